@@ -1,0 +1,102 @@
+# make         build build/bin/ctl and build/bin/brokerd
+# make demo    build, then play the first lesson on a live cluster
+# make test    build, then run every test
+# make bench   build, then measure start-up, idle cost and failover
+# make lint    check format, static analysis and the direction of includes
+
+MAKEFLAGS += -j$(shell nproc) --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all demo test bench lint tidy clean build-packages test-packages lint-packages FORCE
+
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+
+BUILD_PACKAGES := g++ libboost-dev libuv1-dev libcli11-dev libfmt-dev nlohmann-json3-dev \
+  librdkafka-dev libisal-dev zlib1g-dev liblz4-dev libsnappy-dev libzstd-dev kcat
+TEST_PACKAGES := catch2 librapidcheck-dev python3-pytest python3-pytest-xdist nftables iproute2
+LINT_PACKAGES := clang-format-16 clang-tidy-16 shellcheck python3-venv
+
+# NDEBUG is never defined: a broken invariant must stop the broker in every build.
+LANGUAGE := -std=c++20 -I. -DFMT_SHARED -fno-strict-aliasing -pthread
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
+OPTIMIZE = -O2
+$(BUILD)/obj/lab% $(BUILD)/obj/ctl%: OPTIMIZE = -O1
+$(BUILD)/obj/tests%: OPTIMIZE = -O0
+BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd
+
+# Each folder is compiled as one unit, so the standard headers are parsed once per folder and not
+# once per file. Names in anonymous namespaces must therefore differ within a folder.
+sources = $(sort $(filter-out %/main.cpp,$(shell find $(1) -name '*.cpp')))
+folders = $(patsubst %/,%,$(sort $(dir $(call sources,$(1)))))
+objects = $(patsubst %,$(BUILD)/obj/%.unit.o,$(call folders,$(1)))
+
+SHM := $(call objects,shm)
+BROKERD := $(call objects,brokerd)
+LAB := $(call objects,lab)
+CTL := $(call objects,ctl)
+TESTS := $(call objects,tests)
+
+all: $(BUILD)/bin/ctl $(BUILD)/bin/brokerd
+
+demo: all
+	@$(BUILD)/bin/ctl run failover
+
+test: all $(BUILD)/bin/unit-tests | test-packages
+	@$(PYTHON) tests/run.py $(BUILD)
+
+bench: all | test-packages
+	@$(PYTHON) tests/bench/run.py $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/bin/brokerd: $(BUILD)/obj/brokerd/main.o $(BROKERD) $(SHM)
+$(BUILD)/bin/ctl: $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) $(BROKERD) $(SHM)
+$(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(LAB) $(BROKERD) $(SHM)
+$(BUILD)/bin/ctl: LIBS = -lrdkafka
+$(BUILD)/bin/unit-tests: LIBS = -lrdkafka -lrapidcheck
+$(BUILD)/bin/%:
+	@echo "link    $@"
+	@mkdir -p $(@D)
+	@$(CXX) -pthread $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(LIBS) $(BROKER_LIBS)
+
+define compile
+	@echo "compile $(1)"
+	@mkdir -p $(@D)
+	@$(CXX) $(LANGUAGE) $(WARNINGS) $(OPTIMIZE) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+endef
+$(BUILD)/obj/%.unit.o: $(BUILD)/units/%.cpp | build-packages
+	$(call compile,$*/)
+$(BUILD)/obj/%/main.o: %/main.cpp | build-packages
+	$(call compile,$<)
+$(TESTS) $(BUILD)/obj/tests/main.o: | test-packages
+
+# Rewritten only when the folder's list of files changes.
+$(BUILD)/units/%.cpp: FORCE
+	@mkdir -p $(@D)
+	@printf '#include "%s"\n' $(sort $(filter-out %/main.cpp,$(wildcard $*/*.cpp))) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+# Chained, because apt runs one install at a time.
+build-packages:
+	@.make/require-packages $(BUILD_PACKAGES)
+test-packages: build-packages
+	@.make/require-packages $(TEST_PACKAGES)
+lint-packages: test-packages
+	@.make/require-packages $(LINT_PACKAGES)
+
+lint: tidy | lint-packages
+	@.ci/lint $(BUILD)
+
+# `make tidy/brokerd/log` checks one folder.
+tidy: $(addprefix tidy/,$(call folders,shm brokerd lab ctl tests) $(wildcard */main.cpp))
+tidy/%/main.cpp: FORCE | lint-packages
+	@echo "tidy    $*/main.cpp"
+	@clang-tidy-16 --quiet $*/main.cpp -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
+tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
+	@echo "tidy    $*/"
+	@clang-tidy-16 --quiet --config-file=.clang-tidy $< -- $(LANGUAGE) $(WARNINGS) \
+	  -fno-caret-diagnostics
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

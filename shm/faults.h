@@ -1,0 +1,50 @@
+// The fault table: what the lab is doing to its brokers' networks and disks.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "shm/event_id.h"
+
+namespace brokerlab::shm {
+
+// One end of a link: a broker's id, or one of these.
+using Party = std::int32_t;
+inline constexpr Party kPeers = -1;  // Every broker but the one at the other end.
+inline constexpr Party kClients = -2;
+inline constexpr Party kRegistry = -3;
+
+struct Fault {
+  enum class Kind : std::int32_t { kCut, kSlow, kDiskFull, kDiskBroken, kDiskSlow, kTrap };
+  enum class Action : std::int32_t { kHangup, kKill, kPause, kIsolate };
+
+  Kind kind = Kind::kCut;
+  Party subject = 0;  // The broker that has the fault. For a cut, whoever opens the connection.
+  Party target = 0;   // For a cut, whoever would accept it.
+  std::int32_t request_key = 0;       // The kind of request that springs a trap.
+  Action action = Action::kHangup;    // What the trap does.
+  std::int32_t after_handling = 0;    // 1: the trap springs when the reply would be sent.
+  std::int64_t delay_ns = 0;          // Slow: added to all that the broker sends, or to each write.
+  std::int64_t bytes_per_second = 0;  // Slow: 0 is no limit.
+  std::int64_t after_bytes = 0;       // A disk fault begins once this much more has been written.
+  EventId cause = EventId::kNone;
+  bool operator==(const Fault&) const = default;
+};
+
+inline constexpr std::size_t kFaultsMax = 1024;  // One more is refused.
+
+struct FaultTable {
+  std::vector<Fault> faults;
+  bool outage = false;  // Nobody reaches the registry, and session time stands still.
+  EventId outage_cause = EventId::kNone;
+
+  // The cut that drops connections which `opener` opens to `acceptor`, if there is one.
+  [[nodiscard]] const Fault* find_cut(Party opener, Party acceptor) const;
+  [[nodiscard]] const Fault* find(Fault::Kind kind, Party subject) const;
+  [[nodiscard]] bool reaches_registry(Party broker) const;
+
+  // Cuts a broker from its peers, its clients and the registry.
+  void isolate(Party broker, EventId cause);
+};
+
+}  // namespace brokerlab::shm

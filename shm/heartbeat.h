@@ -1,0 +1,29 @@
+// All that a heartbeat thread needs of the registry. It never touches the log or the tree, so it
+// keeps a session alive however busy the process's main thread is.
+#pragma once
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "shm/lab_time.h"
+#include "shm/znode.h"
+
+namespace brokerlab::shm {
+
+class Heartbeat {
+ public:
+  explicit Heartbeat(const std::string& folder);
+  ~Heartbeat();
+
+  // Moves the deadline to a whole timeout from now. False once the deadline has passed.
+  [[nodiscard]] bool beat(SessionId session, Duration timeout);
+  // Lab time until some session is due to expire: zero if one is overdue and not yet closed,
+  // nothing if there is no session or session time stands still.
+  [[nodiscard]] std::optional<Duration> until_next_expiry();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace brokerlab::shm

@@ -1,0 +1,12 @@
+// Time as the lab counts it. Every broker timer and session deadline is in these units.
+#pragma once
+#include <chrono>
+
+namespace brokerlab::shm {
+
+// It has no now(): the time comes from the lab's controls, or from a simulator.
+struct LabTime {};
+using Duration = std::chrono::nanoseconds;
+using Instant = std::chrono::time_point<LabTime, Duration>;  // Zero is when the lab was made.
+
+}  // namespace brokerlab::shm

@@ -1,0 +1,72 @@
+// One participant's handle on the registry, which plays ZooKeeper's part with no daemon and no
+// lock. No call waits for another process. An object belongs to one thread.
+#pragma once
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shm/tree.h"
+
+namespace brokerlab::shm {
+
+// Made when the registry is opened after a crash of the host, which may have cost it its last
+// kUnsyncedTransactionsMax transactions. The transaction that deletes it is synced at once.
+inline constexpr const char* kHostCrashedPath = "/host_crashed";
+inline constexpr int kUnsyncedTransactionsMax = 256;
+
+struct SessionStatus {
+  SessionId id = SessionId::kNone;
+  std::string owner;
+  Duration timeout{};
+  Duration left{};  // Zero once it is overdue.
+};
+
+struct Expiry {
+  SessionId id = SessionId::kNone;
+  std::string owner;
+  Duration timeout{};
+  Instant deadline;                 // In lab time.
+  EventId event = EventId::kNone;   // The close record's cause, for the caller to journal.
+  EventId blamed = EventId::kNone;  // What silenced the session, if the lab did.
+};
+
+class Registry {
+ public:
+  // Makes the files in `folder` if they are missing. Here and below, a damaged file or a full disk
+  // throws std::runtime_error, with the cause.
+  explicit Registry(const std::string& folder);
+  ~Registry();
+
+  // As of the last replay. Every call that writes also replays.
+  [[nodiscard]] const Tree& tree() const;
+  void replay();
+
+  [[nodiscard]] Outcome multi(SessionId session, std::vector<Op> ops, EventId cause);
+
+  void watch_node(const std::string& path);
+  void watch_children(const std::string& path);
+  void clear_watches();
+  // The watches that have fired since the last call, in the order of the history.
+  [[nodiscard]] std::vector<Notification> take_notifications();
+
+  [[nodiscard]] SessionId open_session(const std::string& owner, Duration timeout);
+  void close_session(SessionId session, EventId cause);
+  [[nodiscard]] std::vector<SessionStatus> sessions();
+  // Closes every overdue session. Of all participants, exactly one is told of each.
+  [[nodiscard]] std::vector<Expiry> expire_overdue();
+  // Notes what is about to silence a session, or with kNone that nothing does any more.
+  void blame(SessionId session, EventId cause);
+
+  // Work that puts the log so far on disk. It may run on any thread, and outlive this object.
+  [[nodiscard]] std::function<void()> sync_job();
+  // Syncs, and notes that a reboot before the next write loses nothing.
+  void sync_for_shutdown();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace brokerlab::shm
