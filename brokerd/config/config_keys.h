@@ -1,0 +1,38 @@
+// The settings that brokers and topics have, under Kafka's names and with Kafka's defaults.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace brokerlab {
+
+struct ConfigKey {
+  // With the numbers that DescribeConfigs gives them.
+  enum class Type : std::int8_t { kBoolean = 1, kString = 2, kInt = 3, kLong = 5, kList = 7 };
+
+  std::string_view name;        // In server.properties. Empty if only topics have it.
+  std::string_view topic_name;  // As a topic's override. Empty if topics do not have it.
+  Type type = Type::kString;
+  std::string_view default_value;
+  std::int64_t min = 0;      // For numbers.
+  std::string_view choices;  // For strings and lists, with commas between. Empty allows any.
+  bool dynamic = false;      // It can be changed on a running broker.
+};
+
+[[nodiscard]] std::span<const ConfigKey> config_keys();
+[[nodiscard]] const ConfigKey* find_broker_key(std::string_view name);
+[[nodiscard]] const ConfigKey* find_topic_key(std::string_view name);
+
+// Keys that Kafka knows and Brokerlab accepts, but that change nothing here.
+[[nodiscard]] bool is_inert_broker_key(std::string_view name);
+[[nodiscard]] bool is_inert_topic_key(std::string_view name);
+
+// What is wrong with a setting and how to mend it, or nothing if it is good.
+[[nodiscard]] std::optional<std::string> check_broker_setting(std::string_view name,
+                                                              std::string_view value);
+[[nodiscard]] std::optional<std::string> check_topic_setting(std::string_view name,
+                                                             std::string_view value);
+
+}  // namespace brokerlab

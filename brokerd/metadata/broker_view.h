@@ -1,0 +1,65 @@
+// What one broker believes, as it posts it on the board for the lab to show. It may be out of
+// date or wrong: that is what it is there to reveal. No broker ever reads one.
+#pragma once
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "brokerd/base/ids.h"
+
+namespace brokerlab {
+
+// With the numbers of Kafka's BrokerState metric.
+enum class BrokerState : std::int8_t {
+  kNotRunning = 0,
+  kStarting = 1,
+  kRecovery = 2,
+  kRunning = 3,
+  kPendingControlledShutdown = 6,
+  kShuttingDown = 7,
+};
+
+// A replica has no role from the broker's start until the controller gives it one.
+enum class Role : std::int8_t { kNone, kLeader, kFollower };
+
+struct ReplicaView {
+  TopicPartition partition;
+  Role role = Role::kNone;
+  BrokerId leader = kNoBroker;
+  LeaderEpoch leader_epoch = kNoLeaderEpoch;
+  BrokerList isr;  // A leader's own ISR. For others, what the metadata cache says.
+  bool isr_change_pending = false;
+  Offset log_start{0};
+  Offset high_watermark{0};
+  Offset log_end{0};
+};
+
+struct MetricView {
+  std::string name;  // Kafka's, such as "UnderReplicatedPartitions".
+  std::int64_t value = 0;
+};
+
+struct BrokerView {
+  BrokerId id = kNoBroker;
+  BrokerState state = BrokerState::kNotRunning;
+  BrokerEpoch epoch = kNoBrokerEpoch;
+  Endpoint endpoint;
+  std::string log_dir;
+
+  BrokerId controller = kNoBroker;  // These two are from the metadata cache.
+  BrokerList live_brokers;
+
+  bool is_controller = false;
+  ControllerEpoch controller_epoch{0};
+  bool controller_busy = false;  // It has events that it has not finished with.
+  BrokerList undelivered;        // Brokers for which the controller holds unanswered requests.
+
+  std::vector<ReplicaView> replicas;
+  std::vector<MetricView> metrics;
+};
+
+[[nodiscard]] std::string encode_view(const BrokerView& view);
+[[nodiscard]] std::optional<BrokerView> parse_view(std::string_view payload);
+
+}  // namespace brokerlab

@@ -1,0 +1,77 @@
+// Kafka's znodes: their paths and their payloads. A parser returns nothing for a damaged payload.
+#pragma once
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "brokerd/base/uuid.h"
+#include "brokerd/config/properties.h"
+#include "brokerd/metadata/leader_and_isr.h"
+
+namespace brokerlab {
+
+struct BrokerInfo {
+  BrokerId id = kNoBroker;
+  BrokerEpoch epoch = kNoBrokerEpoch;  // Not in the payload: the zxid that created the node.
+  Endpoint endpoint;
+  std::optional<std::string> rack;
+};
+
+struct TopicInfo {
+  Uuid id;
+  std::vector<Assignment> partitions;
+};
+
+namespace znode {
+
+inline constexpr const char* kClusterId = "/cluster/id";
+inline constexpr const char* kController = "/controller";
+inline constexpr const char* kControllerEpoch = "/controller_epoch";
+inline constexpr const char* kBrokerIds = "/brokers/ids";
+inline constexpr const char* kBrokerSequence = "/brokers/seqid";
+inline constexpr const char* kTopics = "/brokers/topics";
+inline constexpr const char* kConfigChanges = "/config/changes";
+inline constexpr const char* kDeleteTopics = "/admin/delete_topics";
+inline constexpr const char* kProducerIdBlock = "/latest_producer_id_block";
+inline constexpr const char* kDefaultBrokerEntity = "brokers/<default>";
+
+// The persistent nodes that every broker makes sure of at start, parents first.
+[[nodiscard]] const std::vector<std::string>& skeleton();
+
+[[nodiscard]] std::string broker(BrokerId id);
+[[nodiscard]] std::string topic(const std::string& name);
+[[nodiscard]] std::string partitions(const std::string& topic);
+[[nodiscard]] std::string partition(const TopicPartition& partition);
+[[nodiscard]] std::string partition_state(const TopicPartition& partition);
+// An entity is what settings belong to: "topics/orders", "brokers/2" or kDefaultBrokerEntity.
+[[nodiscard]] std::string topic_entity(const std::string& topic);
+[[nodiscard]] std::string broker_entity(BrokerId id);
+[[nodiscard]] std::string config(const std::string& entity);
+
+[[nodiscard]] std::string encode_cluster_id(const std::string& id);
+[[nodiscard]] std::optional<std::string> parse_cluster_id(std::string_view payload);
+
+[[nodiscard]] std::string encode_controller(BrokerId id, std::int64_t timestamp_ms);
+[[nodiscard]] std::optional<BrokerId> parse_controller(std::string_view payload);
+
+[[nodiscard]] std::string encode_broker(const BrokerInfo& broker, std::int64_t timestamp_ms);
+[[nodiscard]] std::optional<BrokerInfo> parse_broker(BrokerId id, std::string_view payload,
+                                                     std::int64_t czxid);
+
+[[nodiscard]] std::string encode_topic(const TopicInfo& topic);
+[[nodiscard]] std::optional<TopicInfo> parse_topic(std::string_view payload);
+
+[[nodiscard]] std::string encode_partition_state(const LeaderAndIsr& state);
+[[nodiscard]] std::optional<LeaderAndIsr> parse_partition_state(std::string_view payload,
+                                                                std::int32_t node_version);
+
+[[nodiscard]] std::string encode_config(const Properties& settings);
+[[nodiscard]] std::optional<Properties> parse_config(std::string_view payload);
+
+[[nodiscard]] std::string encode_config_change(const std::string& entity);
+[[nodiscard]] std::optional<std::string> parse_config_change(std::string_view payload);
+
+}  // namespace znode
+}  // namespace brokerlab
