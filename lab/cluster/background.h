@@ -1,0 +1,24 @@
+// The processes that a lab has started, brokers and loads alike, each under a name. `down` and the
+// end of a script stop them all, and give each a moment to act on SIGTERM unless it is a broker.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lab/cluster/context.h"
+#include "lab/cluster/process.h"
+
+namespace brokerlab::lab {
+
+// Starts it and notes it in the lab's folder. Throws Refused if one of that name is alive.
+// The name becomes a file's name.
+Process start_background(Context& context, const std::string& name, Launch launch);
+
+// Nothing if there never was one, or it has ended.
+[[nodiscard]] std::optional<Process> find_background(const Lab& lab, const std::string& name);
+[[nodiscard]] std::vector<std::string> background_names(const Lab& lab);  // Of those alive.
+
+// SIGTERM, and SIGKILL if it outlasts `grace`. Returns once it is gone.
+void stop_background(Context& context, const std::string& name, Duration grace);
+
+}  // namespace brokerlab::lab

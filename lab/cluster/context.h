@@ -1,0 +1,45 @@
+// What a running command is given: its lab, its console, and a way to wait.
+#pragma once
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "lab/cluster/lab.h"
+#include "lab/command/console.h"
+
+namespace brokerlab::lab {
+
+struct Wait {
+  std::string what;  // Completes "Waiting for ...", which is shown with a countdown.
+  Duration timeout{};
+  bool lab_time = false;  // Count on the lab's clock, and refuse while that is frozen.
+  Duration poll = Milliseconds(2);
+};
+
+class Context {
+ public:
+  Context(std::string lab_folder, Console& to) : folder(std::move(lab_folder)), console(to) {}
+
+  // Opened at first use. Throws Refused if the folder holds no lab.
+  [[nodiscard]] Lab& lab();
+  void close_lab();
+
+  // True as soon as `done` is, false after the timeout. Throws Interrupted.
+  [[nodiscard]] bool wait_until(const Wait& wait, const std::function<bool()>& done);
+  void throw_if_interrupted() const;
+
+  std::string folder;  // Absolute.
+  Console& console;
+  bool folder_chosen = false;         // By --lab, and not by default.
+  std::optional<std::uint64_t> seed;  // Set by `run`: placement and partitioning must repeat.
+  std::optional<std::string> timing;  // Set by `run --timing`, which overrides a script's `up`.
+  bool in_script = false;             // Standard input is not the command's to read.
+  bool throwaway = false;             // The lab's processes must not outlive this one.
+
+ private:
+  std::unique_ptr<Lab> lab_;
+};
+
+}  // namespace brokerlab::lab

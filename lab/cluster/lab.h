@@ -1,0 +1,48 @@
+// An open lab: its folder, its settings and its shared memory. An object belongs to one thread.
+#pragma once
+#include <string>
+#include <string_view>
+
+#include "brokerd/config/properties.h"
+#include "brokerd/io/journal_file.h"
+#include "brokerd/io/lab_folder.h"
+#include "lab/command/types.h"
+#include "shm/controls.h"
+#include "shm/registry.h"
+
+namespace brokerlab::lab {
+
+// What `up` chose, as kept in lab.properties.
+struct LabSettings {
+  std::string timing = "class";
+  std::string ports = "classic";
+  Properties overrides;  // From --set, for every broker.
+};
+
+class Lab {
+ public:
+  // Throws Refused if the folder holds no lab.
+  explicit Lab(const std::string& path);
+
+  [[nodiscard]] const io::LabFolder& folder() const { return folder_; }
+  [[nodiscard]] const LabSettings& settings() const { return settings_; }
+  [[nodiscard]] shm::Controls& controls() { return controls_; }
+  [[nodiscard]] shm::Registry& registry() { return registry_; }
+
+  [[nodiscard]] TimeUnits units() const;
+  [[nodiscard]] Duration duration(std::string_view text) const;  // Such as "2session".
+
+  // Journals what ctl is about to do.
+  EventId record(Event event);
+  // Replays the registry, and expires overdue sessions: with every broker dead, nobody else would.
+  void refresh();
+
+ private:
+  io::LabFolder folder_;
+  LabSettings settings_;
+  shm::Controls controls_;
+  shm::Registry registry_;
+  io::JournalFile journal_;
+};
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,44 @@
+// Other processes: starting them, knowing them again, and signalling them. All that is particular
+// to Linux in the lab is behind this file.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace brokerlab::lab {
+
+// A pid alone may since have passed to another program. With these two it names one process.
+struct Process {
+  std::int32_t pid = 0;
+  std::uint64_t start_ticks = 0;
+  std::string boot_id;
+  bool operator==(const Process&) const = default;
+};
+
+enum class ProcessState { kRunning, kPaused, kStopped };
+
+struct Launch {
+  std::vector<std::string> argv;         // The first is the program's path.
+  std::vector<std::string> environment;  // "NAME=VALUE", on top of our own.
+  std::string log;                       // Its stdout and stderr are appended to this file.
+  bool dies_with_us = false;
+};
+
+// In a session of its own, so that it outlives the terminal. Throws std::runtime_error.
+[[nodiscard]] Process spawn_detached(const Launch& launch);
+
+[[nodiscard]] ProcessState state_of(const Process& process);
+// Does nothing if the process is gone. A value other than 0 reaches its handler as sival_ptr.
+void send_signal(const Process& process, int signal, std::uint64_t value = 0);
+// SIGKILL. Returns once it is gone, and its files and ports are free.
+void kill_process(const Process& process);
+
+// The process with this pid, if its program has this name and it maps a file in `folder`.
+[[nodiscard]] std::optional<Process> find_process(std::int32_t pid, const std::string& program,
+                                                  const std::string& folder);
+
+// The path of a program that lies beside the running one: "ctl" or "brokerd".
+[[nodiscard]] std::string sibling_program(const std::string& name);
+
+}  // namespace brokerlab::lab

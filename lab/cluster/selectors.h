@@ -1,0 +1,27 @@
+// Ways to name brokers: an id, `controller`, `leader:orders-0`, `follower:orders-0`,
+// `coordinator:GROUP`, `rack:a` or `all`, or several of these with commas between.
+#pragma once
+#include <string>
+#include <vector>
+
+#include "lab/cluster/snapshot.h"
+#include "lab/command/command.h"
+
+namespace brokerlab::lab {
+
+// Brokers connect from 127.0.1.ID, which has room for no more.
+inline constexpr int kBrokerIdMax = 254;
+
+[[nodiscard]] Type broker_type();
+
+// Whoever fits at present, which may be nobody. An id is returned as it is, known or not.
+[[nodiscard]] BrokerList match_brokers(const Snapshot& cluster, const std::string& selector);
+
+// Brokers of this lab, each once. Throws Refused if a selector fits nobody.
+[[nodiscard]] BrokerList select_brokers(const Snapshot& cluster,
+                                        const std::vector<std::string>& selectors);
+// Also throws Refused if it fits several.
+[[nodiscard]] const BrokerStatus& select_broker(const Snapshot& cluster,
+                                                const std::string& selector);
+
+}  // namespace brokerlab::lab

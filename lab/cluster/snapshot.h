@@ -1,0 +1,76 @@
+// The cluster at one moment: the registry's record beside what each broker believes.
+#pragma once
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "brokerd/metadata/broker_view.h"
+#include "brokerd/metadata/znodes.h"
+#include "lab/cluster/lab.h"
+#include "lab/cluster/process.h"
+
+namespace brokerlab::lab {
+
+struct BrokerStatus {
+  BrokerId id = kNoBroker;
+  Endpoint endpoint;
+  std::string log_dir;
+  std::optional<std::string> rack;
+  Properties settings;  // Its server.properties. Empty if it was started by hand.
+
+  ProcessState state = ProcessState::kStopped;
+  std::optional<Process> process;  // Unless it is stopped.
+  bool registered = false;         // Its node in /brokers/ids, which outlasts a kill.
+  std::optional<shm::SessionStatus> session;
+
+  std::optional<BrokerView> view;       // What its present process believes.
+  std::optional<BrokerView> last_view;  // What a process that has since ended last believed.
+
+  // It runs, has finished starting, and has heard from a controller that it is live.
+  [[nodiscard]] bool serves() const;
+  // From `view`.
+  [[nodiscard]] const ReplicaView* replica(const TopicPartition& partition) const;
+};
+
+struct PartitionStatus {
+  TopicPartition partition;
+  Assignment assignment;
+  std::optional<LeaderAndIsr> state;  // Nothing until the controller has first elected.
+
+  [[nodiscard]] BrokerId leader() const { return state ? state->leader : kNoBroker; }
+};
+
+struct TopicStatus {
+  Uuid id;
+  Properties settings;  // Its overrides.
+  std::vector<PartitionStatus> partitions;
+};
+
+struct Snapshot {
+  Instant now;
+  BrokerId controller = kNoBroker;
+  ControllerEpoch controller_epoch{0};
+  std::vector<BrokerStatus> brokers;  // In order of id.
+  std::map<std::string, TopicStatus> topics;
+  shm::FaultTable faults;
+
+  [[nodiscard]] const BrokerStatus* find(BrokerId id) const;
+  // These three throw Refused, with a suggestion, if there is no such thing.
+  [[nodiscard]] const BrokerStatus& broker(BrokerId id) const;
+  [[nodiscard]] const TopicStatus& topic(const std::string& name) const;
+  [[nodiscard]] const PartitionStatus& partition(const TopicPartition& partition) const;
+
+  [[nodiscard]] BrokerList live() const;  // The registered brokers.
+  // It has no leader on record, or the one on record is not registered.
+  [[nodiscard]] bool offline(const PartitionStatus& partition) const;
+  // The brokers whose present process believes that it leads. Two make a split brain.
+  [[nodiscard]] BrokerList claimants(const TopicPartition& partition) const;
+  // Every broker's address, stopped or not, with commas between.
+  [[nodiscard]] std::string bootstrap() const;
+};
+
+// Waits a moment for any running broker whose post is out of date.
+[[nodiscard]] Snapshot take_snapshot(Lab& lab);
+
+}  // namespace brokerlab::lab

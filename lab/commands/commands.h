@@ -1,0 +1,21 @@
+// The commands and facts that need only processes and shared memory.
+#pragma once
+#include <vector>
+
+#include "lab/cluster/fact.h"
+#include "lab/command/command.h"
+
+namespace brokerlab::lab {
+
+[[nodiscard]] std::vector<Command> cluster_commands();
+[[nodiscard]] std::vector<Command> broker_commands();
+[[nodiscard]] std::vector<Command> network_fault_commands();
+[[nodiscard]] std::vector<Command> broker_fault_commands();
+[[nodiscard]] std::vector<Command> status_commands();
+[[nodiscard]] std::vector<Command> expect_commands();
+[[nodiscard]] std::vector<Command> event_commands();
+[[nodiscard]] std::vector<Command> registry_commands();
+
+[[nodiscard]] std::vector<FactDefinition> cluster_facts();
+
+}  // namespace brokerlab::lab
