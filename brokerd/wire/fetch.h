@@ -1,0 +1,106 @@
+// Fetch: a consumer reads, or a follower copies. A follower's fetch is also the only way in which a
+// leader learns how far it has got.
+#pragma once
+#include "brokerd/wire/message.h"
+
+namespace brokerlab::wire {
+
+struct FetchResponse {
+  struct EpochEnd {
+    LeaderEpoch epoch = kNoLeaderEpoch;
+    Offset end = kNoOffset;
+    static void describe(auto& wire, auto& self) {
+      wire.field(self.epoch);
+      wire.field(self.end);
+    }
+  };
+  struct AbortedTransaction {
+    std::int64_t producer_id = 0;
+    Offset first_offset = kNoOffset;
+    static void describe(auto& wire, auto& self) {
+      wire.field(self.producer_id);
+      wire.field(self.first_offset);
+    }
+  };
+  struct Partition {
+    std::int32_t index = 0;
+    Error error = Error::kNone;
+    Offset high_watermark = kNoOffset;
+    Offset last_stable_offset = kNoOffset;
+    Offset log_start = kNoOffset;
+    std::optional<std::vector<AbortedTransaction>> aborted_transactions;
+    BrokerId preferred_read_replica = kNoBroker;
+    Bytes records;
+    std::optional<EpochEnd> diverging_epoch;  // The last epoch that both logs may share.
+    static void describe(auto& wire, auto& self) {
+      wire.field(self.index);
+      wire.field(self.error);
+      wire.field(self.high_watermark);
+      wire.field(self.last_stable_offset);
+      if (wire.version() >= 5) wire.field(self.log_start);
+      wire.field(self.aborted_transactions);
+      if (wire.version() >= 11) wire.field(self.preferred_read_replica);
+      wire.field(self.records);
+      wire.tagged(0, self.diverging_epoch);
+    }
+  };
+  std::int32_t throttle_time_ms = 0;
+  Error error = Error::kNone;
+  std::int32_t session_id = 0;
+  std::vector<Topic<Partition>> topics;
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.throttle_time_ms);
+    if (wire.version() >= 7) wire.field(self.error);
+    if (wire.version() >= 7) wire.field(self.session_id);
+    wire.field(self.topics);
+  }
+};
+
+struct FetchRequest {
+  static constexpr Api kApi{
+      .key = ApiKey::kFetch, .version_min = 4, .version_max = 12, .version_flexible = 12};
+  using Response = FetchResponse;
+
+  struct Partition {
+    std::int32_t index = 0;
+    LeaderEpoch current_leader_epoch = kNoLeaderEpoch;  // Reveals that either side is stale.
+    Offset fetch_offset = kNoOffset;
+    LeaderEpoch last_fetched_epoch = kNoLeaderEpoch;  // Reveals that the logs have diverged.
+    Offset log_start = kNoOffset;
+    std::int32_t bytes_max = 0;
+    static void describe(auto& wire, auto& self) {
+      wire.field(self.index);
+      if (wire.version() >= 9) wire.field(self.current_leader_epoch);
+      wire.field(self.fetch_offset);
+      if (wire.version() >= 12) wire.field(self.last_fetched_epoch);
+      if (wire.version() >= 5) wire.field(self.log_start);
+      wire.field(self.bytes_max);
+    }
+  };
+  BrokerId replica_id = kNoBroker;  // None for a consumer.
+  std::int32_t wait_max_ms = 0;
+  std::int32_t bytes_min = 0;
+  std::int32_t bytes_max = INT32_MAX;
+  std::int8_t isolation_level = 0;
+  std::int32_t session_id = 0;
+  std::int32_t session_epoch = -1;
+  std::vector<Topic<Partition>> topics;
+  std::vector<Topic<std::int32_t>> forgotten_topics;
+  std::string rack;
+  std::optional<std::string> cluster_id;
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.replica_id);
+    wire.field(self.wait_max_ms);
+    wire.field(self.bytes_min);
+    wire.field(self.bytes_max);
+    wire.field(self.isolation_level);
+    if (wire.version() >= 7) wire.field(self.session_id);
+    if (wire.version() >= 7) wire.field(self.session_epoch);
+    wire.field(self.topics);
+    if (wire.version() >= 7) wire.field(self.forgotten_topics);
+    if (wire.version() >= 11) wire.field(self.rack);
+    wire.tagged(0, self.cluster_id);
+  }
+};
+
+}  // namespace brokerlab::wire
