@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shm/options.h"
+
 namespace brokerlab::shm {
 
 inline constexpr std::size_t kPostBytesMax = std::size_t{2} << 20;
@@ -16,10 +18,10 @@ inline constexpr std::size_t kPostBytesMax = std::size_t{2} << 20;
 class BoardWriter {
  public:
   // Takes over the slot. An earlier writer's post stays until this one's first.
-  BoardWriter(const std::string& folder, std::int32_t slot);
+  BoardWriter(const std::string& folder, std::int32_t slot, const Options& options = {});
   ~BoardWriter();
 
-  // Says that the last post is out of date and that another follows soon. One atomic store.
+  // Says that the last post is out of date and that another follows soon. One atomic write.
   void mark_stale();
   // False, with the last post left as it is, if the payload is over kPostBytesMax.
   [[nodiscard]] bool post(std::string_view payload);
@@ -36,7 +38,9 @@ struct Post {
   bool stale = false;        // A reader that wants the present waits for a higher number.
 };
 
-[[nodiscard]] std::optional<Post> read_board(const std::string& folder, std::int32_t slot);
-[[nodiscard]] std::vector<std::int32_t> board_slots(const std::string& folder);
+[[nodiscard]] std::optional<Post> read_board(const std::string& folder, std::int32_t slot,
+                                             const Options& options = {});
+[[nodiscard]] std::vector<std::int32_t> board_slots(const std::string& folder,
+                                                    const Options& options = {});
 
 }  // namespace brokerlab::shm

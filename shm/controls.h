@@ -10,13 +10,17 @@
 #include "shm/event_id.h"
 #include "shm/faults.h"
 #include "shm/lab_time.h"
+#include "shm/options.h"
 
 namespace brokerlab::shm {
+
+inline constexpr double kClockSpeedMin = 0.001;
+inline constexpr double kClockSpeedMax = 1000;
 
 class Controls {
  public:
   // Makes the files in `folder` if they are missing. Throws std::runtime_error, with the cause.
-  explicit Controls(const std::string& folder);
+  explicit Controls(const std::string& folder, const Options& options = {});
   ~Controls();
 
   [[nodiscard]] Instant now();
@@ -27,7 +31,7 @@ class Controls {
   [[nodiscard]] bool frozen();
   [[nodiscard]] double speed();
   void set_frozen(bool frozen);
-  void set_speed(double speed);
+  void set_speed(double speed);      // Throws outside kClockSpeedMin to kClockSpeedMax.
   void advance_to(Instant instant);  // Only moves a frozen clock, and only forward.
 
   // Valid until the next call on this object.

@@ -6,19 +6,20 @@
 #include <string>
 
 #include "shm/lab_time.h"
+#include "shm/options.h"
 #include "shm/znode.h"
 
 namespace brokerlab::shm {
 
 class Heartbeat {
  public:
-  explicit Heartbeat(const std::string& folder);
+  explicit Heartbeat(const std::string& folder, const Options& options = {});
   ~Heartbeat();
 
   // Moves the deadline to a whole timeout from now. False once the deadline has passed.
   [[nodiscard]] bool beat(SessionId session, Duration timeout);
   // Lab time until some session is due to expire: zero if one is overdue and not yet closed,
-  // nothing if there is no session or session time stands still.
+  // nothing if there is no session or an outage holds session time still.
   [[nodiscard]] std::optional<Duration> until_next_expiry();
 
  private:

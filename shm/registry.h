@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "shm/options.h"
 #include "shm/tree.h"
 
 namespace brokerlab::shm {
@@ -36,7 +37,7 @@ class Registry {
  public:
   // Makes the files in `folder` if they are missing. Here and below, a damaged file or a full disk
   // throws std::runtime_error, with the cause.
-  explicit Registry(const std::string& folder);
+  explicit Registry(const std::string& folder, const Options& options = {});
   ~Registry();
 
   // As of the last replay. Every call that writes also replays.
@@ -51,6 +52,7 @@ class Registry {
   // The watches that have fired since the last call, in the order of the history.
   [[nodiscard]] std::vector<Notification> take_notifications();
 
+  // Throws if kSessionsMax are open and none is overdue.
   [[nodiscard]] SessionId open_session(const std::string& owner, Duration timeout);
   void close_session(SessionId session, EventId cause);
   [[nodiscard]] std::vector<SessionStatus> sessions();

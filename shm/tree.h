@@ -1,7 +1,9 @@
 // The tree of znodes and the rules for changing it. It does no I/O: every participant replays the
 // same transactions into a tree of its own, and so does the simulator.
 #pragma once
+#include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,11 +17,13 @@ struct Node {
   std::string data;
   Stat stat;
   EventId cause = EventId::kNone;  // Of the last change to it or to its list of children.
+  bool operator==(const Node&) const = default;
 };
 
 struct Session {
   std::string owner;  // For people to read, such as "broker-2".
   Duration timeout{};
+  bool operator==(const Session&) const = default;
 };
 
 struct Transaction {
@@ -31,6 +35,7 @@ struct Transaction {
   EventId cause = EventId::kNone;
 };
 
+// A transaction with no session may do anything but create an ephemeral node.
 class Tree {
  public:
   Tree();
@@ -42,6 +47,40 @@ class Tree {
 
   // Applies all of it, adding to `changes` what watches could see, or changes nothing.
   [[nodiscard]] Outcome apply(const Transaction& transaction, std::vector<Notification>& changes);
+  // What `apply` would return.
+  [[nodiscard]] Outcome check(const Transaction& transaction) const;
+
+  [[nodiscard]] SessionId last_session() const;  // The highest id ever opened.
+  // Leaves zxids and session ids unused.
+  void skip_zxids(Zxid count);
+  void skip_sessions(std::uint64_t count);
+
+  bool operator==(const Tree&) const = default;
+
+ private:
+  friend class Snapshot;
+  class Trial;
+
+  struct Entry {
+    Node node;
+    std::int32_t child_count = 0;
+    bool operator==(const Entry&) const = default;
+  };
+
+  void commit(const Op& op, const Outcome::Result& result, EventId cause,
+              std::vector<Notification>& changes);
+  void remove(const std::string& path, EventId cause, std::vector<Notification>& changes);
+  void note_child(std::string_view path, int added, EventId cause,
+                  std::vector<Notification>& changes);
+
+  std::map<std::string, Entry, std::less<>> entries_;  // By path, so parents come first.
+  std::map<SessionId, Session> sessions_;
+  std::map<SessionId, std::set<std::string>> ephemerals_;  // Has a key for each session.
+  Zxid last_zxid_ = 0;
+  SessionId last_session_ = SessionId::kNone;
 };
+
+[[nodiscard]] bool is_valid_path(std::string_view path);
+[[nodiscard]] std::string_view parent_of(std::string_view path);
 
 }  // namespace brokerlab::shm

@@ -1,7 +1,10 @@
 // One participant's one-shot watches. It does no I/O, so the simulator shares it.
 #pragma once
+#include <set>
 #include <string>
+#include <vector>
 
+#include "shm/tree.h"
 #include "shm/znode.h"
 
 namespace brokerlab::shm {
@@ -12,7 +15,14 @@ class Watches {
   void watch_children(const std::string& path);
   // True if the change fires a watch, which is then gone.
   [[nodiscard]] bool fire(const Notification& change);
+  // For a participant that missed the transactions between two trees. As after a reconnection to
+  // ZooKeeper, a node that came and went in between fires nothing.
+  [[nodiscard]] std::vector<Notification> fire_between(const Tree& before, const Tree& after);
   void clear();
+
+ private:
+  std::set<std::string> nodes_;
+  std::set<std::string> children_;
 };
 
 }  // namespace brokerlab::shm

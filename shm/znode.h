@@ -18,6 +18,8 @@ inline constexpr std::int32_t kAnyVersion = -1;
 inline constexpr std::size_t kNodeBytesMax = std::size_t{1} << 20;
 inline constexpr std::size_t kTransactionBytesMax = std::size_t{2} << 20;
 
+inline constexpr std::size_t kSessionsMax = 512;  // Open at once.
+
 enum class Code {
   kOk,
   kNoNode,
@@ -55,7 +57,7 @@ struct Op {
 struct Outcome {
   struct Result {
     std::string path;
-    Stat stat;
+    Stat stat;  // Right after this operation. All zero after a delete.
   };
   Code code = Code::kOk;
   std::size_t failed_op = 0;    // Which one caused `code`.
@@ -67,6 +69,7 @@ struct Notification {
   Kind kind = Kind::kCreated;
   std::string path;
   EventId cause = EventId::kNone;  // As given with the transaction.
+  bool operator==(const Notification&) const = default;
 };
 
 }  // namespace brokerlab::shm
