@@ -19,7 +19,10 @@ Heartbeat::~Heartbeat() = default;
 bool Heartbeat::beat(SessionId session, Duration timeout) {
   const Hub& hub = state_->hub;
   // Without this, a writer killed between its swap and its ring would leave the others asleep.
-  if (hub->attempted_zxid > hub->announced_zxid) hub.ring();
+  if (const std::uint64_t attempted = hub->attempted_zxid; attempted > hub->announced_zxid) {
+    hub.ring();
+    raise_to(hub->announced_zxid, attempted);
+  }
 
   const std::size_t slot = slot_of(session);
   while (session != SessionId::kNone) {

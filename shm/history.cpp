@@ -10,8 +10,13 @@
 namespace brokerlab::shm {
 
 History::History(Hub hub, std::size_t log_bytes) : hub_(std::move(hub)), log_bytes_(log_bytes) {
+  const std::uint64_t published = hub_->published_zxid;
   load_newest();
   replay();
+  // A link that has been wiped looks like the end, and a write there would fork the history.
+  if (static_cast<std::uint64_t>(tree_.last_zxid()) < published) {
+    refuse_damaged(log_->file().path(), "it ends before zxid " + std::to_string(published));
+  }
 }
 
 std::vector<Notification> History::take_notifications() {
@@ -107,6 +112,7 @@ bool History::try_append(const Record& record, Room& room) {
   if (!log_->publish(room.offset, record)) return false;
   hub_.ring();
   raise_to(hub_->announced_zxid, zxid);
+  raise_to(hub_->published_zxid, zxid);
   return true;
 }
 

@@ -25,9 +25,10 @@ struct HubWords {
   Word synced_zxid;     // The history up to here is on disk.
   Word attempted_zxid;  // Above announced_zxid, a writer may have died before it rang.
   Word announced_zxid;
-  Word step_limit;   // No step has taken lab time past this many nanoseconds,
-  Word speed_limit;  // and the clock has never been faster than this. Both are kept on disk.
-  std::array<std::uint64_t, 3> unused;
+  Word step_limit;      // No step has taken lab time past this many nanoseconds,
+  Word speed_limit;     // and the clock has never been faster than this. Both are kept on disk.
+  Word published_zxid;  // The history is at least this long.
+  std::array<std::uint64_t, 2> unused;
   std::array<Word, kSessionsMax> deadlines;  // See session_table.h.
   std::array<Word, kSessionsMax> blames;
 };

@@ -202,6 +202,17 @@ TEST_CASE("A flipped bit, a cut or a lost file is harmless or refused by name", 
   }
 }
 
+TEST_CASE("A log whose tail is wiped is not taken for a shorter one", "[shm][recovery]") {
+  const Scratch scratch;
+  Registry registry(scratch.folder(), kFirstBoot);
+  count_up(registry, 4);
+  Disk disk = copy_disk(scratch.home(kFirstBoot));
+  std::string& log = disk.at("log.1");
+  std::fill(log.begin() + 176, log.begin() + 184, '\0');  // The first record's link.
+  restore_disk(scratch, disk);
+  CHECK(mentions(refusal_of([&] { Registry(scratch.folder(), kFirstBoot); }), "before zxid 5"));
+}
+
 TEST_CASE("A file of another version is refused as such", "[shm][recovery]") {
   const Scratch scratch;
   const Registry registry(scratch.folder(), kFirstBoot);

@@ -192,6 +192,8 @@ TEST_CASE_METHOD(FrozenLab, "Writes ring the bell and heartbeats do not", "[shm]
   --hub->announced_zxid;  // As if the writer had died before it rang.
   CHECK(heartbeat.beat(session, 1s));
   CHECK(rang());
+  CHECK(heartbeat.beat(session, 1s));
+  CHECK_FALSE(rang());
 }
 
 TEST_CASE("A write syncs only when it must", "[shm][registry]") {
