@@ -33,7 +33,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.unit.o,$(call folders,$(1)))
 
 SHM := $(call objects,shm)
 BROKERD := $(call objects,brokerd)
-LAB := $(call objects,lab)
+LAB := $(call objects,lab) $(BUILD)/obj/lab/course.unit.o
 CTL := $(call objects,ctl)
 TESTS := $(call objects,tests)
 
@@ -77,6 +77,11 @@ $(BUILD)/units/%.cpp: FORCE
 	@mkdir -p $(@D)
 	@printf '#include "%s"\n' $(sort $(filter-out %/main.cpp,$(wildcard $*/*.cpp))) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+# The lessons are built into ctl. The folder's own date tells of a lesson that was removed.
+$(BUILD)/units/lab/course.cpp: .make/embed-lessons lab/course $(wildcard lab/course/*.lab)
+	@mkdir -p $(@D)
+	@.make/embed-lessons $(sort $(filter %.lab,$^)) >$@
 
 # Chained, because apt runs one install at a time.
 build-packages:

@@ -2,6 +2,7 @@
 #include "lab/vocabulary.h"
 
 #include "lab/commands/commands.h"
+#include "lab/facts/cluster_facts.h"
 #include "lab/script/run.h"
 
 namespace brokerlab::lab {

@@ -1,6 +1,7 @@
 // The processes that a lab has started, brokers and loads alike, each under a name. `down` and the
 // end of a script stop them all, and give each a moment to act on SIGTERM unless it is a broker.
 #pragma once
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ Process start_background(Context& context, const std::string& name, Launch launc
 // Nothing if there never was one, or it has ended.
 [[nodiscard]] std::optional<Process> find_background(const Lab& lab, const std::string& name);
 [[nodiscard]] std::vector<std::string> background_names(const Lab& lab);  // Of those alive.
+// All that are alive. It works on a lab that is too damaged to open.
+[[nodiscard]] std::map<std::string, Process> background_processes(const std::string& folder);
 
 // SIGTERM, and SIGKILL if it outlasts `grace`. Returns once it is gone.
 void stop_background(Context& context, const std::string& name, Duration grace);

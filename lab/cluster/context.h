@@ -14,8 +14,9 @@ namespace brokerlab::lab {
 struct Wait {
   std::string what;  // Completes "Waiting for ...", which is shown with a countdown.
   Duration timeout{};
-  bool lab_time = false;  // Count on the lab's clock, and refuse while that is frozen.
-  Duration poll = Milliseconds(2);
+  bool lab_time = false;              // Count on the lab's clock, and refuse while that is frozen.
+  Duration poll = Milliseconds(2);    // The least rest between two looks.
+  std::function<std::string()> news;  // If it returns something, that is shown instead.
 };
 
 class Context {
@@ -37,9 +38,13 @@ class Context {
   std::optional<std::string> timing;  // Set by `run --timing`, which overrides a script's `up`.
   bool in_script = false;             // Standard input is not the command's to read.
   bool throwaway = false;             // The lab's processes must not outlive this one.
+  bool any_ports = false;             // A new lab leaves the classic ports to the user's own.
 
  private:
+  friend class LabLock;
+
   std::unique_ptr<Lab> lab_;
+  bool locked_ = false;
 };
 
 }  // namespace brokerlab::lab

@@ -3,16 +3,41 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace brokerlab::lab {
 
+// Owns a file descriptor, or -1.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+// Throws "Cannot ACTION PATH: CAUSE.", with the cause from errno.
+[[noreturn]] void throw_system_error(std::string_view action, const std::string& path);
+
 [[nodiscard]] bool path_exists(const std::string& path);
 [[nodiscard]] std::string absolute_path(const std::string& path);  // It need not exist.
-// Nothing if there is no such file.
-[[nodiscard]] std::optional<std::string> read_file(const std::string& path);
+// Nothing if there is no such file. Whatever lies past `bytes_max` is left unread.
+[[nodiscard]] std::optional<std::string> read_file(const std::string& path,
+                                                   std::size_t bytes_max = std::string::npos);
 // A reader sees the old contents or the new, never a part.
 void replace_file(const std::string& path, std::string_view contents);
+// A file that replace_file is writing, or was when it was killed.
+[[nodiscard]] inline bool is_draft(std::string_view name) { return name.ends_with('~'); }
 
 // Sorted names. None if there is no such folder.
 [[nodiscard]] std::vector<std::string> list_folder(const std::string& path);

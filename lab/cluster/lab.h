@@ -15,9 +15,20 @@ namespace brokerlab::lab {
 // What `up` chose, as kept in lab.properties.
 struct LabSettings {
   std::string timing = "class";
-  std::string ports = "classic";
-  Properties overrides;  // From --set, for every broker.
+  std::string ports = "classic-if-free";  // Or "classic", or "auto".
+  Properties overrides;                   // From --set, for every broker.
+
+  // The timing profile, with the overrides on top.
+  [[nodiscard]] Properties broker_settings() const;
+  [[nodiscard]] TimeUnits units() const;
 };
+
+[[nodiscard]] bool is_lab(const std::string& folder);
+// Both throw Refused: the first if the folder holds no lab that we can read, the second if it
+// holds something else, which `down --purge` would later delete.
+[[nodiscard]] LabSettings read_lab_settings(const std::string& folder);
+void write_lab_settings(const std::string& folder, const LabSettings& settings);
+void delete_lab(const std::string& folder);
 
 class Lab {
  public:
@@ -29,7 +40,7 @@ class Lab {
   [[nodiscard]] shm::Controls& controls() { return controls_; }
   [[nodiscard]] shm::Registry& registry() { return registry_; }
 
-  [[nodiscard]] TimeUnits units() const;
+  [[nodiscard]] TimeUnits units() const { return settings_.units(); }
   [[nodiscard]] Duration duration(std::string_view text) const;  // Such as "2session".
 
   // Journals what ctl is about to do.

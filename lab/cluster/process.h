@@ -1,6 +1,7 @@
 // Other processes: starting them, knowing them again, and signalling them. All that is particular
 // to Linux in the lab is behind this file.
 #pragma once
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -33,6 +34,9 @@ struct Launch {
 void send_signal(const Process& process, int signal, std::uint64_t value = 0);
 // SIGKILL. Returns once it is gone, and its files and ports are free.
 void kill_process(const Process& process);
+// Sends them all the signal, and SIGKILL to those that outlast `grace`. Returns once all are gone.
+void end_processes(const std::vector<Process>& processes, int signal,
+                   std::chrono::nanoseconds grace);
 
 // The process with this pid, if its program has this name and it maps a file in `folder`.
 [[nodiscard]] std::optional<Process> find_process(std::int32_t pid, const std::string& program,

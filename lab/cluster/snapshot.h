@@ -29,6 +29,7 @@ struct BrokerStatus {
 
   // It runs, has finished starting, and has heard from a controller that it is live.
   [[nodiscard]] bool serves() const;
+  [[nodiscard]] bool started_by_hand() const { return settings.empty(); }
   // From `view`.
   [[nodiscard]] const ReplicaView* replica(const TopicPartition& partition) const;
 };
@@ -39,6 +40,9 @@ struct PartitionStatus {
   std::optional<LeaderAndIsr> state;  // Nothing until the controller has first elected.
 
   [[nodiscard]] BrokerId leader() const { return state ? state->leader : kNoBroker; }
+  [[nodiscard]] bool under_replicated() const {
+    return !state || state->isr.size() < assignment.replicas.size() - assignment.adding.size();
+  }
 };
 
 struct TopicStatus {
@@ -62,6 +66,8 @@ struct Snapshot {
   [[nodiscard]] const PartitionStatus& partition(const TopicPartition& partition) const;
 
   [[nodiscard]] BrokerList live() const;  // The registered brokers.
+  // Its process runs and reaches the registry, so its session is being renewed.
+  [[nodiscard]] bool beats(const BrokerStatus& broker) const;
   // It has no leader on record, or the one on record is not registered.
   [[nodiscard]] bool offline(const PartitionStatus& partition) const;
   // The brokers whose present process believes that it leads. Two make a split brain.

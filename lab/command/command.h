@@ -71,6 +71,7 @@ struct Command {
   // For rules that span parameters, if any. Throws BadUsage, before anything runs.
   std::function<void(const Arguments&)> check;
   std::function<Output(Context&, const Arguments&)> run;
+  std::string details;  // More for its own help page.
 };
 
 struct CommandGroup {

@@ -27,6 +27,9 @@ struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error("Interrupted.") {}
 };
 
+// What a user typed, made fit for a message: in quotes, printable, and cut if it is very long.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+
 // " Did you mean 'orders'?", or "" if no candidate is near.
 [[nodiscard]] std::string did_you_mean(std::string_view typed,
                                        const std::vector<std::string>& candidates);

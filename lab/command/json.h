@@ -35,6 +35,7 @@ class Json {
 
   [[nodiscard]] static Json array(const std::vector<Json>& items);
   [[nodiscard]] static Json object(const Fields& fields);
+  [[nodiscard]] static Json verbatim(std::string text);  // It must be JSON already, on one line.
 
   [[nodiscard]] const std::string& text() const { return text_; }  // On one line.
 

@@ -1,13 +1,23 @@
-// Text in aligned columns.
+// Laying out text for a terminal.
 #pragma once
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace brokerlab::lab {
+
+inline constexpr std::size_t kLineWidth = 79;
 
 using Row = std::vector<std::string>;
 
 // Two blanks lie between columns, and no line end follows the last row. Cells may be styled.
 [[nodiscard]] std::string format_table(const std::vector<Row>& rows);
+
+// Broken at blanks to fit kLineWidth. Every line but the first begins with `indent` blanks.
+[[nodiscard]] std::string wrap(std::string_view text, std::size_t indent = 0);
+
+[[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
+// "a", "a or b", "a, b or c"
+[[nodiscard]] std::string listed(std::vector<std::string> items, std::string_view conjunction);
 
 }  // namespace brokerlab::lab

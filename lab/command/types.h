@@ -38,5 +38,7 @@ struct TimeUnits {
 [[nodiscard]] std::string format_duration(Duration span);  // "250 ms", "6.0 s"
 [[nodiscard]] std::string format_size(std::int64_t bytes);
 [[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);  // "2 records"
+[[nodiscard]] std::string name_brokers(const BrokerList& brokers);  // "broker 1", "brokers 1 and 2"
+[[nodiscard]] std::string capitalized(std::string text);
 
 }  // namespace brokerlab::lab

@@ -1,8 +1,7 @@
-// The commands and facts that need only processes and shared memory.
+// The commands that need only processes and shared memory.
 #pragma once
 #include <vector>
 
-#include "lab/cluster/fact.h"
 #include "lab/command/command.h"
 
 namespace brokerlab::lab {
@@ -15,7 +14,5 @@ namespace brokerlab::lab {
 [[nodiscard]] std::vector<Command> expect_commands();
 [[nodiscard]] std::vector<Command> event_commands();
 [[nodiscard]] std::vector<Command> registry_commands();
-
-[[nodiscard]] std::vector<FactDefinition> cluster_facts();
 
 }  // namespace brokerlab::lab

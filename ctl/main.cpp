@@ -1,0 +1,57 @@
+// ctl: parses the command line, runs the command in `lab`, and prints what comes of it.
+#include <cstdlib>
+#include <string>
+
+#include "ctl/terminal.h"
+#include "lab/cluster/context.h"
+#include "lab/cluster/files.h"
+#include "lab/parser/parser.h"
+
+namespace {
+
+using namespace brokerlab;
+
+std::string environment(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string default_lab_folder() {
+  if (std::string chosen = environment("BROKERLAB_DIR"); !chosen.empty()) return chosen;
+  std::string state = environment("XDG_STATE_HOME");
+  if (!state.starts_with('/')) {
+    if (environment("HOME").empty()) {
+      throw lab::BadUsage("HOME is not set, so there is no default lab. Give --lab DIR.");
+    }
+    state = environment("HOME") + "/.local/state";
+  }
+  return state + "/brokerlab/default";
+}
+
+void run_command_line(ctl::Terminal& terminal, std::vector<std::string> words) {
+  const lab::Invocation invocation = lab::parse_command(std::move(words));
+  if (invocation.help) return terminal.show_result({*invocation.help});
+  if (invocation.json) terminal.use_json();
+  lab::Context context(lab::absolute_path(invocation.lab ? *invocation.lab : default_lab_folder()),
+                       terminal);
+  context.folder_chosen = invocation.lab.has_value();
+  terminal.show_result(invocation.command->run(context, invocation.arguments));
+}
+
+int exit_status_for(const std::exception& error) {
+  if (dynamic_cast<const lab::BadUsage*>(&error) != nullptr) return 2;
+  return dynamic_cast<const lab::Interrupted*>(&error) != nullptr ? 130 : 1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  ctl::Terminal terminal;
+  try {
+    run_command_line(terminal, {argv + 1, argv + argc});
+    return terminal.output_intact() ? 0 : 1;
+  } catch (const std::exception& error) {
+    terminal.show_error(error);
+    return exit_status_for(error);
+  }
+}

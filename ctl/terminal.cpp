@@ -1,0 +1,104 @@
+#include "ctl/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+#include "lab/command/errors.h"
+
+namespace brokerlab::ctl {
+namespace {
+
+constexpr std::chrono::seconds kLoggedProgressInterval{2};  // Where each one takes a line.
+constexpr std::string_view kEraseLine = "\r\x1b[K";
+
+std::atomic<bool> signalled = false;
+
+bool takes_escapes(int descriptor) {
+  const char* const terminal = std::getenv("TERM");
+  return ::isatty(descriptor) == 1 && (terminal == nullptr || std::strcmp(terminal, "dumb") != 0);
+}
+
+bool colour_wanted() {
+  const char* const no_colour = std::getenv("NO_COLOR");
+  return takes_escapes(STDOUT_FILENO) && (no_colour == nullptr || *no_colour == '\0');
+}
+
+// 0, or the error.
+int write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
+    if (written < 0) return errno == EINTR ? EPIPE : errno;  // Ctrl-C on a reader that is stuck.
+    text.remove_prefix(written);
+  }
+  return 0;
+}
+
+std::size_t columns_of_stderr() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Terminal::Terminal() : colour_(colour_wanted()), redraws_(takes_escapes(STDERR_FILENO)) {
+  struct sigaction action {};  // Without SA_RESTART, so that a read of stdin returns.
+  action.sa_handler = [](int) { signalled = true; };
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) ::sigaction(number, &action, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+void Terminal::show_result(const lab::Output& output) {
+  if (!output.streamed && (json_ || !output.text.empty())) emit(output);
+}
+
+void Terminal::show_error(const std::exception& error) {
+  note(error.what());
+  if (!json_ || emitted_) return;
+  const auto* const refusal = dynamic_cast<const lab::Refused*>(&error);
+  const auto names = refusal != nullptr ? refusal->error_names : std::vector<std::string>();
+  emit({.json = lab::Json::object({{"error", error.what()}, {"error_names", names}})});
+}
+
+void Terminal::emit(const lab::Output& item) {
+  if (write_error_ != 0) return;
+  if (redraws_) progress("");
+  emitted_ = true;
+  write_error_ = write_all(STDOUT_FILENO, (json_ ? item.json.text() : item.text) + '\n');
+  if (!output_intact())
+    note(std::string("Cannot write the output: ") + std::strerror(write_error_));
+}
+
+void Terminal::note(std::string_view message) {
+  if (redraws_) progress("");
+  write_all(STDERR_FILENO, std::string(message) + '\n');
+}
+
+void Terminal::progress(std::string_view message) {
+  if (message == progress_) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (redraws_) {
+    // A line that wraps could not be erased.
+    write_all(STDERR_FILENO,
+              std::string(kEraseLine).append(message.substr(0, columns_of_stderr() - 1)));
+  } else if (!message.empty() && now - progress_shown_at_ >= kLoggedProgressInterval) {
+    note(message);
+    progress_shown_at_ = now;
+  }
+  progress_ = message;
+}
+
+std::string Terminal::styled(lab::Style style, std::string_view text) const {
+  // In the order of lab::Style. Faint is cyan, for grey does not survive a projector.
+  constexpr const char* kCodes[] = {"1", "36", "32", "1;33", "1;31"};
+  if (!colour_ || text.empty()) return std::string(text);
+  return std::string("\x1b[") + kCodes[raw(style)] + "m" + std::string(text) + "\x1b[0m";
+}
+
+bool Terminal::interrupted() const { return signalled || write_error_ != 0; }
+
+}  // namespace brokerlab::ctl

@@ -1,0 +1,29 @@
+// Editing the fault table, putting it into words, and noting who is to blame for a silent session.
+#pragma once
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "lab/cluster/snapshot.h"
+
+namespace brokerlab::lab {
+
+// Throws Refused if the table would overflow.
+void change_faults(Lab& lab, const std::function<void(shm::FaultTable&)>& change);
+
+// Adds the fault in the place of any that says another thing about the same matter. A cut that is
+// there already keeps its first cause.
+void put_fault(shm::FaultTable& table, const shm::Fault& fault);
+
+// Call it before silencing a broker: the expiry of its session will then name `cause`.
+void blame_silence(Lab& lab, const Snapshot& cluster, BrokerId broker, EventId cause);
+
+// A phrase for each of the broker's faults, such as "inbound connections dropped".
+[[nodiscard]] std::vector<std::string> describe_faults(const shm::FaultTable& table,
+                                                       BrokerId broker);
+[[nodiscard]] std::string describe_fault(const shm::Fault& fault);  // Of any kind but a cut.
+
+// In the order of shm::Fault::Action.
+[[nodiscard]] const std::vector<std::string>& trap_action_names();
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,182 @@
+#include "lab/brokers/launcher.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "brokerd/config/config_keys.h"
+#include "lab/brokers/ports.h"
+#include "lab/cluster/background.h"
+#include "lab/cluster/broker_folder.h"
+#include "lab/cluster/line_reader.h"
+#include "lab/cluster/lock.h"
+#include "shm/board.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr std::chrono::seconds kRecoveryWaitMax{30};  // On top of two session timeouts.
+constexpr int kSpawnTriesMax = 3;
+constexpr std::int64_t kLastLogLineBytesMax = 8192;
+
+void check_setting_for_broker(const std::string& text) {
+  static const Properties reserved = {
+      {"broker.id", "give the id to `ctl start`"},
+      {"listeners", "use `ctl start --port`"},
+      {"log.dirs", "a broker's data is in the lab's folder"},
+      {"log.dir", "a broker's data is in the lab's folder"},
+      {"zookeeper.connect", "the registry is in the lab's folder"},
+  };
+  for (const auto& [key, value] : parse_settings({text})) {
+    if (reserved.contains(key)) {
+      throw BadUsage(fmt::format("The lab sets {} itself: {}.", key, reserved.at(key)));
+    }
+    if (const auto problem = check_broker_setting(key, value)) throw BadUsage(printable(*problem));
+  }
+}
+
+std::uint64_t last_post_number(const Lab& lab, BrokerId broker) {
+  const auto post = shm::read_board(lab.folder().shm(), raw(broker));
+  return post ? post->number : 0;
+}
+
+}  // namespace
+
+Parameter set_parameter(std::string help) {
+  return {"--set", {"KEY=VALUE", check_setting_for_broker}, std::move(help), Count::kAny};
+}
+
+Type rack_type() {
+  return {"RACK", [](const std::string& rack) {
+            const bool plain = printable(rack) == rack && rack.find(',') == std::string::npos;
+            if (rack.empty() || !plain || trim(rack) != rack) {
+              throw BadUsage(in_quotes(rack) + " is not a rack's name, such as a or eu-west-1b.");
+            }
+          }};
+}
+
+void note_inert_settings(Context& context, const Properties& settings) {
+  for (const auto& [key, value] : settings) {
+    if (!is_inert_broker_key(key)) continue;
+    context.console.note(fmt::format("Kafka knows {}, but it changes nothing here.", key));
+  }
+}
+
+std::optional<std::string> fatal_message(const Lab& lab, BrokerId broker) {
+  constexpr std::string_view kFatal = "FATAL ";
+  std::string last;
+  LineReader log(BrokerFolder(lab, broker).log_file(), kLastLogLineBytesMax);
+  log.read([&](std::string_view line) { last = line; });
+  const std::size_t at = last.find(kFatal);
+  if (at == std::string::npos) return std::nullopt;
+  return printable(trim(last.substr(at + kFatal.size())));
+}
+
+bool Launcher::may_move(const BrokerPlan& plan) {
+  return !plan.port && context_.lab().settings().ports != "classic";
+}
+
+std::int32_t Launcher::choose_port(const BrokerPlan& plan, std::int32_t last_port) {
+  std::optional<std::int32_t> wanted = plan.port;
+  if (!wanted && last_port != 0) wanted = last_port;
+  if (!wanted && context_.lab().settings().ports != "auto") wanted = classic_port(plan.id);
+  if (!wanted) return reserve_free_port();
+  if (port_is_free(*wanted)) return *wanted;
+  if (!may_move(plan)) {
+    throw Refused(fmt::format(
+        "Port {} is taken, so broker {} cannot listen on it. End the program that has it, or use "
+        "{}.",
+        *wanted, plan.id, plan.port ? "another --port" : "`up --ports auto` or `start --port`"));
+  }
+  const std::int32_t port = reserve_free_port();
+  context_.console.note(
+      fmt::format("Port {} is taken, so broker {} gets port {}.", *wanted, plan.id, port));
+  return port;
+}
+
+void Launcher::configure(const BrokerPlan& plan) {
+  const Lab& lab = context_.lab();
+  const BrokerFolder folder(lab, plan.id);
+  Properties settings = folder.read_settings();
+  if (settings.empty()) settings = lab.settings().broker_settings();
+  for (const auto& [key, value] : plan.changes) settings[key] = value;
+  const std::int32_t port = choose_port(plan, listener_port(settings));
+  // Set at every start, so that a lab that was moved or copied uses its own files.
+  settings["broker.id"] = std::to_string(raw(plan.id));
+  settings["listeners"] = fmt::format("PLAINTEXT://127.0.0.1:{}", port);
+  settings["log.dirs"] = folder.data();
+  settings["zookeeper.connect"] = lab.folder().path;
+  folder.write_settings(settings);
+}
+
+void Launcher::launch(const BrokerPlan& plan, EventId cause) {
+  const LabLock lock(context_);
+  Lab& lab = context_.lab();
+  if (find_background(lab, actor_name(plan.id))) {
+    throw Refused(fmt::format("Another command has just started broker {}.", plan.id));
+  }
+  configure(plan);
+  Launched broker{.plan = plan, .post_before = last_post_number(lab, plan.id)};
+  broker.event = lab.record({.kind = "start",
+                             .cause = cause,
+                             .broker = plan.id,
+                             .text = fmt::format("Broker {} was started.", plan.id)});
+  BrokerFolder(lab, plan.id).count_start();
+  spawn(broker);
+  launched_.push_back(std::move(broker));
+}
+
+void Launcher::spawn(Launched& broker) {
+  const BrokerFolder folder(context_.lab(), broker.plan.id);
+  ++broker.tries;
+  broker.process =
+      start_background(context_, actor_name(broker.plan.id),
+                       {.argv = {sibling_program("brokerd"), folder.settings_file()},
+                        .environment = {fmt::format("BROKERLAB_CAUSE={}", raw(broker.event))},
+                        .log = folder.log_file()});
+}
+
+void Launcher::retry_or_refuse(Launched& broker) {
+  const BrokerId id = broker.plan.id;
+  const std::int32_t port = listener_port(BrokerFolder(context_.lab(), id).read_settings());
+  // Another lab that was starting at the same moment found the same port free.
+  if (!port_is_free(port) && may_move(broker.plan) && broker.tries < kSpawnTriesMax) {
+    configure(broker.plan);
+    spawn(broker);
+    return;
+  }
+  const auto fatal = fatal_message(context_.lab(), id);
+  if (!fatal) {
+    throw Refused(fmt::format("Broker {0} died while starting. See: ctl logs {0}", id));
+  }
+  std::vector<std::string> names;
+  if (fatal->find("NodeExists") != std::string::npos) names.emplace_back("NodeExists");
+  throw Refused(fmt::format("Broker {} could not start: {}", id, *fatal), names);
+}
+
+void Launcher::wait_until(const std::string& what, const Ready& ready) {
+  Lab& lab = context_.lab();
+  const Wait wait{what, 2 * lab.units().session + kRecoveryWaitMax, false, Milliseconds(1)};
+  BrokerList late;
+  const bool in_time = context_.wait_until(wait, [&] {
+    const Snapshot cluster = take_snapshot(lab);
+    late.clear();
+    for (Launched& broker : launched_) {
+      const BrokerId id = broker.plan.id;
+      if (state_of(broker.process) == ProcessState::kStopped) {
+        retry_or_refuse(broker);
+        late.push_back(id);
+      } else if (!ready(cluster, cluster.broker(id)) ||
+                 last_post_number(lab, id) == broker.post_before) {
+        late.push_back(id);
+      }
+    }
+    return late.empty();
+  });
+  if (in_time) return;
+  throw Refused(fmt::format("Gave up waiting for {} after {}. See: ctl logs {}", what,
+                            format_duration(wait.timeout), late.front()));
+}
+
+}  // namespace brokerlab::lab

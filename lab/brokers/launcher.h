@@ -1,0 +1,59 @@
+// Starts brokers: writes each one's server.properties, runs brokerd, and watches it come up.
+#pragma once
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lab/cluster/context.h"
+#include "lab/cluster/snapshot.h"
+#include "lab/command/command.h"
+
+namespace brokerlab::lab {
+
+struct BrokerPlan {
+  BrokerId id = kNoBroker;
+  std::optional<std::int32_t> port;  // This one or none.
+  Properties changes;                // To the settings that it has, or that a new broker gets.
+};
+
+// The parameter --set. It takes only what a broker would, and nothing that the lab must decide.
+[[nodiscard]] Parameter set_parameter(std::string help);
+[[nodiscard]] Type rack_type();
+void note_inert_settings(Context& context, const Properties& settings);
+
+class Launcher {
+ public:
+  using Ready = std::function<bool(const Snapshot&, const BrokerStatus&)>;
+
+  explicit Launcher(Context& context) : context_(context) {}
+
+  // Only writes its folder, with a port that is free. Throws Refused.
+  void configure(const BrokerPlan& plan);
+  // Configures it and starts its process.
+  void launch(const BrokerPlan& plan, EventId cause);
+  // Until each launched broker is ready. Throws Refused, with the broker's own reason if it exits.
+  void wait_until(const std::string& what, const Ready& ready);
+
+ private:
+  struct Launched {
+    BrokerPlan plan;
+    EventId event = EventId::kNone;
+    Process process;
+    std::uint64_t post_before = 0;  // Its slot's last post may be from a process with the same pid.
+    int tries = 0;
+  };
+
+  [[nodiscard]] bool may_move(const BrokerPlan& plan);
+  [[nodiscard]] std::int32_t choose_port(const BrokerPlan& plan, std::int32_t last_port);
+  void spawn(Launched& broker);
+  void retry_or_refuse(Launched& broker);
+
+  Context& context_;
+  std::vector<Launched> launched_;
+};
+
+// Why a stopped broker gave up, if the last line of its log says that it did.
+[[nodiscard]] std::optional<std::string> fatal_message(const Lab& lab, BrokerId broker);
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,130 @@
+#include "lab/brokers/pending.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+
+namespace brokerlab::lab {
+namespace {
+
+using Pending = std::optional<std::string>;
+
+bool can_call(const Snapshot& cluster, BrokerId from, BrokerId to) {
+  const auto runs = [&](BrokerId id) {
+    const BrokerStatus* const broker = cluster.find(id);
+    return broker != nullptr && broker->state == ProcessState::kRunning && broker->view;
+  };
+  return runs(from) && runs(to) && cluster.faults.find_cut(raw(from), raw(to)) == nullptr;
+}
+
+bool slowed(const Snapshot& cluster, BrokerId broker) {
+  return cluster.faults.find(shm::Fault::Kind::kSlow, raw(broker)) != nullptr ||
+         cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker)) != nullptr;
+}
+
+Pending pending_membership(const Snapshot& cluster) {
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (!cluster.beats(broker)) {
+      if (broker.session) return fmt::format("broker {}'s session to end", broker.id);
+    } else if (!broker.registered || !broker.view) {
+      return fmt::format("broker {} to register", broker.id);
+    } else if (broker.view->state != BrokerState::kRunning) {
+      return fmt::format("broker {} to finish starting or stopping", broker.id);
+    }
+  }
+  return std::nullopt;
+}
+
+Pending pending_control(const Snapshot& cluster) {
+  const BrokerList live = cluster.live();
+  const BrokerStatus* const controller = cluster.find(cluster.controller);
+  if (controller == nullptr || !controller->view || !controller->view->is_controller) {
+    return "a controller to be elected";
+  }
+  if (controller->view->controller_busy) return "the controller to finish its work";
+  for (const BrokerId id : live) {
+    if (!can_call(cluster, controller->id, id)) continue;
+    const BrokerView& view = *cluster.broker(id).view;
+    if (contains(controller->view->undelivered, id) ||
+        !std::ranges::is_permutation(view.live_brokers, live)) {
+      return fmt::format("broker {} to hear from the controller", id);
+    }
+  }
+  return std::nullopt;
+}
+
+// What the leader will ask for about one follower, given time.
+Pending pending_isr_change(const Snapshot& cluster, const PartitionStatus& partition,
+                           const ReplicaView& leader, BrokerId id) {
+  const BrokerStatus* const follower = cluster.find(id);
+  const ReplicaView* const replica = follower ? follower->replica(partition.partition) : nullptr;
+  if (replica == nullptr || !follower->registered) return std::nullopt;
+  // Whether a slowed follower keeps up depends on the load.
+  if (slowed(cluster, id) || slowed(cluster, partition.leader())) return std::nullopt;
+  const bool fetches = can_call(cluster, id, partition.leader()) &&
+                       replica->role == Role::kFollower &&
+                       replica->leader_epoch == leader.leader_epoch;
+  const bool in_sync = contains(partition.state->isr, id);
+  const std::string name = printable(to_string(partition.partition));
+  if (fetches && !in_sync) return fmt::format("broker {} to join the ISR of {}", id, name);
+  if (!fetches && in_sync && replica->log_end < leader.log_end) {
+    return fmt::format("broker {} to fall out of the ISR of {}", id, name);
+  }
+  return std::nullopt;
+}
+
+Pending pending_for_partition(const Snapshot& cluster, const PartitionStatus& partition) {
+  const auto registered = [&](BrokerId id) {
+    return cluster.find(id) && cluster.find(id)->registered;
+  };
+  if (cluster.offline(partition)) {
+    const BrokerList& eligible =
+        partition.state ? partition.state->isr : partition.assignment.replicas;
+    if (partition.leader() == kNoBroker && std::ranges::none_of(eligible, registered)) {
+      return std::nullopt;
+    }
+    return "an election for " + printable(to_string(partition.partition));
+  }
+  const ReplicaView* const leader = cluster.broker(partition.leader()).replica(partition.partition);
+  // An ISR changes only when a leader that knows of its job can ask the controller.
+  if (leader == nullptr || leader->role != Role::kLeader ||
+      leader->leader_epoch != partition.state->leader_epoch ||
+      cluster.broker(partition.leader()).view->controller != cluster.controller ||
+      !can_call(cluster, partition.leader(), cluster.controller)) {
+    return std::nullopt;
+  }
+  for (const BrokerId id : without(partition.assignment.replicas, partition.leader())) {
+    if (Pending change = pending_isr_change(cluster, partition, *leader, id)) return change;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> pending_change(const Snapshot& cluster) {
+  if (cluster.faults.outage) return std::nullopt;  // Nothing can be decided, and no session ends.
+  if (Pending change = pending_membership(cluster)) return change;
+  if (cluster.live().empty()) return std::nullopt;
+  if (Pending change = pending_control(cluster)) return change;
+  for (const auto& [name, topic] : cluster.topics) {
+    for (const PartitionStatus& partition : topic.partitions) {
+      if (Pending change = pending_for_partition(cluster, partition)) return change;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string session_countdown(const Snapshot& cluster) {
+  const BrokerStatus* first = nullptr;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (!broker.session || cluster.beats(broker)) continue;
+    if (first == nullptr || broker.session->left < first->session->left) first = &broker;
+  }
+  if (first == nullptr || cluster.faults.outage) return "";
+  return fmt::format("Broker {} is silent: its session ends in {:.1f} s", first->id,
+                     in_seconds(first->session->left));
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,17 @@
+// What the cluster has yet to do about the present faults and deaths, as the lab can tell from
+// outside. A change that a fault rules out is not pending.
+#pragma once
+#include <optional>
+#include <string>
+
+#include "lab/cluster/snapshot.h"
+
+namespace brokerlab::lab {
+
+// The first such change, to complete "Waiting for ...".
+[[nodiscard]] std::optional<std::string> pending_change(const Snapshot& cluster);
+
+// "Broker 2 is silent: its session ends in 3.1 s", for the first to end. Else "".
+[[nodiscard]] std::string session_countdown(const Snapshot& cluster);
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,79 @@
+#include "lab/brokers/ports.h"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <random>
+
+#include "lab/cluster/files.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// Below Linux's ephemeral range, so that no outgoing connection takes a stopped broker's port.
+constexpr std::int32_t kFreePortMin = 10000;
+constexpr std::int32_t kFreePortMax = 32767;
+constexpr int kPortTriesMax = 1000;
+
+sockaddr_in loopback(std::int32_t port) {
+  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+Descriptor tcp_socket() {
+  Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (!socket.is_open()) throw_system_error("open", "a socket");
+  return socket;
+}
+
+void allow_reuse(const Descriptor& socket) {
+  const int yes = 1;
+  ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+}
+
+bool bind_to(const Descriptor& socket, std::int32_t port) {
+  const sockaddr_in address = loopback(port);
+  return ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+}
+
+// Leaves a connection in TIME_WAIT on the port. That stops the plain bind with which this begins,
+// but not a broker's, which has SO_REUSEADDR.
+bool try_to_reserve(std::int32_t port) {
+  const Descriptor listener = tcp_socket();
+  if (!bind_to(listener, port)) return false;
+  allow_reuse(listener);
+  if (::listen(listener.get(), 1) != 0) return false;
+  const Descriptor client = tcp_socket();
+  const sockaddr_in address = loopback(port);
+  if (::connect(client.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    return false;
+  }
+  // It closes before the client, and the side that closes first is the one that waits.
+  return Descriptor(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)).is_open();
+}
+
+}  // namespace
+
+std::optional<std::int32_t> classic_port(BrokerId broker) {
+  const std::int32_t port = raw(broker) * 10000 + 9092;
+  if (port > UINT16_MAX) return std::nullopt;
+  return port;
+}
+
+bool port_is_free(std::int32_t port) {
+  const Descriptor socket = tcp_socket();
+  allow_reuse(socket);
+  return bind_to(socket, port);
+}
+
+std::int32_t reserve_free_port() {
+  std::random_device random;
+  std::uniform_int_distribution<std::int32_t> ports(kFreePortMin, kFreePortMax);
+  for (int tries = 0; tries < kPortTriesMax; ++tries) {
+    const std::int32_t port = ports(random);
+    const bool classic = port % 10000 == 9092;
+    if (!classic && try_to_reserve(port)) return port;
+  }
+  throw_system_error("find a free port on", "127.0.0.1");
+}
+
+}  // namespace brokerlab::lab

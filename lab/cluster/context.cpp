@@ -1,0 +1,72 @@
+#include "lab/cluster/context.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kSilentWaitMax{300};  // A shorter wait is not worth a message.
+constexpr Milliseconds kLongWaitPoll{20};
+
+Duration real_now() { return std::chrono::steady_clock::now().time_since_epoch(); }
+
+// Takes the progress message away however the wait ends.
+struct ProgressLine {
+  ~ProgressLine() {
+    if (shown) console.progress("");
+  }
+  Console& console;
+  bool shown = false;
+};
+
+}  // namespace
+
+Lab& Context::lab() {
+  if (!lab_) lab_ = std::make_unique<Lab>(folder);
+  return *lab_;
+}
+
+void Context::close_lab() { lab_.reset(); }
+
+void Context::throw_if_interrupted() const {
+  if (console.interrupted()) throw Interrupted();
+}
+
+bool Context::wait_until(const Wait& wait, const std::function<bool()>& done) {
+  const auto now = [&] {
+    if (!wait.lab_time) return real_now();
+    if (lab().controls().frozen()) {
+      throw Refused("The lab's clock is frozen, so this wait would never end.");
+    }
+    return lab().controls().now().time_since_epoch();
+  };
+  const Duration deadline = now() + wait.timeout;
+  const Duration began = real_now();
+  ProgressLine line{console};
+  while (true) {
+    // Read before the look, so that the last look begins after the deadline, however slow we are.
+    const Duration left = deadline - now();
+    const Duration look_began = real_now();
+    if (done()) return true;
+    if (left <= Duration::zero()) return false;
+    throw_if_interrupted();
+
+    const Duration waited = real_now() - began;
+    if (waited > kSilentWaitMax) {
+      const std::string news = wait.news ? wait.news() : "";
+      console.progress(
+          news.empty() ? fmt::format("Waiting for {} ({:.1f} s left)", wait.what, in_seconds(left))
+                       : news);
+      line.shown = true;
+    }
+    // A long wait, or a costly look, must not take from the brokers the processor that they need.
+    const Duration thrift = std::max(waited / 20, real_now() - look_began);
+    const Duration rest = std::max(wait.poll, std::min<Duration>(thrift, kLongWaitPoll));
+    std::this_thread::sleep_for(std::min(rest, left));
+  }
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,197 @@
+#include "lab/cluster/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <csignal>
+#include <thread>
+
+#include "brokerd/base/text.h"
+#include "lab/cluster/files.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// Only a process that is stuck in the kernel outlasts SIGKILL by this long.
+constexpr std::chrono::seconds kKillWaitMax{30};
+
+struct KernelRecord {
+  char state = 0;
+  std::int64_t threads = 0;
+  std::uint64_t start_ticks = 0;
+};
+
+// proc(5) numbers the fields from 1. The second is the program's name, which may hold anything.
+std::optional<KernelRecord> read_kernel_record(std::int32_t pid) {
+  const auto text = read_file(fmt::format("/proc/{}/stat", pid));
+  if (!text) return std::nullopt;
+  const auto fields = split(trim(std::string_view(*text).substr(text->rfind(')') + 1)), ' ');
+  const auto field = [&](std::size_t number) { return fields[number - 3]; };
+  if (fields.size() < 20) return std::nullopt;
+  return KernelRecord{field(3)[0], parse_integer(field(20)).value_or(0),
+                      static_cast<std::uint64_t>(parse_integer(field(22)).value_or(0))};
+}
+
+const std::string& this_boot_id() {
+  static const std::string id(trim(read_file("/proc/sys/kernel/random/boot_id").value_or("")));
+  return id;
+}
+
+std::optional<Process> identify(std::int32_t pid) {
+  const auto record = read_kernel_record(pid);
+  if (!record) return std::nullopt;
+  return Process{pid, record->start_ticks, this_boot_id()};
+}
+
+// Empty if it cannot be read. The kernel adds " (deleted)" once `make` has replaced the file.
+std::string program_of(const std::string& pid) {
+  std::string path(PATH_MAX, '\0');
+  const ssize_t size = ::readlink(("/proc/" + pid + "/exe").c_str(), path.data(), path.size());
+  path.resize(std::max<ssize_t>(size, 0));
+  constexpr std::string_view kDeleted = " (deleted)";
+  if (path.ends_with(kDeleted)) path.resize(path.size() - kDeleted.size());
+  return path;
+}
+
+std::vector<char*> as_pointers(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& string : strings) pointers.push_back(const_cast<char*>(string.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// Runs between fork and exec, where another thread may hold the allocator's lock: no allocation.
+bool detach_child(int log, bool dies_with_parent, pid_t parent) {
+  if (::setsid() < 0 || ::chdir("/") != 0) return false;
+  if (dies_with_parent && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent)) {
+    return false;
+  }
+  const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (::dup2(log, STDOUT_FILENO) < 0 || ::dup2(log, STDERR_FILENO) < 0 ||
+      ::dup2(nothing, STDIN_FILENO) < 0) {
+    return false;
+  }
+  // A pipe that our own caller left open would keep that caller waiting for as long as the child.
+  ::close_range(STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_CLOEXEC);
+  sigset_t none;
+  ::sigemptyset(&none);
+  return ::sigprocmask(SIG_SETMASK, &none, nullptr) == 0;
+}
+
+bool all_gone_within(const std::vector<Process>& processes, std::chrono::nanoseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  for (const Process& process : processes) {
+    while (state_of(process) != ProcessState::kStopped) {
+      if (std::chrono::steady_clock::now() >= deadline) return false;
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Process spawn_detached(const Launch& launch) {
+  const Descriptor log(::open(launch.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  if (!log.is_open()) throw_system_error("write", launch.log);
+  std::vector<std::string> environment = launch.environment;  // The first of a name counts.
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  const std::vector<char*> argv = as_pointers(launch.argv);
+  const std::vector<char*> envp = as_pointers(environment);
+
+  // The child writes errno to this pipe, or closes it by a successful exec.
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("start", launch.argv[0]);
+  const Descriptor verdict(ends[0]);
+  const pid_t parent = ::getpid();
+  const pid_t pid = ::fork();
+  if (pid == 0) {
+    if (detach_child(log.get(), launch.dies_with_us, parent)) {
+      ::execve(argv[0], argv.data(), envp.data());
+    }
+    [[maybe_unused]] const ssize_t written = ::write(ends[1], &errno, sizeof(int));
+    ::_exit(127);
+  }
+  int cause = pid < 0 ? errno : 0;
+  ::close(ends[1]);
+  while (::read(verdict.get(), &cause, sizeof cause) < 0 && errno == EINTR) {
+  }
+  if (cause != 0) {
+    if (pid > 0) ::waitpid(pid, nullptr, 0);
+    errno = cause;
+    throw_system_error("start", launch.argv[0]);
+  }
+  // Until we reap it, the pid cannot pass to another process.
+  return identify(pid).value_or(Process{.pid = pid});
+}
+
+ProcessState state_of(const Process& process) {
+  if (process.boot_id != this_boot_id()) return ProcessState::kStopped;
+  const auto record = read_kernel_record(process.pid);
+  if (!record || record->start_ticks != process.start_ticks) return ProcessState::kStopped;
+  // The main thread turns zombie first. Files and ports are free only when the others have gone.
+  if ((record->state == 'Z' || record->state == 'X') && record->threads <= 1) {
+    ::waitpid(process.pid, nullptr, WNOHANG);  // In case it is our child.
+    return ProcessState::kStopped;
+  }
+  return record->state == 'T' ? ProcessState::kPaused : ProcessState::kRunning;
+}
+
+void send_signal(const Process& process, int signal, std::uint64_t value) {
+  // A pidfd sticks to one process, so the pid cannot change hands between check and signal.
+  const Descriptor handle(static_cast<int>(::syscall(SYS_pidfd_open, process.pid, 0)));
+  if (state_of(process) == ProcessState::kStopped) return;
+  siginfo_t info{};
+  info.si_signo = signal;
+  info.si_code = SI_QUEUE;
+  info.si_pid = ::getpid();
+  info.si_uid = ::getuid();
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is the only 64-bit field that a signal carries.
+  info.si_value.sival_ptr = reinterpret_cast<void*>(value);
+  const long result = handle.is_open()
+                          ? ::syscall(SYS_pidfd_send_signal, handle.get(), signal, &info, 0)
+                          : ::sigqueue(process.pid, signal, info.si_value);  // Before Linux 5.3.
+  if (result != 0 && errno != ESRCH) {
+    throw_system_error("signal process", std::to_string(process.pid));
+  }
+}
+
+void kill_process(const Process& process) { end_processes({process}, SIGKILL, {}); }
+
+void end_processes(const std::vector<Process>& processes, int signal,
+                   std::chrono::nanoseconds grace) {
+  for (const Process& process : processes) {
+    // A paused process would not act on any other signal.
+    send_signal(process, state_of(process) == ProcessState::kPaused ? SIGKILL : signal);
+  }
+  if (all_gone_within(processes, grace)) return;
+  for (const Process& process : processes) send_signal(process, SIGKILL);
+  if (!all_gone_within(processes, kKillWaitMax)) {
+    throw std::runtime_error("A process has outlasted SIGKILL. Is the lab's disk hanging?");
+  }
+}
+
+std::optional<Process> find_process(std::int32_t pid, const std::string& program,
+                                    const std::string& folder) {
+  auto process = identify(pid);
+  if (!process || !program_of(std::to_string(pid)).ends_with("/" + program)) return std::nullopt;
+  const std::string maps = read_file(fmt::format("/proc/{}/maps", pid)).value_or("");
+  if (maps.find(" " + folder + "/") == std::string::npos) return std::nullopt;
+  if (state_of(*process) == ProcessState::kStopped) return std::nullopt;
+  return process;
+}
+
+std::string sibling_program(const std::string& name) {
+  const std::string own = program_of("self");
+  return own.substr(0, own.rfind('/') + 1) + name;
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,148 @@
+#include "lab/cluster/selectors.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+
+namespace brokerlab::lab {
+namespace {
+
+struct Selector {
+  std::optional<BrokerId> id;
+  std::string name;
+  std::string subject;  // After the colon.
+};
+
+Selector parse_selector(std::string_view text) {
+  if (const auto number = parse_integer(text)) {
+    if (*number >= 0 && *number <= kBrokerIdMax) return {static_cast<BrokerId>(*number)};
+    throw BadUsage(
+        fmt::format("{} is not a broker's id, which is from 0 to {}.", *number, kBrokerIdMax));
+  }
+  const std::size_t colon = text.find(':');
+  Selector selector{.name = lower_case(text.substr(0, colon))};
+  if (colon != std::string_view::npos) selector.subject = text.substr(colon + 1);
+  const bool stands_alone = selector.name == "all" || selector.name == "controller";
+  const bool known = std::ranges::count(selector_names(), selector.name) > 0;
+  if (!known || stands_alone != selector.subject.empty()) {
+    throw BadUsage(fmt::format(
+        "{} names no broker.{} Give an id, controller, leader:TOPIC-P, follower:TOPIC-P, "
+        "coordinator:GROUP, rack:NAME or all.",
+        in_quotes(text), known ? "" : did_you_mean(selector.name, selector_names())));
+  }
+  if (selector.name == "leader" || selector.name == "follower") {
+    (void)parse_partition(selector.subject);
+  }
+  return selector;
+}
+
+std::vector<Selector> parse_selectors(std::string_view text) {
+  if (text.ends_with(',')) text.remove_suffix(1);  // As in "kill 1, 2".
+  std::vector<Selector> selectors;
+  for (const std::string_view part : split(text, ',')) {
+    selectors.push_back(parse_selector(trim(part)));
+  }
+  return selectors;
+}
+
+BrokerId first_follower(const Snapshot& cluster, const PartitionStatus& partition) {
+  for (const BrokerId id : partition.assignment.replicas) {
+    const BrokerStatus* const broker = cluster.find(id);
+    if (id != partition.leader() && broker && broker->registered && broker->process) return id;
+  }
+  return kNoBroker;
+}
+
+BrokerId coordinator_of(const Snapshot& cluster, const std::string& group) {
+  const auto topic = cluster.topics.find(kOffsetsTopicName);
+  if (topic == cluster.topics.end() || topic->second.partitions.empty()) return kNoBroker;
+  const auto& partitions = topic->second.partitions;
+  const auto count = static_cast<std::int32_t>(partitions.size());
+  return partitions[offsets_partition_for(group, count)].leader();
+}
+
+BrokerList match_selector(const Snapshot& cluster, const Selector& selector) {
+  if (selector.id) return {*selector.id};
+  if (selector.name == "controller") return {cluster.controller};
+  if (selector.name == "coordinator") return {coordinator_of(cluster, selector.subject)};
+  if (selector.name == "leader" || selector.name == "follower") {
+    const PartitionStatus& partition = cluster.partition(parse_partition(selector.subject));
+    return {selector.name == "leader" ? partition.leader() : first_follower(cluster, partition)};
+  }
+  BrokerList matches;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (selector.name == "all" || broker.rack == selector.subject) matches.push_back(broker.id);
+  }
+  return matches;
+}
+
+}  // namespace
+
+const std::vector<std::string>& selector_names() {
+  static const std::vector<std::string> names = {"controller",  "leader", "follower",
+                                                 "coordinator", "rack",   "all"};
+  return names;
+}
+
+Type broker_type() {
+  return {"BROKER", [](const std::string& text) { (void)parse_selectors(text); }};
+}
+
+bool selects_all(const std::vector<std::string>& selectors) {
+  return std::ranges::any_of(selectors, [](const auto& text) { return lower_case(text) == "all"; });
+}
+
+std::int32_t offsets_partition_for(std::string_view group, std::int32_t partitions) {
+  // Java's String.hashCode, which runs over UTF-16.
+  std::uint32_t hash = 0;
+  for (std::size_t at = 0; at < group.size();) {
+    std::uint32_t code = static_cast<unsigned char>(group[at++]);
+    const int more = code >= 0xf0 ? 3 : code >= 0xe0 ? 2 : code >= 0xc0 ? 1 : 0;
+    if (more > 0) code &= 0x3fU >> more;
+    for (int i = 0; i < more && at < group.size(); ++i) code = code << 6 | (group[at++] & 0x3f);
+    if (code > 0xffff) {
+      hash = hash * 31 + 0xd800 + ((code - 0x10000) >> 10);
+      code = 0xdc00 + (code & 0x3ff);
+    }
+    hash = hash * 31 + code;
+  }
+  const auto signed_hash = static_cast<std::int32_t>(hash);
+  return signed_hash == INT32_MIN ? 0 : std::abs(signed_hash) % partitions;
+}
+
+BrokerList match_brokers(const Snapshot& cluster, const std::string& selector) {
+  BrokerList matches;
+  for (const Selector& each : parse_selectors(selector)) {
+    for (const BrokerId id : match_selector(cluster, each)) {
+      if (id != kNoBroker && !contains(matches, id)) matches.push_back(id);
+    }
+  }
+  return matches;
+}
+
+BrokerList select_brokers(const Snapshot& cluster, const std::vector<std::string>& selectors) {
+  BrokerList selected;
+  for (const std::string& selector : selectors) {
+    const BrokerList matches = match_brokers(cluster, selector);
+    if (matches.empty()) {
+      throw Refused(fmt::format("No broker is {} now. See: ctl status", in_quotes(selector)));
+    }
+    for (const BrokerId id : matches) {
+      if (!contains(selected, id)) selected.push_back(cluster.broker(id).id);
+    }
+  }
+  return selected;
+}
+
+const BrokerStatus& select_broker(const Snapshot& cluster, const std::string& selector) {
+  const BrokerList selected = select_brokers(cluster, {selector});
+  if (selected.size() > 1) {
+    throw Refused(fmt::format("{} means {}. Name just one of them.", in_quotes(selector),
+                              name_brokers(selected)));
+  }
+  return cluster.broker(selected.front());
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,47 @@
+#include "lab/cluster/timing.h"
+
+#include <algorithm>
+#include <array>
+
+namespace brokerlab::lab {
+namespace {
+
+struct TimerRow {
+  const char* key;
+  std::array<int, 3> values;
+};
+
+// clang-format off
+constexpr TimerRow kTimers[] = {
+    //                                                  class  fast   kafka
+    {kSessionTimeoutKey,                              {  6000,  600,  18000}},
+    {kLagLimitKey,                                    { 10000, 1000,  30000}},
+    {"replica.fetch.wait.max.ms",                     {   500,   50,    500}},
+    {"replica.fetch.backoff.ms",                      {   500,   50,   1000}},
+    {"replica.socket.timeout.ms",                     { 10000, 1000,  30000}},
+    {"controller.socket.timeout.ms",                  { 10000, 1000,  30000}},
+    {"request.timeout.ms",                            { 10000, 1000,  30000}},
+    {"controlled.shutdown.retry.backoff.ms",          {  1000,  100,   5000}},
+    {"replica.high.watermark.checkpoint.interval.ms", {  5000,  500,   5000}},
+    {"leader.imbalance.check.interval.seconds",       {   300,  300,    300}},
+    {"group.initial.rebalance.delay.ms",              {  1000,  100,   3000}},
+    {"group.min.session.timeout.ms",                  {  2000,  200,   6000}},
+    {"log.retention.check.interval.ms",               {  5000,  500, 300000}},
+};
+// clang-format on
+
+}  // namespace
+
+const std::vector<std::string>& timing_names() {
+  static const std::vector<std::string> names = {"class", "fast", "kafka"};
+  return names;
+}
+
+Properties timing_settings(const std::string& timing) {
+  const auto column = std::ranges::find(timing_names(), timing) - timing_names().begin();
+  Properties settings;
+  for (const TimerRow& row : kTimers) settings[row.key] = std::to_string(row.values.at(column));
+  return settings;
+}
+
+}  // namespace brokerlab::lab

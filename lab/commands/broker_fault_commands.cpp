@@ -1,0 +1,133 @@
+// disk, wipe, powercut and trap: the faults that strike inside a broker's machine.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/io/sync_ledger.h"
+#include "brokerd/wire/api_key.h"
+#include "lab/brokers/faults.h"
+#include "lab/cluster/broker_folder.h"
+#include "lab/cluster/lock.h"
+#include "lab/commands/commands.h"
+#include "lab/commands/targets.h"
+
+namespace brokerlab::lab {
+namespace {
+
+Output run_disk(Context& context, const Arguments& arguments) {
+  const std::string& state = arguments.text("STATE");
+  shm::Fault fault{.kind = state == "full"     ? shm::Fault::Kind::kDiskFull
+                           : state == "broken" ? shm::Fault::Kind::kDiskBroken
+                                               : shm::Fault::Kind::kDiskSlow};
+  if (state == "slow") fault.delay_ns = context.lab().duration(arguments.text("--delay")).count();
+  if (arguments.has("--after")) fault.after_bytes = parse_size(arguments.text("--after"));
+  return give_fault(context, arguments, "disk", fault);
+}
+
+void check_disk(const Arguments& arguments) {
+  if (arguments.has("--delay") && arguments.text("STATE") != "slow") {
+    throw BadUsage("--delay goes only with a slow disk.");
+  }
+}
+
+Output run_wipe(Context& context, const Arguments& arguments) {
+  Lab& lab = context.lab();
+  const LabLock lock(context);  // Nobody starts it meanwhile.
+  const Snapshot cluster = take_snapshot(lab);
+  const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
+  for (const BrokerId id : targets) {
+    if (cluster.broker(id).process) {
+      throw Refused(fmt::format(
+          "Broker {0} is running, so its disk cannot be wiped. First: ctl kill {0}", id));
+    }
+    if (cluster.broker(id).started_by_hand()) {
+      throw Refused(fmt::format(
+          "Broker {} was started by hand, and ctl deletes only folders that it made.", id));
+    }
+  }
+  for (const BrokerId id : targets) {
+    record_action(lab, "wipe", id, "had its log folder emptied.");
+    const std::string data = BrokerFolder(lab, id).data();
+    remove_tree(data);
+    make_folder(data);
+    remove_tree(lab.folder().sync_ledger(id));
+  }
+  return report_action("Wiped the log folder of", targets);
+}
+
+// A broker that is already dead loses data too: its machine's page cache had outlived it.
+Output run_powercut(Context& context, const Arguments& arguments) {
+  Lab& lab = context.lab();
+  const LabLock lock(context);
+  const Snapshot cluster = take_snapshot(lab);
+  const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
+  kill_brokers(lab, cluster, targets, "powercut",
+               "lost its power, and all that it had not flushed.");
+  std::int64_t lost = 0;
+  for (const BrokerId id : targets) {
+    const std::string& log_dir = cluster.broker(id).log_dir;
+    if (path_exists(log_dir)) lost += io::lose_unsynced_data(log_dir, lab.folder().sync_ledger(id));
+  }
+  Output output = report_action("Cut the power of", targets,
+                                format_size(lost) + " of records had not been flushed.");
+  output.json = Json::object({{"brokers", targets}, {"bytes_lost", lost}});
+  return output;
+}
+
+Type api_type() {
+  return {"API", [](const std::string& name) {
+            if (wire::parse_api_key(name)) return;
+            throw BadUsage(fmt::format(
+                "{} is not a kind of request, such as Produce, Fetch or LeaderAndIsr.{}",
+                in_quotes(name), did_you_mean(name, wire::api_names())));
+          }};
+}
+
+Output run_trap(Context& context, const Arguments& arguments) {
+  const auto& actions = trap_action_names();
+  const auto action = std::ranges::find(actions, arguments.text("ACTION")) - actions.begin();
+  return give_fault(context, arguments, "trap",
+                    {.kind = shm::Fault::Kind::kTrap,
+                     .request_key = raw(wire::parse_api_key(arguments.text("API")).value()),
+                     .action = static_cast<shm::Fault::Action>(action),
+                     .after_handling = arguments.has("--after") ? 1 : 0});
+}
+
+}  // namespace
+
+std::vector<Command> broker_fault_commands() {
+  return {
+      {.words = "disk",
+       .summary = "Fill, break or slow a broker's disk",
+       .example = "disk 1 full --after 1MB",
+       .parameters = {brokers_parameter(Count::kOne),
+                      {"STATE", choice_type({"full", "broken", "slow"}), "full, broken or slow",
+                       Count::kOne},
+                      {"--after", size_type(), "Only once this much more has been written"},
+                      {"--delay", duration_type(), "What slow adds to each write", {}, "100ms"}},
+       .check = check_disk,
+       .run = run_disk},
+      {.words = "wipe",
+       .summary = "Empty a stopped broker's log folder",
+       .example = "wipe 3",
+       .parameters = {brokers_parameter()},
+       .run = run_wipe},
+      {.words = "powercut",
+       .summary = "Kill brokers, and lose all that they had not flushed",
+       .example = "powercut all",
+       .parameters = {brokers_parameter()},
+       .run = run_powercut},
+      {.words = "trap",
+       .summary = "Strike a broker once, at its next request of some kind",
+       .example = "trap leader:orders-0 Produce hangup --after",
+       .parameters = {brokers_parameter(Count::kOne),
+                      {"API", api_type(), "Produce, Fetch, LeaderAndIsr...", Count::kOne},
+                      {"ACTION", choice_type(trap_action_names()), "hangup, kill, pause or isolate",
+                       Count::kOne},
+                      {"--after", flag_type(),
+                       "When the reply would be sent, not before handling"}},
+       .run = run_trap},
+  };
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,89 @@
+// events and logs: what has happened, as the journals and the brokers' own logs tell it.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "lab/cluster/broker_folder.h"
+#include "lab/cluster/timeline.h"
+#include "lab/commands/commands.h"
+#include "lab/commands/stream.h"
+#include "lab/commands/targets.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// It told of the event, or the event is about it.
+bool involves(const JournalEntry& entry, BrokerId broker) {
+  if (entry.event.broker == broker || broker_of_actor(entry.actor) == broker) return true;
+  return entry.actor == "ctl" && std::ranges::any_of(entry.event.facts, [&](const Fact& fact) {
+           const auto* const brokers = std::get_if<BrokerList>(&fact.value);
+           return brokers != nullptr && contains(*brokers, broker);
+         });
+}
+
+Output run_events(Context& context, const Arguments& arguments) {
+  Lab& lab = context.lab();
+  const Snapshot cluster = take_snapshot(lab);
+  const BrokerList brokers = select_brokers(cluster, arguments.all("--broker"));
+  std::optional<TopicPartition> partition;
+  if (arguments.has("--partition")) {
+    partition = cluster.partition(parse_partition(arguments.text("--partition"))).partition;
+  }
+  const auto wanted = [&](const JournalEntry& entry) {
+    if (partition && entry.event.partition != partition) return false;
+    return brokers.empty() ||
+           std::ranges::any_of(brokers, [&](BrokerId id) { return involves(entry, id); });
+  };
+  TimelineReader reader(lab);
+  return stream_news(context, arguments.has("--follow"), [&] {
+    lab.refresh();
+    for (const JournalEntry& entry : reader.read()) {
+      if (!wanted(entry)) continue;
+      const std::string line = format_event(entry);
+      context.console.emit(
+          {entry.actor == "ctl" ? context.console.styled(Style::kStrong, line) : line,
+           Json::verbatim(to_json_line(entry))});
+    }
+  });
+}
+
+Output run_logs(Context& context, const Arguments& arguments) {
+  const Snapshot cluster = take_snapshot(context.lab());
+  const BrokerStatus& broker = select_broker(cluster, arguments.text("BROKER"));
+  if (broker.started_by_hand()) {
+    throw Refused(
+        fmt::format("Broker {} was started by hand, so it logs to its own stderr.", broker.id));
+  }
+  LineReader log(BrokerFolder(context.lab(), broker.id).log_file());
+  return stream_news(context, arguments.has("--follow"), [&] {
+    log.read([&](std::string_view line) {
+      context.console.emit(
+          {printable(line), Json::object({{"broker", broker.id}, {"line", line}})});
+    });
+  });
+}
+
+}  // namespace
+
+std::vector<Command> event_commands() {
+  const Parameter follow{"--follow", flag_type(), "Go on until Ctrl-C"};
+  return {
+      {.words = "events",
+       .summary = "Show every change of state, in order",
+       .example = "events --partition orders-0",
+       .use = Command::Use::kLooks,
+       .parameters = {follow,
+                      {"--partition", partition_type(), "Only this partition's"},
+                      {"--broker", broker_type(), "Only those by or about this broker"}},
+       .run = run_events},
+      {.words = "logs",
+       .summary = "Show a broker's log",
+       .example = "logs controller --follow",
+       .use = Command::Use::kLooks,
+       .parameters = {brokers_parameter(Count::kOne), follow},
+       .run = run_logs},
+  };
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,210 @@
+// get, expect and settle: asking the cluster, and waiting for it.
+#include <fmt/core.h>
+
+#include "brokerd/base/text.h"
+#include "lab/brokers/pending.h"
+#include "lab/cluster/timeline.h"
+#include "lab/command/table.h"
+#include "lab/commands/commands.h"
+#include "lab/facts/comparison.h"
+#include "lab/facts/query.h"
+#include "lab/vocabulary.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// Long enough for a watch to fire and for its first effect to be posted.
+constexpr Milliseconds kSettledAfter{100};
+
+std::string facts_help() {
+  std::vector<Row> rows = {};
+  for (const FactDefinition& fact : fact_definitions()) {
+    rows.push_back({"  " + fact_usage(fact), fact.summary});
+  }
+  return "Facts (with @ID: as that broker believes it):\n" + format_table(rows);
+}
+
+Output run_get(Context& context, const Arguments& arguments) {
+  const std::string& fact = arguments.text("FACT");
+  const Answer answer = answer_query(context, take_snapshot(context.lab()), parse_query(fact));
+  return {answer_text(answer), Json::object({{"fact", fact}, {"value", answer_json(answer)}})};
+}
+
+// One use of `expect`, and what it last saw.
+class Expectation {
+ public:
+  Expectation(Context& context, const Arguments& arguments)
+      : context_(context), arguments_(arguments), query_(parse_query(arguments.text("FACT"))) {}
+
+  bool look() {
+    cluster_ = take_snapshot(context_.lab());
+    seen_ = answer_query(context_, cluster_, query_);
+    wanted_ = arguments_.text("VALUE");
+    // A setting's value may well be spelled like a fact.
+    if (seen_.kind != Answer::Kind::kText && names_a_fact(wanted_)) {
+      const Answer other = answer_query(context_, cluster_, parse_query(wanted_));
+      wanted_ = answer_text(other);
+      if (other.kind == Answer::Kind::kUnknown) return false;
+    }
+    return holds(seen_, parse_operator(arguments_.text("OP")), wanted_);
+  }
+
+  [[nodiscard]] std::string claim() const {
+    return printable(fmt::format("{} {} {}", arguments_.text("FACT"), arguments_.text("OP"),
+                                 arguments_.text("VALUE")));
+  }
+
+  [[nodiscard]] Wait wait(std::string what) const {
+    return {std::move(what), context_.lab().duration(arguments_.text("DURATION")), true,
+            query_.fact->poll, [this] { return session_countdown(cluster_); }};
+  }
+
+  [[nodiscard]] Output success(std::string_view when, Duration waited) const {
+    const std::string& fact = arguments_.text("FACT");
+    return {fmt::format("{} {} is {}{}", context_.console.styled(Style::kGood, "ok:"),
+                        printable(fact), answer_text(seen_), when),
+            Json::object({{"fact", fact},
+                          {"value", answer_json(seen_)},
+                          {"waited_ms", waited / Milliseconds(1)}})};
+  }
+
+  [[noreturn]] void fail(std::string_view span, std::string_view when) const {
+    std::string message =
+        fmt::format("Expected {}{}, but {}it was {}", claim(), span, when, answer_text(seen_));
+    if (wanted_ != arguments_.text("VALUE")) {
+      message += fmt::format(" and {} was {}", printable(arguments_.text("VALUE")), wanted_);
+    }
+    message += seen_.detail.empty() ? "." : ". " + seen_.detail;
+    const Timeline timeline = recent_events(context_.lab());
+    const Timeline story =
+        events_behind(timeline, [this](const JournalEntry& entry) { return bears_on_it(entry); });
+    if (!story.empty()) message += "\nWhat led here:";
+    for (const JournalEntry& entry : story) message += "\n" + format_event(entry);
+    if (const auto change = pending_change(cluster_)) {
+      message += fmt::format("\nThe cluster was still waiting for {}.", *change);
+    }
+    for (const std::string& warning : starvation_warnings(timeline, cluster_)) {
+      message += "\n" + wrap(warning);
+    }
+    throw Refused(message);
+  }
+
+ private:
+  [[nodiscard]] bool bears_on_it(const JournalEntry& entry) const {
+    const Subject& subject = query_.subject;
+    const auto& partition = entry.event.partition;
+    if (subject.topic.empty()) return !partition;
+    if (!partition || partition->topic != subject.topic) return false;
+    return subject.partition.topic.empty() || *partition == subject.partition;
+  }
+
+  Context& context_;
+  const Arguments& arguments_;
+  Query query_;
+  Snapshot cluster_;
+  Answer seen_;
+  std::string wanted_;
+};
+
+Output run_expect(Context& context, const Arguments& arguments) {
+  Expectation expectation(context, arguments);
+  if (!arguments.has("WHEN")) {
+    if (!expectation.look()) expectation.fail("", "");
+    return expectation.success("", {});
+  }
+  const bool within = arguments.text("WHEN") == "within";
+  const Wait wait = expectation.wait((within ? "" : "any break in ") + expectation.claim());
+  const Instant began = context.lab().controls().now();
+  const bool ended_early = context.wait_until(wait, [&] { return expectation.look() == within; });
+  const Duration waited = context.lab().controls().now() - began;
+  const std::string span =
+      fmt::format(" {} {}", arguments.text("WHEN"), format_duration(wait.timeout));
+  if (ended_early != within) {
+    expectation.fail(span, within ? "" : fmt::format("after {} ", format_duration(waited)));
+  }
+  return expectation.success(within ? ", after " + format_duration(waited) : span, waited);
+}
+
+void check_expect(const Arguments& arguments) {
+  if (arguments.has("WHEN") && !arguments.has("DURATION")) {
+    throw BadUsage(
+        fmt::format("`{0}` needs a duration, as in: {0} 2session", arguments.text("WHEN")));
+  }
+}
+
+// Changes whenever a leader, an ISR, the controller or the set of sessions does.
+std::string fingerprint(Lab& lab, const Snapshot& cluster) {
+  std::string text = std::to_string(lab.registry().tree().last_zxid());
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (!broker.view) continue;
+    for (const ReplicaView& replica : broker.view->replicas) {
+      text += fmt::format(" {}:{}", raw(replica.role), replica.leader_epoch);
+    }
+  }
+  return text;
+}
+
+Output run_settle(Context& context, const Arguments& arguments) {
+  Lab& lab = context.lab();
+  const Instant began = lab.controls().now();
+  Instant quiet_since = began;
+  std::string last_fingerprint;
+  std::string countdown;
+  std::string awaited;
+  const Wait wait{"the cluster to settle", lab.duration(arguments.text("--timeout")), true,
+                  Milliseconds(5),
+                  [&] { return countdown.empty() ? "Waiting for " + awaited : countdown; }};
+  const bool settled = context.wait_until(wait, [&] {
+    const Snapshot cluster = take_snapshot(lab);
+    const auto change = pending_change(cluster);
+    awaited = change.value_or("the cluster to stop changing");
+    countdown = session_countdown(cluster);
+    const std::string present = fingerprint(lab, cluster);
+    if (std::exchange(last_fingerprint, present) != present || change) quiet_since = cluster.now;
+    return cluster.now - quiet_since >= kSettledAfter;
+  });
+  if (!settled) {
+    throw Refused(fmt::format("The cluster has not settled in {}: it is still waiting for {}.",
+                              format_duration(wait.timeout), awaited));
+  }
+  const Duration waited = quiet_since - began;
+  return {fmt::format("Settled after {}.", format_duration(waited)),
+          Json::object({{"waited_ms", waited / Milliseconds(1)}})};
+}
+
+}  // namespace
+
+std::vector<Command> expect_commands() {
+  const Parameter fact{"FACT", fact_type(), "Such as leader:orders-0 or live", Count::kOne};
+  return {
+      {.words = "get",
+       .summary = "Print one fact about the cluster",
+       .example = "get isr:orders-0",
+       .use = Command::Use::kLooks,
+       .parameters = {fact},
+       .run = run_get,
+       .details = facts_help()},
+      {.words = "expect",
+       .summary = "Check a fact: now, within some time, or for some time",
+       .example = "expect leader:orders-0 == 2 within 2session",
+       .use = Command::Use::kLooks,
+       .parameters = {fact,
+                      {"OP", operator_type(), "== != < <= > >= has lacks, or is not below above",
+                       Count::kOne},
+                      {"VALUE", text_type("VALUE"), "A number, a list, none or another fact",
+                       Count::kOne},
+                      {"WHEN", choice_type({"within", "for"}), "within or for"},
+                      {"DURATION", duration_type(), "Such as 6s, 2session or 1.5lag"}},
+       .check = check_expect,
+       .run = run_expect,
+       .details = facts_help()},
+      {.words = "settle",
+       .summary = "Wait until the cluster has finished reacting",
+       .example = "settle",
+       .use = Command::Use::kLooks,
+       .parameters = {{"--timeout", duration_type(), "Give up after this", {}, "10lag"}},
+       .run = run_settle},
+  };
+}
+
+}  // namespace brokerlab::lab

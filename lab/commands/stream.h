@@ -1,0 +1,22 @@
+// What the commands that can follow something as it grows have in common.
+#pragma once
+#include <functional>
+#include <thread>
+
+#include "lab/cluster/context.h"
+
+namespace brokerlab::lab {
+
+// Calls `emit_news` once and, if `follow`, again and again until Ctrl-C or the end of the lab.
+inline Output stream_news(Context& context, bool follow, const std::function<void()>& emit_news) {
+  constexpr Milliseconds kFollowPoll{25};
+  emit_news();
+  if (follow) context.console.note("Waiting for more. Ctrl-C ends it.");
+  while (follow && !context.console.interrupted() && is_lab(context.folder)) {
+    emit_news();
+    std::this_thread::sleep_for(kFollowPoll);
+  }
+  return {.streamed = true};
+}
+
+}  // namespace brokerlab::lab

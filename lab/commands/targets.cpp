@@ -1,0 +1,71 @@
+#include "lab/commands/targets.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "lab/brokers/faults.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+
+Parameter brokers_parameter(Count count) {
+  return {"BROKER", broker_type(), "An id, controller, leader:T-P, follower:T-P, rack:R or all",
+          count};
+}
+
+BrokerList select_targets(Context& context, const Snapshot& cluster, const Arguments& arguments,
+                          const std::function<bool(const BrokerStatus&)>& fits,
+                          std::string_view otherwise) {
+  BrokerList targets;
+  std::vector<std::string> complaints;
+  for (const BrokerId id : select_brokers(cluster, arguments.all("BROKER"))) {
+    if (fits(cluster.broker(id))) {
+      targets.push_back(id);
+    } else {
+      complaints.push_back(fmt::format("Broker {} {}.", id, otherwise));
+    }
+  }
+  if (selects_all(arguments.all("BROKER"))) return targets;
+  if (targets.empty()) throw Refused(join(complaints, " ") + " See: ctl status");
+  if (!complaints.empty()) context.console.note(join(complaints, " "));
+  return targets;
+}
+
+EventId record_action(Lab& lab, std::string kind, BrokerId broker, std::string_view what) {
+  return lab.record({.kind = std::move(kind),
+                     .broker = broker,
+                     .text = fmt::format("Broker {} {}", broker, what)});
+}
+
+Output report_action(std::string_view verb, const BrokerList& brokers, std::string_view more) {
+  std::string text = fmt::format("{} {}.", verb, name_brokers(brokers));
+  if (!more.empty() && !brokers.empty()) text += fmt::format(" {}", more);
+  return {wrap(text), Json::object({{"brokers", brokers}})};
+}
+
+Output give_fault(Context& context, const Arguments& arguments, const std::string& kind,
+                  shm::Fault fault) {
+  Lab& lab = context.lab();
+  const BrokerList targets = select_brokers(take_snapshot(lab), arguments.all("BROKER"));
+  const std::string what = describe_fault(fault);
+  for (const BrokerId id : targets) {
+    fault.subject = raw(id);
+    fault.cause = record_action(lab, kind, id, "got a fault: " + what + ".");
+    change_faults(lab, [&](shm::FaultTable& table) { put_fault(table, fault); });
+  }
+  return {fmt::format("{}: {}.", capitalized(name_brokers(targets)), what),
+          Json::object({{"brokers", targets}})};
+}
+
+void kill_brokers(Lab& lab, const Snapshot& cluster, const BrokerList& brokers,
+                  const std::string& kind, std::string_view what) {
+  std::vector<Process> processes;
+  for (const BrokerId id : brokers) {
+    blame_silence(lab, cluster, id, record_action(lab, kind, id, what));
+    if (const auto& process = cluster.broker(id).process) processes.push_back(*process);
+  }
+  end_processes(processes, SIGKILL, {});
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,28 @@
+// Turns words into a command with checked arguments, for the command line and for scripts alike.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lab/command/command.h"
+
+namespace brokerlab::lab {
+
+// Stands for what a script learns only as it runs. A word that holds it passes every check.
+inline constexpr char kValueToCome = '\x01';
+
+struct Invocation {
+  const Command* command = nullptr;
+  Arguments arguments;
+  bool json = false;
+  std::optional<std::string> lab;
+  std::optional<std::string> help;  // The page that was asked for. There is then no command.
+};
+
+// `words` come after "ctl". Throws BadUsage. `other_words` may be suggested beside the commands.
+[[nodiscard]] Invocation parse_command(std::vector<std::string> words,
+                                       const std::vector<std::string>& other_words = {});
+
+[[nodiscard]] bool starts_a_command(const std::string& word);
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,35 @@
+// A script's text, as people really save and paste it, brought to one form.
+#pragma once
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace brokerlab::lab {
+
+// Past either, a script is refused. The second also bounds a line once its variables are filled in.
+inline constexpr std::size_t kScriptBytesMax = std::size_t{1} << 20;
+inline constexpr std::size_t kScriptLineBytesMax = std::size_t{64} << 10;
+
+struct SourceLine {
+  int number = 0;
+  std::string text;  // With no blanks around it, and no "$ ctl " in front.
+};
+
+// Without blank lines and comments. It takes UTF-8 or UTF-16, a BOM, and any kind of line end.
+[[nodiscard]] std::vector<SourceLine> source_lines(std::string_view source);
+
+using Variables = std::map<std::string, std::string>;  // By name in lower case.
+
+[[nodiscard]] bool is_variable_name(std::string_view text);
+
+// These two fill in $name and ${name}, make $$ a dollar sign, and throw BadUsage.
+// Prose keeps its quotes and its #, except for a pair of double quotes around the whole of it.
+[[nodiscard]] std::string read_prose(std::string_view text, const Variables& variables);
+// Quotes, straight or curly, hold a word together, and a word that begins with # ends the line.
+// A variable's value is never split.
+[[nodiscard]] std::vector<std::string> read_words(std::string_view text,
+                                                  const Variables& variables);
+
+}  // namespace brokerlab::lab

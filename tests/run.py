@@ -1,0 +1,77 @@
+"""Runs the unit tests and the cluster tests of a build, and adds up their results.
+
+Usage: run.py BUILD
+"""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from xml.etree import ElementTree
+
+TESTS = Path(__file__).resolve().parent
+SUITE_SECONDS_MAX = 1800  # A suite that hangs is ended, and counts as a failure.
+
+
+def outcome_of(case):
+    if case.find("failure") is not None or case.find("error") is not None:
+        return "failed"
+    return "passed" if case.find("skipped") is None else "skipped"
+
+
+def run_suite(name, command, report, environment):
+    """Counts a suite's outcomes. One that crashes or finds no test counts as a failure."""
+    print(f"== {name}", flush=True)
+    report.unlink(missing_ok=True)
+    counts = Counter()
+    try:
+        status = subprocess.run(command, env=environment, timeout=SUITE_SECONDS_MAX).returncode
+        cases = list(ElementTree.parse(report).iter("testcase"))
+    except (OSError, subprocess.TimeoutExpired, ElementTree.ParseError) as error:
+        print(f"The {name} did not finish: {error}")
+        return Counter(failed=1)
+    for case in cases:
+        counts[outcome_of(case)] += 1
+        if outcome_of(case) == "failed":
+            print(f"FAILED {case.get('name')}")
+    if not counts["failed"] and (status != 0 or not cases):
+        print(f"The {name} ended with status {status} after {len(cases)} tests.")
+        counts["failed"] += 1
+    return counts
+
+
+def show_unit_failures(report):
+    """Catch2 2 has one reporter at a time, so the details are only in its report."""
+    try:
+        for problem in ElementTree.parse(report).iter():
+            if problem.tag in ("failure", "error"):
+                print(problem.text)
+    except (OSError, ElementTree.ParseError):
+        pass  # run_suite has said so.
+
+
+def main():
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    build = Path(sys.argv[1]).resolve()
+    environment = os.environ | {"BROKERLAB_BUILD": str(build)}
+
+    report = build / "unit-tests.xml"
+    command = [build / "bin/unit-tests", "--reporter", "junit", "--out", report]
+    counts = run_suite("unit tests", command, report, environment)
+    show_unit_failures(report)
+
+    report = build / "cluster-tests.xml"
+    workers = len(os.sched_getaffinity(0))
+    command = [sys.executable, "-m", "pytest", TESTS / "cluster", "-q", "-rs", f"-n{workers}"]
+    command += [f"--junitxml={report}", "-p", "no:cacheprovider"]
+    counts += run_suite("cluster tests", command, report, environment)
+
+    skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
+    print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}")
+    sys.exit(1 if counts["failed"] else 0)
+
+
+if __name__ == "__main__":
+    main()
