@@ -30,7 +30,8 @@ TEST_CASE("A deletion spends both of a node's watches, as does clearing", "[shm]
   watches.watch_children("/a");
   SECTION("deleted") { CHECK(watches.fire({Notification::Kind::kDeleted, "/a"})); }
   SECTION("cleared") { watches.clear(); }
-  CHECK_FALSE(watches.fire({Notification::Kind::kDeleted, "/a"}));
+  CHECK_FALSE(watches.fire({Notification::Kind::kDataChanged, "/a"}));
+  CHECK_FALSE(watches.fire({Notification::Kind::kChildrenChanged, "/a"}));
 }
 
 TEST_CASE("Comparing two trees fires the watches that replaying would", "[shm][watches]") {
@@ -45,14 +46,17 @@ TEST_CASE("Comparing two trees fires the watches that replaying would", "[shm][w
       const auto deleted = [&](const Notification& change) {
         return change.path == path && change.kind == Notification::Kind::kDeleted;
       };
-      if (before.find(path) == nullptr && std::ranges::any_of(changes, deleted)) continue;
+      const bool went = std::ranges::any_of(changes, deleted);
+      if (before.find(path) == nullptr && went) continue;
 
       Watches replaying;
       on_children ? replaying.watch_children(path) : replaying.watch_node(path);
       Watches comparing = replaying;
       const auto fired = std::ranges::count_if(
           changes, [&](const Notification& change) { return replaying.fire(change); });
-      RC_ASSERT(std::ssize(comparing.fire_between(before, after)) == fired);
+      const std::vector<Notification> found = comparing.fire_between(before, after);
+      RC_ASSERT(std::ssize(found) == fired);
+      RC_ASSERT(std::ranges::any_of(found, deleted) == went);
       RC_ASSERT(comparing.fire_between(before, after).empty());
     }
   });
