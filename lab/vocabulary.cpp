@@ -1,6 +1,8 @@
 // The one list of commands and the one list of facts, in the order in which help shows them.
 #include "lab/vocabulary.h"
 
+#include "lab/audit/commands.h"
+#include "lab/clients/commands.h"
 #include "lab/commands/commands.h"
 #include "lab/facts/cluster_facts.h"
 #include "lab/script/run.h"
@@ -21,6 +23,13 @@ const std::vector<CommandGroup>& command_groups() {
   static const std::vector<CommandGroup> groups = {
       {"Cluster and brokers", joined({cluster_commands(), status_commands(), broker_commands()})},
       {"Faults", joined({network_fault_commands(), broker_fault_commands()})},
+      {"Topics and data", joined({{topic_create_command()},
+                                  describe_commands(),
+                                  config_commands(),
+                                  {produce_command(), consume_command()},
+                                  load_commands(),
+                                  {audit_command(), replicas_command()},
+                                  elect_commands()})},
       {"Looking", joined({expect_commands(), event_commands(), registry_commands()})},
       {"Scripts", script_commands()},
   };
@@ -28,7 +37,8 @@ const std::vector<CommandGroup>& command_groups() {
 }
 
 const std::vector<FactDefinition>& fact_definitions() {
-  static const std::vector<FactDefinition> facts = joined({cluster_facts()});
+  static const std::vector<FactDefinition> facts =
+      joined({cluster_facts(), {serving_definition(), config_definition()}, audit_facts()});
   return facts;
 }
 

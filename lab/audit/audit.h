@@ -1,0 +1,31 @@
+// Holds a topic's ledger against its logs as they are now.
+//
+// The log that counts is that of the leader in the registry, never that of a broker which merely
+// believes that it leads. It is read from disk, which also shows what lies past the high watermark,
+// but only once that leader has answered a client: what no client can read is unavailable.
+#pragma once
+#include <map>
+#include <set>
+#include <string>
+
+#include "lab/audit/tally.h"
+#include "lab/cluster/context.h"
+#include "lab/command/console.h"
+
+namespace brokerlab::lab {
+
+struct Audit {
+  std::string topic;
+  std::string ledger_folder;
+  Ledger ledger;
+  Instant time;  // Of the reading of the ledger.
+  Findings findings;
+  std::map<std::int32_t, std::string> unreadable;  // Partitions, each with the reason.
+};
+
+[[nodiscard]] Audit take_audit(Context& context, const std::string& topic);
+
+// The lost records that a reader had seen before they went.
+[[nodiscard]] std::set<RecordId> lost_after_reading(const Audit& audit);
+
+}  // namespace brokerlab::lab

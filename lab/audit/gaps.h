@@ -1,0 +1,22 @@
+// Gaps in availability, as the producers felt them: times in which somebody was trying to write to
+// a partition and no write to it was acknowledged. No I/O.
+#pragma once
+#include <vector>
+
+#include "lab/clients/workload/ledger.h"
+
+namespace brokerlab::lab {
+
+struct Gap {
+  std::int32_t partition = 0;
+  Instant start;
+  Instant end;
+  std::int64_t failed = 0;  // Writes that failed in it.
+  bool ongoing = false;     // It ends now only because it is now.
+  bool operator==(const Gap&) const = default;
+};
+
+// In order of start. A gap shorter than `length_min` is mere latency, unless a write failed in it.
+[[nodiscard]] std::vector<Gap> find_gaps(const Ledger& ledger, Instant now, Duration length_min);
+
+}  // namespace brokerlab::lab

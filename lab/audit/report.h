@@ -1,0 +1,20 @@
+// An audit in words and in JSON.
+#pragma once
+#include <string>
+
+#include "lab/audit/audit.h"
+#include "lab/audit/gaps.h"
+
+namespace brokerlab::lab {
+
+[[nodiscard]] Output report_audit(const Console& console, const Audit& audit,
+                                  const std::vector<Gap>& gaps);
+
+// These two are a sentence a line.
+[[nodiscard]] std::string tell_losses(const Audit& audit, const std::set<RecordId>& seen);
+[[nodiscard]] std::string tell_unreadable(const Audit& audit);
+
+// By their values: "4-9, 12, 15", or "'a', 'b'". The middle of a long list is left out.
+[[nodiscard]] std::string name_records(const Ledger& ledger, const std::vector<RecordId>& ids);
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,74 @@
+// The audit's arithmetic: the ledger against the records that the leaders' logs hold. No I/O.
+#pragma once
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "lab/clients/workload/ledger.h"
+
+namespace brokerlab::lab {
+
+struct AuditCounts {
+  // From the ledger alone. sent = acked + failed + pending.
+  std::int64_t sent = 0;
+  std::int64_t acked = 0;
+  std::int64_t failed = 0;
+  std::int64_t pending = 0;
+  // Acknowledged, but not to be read. No write counts under two of these.
+  std::int64_t lost = 0;
+  std::int64_t unavailable = 0;  // Its partition cannot be read, so nobody can tell.
+  std::int64_t uncommitted = 0;  // In the leader's log, but not below the high watermark.
+  std::int64_t removed = 0;      // By retention or compaction, as was meant.
+  // In the log, but not as a producer would think.
+  std::int64_t duplicated = 0;  // Copies beyond the first.
+  std::int64_t reordered = 0;   // It lies behind a record that its producer sent later.
+  std::int64_t unacked_present = 0;
+  // Records below the high watermark, whoever wrote them.
+  std::int64_t readable = 0;
+  bool operator==(const AuditCounts&) const = default;
+};
+
+struct Findings {
+  AuditCounts counts;
+  // Each in the order in which they were sent.
+  std::vector<RecordId> lost, duplicated, reordered, unacked_present;
+  std::map<Error, std::int64_t> failures;
+};
+
+class Tally {
+ public:
+  // The ledger must have been read before the logs, or a new write would seem lost.
+  explicit Tally(const Ledger& ledger);
+
+  // A partition's records are added in the order of their offsets, and then it is closed. One that
+  // is never closed is unavailable, and must have no records added.
+  void add(std::int32_t partition, Offset offset, bool committed, std::optional<RecordId> id);
+  void close(std::int32_t partition, Offset log_start, Offset log_end);
+
+  [[nodiscard]] Findings findings() const;
+
+ private:
+  enum class Presence : std::uint8_t { kAbsent, kUncommitted, kCommitted };
+  struct Span {
+    Offset start, end;
+  };
+  struct Reach {  // Of the indexes of one run's records in one log.
+    std::int64_t lowest, highest;
+  };
+  struct Log {
+    bool closed = false;
+    Span bounds{};
+    std::vector<Span> held;  // The offsets that have a record: compaction leaves holes.
+    std::map<std::int64_t, Reach> runs;
+  };
+
+  [[nodiscard]] static bool was_removed(const Log& log, const RecordId& id, const Write& write);
+  void judge(Findings& findings, const RecordId& id, const Write& write, Presence presence) const;
+
+  const Ledger& ledger_;
+  std::map<std::int64_t, std::vector<Presence>> presence_;  // By run, then by index.
+  std::map<std::int32_t, Log> logs_;
+  Findings seen_;  // What shows while the records go by.
+};
+
+}  // namespace brokerlab::lab

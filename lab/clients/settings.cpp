@@ -1,0 +1,31 @@
+#include "lab/clients/settings.h"
+
+#include <algorithm>
+
+namespace brokerlab::lab {
+
+std::vector<std::vector<Setting>> fetch_settings(Context& context, const BrokerStatus& broker,
+                                                 wire::ResourceType type,
+                                                 const std::vector<std::string>& names,
+                                                 const Patience& patience) {
+  wire::DescribeConfigsRequest request;
+  for (const std::string& name : names) request.resources.push_back({type, name});
+  std::vector<std::vector<Setting>> lists;
+  for (auto& result : call(context, broker, request, patience).results) {
+    if (result.error != Error::kNone) {
+      throw_refusal("Cannot read the settings of " + in_quotes(result.name), result.error,
+                    result.error_message);
+    }
+    std::ranges::sort(result.configs, {}, &Setting::name);
+    lists.push_back(std::move(result.configs));
+  }
+  if (lists.size() != names.size()) throw_garbled_reply(broker);
+  return lists;
+}
+
+const Setting* find_setting(const std::vector<Setting>& settings, const std::string& key) {
+  const auto found = std::ranges::find(settings, key, &Setting::name);
+  return found == settings.end() ? nullptr : &*found;
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,174 @@
+// `topic create`: asks the controller, then waits until every partition takes writes.
+#include <fmt/core.h>
+
+#include <random>
+
+#include "brokerd/base/text.h"
+#include "brokerd/config/config_keys.h"
+#include "brokerd/log/record_batch.h"
+#include "brokerd/wire/create_topics.h"
+#include "lab/clients/commands.h"
+#include "lab/clients/routing.h"
+#include "lab/cluster/selectors.h"
+
+namespace brokerlab::lab {
+namespace {
+
+using NewTopic = wire::CreateTopicsRequest::Topic;
+
+constexpr std::int64_t kPartitionsMax = 10'000;
+
+// "1:2:3,2:3:1". Whether it makes sense is for the controller to say.
+std::vector<BrokerList> parse_assignment(const std::string& text) {
+  std::vector<BrokerList> partitions;
+  for (const std::string_view replicas : split(text, ',')) {
+    partitions.emplace_back();
+    for (const std::string_view word : split(replicas, ':')) {
+      const auto id = parse_integer(trim(word));
+      if (!id || *id < 0 || *id > kBrokerIdMax) {
+        throw BadUsage(fmt::format(
+            "{} is not an assignment. Put colons between a partition's brokers and commas between "
+            "partitions, as in 1:2:3,2:3:1.",
+            in_quotes(text)));
+      }
+      partitions.back().push_back(static_cast<BrokerId>(*id));
+    }
+  }
+  return partitions;
+}
+
+void check_new_topic(const Arguments& arguments) {
+  if (!arguments.has("--assignment")) return;
+  if (arguments.has("--partitions") || arguments.has("--replication-factor")) {
+    throw BadUsage(
+        "--assignment already says how many partitions and replicas there are. Leave out "
+        "--partitions and --replication-factor.");
+  }
+}
+
+NewTopic plan_topic(Context& context, const Snapshot& cluster, const Arguments& arguments) {
+  NewTopic topic{.name = arguments.text("TOPIC")};
+  for (const auto& [key, value] : parse_settings(arguments.all("--config"))) {
+    topic.configs.push_back({key, value});
+  }
+  std::vector<BrokerList> placement;
+  if (arguments.has("--assignment")) {
+    placement = parse_assignment(arguments.text("--assignment"));
+  } else {
+    const std::int64_t live = std::ssize(cluster.live());
+    std::int64_t factor = arguments.integer("--replication-factor");
+    if (!arguments.has("--replication-factor") && live > 0 && live < factor) {
+      context.console.note(
+          fmt::format("With only {} live, the replication factor is {} and not {}.",
+                      counted(live, "broker"), live, factor));
+      factor = live;
+    }
+    topic.partition_count = static_cast<std::int32_t>(arguments.integer("--partitions"));
+    topic.replication_factor = static_cast<std::int16_t>(factor);
+  }
+  for (BrokerList& replicas : placement) {
+    topic.assignments.push_back({static_cast<std::int32_t>(topic.assignments.size()), replicas});
+    topic.partition_count = topic.replication_factor = -1;
+  }
+  return topic;
+}
+
+void request_topic(Context& context, const NewTopic& topic, Duration timeout) {
+  ask_controller(context, timeout, [&](const BrokerStatus& controller, const Patience& patience) {
+    // The controller's own timeout comes first, for its answer says more than silence.
+    const wire::CreateTopicsRequest request{{topic}, in_milliseconds(patience.timeout * 9 / 10)};
+    for (const auto& result : call(context, controller, request, patience).topics) {
+      if (result.error == Error::kNotController) return result.error;
+      // A timeout does not undo the creation. What is still missing is found out next.
+      if (result.error == Error::kNone || result.error == Error::kRequestTimedOut) continue;
+      throw_refusal("Cannot create " + in_quotes(topic.name), result.error, result.error_message);
+    }
+    return Error::kNone;
+  });
+}
+
+// Why the topic does not take writes yet, or "" once it does.
+std::string obstacle_to_writes(const Snapshot& cluster, const std::string& name) {
+  if (!cluster.topics.contains(name)) return "it is not in the registry yet";
+  for (const PartitionStatus& status : cluster.topic(name).partitions) {
+    if (contains(cluster.claimants(status.partition), status.leader())) continue;
+    const std::string partition = to_string(status.partition);
+    if (status.leader() != kNoBroker) {
+      return fmt::format("broker {} has not heard that it leads {}", status.leader(), partition);
+    }
+    return fmt::format("{} has no leader: its replicas are {}, and the live brokers are {}",
+                       partition, to_string(status.assignment.replicas), to_string(cluster.live()));
+  }
+  return "";
+}
+
+void await_leaders(Context& context, const std::string& name, Duration timeout) {
+  std::string obstacle;
+  const bool led = context.wait_until({"every partition to have a leader", timeout}, [&] {
+    obstacle = obstacle_to_writes(take_snapshot(context.lab()), name);
+    return obstacle.empty();
+  });
+  if (!led) {
+    throw_refusal(fmt::format("The controller accepted {}, but {}", in_quotes(name), obstacle),
+                  Error::kRequestTimedOut, "The creation is not undone. Look at `ctl status`.");
+  }
+  let_news_spread(context, [&](const BrokerStatus& broker, const Patience& patience) {
+    const auto topics = fetch_metadata(context, broker, name, patience).topics;
+    return !topics.empty() && topics.front().error == Error::kNone;
+  });
+}
+
+Output describe_new_topic(const std::string& name, const TopicStatus& topic) {
+  std::vector<Json> partitions;
+  for (const PartitionStatus& status : topic.partitions) {
+    partitions.push_back(Json::object({{"partition", status.partition.index},
+                                       {"leader", status.leader()},
+                                       {"replicas", status.assignment.replicas}}));
+  }
+  const auto factor = std::ssize(topic.partitions.front().assignment.replicas);
+  return {fmt::format("Created topic {}: {}, replication factor {}.", name,
+                      counted(std::ssize(partitions), "partition"), factor),
+          Json::object({{"topic", name},
+                        {"topic_id", to_string(topic.id)},
+                        {"partitions", Json::array(partitions)}})};
+}
+
+Output create_topic(Context& context, const Arguments& arguments) {
+  const NewTopic topic = plan_topic(context, take_snapshot(context.lab()), arguments);
+  const Duration timeout = timeout_of(context, arguments);
+  const Duration deadline = real_time() + timeout;
+  request_topic(context, topic, timeout);
+  if (topic.name.find_first_of("._") != std::string::npos) {
+    context.console.note(
+        "Warning: '.' and '_' look the same in metric names, so topic names that differ only in "
+        "them collide. Keep to one of the two.");
+  }
+  for (const auto& setting : topic.configs) {
+    if (!is_inert_topic_key(setting.name)) continue;
+    context.console.note(setting.name + " is one of Kafka's settings, but has no effect here.");
+  }
+  await_leaders(context, topic.name, deadline - real_time());
+  return describe_new_topic(topic.name, take_snapshot(context.lab()).topic(topic.name));
+}
+
+}  // namespace
+
+Command topic_create_command() {
+  const Type assignment{"1:2:3,2:3:1", [](const auto& text) { (void)parse_assignment(text); }};
+  return {.words = "topic create",
+          .summary = "Create a topic, and wait until it takes writes",
+          .example = "topic create orders --partitions 3 --config min.insync.replicas=2",
+          .parameters = {topic_parameter(),
+                         {"--partitions", integer_type(1, kPartitionsMax), "How many partitions",
+                          Count::kOptional, "1"},
+                         {"--replication-factor", integer_type(1, INT16_MAX),
+                          "How many copies of each", Count::kOptional, "3"},
+                         {"--assignment", assignment,
+                          "The brokers of each partition, its preferred leader first"},
+                         {"--config", setting_type(), "A setting of the topic", Count::kAny},
+                         timeout_parameter("How long to wait")},
+          .check = check_new_topic,
+          .run = create_topic};
+}
+
+}  // namespace brokerlab::lab

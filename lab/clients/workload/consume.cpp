@@ -1,0 +1,93 @@
+// `consume`: a topic's values, from the start to the end as it is now.
+#include <fmt/core.h>
+
+#include "brokerd/base/text.h"
+#include "lab/clients/commands.h"
+#include "lab/clients/routing.h"
+#include "lab/clients/workload/consumer.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kConsumePoll{20};
+constexpr Milliseconds kConsumeQuietWaitMax{300};  // A longer wait gets a message.
+
+void check_consume_arguments(const Arguments& arguments) {
+  if (arguments.has("--group") && arguments.has("--partition")) {
+    throw BadUsage(
+        "A group's coordinator chooses the partitions. Leave out --partition or --group.");
+  }
+}
+
+std::string awaited_by(const Consumer& consumer, const ClientOptions& options) {
+  if (consumer.joining()) return "a place in group " + in_quotes(options.group);
+  return "the end of " + name_partitions(options.topic, consumer.unfinished());
+}
+
+[[noreturn]] void throw_unread(Context& context, Consumer& consumer, const ClientOptions& options,
+                               Duration timeout) {
+  const std::set<std::int32_t> stuck =
+      consumer.joining() ? std::set<std::int32_t>{} : consumer.unfinished();
+  std::vector<Trouble> troubles = consumer.client().diagnose(take_snapshot(context.lab()), stuck);
+  const std::string message = fmt::format(
+      "Read {}, then waited {} in vain for {} (REQUEST_TIMED_OUT).{}\nLook at `ctl status`.",
+      counted(consumer.records_read(), "record"), format_duration(timeout),
+      awaited_by(consumer, options), list_troubles(options.topic, troubles));
+  troubles.push_back({Error::kRequestTimedOut});
+  throw Refused(message, error_names(troubles));
+}
+
+Output consume(Context& context, const Arguments& arguments) {
+  const Snapshot cluster = take_snapshot(context.lab());
+  const ClientOptions options = client_options(context, cluster, arguments);
+  const TopicStatus& topic = cluster.topic(options.topic);
+  const auto only = chosen_partition(cluster, arguments);
+  const bool follows = arguments.has("--follow");
+  const Duration timeout = timeout_of(context, arguments);
+
+  LedgerWriter ledger(ledger_folder(context.folder, topic.id),
+                      {.tool = Tool::kConsume, .group = options.group});
+  Consumer consumer(context.lab(), ledger, options, only ? std::set{*only} : all_partitions(topic),
+                    follows);
+  const auto show = [&](std::int32_t partition, const Record& record) {
+    context.console.emit(
+        {printable(record.value.value_or("")), Json::object({{"partition", partition},
+                                                             {"offset", record.offset},
+                                                             {"timestamp", record.timestamp},
+                                                             {"key", record.key},
+                                                             {"value", record.value}})});
+  };
+  Duration progressed_at = real_time();
+  while (follows ? !context.console.interrupted() : !consumer.unfinished().empty()) {
+    if (consumer.poll(kConsumePoll, show)) progressed_at = real_time();
+    if (follows) continue;
+    const Duration waited = real_time() - progressed_at;
+    const bool stalled = waited > kConsumeQuietWaitMax && waited < timeout;
+    context.console.progress(stalled ? fmt::format("Waiting for {} ({:.1f} s left)",
+                                                   awaited_by(consumer, options),
+                                                   in_seconds(timeout - waited))
+                                     : "");
+    context.throw_if_interrupted();
+    if (waited >= timeout) throw_unread(context, consumer, options, timeout);
+  }
+  return {.streamed = true};
+}
+
+}  // namespace
+
+Command consume_command() {
+  return {.words = "consume",
+          .summary = "Print a topic's values, from the start to the end",
+          .example = "consume orders --partition 0",
+          .use = Command::Use::kLooks,
+          .parameters = {topic_parameter(),
+                         {"--partition", integer_type(0, INT32_MAX), "Only this partition"},
+                         group_parameter(),
+                         {"--follow", flag_type(), "Wait for more, until Ctrl-C"},
+                         timeout_parameter("How long to go without getting further"),
+                         via_parameter()},
+          .check = check_consume_arguments,
+          .run = consume};
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,69 @@
+#include "lab/clients/workload/load_report.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/base/text.h"
+#include "lab/clients/workload/client_options.h"
+#include "lab/cluster/background.h"
+#include "lab/cluster/files.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr std::string_view kLoadPrefix = "load-";
+constexpr const char* kLoadReportVersion = "1";
+
+constexpr std::pair<const char*, std::int64_t LoadReport::*> kLoadNumbers[] = {
+    {"rate", &LoadReport::rate},   {"acks", &LoadReport::acks},     {"sent", &LoadReport::sent},
+    {"acked", &LoadReport::acked}, {"failed", &LoadReport::failed}, {"read", &LoadReport::read}};
+
+}  // namespace
+
+std::string load_name(const std::string& topic) { return std::string(kLoadPrefix) + topic; }
+
+std::string load_path(const Lab& lab, const std::string& topic) {
+  return lab.folder().path + "/clients/" + load_name(topic);
+}
+
+void post_load_report(const Lab& lab, const LoadReport& load) {
+  Properties fields{{"version", kLoadReportVersion}};
+  for (const auto& [name, member] : kLoadNumbers) fields[name] = std::to_string(load.*member);
+  replace_file(load_path(lab, load.topic) + ".report", format_properties(fields));
+}
+
+std::optional<LoadReport> read_load_report(const Lab& lab, const std::string& topic) {
+  Properties fields = parse_properties(read_file(load_path(lab, topic) + ".report").value_or(""));
+  if (fields["version"] != kLoadReportVersion) return std::nullopt;
+  LoadReport load{topic};
+  for (const auto& [name, member] : kLoadNumbers) {
+    load.*member = parse_integer(fields[name]).value_or(0);
+  }
+  return load;
+}
+
+std::vector<LoadReport> running_loads(const Lab& lab) {
+  std::vector<LoadReport> loads;
+  for (const std::string& name : background_names(lab)) {
+    if (!name.starts_with(kLoadPrefix)) continue;
+    const std::string topic = name.substr(kLoadPrefix.size());
+    loads.push_back(read_load_report(lab, topic).value_or(LoadReport{topic}));
+  }
+  return loads;
+}
+
+Output show_load(const LoadReport& load) {
+  const std::int64_t pending = load.sent - load.acked - load.failed;
+  const auto acks = static_cast<std::int16_t>(load.acks);
+  return {fmt::format("{}, {}/s, {}: {} acknowledged, {} waiting, {} failed, {} read", load.topic,
+                      load.rate, acks_name(acks), load.acked, pending, load.failed, load.read),
+          Json::object({{"topic", load.topic},
+                        {"rate", load.rate},
+                        {"acks", load.acks},
+                        {"sent", load.sent},
+                        {"acked", load.acked},
+                        {"pending", pending},
+                        {"failed", load.failed},
+                        {"read", load.read}})};
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,33 @@
+// What a running load says of itself. Its process posts this in a small file, so that showing it
+// does not mean reading a whole night's ledger.
+#pragma once
+#include <string>
+#include <vector>
+
+#include "lab/cluster/lab.h"
+#include "lab/command/console.h"
+
+namespace brokerlab::lab {
+
+struct LoadReport {
+  std::string topic;
+  std::int64_t rate = 0;
+  std::int64_t acks = -1;
+  std::int64_t sent = 0;
+  std::int64_t acked = 0;
+  std::int64_t failed = 0;
+  std::int64_t read = 0;
+  bool operator==(const LoadReport&) const = default;
+};
+
+[[nodiscard]] std::vector<LoadReport> running_loads(const Lab& lab);
+[[nodiscard]] Output show_load(const LoadReport& load);  // One line.
+
+void post_load_report(const Lab& lab, const LoadReport& load);
+[[nodiscard]] std::optional<LoadReport> read_load_report(const Lab& lab, const std::string& topic);
+
+// The name of its background process, and the start of the paths of its files.
+[[nodiscard]] std::string load_name(const std::string& topic);
+[[nodiscard]] std::string load_path(const Lab& lab, const std::string& topic);
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,120 @@
+#include "lab/clients/workload/load_worker.h"
+
+#include <algorithm>
+
+#include "lab/clients/routing.h"
+#include "lab/clients/workload/consumer.h"
+#include "lab/clients/workload/load_report.h"
+#include "lab/clients/workload/producer.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kLoadPoll{20};
+constexpr Milliseconds kLoadReportInterval{100};
+constexpr Milliseconds kReaderCatchUpMax{500};  // Without a new record.
+
+class LoadWorker {
+ public:
+  LoadWorker(Lab& lab, const TopicStatus& topic, const ClientOptions& options, std::int64_t rate,
+             Duration write_timeout, EventId event)
+      : lab_(lab),
+        partition_count_(std::ssize(topic.partitions)),
+        report_{.topic = options.topic, .rate = rate, .acks = options.acks},
+        first_number_(next_value_number(ledger_folder(lab.folder().path, topic.id))),
+        ledger_(
+            ledger_folder(lab.folder().path, topic.id),
+            {Tool::kLoad, options.acks, options.idempotent, first_number_, event, options.group}),
+        producer_(lab, ledger_, options, write_timeout),
+        reader_(lab, ledger_, options, all_partitions(topic), true),
+        next_write_at_(lab.controls().now()) {}
+
+  void work() {
+    send_what_is_due();
+    const auto rest = lab_.controls().real_duration(next_write_at_ - lab_.controls().now());
+    take_answers(std::min<Duration>(rest.value_or(kLoadPoll), kLoadPoll));
+  }
+
+  void finish() {
+    const Duration deadline = real_time() + load_drain_time(lab_.units());
+    while (producer_.pending() > 0 && real_time() < deadline) take_answers(kLoadPoll);
+    producer_.give_up();
+    for (Duration read_at = real_time(); reader_is_behind();) {
+      if (read(kLoadPoll)) read_at = real_time();
+      if (real_time() - read_at > kReaderCatchUpMax || real_time() > deadline) break;
+    }
+    post_report();
+  }
+
+ private:
+  // The pace is set by the lab's clock, so the load stands still when that does.
+  void send_what_is_due() {
+    const Instant now = lab_.controls().now();
+    // After a stall of our own, such as a laptop's sleep, we do not make up for all of it.
+    next_write_at_ = std::max(next_write_at_, now - std::chrono::seconds(1));
+    std::vector<NewRecord> records;
+    for (; next_write_at_ <= now; ++sent_) {
+      records.push_back({.partition = static_cast<std::int32_t>(sent_ % partition_count_),
+                         .value = std::to_string(first_number_ + sent_)});
+      next_write_at_ += Duration(std::chrono::seconds(1)) / report_.rate;
+    }
+    producer_.send(std::move(records));
+  }
+
+  void take_answers(Duration wait) {
+    producer_.poll(wait);
+    read(Duration::zero());
+    const bool starting = report_.acked < partition_count_;  // `load start` is waiting for this.
+    if (starting || real_time() - posted_at_ > kLoadReportInterval) post_report();
+  }
+
+  bool read(Duration wait) {
+    return reader_.poll(wait, [&](std::int32_t partition, const Record& record) {
+      read_up_to_[partition] = record.offset + 1;
+    });
+  }
+
+  bool reader_is_behind() {
+    return std::ranges::any_of(producer_.writes(), [&](const auto& entry) {
+      return read_up_to_[entry.first] <= entry.second.last_offset;
+    });
+  }
+
+  void post_report() {
+    const LoadReport last = report_;
+    const WriteCounts total = total_of(producer_.writes());
+    report_.sent = total.sent;
+    report_.acked = total.acked;
+    report_.failed = total.failed;
+    report_.read = reader_.records_read();
+    if (report_ != last) post_load_report(lab_, report_);
+    posted_at_ = real_time();
+  }
+
+  Lab& lab_;
+  std::int64_t partition_count_;
+  LoadReport report_;
+  std::int64_t first_number_;
+  LedgerWriter ledger_;
+  Producer producer_;
+  Consumer reader_;
+  Instant next_write_at_;
+  std::int64_t sent_ = 0;
+  std::map<std::int32_t, Offset> read_up_to_;
+  Duration posted_at_{};
+};
+
+}  // namespace
+
+Output run_load(Context& context, const Arguments& arguments) {
+  const Snapshot cluster = take_snapshot(context.lab());
+  const ClientOptions options = client_options(context, cluster, arguments);
+  LoadWorker worker(context.lab(), cluster.topic(options.topic), options,
+                    arguments.integer("--rate"), timeout_of(context, arguments),
+                    static_cast<EventId>(arguments.integer("--event")));
+  while (!context.console.interrupted()) worker.work();
+  worker.finish();
+  return {};
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,177 @@
+#include "lab/clients/workload/producer.h"
+
+#include <algorithm>
+#include <array>
+
+#include "lab/clients/call.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kPurgeWaitMax{200};
+
+Properties producer_settings(const ClientOptions& options, std::optional<Duration> write_timeout) {
+  const auto at_most = [](int limit_ms, Duration span) {
+    return std::to_string(std::min(limit_ms, in_milliseconds(span)));
+  };
+  // Long enough for the ISR to shrink, which takes up to one and a half lag limits.
+  const Duration replication_wait = 2 * std::max(options.units.lag, options.units.session);
+  Properties settings{
+      {"acks", std::to_string(options.acks)},
+      {"enable.idempotence", options.idempotent ? "true" : "false"},
+      {"linger.ms", "1"},
+      {"queue.buffering.max.messages", std::to_string(kPendingWritesMax)},
+      {"request.timeout.ms", at_most(290'000, replication_wait)},
+      {"socket.timeout.ms", at_most(300'000, replication_wait + options.units.session / 2)},
+      {"message.timeout.ms",
+       write_timeout ? std::to_string(std::max(2, in_milliseconds(*write_timeout))) : "0"},
+      {"debug", "msg"}};
+  if (options.retries) settings["retries"] = std::to_string(*options.retries);
+  return settings;
+}
+
+}  // namespace
+
+void PartitionWrites::count_ack(BrokerId broker, Offset offset) {
+  ++acked;
+  if (!contains(brokers, broker)) brokers.push_back(broker);
+  if (offset == kNoOffset) return;
+  if (first_offset == kNoOffset || offset < first_offset) first_offset = offset;
+  last_offset = std::max(last_offset, offset);
+}
+
+Producer::Producer(Lab& lab, LedgerWriter& ledger, const ClientOptions& options,
+                   std::optional<Duration> write_timeout)
+    : lab_(lab),
+      ledger_(ledger),
+      stall_(options.units.session / 4),
+      write_timeout_(write_timeout),
+      client_(options, producer_settings(options, write_timeout),
+              [this](const rd_kafka_message_t& message) { on_delivery(message); }) {}
+
+void Producer::send(std::vector<NewRecord> records) {
+  std::vector<Pending*> writes;
+  const Instant now = lab_.controls().now();
+  for (NewRecord& record : records) {
+    const RecordId id = ledger_.sent(now, record.partition, record.value);
+    ++writes_[record.partition].sent;
+    pending_bytes_ += record.value.size();
+    writes.push_back(&(pending_[id.index] = {std::move(record), id, now, real_time()}));
+  }
+  ledger_.flush();
+  for (Pending* write : writes) hand_over(*write);
+}
+
+void Producer::hand_over(Pending& write) {
+  const std::string id = to_string(write.id);
+  const NewRecord& record = write.record;
+  const std::array<rd_kafka_vu_t, 7> parts{{
+      {RD_KAFKA_VTYPE_RKT, {.rkt = client_.topic()}},
+      {RD_KAFKA_VTYPE_PARTITION, {.i32 = record.partition}},
+      {RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
+      {RD_KAFKA_VTYPE_KEY,
+       {.mem = {record.key ? write.record.key->data() : nullptr, record.key.value_or("").size()}}},
+      {RD_KAFKA_VTYPE_VALUE, {.mem = {write.record.value.data(), record.value.size()}}},
+      {RD_KAFKA_VTYPE_HEADER, {.header = {kRecordIdHeader, id.data(), std::ssize(id)}}},
+      {RD_KAFKA_VTYPE_OPAQUE, {.ptr = &write}},
+  }};
+  rd_kafka_error_t* const error = rd_kafka_produceva(client_.handle(), parts.data(), parts.size());
+  if (error == nullptr) return;
+  rd_kafka_resp_err_t code = rd_kafka_error_code(error);
+  if (code == RD_KAFKA_RESP_ERR__FATAL) code = rd_kafka_fatal_error(client_.handle(), nullptr, 0);
+  client_.note({kafka_error(code), kNoBroker, record.partition,
+                std::string("the client says '") + rd_kafka_err2str(code) + "'"});
+  rd_kafka_error_destroy(error);
+  fail(write, code);
+}
+
+void Producer::on_delivery(const rd_kafka_message_t& message) {
+  const Pending& write = *static_cast<const Pending*>(message._private);
+  const Instant now = lab_.controls().now();
+  // librdkafka counts real time. A write must not fail because the teacher froze the clock to talk.
+  const bool clock_lagged = now - write.sent_at < (real_time() - write.sent_really) * 9 / 10;
+  if (message.err == RD_KAFKA_RESP_ERR__MSG_TIMED_OUT && write_timeout_ && clock_lagged &&
+      now - write.sent_at < *write_timeout_) {
+    held_.insert(write.id.index);
+    return;
+  }
+  if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) return fail(write, message.err);
+  const BrokerId broker{rd_kafka_message_broker_id(&message)};
+  const Offset offset = message.offset < 0 ? kNoOffset : Offset{message.offset};
+  ledger_.acked(now, write.id.index, broker, offset);
+  writes_[write.record.partition].count_ack(broker, offset);
+  client_.forget_error(write.record.partition);
+  forget(write);
+}
+
+void Producer::fail(const Pending& write, rd_kafka_resp_err_t code) {
+  const std::int32_t partition = write.record.partition;
+  Error error = kafka_error(code);
+  // The error that made the write wait says more than the timeout that ended the wait.
+  if (error == Error::kRequestTimedOut && client_.last_error(partition) != Error::kNone) {
+    error = client_.last_error(partition);
+  } else if (error != Error::kRequestTimedOut && code < 0 && client_.troubles().empty()) {
+    client_.note({error, kNoBroker, partition, rd_kafka_err2str(code)});
+  }
+  ledger_.failed(lab_.controls().now(), write.id.index, error);
+  ++writes_[partition].failed;
+  forget(write);
+}
+
+void Producer::forget(const Pending& write) {
+  pending_bytes_ -= write.record.value.size();
+  pending_.erase(pending_.find(write.id.index));
+}
+
+void Producer::poll(Duration wait) {
+  if (!held_.empty() && !lab_.controls().frozen()) {
+    for (const std::int64_t index : std::exchange(held_, {})) hand_over(pending_.at(index));
+  }
+  if (longest_wait() > stall_) client_.refresh_metadata();
+  rd_kafka_poll(client_.handle(), wait > Duration::zero() ? in_milliseconds(wait) : 0);
+  ledger_.flush();
+}
+
+void Producer::give_up() {
+  for (const std::int64_t index : std::exchange(held_, {})) {
+    fail(pending_.at(index), RD_KAFKA_RESP_ERR__MSG_TIMED_OUT);
+  }
+  // Again and again, since a purge can miss a write that is just moving between two queues.
+  const Duration deadline = real_time() + kPurgeWaitMax;
+  while (!pending_.empty() && real_time() < deadline) {
+    rd_kafka_purge(client_.handle(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT |
+                                         RD_KAFKA_PURGE_F_NON_BLOCKING);
+    rd_kafka_poll(client_.handle(), 10);
+  }
+  ledger_.flush();
+}
+
+Duration Producer::longest_wait() const {
+  return pending_.empty() ? Duration::zero() : real_time() - pending_.begin()->second.sent_really;
+}
+
+std::set<std::int32_t> Producer::waiting_partitions() const {
+  std::set<std::int32_t> partitions;
+  for (const auto& [partition, writes] : writes_) {
+    if (writes.acked + writes.failed < writes.sent) partitions.insert(partition);
+  }
+  return partitions;
+}
+
+WriteCounts total_of(const WritesByPartition& writes) {
+  WriteCounts total;
+  for (const auto& [partition, counts] : writes) {
+    total.sent += counts.sent;
+    total.acked += counts.acked;
+    total.failed += counts.failed;
+  }
+  return total;
+}
+
+std::int32_t partition_of_key(std::string_view key, std::size_t partition_count) {
+  return rd_kafka_msg_partitioner_consistent(nullptr, key.data(), key.size(),
+                                             static_cast<std::int32_t>(partition_count), nullptr,
+                                             nullptr);
+}
+
+}  // namespace brokerlab::lab
