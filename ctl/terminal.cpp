@@ -69,8 +69,9 @@ void Terminal::emit(const lab::Output& item) {
   if (redraws_) progress("");
   emitted_ = true;
   write_error_ = write_all(STDOUT_FILENO, (json_ ? item.json.text() : item.text) + '\n');
-  if (!output_intact())
+  if (!output_intact()) {
     note(std::string("Cannot write the output: ") + std::strerror(write_error_));
+  }
 }
 
 void Terminal::note(std::string_view message) {

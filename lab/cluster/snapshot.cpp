@@ -163,6 +163,7 @@ const BrokerStatus* Snapshot::find(BrokerId id) const {
 const BrokerStatus& Snapshot::broker(BrokerId id) const {
   if (const BrokerStatus* const found = find(id)) return *found;
   BrokerList known;
+  known.reserve(brokers.size());
   for (const BrokerStatus& each : brokers) known.push_back(each.id);
   throw Refused(fmt::format("There is no broker {}. This lab has {}.", id, name_brokers(known)));
 }

@@ -163,8 +163,9 @@ Output run_restart(Context& context, const Arguments& arguments) {
 std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced) {
   Duration longest{};
   for (const BrokerId id : silenced) {
-    if (const auto& session = cluster.broker(id).session)
+    if (const auto& session = cluster.broker(id).session) {
       longest = std::max(longest, session->left);
+    }
   }
   if (longest == Duration::zero() || cluster.faults.outage) return "";
   return fmt::format("{} in {}.", silenced.size() == 1 ? "Its session ends" : "Their sessions end",

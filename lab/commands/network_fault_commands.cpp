@@ -72,8 +72,9 @@ Output run_isolate(Context& context, const Arguments& arguments) {
   for (const BrokerId id : targets) {
     const std::vector<Link> links = links_to_isolate(raw(id), arguments);
     shm::FaultTable alone;
-    for (const auto [opener, acceptor] : links)
+    for (const auto [opener, acceptor] : links) {
       put_fault(alone, {.subject = opener, .target = acceptor});
+    }
     what = join(describe_faults(alone, id), "; ");
     cut_links(lab, cluster, links, record_action(lab, "isolate", id, "got a fault: " + what + "."));
   }
@@ -154,8 +155,9 @@ void check_split(const Arguments& arguments) {
 
 Output run_slow(Context& context, const Arguments& arguments) {
   shm::Fault fault{.kind = shm::Fault::Kind::kSlow};
-  if (arguments.has("DELAY"))
+  if (arguments.has("DELAY")) {
     fault.delay_ns = context.lab().duration(arguments.text("DELAY")).count();
+  }
   if (arguments.has("--rate")) fault.bytes_per_second = parse_rate(arguments.text("--rate"));
   return give_fault(context, arguments, "slow", fault);
 }

@@ -7,7 +7,7 @@
 #include "brokerd/base/text.h"
 #include "lab/brokers/faults.h"
 #include "lab/brokers/launcher.h"
-#include "lab/cluster/background.h"
+#include "lab/clients/workload/load_report.h"
 #include "lab/cluster/context.h"
 #include "lab/cluster/timeline.h"
 #include "lab/command/table.h"
@@ -33,12 +33,6 @@ std::map<std::string, BrokerList> lab_settings_of(const Snapshot& cluster) {
   return found;
 }
 
-std::vector<std::string> other_processes(const Lab& lab) {
-  std::vector<std::string> names = background_names(lab);
-  std::erase_if(names, [](const std::string& name) { return broker_of_actor(name).has_value(); });
-  return names;
-}
-
 class StatusPage {
  public:
   StatusPage(Context& context, const Snapshot& cluster)
@@ -49,8 +43,9 @@ class StatusPage {
     std::vector<std::string> blocks = {headline(), brokers_table()};
     if (!partitions.empty()) blocks.push_back(partitions_table(partitions, all));
     std::vector<std::string> lines = remarks();
-    for (const std::string& warning : warnings)
+    for (const std::string& warning : warnings) {
       lines.push_back(remark(Style::kBad, "LAB", warning));
+    }
     if (!lines.empty()) blocks.push_back(join(lines, "\n"));
     return join(blocks, "\n\n");
   }
@@ -74,8 +69,9 @@ class StatusPage {
   [[nodiscard]] std::string officer(BrokerId id) const {
     const BrokerStatus* const broker = cluster_.find(id);
     if (id == kNoBroker) return paint(Style::kBad, "NONE");
-    if (broker == nullptr || !broker->process)
+    if (broker == nullptr || !broker->process) {
       return paint(Style::kBad, fmt::format("{} DOWN", id));
+    }
     if (broker->state == ProcessState::kPaused) {
       return paint(Style::kWarning, fmt::format("{} PAUSED", id));
     }
@@ -125,8 +121,9 @@ class StatusPage {
 
   // The worst thing about it, or "".
   [[nodiscard]] std::string trouble(const PartitionStatus& partition) const {
-    if (cluster_.claimants(partition.partition).size() > 1)
+    if (cluster_.claimants(partition.partition).size() > 1) {
       return paint(Style::kBad, "SPLIT BRAIN");
+    }
     if (cluster_.offline(partition)) return paint(Style::kBad, "OFFLINE");
     const BrokerStatus& leader = cluster_.broker(partition.leader());
     if (leader.state != ProcessState::kRunning) return paint(Style::kBad, "STALLED");
@@ -228,8 +225,8 @@ class StatusPage {
           remark(Style::kWarning, "NOT KAFKA 3.9",
                  printable(setting) + (everywhere ? "" : " on " + name_brokers(brokers))));
     }
-    if (const auto names = other_processes(lab_); !names.empty()) {
-      lines.push_back(remark(Style::kFaint, "Also running", printable(join(names, ", "))));
+    for (const LoadReport& load : running_loads(lab_)) {
+      lines.push_back(remark(Style::kFaint, "LOAD", show_load(load).text));
     }
     if (std::ranges::none_of(cluster_.brokers, [](auto& each) { return !!each.process; })) {
       lines.emplace_back("No broker is running. `ctl up` brings them all back.");
@@ -286,11 +283,16 @@ Json partition_json(const Snapshot& cluster, const PartitionStatus& partition) {
 Json status_json(Lab& lab, const Snapshot& cluster, const Partitions& partitions,
                  const std::vector<std::string>& warnings) {
   std::vector<Json> brokers;
-  for (const BrokerStatus& broker : cluster.brokers)
+  brokers.reserve(cluster.brokers.size());
+  for (const BrokerStatus& broker : cluster.brokers) {
     brokers.push_back(broker_json(cluster, broker));
+  }
   std::vector<Json> items;
-  for (const PartitionStatus* const each : partitions)
+  for (const PartitionStatus* const each : partitions) {
     items.push_back(partition_json(cluster, *each));
+  }
+  std::vector<Json> loads;
+  for (const LoadReport& load : running_loads(lab)) loads.push_back(show_load(load).json);
   Json::Fields settings;
   for (const auto& [setting, ids] : lab_settings_of(cluster)) settings.emplace_back(setting, ids);
   const Json controller =
@@ -303,7 +305,7 @@ Json status_json(Lab& lab, const Snapshot& cluster, const Partitions& partitions
                        {"time_ms", cluster.now.time_since_epoch() / Milliseconds(1)},
                        {"outage", cluster.faults.outage},
                        {"lab_settings", Json::object(settings)},
-                       {"background", other_processes(lab)},
+                       {"loads", loads},
                        {"warnings", warnings}});
 }
 

@@ -187,8 +187,9 @@ Invocation parse_command(Words words, const Words& other_words) {
   if (command == nullptr) {
     const std::string second = take_command_word(words);
     command = find_command(first + " " + second);
-    if (wants_help && second.empty() && starts_a_command(first))
+    if (wants_help && second.empty() && starts_a_command(first)) {
       return {.help = overview_help(first)};
+    }
     if (command == nullptr) refuse_command(first, second, other_words);
   }
   if (wants_help) return {.help = command_help(*command)};

@@ -9,7 +9,8 @@
 namespace brokerlab::lab {
 
 // Stands for what a script learns only as it runs. A word that holds it passes every check.
-inline constexpr char kValueToCome = '\x01';
+// No command line can hold it.
+inline constexpr char kValueToCome = '\0';
 
 struct Invocation {
   const Command* command = nullptr;

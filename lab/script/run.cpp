@@ -24,8 +24,9 @@ std::vector<std::string> lesson_names() {
 // A lesson's bare name means the lesson, whatever files lie around. "./NAME" means the file.
 Script load_script(const std::string& name) {
   for (const Lesson& lesson : lessons()) {
-    if (lesson.name == lower_case(name))
+    if (lesson.name == lower_case(name)) {
       return {std::string(lesson.name), source_lines(lesson.text)};
+    }
   }
   std::optional<std::string> source;
   try {

@@ -55,8 +55,9 @@ Step let_step(std::string_view text, const Variables& variables) {
   }
   const std::string keyword = lower_case(value.substr(0, value.find_first_of(" \t")));
   if (keyword == "get") return command_step(Step::Kind::kLetGet, words, name);
-  if (keyword != "pick")
+  if (keyword != "pick") {
     return {.kind = Step::Kind::kLet, .name = name, .choices = {join(words, " ")}};
+  }
   if (words.size() < 2) throw BadUsage("`pick` needs values to pick from, as in: pick 2 3");
   return {.kind = Step::Kind::kLet, .name = name, .choices = {words.begin() + 1, words.end()}};
 }
