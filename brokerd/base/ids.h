@@ -33,7 +33,9 @@ template <class Enum>
   return Enum{raw(value) + 1};
 }
 
-constexpr Offset operator+(Offset offset, std::int64_t count) { return Offset{raw(offset) + count}; }
+constexpr Offset operator+(Offset offset, std::int64_t count) {
+  return Offset{raw(offset) + count};
+}
 constexpr std::int64_t operator-(Offset left, Offset right) { return raw(left) - raw(right); }
 
 // These let fmt print them as numbers.

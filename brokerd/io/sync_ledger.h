@@ -11,9 +11,10 @@ namespace brokerlab::io {
 
 class SyncLedger {
  public:
-  // Reads the ledger, and writes it afresh without outdated lines.
   explicit SyncLedger(std::string path);
 
+  // Files are named by their path in the log folder.
+  [[nodiscard]] std::int64_t synced_length(const std::string& file) const;
   void synced(const std::string& file, std::int64_t length);
   void truncated(const std::string& file, std::int64_t length);
 

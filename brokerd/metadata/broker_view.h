@@ -33,11 +33,29 @@ struct ReplicaView {
   Offset log_start{0};
   Offset high_watermark{0};
   Offset log_end{0};
+
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.partition.topic);
+    wire.field(self.partition.index);
+    wire.field(self.role);
+    wire.field(self.leader);
+    wire.field(self.leader_epoch);
+    wire.field(self.isr);
+    wire.field(self.isr_change_pending);
+    wire.field(self.log_start);
+    wire.field(self.high_watermark);
+    wire.field(self.log_end);
+  }
 };
 
 struct MetricView {
   std::string name;  // Kafka's, such as "UnderReplicatedPartitions".
   std::int64_t value = 0;
+
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.name);
+    wire.field(self.value);
+  }
 };
 
 struct BrokerView {
@@ -57,6 +75,23 @@ struct BrokerView {
 
   std::vector<ReplicaView> replicas;
   std::vector<MetricView> metrics;
+
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.id);
+    wire.field(self.state);
+    wire.field(self.epoch);
+    wire.field(self.endpoint.host);
+    wire.field(self.endpoint.port);
+    wire.field(self.log_dir);
+    wire.field(self.controller);
+    wire.field(self.live_brokers);
+    wire.field(self.is_controller);
+    wire.field(self.controller_epoch);
+    wire.field(self.controller_busy);
+    wire.field(self.undelivered);
+    wire.field(self.replicas);
+    wire.field(self.metrics);
+  }
 };
 
 [[nodiscard]] std::string encode_view(const BrokerView& view);

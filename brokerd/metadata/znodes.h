@@ -32,6 +32,7 @@ inline constexpr const char* kControllerEpoch = "/controller_epoch";
 inline constexpr const char* kBrokerIds = "/brokers/ids";
 inline constexpr const char* kBrokerSequence = "/brokers/seqid";
 inline constexpr const char* kTopics = "/brokers/topics";
+inline constexpr const char* kTopicConfigs = "/config/topics";
 inline constexpr const char* kConfigChanges = "/config/changes";
 inline constexpr const char* kDeleteTopics = "/admin/delete_topics";
 inline constexpr const char* kProducerIdBlock = "/latest_producer_id_block";
@@ -71,7 +72,6 @@ inline constexpr const char* kDefaultBrokerEntity = "brokers/<default>";
 [[nodiscard]] std::optional<Properties> parse_config(std::string_view payload);
 
 [[nodiscard]] std::string encode_config_change(const std::string& entity);
-[[nodiscard]] std::optional<std::string> parse_config_change(std::string_view payload);
 
 }  // namespace znode
 }  // namespace brokerlab

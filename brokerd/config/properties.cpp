@@ -1,0 +1,123 @@
+#include "brokerd/config/properties.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <stdexcept>
+#include <vector>
+
+#include "brokerd/base/text.h"
+
+namespace brokerlab {
+namespace {
+
+// Whichever line ends the file has.
+std::vector<std::string_view> physical_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::string_view line : split(text, '\n')) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    for (const std::string_view part : split(line, '\r')) lines.push_back(part);
+  }
+  return lines;
+}
+
+// Text pasted from a web page or a slide has no-break spaces where blanks were meant.
+std::string with_plain_blanks(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; (at = text.find("\xc2\xa0")) != std::string_view::npos;) {
+    plain.append(text.substr(0, at)) += ' ';
+    text.remove_prefix(at + 2);
+  }
+  return plain.append(text);
+}
+
+bool is_continued(std::string_view line) {
+  const std::size_t backslashes = line.size() - (line.find_last_not_of('\\') + 1);
+  return backslashes % 2 == 1;
+}
+
+void append_utf8(std::string& out, unsigned code) {
+  if (code >= 0x800) out += static_cast<char>(0xe0 | code >> 12);
+  if (code >= 0x80)
+    out += static_cast<char>(code < 0x800 ? 0xc0 | code >> 6 : 0x80 | (code >> 6 & 63));
+  out += static_cast<char>(code < 0x80 ? code : 0x80 | (code & 63));
+}
+
+std::string unescape(std::string_view text, std::size_t line_number) {
+  constexpr std::string_view kLetters = "tnrf";
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\\' || i + 1 == text.size()) {
+      plain += text[i];
+    } else if (text[++i] == 'u') {
+      const std::string_view digits = text.substr(i + 1, 4);
+      unsigned code = 0;
+      const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), code, 16);
+      if (parsed.ptr - digits.data() != 4) {
+        throw std::runtime_error(fmt::format(
+            "line {}: \\u needs four hex digits. For a plain backslash, write two.", line_number));
+      }
+      append_utf8(plain, code);
+      i += digits.size();
+    } else {
+      const std::size_t letter = kLetters.find(text[i]);
+      plain += letter == std::string_view::npos ? text[i] : "\t\n\r\f"[letter];
+    }
+  }
+  return plain;
+}
+
+void add_property(Properties& properties, std::string_view line, std::size_t line_number) {
+  const std::size_t key_end = std::min(line.find_first_of("=: \t\f"), line.size());
+  std::string_view value = trim(line.substr(key_end));
+  if (value.starts_with('=') || value.starts_with(':')) value = trim(value.substr(1));
+  if (key_end == 0) {
+    throw std::runtime_error(
+        fmt::format("line {}: there is no key. Write KEY=VALUE.", line_number));
+  }
+  properties[lower_case(line.substr(0, key_end))] = unescape(value, line_number);
+}
+
+}  // namespace
+
+Properties parse_properties(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw std::runtime_error("it is not plain text; perhaps it is UTF-16. Save it as UTF-8.");
+  }
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  const std::string plain = with_plain_blanks(text);
+  Properties properties;
+  std::string joined;
+  std::size_t line_number = 0;
+  for (const std::string_view physical : physical_lines(plain)) {
+    ++line_number;
+    const std::string_view line = trim(physical);
+    if (joined.empty() && (line.empty() || line[0] == '#' || line[0] == '!')) continue;
+    joined += line;
+    if (is_continued(line)) {
+      joined.pop_back();
+      continue;
+    }
+    add_property(properties, joined, line_number);
+    joined.clear();
+  }
+  if (!joined.empty()) add_property(properties, joined, line_number);
+  return properties;
+}
+
+std::string format_properties(const Properties& properties) {
+  std::string text;
+  for (const auto& [key, value] : properties) {
+    text += key + '=';
+    for (const char letter : value) {
+      text += letter == '\\'   ? "\\\\"
+              : letter == '\n' ? "\\n"
+              : letter == '\r' ? "\\r"
+                               : std::string(1, letter);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace brokerlab

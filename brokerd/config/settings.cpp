@@ -1,0 +1,95 @@
+#include "brokerd/config/settings.h"
+
+#include <algorithm>
+#include <cassert>
+
+#include "brokerd/base/text.h"
+
+namespace brokerlab {
+namespace {
+
+// Values are checked before they are stored.
+std::int64_t as_number(std::string_view text) { return parse_integer(trim(text)).value_or(0); }
+bool as_flag(std::string_view text) { return lower_case(trim(text)) == "true"; }
+Duration as_milliseconds(std::string_view text) {
+  return Milliseconds{std::min(as_number(text), kForever / Milliseconds{1})};
+}
+
+}  // namespace
+
+Settings::Settings(Properties from_file) : from_file_(std::move(from_file)) {}
+
+std::string Settings::text(std::string_view name) const {
+  const ConfigKey* key = find_broker_key(name);
+  assert(key != nullptr);
+  return std::string(values(*key, "").front().text);
+}
+
+std::int64_t Settings::number(std::string_view name) const { return as_number(text(name)); }
+
+std::int32_t Settings::integer(std::string_view name) const {
+  return static_cast<std::int32_t>(number(name));
+}
+
+Duration Settings::milliseconds(std::string_view name) const { return as_milliseconds(text(name)); }
+
+bool Settings::flag(std::string_view name) const { return as_flag(text(name)); }
+
+const TopicConfig& Settings::topic(const std::string& name) {
+  if (!topics_.contains(name)) set_topic_overrides(name, {});
+  return topics_.at(name).config;
+}
+
+std::vector<Settings::Value> Settings::values(const ConfigKey& key,
+                                              const std::string& topic) const {
+  using wire::ConfigSource;
+  std::vector<Value> found;
+  const auto look_in = [&](const Properties& layer, std::string_view name, ConfigSource source) {
+    const auto entry = layer.find(std::string(name));
+    if (entry != layer.end()) found.push_back({name, entry->second, source});
+  };
+  look_in(topic_overrides(topic), key.topic_name, ConfigSource::kTopic);
+  look_in(of_this_broker_, key.name, ConfigSource::kDynamicBroker);
+  look_in(of_all_brokers_, key.name, ConfigSource::kDynamicDefault);
+  look_in(from_file_, key.name, ConfigSource::kStatic);
+  found.push_back({key.name, key.default_value, ConfigSource::kDefault});
+  return found;
+}
+
+const Properties& Settings::topic_overrides(const std::string& name) const {
+  static const Properties kNone;
+  const auto topic = topics_.find(name);
+  return topic == topics_.end() ? kNone : topic->second.overrides;
+}
+
+void Settings::set_topic_overrides(const std::string& name, Properties overrides) {
+  Topic& topic = topics_[name];
+  topic.overrides = std::move(overrides);
+  topic.config = resolve(name);
+}
+
+bool Settings::set_dynamic(Properties of_this_broker, Properties of_all_brokers) {
+  if (of_this_broker == of_this_broker_ && of_all_brokers == of_all_brokers_) return false;
+  of_this_broker_ = std::move(of_this_broker);
+  of_all_brokers_ = std::move(of_all_brokers);
+  for (auto& [name, topic] : topics_) topic.config = resolve(name);
+  return true;
+}
+
+TopicConfig Settings::resolve(const std::string& topic) const {
+  const auto value = [&](std::string_view name) {
+    const ConfigKey* key = find_topic_key(name);
+    assert(key != nullptr);
+    return values(*key, topic).front().text;
+  };
+  return {.min_isr = as_number(value("min.insync.replicas")),
+          .unclean_election = as_flag(value("unclean.leader.election.enable")),
+          .batch_bytes_max = as_number(value("max.message.bytes")),
+          .segment_bytes = as_number(value("segment.bytes")),
+          .index_interval_bytes = as_number(value("index.interval.bytes")),
+          .flush_messages = as_number(value("flush.messages")),
+          .flush_interval = as_milliseconds(value("flush.ms")),
+          .log_append_time = lower_case(trim(value("message.timestamp.type"))) == "logappendtime"};
+}
+
+}  // namespace brokerlab

@@ -1,0 +1,72 @@
+// The value of each setting on one broker. As in Kafka, the first of these that has one wins: the
+// topic's override, this broker's dynamic value, all brokers' dynamic default, server.properties,
+// and the built-in default.
+#pragma once
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "brokerd/base/time.h"
+#include "brokerd/config/config_keys.h"
+#include "brokerd/config/properties.h"
+#include "brokerd/wire/configs.h"
+
+namespace brokerlab {
+
+// Worked out in advance, since every append reads it.
+struct TopicConfig {
+  std::int64_t min_isr = 1;
+  bool unclean_election = false;
+  std::int64_t batch_bytes_max = 0;
+  std::int64_t segment_bytes = 0;
+  std::int64_t index_interval_bytes = 0;
+  std::int64_t flush_messages = 0;
+  Duration flush_interval{};
+  bool log_append_time = false;
+};
+
+// Longer spans are cut to this, so that adding one to an instant cannot overflow.
+inline constexpr Duration kForever = std::chrono::hours{24 * 365 * 100};
+
+class Settings {
+ public:
+  struct Value {
+    std::string_view name;
+    std::string_view text;
+    wire::ConfigSource source;
+  };
+
+  explicit Settings(Properties from_file);
+
+  // By the broker's name for the setting, which must be in config_keys().
+  [[nodiscard]] std::string text(std::string_view name) const;
+  [[nodiscard]] std::int64_t number(std::string_view name) const;
+  [[nodiscard]] std::int32_t integer(std::string_view name) const;
+  [[nodiscard]] Duration milliseconds(std::string_view name) const;
+  [[nodiscard]] bool flag(std::string_view name) const;
+
+  // The reference stays valid for good, and follows later changes.
+  [[nodiscard]] const TopicConfig& topic(const std::string& name);
+  // Every value that the key has for a topic, or for the broker if `topic` is empty. Winner first.
+  [[nodiscard]] std::vector<Value> values(const ConfigKey& key, const std::string& topic) const;
+
+  [[nodiscard]] const Properties& topic_overrides(const std::string& name) const;
+  void set_topic_overrides(const std::string& name, Properties overrides);
+  // True if anything changed.
+  bool set_dynamic(Properties of_this_broker, Properties of_all_brokers);
+
+ private:
+  struct Topic {
+    Properties overrides;
+    TopicConfig config;
+  };
+  [[nodiscard]] TopicConfig resolve(const std::string& topic) const;
+
+  Properties from_file_;
+  Properties of_all_brokers_;
+  Properties of_this_broker_;
+  std::map<std::string, Topic> topics_;
+};
+
+}  // namespace brokerlab

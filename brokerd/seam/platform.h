@@ -1,0 +1,54 @@
+// All that broker logic has of the world. brokerd/io implements it on libuv, and lab/sim in memory
+// from a seed. There is no way here to see another broker's process, or the lab's faults.
+#pragma once
+#include <string>
+
+#include "brokerd/base/event.h"
+#include "brokerd/base/uuid.h"
+#include "brokerd/seam/clock.h"
+#include "brokerd/seam/disk.h"
+#include "brokerd/seam/network.h"
+#include "brokerd/seam/registry_client.h"
+
+namespace brokerlab {
+
+class Random {
+ public:
+  virtual ~Random() = default;
+  [[nodiscard]] virtual std::uint64_t next() = 0;
+
+  [[nodiscard]] std::size_t below(std::size_t limit) { return next() % limit; }
+  [[nodiscard]] Uuid uuid() {
+    Uuid id;
+    for (std::uint8_t& byte : id.bytes) byte = static_cast<std::uint8_t>(next());
+    id.bytes[0] &= 0x7f;  // Or its text could begin with a dash, and pass for an option.
+    return id;
+  }
+};
+
+class Journal {
+ public:
+  virtual ~Journal() = default;
+  virtual EventId record(Event event) = 0;
+  // For the broker's own log: something is amiss, but no state has changed.
+  virtual void warn(const std::string& text) = 0;
+};
+
+class Process {
+ public:
+  virtual ~Process() = default;
+  // Ends the process after the present task. `failure` is empty for a clean stop.
+  virtual void exit(const std::string& failure) = 0;
+};
+
+struct Platform {
+  Clock& clock;
+  Network& network;
+  Disk& disk;
+  RegistryClient& registry;
+  Random& random;
+  Journal& journal;
+  Process& process;
+};
+
+}  // namespace brokerlab

@@ -1,0 +1,66 @@
+// A ZooKeeper client, in small. Calls are answered in order and never from inside the call. While
+// the registry is out of reach they simply wait, and the broker does not even learn that its
+// session has expired.
+#pragma once
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "brokerd/base/event.h"
+#include "shm/znode.h"
+
+namespace brokerlab {
+
+struct Read {
+  enum class What { kData, kChildren };
+  std::string path;
+  What what = What::kData;
+  bool watch = false;  // Tell me, once, when this changes.
+};
+
+struct Reading {
+  bool exists = false;
+  std::string data;
+  std::vector<std::string> children;
+  shm::Stat stat;
+  EventId cause = EventId::kNone;  // Of the node's last change.
+};
+using Readings = std::vector<Reading>;
+
+class RegistryClient {
+ public:
+  struct Listener {
+    // The session's ephemeral nodes and watches are gone, and the writes that waited will fail.
+    // Later calls use a new session.
+    std::function<void(EventId cause)> on_expired;
+    std::function<void(const shm::Notification&)> on_watch;
+  };
+
+  virtual ~RegistryClient() = default;
+  virtual void connect(Duration session_timeout, Listener listener) = 0;
+  virtual void close(EventId cause) = 0;
+
+  virtual void read(std::vector<Read> reads, std::function<void(Readings)> done) = 0;
+  virtual void write(std::vector<shm::Op> ops, EventId cause,
+                     std::function<void(const shm::Outcome&)> done) = 0;
+};
+
+[[nodiscard]] inline shm::Op create_node(std::string path, std::string data = "") {
+  return {.kind = shm::Op::Kind::kCreate, .path = std::move(path), .data = std::move(data)};
+}
+[[nodiscard]] inline shm::Op create_ephemeral(std::string path, std::string data) {
+  shm::Op op = create_node(std::move(path), std::move(data));
+  op.ephemeral = true;
+  return op;
+}
+[[nodiscard]] inline shm::Op set_node(std::string path, std::string data, std::int32_t version) {
+  return {shm::Op::Kind::kSet, std::move(path), std::move(data), version};
+}
+[[nodiscard]] inline shm::Op delete_node(std::string path) {
+  return {.kind = shm::Op::Kind::kDelete, .path = std::move(path)};
+}
+[[nodiscard]] inline shm::Op check_version(std::string path, std::int32_t version) {
+  return {.kind = shm::Op::Kind::kCheck, .path = std::move(path), .version = version};
+}
+
+}  // namespace brokerlab
