@@ -70,6 +70,7 @@ std::string owner_of(const Changes& changes) {
 
 std::string list_changes(const Changes& changes) {
   std::vector<std::string> parts;
+  parts.reserve(changes.configs.size());
   for (const auto& change : changes.configs) {
     parts.push_back(change.name + (change.value ? "=" + *change.value : " back to its default"));
   }

@@ -120,6 +120,7 @@ void await_leaders(Context& context, const std::string& name, Duration timeout) 
 
 Output describe_new_topic(const std::string& name, const TopicStatus& topic) {
   std::vector<Json> partitions;
+  partitions.reserve(topic.partitions.size());
   for (const PartitionStatus& status : topic.partitions) {
     partitions.push_back(Json::object({{"partition", status.partition.index},
                                        {"leader", status.leader()},

@@ -11,6 +11,7 @@ namespace {
 
 using EntryKind = LedgerEntry::Kind;
 
+constexpr std::size_t kZeroTailBytesMin = 64;
 constexpr std::int64_t kStoredMicrosecondsMax = INT64_MAX / 4000;  // So that spans cannot overflow.
 
 // Seven bits a byte, the lowest first, with the sign in the lowest bit of all.
@@ -89,8 +90,12 @@ void append_entry(std::string& out, LedgerPosition& position, const LedgerEntry&
 }
 
 RunDecoder::RunDecoder(std::int64_t run, std::string_view bytes) : position_{.run = run} {
-  // Its writer has only just made it, or the host crashed before any of it reached the disk.
-  if (kLedgerMagic.starts_with(bytes) || bytes.front() == '\0') return;
+  // A crash of the host can leave zeros where the last entries were. No run ends in so many.
+  const std::size_t before_zeros = bytes.find_last_not_of('\0') + 1;
+  if (before_zeros == 0 || bytes.size() - before_zeros >= kZeroTailBytesMin) {
+    bytes = bytes.substr(0, before_zeros);
+  }
+  if (kLedgerMagic.starts_with(bytes)) return;  // Its writer has only just made it.
   if (!bytes.starts_with(kLedgerMagic)) throw std::runtime_error("it is not a ledger");
   rest_ = bytes.substr(kLedgerMagic.size());
   if (const std::int64_t version = take_number(); version != kLedgerVersion) {
@@ -106,8 +111,7 @@ RunDecoder::RunDecoder(std::int64_t run, std::string_view bytes) : position_{.ru
 }
 
 std::optional<LedgerEntry> RunDecoder::next() {
-  // A crash of the host can leave zeros where the last entries were.
-  if (cut_short_ || rest_.empty() || rest_.front() == '\0') return std::nullopt;
+  if (cut_short_ || rest_.empty()) return std::nullopt;
   LedgerEntry entry{.kind = static_cast<EntryKind>(rest_.front()), .id = {position_.run}};
   rest_.remove_prefix(1);
   const std::int64_t microseconds = take_step(position_.microseconds);
@@ -137,7 +141,7 @@ std::optional<LedgerEntry> RunDecoder::next() {
     default:
       throw_damaged_ledger();
   }
-  if (cut_short_ || (writes_ago == 0 && rest_.starts_with('\0'))) return std::nullopt;
+  if (cut_short_) return std::nullopt;
   if (entry.kind == EntryKind::kRead) return entry;
   if (writes_ago < 1 || writes_ago > position_.sent || entry.partition < 0) throw_damaged_ledger();
   entry.id.index = position_.sent - writes_ago;
