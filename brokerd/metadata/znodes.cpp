@@ -25,8 +25,9 @@ auto parse_with(std::string_view payload, Extract extract)
 
 const std::vector<std::string>& skeleton() {
   static const std::vector<std::string> kPaths = {
-      "/cluster",    "/brokers",        kBrokerIds,     kBrokerSequence, kTopics,      "/config",
-      kTopicConfigs, "/config/brokers", kConfigChanges, "/admin",        kDeleteTopics};
+      "/cluster",     "/brokers", kBrokerIds,    kBrokerSequence,
+      kTopics,        "/config",  kTopicConfigs, "/config/brokers",
+      kConfigChanges, "/admin",   kDeleteTopics, kReachability};
   return kPaths;
 }
 
@@ -139,6 +140,15 @@ std::string encode_config(const Properties& settings) {
 
 std::optional<Properties> parse_config(std::string_view payload) {
   return parse_with(payload, [](const Json& json) { return json.at("config").get<Properties>(); });
+}
+
+std::string encode_reachability(const BrokerList& unreachable) {
+  return dump({{"version", 1}, {"unreachable", unreachable}});
+}
+
+std::optional<BrokerList> parse_reachability(std::string_view payload) {
+  return parse_with(payload,
+                    [](const Json& json) { return json.at("unreachable").get<BrokerList>(); });
 }
 
 std::string encode_config_change(const std::string& entity) {

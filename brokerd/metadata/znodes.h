@@ -36,6 +36,7 @@ inline constexpr const char* kTopicConfigs = "/config/topics";
 inline constexpr const char* kConfigChanges = "/config/changes";
 inline constexpr const char* kDeleteTopics = "/admin/delete_topics";
 inline constexpr const char* kProducerIdBlock = "/latest_producer_id_block";
+inline constexpr const char* kReachability = "/lab_reachability";  // Not Kafka's.
 inline constexpr const char* kDefaultBrokerEntity = "brokers/<default>";
 
 // The persistent nodes that every broker makes sure of at start, parents first.
@@ -70,6 +71,9 @@ inline constexpr const char* kDefaultBrokerEntity = "brokers/<default>";
 
 [[nodiscard]] std::string encode_config(const Properties& settings);
 [[nodiscard]] std::optional<Properties> parse_config(std::string_view payload);
+
+[[nodiscard]] std::string encode_reachability(const BrokerList& unreachable);
+[[nodiscard]] std::optional<BrokerList> parse_reachability(std::string_view payload);
 
 [[nodiscard]] std::string encode_config_change(const std::string& entity);
 

@@ -1,5 +1,6 @@
 // TCP, as broker logic sees it: whole frames, on connections that may go silent for ever.
 // No callback runs inside the call that asked for it, or after its connection is destroyed.
+// A callback may destroy its connection.
 #pragma once
 #include <functional>
 #include <memory>

@@ -37,8 +37,10 @@ class Journal {
 class Process {
  public:
   virtual ~Process() = default;
-  // Ends the process after the present task. `failure` is empty for a clean stop.
-  virtual void exit(const std::string& failure) = 0;
+  // Both end the process, so a call to either is the last thing that its task does.
+  virtual void exit(const std::string& failure) = 0;  // `failure` is empty for a clean stop.
+  // For a failed disk. It records the event itself: only the lab knows if it broke that disk.
+  virtual void halt(const std::string& failure) = 0;
 };
 
 struct Platform {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "brokerd/base/event.h"
-#include "shm/znode.h"
+#include "shm/tree.h"
 
 namespace brokerlab {
 
@@ -26,6 +26,13 @@ struct Reading {
   EventId cause = EventId::kNone;  // Of the node's last change.
 };
 using Readings = std::vector<Reading>;
+
+[[nodiscard]] inline Reading reading_of(const shm::Tree& tree, const Read& read) {
+  const shm::Node* node = tree.find(read.path);
+  if (node == nullptr) return {};
+  if (read.what == Read::What::kData) return {true, node->data, {}, node->stat, node->cause};
+  return {true, "", tree.children(read.path), node->stat, node->cause};
+}
 
 class RegistryClient {
  public:

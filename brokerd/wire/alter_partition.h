@@ -13,7 +13,6 @@ struct AlterPartitionResponse {
     BrokerList isr;
     bool recovering = false;
     PartitionEpoch partition_epoch{0};
-    Cause cause;
     static void describe(auto& wire, auto& self) {
       wire.field(self.index);
       wire.field(self.error);
@@ -22,7 +21,6 @@ struct AlterPartitionResponse {
       wire.field(self.isr);
       wire.field(self.recovering);
       wire.field(self.partition_epoch);
-      wire.tagged(kCauseTag, self.cause);
     }
   };
   struct Topic {

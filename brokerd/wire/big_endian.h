@@ -16,7 +16,7 @@ template <class Integer>
 
 template <class Integer>
 void store(char* bytes, Integer integer) {
-  auto value = static_cast<std::uint64_t>(integer);
+  auto value = static_cast<std::uint64_t>(integer);  // NOLINT(bugprone-signed-char-misuse)
   for (std::size_t i = sizeof(Integer); i-- > 0; value >>= 8) bytes[i] = static_cast<char>(value);
 }
 

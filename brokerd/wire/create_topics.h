@@ -83,10 +83,12 @@ struct CreateTopicsRequest {
   std::vector<Topic> topics;
   std::int32_t timeout_ms = 60'000;
   bool validate_only = false;
+  Cause cause;
   static void describe(auto& wire, auto& self) {
     wire.field(self.topics);
     wire.field(self.timeout_ms);
     if (wire.version() >= 1) wire.field(self.validate_only);
+    wire.tagged(kCauseTag, self.cause);
   }
 };
 

@@ -1,0 +1,27 @@
+// Changing the settings of a topic or of brokers while they run: the entity's config znode is
+// rewritten, and a note under /config/changes tells every broker to read it again.
+#pragma once
+#include <functional>
+#include <optional>
+
+#include "brokerd/metadata/broker_context.h"
+#include "brokerd/wire/configs.h"
+
+namespace brokerlab {
+
+struct ConfigChange {
+  wire::IncrementalAlterConfigsRequest::Resource resource;
+  bool replaces_all = false;
+  bool validate_only = false;
+  EventId cause = EventId::kNone;
+};
+
+// Why this broker cannot speak for the resource, or nothing if it can.
+[[nodiscard]] std::optional<Refusal> check_config_resource(const BrokerContext& broker,
+                                                           wire::ResourceType type,
+                                                           const std::string& name);
+
+void change_config(BrokerContext& broker, const ConfigChange& change,
+                   const std::function<void(std::optional<Refusal>)>& done);
+
+}  // namespace brokerlab

@@ -1,0 +1,145 @@
+#include "brokerd/admin/topic_creation.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "brokerd/metadata/placement.h"
+#include "brokerd/metadata/topic_name.h"
+
+namespace brokerlab {
+namespace {
+
+using Wanted = wire::CreateTopicsRequest::Topic;
+
+Refusal exists_already(const std::string& name) {
+  return {Error::kTopicAlreadyExists, fmt::format("Topic '{}' exists already.", name)};
+}
+
+std::optional<Refusal> check_new_name(const MetadataCache& metadata, const std::string& name) {
+  if (metadata.topics().contains(name)) return exists_already(name);
+  if (const auto problem = check_topic_name(name)) {
+    return Refusal{Error::kInvalidTopicException, *problem};
+  }
+  for (const auto& [other, topic] : metadata.topics()) {
+    if (!names_collide(name, other)) continue;
+    return Refusal{Error::kInvalidTopicException,
+                   fmt::format("'{}' collides with the topic '{}': '.' and '_' count as the same. "
+                               "Choose another name.",
+                               name, other)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> check_partition_count(const MetadataCache& metadata, std::int64_t count,
+                                             std::size_t planned) {
+  if (count < 1 || count > std::int64_t{kPartitionsPerTopicMax}) {
+    return Refusal{Error::kInvalidPartitions, fmt::format("A topic has 1 to {} partitions, not {}.",
+                                                          kPartitionsPerTopicMax, count)};
+  }
+  std::size_t total = planned + count;
+  for (const auto& [name, topic] : metadata.topics()) total += topic.partitions.size();
+  if (total <= kPartitionsMax) return std::nullopt;
+  return Refusal{Error::kInvalidPartitions,
+                 fmt::format("That would make {} partitions in all, and a lab holds at most {}.",
+                             total, kPartitionsMax)};
+}
+
+std::optional<Refusal> take_assignment(const Wanted& wanted, TopicInfo& info) {
+  if (wanted.partition_count != -1 || wanted.replication_factor != -1) {
+    return Refusal{Error::kInvalidRequest,
+                   "Give either an assignment, or a partition count and replication factor."};
+  }
+  const auto invalid = [](std::string why) {
+    return Refusal{Error::kInvalidReplicaAssignment, std::move(why)};
+  };
+  info.partitions.resize(wanted.assignments.size());
+  for (const auto& [index, replicas] : wanted.assignments) {
+    if (index < 0 || index >= std::ssize(info.partitions) ||
+        !info.partitions[index].replicas.empty()) {
+      return invalid("Number the partitions 0, 1, 2 and so on, each once.");
+    }
+    if (replicas.empty() || replicas.size() > kReplicasPerPartitionMax ||
+        replicas.size() != wanted.assignments.front().replicas.size()) {
+      return invalid(fmt::format("Give every partition the same number of replicas, from 1 to {}.",
+                                 kReplicasPerPartitionMax));
+    }
+    const std::set<BrokerId> distinct(replicas.begin(), replicas.end());
+    if (distinct.size() != replicas.size() || *distinct.begin() < BrokerId{0}) {
+      return invalid(
+          fmt::format("Partition {} has replicas {}. Name each broker at most once, by an "
+                      "id that is not negative.",
+                      index, to_string(replicas)));
+    }
+    info.partitions[index].replicas = replicas;
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> place(BrokerContext& broker, std::size_t count, std::int64_t factor,
+                             TopicInfo& info) {
+  std::vector<BrokerInfo> live;
+  bool any_rack = false;
+  for (const auto& [id, candidate] : broker.metadata.brokers()) {
+    live.push_back(candidate);
+    any_rack = any_rack || candidate.rack;
+  }
+  if (factor < 1 || factor > std::ssize(live)) {
+    return Refusal{Error::kInvalidReplicationFactor,
+                   fmt::format("The replication factor is {}, but must be from 1 to the number of "
+                               "live brokers, {}. Lower it, or start more brokers.",
+                               factor, live.size())};
+  }
+  if (any_rack && !all_have_racks(live)) {
+    return Refusal{Error::kUnknownServerError,
+                   "Only some brokers have a rack. Give all one, or give an assignment."};
+  }
+  Random& random = broker.platform.random;
+  const PlacementDraws draws{random.below(live.size()), random.below(live.size())};
+  for (BrokerList& replicas : assign_replicas(live, count, factor, draws)) {
+    info.partitions.push_back({std::move(replicas)});
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Refusal> plan_topic(BrokerContext& broker, const Wanted& wanted,
+                                  std::size_t partitions_planned, TopicPlan& plan) {
+  if (auto refusal = check_new_name(broker.metadata, wanted.name)) return refusal;
+  plan = {.name = wanted.name, .info = {.id = broker.platform.random.uuid()}};
+  for (const auto& [name, value] : wanted.configs) {
+    const auto problem = value ? check_topic_setting(name, *value) : "A setting has no value.";
+    if (problem) return Refusal{Error::kInvalidConfig, *problem};
+    plan.overrides[name] = *value;
+  }
+  const auto or_default = [&](std::int64_t asked, std::string_view setting) {
+    return asked == -1 ? broker.settings.number(setting) : asked;
+  };
+  const std::int64_t count = wanted.assignments.empty()
+                                 ? or_default(wanted.partition_count, "num.partitions")
+                                 : std::ssize(wanted.assignments);
+  if (auto refusal = check_partition_count(broker.metadata, count, partitions_planned))
+    return refusal;
+  if (!wanted.assignments.empty()) return take_assignment(wanted, plan.info);
+  return place(broker, count, or_default(wanted.replication_factor, "default.replication.factor"),
+               plan.info);
+}
+
+void create_topic(BrokerContext& broker, const TopicPlan& plan, EventId cause,
+                  std::function<void(std::optional<Refusal>)> done) {
+  const auto on_outcome = [name = plan.name, done = std::move(done)](const shm::Outcome& outcome) {
+    if (outcome.code == shm::Code::kOk) return done(std::nullopt);
+    if (outcome.code == shm::Code::kNodeExists) return done(exists_already(name));
+    done(Refusal{outcome.code == shm::Code::kSessionExpired ? Error::kNotController
+                                                            : Error::kUnknownServerError,
+                 fmt::format("The registry refused the topic: {}.", name_of(outcome.code))});
+  };
+  broker.platform.registry.write(
+      {create_node(znode::config(znode::topic_entity(plan.name)),
+                   znode::encode_config(plan.overrides)),
+       create_node(znode::topic(plan.name), znode::encode_topic(plan.info))},
+      cause, on_outcome);
+}
+
+}  // namespace brokerlab

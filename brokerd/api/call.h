@@ -1,0 +1,86 @@
+// What a handler is given: the broker's parts, and one decoded request with its way back.
+#pragma once
+#include <functional>
+#include <memory>
+
+#include "brokerd/controller/candidacy.h"
+#include "brokerd/metadata/config_watcher.h"
+#include "brokerd/net/socket_server.h"
+#include "brokerd/replication/replica_manager.h"
+#include "brokerd/wire/headers.h"
+
+namespace brokerlab::api {
+
+struct Services {
+  BrokerContext& broker;
+  ConfigWatcher& configs;
+  ReplicaManager& replicas;
+  Candidacy& candidacy;
+};
+
+// A handler that answers later keeps the pointer.
+template <class Request>
+struct Call {
+  using Pointer = std::shared_ptr<Call>;
+
+  wire::RequestHeader header;
+  Request request;
+  Responder responder;
+  typename Request::Response response;
+
+  [[nodiscard]] std::int16_t version() const { return header.version; }
+  void reply() const {
+    wire::Writer writer = wire::response_writer(Request::kApi, header);
+    writer.field(response);
+    responder.send(writer.finish_frame());
+  }
+  void reply(typename Request::Response whole) {
+    response = std::move(whole);
+    reply();
+  }
+};
+
+// One row of the table that drives both dispatch and the ApiVersions reply.
+struct Route {
+  wire::Api api;
+  // False if the body is malformed.
+  std::function<bool(Services, const wire::RequestHeader&, Bytes body, Responder)> serve;
+};
+
+template <class Request>
+[[nodiscard]] Route route(void (*handler)(Services, std::shared_ptr<Call<Request>>)) {
+  return {Request::kApi, [handler](Services services, const wire::RequestHeader& header, Bytes body,
+                                   Responder responder) {
+            auto request = wire::decode<Request>(
+                wire::request_reader(Request::kApi, header.version, std::move(body)));
+            if (!request) return false;
+            handler(services, std::make_shared<Call<Request>>(
+                                  Call<Request>{header, std::move(*request), responder}));
+            return true;
+          }};
+}
+
+// Has the controller fill in the response by `rule`, and replies once that is recorded. `refuse`
+// fills it in instead if this broker is not the controller, or stops being it.
+template <class Request>
+void ask_controller(Services services, std::shared_ptr<Call<Request>> call, EventId cause,
+                    typename Request::Response (*rule)(Decision&, const Request&),
+                    typename Request::Response (*refuse)(const Request&)) {
+  Controller* controller = services.candidacy.controller();
+  if (controller == nullptr) return call->reply(refuse(call->request));
+  controller->submit(
+      cause, [call, rule](Decision& decision) { call->response = rule(decision, call->request); },
+      [call, refuse](bool recorded) {
+        recorded ? call->reply() : call->reply(refuse(call->request));
+      });
+}
+
+// A function that calls `done` when it, with its copies, has been called `count` times.
+[[nodiscard]] inline std::function<void()> after_count(std::size_t count,
+                                                       std::function<void()> done) {
+  return [left = std::make_shared<std::size_t>(count), done = std::move(done)] {
+    if (--*left == 0) done();
+  };
+}
+
+}  // namespace brokerlab::api

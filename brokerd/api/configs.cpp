@@ -1,0 +1,131 @@
+// DescribeConfigs, AlterConfigs and IncrementalAlterConfigs.
+#include <algorithm>
+
+#include "brokerd/admin/config_change.h"
+#include "brokerd/admin/topic_creation.h"
+#include "brokerd/api/dispatch.h"
+
+namespace brokerlab::api {
+namespace {
+
+using wire::ConfigSource;
+using wire::ResourceType;
+using DescribeConfigsCall = Call<wire::DescribeConfigsRequest>;
+using Setting = wire::DescribeConfigsResponse::Config;
+
+std::vector<Setting> settings_of(const Settings& settings, ResourceType type,
+                                 const std::string& name) {
+  const bool of_topic = type == ResourceType::kTopic;
+  std::vector<Setting> all;
+  for (const ConfigKey& key : config_keys()) {
+    const std::string_view key_name = of_topic ? key.topic_name : key.name;
+    auto values = settings.values(key, of_topic ? name : "");
+    // With no name, what is asked for is the dynamic default of all brokers, and nothing else.
+    if (name.empty()) {
+      std::erase_if(values,
+                    [](const auto& each) { return each.source != ConfigSource::kDynamicDefault; });
+    }
+    if (key_name.empty() || values.empty()) continue;
+    Setting& setting =
+        all.emplace_back(Setting{.name = std::string(key_name),
+                                 .value = std::string(values.front().text),
+                                 .read_only = !of_topic && !key.dynamic,
+                                 .is_default = values.front().source == ConfigSource::kDefault,
+                                 .source = values.front().source,
+                                 .type = raw(key.type)});
+    for (const auto& [synonym, text, source] : values) {
+      setting.synonyms.push_back({std::string(synonym), std::string(text), source});
+    }
+  }
+  for (const auto& [key, value] : settings.topic_overrides(of_topic ? name : "")) {
+    if (!is_inert_topic_key(key)) continue;
+    all.push_back({.name = key,
+                   .value = value,
+                   .source = ConfigSource::kTopic,
+                   .type = raw(ConfigKey::Type::kString),
+                   .documentation = "This setting has no effect in Brokerlab."});
+  }
+  return all;
+}
+
+void describe_configs(const BrokerContext& broker, DescribeConfigsCall& call) {
+  for (const auto& resource : call.request.resources) {
+    auto& result = call.response.results.emplace_back();
+    result.type = resource.type;
+    result.name = resource.name;
+    if (const auto refusal = check_config_resource(broker, resource.type, resource.name)) {
+      result.error = refusal->error;
+      result.error_message = refusal->message;
+      continue;
+    }
+    const auto keys = resource.keys.value_or(std::vector<std::string>{});
+    for (Setting& setting : settings_of(broker.settings, resource.type, resource.name)) {
+      if (!keys.empty() && std::ranges::count(keys, setting.name) == 0) continue;
+      if (!call.request.include_synonyms) setting.synonyms.clear();
+      result.configs.push_back(std::move(setting));
+    }
+  }
+  call.reply();
+}
+
+void handle_describe_configs(Services services, DescribeConfigsCall::Pointer call) {
+  // Each resource costs kilobytes to answer, and bytes to ask for.
+  if (call->request.resources.size() > kPartitionsMax) {
+    return call->responder.hang_up("it asked for the settings of more topics than a lab can have.");
+  }
+  describe_configs(services.broker, *call);
+}
+
+// The reply waits until this broker has read the new settings itself.
+template <class Request>
+void change_configs(Services services, std::shared_ptr<Call<Request>> call,
+                    const std::vector<ConfigChange>& changes) {
+  call->response.results.reserve(changes.size());  // The callbacks point into it.
+  const auto one_done = after_count(changes.size() + 1, [services, call] {
+    services.configs.load_all([call] { call->reply(); });
+  });
+  for (const ConfigChange& change : changes) {
+    auto& result = call->response.results.emplace_back();
+    result.type = change.resource.type;
+    result.name = change.resource.name;
+    change_config(services.broker, change, [&result, one_done](const auto& refusal) {
+      if (refusal) {
+        result.error = refusal->error;
+        result.error_message = refusal->message;
+      }
+      one_done();
+    });
+  }
+  one_done();
+}
+
+void handle_alter_configs(Services services, Call<wire::AlterConfigsRequest>::Pointer call) {
+  std::vector<ConfigChange> changes;
+  for (const auto& resource : call->request.resources) {
+    ConfigChange& change = changes.emplace_back(
+        ConfigChange{{resource.type, resource.name}, true, call->request.validate_only});
+    for (const auto& [name, value] : resource.configs) {
+      if (value) change.resource.configs.push_back({name, wire::ConfigOperation::kSet, value});
+    }
+  }
+  change_configs(services, call, changes);
+}
+
+void handle_incremental_alter_configs(Services services,
+                                      Call<wire::IncrementalAlterConfigsRequest>::Pointer call) {
+  std::vector<ConfigChange> changes;
+  for (const auto& resource : call->request.resources) {
+    changes.push_back({resource, false, call->request.validate_only,
+                       call->request.cause.value_or(EventId::kNone)});
+  }
+  change_configs(services, call, changes);
+}
+
+}  // namespace
+
+Routes config_routes() {
+  return {route(handle_describe_configs), route(handle_alter_configs),
+          route(handle_incremental_alter_configs)};
+}
+
+}  // namespace brokerlab::api

@@ -1,0 +1,79 @@
+#include "brokerd/api/dispatch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "brokerd/wire/api_versions.h"
+
+namespace brokerlab::api {
+namespace {
+
+using wire::ApiVersionsRequest;
+const std::map<wire::ApiKey, Route>& all_routes();
+
+bool is_software_name(const std::string& text) {
+  const auto is_alphanumeric = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+  return !text.empty() && is_alphanumeric(text.front()) && is_alphanumeric(text.back()) &&
+         std::ranges::all_of(text, [&](char letter) {
+           return is_alphanumeric(letter) || letter == '-' || letter == '.';
+         });
+}
+
+void handle_api_versions(Services /*services*/, Call<ApiVersionsRequest>::Pointer call) {
+  if (call->version() >= 3 && !(is_software_name(call->request.client_software_name) &&
+                                is_software_name(call->request.client_software_version))) {
+    return call->reply({Error::kInvalidRequest});
+  }
+  for (const auto& [key, known] : all_routes()) {
+    call->response.apis.push_back({key, known.api.version_min, known.api.version_max});
+  }
+  call->reply();
+}
+
+// A newer client opens with a version that is unknown here. The answer, in the oldest layout, tells
+// it which to try instead.
+void refuse_api_versions(wire::RequestHeader header, Responder responder) {
+  constexpr wire::Api kApi = ApiVersionsRequest::kApi;
+  header.version = 0;
+  Call<ApiVersionsRequest>{header, {}, responder}.reply(
+      {Error::kUnsupportedVersion, {{kApi.key, kApi.version_min, kApi.version_max}}});
+}
+
+const std::map<wire::ApiKey, Route>& all_routes() {
+  static const auto kRoutes = [] {
+    std::map<wire::ApiKey, Route> by_key;
+    for (const Routes& routes : {Routes{route(handle_api_versions)}, produce_routes(),
+                                 fetch_routes(), offset_routes(), metadata_routes(), topic_routes(),
+                                 config_routes(), replica_routes(), controller_routes()}) {
+      for (const Route& each : routes) by_key.emplace(each.api.key, each);
+    }
+    return by_key;
+  }();
+  return kRoutes;
+}
+
+}  // namespace
+
+void dispatch(Services services, Bytes frame, Responder responder) {
+  wire::Reader reader(std::move(frame), 0, false);
+  const wire::RequestHeader header = wire::read_request_header(reader);
+  if (!reader.ok()) return responder.hang_up("it sent no Kafka request.");
+  if (header.client_id && is_from_other_cluster(*header.client_id, services.broker.cluster_id)) {
+    return responder.hang_up("it is a broker of another cluster.");
+  }
+  const auto refuse = [&](std::string_view why) {
+    responder.hang_up(fmt::format("{} version {} {}.", to_string(header.key), header.version, why));
+  };
+  const auto found = all_routes().find(header.key);
+  if (found == all_routes().end()) return refuse("is not supported");
+  const Route& known = found->second;
+  if (header.version < known.api.version_min || header.version > known.api.version_max) {
+    if (header.key == wire::ApiKey::kApiVersions) return refuse_api_versions(header, responder);
+    return refuse("is not supported");
+  }
+  if (!known.serve(services, header, reader.rest(), responder)) refuse("was malformed");
+}
+
+}  // namespace brokerlab::api

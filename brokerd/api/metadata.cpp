@@ -1,0 +1,107 @@
+// Metadata. Any broker answers, from its own cache, however stale that is.
+#include "brokerd/wire/metadata.h"
+
+#include <algorithm>
+#include <set>
+
+#include "brokerd/admin/topic_creation.h"
+#include "brokerd/api/dispatch.h"
+#include "brokerd/metadata/topic_name.h"
+
+namespace brokerlab::api {
+namespace {
+
+using MetadataCall = Call<wire::MetadataRequest>;
+using Described = wire::MetadataResponse::Topic;
+
+wire::MetadataResponse::Partition describe_partition(const MetadataCache& cache,
+                                                     const MetadataCache::Partition& state,
+                                                     std::int16_t version) {
+  wire::MetadataResponse::Partition result{Error::kNone,          state.index,    state.leader,
+                                           state.leader_epoch,    state.replicas, state.isr,
+                                           state.offline_replicas};
+  // Only the oldest version hides dead brokers.
+  if (version == 0) {
+    const auto is_dead = [&](BrokerId id) { return !cache.is_alive(id); };
+    std::erase_if(result.isr, is_dead);
+    if (std::erase_if(result.replicas, is_dead) > 0) result.error = Error::kReplicaNotAvailable;
+  }
+  if (!cache.is_alive(state.leader)) {
+    result.error = Error::kLeaderNotAvailable;
+    result.leader = kNoBroker;
+  }
+  return result;
+}
+
+Described describe_topic(const MetadataCache& cache, const std::string& name,
+                         std::int16_t version) {
+  const MetadataCache::Topic& topic = cache.topics().at(name);
+  Described result{.name = name, .id = topic.id, .is_internal = is_internal_topic(name)};
+  for (const auto& [index, state] : topic.partitions) {
+    result.partitions.push_back(describe_partition(cache, state, version));
+  }
+  return result;
+}
+
+// The client is told to ask again, by when the topic will have a leader.
+Error create_on_demand(BrokerContext& broker, const std::string& name, std::size_t& planned) {
+  TopicPlan plan;
+  if (const auto refusal = plan_topic(broker, {.name = name}, planned, plan)) return refusal->error;
+  planned += plan.info.partitions.size();
+  create_topic(broker, plan, EventId::kNone, [](const auto& /*the client will see*/) {});
+  return Error::kLeaderNotAvailable;
+}
+
+void describe_named_topics(BrokerContext& broker, MetadataCall& call) {
+  const MetadataCache& cache = broker.metadata;
+  const bool may_create =
+      call.request.allow_auto_topic_creation && broker.settings.flag("auto.create.topics.enable");
+  std::set<std::string> seen;
+  std::size_t planned = 0;
+  for (auto [id, name] : *call.request.topics) {
+    if (id != Uuid{}) {
+      const auto known =
+          std::ranges::find(cache.topics(), id, [](auto& each) { return each.second.id; });
+      name = known == cache.topics().end() ? std::nullopt : std::optional(known->first);
+    }
+    if (!name) {
+      // Before version 12 there is no way to say "no name".
+      if (call.version() < 12) name = "";
+      call.response.topics.push_back({Error::kUnknownTopicId, name, id});
+    } else if (!seen.insert(*name).second) {
+      continue;
+    } else if (cache.topics().contains(*name)) {
+      call.response.topics.push_back(describe_topic(cache, *name, call.version()));
+    } else if (check_topic_name(*name)) {
+      call.response.topics.push_back({Error::kInvalidTopicException, name});
+    } else if (may_create && !is_internal_topic(*name)) {
+      call.response.topics.push_back({create_on_demand(broker, *name, planned), name});
+    } else {
+      call.response.topics.push_back({Error::kUnknownTopicOrPartition, name});
+    }
+  }
+}
+
+void handle_metadata(Services services, MetadataCall::Pointer call) {
+  const MetadataCache& cache = services.broker.metadata;
+  for (const auto& [id, broker] : cache.brokers()) {
+    call->response.brokers.push_back({id, broker.endpoint.host, broker.endpoint.port, broker.rack});
+  }
+  call->response.cluster_id = services.broker.cluster_id;
+  call->response.controller = cache.controller();
+  const auto& asked = call->request.topics;
+  if (asked && !(asked->empty() && call->version() == 0)) {
+    describe_named_topics(services.broker, *call);
+  } else {
+    for (const auto& [name, topic] : cache.topics()) {
+      call->response.topics.push_back(describe_topic(cache, name, call->version()));
+    }
+  }
+  call->reply();
+}
+
+}  // namespace
+
+Routes metadata_routes() { return {route(handle_metadata)}; }
+
+}  // namespace brokerlab::api

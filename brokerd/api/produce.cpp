@@ -1,0 +1,115 @@
+// Produce. The leader appends at once, with no sync. acks=1 is answered then; acks=all waits until
+// the high watermark has passed the batch. No error after the append takes the batch back, so a
+// write that failed may well be read later. Kafka: ReplicaManager.appendRecords.
+#include "brokerd/wire/produce.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/api/dispatch.h"
+#include "brokerd/log/batch_check.h"
+#include "brokerd/metadata/topic_name.h"
+
+namespace brokerlab::api {
+namespace {
+
+using ProduceCall = Call<wire::ProduceRequest>;
+using Produced = wire::ProduceResponse::Partition;
+
+// An acks=all write that is in the leader's log.
+struct Unreplicated {
+  TopicPartition id;
+  Offset end;
+  Produced* result;
+};
+
+std::optional<Refusal> check_write(Services services, const ProduceCall& call,
+                                   const TopicPartition& id, const Bytes& batch) {
+  const std::int16_t acks = call.request.acks;
+  if (services.broker.metadata.find(id) == nullptr) return Refusal{Error::kUnknownTopicOrPartition};
+  if (call.version() < 3) return Refusal{Error::kUnsupportedVersion};
+  const auto header = parse_batch_header(batch.view());
+  if (header && header->compression() == Compression::kZstd && call.version() < 7) {
+    return Refusal{Error::kUnsupportedCompressionType};
+  }
+  if (acks != 0 && acks != 1 && acks != wire::kAcksAll) return Refusal{Error::kInvalidRequiredAcks};
+  if (is_internal_topic(id.topic)) return Refusal{Error::kInvalidTopicException};
+  // A produce names no leader epoch, so a leader that does not know it is deposed passes this.
+  const auto [leader, error] = services.replicas.find_leader(id);
+  if (leader == nullptr) return Refusal{error};
+  if (acks == wire::kAcksAll && leader->is_under_min_isr()) {
+    return Refusal{Error::kNotEnoughReplicas,
+                   fmt::format("The ISR is {}, and min.insync.replicas is {}.",
+                               to_string(leader->leadership()->isr), leader->policy().min_isr)};
+  }
+  return admit_batch(batch, leader->log().config(), services.broker.platform.clock.unix_time_ms());
+}
+
+// Returns where the batch ends.
+std::optional<Offset> write(Services services, const ProduceCall& call, const TopicPartition& id,
+                            const Bytes& batch, Produced& result) {
+  if (const auto refusal = check_write(services, call, id, batch)) {
+    result.error = refusal->error;
+    if (!refusal->message.empty()) result.error_message = refusal->message;
+    return std::nullopt;
+  }
+  Partition& leader = *services.replicas.find_leader(id).partition;
+  const BatchHeader header = leader.append(batch);
+  if (services.broker.platform.disk.failure()) {
+    result.error = Error::kKafkaStorageError;
+    return std::nullopt;
+  }
+  result.base_offset = header.base_offset;
+  result.log_start = leader.log().start();
+  if (leader.log().config().log_append_time) result.log_append_time_ms = header.max_timestamp;
+  return header.end_offset();
+}
+
+void await_replicas(Services services, ProduceCall::Pointer call,
+                    std::vector<Unreplicated> writes) {
+  std::vector<TopicPartition> watched;
+  for (const Unreplicated& waiting : writes) {
+    waiting.result->error = Error::kRequestTimedOut;  // Until something else is known.
+    watched.push_back(waiting.id);
+  }
+  auto all_settled = [services, writes = std::move(writes)]() mutable {
+    std::erase_if(writes, [&](const Unreplicated& waiting) {
+      const auto [leader, error] = services.replicas.find_leader(waiting.id);
+      const auto outcome = leader != nullptr ? leader->acks_all_outcome(waiting.end) : error;
+      if (outcome) waiting.result->error = *outcome;
+      return outcome.has_value();
+    });
+    return writes.empty();
+  };
+  services.replicas.purgatory().park({std::move(all_settled), [call] { call->reply(); }}, watched,
+                                     Milliseconds{call->request.timeout_ms});
+}
+
+void handle_produce(Services services, ProduceCall::Pointer call) {
+  std::vector<Unreplicated> written;
+  Error last_error = Error::kNone;
+  for (const auto& topic : std::exchange(call->request.topics, {})) {
+    auto& results = call->response.topics.emplace_back(topic.name).partitions;
+    results.reserve(topic.partitions.size());  // `written` points into it.
+    for (const auto& [index, batch] : topic.partitions) {
+      TopicPartition id{topic.name, index};
+      Produced& result = results.emplace_back(index);
+      if (const auto end = write(services, *call, id, batch, result)) {
+        written.push_back({std::move(id), *end, &result});
+      } else {
+        last_error = result.error;
+      }
+    }
+  }
+  if (call->request.acks == wire::kAcksAll)
+    return await_replicas(services, call, std::move(written));
+  if (call->request.acks != 0) return call->reply();
+  // With no reply to carry an error, hanging up is the only way to make the client look again.
+  if (last_error == Error::kNone) return call->responder.send_nothing();
+  call->responder.hang_up("an acks=0 write met " + to_string(last_error) + ".");
+}
+
+}  // namespace
+
+Routes produce_routes() { return {route(handle_produce)}; }
+
+}  // namespace brokerlab::api

@@ -1,0 +1,49 @@
+// AlterPartition, ControlledShutdown and ElectLeaders: requests that only the controller can grant.
+#include "brokerd/api/dispatch.h"
+#include "brokerd/controller/failover.h"
+#include "brokerd/controller/isr_change.h"
+#include "brokerd/controller/leader_balance.h"
+
+namespace brokerlab::api {
+namespace {
+
+template <class Request>
+typename Request::Response not_controller(const Request& /*request*/) {
+  return {.error = Error::kNotController};
+}
+
+// Admin clients look at each partition's error, not at the request's.
+wire::ElectLeadersResponse no_elections(const wire::ElectLeadersRequest& request) {
+  wire::ElectLeadersResponse response;
+  if (!request.topics) return not_controller(request);
+  for (const auto& topic : *request.topics) {
+    auto& results = response.topics.emplace_back(topic.name).partitions;
+    for (const std::int32_t index : topic.partitions)
+      results.push_back({index, Error::kNotController});
+  }
+  return response;
+}
+
+void handle_alter_partition(Services services, Call<wire::AlterPartitionRequest>::Pointer call) {
+  ask_controller(services, call, EventId::kNone, change_isrs, not_controller);
+}
+
+void handle_controlled_shutdown(Services services,
+                                Call<wire::ControlledShutdownRequest>::Pointer call) {
+  ask_controller(services, call, call->request.cause.value_or(EventId::kNone), shut_down_broker,
+                 not_controller);
+}
+
+void handle_elect_leaders(Services services, Call<wire::ElectLeadersRequest>::Pointer call) {
+  ask_controller(services, call, call->request.cause.value_or(EventId::kNone), elect_on_request,
+                 no_elections);
+}
+
+}  // namespace
+
+Routes controller_routes() {
+  return {route(handle_alter_partition), route(handle_controlled_shutdown),
+          route(handle_elect_leaders)};
+}
+
+}  // namespace brokerlab::api

@@ -1,0 +1,104 @@
+// CreateTopics. The reply waits until this broker's cache has a leader for every new partition. A
+// timeout does not undo the creation.
+#include <algorithm>
+
+#include "brokerd/admin/topic_creation.h"
+#include "brokerd/api/dispatch.h"
+
+namespace brokerlab::api {
+namespace {
+
+using CreateCall = Call<wire::CreateTopicsRequest>;
+using Created = wire::CreateTopicsResponse::Topic;
+
+void refuse_topic(Created& result, const Refusal& refusal) {
+  result = {.name = result.name, .error = refusal.error, .error_message = refusal.message};
+}
+
+void describe_plan(const Settings& settings, const TopicPlan& plan, Created& result) {
+  result.id = plan.info.id;
+  result.partition_count = static_cast<std::int32_t>(plan.info.partitions.size());
+  result.replication_factor = static_cast<std::int16_t>(plan.info.partitions[0].replicas.size());
+  for (const ConfigKey& key : config_keys()) {
+    if (key.topic_name.empty()) continue;
+    Settings::Value value = settings.values(key, "").front();
+    if (const auto given = plan.overrides.find(std::string(key.topic_name));
+        given != plan.overrides.end()) {
+      value = {key.topic_name, given->second, wire::ConfigSource::kTopic};
+    }
+    result.configs.push_back(
+        {std::string(key.topic_name), std::string(value.text), false, raw(value.source)});
+  }
+}
+
+bool has_all_leaders(const MetadataCache& cache, const Created& result) {
+  const auto topic = cache.topics().find(result.name);
+  return topic != cache.topics().end() &&
+         std::ssize(topic->second.partitions) >= result.partition_count &&
+         std::ranges::all_of(topic->second.partitions,
+                             [](const auto& each) { return each.second.leader != kNoBroker; });
+}
+
+void await_leaders(Services services, CreateCall::Pointer call) {
+  const auto is_awaited = [services](const Created& result) {
+    return result.error == Error::kNone && !has_all_leaders(services.broker.metadata, result);
+  };
+  std::vector<TopicPartition> watched;
+  for (const Created& result : call->response.topics) {
+    for (std::int32_t index = 0; index < result.partition_count; ++index) {
+      watched.push_back({result.name, index});
+    }
+  }
+  const auto reply = [call, is_awaited] {
+    for (Created& result : call->response.topics) {
+      if (!is_awaited(result)) continue;
+      refuse_topic(result,
+                   {Error::kRequestTimedOut, "The topic exists, but lacks leaders so far."});
+    }
+    call->reply();
+  };
+  services.replicas.purgatory().park(
+      {[call, is_awaited] { return std::ranges::none_of(call->response.topics, is_awaited); },
+       reply},
+      watched, Milliseconds{call->request.timeout_ms});
+}
+
+void handle_create_topics(Services services, CreateCall::Pointer call) {
+  const auto& [topics, timeout_ms, validate_only, cause] = call->request;
+  std::map<std::string, int> mentions;
+  for (const auto& wanted : topics) ++mentions[wanted.name];
+  call->response.topics.reserve(mentions.size());  // The callbacks point into it.
+  const auto one_done = after_count(mentions.size() + 1, [services, call] {
+    call->request.validate_only ? call->reply() : await_leaders(services, call);
+  });
+  std::size_t planned = 0;
+  for (const auto& wanted : topics) {
+    const int count = std::exchange(mentions[wanted.name], 0);
+    if (count == 0) continue;
+    Created& result = call->response.topics.emplace_back(wanted.name);
+    const auto finish = [&result, one_done](const std::optional<Refusal>& refusal) {
+      if (refusal) refuse_topic(result, *refusal);
+      one_done();
+    };
+    TopicPlan plan;
+    if (services.candidacy.controller() == nullptr) {
+      finish(Refusal{Error::kNotController, "This broker is not the controller."});
+    } else if (count > 1) {
+      finish(Refusal{Error::kInvalidRequest, "The request names this topic twice."});
+    } else if (const auto refusal = plan_topic(services.broker, wanted, planned, plan)) {
+      finish(refusal);
+    } else {
+      planned += plan.info.partitions.size();
+      describe_plan(services.broker.settings, plan, result);
+      validate_only ? finish(std::nullopt)
+                    : create_topic(services.broker, plan, cause.value_or(EventId::kNone), finish);
+    }
+  }
+  one_done();
+}
+
+}  // namespace
+
+Routes topic_routes() { return {route(handle_create_topics)}; }
+
+}  // namespace brokerlab::api

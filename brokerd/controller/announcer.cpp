@@ -1,0 +1,123 @@
+#include "brokerd/controller/announcer.h"
+
+#include "brokerd/controller/failover.h"
+#include "brokerd/wire/leader_and_isr.h"
+#include "brokerd/wire/stop_replica.h"
+
+namespace brokerlab {
+
+void Announcer::announce(Decision& decision) {
+  match_channels_to_brokers(decision);
+  BrokerList known;
+  BrokerList newcomers;
+  for (const auto& [id, channel] : channels_) {
+    (decision.newcomers.contains(id) ? newcomers : known).push_back(id);
+  }
+  // The broker list goes first: a replica does not follow a leader that it has never heard of.
+  if (!newcomers.empty()) {
+    Decision::Partitions all;
+    for (const PartitionInfo* partition : cluster_.partitions())
+      all.insert(all.end(), partition->id);
+    send_metadata(newcomers, all, decision.cause);
+    send_metadata(known, {}, decision.cause);
+  }
+  for (const auto& [broker, partitions] : decision.roles) {
+    if (channels_.contains(broker)) send_roles(broker, partitions, decision.cause);
+  }
+  if (decision.brokers_changed || !decision.changed.empty()) {
+    send_metadata(known, decision.changed, decision.cause);
+  }
+  for (const auto& [broker, stops] : decision.stops) {
+    if (channels_.contains(broker)) send_stops(broker, stops, decision.cause);
+  }
+}
+
+BrokerList Announcer::undelivered() const {
+  BrokerList brokers;
+  for (const auto& [id, channel] : channels_) {
+    if (channel.queued() > 0) brokers.push_back(id);
+  }
+  return brokers;
+}
+
+// What was queued for a broker is dropped with its registration.
+void Announcer::match_channels_to_brokers(Decision& decision) {
+  std::erase_if(channels_,
+                [&](const auto& entry) { return !cluster_.brokers.contains(entry.first); });
+  for (const auto& [id, broker] : cluster_.brokers) {
+    if (channels_.contains(id) && channels_.at(id).queued() > BrokerChannel::kQueuedMax) {
+      channels_.erase(id);
+      brief(decision, id);
+    }
+    channels_.try_emplace(id, controller_, broker);
+  }
+}
+
+void Announcer::send_metadata(const BrokerList& brokers, const Decision::Partitions& partitions,
+                              EventId cause) {
+  if (brokers.empty()) return;
+  wire::UpdateMetadataRequest request{.controller = controller_.id,
+                                      .controller_epoch = cluster_.epoch};
+  for (const auto& [id, broker] : cluster_.brokers) {
+    request.live_brokers.push_back(
+        {id, {{broker.endpoint.port, broker.endpoint.host}}, broker.rack});
+  }
+  for (const TopicPartition& id : partitions) {
+    const PartitionInfo* partition = cluster_.find(id);
+    if (partition == nullptr || !partition->state) continue;
+    const LeaderAndIsr& state = *partition->state;
+    BrokerList offline = partition->replicas();
+    std::erase_if(offline, [&](BrokerId replica) { return cluster_.is_online(replica); });
+    auto& topic = wire::topic_entry(request.topics, id.topic);
+    topic.id = cluster_.topics.at(id.topic).id;
+    topic.partitions.push_back({id.index, state.controller_epoch, state.leader, state.leader_epoch,
+                                state.isr, state.partition_epoch, partition->replicas(), offline});
+  }
+  for (const BrokerId broker : brokers) channels_.at(broker).send(request, cause);
+}
+
+void Announcer::send_roles(BrokerId broker, const Decision::Partitions& partitions, EventId cause) {
+  wire::LeaderAndIsrRequest request{.controller = controller_.id,
+                                    .controller_epoch = cluster_.epoch};
+  std::set<BrokerId> leaders;
+  for (const TopicPartition& id : partitions) {
+    const PartitionInfo& partition = *cluster_.find(id);
+    const LeaderAndIsr& state = *partition.state;
+    auto& topic = wire::topic_entry(request.topics, id.topic);
+    topic.id = cluster_.topics.at(id.topic).id;
+    topic.partitions.push_back({.index = id.index,
+                                .controller_epoch = state.controller_epoch,
+                                .leader = state.leader,
+                                .leader_epoch = state.leader_epoch,
+                                .isr = state.isr,
+                                .partition_epoch = state.partition_epoch,
+                                .replicas = partition.replicas(),
+                                .adding = partition.assignment.adding,
+                                .removing = partition.assignment.removing,
+                                .is_new = state.partition_epoch == PartitionEpoch{0},
+                                .recovering = state.recovering,
+                                // Ids rise, so this is the later of the two.
+                                .cause = std::max(partition.cause, cause)});
+    leaders.insert(state.leader);
+  }
+  for (const auto& [id, info] : cluster_.brokers) {
+    if (leaders.contains(id))
+      request.live_leaders.push_back({id, info.endpoint.host, info.endpoint.port});
+  }
+  channels_.at(broker).send(std::move(request), cause);
+}
+
+void Announcer::send_stops(BrokerId broker, const std::map<TopicPartition, bool>& stops,
+                           EventId cause) {
+  wire::StopReplicaRequest request{.controller = controller_.id,
+                                   .controller_epoch = cluster_.epoch};
+  for (const auto& [id, delete_log] : stops) {
+    const PartitionInfo& partition = *cluster_.find(id);
+    const LeaderEpoch epoch = partition.state ? partition.state->leader_epoch : kNoLeaderEpoch;
+    wire::topic_entry(request.topics, id.topic)
+        .partitions.push_back({id.index, epoch, delete_log, std::max(partition.cause, cause)});
+  }
+  channels_.at(broker).send(std::move(request), cause);
+}
+
+}  // namespace brokerlab

@@ -1,0 +1,50 @@
+// What the controller knows. It reads this from the registry when it takes over, and from then on
+// is the only one to change it. Kafka: ControllerContext.
+#pragma once
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "brokerd/base/event.h"
+#include "brokerd/metadata/znodes.h"
+
+namespace brokerlab {
+
+struct PartitionInfo {
+  TopicPartition id;
+  Assignment assignment;
+  std::optional<LeaderAndIsr> state;  // None until it has had a first leader.
+  EventId cause = EventId::kNone;     // The event that told of this state.
+
+  [[nodiscard]] const BrokerList& replicas() const { return assignment.replicas; }
+  [[nodiscard]] BrokerId leader() const { return state ? state->leader : kNoBroker; }
+};
+
+struct ClusterState {
+  struct Topic {
+    Uuid id;
+    std::vector<PartitionInfo> partitions;
+  };
+
+  ControllerEpoch epoch{0};
+  std::map<BrokerId, BrokerInfo> brokers;  // Those that are registered.
+  std::map<std::string, Topic> topics;
+  // These two are only in memory: a new controller starts without them.
+  std::set<BrokerId> shutting_down;
+  std::set<BrokerId> unreachable;  // Always empty without lab.reachability.check.
+
+  // Registration is the only test of life. Whether a broker answers is never asked.
+  [[nodiscard]] bool is_online(BrokerId broker) const {
+    return brokers.contains(broker) && !shutting_down.contains(broker);
+  }
+  [[nodiscard]] BrokerList online(BrokerList among) const;
+  [[nodiscard]] BrokerList reachable(BrokerList among) const;
+
+  [[nodiscard]] PartitionInfo* find(const TopicPartition& id);
+  [[nodiscard]] std::vector<PartitionInfo*> partitions();
+  [[nodiscard]] std::vector<PartitionInfo*> partitions_on(BrokerId broker);
+};
+
+}  // namespace brokerlab

@@ -1,0 +1,203 @@
+#include "brokerd/controller/controller.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/controller/failover.h"
+#include "brokerd/controller/leader_balance.h"
+
+namespace brokerlab {
+namespace {
+
+constexpr std::chrono::seconds kFirstBalanceCheck{5};
+
+}  // namespace
+
+Controller::Controller(BrokerContext& broker, Term term, StepDown step_down)
+    : broker_(broker),
+      step_down_(std::move(step_down)),
+      cluster_{.epoch = term.epoch},
+      store_(broker.platform, term.epoch_node_version),
+      announcer_(broker, cluster_),
+      next_task_(broker.platform.clock),
+      balance_check_(broker.platform.clock) {
+  enqueue({[this, term] { load(term.election); }});
+  refresh(Subject::kReachability);
+  schedule_balance_check(kFirstBalanceCheck);
+}
+
+Controller::~Controller() {
+  for (const Task& task : tasks_) {
+    if (task.done) task.done(false);
+  }
+}
+
+void Controller::submit(EventId cause, Rule rule, Done done) {
+  enqueue({[this, cause, rule = std::move(rule)] { carry_out(cause, rule); }, std::move(done)});
+}
+
+void Controller::on_watch(const shm::Notification& notification) {
+  const Subject subject = store_.on_watch(notification);
+  if (subject != Subject::kOther) refresh(subject);
+}
+
+// Unclean election may just have been allowed.
+void Controller::on_settings_changed(EventId cause) { submit(cause, elect_for_leaderless); }
+
+void Controller::enqueue(Task task) {
+  tasks_.push_back(std::move(task));
+  if (tasks_.size() == 1) start_next_task();
+}
+
+void Controller::start_next_task() {
+  next_task_.start(Duration::zero(), [this] { std::exchange(tasks_.front().start, nullptr)(); });
+}
+
+void Controller::finish_task() {
+  const Done done = std::move(tasks_.front().done);
+  tasks_.pop_front();
+  if (!tasks_.empty()) start_next_task();
+  if (done) done(true);
+}
+
+void Controller::carry_out(EventId cause, const Rule& rule, std::function<void()> then) {
+  rule(decision_.emplace(Decision{cluster_, broker_.settings, cause}));
+  store_.write(*decision_, [this, then = std::move(then)](shm::Code code) {
+    if (code != shm::Code::kOk) {
+      return step_down(decision_->cause,
+                       fmt::format("the registry refused its write ({})", name_of(code)));
+    }
+    journal(*decision_);
+    announcer_.announce(*decision_);
+    decision_.reset();
+    then();
+  });
+}
+
+void Controller::carry_out(EventId cause, const Rule& rule) {
+  carry_out(cause, rule, [this] { finish_task(); });
+}
+
+void Controller::step_down(EventId cause, const std::string& reason) {
+  const StepDown destroy_this = std::move(step_down_);
+  destroy_this(cause, reason);
+}
+
+void Controller::journal(Decision& decision) {
+  for (Event& event : decision.events) {
+    PartitionInfo* partition = event.partition ? cluster_.find(*event.partition) : nullptr;
+    const EventId id = broker_.platform.journal.record(std::move(event));
+    if (partition != nullptr) partition->cause = id;
+  }
+  unclean_elections_ += decision.unclean_elections;
+}
+
+void Controller::load(EventId cause) {
+  store_.read_brokers([this, cause](const ControllerStore::Registrations& registered) {
+    for (const auto& [id, registration] : registered) cluster_.brokers[id] = registration.broker;
+    store_.read_new_topics(cluster_, [this, cause](ControllerStore::Topics topics) {
+      cluster_.topics = std::move(topics);
+      store_.read_host_crashed([this, cause](bool host_crashed) {
+        carry_out(cause, [&](Decision& decision) { take_over(decision, host_crashed); });
+      });
+    });
+  });
+}
+
+// A watch says only that something has changed. What counts is the state when its turn comes.
+void Controller::refresh(Subject subject) {
+  if (!to_refresh_.insert(subject).second) return;
+  enqueue({[this, subject] {
+    to_refresh_.erase(subject);
+    if (subject == Subject::kBrokers) {
+      store_.read_brokers(std::bind_front(&Controller::refresh_brokers, this));
+    } else if (subject == Subject::kTopics) {
+      store_.read_new_topics(cluster_, std::bind_front(&Controller::refresh_topics, this));
+    } else {
+      store_.read_reachability(std::bind_front(&Controller::refresh_reachability, this));
+    }
+  }});
+}
+
+// Newcomers come before the dead, as in Kafka. A broker that has left and returned since the last
+// look has a new broker epoch, and counts as a death and then a start.
+void Controller::refresh_brokers(const ControllerStore::Registrations& registered) {
+  Journal& journal = broker_.platform.journal;
+  const auto again = [this, registered] { refresh_brokers(registered); };
+  EventId cause = EventId::kNone;
+
+  std::vector<BrokerInfo> started;
+  for (const auto& [id, registration] : registered) {
+    if (cluster_.brokers.contains(id)) continue;
+    started.push_back(registration.broker);
+    cause = journal.record(
+        {.kind = "broker-joined",
+         .cause = registration.cause,
+         .broker = id,
+         .text = fmt::format("The controller's watch fires: broker {} has registered.", id)});
+  }
+  if (!started.empty()) {
+    return carry_out(
+        cause, [&](Decision& next) { on_brokers_started(next, started); }, again);
+  }
+
+  BrokerList failed;
+  for (const auto& [id, known] : cluster_.brokers) {
+    if (registered.contains(id) && registered.at(id).broker.epoch == known.epoch) continue;
+    failed.push_back(id);
+    cause = journal.record(
+        {.kind = "broker-left",
+         .cause = store_.cause_of_departure(id),
+         .broker = id,
+         .text = fmt::format("The controller's watch fires: broker {}'s node is gone.", id)});
+  }
+  if (failed.empty()) return finish_task();
+  carry_out(
+      cause, [&](Decision& next) { on_brokers_failed(next, failed); }, again);
+}
+
+void Controller::refresh_topics(ControllerStore::Topics topics) {
+  carry_out(EventId::kNone, [&](Decision& decision) {
+    for (auto& [name, topic] : topics) {
+      for (PartitionInfo& partition : (cluster_.topics[name] = std::move(topic)).partitions) {
+        decision.cause = partition.cause;
+        elect_leader(decision, partition, false);
+      }
+    }
+  });
+}
+
+void Controller::refresh_reachability(const ReachabilityReports& reports, EventId cause) {
+  BrokerList registered;
+  for (const auto& [id, broker] : cluster_.brokers) registered.push_back(id);
+  const std::set<BrokerId> unreachable = judge_unreachable(reports, registered);
+  // No leader could reach this controller with an ISR change. Its successor reads the same reports.
+  if (unreachable.contains(broker_.id)) {
+    return step_down(cause, "its peers cannot reach it (lab.reachability.check, not Kafka)");
+  }
+  carry_out(cause, [&](Decision& decision) { depose_unreachable(decision, unreachable); });
+}
+
+void Controller::schedule_balance_check(Duration delay) {
+  balance_check_.start(delay, [this] {
+    const Settings& settings = broker_.settings;
+    const auto rebalance = [&settings](Decision& decision) {
+      if (!settings.flag("auto.leader.rebalance.enable")) return;
+      rebalance_leaders(decision, settings.number("leader.imbalance.per.broker.percentage"));
+    };
+    submit(EventId::kNone, rebalance, [this, &settings](bool recorded) {
+      const std::chrono::seconds interval{
+          std::min(settings.number("leader.imbalance.check.interval.seconds"),
+                   kForever / std::chrono::seconds{1})};
+      if (recorded) schedule_balance_check(interval);
+    });
+  });
+}
+
+void Controller::add_to_view(BrokerView& view) {
+  view.is_controller = true;
+  view.controller_epoch = cluster_.epoch;
+  view.controller_busy = !tasks_.empty();
+  view.undelivered = announcer_.undelivered();
+}
+
+}  // namespace brokerlab

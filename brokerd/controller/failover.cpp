@@ -1,0 +1,204 @@
+#include "brokerd/controller/failover.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/controller/election.h"
+
+namespace brokerlab {
+namespace {
+
+// A crash of the host may cost the registry its last 256 transactions, while the logs keep the
+// epochs that those handed out. No transaction raises an epoch by more than the brokers in a lab.
+constexpr std::int32_t kEpochStepAfterHostCrash = 100'000;
+
+constexpr std::string_view kFirstLiveInIsr = "the first live replica that is in the ISR";
+
+bool allows_unclean(Decision& decision, const PartitionInfo& partition) {
+  return decision.settings.topic(partition.id.topic).unclean_election;
+}
+
+void step_past_host_crash(Decision& decision) {
+  decision.stepped_past_host_crash = true;
+  for (PartitionInfo* partition : decision.cluster.partitions()) {
+    if (!partition->state) continue;
+    LeaderAndIsr next = *partition->state;
+    next.leader_epoch = LeaderEpoch{raw(next.leader_epoch) + kEpochStepAfterHostCrash};
+    decision.set_state(*partition, next,
+                       {.kind = "leader-epoch-raised",
+                        .text = fmt::format("The host crashed, so {} skips to leader epoch {}, "
+                                            "which cannot have been used.",
+                                            to_string(partition->id), next.leader_epoch)});
+  }
+}
+
+Event may_not_lead(const PartitionInfo& partition, BrokerId broker) {
+  return {
+      .kind = "election-failed",
+      .broker = broker,
+      .text = fmt::format("Broker {} may not lead {}: it is not in the ISR ({}), so it may lack "
+                          "committed records. The partition stays offline.",
+                          broker, to_string(partition.id), to_string(partition.state->isr)),
+      .facts = {{"isr", partition.state->isr}}};
+}
+
+Event left_isr(const PartitionInfo& partition, const LeaderAndIsr& next, BrokerId replica,
+               std::string_view reason) {
+  const std::string name = to_string(partition.id);
+  if (contains(next.isr, replica)) {
+    return {
+        .kind = "partition-offline",
+        .broker = replica,
+        .text = fmt::format("{} is offline: broker {} {}, and was the last in its ISR. It stays "
+                            "in the ISR, as the only one known to have every committed record.",
+                            name, replica, reason)};
+  }
+  return {.kind = "replica-offline",
+          .broker = replica,
+          .text = fmt::format("Broker {} {}, so it leaves the ISR of {}, which is now {}{}.",
+                              replica, reason, name, to_string(next.isr),
+                              next.leader == kNoBroker ? ", with no leader" : "")};
+}
+
+}  // namespace
+
+void take_over(Decision& decision, bool host_crashed) {
+  ClusterState& cluster = decision.cluster;
+  if (host_crashed) step_past_host_crash(decision);
+  for (const auto& [id, broker] : cluster.brokers) brief(decision, id);
+  // Here the dead leave the ISR before the election, so a partition that lost its leader together
+  // with the controller rises by two leader epochs.
+  for (PartitionInfo* partition : cluster.partitions()) {
+    for (const BrokerId replica : partition->replicas()) {
+      if (!cluster.is_online(replica)) {
+        take_replica_offline(decision, *partition, replica, "is not registered");
+      }
+    }
+  }
+  elect_for_leaderless(decision);
+  for (PartitionInfo* partition : cluster.partitions()) {
+    if (!partition->state || partition->leader() != kNoBroker) continue;
+    for (const BrokerId replica : cluster.online(partition->replicas())) {
+      decision.note(*partition, may_not_lead(*partition, replica));
+    }
+  }
+}
+
+// A broker that returns is put back in no ISR, and takes no partition from a live leader.
+void on_brokers_started(Decision& decision, const std::vector<BrokerInfo>& started) {
+  for (const BrokerInfo& broker : started) {
+    decision.cluster.brokers[broker.id] = broker;
+    brief(decision, broker.id);
+  }
+  elect_for_leaderless(decision);
+  for (const BrokerInfo& broker : started) {
+    for (PartitionInfo* partition : decision.cluster.partitions_on(broker.id)) {
+      if (partition->leader() == kNoBroker) {
+        decision.note(*partition, may_not_lead(*partition, broker.id));
+      }
+    }
+  }
+}
+
+void on_brokers_failed(Decision& decision, const BrokerList& failed) {
+  ClusterState& cluster = decision.cluster;
+  decision.brokers_changed = true;
+  for (const BrokerId broker : failed) {
+    cluster.brokers.erase(broker);
+    cluster.shutting_down.erase(broker);
+    cluster.unreachable.erase(broker);
+  }
+  elect_for_leaderless(decision);
+  for (const BrokerId broker : failed) {
+    for (PartitionInfo* partition : cluster.partitions_on(broker)) {
+      take_replica_offline(decision, *partition, broker, "is gone");
+    }
+  }
+}
+
+void brief(Decision& decision, BrokerId broker) {
+  decision.brokers_changed = true;
+  decision.newcomers.insert(broker);
+  for (const PartitionInfo* partition : decision.cluster.partitions_on(broker)) {
+    decision.give_roles(*partition, {broker});
+    decision.changed.insert(partition->id);  // Its list of offline replicas is shorter now.
+  }
+}
+
+// This election is never unclean, and it pays no heed to the minimum ISR.
+wire::ControlledShutdownResponse shut_down_broker(Decision& decision,
+                                                  const wire::ControlledShutdownRequest& request) {
+  ClusterState& cluster = decision.cluster;
+  const auto registered = cluster.brokers.find(request.broker);
+  if (registered == cluster.brokers.end()) return {Error::kBrokerNotAvailable};
+  if (request.broker_epoch < registered->second.epoch) return {Error::kStaleBrokerEpoch};
+  cluster.shutting_down.insert(request.broker);
+
+  wire::ControlledShutdownResponse response;
+  for (PartitionInfo* partition : cluster.partitions_on(request.broker)) {
+    if (!partition->state || partition->replicas().size() == 1) continue;
+    if (partition->leader() != request.broker) {
+      take_replica_offline(decision, *partition, request.broker, "is shutting down");
+    } else if (const auto next =
+                   elect_from_isr(*partition->state, cluster.online(partition->replicas()))) {
+      install_leader(decision, *partition, *next, "controlled-shutdown", kFirstLiveInIsr);
+    } else {
+      response.remaining.push_back({partition->id.topic, partition->id.index});
+    }
+  }
+  return response;
+}
+
+void elect_for_leaderless(Decision& decision) {
+  for (PartitionInfo* partition : decision.cluster.partitions()) {
+    if (decision.cluster.brokers.contains(partition->leader())) continue;
+    elect_leader(decision, *partition, allows_unclean(decision, *partition));
+  }
+}
+
+bool elect_leader(Decision& decision, PartitionInfo& partition, bool allow_unclean) {
+  const BrokerList online = decision.cluster.online(partition.replicas());
+  if (!partition.state) {
+    const auto first = elect_first_leader(online);
+    if (first) install_leader(decision, partition, *first, "new", "the first live replica");
+    return first.has_value();
+  }
+  // In Kafka every online broker counts as reachable, and the two tries are one.
+  for (const BrokerList& candidates : {decision.cluster.reachable(online), online}) {
+    if (const auto next = elect_from_isr(*partition.state, candidates)) {
+      install_leader(decision, partition, *next, "offline", kFirstLiveInIsr);
+      return true;
+    }
+  }
+  const auto next = allow_unclean ? elect_unclean(*partition.state, online) : std::nullopt;
+  if (!next) return false;
+  ++decision.unclean_elections;
+  install_leader(decision, partition, *next, "unclean",
+                 "the first live replica. It was not in the ISR, so this election is unclean");
+  return true;
+}
+
+void take_replica_offline(Decision& decision, PartitionInfo& partition, BrokerId replica,
+                          std::string_view reason) {
+  decision.stops[replica].emplace(partition.id, false);
+  if (!partition.state) return;
+  if (const auto next = remove_from_isr(*partition.state, replica)) {
+    decision.set_state(partition, *next, left_isr(partition, *next, replica, reason));
+  }
+  decision.give_roles(partition, without(partition.replicas(), replica));
+  decision.changed.insert(partition.id);
+}
+
+void install_leader(Decision& decision, PartitionInfo& partition, const LeaderAndIsr& next,
+                    const std::string& strategy, std::string_view rule) {
+  decision.set_state(
+      partition, next,
+      {.kind = "leader-elected",
+       .broker = next.leader,
+       .text = fmt::format(
+           "The controller elects broker {} to lead {}: {}. Leader epoch {}, ISR {}.", next.leader,
+           to_string(partition.id), rule, next.leader_epoch, to_string(next.isr)),
+       .facts = {{"strategy", strategy}}});
+  decision.give_roles(partition, partition.replicas());
+}
+
+}  // namespace brokerlab

@@ -1,0 +1,89 @@
+#include "brokerd/controller/leader_balance.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/controller/election.h"
+#include "brokerd/controller/failover.h"
+
+namespace brokerlab {
+namespace {
+
+std::optional<Refusal> give_to_preferred(Decision& decision, PartitionInfo& partition,
+                                         std::string_view rule) {
+  const ClusterState& cluster = decision.cluster;
+  const BrokerId preferred = partition.replicas().front();
+  if (partition.leader() == preferred) {
+    return Refusal{Error::kElectionNotNeeded, fmt::format("Broker {} leads already.", preferred)};
+  }
+  const auto next = partition.state
+                        ? elect_preferred(*partition.state, preferred,
+                                          cluster.reachable(cluster.online({preferred})))
+                        : std::nullopt;
+  if (!next) {
+    return Refusal{Error::kPreferredLeaderNotAvailable,
+                   fmt::format("Broker {} is not a live member of the ISR.", preferred)};
+  }
+  install_leader(decision, partition, *next, "preferred", rule);
+  return std::nullopt;
+}
+
+std::optional<Refusal> elect_as_asked(Decision& decision, const TopicPartition& id,
+                                      wire::ElectionType type) {
+  PartitionInfo* partition = decision.cluster.find(id);
+  if (partition == nullptr) {
+    return Refusal{Error::kUnknownTopicOrPartition, "There is no such partition."};
+  }
+  if (type == wire::ElectionType::kPreferred) {
+    return give_to_preferred(decision, *partition, "it is first in the replica list");
+  }
+  if (decision.cluster.is_online(partition->leader())) {
+    return Refusal{Error::kElectionNotNeeded, "It has a live leader."};
+  }
+  if (elect_leader(decision, *partition, true)) return std::nullopt;
+  return Refusal{Error::kEligibleLeadersNotAvailable, "None of its replicas is alive."};
+}
+
+}  // namespace
+
+wire::ElectLeadersResponse elect_on_request(Decision& decision,
+                                            const wire::ElectLeadersRequest& request) {
+  std::set<TopicPartition> wanted;
+  if (request.topics) {
+    for (const auto& topic : *request.topics) {
+      for (const std::int32_t index : topic.partitions) wanted.insert({topic.name, index});
+    }
+  } else {
+    for (const PartitionInfo* partition : decision.cluster.partitions())
+      wanted.insert(partition->id);
+  }
+  wire::ElectLeadersResponse response;
+  for (const TopicPartition& id : wanted) {
+    auto& results = wire::topic_entry(response.topics, id.topic).partitions;
+    const auto refusal = elect_as_asked(decision, id, request.type);
+    if (!refusal) {
+      results.push_back({id.index});
+    } else if (request.topics || refusal->error != Error::kElectionNotNeeded) {
+      results.push_back({id.index, refusal->error, refusal->message});
+    }
+  }
+  return response;
+}
+
+void rebalance_leaders(Decision& decision, std::int64_t imbalance_percent_max) {
+  std::map<BrokerId, std::vector<PartitionInfo*>> by_preferred;
+  for (PartitionInfo* partition : decision.cluster.partitions()) {
+    by_preferred[partition->replicas().front()].push_back(partition);
+  }
+  for (const auto& [broker, partitions] : by_preferred) {
+    std::int64_t not_led = 0;
+    for (const PartitionInfo* partition : partitions)
+      not_led += partition->leader() != broker ? 1 : 0;
+    if (100 * not_led <= imbalance_percent_max * std::ssize(partitions)) continue;
+    for (PartitionInfo* partition : partitions) {
+      give_to_preferred(decision, *partition,
+                        "it is first in the replica list, and auto.leader.rebalance.enable is on");
+    }
+  }
+}
+
+}  // namespace brokerlab

@@ -1,0 +1,17 @@
+// From a server.properties file to a broker that knows who it is.
+#pragma once
+#include <string>
+
+#include "brokerd/config/broker_config.h"
+
+namespace brokerlab::io {
+
+inline constexpr std::int64_t kConfigBytesMax = std::int64_t{1} << 20;
+
+// `overrides` go over the file. Folders are made absolute. Throws std::runtime_error.
+[[nodiscard]] BrokerConfig load_config_file(const std::string& path, const Properties& overrides);
+
+// For a broker with no broker.id: the id in its log folder, or else a new one from the registry.
+[[nodiscard]] BrokerId recall_or_generate_id(const BrokerConfig& config);
+
+}  // namespace brokerlab::io

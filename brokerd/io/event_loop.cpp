@@ -1,0 +1,66 @@
+#include "brokerd/io/event_loop.h"
+
+#include <algorithm>
+#include <memory>
+
+namespace brokerlab::io {
+
+EventLoop::EventLoop(shm::Controls& controls)
+    : controls_(controls),
+      before_poll_(this, loop_, uv_prepare_init),
+      after_poll_(this, loop_, uv_check_init),
+      alarm_(this, loop_, uv_timer_init) {
+  uv_prepare_start(before_poll_.get(), [](uv_prepare_t* handle) noexcept {
+    owner_of<EventLoop>(handle)->before_poll();
+  });
+  uv_check_start(after_poll_.get(),
+                 [](uv_check_t* handle) noexcept { owner_of<EventLoop>(handle)->after_poll(); });
+}
+
+std::int64_t EventLoop::unix_time_ms() {
+  return std::chrono::system_clock::now().time_since_epoch() / Milliseconds{1};
+}
+
+void EventLoop::run() { uv_run(loop_, UV_RUN_DEFAULT); }
+
+void EventLoop::run_in_background(std::function<void()> work, std::function<void()> done) {
+  struct Job {
+    uv_work_t request;
+    std::function<void()> work;
+    std::function<void()> done;
+  };
+  auto* job = new Job{{}, std::move(work), std::move(done)};
+  job->request.data = job;
+  uv_queue_work(
+      loop_, &job->request, [](uv_work_t* request) noexcept { owner_of<Job>(request)->work(); },
+      [](uv_work_t* request, int /*status*/) noexcept {
+        const std::unique_ptr<Job> finished(owner_of<Job>(request));
+        finished->done();
+      });
+}
+
+// The alarm only ends the poll. A change of the lab clock rings the bell, which ends it too.
+void EventLoop::before_poll() {
+  poll_began_ = now();
+  uv_timer_stop(alarm_.get());
+  const auto deadline = next_deadline();
+  if (!deadline) return;
+  const auto sleep = *deadline <= poll_began_ ? Duration::zero()
+                                              : controls_.real_duration(*deadline - poll_began_);
+  if (!sleep) return;
+  uv_update_time(loop_);
+  uv_timer_start(
+      alarm_.get(), [](uv_timer_t* /*alarm*/) {}, std::chrono::ceil<Milliseconds>(*sleep).count(),
+      0);
+}
+
+// Only timers that were due before the poll began. After a pause, what has arrived meanwhile is so
+// read before any timeout fires, or healthy peers would look dead.
+void EventLoop::after_poll() {
+  const auto deadline = next_deadline();
+  if (!deadline || *deadline > poll_began_) return;
+  note_activity();
+  run_timers_due_by(poll_began_);
+}
+
+}  // namespace brokerlab::io

@@ -1,0 +1,43 @@
+// The broker's one thread: libuv's loop, with timers on the lab clock. It sleeps until the earliest
+// deadline, and never polls.
+#pragma once
+#include <functional>
+
+#include "brokerd/io/uv_handle.h"
+#include "brokerd/seam/clock.h"
+#include "shm/controls.h"
+
+namespace brokerlab::io {
+
+class EventLoop : public Clock {
+ public:
+  explicit EventLoop(shm::Controls& controls);
+
+  Instant now() override { return controls_.now(); }
+  std::int64_t unix_time_ms() override;
+
+  void run();
+  // Runs `work` on libuv's pool, and then `done` here.
+  void run_in_background(std::function<void()> work, std::function<void()> done);
+
+  // To be called before broker logic is, so that the board can tell when it is out of date.
+  void note_activity() const { on_activity_(); }
+  void on_activity(std::function<void()> observer) { on_activity_ = std::move(observer); }
+
+  [[nodiscard]] uv_loop_t* uv() const { return loop_; }
+  [[nodiscard]] shm::Controls& controls() const { return controls_; }
+
+ private:
+  void before_poll();
+  void after_poll();
+
+  shm::Controls& controls_;
+  uv_loop_t* loop_ = uv_default_loop();
+  UvHandle<uv_prepare_t> before_poll_;
+  UvHandle<uv_check_t> after_poll_;
+  UvHandle<uv_timer_t> alarm_;
+  Instant poll_began_;
+  std::function<void()> on_activity_ = [] {};
+};
+
+}  // namespace brokerlab::io

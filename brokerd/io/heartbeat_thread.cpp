@@ -1,0 +1,58 @@
+#include "brokerd/io/heartbeat_thread.h"
+
+#include <algorithm>
+
+namespace brokerlab::io {
+namespace {
+
+// ZooKeeper's client beats three times, but its server rounds deadlines up. Beating this often
+// makes a session end very nearly one timeout after the broker fell silent, which a class can
+// check.
+constexpr int kBeatsPerTimeout = 12;
+constexpr Milliseconds kExpiryReminder{5};  // While the loop is too busy to expire a session.
+
+}  // namespace
+
+HeartbeatThread::HeartbeatThread(const std::string& shm_folder, BrokerId self, Duration timeout,
+                                 std::function<void()> wake_loop)
+    : controls_(shm_folder),
+      heartbeat_(shm_folder),
+      self_(self),
+      timeout_(timeout),
+      wake_loop_(std::move(wake_loop)),
+      thread_([this] { run(); }) {}
+
+HeartbeatThread::~HeartbeatThread() {
+  stopping_ = true;
+  controls_.ring();
+  thread_.join();
+}
+
+void HeartbeatThread::keep_alive(shm::SessionId session) {
+  session_ = session;
+  controls_.ring();
+}
+
+void HeartbeatThread::run() {
+  for (std::optional<std::uint32_t> seen; true;) {
+    const std::uint32_t rings = controls_.rings();
+    if (stopping_) return;
+    if (std::exchange(seen, rings) != rings) wake_loop_();
+    controls_.wait_for_ring(rings, beat_and_watch());
+  }
+}
+
+// Returns how long to sleep, in real time.
+std::optional<Duration> HeartbeatThread::beat_and_watch() {
+  if (!controls_.faults().reaches_registry(raw(self_))) return std::nullopt;
+  const shm::SessionId session = session_;
+  if (session != shm::SessionId::kNone && !heartbeat_.beat(session, timeout_)) wake_loop_();
+  const Duration until_expiry = heartbeat_.until_next_expiry().value_or(timeout_);
+  if (until_expiry > Duration::zero()) {
+    return controls_.real_duration(std::min(until_expiry, timeout_ / kBeatsPerTimeout));
+  }
+  wake_loop_();
+  return kExpiryReminder;
+}
+
+}  // namespace brokerlab::io

@@ -1,0 +1,39 @@
+// Keeps a broker's session alive from a thread of its own, as ZooKeeper's client does: a broker
+// that is merely busy, or stuck on its disk, stays registered. The thread also sleeps on the lab's
+// bell, and wakes the loop when there is something to see or a session to expire.
+#pragma once
+#include <atomic>
+#include <functional>
+#include <thread>
+
+#include "brokerd/base/ids.h"
+#include "brokerd/base/time.h"
+#include "shm/controls.h"
+#include "shm/heartbeat.h"
+
+namespace brokerlab::io {
+
+class HeartbeatThread {
+ public:
+  // `wake_loop` is called on the new thread.
+  HeartbeatThread(const std::string& shm_folder, BrokerId self, Duration timeout,
+                  std::function<void()> wake_loop);
+  ~HeartbeatThread();
+
+  void keep_alive(shm::SessionId session);
+
+ private:
+  void run();
+  [[nodiscard]] std::optional<Duration> beat_and_watch();
+
+  shm::Controls controls_;
+  shm::Heartbeat heartbeat_;
+  BrokerId self_;
+  Duration timeout_;
+  std::function<void()> wake_loop_;
+  std::atomic<shm::SessionId> session_ = shm::SessionId::kNone;
+  std::atomic<bool> stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace brokerlab::io

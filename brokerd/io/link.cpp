@@ -1,0 +1,136 @@
+#include "brokerd/io/link.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/io/addresses.h"
+
+namespace brokerlab::io {
+namespace {
+
+constexpr std::size_t kResponseBytesMax = std::size_t{1} << 30;
+
+}  // namespace
+
+Link::Link(Links& links, std::size_t frame_bytes_max)
+    : links_(links),
+      socket_(links.loop.uv(), frame_bytes_max, [this] { advance(); }),
+      timer_(links.loop) {
+  links.all.insert(this);
+}
+
+Link::Link(Links& links, uv_stream_t* listener, std::size_t request_bytes_max)
+    : Link(links, request_bytes_max) {
+  const sockaddr_in source = socket_.accept(listener);
+  peer_ = endpoint_of(source);
+  opener_ = party_at(source);
+  acceptor_ = raw(links.self);
+  accepted_ = true;
+  parked_ = is_cut();
+}
+
+Link::Link(Links& links, BrokerId peer, Endpoint at) : Link(links, kResponseBytesMax) {
+  peer_ = std::move(at);
+  opener_ = raw(links.self);
+  acceptor_ = raw(peer);
+}
+
+void Link::send(wire::Frame frame) {
+  spring_reply_trap();
+  if (hung_up_) return;
+  std::size_t bytes = 0;
+  for (const Bytes& piece : frame) bytes += piece.size();
+  Instant due = passage_ends(links_.sending_until, bytes);
+  if (const shm::Fault* slow = slowness()) due += Duration{slow->delay_ns};
+  outbox_.push_back({std::move(frame), due});
+  send_what_is_due();
+}
+
+void Link::receive(Receiver receiver) {
+  spring_reply_trap();  // The last request had no reply.
+  receiver_ = std::move(receiver);
+  if (hung_up_ || socket_.has_ended() || socket_.peek() != nullptr) advance_at(links_.loop.now());
+}
+
+bool Link::is_cut() const {
+  return links_.loop.controls().faults().find_cut(opener_, acceptor_) != nullptr;
+}
+
+const shm::Fault* Link::slowness() const {
+  return links_.loop.controls().faults().find(shm::Fault::Kind::kSlow, raw(links_.self));
+}
+
+Instant Link::passage_ends(Instant& busy_until, std::size_t bytes) const {
+  const Instant now = links_.loop.now();
+  const shm::Fault* slow = slowness();
+  if (slow == nullptr || slow->bytes_per_second == 0) return busy_until = now;
+  const Duration passage =
+      Duration{std::chrono::seconds{1}} * std::int64_t(bytes) / slow->bytes_per_second;
+  return busy_until = std::max(busy_until, now) + passage;
+}
+
+// If not, it looks again when it is.
+bool Link::is_due(Instant due) {
+  if (slowness() == nullptr || due <= links_.loop.now()) return true;
+  advance_at(due);
+  return false;
+}
+
+void Link::advance_at(Instant time) {
+  timer_.start(time - links_.loop.now(), [this] { advance(); });
+}
+
+void Link::advance() {
+  send_what_is_due();
+  if (!receiver_) return;
+  if (hung_up_ || (parked_ && socket_.has_ended())) return hand_over(std::nullopt);
+  if (is_cut()) return;
+  parked_ = false;
+  if (!outbox_.empty() || socket_.is_writing()) return;
+  if (socket_.peek() != nullptr) return deliver_frame();
+  if (!socket_.has_ended()) return;
+  if (const auto size = socket_.bad_size()) {
+    links_.journal.warn(
+        fmt::format("Closed the connection with {}: it announced a frame of {} bytes. "
+                    "That is not Kafka's protocol, or is past socket.request.max.bytes.",
+                    to_string(peer_), *size));
+  }
+  hand_over(std::nullopt);
+}
+
+void Link::send_what_is_due() {
+  while (!outbox_.empty() && !is_cut() && is_due(outbox_.front().due)) {
+    if (!accepted_ && !std::exchange(dialled_, true)) {
+      const auto target = resolve(peer_);
+      socket_.connect(target ? source_address(links_.self, *target) : std::nullopt, target);
+    }
+    socket_.write(std::move(outbox_.front().frame));
+    outbox_.pop_front();
+  }
+}
+
+void Link::deliver_frame() {
+  const Bytes& frame = *socket_.peek();
+  if (!next_frame_due_) next_frame_due_ = passage_ends(links_.receiving_until, frame.size());
+  if (!is_due(*next_frame_due_)) return;
+  if (accepted_ && frame.size() >= sizeof(wire::ApiKey)) {
+    const auto api = wire::load<wire::ApiKey>(frame.data());
+    if (links_.traps.spring(api, Traps::Moment::kBeforeHandling)) return hand_over(std::nullopt);
+    if (is_cut()) return;  // The trap has isolated this broker.
+    if (links_.traps.is_set(api, Traps::Moment::kAtReply)) trapped_request_ = api;
+  }
+  next_frame_due_.reset();
+  hand_over(socket_.take());
+}
+
+void Link::spring_reply_trap() {
+  const auto api = std::exchange(trapped_request_, std::nullopt);
+  if (api && links_.traps.spring(*api, Traps::Moment::kAtReply)) hung_up_ = true;
+}
+
+// The receiver may destroy this link, so nothing follows.
+void Link::hand_over(std::optional<Bytes> frame) {
+  links_.loop.note_activity();
+  std::exchange(receiver_, nullptr)(std::move(frame));
+}
+
+}  // namespace brokerlab::io

@@ -1,0 +1,122 @@
+#include "brokerd/io/shm_registry_client.h"
+
+#include <algorithm>
+
+#include "brokerd/metadata/znodes.h"
+
+namespace brokerlab::io {
+namespace {
+
+constexpr Milliseconds kRegistrySyncDelay{100};  // A failover's writes are over by then.
+
+}  // namespace
+
+ShmRegistryClient::ShmRegistryClient(EventLoop& loop, const LabFolder& lab, BrokerId self,
+                                     BrokerJournal& journal, std::function<void()> on_ring)
+    : loop_(loop),
+      folder_(lab.shm()),
+      self_(self),
+      journal_(journal),
+      on_ring_(std::move(on_ring)),
+      registry_(folder_),
+      next_turn_(loop),
+      sync_(loop),
+      bell_(this, loop.uv(), uv_async_init, [](uv_async_t* bell) noexcept {
+        auto* client = owner_of<ShmRegistryClient>(bell);
+        client->loop_.note_activity();
+        client->take_turn();
+        client->on_ring_();
+      }) {}
+
+void ShmRegistryClient::connect(Duration session_timeout, Listener listener) {
+  timeout_ = session_timeout;
+  listener_ = std::move(listener);
+  heartbeat_.emplace(folder_, self_, timeout_, [bell = bell_.get()] { uv_async_send(bell); });
+}
+
+void ShmRegistryClient::close(EventId cause) {
+  heartbeat_.reset();
+  calls_.clear();
+  if (session_ == shm::SessionId::kNone) return;
+  if (is_reachable()) registry_.close_session(session_, cause);
+  session_ = shm::SessionId::kNone;
+}
+
+void ShmRegistryClient::read(std::vector<Read> reads, std::function<void(Readings)> done) {
+  enqueue([this, reads = std::move(reads), done = std::move(done)] {
+    Readings readings;
+    readings.reserve(reads.size());
+    for (const Read& one : reads) readings.push_back(look_up(one));
+    done(std::move(readings));
+  });
+}
+
+void ShmRegistryClient::write(std::vector<shm::Op> ops, EventId cause,
+                              std::function<void(const shm::Outcome&)> done) {
+  enqueue([this, ops = std::move(ops), cause, done = std::move(done), era = sessions_expired_] {
+    if (era != sessions_expired_) return done({.code = shm::Code::kSessionExpired});
+    const shm::Outcome outcome = registry_.multi(session_, ops, cause);
+    // If the session expires, the removal of its nodes will say why.
+    for (std::size_t i = 0; i < outcome.results.size(); ++i) {
+      if (ops[i].ephemeral) registry_.watch_node(outcome.results[i].path);
+    }
+    sync_soon();
+    done(outcome);
+  });
+}
+
+void ShmRegistryClient::blame(EventId cause) {
+  if (session_ != shm::SessionId::kNone) registry_.blame(session_, cause);
+}
+
+bool ShmRegistryClient::is_reachable() const {
+  return loop_.controls().faults().reaches_registry(raw(self_));
+}
+
+void ShmRegistryClient::enqueue(std::function<void()> call) {
+  calls_.push_back(std::move(call));
+  if (!next_turn_.running()) next_turn_.start(Duration::zero(), [this] { take_turn(); });
+}
+
+void ShmRegistryClient::take_turn() {
+  while (heartbeat_ && is_reachable()) {
+    catch_up();
+    if (calls_.empty()) return;
+    const std::function<void()> call = std::move(calls_.front());
+    calls_.pop_front();
+    call();
+  }
+}
+
+void ShmRegistryClient::catch_up() {
+  for (const shm::Expiry& expiry : registry_.expire_overdue()) journal_.record(expiry);
+  registry_.replay();
+  const std::vector<shm::Notification> notifications = registry_.take_notifications();
+  if (registry_.tree().sessions().contains(session_)) {
+    for (const shm::Notification& notification : notifications) listener_.on_watch(notification);
+    return;
+  }
+  const bool has_expired = session_ != shm::SessionId::kNone;
+  registry_.clear_watches();
+  session_ = registry_.open_session(actor_name(self_), timeout_);
+  heartbeat_->keep_alive(session_);
+  if (!has_expired) return;
+  ++sessions_expired_;
+  const auto removal =
+      std::ranges::find(notifications, znode::broker(self_), &shm::Notification::path);
+  listener_.on_expired(removal == notifications.end() ? EventId::kNone : removal->cause);
+}
+
+Reading ShmRegistryClient::look_up(const Read& read) {
+  const bool wants_children = read.what == Read::What::kChildren;
+  if (read.watch)
+    wants_children ? registry_.watch_children(read.path) : registry_.watch_node(read.path);
+  return reading_of(registry_.tree(), read);
+}
+
+void ShmRegistryClient::sync_soon() {
+  if (sync_.running()) return;
+  sync_.start(kRegistrySyncDelay, [this] { loop_.run_in_background(registry_.sync_job(), [] {}); });
+}
+
+}  // namespace brokerlab::io

@@ -1,0 +1,141 @@
+#include "brokerd/io/tcp_socket.h"
+
+#include <memory>
+
+namespace brokerlab::io {
+namespace {
+
+constexpr std::size_t kInboxBytesMax = std::size_t{64} << 10;  // One frame always fits.
+
+// libuv copies the list of buffers but not the bytes, which must stay until it calls back.
+struct PendingWrite {
+  uv_write_t request;
+  wire::Frame frame;
+};
+
+std::size_t inbox_cost(const Bytes& frame) { return sizeof(Bytes) + frame.size(); }
+
+const sockaddr* generic(const sockaddr_in& address) {
+  return reinterpret_cast<const sockaddr*>(&address);
+}
+
+}  // namespace
+
+TcpSocket::TcpSocket(uv_loop_t* loop, std::size_t frame_bytes_max, std::function<void()> on_change)
+    : handle_(this, loop, uv_tcp_init),
+      on_change_(std::move(on_change)),
+      splitter_(frame_bytes_max) {}
+
+sockaddr_in TcpSocket::accept(uv_stream_t* listener) {
+  sockaddr_in peer{};
+  int size = sizeof(peer);
+  ended_ = uv_accept(listener, handle_.stream()) != 0 ||
+           uv_tcp_getpeername(handle_.get(), reinterpret_cast<sockaddr*>(&peer), &size) != 0;
+  on_connected();
+  return peer;
+}
+
+void TcpSocket::connect(const std::optional<sockaddr_in>& from,
+                        const std::optional<sockaddr_in>& to) {
+  const auto on_result = [](uv_connect_t* request, int status) noexcept {
+    auto* socket = owner_of<TcpSocket>(request->handle);
+    delete request;
+    if (socket == nullptr) return;
+    if (status != 0) socket->end();
+    socket->on_connected();
+    socket->notify();
+  };
+  auto* request = new uv_connect_t;
+  ended_ = !to || (from && uv_tcp_bind(handle_.get(), generic(*from), 0) != 0) ||
+           uv_tcp_connect(request, handle_.get(), generic(*to), on_result) != 0;
+  if (ended_) delete request;
+}
+
+void TcpSocket::write(wire::Frame frame) {
+  if (ended_) return;
+  std::vector<uv_buf_t> buffers;
+  buffers.reserve(frame.size());
+  for (const Bytes& piece : frame) buffers.push_back(uv_buf_init(piece.data(), piece.size()));
+
+  // Most frames leave at once, and need no callback.
+  int written = uv_try_write(handle_.stream(), buffers.data(), buffers.size());
+  auto unsent = buffers.begin();
+  for (; written > 0 && static_cast<std::size_t>(written) >= unsent->len; ++unsent) {
+    written -= static_cast<int>(unsent->len);
+  }
+  if (unsent == buffers.end()) return;
+  if (written > 0) *unsent = uv_buf_init(unsent->base + written, unsent->len - written);
+
+  const auto on_written = [](uv_write_t* request, int status) noexcept {
+    auto* socket = owner_of<TcpSocket>(request->handle);
+    delete owner_of<PendingWrite>(request);
+    if (socket == nullptr) return;
+    --socket->writes_pending_;
+    if (status != 0) socket->end();
+    socket->notify();
+  };
+  auto pending = std::make_unique<PendingWrite>(PendingWrite{{}, std::move(frame)});
+  pending->request.data = pending.get();
+  if (uv_write(&pending->request, handle_.stream(), &*unsent, buffers.end() - unsent, on_written) !=
+      0) {
+    return end();
+  }
+  ++writes_pending_;
+  static_cast<void>(pending.release());
+}
+
+void TcpSocket::end() {
+  ended_ = true;
+  read_if_there_is_room();
+}
+
+Bytes TcpSocket::take() {
+  Bytes frame = std::move(inbox_.front());
+  inbox_.pop_front();
+  inbox_bytes_ -= inbox_cost(frame);
+  read_if_there_is_room();
+  return frame;
+}
+
+void TcpSocket::on_connected() {
+  connected_ = true;
+  uv_tcp_nodelay(handle_.get(), 1);
+  read_if_there_is_room();
+}
+
+void TcpSocket::on_read(ssize_t size) {
+  if (size == 0) return;  // Not the end of the stream: there was just nothing to read.
+  if (size > 0) splitter_.received(size);
+  while (auto frame = splitter_.next()) {
+    inbox_bytes_ += inbox_cost(*frame);
+    inbox_.push_back(std::move(*frame));
+  }
+  ended_ = ended_ || size < 0 || splitter_.bad_size();
+  read_if_there_is_room();
+  if (ended_ || !inbox_.empty()) notify();
+}
+
+void TcpSocket::read_if_there_is_room() {
+  const bool wanted = connected_ && !ended_ && inbox_bytes_ < kInboxBytesMax;
+  if (std::exchange(reading_, wanted) == wanted) return;
+  if (!wanted) {
+    uv_read_stop(handle_.stream());
+    return;
+  }
+  uv_read_start(
+      handle_.stream(),
+      [](uv_handle_t* handle, std::size_t /*suggested*/, uv_buf_t* buffer) noexcept {
+        const std::span<char> space = owner_of<TcpSocket>(handle)->splitter_.space();
+        *buffer = uv_buf_init(space.data(), space.size());
+      },
+      [](uv_stream_t* stream, ssize_t size, const uv_buf_t* /*buffer*/) noexcept {
+        owner_of<TcpSocket>(stream)->on_read(size);
+      });
+}
+
+void TcpSocket::notify() {
+  const std::function<void()> on_change = on_change_;  // The call may destroy the member.
+  on_change();
+}
+
+}  // namespace brokerlab::io

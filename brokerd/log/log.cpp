@@ -1,0 +1,180 @@
+// A log at work: appending, reading and truncating. log_loading.cpp opens it.
+#include "brokerd/log/log.h"
+
+#include <algorithm>
+
+#include "brokerd/log/records.h"
+
+namespace brokerlab {
+
+Log::Log(TopicPartition id, const TopicConfig& config, Platform platform)
+    : id_(std::move(id)),
+      folder_(to_string(id_)),
+      config_(config),
+      platform_(platform),
+      flush_timer_(platform.clock) {}
+
+BatchHeader Log::append_as_leader(const Bytes& batch, LeaderEpoch epoch) {
+  stamp_batch(batch.data(), end(), epoch);
+  const BatchHeader header = *parse_batch_header(batch.view());
+  append(header, batch.view());
+  flush_as_configured();
+  return header;
+}
+
+bool Log::append_as_follower(const Bytes& batches) {
+  std::string_view rest = batches.view();
+  while (const auto header = parse_intact_batch(rest)) {
+    // A log that was restarted in the middle of a batch takes the whole batch.
+    const bool fills_empty_log = start_ == end() && header->end_offset() > end();
+    if (header->base_offset < end() && fills_empty_log) restart_at(header->base_offset);
+    if (header->base_offset < end()) break;
+    append(*header, rest.substr(0, header->size));
+    rest.remove_prefix(header->size);
+  }
+  flush_as_configured();
+  return rest.empty();
+}
+
+void Log::begin_epoch(LeaderEpoch epoch) {
+  if (epochs_.assign(epoch, end())) save_epochs();
+}
+
+void Log::append(const BatchHeader& header, std::string_view batch) {
+  const bool is_full = active().size() > 0 && active().size() + header.size > config_.segment_bytes;
+  const bool outgrows_index = header.last_offset() - active().base() > INT32_MAX;
+  if (is_full || outgrows_index) roll(outgrows_index ? header.base_offset : end());
+  if (epochs_.assign(header.leader_epoch, header.base_offset)) save_epochs();
+  active().append(header, batch);
+}
+
+// By default this is the only time that Kafka syncs a running log. It counts on replicas instead.
+void Log::roll(Offset base) {
+  active().write_indexes();
+  std::vector<std::string> unsynced;
+  for (auto at = segment_from(recovery_point_); at != segments_.end(); ++at) {
+    for (const std::string& path : at->second.paths()) unsynced.push_back(path);
+  }
+  unsynced.push_back(folder_);
+  platform_.disk.sync_later(std::move(unsynced), pending_syncs_.guard([this, synced_to = end()] {
+    recovery_point_ = std::max(recovery_point_, synced_to);
+  }));
+  add_segment(base);
+}
+
+void Log::flush() {
+  flush_timer_.cancel();
+  if (recovery_point_ == end()) return;
+  for (auto at = segment_from(recovery_point_); at != segments_.end(); ++at) at->second.sync();
+  recovery_point_ = end();
+}
+
+void Log::flush_as_configured() {
+  const std::int64_t unflushed = end() - recovery_point_;
+  if (unflushed >= config_.flush_messages) return flush();
+  if (unflushed > 0 && config_.flush_interval < kForever && !flush_timer_.running()) {
+    flush_timer_.start(config_.flush_interval, [this] { flush(); });
+  }
+}
+
+void Log::close() {
+  active().write_indexes();
+  flush();
+}
+
+Bytes Log::read(Offset from, Offset to, std::int64_t bytes_max, bool at_least_one) {
+  if (from >= to) return {};
+  Segment& segment = segment_from(from)->second;
+  return segment.read(segment.position_of(from), segment.position_of(to), bytes_max, at_least_one);
+}
+
+std::int64_t Log::bytes_between(Offset from, Offset to) {
+  if (from >= to) return 0;
+  std::int64_t bytes = 0;
+  for (auto at = segment_from(from); at != segments_.end() && at->first < to; ++at) {
+    bytes += at->second.position_of(to) - at->second.position_of(from);
+  }
+  return bytes;
+}
+
+std::optional<TimedOffset> Log::find_time(std::int64_t timestamp) {
+  for (auto& [base, segment] : segments_) {
+    Bytes batch = segment.find_time(timestamp, start_);
+    while (const auto header = parse_intact_batch(batch.view())) {
+      RecordReader reader(*header, batch.view());
+      while (const Record* record = reader.next()) {
+        if (record->timestamp >= timestamp && record->offset >= start_) {
+          return TimedOffset{record->timestamp, record->offset};
+        }
+      }
+      batch = segment.find_time(timestamp, header->end_offset());
+    }
+  }
+  return std::nullopt;
+}
+
+std::int64_t Log::max_timestamp() const {
+  std::int64_t newest = kNoTimestamp;
+  for (const auto& [base, segment] : segments_) newest = std::max(newest, segment.max_timestamp());
+  return newest;
+}
+
+void Log::truncate_to(Offset offset) {
+  if (offset < segments_.begin()->first) return restart_at(offset);
+  if (offset < end()) {
+    pending_syncs_.renew();  // They were for records that are about to go.
+    remove_segments(segments_.upper_bound(offset), segments_.end());
+    active().truncate_to(offset);
+    start_ = std::min(start_, end());
+    high_watermark_ = std::min(high_watermark_, end());
+    recovery_point_ = std::min(recovery_point_, end());
+  }
+  // Also when no record goes: an epoch that was led here but never written to must not stay.
+  if (epochs_.truncate_from_end(end())) save_epochs();
+}
+
+void Log::restart_at(Offset offset) {
+  pending_syncs_.renew();
+  remove_segments(segments_.begin(), segments_.end());
+  add_segment(offset);
+  start_ = high_watermark_ = recovery_point_ = offset;
+  epochs_ = {};
+  save_epochs();
+}
+
+void Log::raise_start(Offset offset) {
+  offset = std::min(offset, high_watermark_);
+  if (offset <= start_) return;
+  start_ = offset;
+  recovery_point_ = std::max(recovery_point_, start_);
+  remove_segments(segments_.begin(), segment_from(start_));
+  if (epochs_.truncate_from_start(start_)) save_epochs();
+}
+
+void Log::set_high_watermark(Offset offset) { high_watermark_ = std::clamp(offset, start_, end()); }
+
+Segment& Log::add_segment(Offset base) {
+  return segments_.try_emplace(base, platform_.disk, folder_, base, config_.index_interval_bytes)
+      .first->second;
+}
+
+void Log::remove_segments(Segments::iterator first, Segments::iterator last) {
+  std::vector<std::string> paths;
+  for (auto at = first; at != last; ++at) {
+    for (const std::string& path : at->second.paths()) paths.push_back(path);
+  }
+  // From the outside in, so that a crash halfway leaves no hole in the log.
+  if (last == segments_.end()) std::ranges::reverse(paths);
+  segments_.erase(first, last);
+  for (const std::string& path : paths) platform_.disk.remove(path);
+}
+
+// The first segment that has a record at or after `offset`, or else the last.
+Log::Segments::iterator Log::segment_from(Offset offset) {
+  auto at = segments_.upper_bound(offset);
+  if (at != segments_.begin()) --at;
+  while (at->second.end() <= offset && std::next(at) != segments_.end()) ++at;
+  return at;
+}
+
+}  // namespace brokerlab

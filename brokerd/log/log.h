@@ -1,0 +1,101 @@
+// One replica's records on disk: a row of segments, of which only the last grows.
+//
+//   start <= high watermark <= end
+//
+// Below the high watermark records are committed, and consumers may read them. Kafka: UnifiedLog.
+#pragma once
+#include <map>
+#include <optional>
+#include <string>
+
+#include "brokerd/base/lifetime.h"
+#include "brokerd/config/settings.h"
+#include "brokerd/log/leader_epoch_cache.h"
+#include "brokerd/log/segment.h"
+#include "brokerd/seam/platform.h"
+#include "brokerd/wire/error.h"
+
+namespace brokerlab {
+
+struct TimedOffset {
+  std::int64_t timestamp = kNoTimestamp;
+  Offset offset = kNoOffset;
+};
+
+class Log {
+ public:
+  // What the log folder's checkpoints say about this log.
+  struct Checkpoints {
+    bool clean_stop = false;
+    Offset start{0};
+    Offset recovery_point{0};
+    Offset high_watermark{0};
+  };
+
+  // Call create() or load() next.
+  Log(TopicPartition id, const TopicConfig& config, Platform platform);
+  void create();
+  // Returns how many bytes were torn or damaged, and so cut off.
+  std::int64_t load(const Checkpoints& checkpoints);
+  // Blocks until all is on disk.
+  void close();
+
+  // Gives an admitted batch the next offsets and the leader's epoch. Returns its new header.
+  BatchHeader append_as_leader(const Bytes& batch, LeaderEpoch epoch);
+  // Keeps the leader's offsets and epochs. False if a batch is damaged or out of place.
+  [[nodiscard]] bool append_as_follower(const Bytes& batches);
+  // A new leader's epoch begins at the log's end, before anything is written in it.
+  void begin_epoch(LeaderEpoch epoch);
+
+  // Whole batches from the one that holds `from`, that end by `to`. They come from one segment.
+  [[nodiscard]] Bytes read(Offset from, Offset to, std::int64_t bytes_max, bool at_least_one);
+  [[nodiscard]] std::int64_t bytes_between(Offset from, Offset to);
+  // The first record with this timestamp or a later one.
+  [[nodiscard]] std::optional<TimedOffset> find_time(std::int64_t timestamp);
+  [[nodiscard]] std::int64_t max_timestamp() const;
+
+  // The log then ends at `offset`, or earlier if that is inside a batch.
+  void truncate_to(Offset offset);
+  void restart_at(Offset offset);  // Drops everything.
+  void raise_start(Offset offset);
+  void set_high_watermark(Offset offset);
+
+  [[nodiscard]] const TopicPartition& id() const { return id_; }
+  [[nodiscard]] const TopicConfig& config() const { return config_; }
+  [[nodiscard]] Offset start() const { return start_; }
+  [[nodiscard]] Offset high_watermark() const { return high_watermark_; }
+  [[nodiscard]] Offset end() const { return segments_.rbegin()->second.end(); }
+  [[nodiscard]] Offset recovery_point() const { return recovery_point_; }
+  [[nodiscard]] const LeaderEpochCache& epochs() const { return epochs_; }
+  [[nodiscard]] const std::optional<Uuid>& topic_id() const { return topic_id_; }
+  void set_topic_id(const Uuid& id);
+
+ private:
+  using Segments = std::map<Offset, Segment>;
+
+  std::int64_t load_segments(const Checkpoints& checkpoints);
+  void append(const BatchHeader& header, std::string_view batch);
+  void roll(Offset base);
+  void flush();
+  void flush_as_configured();
+  void save_epochs();
+  Segment& add_segment(Offset base);
+  void remove_segments(Segments::iterator first, Segments::iterator last);
+  [[nodiscard]] Segment& active() { return segments_.rbegin()->second; }
+  [[nodiscard]] Segments::iterator segment_from(Offset offset);
+
+  TopicPartition id_;
+  std::string folder_;
+  const TopicConfig& config_;
+  Platform platform_;
+  std::optional<Uuid> topic_id_;
+  Segments segments_;  // By base offset. Never empty.
+  LeaderEpochCache epochs_;
+  Offset start_{0};
+  Offset high_watermark_{0};
+  Offset recovery_point_{0};  // All below it would survive a power cut.
+  Timer flush_timer_;
+  Lifetime pending_syncs_;
+};
+
+}  // namespace brokerlab

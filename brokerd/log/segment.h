@@ -1,0 +1,75 @@
+// One piece of a log: a file of record batches, back to back, named for its first offset. Two
+// sparse indexes say roughly where an offset or a time lies; the rest of the way is walked.
+#pragma once
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "brokerd/log/record_batch.h"
+#include "brokerd/log/sparse_index.h"
+
+namespace brokerlab {
+
+// "00000000000000000042" + suffix, and back.
+[[nodiscard]] std::string offset_file_name(Offset offset, std::string_view suffix);
+[[nodiscard]] std::optional<Offset> parse_offset_file_name(std::string_view name,
+                                                           std::string_view suffix);
+
+class Segment {
+ public:
+  using BatchVisitor = std::function<void(const BatchHeader&)>;
+
+  Segment(Disk& disk, const std::string& folder, Offset base, std::int64_t index_interval_bytes);
+
+  // Takes up files that were closed in good order. False if they turn out not to have been.
+  [[nodiscard]] bool load();
+  // Checks every batch, rebuilds the indexes, and cuts the file at the first batch that is torn or
+  // damaged. Returns how many bytes that cost.
+  std::int64_t recover(const BatchVisitor& visit);
+  void write_indexes();
+
+  void append(const BatchHeader& header, std::string_view batch);
+  // Removes the batch that holds `offset`, and all after it.
+  void truncate_to(Offset offset);
+  void sync() { file_->sync(); }
+
+  // Where the first batch that ends after `offset` begins. The size, if there is none.
+  [[nodiscard]] std::int64_t position_of(Offset offset);
+  // Whole batches in [from, to), up to `bytes_max`. With `at_least_one`, a first batch that is
+  // larger still comes, or its reader could never get past it.
+  [[nodiscard]] Bytes read(std::int64_t from, std::int64_t to, std::int64_t bytes_max,
+                           bool at_least_one);
+  // The first batch at or after `from` with a record of this time or later.
+  [[nodiscard]] Bytes find_time(std::int64_t timestamp, Offset from);
+  void for_each_header(Offset from, const BatchVisitor& visit);
+
+  [[nodiscard]] Offset base() const { return base_; }
+  [[nodiscard]] Offset end() const { return end_; }
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] std::int64_t max_timestamp() const { return newest_.key; }
+  [[nodiscard]] std::vector<std::string> paths() const;
+
+ private:
+  // Visits headers from `position` on, for as long as `go_on` says. Returns where it stopped.
+  std::int64_t walk(std::int64_t position, const std::function<bool(const BatchHeader&)>& go_on);
+  [[nodiscard]] bool find_end();
+  void note_batch(const BatchHeader& header);
+  void index_batch(const BatchHeader& header);
+  void index_newest_time();
+  [[nodiscard]] std::int32_t relative(Offset offset) const;
+
+  std::string path_;
+  std::unique_ptr<File> file_;
+  SparseIndex offsets_;  // A batch's last offset, and where the batch begins.
+  SparseIndex times_;    // The newest timestamp so far, and the last offset of its batch.
+  std::int64_t index_interval_bytes_;
+  Offset base_;
+  Offset end_;
+  std::int64_t size_ = 0;
+  std::int64_t unindexed_bytes_ = 0;
+  SparseIndex::Entry newest_{kNoTimestamp, 0};
+};
+
+}  // namespace brokerlab

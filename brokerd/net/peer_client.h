@@ -1,0 +1,54 @@
+// A connection that this broker opens to another, or to itself, for one request at a time.
+//
+// It is made when first needed. A refusal, a hang-up, a garbled reply and silence past the timeout
+// all end the same way: the connection is dropped and the caller gets nothing. None of them says
+// that the peer is dead. Only the registry says that.
+#pragma once
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "brokerd/metadata/znodes.h"
+#include "brokerd/seam/platform.h"
+#include "brokerd/wire/headers.h"
+
+namespace brokerlab {
+
+// A broker's client id names its cluster. Labs come and go on the same ports, and a request that
+// reaches another lab's broker must not be obeyed.
+[[nodiscard]] std::string peer_client_id(BrokerId self, const std::string& cluster_id);
+[[nodiscard]] bool is_from_other_cluster(std::string_view client_id, const std::string& cluster_id);
+
+class PeerClient {
+ public:
+  template <class Request>
+  using Done = std::function<void(std::optional<typename Request::Response>)>;
+
+  PeerClient(Platform platform, std::string client_id, Duration timeout);
+
+  template <class Request>
+  void call(const BrokerInfo& peer, const Request& request, Done<Request> done) {
+    constexpr std::int16_t kVersion = Request::kApi.version_max;
+    exchange(peer, wire::encode_request(request, kVersion, ++correlation_id_, client_id_),
+             [done = std::move(done)](std::optional<Bytes> frame) {
+               done(frame ? wire::decode_response<Request>(*frame, kVersion) : std::nullopt);
+             });
+  }
+
+  [[nodiscard]] bool busy() const { return timer_.running(); }
+  // Forgets the request on its way, whose callback then never comes.
+  void abandon();
+
+ private:
+  void exchange(const BrokerInfo& peer, wire::Frame request, Connection::Receiver done);
+
+  Network& network_;
+  std::string client_id_;
+  Duration timeout_;
+  std::int32_t correlation_id_ = 0;
+  std::unique_ptr<Connection> connection_;
+  Timer timer_;
+};
+
+}  // namespace brokerlab

@@ -1,0 +1,69 @@
+#include "brokerd/net/socket_server.h"
+
+namespace brokerlab {
+
+void Responder::send(wire::Frame frame) const {
+  const auto client = server_->clients_.find(client_);
+  if (client == server_->clients_.end()) return;
+  client->second.connection->send(std::move(frame));
+  server_->await_request(client_);
+}
+
+void Responder::send_nothing() const {
+  if (server_->clients_.contains(client_)) server_->await_request(client_);
+}
+
+void Responder::hang_up(const std::string& reason) const {
+  const auto client = server_->clients_.find(client_);
+  if (client == server_->clients_.end()) return;
+  server_->platform_.journal.warn("Closed the connection from " +
+                                  to_string(client->second.connection->peer()) + ": " + reason);
+  server_->clients_.erase(client);
+}
+
+std::string Responder::client_host() const {
+  const auto client = server_->clients_.find(client_);
+  return client == server_->clients_.end() ? "" : client->second.connection->peer().host;
+}
+
+SocketServer::SocketServer(Platform platform, Duration idle_max)
+    : platform_(platform), idle_max_(idle_max), idle_check_(platform.clock) {}
+
+std::optional<std::string> SocketServer::bind(const Endpoint& at) {
+  return platform_.network.listen(at, [this](std::unique_ptr<Connection> connection) {
+    clients_[++clients_accepted_].connection = std::move(connection);
+    if (handler_) await_request(clients_accepted_);
+  });
+}
+
+void SocketServer::serve(Handler handler) {
+  handler_ = std::move(handler);
+  for (const auto& [id, client] : clients_) await_request(id);
+  idle_check_.repeat(idle_max_ / 4, [this] { close_idle_connections(); });
+}
+
+void SocketServer::close() {
+  platform_.network.stop_listening();
+  clients_.clear();
+}
+
+void SocketServer::await_request(std::uint64_t id) {
+  Client& client = clients_.at(id);
+  client.active_at = platform_.clock.now();
+  client.connection->receive([this, id](std::optional<Bytes> request) {
+    if (!request) {
+      clients_.erase(id);
+      return;
+    }
+    clients_.at(id).active_at = platform_.clock.now();
+    handler_(std::move(*request), Responder(*this, id));
+  });
+}
+
+void SocketServer::close_idle_connections() {
+  const Instant now = platform_.clock.now();
+  std::erase_if(clients_,
+                [&](const auto& entry) { return now - entry.second.active_at > idle_max_; });
+}
+
+}  // namespace brokerlab

@@ -1,0 +1,60 @@
+// The connections that others have opened to this broker. As in Kafka, a connection's next request
+// is not read until the last is answered. That keeps replies in order, and lets a parked request
+// hold up its own connection and no other.
+#pragma once
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "brokerd/seam/platform.h"
+
+namespace brokerlab {
+
+class SocketServer;
+
+// The way back for one request. One of the three must be called, once, now or later. If the
+// connection has ended meanwhile, that does nothing.
+class Responder {
+ public:
+  Responder(SocketServer& server, std::uint64_t client) : server_(&server), client_(client) {}
+  void send(wire::Frame frame) const;
+  void send_nothing() const;
+  void hang_up(const std::string& reason) const;
+  [[nodiscard]] std::string client_host() const;
+
+ private:
+  SocketServer* server_;
+  std::uint64_t client_;
+};
+
+class SocketServer {
+ public:
+  using Handler = std::function<void(Bytes request, Responder)>;
+
+  SocketServer(Platform platform, Duration idle_max);
+
+  // Takes the port. Connections are accepted from now on, but not read before serve().
+  [[nodiscard]] std::optional<std::string> bind(const Endpoint& at);
+  void serve(Handler handler);
+  void close();
+
+ private:
+  friend class Responder;
+  struct Client {
+    std::unique_ptr<Connection> connection;
+    Instant active_at;
+  };
+
+  void await_request(std::uint64_t id);
+  void close_idle_connections();
+
+  Platform platform_;
+  Duration idle_max_;
+  Handler handler_;
+  std::map<std::uint64_t, Client> clients_;
+  std::uint64_t clients_accepted_ = 0;
+  Timer idle_check_;
+};
+
+}  // namespace brokerlab

@@ -1,0 +1,53 @@
+// Carries a leader's ISR proposals to the controller, over a connection that the leader opens, also
+// when it is the controller itself. One request is on its way at a time. It is sent again until
+// some controller answers, however long that takes. Kafka: AlterPartitionManager.
+#pragma once
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "brokerd/metadata/broker_context.h"
+#include "brokerd/net/backoff.h"
+#include "brokerd/wire/alter_partition.h"
+
+namespace brokerlab {
+
+struct IsrProposal {
+  TopicPartition partition;
+  Uuid topic_id;
+  LeaderEpoch leader_epoch;  // The two epochs say which state the proposal would change.
+  PartitionEpoch partition_epoch;
+  BrokerList isr;
+  EventId cause = EventId::kNone;
+};
+
+class IsrProposer {
+ public:
+  using Answer = wire::AlterPartitionResponse::Partition;
+  using AnswerHandler = std::function<void(const IsrProposal&, const Answer&)>;
+
+  IsrProposer(BrokerContext& broker, AnswerHandler on_answer);
+
+  // Replaces an unsent proposal for the same partition, which must be of an older leader epoch.
+  void propose(IsrProposal proposal);
+  // To follow a change of the metadata cache.
+  void follow_controller();
+
+ private:
+  using Proposals = std::map<TopicPartition, IsrProposal>;
+
+  void send_after(Duration delay);
+  void send();
+  void on_response(const std::optional<wire::AlterPartitionResponse>& response);
+
+  BrokerContext& broker_;
+  AnswerHandler on_answer_;
+  PeerClient client_;
+  BrokerId asked_ = kNoBroker;
+  Proposals unsent_;
+  Proposals sent_;
+  Backoff backoff_;
+  Timer timer_;
+};
+
+}  // namespace brokerlab

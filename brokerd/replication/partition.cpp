@@ -1,0 +1,181 @@
+#include "brokerd/replication/partition.h"
+
+#include <fmt/core.h>
+
+namespace brokerlab {
+
+void Partition::make_leader(const State& state) {
+  const bool led_already = is_leader();
+  state_ = state;
+  // It keeps its whole log, committed or not: it cannot know what the old leader acknowledged.
+  log_.begin_epoch(state.leader_epoch);
+  leadership_ = begin_leadership(leadership_, shared_.broker.id, state.replicas, state.isr,
+                                 log_.end(), shared_.broker.platform.clock.now());
+  role_event_ = record(
+      {.kind = "became-leader",
+       .cause = state.cause.value_or(EventId::kNone),
+       .text = fmt::format("Broker {} {} {} in leader epoch {}, from offset {}, with ISR {}.",
+                           shared_.broker.id, led_already ? "still leads" : "now leads",
+                           to_string(id()), state.leader_epoch, log_.end(), to_string(state.isr)),
+       .facts = {{"leader_epoch", raw(state.leader_epoch)},
+                 {"log_end", raw(log_.end())},
+                 {"isr", state.isr}}});
+  advance_high_watermark();
+  shared_.purgatory.changed(id());
+}
+
+void Partition::make_follower(const State& state) {
+  const bool was_leader = is_leader();
+  state_ = state;
+  leadership_.reset();
+  role_event_ =
+      record({.kind = "became-follower",
+              .cause = state.cause.value_or(EventId::kNone),
+              .text = fmt::format("Broker {} {}follows broker {} for {} in leader epoch {}.",
+                                  shared_.broker.id, was_leader ? "stops leading and " : "",
+                                  state.leader, to_string(id()), state.leader_epoch),
+              .facts = {{"leader", raw(state.leader)},
+                        {"leader_epoch", raw(state.leader_epoch)},
+                        {"log_end", raw(log_.end())}}});
+  shared_.purgatory.changed(id());  // Writes that wait for replicas now fail.
+}
+
+Error Partition::check_epoch(LeaderEpoch claimed) const {
+  if (claimed == kNoLeaderEpoch || claimed == leader_epoch()) return Error::kNone;
+  return claimed < leader_epoch() ? Error::kFencedLeaderEpoch : Error::kUnknownLeaderEpoch;
+}
+
+BatchHeader Partition::append(const Bytes& admitted_batch) {
+  const BatchHeader header = log_.append_as_leader(admitted_batch, leader_epoch());
+  advance_high_watermark();  // It moves now only if the leader is the whole ISR.
+  shared_.purgatory.changed(id());
+  return header;
+}
+
+bool Partition::is_under_min_isr() const { return leadership_->isr.size() < policy().min_isr; }
+
+bool Partition::has_follower(BrokerId follower) { return leadership_->find(follower) != nullptr; }
+
+void Partition::note_follower_fetch(BrokerId follower_id, Offset fetch_offset,
+                                    Offset follower_start) {
+  Follower& follower = *leadership_->find(follower_id);
+  const bool has_moved = follower.log_end != fetch_offset;
+  note_fetch(follower, fetch_offset, log_.end(), shared_.broker.platform.clock.now());
+  if (std::exchange(follower.log_start, follower_start) != follower_start) {
+    shared_.purgatory.changed(id());
+  }
+  if (may_join_isr(*leadership_, follower, log_.high_watermark()) &&
+      shared_.broker.metadata.is_alive(follower_id)) {
+    BrokerList isr = leadership_->isr;
+    isr.push_back(follower_id);
+    propose_isr(std::move(isr),
+                {.kind = "isr-expand-proposed",
+                 .broker = follower_id,
+                 .text = fmt::format("Broker {} has caught up with {}, at offset {}.", follower_id,
+                                     to_string(id()), fetch_offset)});
+  }
+  if (has_moved) advance_high_watermark();
+}
+
+void Partition::drop_late_followers() {
+  const IsrPolicy rules = policy();
+  const BrokerList late =
+      followers_to_remove(*leadership_, log_.end(), shared_.broker.platform.clock.now(), rules);
+  if (late.empty()) return;
+  BrokerList isr = leadership_->isr;
+  std::erase_if(isr, [&](BrokerId member) { return contains(late, member); });
+  propose_isr(
+      std::move(isr),
+      {.kind = "isr-shrink-proposed",
+       .text = fmt::format("{} {} not caught up with {} for {:g} s (replica.lag.time.max.ms).",
+                           late.size() == 1 ? "Broker" : "Brokers",
+                           to_string(late) + (late.size() == 1 ? " has" : " have"), to_string(id()),
+                           in_seconds(rules.lag_max)),
+       .facts = {{"late", late}, {"log_end", raw(log_.end())}}});
+}
+
+void Partition::propose_isr(BrokerList isr, Event event) {
+  event.cause = role_event_;
+  event.text += fmt::format(" Leader {} asks for ISR {}.", shared_.broker.id, to_string(isr));
+  event.facts.push_back({"isr", isr});
+  leadership_->proposed_isr = isr;
+  shared_.proposer.propose({.partition = id(),
+                            .topic_id = log_.topic_id().value_or(Uuid{}),
+                            .leader_epoch = leader_epoch(),
+                            .partition_epoch = state_.partition_epoch,
+                            .isr = std::move(isr),
+                            .cause = record(std::move(event))});
+}
+
+// Kafka: Partition.submitAlterPartition.
+void Partition::on_isr_answer(const IsrProposal& proposal, const IsrProposer::Answer& answer) {
+  if (proposal.leader_epoch != leader_epoch()) return;  // The controller has spoken since.
+  if (answer.error == Error::kNone) {
+    ++(answer.isr.size() < leadership_->isr.size() ? shared_.isr_shrinks : shared_.isr_expansions);
+    leadership_->isr = answer.isr;
+    leadership_->proposed_isr.reset();
+    state_.partition_epoch = answer.partition_epoch;
+    advance_high_watermark();
+    return;
+  }
+  ++shared_.failed_isr_updates;
+  // Only this refusal proves that nothing was recorded. After any other, the proposal stays open
+  // until the next leader epoch, and this broker still does not step down.
+  if (answer.error == Error::kIneligibleReplica) leadership_->proposed_isr.reset();
+  record({.kind = "isr-change-refused",
+          .cause = proposal.cause,
+          .text = fmt::format("The controller refused ISR {} for {}: {}.", to_string(proposal.isr),
+                              to_string(id()), to_string(answer.error)),
+          .facts = {{"error", to_string(answer.error)}}});
+}
+
+// It takes the whole ISR, not just the minimum. Kafka: Partition.checkEnoughReplicasReachOffset.
+std::optional<Error> Partition::acks_all_outcome(Offset end) const {
+  if (!is_leader()) return Error::kNotLeaderOrFollower;
+  if (log_.high_watermark() < end) return std::nullopt;
+  const bool enough = maximal_isr(*leadership_).size() >= policy().min_isr;
+  return enough ? Error::kNone : Error::kNotEnoughReplicasAfterAppend;
+}
+
+void Partition::advance_high_watermark() {
+  BrokerList alive;
+  for (const Follower& follower : leadership_->followers) {
+    if (shared_.broker.metadata.is_alive(follower.id)) alive.push_back(follower.id);
+  }
+  const auto committable = committable_offset(*leadership_, log_.end(), alive,
+                                              shared_.broker.platform.clock.now(), policy());
+  if (!committable || *committable <= log_.high_watermark()) return;
+  log_.set_high_watermark(*committable);
+  shared_.purgatory.changed(id());
+}
+
+IsrPolicy Partition::policy() const {
+  IsrPolicy rules = shared_.policy;
+  rules.min_isr = std::min<std::size_t>(log_.config().min_isr, state_.replicas.size());
+  return rules;
+}
+
+ReplicaView Partition::view() const {
+  ReplicaView view{.partition = id(),
+                   .role = leader() == kNoBroker ? Role::kNone : Role::kFollower,
+                   .leader = leader(),
+                   .leader_epoch = leader_epoch(),
+                   .log_start = log_.start(),
+                   .high_watermark = log_.high_watermark(),
+                   .log_end = log_.end()};
+  if (leadership_) {
+    view.role = Role::kLeader;
+    view.isr = leadership_->isr;
+    view.isr_change_pending = leadership_->proposed_isr.has_value();
+  } else if (const auto* cached = shared_.broker.metadata.find(id())) {
+    view.isr = cached->isr;
+  }
+  return view;
+}
+
+EventId Partition::record(Event event) const {
+  event.partition = id();
+  return shared_.broker.platform.journal.record(std::move(event));
+}
+
+}  // namespace brokerlab
