@@ -1,6 +1,7 @@
 #include "brokerd/io/board_poster.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brokerlab::io {
 namespace {
