@@ -169,7 +169,7 @@ Output run_bootstrap(Context& context, const Arguments&) {
 std::vector<Command> cluster_commands() {
   return {
       {.words = "up",
-       .summary = "Start a new cluster, or bring a stopped one back with its data",
+       .summary = "Start a cluster, or bring a stopped one back",
        .example = "up --brokers 3 --set min.insync.replicas=2",
        .parameters = {{"--brokers", integer_type(1, kBrokersAtUpMax), "How many", {}, "3"},
                       {"--timing", choice_type(timing_names()),

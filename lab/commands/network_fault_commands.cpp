@@ -218,7 +218,7 @@ Output run_heal(Context& context, const Arguments& arguments) {
 std::vector<Command> network_fault_commands() {
   return {
       {.words = "isolate",
-       .summary = "Cut brokers off from peers, clients and the registry, or from some",
+       .summary = "Cut brokers off from peers, clients or the registry",
        .example = "isolate 2 --inbound",
        .parameters = {brokers_parameter(),
                       {"--from", parties_type(), "From which", {}, "peers,clients,registry"},

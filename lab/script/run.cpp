@@ -105,7 +105,7 @@ Output run_script(Context& context, const Arguments& arguments) {
 
 std::vector<Command> script_commands() {
   return {{.words = "run",
-           .summary = "Play a script or a lesson, in a throwaway lab unless --lab is given",
+           .summary = "Play a script or a lesson",
            .example = "run failover --timing fast",
            .parameters = {{"SCRIPT", text_type("SCRIPT"), "A .lab file or a lesson", Count::kOne},
                           {"--timing", choice_type(timing_names()), "Overrides the script's `up`"},
@@ -116,7 +116,8 @@ std::vector<Command> script_commands() {
                            "1"},
                           {"--keep", flag_type(), "Leave the lab running afterwards"}},
            .run = run_script,
-           .details = wrap("Lessons: " + join(lesson_names(), ", "))}};
+           .details = "It plays in a throwaway lab, unless --lab is given.\n" +
+                      wrap("Lessons: " + join(lesson_names(), ", "))}};
 }
 
 }  // namespace brokerlab::lab
