@@ -1,11 +1,13 @@
 // `topic create`: asks the controller, then waits until every partition takes writes.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <random>
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/config_keys.h"
 #include "brokerd/log/record_batch.h"
+#include "brokerd/metadata/placement.h"
 #include "brokerd/wire/create_topics.h"
 #include "lab/clients/commands.h"
 #include "lab/clients/routing.h"
@@ -46,6 +48,23 @@ void check_new_topic(const Arguments& arguments) {
   }
 }
 
+// What the controller would choose, but with its two random draws taken from the script's seed.
+// Nothing where the controller would refuse, which we leave to it.
+std::vector<BrokerList> seeded_placement(const Snapshot& cluster, const NewTopic& topic,
+                                         std::uint64_t seed) {
+  std::vector<BrokerInfo> brokers;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (broker.registered) brokers.push_back({.id = broker.id, .rack = broker.rack});
+  }
+  const bool some_rack = std::ranges::any_of(brokers, [](auto& each) { return !!each.rack; });
+  if (topic.replication_factor > std::ssize(brokers) || some_rack != all_have_racks(brokers)) {
+    return {};
+  }
+  std::mt19937_64 random(seed ^ crc32c(topic.name));
+  const PlacementDraws draws{random() % brokers.size(), random() % brokers.size()};
+  return assign_replicas(brokers, topic.partition_count, topic.replication_factor, draws);
+}
+
 NewTopic plan_topic(Context& context, const Snapshot& cluster, const Arguments& arguments) {
   NewTopic topic{.name = arguments.text("TOPIC")};
   for (const auto& [key, value] : parse_settings(arguments.all("--config"))) {
@@ -65,6 +84,7 @@ NewTopic plan_topic(Context& context, const Snapshot& cluster, const Arguments& 
     }
     topic.partition_count = static_cast<std::int32_t>(arguments.integer("--partitions"));
     topic.replication_factor = static_cast<std::int16_t>(factor);
+    if (context.seed) placement = seeded_placement(cluster, topic, *context.seed);
   }
   for (BrokerList& replicas : placement) {
     topic.assignments.push_back({static_cast<std::int32_t>(topic.assignments.size()), replicas});
@@ -74,9 +94,14 @@ NewTopic plan_topic(Context& context, const Snapshot& cluster, const Arguments& 
 }
 
 void request_topic(Context& context, const NewTopic& topic, Duration timeout) {
+  wire::CreateTopicsRequest request{.topics = {topic}};
+  request.cause = context.lab().record(
+      {.kind = "topic-requested",
+       .text = fmt::format("Asked the controller to create the topic {}.", in_quotes(topic.name)),
+       .facts = {{"topic", topic.name}}});
   ask_controller(context, timeout, [&](const BrokerStatus& controller, const Patience& patience) {
     // The controller's own timeout comes first, for its answer says more than silence.
-    const wire::CreateTopicsRequest request{{topic}, in_milliseconds(patience.timeout * 9 / 10)};
+    request.timeout_ms = in_milliseconds(patience.timeout * 9 / 10);
     for (const auto& result : call(context, controller, request, patience).topics) {
       if (result.error == Error::kNotController) return result.error;
       // A timeout does not undo the creation. What is still missing is found out next.
