@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <algorithm>
 
 #include "brokerd/metadata/placement.h"
 #include "brokerd/metadata/topic_name.h"
@@ -32,7 +32,7 @@ std::optional<Refusal> check_new_name(const MetadataCache& metadata, const std::
 }
 
 std::optional<Refusal> check_partition_count(const MetadataCache& metadata, std::int64_t count,
-                                             std::size_t planned) {
+                                             std::int64_t planned) {
   if (count < 1 || count > std::int64_t{kPartitionsPerTopicMax}) {
     return Refusal{Error::kInvalidPartitions, fmt::format("A topic has 1 to {} partitions, not {}.",
                                                           kPartitionsPerTopicMax, count)};
@@ -59,25 +59,19 @@ std::optional<Refusal> take_assignment(const Wanted& wanted, TopicInfo& info) {
         !info.partitions[index].replicas.empty()) {
       return invalid("Number the partitions 0, 1, 2 and so on, each once.");
     }
-    if (replicas.empty() || replicas.size() > kReplicasPerPartitionMax ||
-        replicas.size() != wanted.assignments.front().replicas.size()) {
-      return invalid(fmt::format("Give every partition the same number of replicas, from 1 to {}.",
-                                 kReplicasPerPartitionMax));
-    }
-    const std::set<BrokerId> distinct(replicas.begin(), replicas.end());
-    if (distinct.size() != replicas.size() || *distinct.begin() < BrokerId{0}) {
-      return invalid(
-          fmt::format("Partition {} has replicas {}. Name each broker at most once, by an "
-                      "id that is not negative.",
-                      index, to_string(replicas)));
+    if (auto refusal = check_replica_list(replicas)) return refusal;
+    if (replicas.size() != wanted.assignments.front().replicas.size()) {
+      return invalid("Give every partition the same number of replicas.");
     }
     info.partitions[index].replicas = replicas;
   }
   return std::nullopt;
 }
 
-std::optional<Refusal> place(BrokerContext& broker, std::size_t count, std::int64_t factor,
-                             TopicInfo& info) {
+// `draws` and `first_index` are as for assign_replicas.
+std::optional<Refusal> place(const BrokerContext& broker, std::size_t count, std::int64_t factor,
+                             PlacementDraws draws, std::size_t first_index,
+                             std::vector<BrokerList>& placed) {
   std::vector<BrokerInfo> live;
   bool any_rack = false;
   for (const auto& [id, candidate] : broker.metadata.brokers()) {
@@ -94,11 +88,7 @@ std::optional<Refusal> place(BrokerContext& broker, std::size_t count, std::int6
     return Refusal{Error::kUnknownServerError,
                    "Only some brokers have a rack. Give all one, or give an assignment."};
   }
-  Random& random = broker.platform.random;
-  const PlacementDraws draws{random.below(live.size()), random.below(live.size())};
-  for (BrokerList& replicas : assign_replicas(live, count, factor, draws)) {
-    info.partitions.push_back({std::move(replicas)});
-  }
+  placed = assign_replicas(live, count, factor, draws, first_index);
   return std::nullopt;
 }
 
@@ -119,18 +109,66 @@ std::optional<Refusal> plan_topic(BrokerContext& broker, const Wanted& wanted,
   const std::int64_t count = wanted.assignments.empty()
                                  ? or_default(wanted.partition_count, "num.partitions")
                                  : std::ssize(wanted.assignments);
-  if (auto refusal = check_partition_count(broker.metadata, count, partitions_planned))
+  if (auto refusal =
+          check_partition_count(broker.metadata, count, std::int64_t(partitions_planned)))
     return refusal;
   if (!wanted.assignments.empty()) return take_assignment(wanted, plan.info);
-  return place(broker, count, or_default(wanted.replication_factor, "default.replication.factor"),
-               plan.info);
+  Random& random = broker.platform.random;
+  const std::size_t live = std::max<std::size_t>(broker.metadata.brokers().size(), 1);
+  std::vector<BrokerList> placed;
+  auto refusal =
+      place(broker, count, or_default(wanted.replication_factor, "default.replication.factor"),
+            {random.below(live), random.below(live)}, 0, placed);
+  for (BrokerList& replicas : placed) plan.info.partitions.push_back({std::move(replicas)});
+  return refusal;
+}
+
+std::optional<Refusal> plan_growth(BrokerContext& broker,
+                                   const wire::CreatePartitionsRequest::Topic& wanted,
+                                   std::size_t partitions_planned, std::vector<BrokerList>& added) {
+  const MetadataCache& metadata = broker.metadata;
+  const auto* first = metadata.find({wanted.name, 0});
+  if (first == nullptr) return Refusal{Error::kUnknownTopicOrPartition, "There is no such topic."};
+  const std::int64_t present = std::ssize(metadata.topics().at(wanted.name).partitions);
+  if (wanted.count <= present) {
+    return Refusal{Error::kInvalidPartitions,
+                   fmt::format("The topic has {} partitions, and can only gain more.", present)};
+  }
+  if (auto refusal = check_partition_count(metadata, wanted.count,
+                                           static_cast<std::int64_t>(partitions_planned) - present))
+    return refusal;
+  const std::size_t count = wanted.count - present;
+  if (!wanted.assignments) {
+    // It carries on from where the first partition began.
+    const auto& live = metadata.brokers();
+    const std::size_t start = std::distance(live.begin(), live.lower_bound(first->replicas[0])) %
+                              std::max<std::size_t>(live.size(), 1);
+    return place(broker, count, std::ssize(first->replicas), {start, start}, present, added);
+  }
+  const Refusal misfit{
+      Error::kInvalidReplicaAssignment,
+      fmt::format("Give {} lists, each of {} live brokers.", count, first->replicas.size())};
+  if (wanted.assignments->size() != count) return misfit;
+  const auto is_alive = [&](BrokerId id) { return metadata.is_alive(id); };
+  for (const auto& [replicas] : *wanted.assignments) {
+    if (auto refusal = check_replica_list(replicas)) return refusal;
+    if (replicas.size() != first->replicas.size() || !std::ranges::all_of(replicas, is_alive))
+      return misfit;
+  }
+  for (const auto& [replicas] : *wanted.assignments) added.push_back(replicas);
+  return std::nullopt;
 }
 
 void create_topic(BrokerContext& broker, const TopicPlan& plan, EventId cause,
                   std::function<void(std::optional<Refusal>)> done) {
   const auto on_outcome = [name = plan.name, done = std::move(done)](const shm::Outcome& outcome) {
     if (outcome.code == shm::Code::kOk) return done(std::nullopt);
-    if (outcome.code == shm::Code::kNodeExists) return done(exists_already(name));
+    if (outcome.code == shm::Code::kNodeExists) {
+      return done(Refusal{Error::kTopicAlreadyExists,
+                          fmt::format("Topic '{}' exists already, or is marked for deletion and "
+                                      "waits for a broker that is down.",
+                                      name)});
+    }
     done(Refusal{outcome.code == shm::Code::kSessionExpired ? Error::kNotController
                                                             : Error::kUnknownServerError,
                  fmt::format("The registry refused the topic: {}.", name_of(outcome.code))});

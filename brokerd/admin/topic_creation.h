@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "brokerd/metadata/broker_context.h"
+#include "brokerd/wire/create_partitions.h"
 #include "brokerd/wire/create_topics.h"
 
 namespace brokerlab {
@@ -12,7 +13,6 @@ namespace brokerlab {
 // Not Kafka's, which has no limit. A laptop has.
 inline constexpr std::size_t kPartitionsPerTopicMax = 10'000;
 inline constexpr std::size_t kPartitionsMax = 20'000;
-inline constexpr std::size_t kReplicasPerPartitionMax = 64;
 
 struct TopicPlan {
   std::string name;
@@ -26,6 +26,12 @@ struct TopicPlan {
 [[nodiscard]] std::optional<Refusal> plan_topic(BrokerContext& broker,
                                                 const wire::CreateTopicsRequest::Topic& wanted,
                                                 std::size_t partitions_planned, TopicPlan& plan);
+
+// The same for more partitions of a topic that exists. `added` gets their replica lists.
+[[nodiscard]] std::optional<Refusal> plan_growth(BrokerContext& broker,
+                                                 const wire::CreatePartitionsRequest::Topic& wanted,
+                                                 std::size_t partitions_planned,
+                                                 std::vector<BrokerList>& added);
 
 void create_topic(BrokerContext& broker, const TopicPlan& plan, EventId cause,
                   std::function<void(std::optional<Refusal>)> done);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "brokerd/admin/producer_id_source.h"
 #include "brokerd/controller/candidacy.h"
 #include "brokerd/metadata/config_watcher.h"
 #include "brokerd/net/socket_server.h"
@@ -16,6 +17,7 @@ struct Services {
   ConfigWatcher& configs;
   ReplicaManager& replicas;
   Candidacy& candidacy;
+  ProducerIdSource& producer_ids;
 };
 
 // A handler that answers later keeps the pointer.

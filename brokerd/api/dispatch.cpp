@@ -44,9 +44,10 @@ void refuse_api_versions(wire::RequestHeader header, Responder responder) {
 const std::map<wire::ApiKey, Route>& all_routes() {
   static const auto kRoutes = [] {
     std::map<wire::ApiKey, Route> by_key;
-    for (const Routes& routes : {Routes{route(handle_api_versions)}, produce_routes(),
-                                 fetch_routes(), offset_routes(), metadata_routes(), topic_routes(),
-                                 config_routes(), replica_routes(), controller_routes()}) {
+    for (const Routes& routes :
+         {Routes{route(handle_api_versions)}, produce_routes(), fetch_routes(), offset_routes(),
+          metadata_routes(), topic_routes(), topic_change_routes(), storage_routes(),
+          config_routes(), replica_routes(), controller_routes()}) {
       for (const Route& each : routes) by_key.emplace(each.api.key, each);
     }
     return by_key;

@@ -16,6 +16,8 @@ using Routes = std::vector<Route>;
 [[nodiscard]] Routes offset_routes();
 [[nodiscard]] Routes metadata_routes();
 [[nodiscard]] Routes topic_routes();
+[[nodiscard]] Routes topic_change_routes();
+[[nodiscard]] Routes storage_routes();
 [[nodiscard]] Routes config_routes();
 [[nodiscard]] Routes replica_routes();
 [[nodiscard]] Routes controller_routes();

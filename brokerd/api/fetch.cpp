@@ -14,8 +14,10 @@ using Fetched = wire::FetchResponse::Partition;
 
 bool is_from_follower(const FetchCall& call) { return call.request.replica_id >= BrokerId{0}; }
 
-Offset read_limit(const FetchCall& call, const Log& log) {
-  return is_from_follower(call) ? log.end() : log.high_watermark();
+Offset read_limit(const FetchCall& call, const Partition& partition) {
+  const Log& log = partition.log();
+  if (!is_from_follower(call)) return log.high_watermark();
+  return partition.is_throttled_for(call.request.replica_id) ? log.start() : log.end();
 }
 
 // The partition, if it can be read as asked. Otherwise `result` says why not.
@@ -73,7 +75,7 @@ bool is_worth_answering(Services services, const FetchCall& call) {
           find_readable(services, call, {topic.name, asked.index}, asked, unused);
       if (partition == nullptr) return true;
       Log& log = partition->log();
-      const Offset limit = read_limit(call, log);
+      const Offset limit = read_limit(call, *partition);
       if (asked.fetch_offset >= limit) continue;
       if (call.request.bytes_min <= bytes + 1) return true;  // No need to count.
       bytes +=
@@ -99,9 +101,14 @@ void answer(Services services, FetchCall& call) {
       result.high_watermark = result.last_stable_offset = log.high_watermark();
       result.log_start = log.start();
       result.records =
-          log.read(asked.fetch_offset, read_limit(call, log),
+          log.read(asked.fetch_offset, read_limit(call, *partition),
                    std::min<std::int64_t>(asked.bytes_max, budget - spent), spent == 0);
       spent += std::ssize(result.records);
+      if (is_from_follower(call)) {
+        partition->note_sent_to_follower(std::ssize(result.records));
+      } else {
+        services.broker.metrics.bytes_out += std::ssize(result.records);
+      }
       if (services.broker.platform.disk.failure())
         result = {asked.index, Error::kKafkaStorageError};
     }

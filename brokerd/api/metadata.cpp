@@ -1,4 +1,4 @@
-// Metadata. Any broker answers, from its own cache, however stale that is.
+// Metadata and DescribeCluster. Any broker answers, from its own cache, however stale that is.
 #include "brokerd/wire/metadata.h"
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include "brokerd/admin/topic_creation.h"
 #include "brokerd/api/dispatch.h"
 #include "brokerd/metadata/topic_name.h"
+#include "brokerd/wire/describe_cluster.h"
 
 namespace brokerlab::api {
 namespace {
@@ -59,11 +60,7 @@ void describe_named_topics(BrokerContext& broker, MetadataCall& call) {
   std::set<std::string> seen;
   std::size_t planned = 0;
   for (auto [id, name] : *call.request.topics) {
-    if (id != Uuid{}) {
-      const auto known =
-          std::ranges::find(cache.topics(), id, [](auto& each) { return each.second.id; });
-      name = known == cache.topics().end() ? std::nullopt : std::optional(known->first);
-    }
+    if (id != Uuid{}) name = cache.name_of(id);
     if (!name) {
       // Before version 12 there is no way to say "no name".
       if (call.version() < 12) name = "";
@@ -100,8 +97,23 @@ void handle_metadata(Services services, MetadataCall::Pointer call) {
   call->reply();
 }
 
+void handle_describe_cluster(Services services, Call<wire::DescribeClusterRequest>::Pointer call) {
+  if (call->request.endpoint_type != wire::kBrokerEndpoints) {
+    return call->reply(
+        {.error = Error::kMismatchedEndpointType,
+         .error_message = "This is a broker in ZooKeeper mode, not a KRaft controller."});
+  }
+  const MetadataCache& cache = services.broker.metadata;
+  for (const auto& [id, broker] : cache.brokers()) {
+    call->response.brokers.push_back({id, broker.endpoint.host, broker.endpoint.port, broker.rack});
+  }
+  call->response.cluster_id = services.broker.cluster_id;
+  call->response.controller = cache.controller();
+  call->reply();
+}
+
 }  // namespace
 
-Routes metadata_routes() { return {route(handle_metadata)}; }
+Routes metadata_routes() { return {route(handle_metadata), route(handle_describe_cluster)}; }
 
 }  // namespace brokerlab::api

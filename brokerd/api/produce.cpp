@@ -7,7 +7,9 @@
 
 #include "brokerd/api/dispatch.h"
 #include "brokerd/log/batch_check.h"
+#include "brokerd/log/legacy_messages.h"
 #include "brokerd/metadata/topic_name.h"
+#include "brokerd/wire/producer_ids.h"
 
 namespace brokerlab::api {
 namespace {
@@ -23,10 +25,9 @@ struct Unreplicated {
 };
 
 std::optional<Refusal> check_write(Services services, const ProduceCall& call,
-                                   const TopicPartition& id, const Bytes& batch) {
+                                   const TopicPartition& id, Bytes& batch) {
   const std::int16_t acks = call.request.acks;
   if (services.broker.metadata.find(id) == nullptr) return Refusal{Error::kUnknownTopicOrPartition};
-  if (call.version() < 3) return Refusal{Error::kUnsupportedVersion};
   const auto header = parse_batch_header(batch.view());
   if (header && header->compression() == Compression::kZstd && call.version() < 7) {
     return Refusal{Error::kUnsupportedCompressionType};
@@ -41,19 +42,42 @@ std::optional<Refusal> check_write(Services services, const ProduceCall& call,
                    fmt::format("The ISR is {}, and min.insync.replicas is {}.",
                                to_string(leader->leadership()->isr), leader->policy().min_isr)};
   }
+  if (call.version() < 3 && magic_of(batch.view()) < 2) {
+    const auto converted = convert_message_set(batch.view());
+    if (!converted) return Refusal{Error::kCorruptMessage};
+    batch = *converted;
+  }
   return admit_batch(batch, leader->log().config(), services.broker.platform.clock.unix_time_ms());
+}
+
+void refuse_write(Metrics& metrics, const Refusal& refusal, Produced& result) {
+  result.error = refusal.error;
+  if (!refusal.message.empty()) result.error_message = refusal.message;
+  const bool went_astray = refusal.error == Error::kNotLeaderOrFollower ||
+                           refusal.error == Error::kUnknownTopicOrPartition;
+  if (!went_astray) ++metrics.failed_produce_requests;
 }
 
 // Returns where the batch ends.
 std::optional<Offset> write(Services services, const ProduceCall& call, const TopicPartition& id,
-                            const Bytes& batch, Produced& result) {
+                            Bytes batch, Produced& result) {
+  Metrics& metrics = services.broker.metrics;
+  ++metrics.produce_requests;
   if (const auto refusal = check_write(services, call, id, batch)) {
-    result.error = refusal->error;
-    if (!refusal->message.empty()) result.error_message = refusal->message;
+    refuse_write(metrics, *refusal, result);
     return std::nullopt;
   }
   Partition& leader = *services.replicas.find_leader(id).partition;
-  const BatchHeader header = leader.append(batch);
+  // A retry is answered as the first try would have been, and so also waits for the replicas.
+  const ProducerStates& producers = leader.log().producers();
+  const BatchHeader sent = *parse_batch_header(batch.view());
+  const auto original = producers.find_duplicate(sent);
+  if (const auto refusal = original ? std::nullopt : producers.check_sequence(sent)) {
+    refuse_write(metrics, *refusal, result);
+    result.log_start = leader.log().start();
+    return std::nullopt;
+  }
+  const BatchHeader header = original ? *original : leader.append(batch);
   if (services.broker.platform.disk.failure()) {
     result.error = Error::kKafkaStorageError;
     return std::nullopt;
@@ -108,8 +132,16 @@ void handle_produce(Services services, ProduceCall::Pointer call) {
   call->responder.hang_up("an acks=0 write met " + to_string(last_error) + ".");
 }
 
+void handle_init_producer_id(Services services, Call<wire::InitProducerIdRequest>::Pointer call) {
+  if (call->request.transactional_id) return call->reply({.error = Error::kUnsupportedVersion});
+  services.producer_ids.take([call](std::optional<std::int64_t> id) {
+    if (!id) return call->reply({.error = Error::kCoordinatorLoadInProgress});
+    call->reply({.producer_id = *id, .producer_epoch = 0});
+  });
+}
+
 }  // namespace
 
-Routes produce_routes() { return {route(handle_produce)}; }
+Routes produce_routes() { return {route(handle_produce), route(handle_init_producer_id)}; }
 
 }  // namespace brokerlab::api

@@ -1,8 +1,10 @@
-// AlterPartition, ControlledShutdown and ElectLeaders: requests that only the controller can grant.
+// Requests that only the controller can grant. Each is one rule of brokerd/controller.
 #include "brokerd/api/dispatch.h"
 #include "brokerd/controller/failover.h"
 #include "brokerd/controller/isr_change.h"
 #include "brokerd/controller/leader_balance.h"
+#include "brokerd/controller/producer_id_blocks.h"
+#include "brokerd/controller/reassignment.h"
 
 namespace brokerlab::api {
 namespace {
@@ -39,11 +41,28 @@ void handle_elect_leaders(Services services, Call<wire::ElectLeadersRequest>::Po
                  no_elections);
 }
 
+void handle_reassign(Services services,
+                     Call<wire::AlterPartitionReassignmentsRequest>::Pointer call) {
+  ask_controller(services, call, call->request.cause.value_or(EventId::kNone), reassign,
+                 not_controller);
+}
+
+void handle_list_reassignments(Services services,
+                               Call<wire::ListPartitionReassignmentsRequest>::Pointer call) {
+  ask_controller(services, call, EventId::kNone, list_reassignments, not_controller);
+}
+
+void handle_allocate_producer_ids(Services services,
+                                  Call<wire::AllocateProducerIdsRequest>::Pointer call) {
+  ask_controller(services, call, EventId::kNone, allocate_producer_ids, not_controller);
+}
+
 }  // namespace
 
 Routes controller_routes() {
-  return {route(handle_alter_partition), route(handle_controlled_shutdown),
-          route(handle_elect_leaders)};
+  return {route(handle_alter_partition),    route(handle_controlled_shutdown),
+          route(handle_elect_leaders),      route(handle_reassign),
+          route(handle_list_reassignments), route(handle_allocate_producer_ids)};
 }
 
 }  // namespace brokerlab::api

@@ -31,17 +31,10 @@ void describe_plan(const Settings& settings, const TopicPlan& plan, Created& res
   }
 }
 
-bool has_all_leaders(const MetadataCache& cache, const Created& result) {
-  const auto topic = cache.topics().find(result.name);
-  return topic != cache.topics().end() &&
-         std::ssize(topic->second.partitions) >= result.partition_count &&
-         std::ranges::all_of(topic->second.partitions,
-                             [](const auto& each) { return each.second.leader != kNoBroker; });
-}
-
 void await_leaders(Services services, CreateCall::Pointer call) {
   const auto is_awaited = [services](const Created& result) {
-    return result.error == Error::kNone && !has_all_leaders(services.broker.metadata, result);
+    return result.error == Error::kNone &&
+           !services.broker.metadata.has_leaders(result.name, result.partition_count);
   };
   std::vector<TopicPartition> watched;
   for (const Created& result : call->response.topics) {

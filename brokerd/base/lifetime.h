@@ -19,6 +19,11 @@ class Lifetime {
     };
   }
 
+  // Says whether the object still exists, and has not called renew().
+  [[nodiscard]] auto witness() const {
+    return [alive = std::weak_ptr(token_)] { return !alive.expired(); };
+  }
+
   // Silences the callbacks wrapped so far.
   void renew() { token_ = std::make_shared<bool>(); }
 

@@ -13,6 +13,7 @@ namespace brokerlab {
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 // The whole text as a decimal number.
 [[nodiscard]] std::optional<std::int64_t> parse_integer(std::string_view text);
+[[nodiscard]] std::optional<double> parse_decimal(std::string_view text);
 
 // With control characters and broken UTF-8 written as \xNN, so that a terminal only shows it.
 [[nodiscard]] std::string printable(std::string_view text);

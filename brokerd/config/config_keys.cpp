@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "brokerd/base/text.h"
+#include "brokerd/config/throttled_replicas.h"
 
 namespace brokerlab {
 namespace {
@@ -25,13 +26,19 @@ constexpr ConfigKey int_key(std::string_view name, std::string_view value, std::
 constexpr ConfigKey long_key(std::string_view name, std::string_view value, std::int64_t min) {
   return {.name = name, .type = Type::kLong, .default_value = value, .min = min};
 }
+constexpr ConfigKey list_key(std::string_view name, std::string_view value) {
+  return {.name = name, .type = Type::kList, .default_value = value};
+}
+constexpr ConfigKey while_running(ConfigKey key) {
+  key.dynamic = true;
+  return key;
+}
 // A broker's default for something that each topic may override.
 constexpr ConfigKey per_topic(std::string_view topic_name, ConfigKey key,
                               std::string_view choices = "") {
   key.topic_name = topic_name;
   key.choices = choices;
-  key.dynamic = true;
-  return key;
+  return while_running(key);
 }
 
 constexpr ConfigKey kConfigKeys[] = {
@@ -64,12 +71,16 @@ constexpr ConfigKey kConfigKeys[] = {
     int_key("replica.fetch.response.max.bytes", "10485760", 0),
     long_key("replica.high.watermark.checkpoint.interval.ms", "5000", 1),
     per_topic("min.insync.replicas", int_key("min.insync.replicas", "1", 1)),
+    while_running(long_key("leader.replication.throttled.rate", kNever, 1)),
+    while_running(long_key("follower.replication.throttled.rate", kNever, 1)),
+    per_topic("leader.replication.throttled.replicas", list_key("", "")),
+    per_topic("follower.replication.throttled.replicas", list_key("", "")),
 
     // The controller.
     per_topic("unclean.leader.election.enable",
               flag_key("unclean.leader.election.enable", "false")),
     // Kafka reads this one only at start.
-    {"auto.leader.rebalance.enable", "", Type::kBoolean, "true", 0, "", true},
+    while_running(flag_key("auto.leader.rebalance.enable", "true")),
     long_key("leader.imbalance.check.interval.seconds", "300", 1),
     int_key("leader.imbalance.per.broker.percentage", "10", 0),
     flag_key("controlled.shutdown.enable", "true"),
@@ -80,6 +91,8 @@ constexpr ConfigKey kConfigKeys[] = {
     int_key("num.partitions", "1", 1),
     int_key("default.replication.factor", "1", 1),
     flag_key("auto.create.topics.enable", "true"),
+    flag_key("delete.topic.enable", "true"),
+    int_key("producer.id.expiration.ms", "86400000", 1),
     per_topic("max.message.bytes", int_key("message.max.bytes", "1048588", 0)),
     per_topic("segment.bytes", int_key("log.segment.bytes", "1073741824", 14)),
     per_topic("index.interval.bytes", int_key("log.index.interval.bytes", "4096", 0)),
@@ -87,6 +100,23 @@ constexpr ConfigKey kConfigKeys[] = {
     per_topic("flush.ms", long_key("log.flush.interval.ms", kNever, 0)),
     per_topic("message.timestamp.type", text_key("log.message.timestamp.type", "CreateTime"),
               "CreateTime,LogAppendTime"),
+
+    // Retention and compaction.
+    per_topic("cleanup.policy", list_key("log.cleanup.policy", "delete"), "delete,compact"),
+    per_topic("segment.ms", long_key("log.roll.ms", "604800000", 1)),
+    per_topic("retention.ms", long_key("log.retention.ms", "604800000", -1)),
+    per_topic("retention.bytes", long_key("log.retention.bytes", "-1", -1)),
+    per_topic("delete.retention.ms", long_key("log.cleaner.delete.retention.ms", "86400000", 0)),
+    per_topic("min.compaction.lag.ms", long_key("log.cleaner.min.compaction.lag.ms", "0", 0)),
+    per_topic(
+        "min.cleanable.dirty.ratio",
+        {.name = "log.cleaner.min.cleanable.ratio", .type = Type::kDouble, .default_value = "0.5"}),
+    int_key("log.roll.hours", "168", 1),
+    int_key("log.retention.hours", "168", -1),
+    int_key("log.retention.minutes", "10080", -1),
+    long_key("log.retention.check.interval.ms", "300000", 1),
+    flag_key("log.cleaner.enable", "true"),
+    long_key("log.cleaner.backoff.ms", "15000", 1),
 
     // Not Kafka 3.9.
     flag_key("lab.history.drop.idle.followers", "false"),
@@ -120,6 +150,11 @@ std::optional<std::string> expectation_missed(const ConfigKey& key, std::string_
     if (!number || *number < key.min || *number > max) {
       return fmt::format("a whole number from {} to {}", key.min, max);
     }
+  } else if (key.type == Type::kDouble) {
+    const double ratio = parse_decimal(trim(value)).value_or(-1);
+    if (!(ratio >= 0 && ratio <= 1)) return "a number from 0 to 1";
+  } else if (key.topic_name.ends_with(".throttled.replicas")) {
+    if (!parse_throttled_replicas(value)) return "* or a list of PARTITION:BROKER";
   } else if (key.type == Type::kList) {
     for (const std::string_view item : split(value, ',')) {
       if (!is_choice(key, item)) return fmt::format("one or more of {}", key.choices);

@@ -10,7 +10,14 @@ namespace brokerlab {
 
 struct ConfigKey {
   // With the numbers that DescribeConfigs gives them.
-  enum class Type : std::int8_t { kBoolean = 1, kString = 2, kInt = 3, kLong = 5, kList = 7 };
+  enum class Type : std::int8_t {
+    kBoolean = 1,
+    kString = 2,
+    kInt = 3,
+    kLong = 5,
+    kDouble = 6,
+    kList = 7
+  };
 
   std::string_view name;        // In server.properties. Empty if only topics have it.
   std::string_view topic_name;  // As a topic's override. Empty if topics do not have it.

@@ -17,7 +17,17 @@ Duration as_milliseconds(std::string_view text) {
 
 }  // namespace
 
-Settings::Settings(Properties from_file) : from_file_(std::move(from_file)) {}
+// Some spans can be given in several units. The finest that is given counts.
+Settings::Settings(Properties from_file) : from_file_(std::move(from_file)) {
+  const auto convert = [&](const std::string& coarse, std::int64_t unit_ms,
+                           const std::string& fine) {
+    if (!from_file_.contains(coarse)) return;
+    from_file_.emplace(fine, std::to_string(std::max<std::int64_t>(number(coarse) * unit_ms, -1)));
+  };
+  convert("log.retention.minutes", 60'000, "log.retention.ms");
+  convert("log.retention.hours", 3'600'000, "log.retention.ms");
+  convert("log.roll.hours", 3'600'000, "log.roll.ms");
+}
 
 std::string Settings::text(std::string_view name) const {
   const ConfigKey* key = find_broker_key(name);
@@ -82,6 +92,10 @@ TopicConfig Settings::resolve(const std::string& topic) const {
     assert(key != nullptr);
     return values(*key, topic).front().text;
   };
+  const auto replicas = [&](std::string_view name) {
+    return parse_throttled_replicas(value(name)).value_or(ThrottledReplicas{});
+  };
+  const std::string policy = lower_case(value("cleanup.policy"));
   return {.min_isr = as_number(value("min.insync.replicas")),
           .unclean_election = as_flag(value("unclean.leader.election.enable")),
           .batch_bytes_max = as_number(value("max.message.bytes")),
@@ -89,7 +103,17 @@ TopicConfig Settings::resolve(const std::string& topic) const {
           .index_interval_bytes = as_number(value("index.interval.bytes")),
           .flush_messages = as_number(value("flush.messages")),
           .flush_interval = as_milliseconds(value("flush.ms")),
-          .log_append_time = lower_case(trim(value("message.timestamp.type"))) == "logappendtime"};
+          .log_append_time = lower_case(trim(value("message.timestamp.type"))) == "logappendtime",
+          .deletes = policy.find("delete") != policy.npos,
+          .compacts = policy.find("compact") != policy.npos,
+          .segment_ms = as_number(value("segment.ms")),
+          .retention_ms = as_number(value("retention.ms")),
+          .retention_bytes = as_number(value("retention.bytes")),
+          .tombstone_retention_ms = as_number(value("delete.retention.ms")),
+          .compaction_lag_min_ms = as_number(value("min.compaction.lag.ms")),
+          .dirty_ratio_min = parse_decimal(trim(value("min.cleanable.dirty.ratio"))).value_or(0),
+          .throttled_leaders = replicas("leader.replication.throttled.replicas"),
+          .throttled_followers = replicas("follower.replication.throttled.replicas")};
 }
 
 }  // namespace brokerlab

@@ -10,6 +10,7 @@
 #include "brokerd/base/time.h"
 #include "brokerd/config/config_keys.h"
 #include "brokerd/config/properties.h"
+#include "brokerd/config/throttled_replicas.h"
 #include "brokerd/wire/configs.h"
 
 namespace brokerlab {
@@ -24,6 +25,16 @@ struct TopicConfig {
   std::int64_t flush_messages = 0;
   Duration flush_interval{};
   bool log_append_time = false;
+  bool deletes = true;  // These two are cleanup.policy.
+  bool compacts = false;
+  std::int64_t segment_ms = INT64_MAX;
+  std::int64_t retention_ms = -1;  // Here and below, -1 is no limit.
+  std::int64_t retention_bytes = -1;
+  std::int64_t tombstone_retention_ms = 0;
+  std::int64_t compaction_lag_min_ms = 0;
+  double dirty_ratio_min = 0;
+  ThrottledReplicas throttled_leaders;
+  ThrottledReplicas throttled_followers;
 };
 
 // Longer spans are cut to this, so that adding one to an instant cannot overflow.

@@ -15,10 +15,7 @@ void Announcer::announce(Decision& decision) {
   }
   // The broker list goes first: a replica does not follow a leader that it has never heard of.
   if (!newcomers.empty()) {
-    Decision::Partitions all;
-    for (const PartitionInfo* partition : cluster_.partitions())
-      all.insert(all.end(), partition->id);
-    send_metadata(newcomers, all, decision.cause);
+    send_metadata(newcomers, cluster_.named_or_all(), decision.cause);
     send_metadata(known, {}, decision.cause);
   }
   for (const auto& [broker, partitions] : decision.roles) {
@@ -30,6 +27,9 @@ void Announcer::announce(Decision& decision) {
   for (const auto& [broker, stops] : decision.stops) {
     if (channels_.contains(broker)) send_stops(broker, stops, decision.cause);
   }
+  if (!decision.deletions_changed) return;
+  for (const auto& [name, deletion] : cluster_.deletions)
+    send_deletion(name, deletion, decision.cause);
 }
 
 BrokerList Announcer::undelivered() const {
@@ -38,6 +38,13 @@ BrokerList Announcer::undelivered() const {
     if (channel.queued() > 0) brokers.push_back(id);
   }
   return brokers;
+}
+
+std::int64_t Announcer::requests_waiting() const {
+  std::int64_t waiting = 0;
+  for (const auto& [id, channel] : channels_)
+    waiting += std::max<std::int64_t>(std::int64_t(channel.queued()) - 1, 0);
+  return waiting;
 }
 
 // What was queued for a broker is dropped with its registration.
@@ -53,15 +60,20 @@ void Announcer::match_channels_to_brokers(Decision& decision) {
   }
 }
 
-void Announcer::send_metadata(const BrokerList& brokers, const Decision::Partitions& partitions,
-                              EventId cause) {
-  if (brokers.empty()) return;
+wire::UpdateMetadataRequest Announcer::broker_list() const {
   wire::UpdateMetadataRequest request{.controller = controller_.id,
                                       .controller_epoch = cluster_.epoch};
   for (const auto& [id, broker] : cluster_.brokers) {
     request.live_brokers.push_back(
         {id, {{broker.endpoint.port, broker.endpoint.host}}, broker.rack});
   }
+  return request;
+}
+
+void Announcer::send_metadata(const BrokerList& brokers, const Decision::Partitions& partitions,
+                              EventId cause) {
+  if (brokers.empty()) return;
+  wire::UpdateMetadataRequest request = broker_list();
   for (const TopicPartition& id : partitions) {
     const PartitionInfo* partition = cluster_.find(id);
     if (partition == nullptr || !partition->state) continue;
@@ -81,6 +93,7 @@ void Announcer::send_roles(BrokerId broker, const Decision::Partitions& partitio
                                     .controller_epoch = cluster_.epoch};
   std::set<BrokerId> leaders;
   for (const TopicPartition& id : partitions) {
+    if (cluster_.find(id) == nullptr) continue;  // Its deletion has begun since.
     const PartitionInfo& partition = *cluster_.find(id);
     const LeaderAndIsr& state = *partition.state;
     auto& topic = wire::topic_entry(request.topics, id.topic);
@@ -112,12 +125,37 @@ void Announcer::send_stops(BrokerId broker, const std::map<TopicPartition, bool>
   wire::StopReplicaRequest request{.controller = controller_.id,
                                    .controller_epoch = cluster_.epoch};
   for (const auto& [id, delete_log] : stops) {
+    if (cluster_.find(id) == nullptr) continue;  // Its deletion has begun since.
     const PartitionInfo& partition = *cluster_.find(id);
     const LeaderEpoch epoch = partition.state ? partition.state->leader_epoch : kNoLeaderEpoch;
     wire::topic_entry(request.topics, id.topic)
         .partitions.push_back({id.index, epoch, delete_log, std::max(partition.cause, cause)});
   }
   channels_.at(broker).send(std::move(request), cause);
+}
+
+void Announcer::send_deletion(const std::string& name, const ClusterState::Deletion& deletion,
+                              EventId cause) {
+  wire::UpdateMetadataRequest hide = broker_list();
+  hide.topics.push_back({name, deletion.topic.id});
+  std::map<BrokerId, std::vector<wire::StopReplicaRequest::Partition>> orders;
+  for (const PartitionInfo& partition : deletion.topic.partitions) {
+    hide.topics[0].partitions.push_back(
+        {.index = partition.id.index, .leader = wire::kLeaderDuringDelete});
+    for (const BrokerId replica : partition.replicas()) {
+      orders[replica].push_back({partition.id.index, wire::kEpochDuringDelete, true, cause});
+    }
+  }
+  for (auto& [id, channel] : channels_) {
+    channel.send(hide, cause);
+    if (!deletion.unconfirmed.contains(id)) continue;
+    const wire::StopReplicaRequest request{.controller = controller_.id,
+                                           .controller_epoch = cluster_.epoch,
+                                           .topics = {{name, orders[id]}}};
+    channel.send(request, cause, [this, name, broker = id, cause](const auto& response) {
+      if (response.error == Error::kNone) on_deleted_(name, broker, cause);
+    });
+  }
 }
 
 }  // namespace brokerlab

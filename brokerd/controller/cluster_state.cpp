@@ -35,4 +35,12 @@ std::vector<PartitionInfo*> ClusterState::partitions_on(BrokerId broker) {
   return hosted;
 }
 
+std::set<TopicPartition> ClusterState::named_or_all(
+    const std::optional<std::vector<wire::Topic<std::int32_t>>>& named) {
+  if (named) return wire::partitions_in(*named);
+  std::set<TopicPartition> all;
+  for (const PartitionInfo* partition : partitions()) all.insert(all.end(), partition->id);
+  return all;
+}
+
 }  // namespace brokerlab

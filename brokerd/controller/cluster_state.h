@@ -9,6 +9,7 @@
 
 #include "brokerd/base/event.h"
 #include "brokerd/metadata/znodes.h"
+#include "brokerd/wire/message.h"
 
 namespace brokerlab {
 
@@ -28,9 +29,17 @@ struct ClusterState {
     std::vector<PartitionInfo> partitions;
   };
 
+  struct Deletion {
+    Topic topic;
+    std::set<BrokerId> unconfirmed;  // They may still have logs of it.
+  };
+
   ControllerEpoch epoch{0};
+  std::int64_t next_producer_id = 0;
   std::map<BrokerId, BrokerInfo> brokers;  // Those that are registered.
   std::map<std::string, Topic> topics;
+  std::set<std::string> to_delete;
+  std::map<std::string, Deletion> deletions;  // Those of them that have left `topics`.
   // These two are only in memory: a new controller starts without them.
   std::set<BrokerId> shutting_down;
   std::set<BrokerId> unreachable;  // Always empty without lab.reachability.check.
@@ -39,12 +48,17 @@ struct ClusterState {
   [[nodiscard]] bool is_online(BrokerId broker) const {
     return brokers.contains(broker) && !shutting_down.contains(broker);
   }
+  [[nodiscard]] bool is_registered_as(BrokerId broker, BrokerEpoch broker_epoch) const {
+    return brokers.contains(broker) && brokers.at(broker).epoch == broker_epoch;
+  }
   [[nodiscard]] BrokerList online(BrokerList among) const;
   [[nodiscard]] BrokerList reachable(BrokerList among) const;
 
   [[nodiscard]] PartitionInfo* find(const TopicPartition& id);
   [[nodiscard]] std::vector<PartitionInfo*> partitions();
   [[nodiscard]] std::vector<PartitionInfo*> partitions_on(BrokerId broker);
+  [[nodiscard]] std::set<TopicPartition> named_or_all(
+      const std::optional<std::vector<wire::Topic<std::int32_t>>>& named = std::nullopt);
 };
 
 }  // namespace brokerlab

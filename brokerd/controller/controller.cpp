@@ -4,6 +4,7 @@
 
 #include "brokerd/controller/failover.h"
 #include "brokerd/controller/leader_balance.h"
+#include "brokerd/controller/topic_lifecycle.h"
 
 namespace brokerlab {
 namespace {
@@ -17,7 +18,12 @@ Controller::Controller(BrokerContext& broker, Term term, StepDown step_down)
       step_down_(std::move(step_down)),
       cluster_{.epoch = term.epoch},
       store_(broker.platform, term.epoch_node_version),
-      announcer_(broker, cluster_),
+      announcer_(broker, cluster_,
+                 [this](const std::string& topic, BrokerId replica, EventId cause) {
+                   submit(cause, [=](Decision& decision) {
+                     on_replicas_deleted(decision, topic, replica);
+                   });
+                 }),
       next_task_(broker.platform.clock),
       balance_check_(broker.platform.clock) {
   enqueue({[this, term] { load(term.election); }});
@@ -61,6 +67,7 @@ void Controller::finish_task() {
 
 void Controller::carry_out(EventId cause, const Rule& rule, std::function<void()> then) {
   rule(decision_.emplace(Decision{cluster_, broker_.settings, cause}));
+  begin_deletions(*decision_);
   store_.write(*decision_, [this, then = std::move(then)](shm::Code code) {
     if (code != shm::Code::kOk) {
       return step_down(decision_->cause,
@@ -88,7 +95,7 @@ void Controller::journal(Decision& decision) {
     const EventId id = broker_.platform.journal.record(std::move(event));
     if (partition != nullptr) partition->cause = id;
   }
-  unclean_elections_ += decision.unclean_elections;
+  broker_.metrics.unclean_elections += decision.unclean_elections;
 }
 
 void Controller::load(EventId cause) {
@@ -96,8 +103,10 @@ void Controller::load(EventId cause) {
     for (const auto& [id, registration] : registered) cluster_.brokers[id] = registration.broker;
     store_.read_new_topics(cluster_, [this, cause](ControllerStore::Topics topics) {
       cluster_.topics = std::move(topics);
-      store_.read_host_crashed([this, cause](bool host_crashed) {
-        carry_out(cause, [&](Decision& decision) { take_over(decision, host_crashed); });
+      store_.read_leftovers([this, cause](const ControllerStore::Leftovers& left) {
+        cluster_.to_delete.insert(left.to_delete.begin(), left.to_delete.end());
+        cluster_.next_producer_id = left.next_producer_id;
+        carry_out(cause, [&](Decision& decision) { take_over(decision, left.host_crashed); });
       });
     });
   });
@@ -193,11 +202,22 @@ void Controller::schedule_balance_check(Duration delay) {
   });
 }
 
-void Controller::add_to_view(BrokerView& view) {
+void Controller::add_to_view(BrokerView& view, Metrics& metrics) {
   view.is_controller = true;
   view.controller_epoch = cluster_.epoch;
   view.controller_busy = !tasks_.empty();
   view.undelivered = announcer_.undelivered();
+  metrics.active_controller = 1;
+  metrics.active_brokers = std::ssize(cluster_.brokers);
+  metrics.global_topics = std::ssize(cluster_.topics);
+  metrics.topics_to_delete = std::ssize(cluster_.to_delete);
+  metrics.controller_queue = announcer_.requests_waiting();
+  metrics.controller_events = std::max<std::int64_t>(std::ssize(tasks_) - 1, 0);
+  for (const PartitionInfo* partition : cluster_.partitions()) {
+    ++metrics.global_partitions;
+    if (!cluster_.brokers.contains(partition->leader())) ++metrics.offline_partitions;
+    if (partition->leader() != partition->replicas().front()) ++metrics.preferred_imbalance;
+  }
 }
 
 }  // namespace brokerlab

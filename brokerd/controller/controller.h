@@ -35,7 +35,7 @@ class Controller {
   void on_settings_changed(EventId cause);
 
   [[nodiscard]] ControllerEpoch epoch() const { return cluster_.epoch; }
-  void add_to_view(BrokerView& view);
+  void add_to_view(BrokerView& view, Metrics& metrics);
 
  private:
   struct Task {
@@ -68,7 +68,6 @@ class Controller {
   std::deque<Task> tasks_;  // The first is under way.
   std::set<Subject> to_refresh_;
   std::optional<Decision> decision_;  // Being recorded.
-  std::int64_t unclean_elections_ = 0;
   Timer next_task_;
   Timer balance_check_;
 };

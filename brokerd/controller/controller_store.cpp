@@ -8,6 +8,7 @@ namespace {
 
 // Like Kafka's, a large decision is not atomic. A successor makes up for the part that is missing.
 constexpr std::size_t kOpsPerTransaction = 500;
+constexpr std::size_t kLargePayloadBytes = 1024;  // A larger one begins a transaction.
 
 bool any_child(const std::string& /*name*/) { return true; }
 
@@ -17,6 +18,15 @@ BrokerId broker_named(std::string_view name) {
 
 bool is_at_or_under(std::string_view path, std::string_view parent) {
   return path.starts_with(parent) && (path.size() == parent.size() || path[parent.size()] == '/');
+}
+
+shm::Op set_topic(const ClusterState& cluster, const std::string& name) {
+  const ClusterState::Topic& topic =
+      cluster.topics.contains(name) ? cluster.topics.at(name) : cluster.deletions.at(name).topic;
+  TopicInfo info{topic.id};
+  for (const PartitionInfo& partition : topic.partitions)
+    info.partitions.push_back(partition.assignment);
+  return set_node(znode::topic(name), znode::encode_topic(info), shm::kAnyVersion);
 }
 
 }  // namespace
@@ -55,7 +65,9 @@ void ControllerStore::read_brokers(std::function<void(Registrations)> done) {
 }
 
 void ControllerStore::read_new_topics(const ClusterState& known, std::function<void(Topics)> done) {
-  const auto is_new = [&known](const std::string& name) { return !known.topics.contains(name); };
+  const auto is_new = [&known](const std::string& name) {
+    return !known.topics.contains(name) && !known.deletions.contains(name);
+  };
   read_children(znode::kTopics, is_new, [this, done](const Children& children) {
     Topics topics;
     for (const auto& [name, node] : children) {
@@ -105,9 +117,16 @@ void ControllerStore::read_reachability(std::function<void(ReachabilityReports, 
   });
 }
 
-void ControllerStore::read_host_crashed(std::function<void(bool)> done) {
-  platform_.registry.read({{shm::kHostCrashedPath}},
-                          lifetime_.guard([done](const Readings& node) { done(node[0].exists); }));
+void ControllerStore::read_leftovers(std::function<void(Leftovers)> done) {
+  const auto on_read = [done](const Readings& nodes) {
+    const ProducerIdBlock block =
+        znode::parse_producer_ids(nodes[1].data).value_or(ProducerIdBlock{});
+    done({nodes[0].children, block.last + 1, nodes[2].exists});
+  };
+  platform_.registry.read({{znode::kDeleteTopics, Read::What::kChildren},
+                           {znode::kProducerIdBlock},
+                           {shm::kHostCrashedPath}},
+                          lifetime_.guard(on_read));
 }
 
 ControllerStore::Subject ControllerStore::on_watch(const shm::Notification& notification) {
@@ -124,7 +143,19 @@ ControllerStore::Subject ControllerStore::on_watch(const shm::Notification& noti
 
 void ControllerStore::write(const Decision& decision, std::function<void(shm::Code)> done) {
   Transactions transactions;
+  // In this order, a successor can finish whatever part is recorded.
+  for (const std::string& name : decision.grown)
+    add(transactions, {set_topic(decision.cluster, name)});
   for (const Decision::StateRecord& record : decision.states) add(transactions, ops_for(record));
+  for (const std::string& name : decision.reassigned)
+    add(transactions, {set_topic(decision.cluster, name)});
+  for (const std::string& name : decision.marked)
+    add(transactions, {create_node(znode::deletion_mark(name))});
+  for (const auto& [name, topic] : decision.removed) add_removal(transactions, name, topic);
+  if (const auto& block = decision.producer_ids) {
+    add(transactions,
+        {set_node(znode::kProducerIdBlock, znode::encode_producer_ids(*block), shm::kAnyVersion)});
+  }
   if (decision.stepped_past_host_crash) add(transactions, {delete_node(shm::kHostCrashedPath)});
   std::ranges::reverse(transactions);
   write_in_turn(std::move(transactions), decision.cause, std::move(done));
@@ -143,9 +174,25 @@ std::vector<shm::Op> ControllerStore::ops_for(const Decision::StateRecord& recor
   return ops;
 }
 
+void ControllerStore::add_removal(Transactions& transactions, const std::string& name,
+                                  const ClusterState::Topic& topic) {
+  for (const PartitionInfo& partition : topic.partitions) {
+    if (!partition.state) continue;
+    add(transactions, {delete_node(znode::partition_state(partition.id)),
+                       delete_node(znode::partition(partition.id))});
+  }
+  // With the last state, or a successor would find no state and yet this node.
+  if (topics_with_states_.erase(name) > 0)
+    transactions.back().push_back(delete_node(znode::partitions(name)));
+  add(transactions,
+      {delete_node(znode::topic(name)), delete_node(znode::config(znode::topic_entity(name))),
+       delete_node(znode::deletion_mark(name))});
+}
+
 // `ops` stay together in one transaction.
 void ControllerStore::add(Transactions& transactions, std::vector<shm::Op> ops) const {
-  if (transactions.empty() || transactions.back().size() >= kOpsPerTransaction) {
+  const bool is_large = ops.front().data.size() > kLargePayloadBytes;
+  if (transactions.empty() || transactions.back().size() >= kOpsPerTransaction || is_large) {
     transactions.push_back({check_version(znode::kControllerEpoch, epoch_node_version_)});
   }
   for (shm::Op& op : ops) transactions.back().push_back(std::move(op));

@@ -25,6 +25,13 @@ class ControllerStore {
   using Registrations = std::map<BrokerId, Registration>;
   using Topics = std::map<std::string, ClusterState::Topic>;
 
+  // What only the controller writes, apart from the topics, and so reads just once.
+  struct Leftovers {
+    std::vector<std::string> to_delete;
+    std::int64_t next_producer_id = 0;
+    bool host_crashed = false;
+  };
+
   ControllerStore(Platform platform, std::int32_t epoch_node_version)
       : platform_(platform), epoch_node_version_(epoch_node_version) {}
 
@@ -32,7 +39,7 @@ class ControllerStore {
   void read_brokers(std::function<void(Registrations)> done);
   void read_new_topics(const ClusterState& known, std::function<void(Topics)> done);
   void read_reachability(std::function<void(ReachabilityReports, EventId cause)> done);
-  void read_host_crashed(std::function<void(bool)> done);
+  void read_leftovers(std::function<void(Leftovers)> done);
   [[nodiscard]] Subject on_watch(const shm::Notification& notification);
   [[nodiscard]] EventId cause_of_departure(BrokerId broker) { return departures_[broker]; }
 
@@ -46,6 +53,8 @@ class ControllerStore {
                      std::function<void(Children)> done);
   void read_states(Topics topics, std::function<void(Topics)> done);
   [[nodiscard]] std::vector<shm::Op> ops_for(const Decision::StateRecord& record);
+  void add_removal(Transactions& transactions, const std::string& name,
+                   const ClusterState::Topic& topic);
   void add(Transactions& transactions, std::vector<shm::Op> ops) const;
   void write_in_turn(Transactions transactions, EventId cause, std::function<void(shm::Code)> done);
 

@@ -26,6 +26,11 @@ struct Decision {
 
   // To record.
   std::vector<StateRecord> states;
+  std::set<std::string> grown;       // Topics with more partitions.
+  std::set<std::string> reassigned;  // Topics with other replica lists.
+  std::set<std::string> marked;      // For deletion.
+  std::map<std::string, ClusterState::Topic> removed;
+  std::optional<ProducerIdBlock> producer_ids;
   bool stepped_past_host_crash = false;
   std::vector<Event> events;
   std::int64_t unclean_elections = 0;
@@ -36,6 +41,7 @@ struct Decision {
   std::map<BrokerId, Partitions> roles;                      // LeaderAndIsr.
   Partitions changed;                                        // UpdateMetadata, to all.
   std::map<BrokerId, std::map<TopicPartition, bool>> stops;  // StopReplica: whether to delete.
+  bool deletions_changed = false;  // UpdateMetadata to all, and StopReplica.
 
   // Gives `next` its partition epoch and controller epoch. `why` needs only a kind and a text.
   void set_state(PartitionInfo& partition, LeaderAndIsr next, Event why);

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include "brokerd/controller/election.h"
+#include "brokerd/controller/producer_id_blocks.h"
+#include "brokerd/controller/reassignment.h"
+#include "brokerd/controller/topic_lifecycle.h"
 
 namespace brokerlab {
 namespace {
@@ -13,12 +16,11 @@ constexpr std::int32_t kEpochStepAfterHostCrash = 100'000;
 
 constexpr std::string_view kFirstLiveInIsr = "the first live replica that is in the ISR";
 
-bool allows_unclean(Decision& decision, const PartitionInfo& partition) {
-  return decision.settings.topic(partition.id.topic).unclean_election;
-}
-
 void step_past_host_crash(Decision& decision) {
   decision.stepped_past_host_crash = true;
+  std::int64_t& next_id = decision.cluster.next_producer_id;
+  next_id += std::int64_t{kEpochStepAfterHostCrash} * kProducerIdsPerBlock;
+  decision.producer_ids = {kNoBroker, next_id - kProducerIdsPerBlock, next_id - 1};
   for (PartitionInfo* partition : decision.cluster.partitions()) {
     if (!partition->state) continue;
     LeaderAndIsr next = *partition->state;
@@ -63,6 +65,7 @@ Event left_isr(const PartitionInfo& partition, const LeaderAndIsr& next, BrokerI
 
 void take_over(Decision& decision, bool host_crashed) {
   ClusterState& cluster = decision.cluster;
+  begin_deletions(decision);
   if (host_crashed) step_past_host_crash(decision);
   for (const auto& [id, broker] : cluster.brokers) brief(decision, id);
   // Here the dead leave the ISR before the election, so a partition that lost its leader together
@@ -76,6 +79,7 @@ void take_over(Decision& decision, bool host_crashed) {
   }
   elect_for_leaderless(decision);
   for (PartitionInfo* partition : cluster.partitions()) {
+    finish_move_if_ready(decision, *partition);
     if (!partition->state || partition->leader() != kNoBroker) continue;
     for (const BrokerId replica : cluster.online(partition->replicas())) {
       decision.note(*partition, may_not_lead(*partition, replica));
@@ -92,6 +96,7 @@ void on_brokers_started(Decision& decision, const std::vector<BrokerInfo>& start
   elect_for_leaderless(decision);
   for (const BrokerInfo& broker : started) {
     for (PartitionInfo* partition : decision.cluster.partitions_on(broker.id)) {
+      finish_move_if_ready(decision, *partition);
       if (partition->leader() == kNoBroker) {
         decision.note(*partition, may_not_lead(*partition, broker.id));
       }
@@ -116,7 +121,7 @@ void on_brokers_failed(Decision& decision, const BrokerList& failed) {
 }
 
 void brief(Decision& decision, BrokerId broker) {
-  decision.brokers_changed = true;
+  decision.brokers_changed = decision.deletions_changed = true;
   decision.newcomers.insert(broker);
   for (const PartitionInfo* partition : decision.cluster.partitions_on(broker)) {
     decision.give_roles(*partition, {broker});
@@ -151,8 +156,13 @@ wire::ControlledShutdownResponse shut_down_broker(Decision& decision,
 void elect_for_leaderless(Decision& decision) {
   for (PartitionInfo* partition : decision.cluster.partitions()) {
     if (decision.cluster.brokers.contains(partition->leader())) continue;
-    elect_leader(decision, *partition, allows_unclean(decision, *partition));
+    elect_leader(decision, *partition);
   }
+}
+
+bool elect_leader(Decision& decision, PartitionInfo& partition) {
+  return elect_leader(decision, partition,
+                      decision.settings.topic(partition.id.topic).unclean_election);
 }
 
 bool elect_leader(Decision& decision, PartitionInfo& partition, bool allow_unclean) {

@@ -19,7 +19,8 @@ void brief(Decision& decision, BrokerId broker);
 
 // Tries every partition whose leader is not registered. Nothing retries on a timer.
 void elect_for_leaderless(Decision& decision);
-// False if nobody could be elected.
+// False if nobody could be elected. It is unclean if need be, where the topic's settings allow.
+bool elect_leader(Decision& decision, PartitionInfo& partition);
 bool elect_leader(Decision& decision, PartitionInfo& partition, bool allow_unclean);
 // `reason` completes "Broker 2 ...".
 void take_replica_offline(Decision& decision, PartitionInfo& partition, BrokerId replica,

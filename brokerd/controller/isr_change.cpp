@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "brokerd/controller/reassignment.h"
+
 namespace brokerlab {
 namespace {
 
@@ -35,7 +37,8 @@ wire::AlterPartitionResponse::Partition change_isr(Decision& decision, const Top
   const Error error = check_isr_proposal(decision.cluster, *partition->state, proposal);
   if (error != Error::kNone) return {id.index, error};
   if (!is_recorded(*partition->state, proposal)) record_isr(decision, *partition, proposal);
-  const LeaderAndIsr& state = *partition->state;
+  const LeaderAndIsr state = *partition->state;
+  finish_move_if_ready(decision, *partition);
   return {id.index,  Error::kNone,     state.leader,         state.leader_epoch,
           state.isr, state.recovering, state.partition_epoch};
 }
@@ -64,8 +67,7 @@ Error check_isr_proposal(const ClusterState& cluster, const LeaderAndIsr& state,
 wire::AlterPartitionResponse change_isrs(Decision& decision,
                                          const wire::AlterPartitionRequest& request) {
   const ClusterState& cluster = decision.cluster;
-  const auto sender = cluster.brokers.find(request.broker);
-  if (sender == cluster.brokers.end() || sender->second.epoch != request.broker_epoch) {
+  if (!cluster.is_registered_as(request.broker, request.broker_epoch)) {
     return {.error = Error::kStaleBrokerEpoch};
   }
   std::map<Uuid, const std::string*> names;

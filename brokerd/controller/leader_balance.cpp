@@ -47,17 +47,8 @@ std::optional<Refusal> elect_as_asked(Decision& decision, const TopicPartition& 
 
 wire::ElectLeadersResponse elect_on_request(Decision& decision,
                                             const wire::ElectLeadersRequest& request) {
-  std::set<TopicPartition> wanted;
-  if (request.topics) {
-    for (const auto& topic : *request.topics) {
-      for (const std::int32_t index : topic.partitions) wanted.insert({topic.name, index});
-    }
-  } else {
-    for (const PartitionInfo* partition : decision.cluster.partitions())
-      wanted.insert(partition->id);
-  }
   wire::ElectLeadersResponse response;
-  for (const TopicPartition& id : wanted) {
+  for (const TopicPartition& id : decision.cluster.named_or_all(request.topics)) {
     auto& results = wire::topic_entry(response.topics, id.topic).partitions;
     const auto refusal = elect_as_asked(decision, id, request.type);
     if (!refusal) {
@@ -80,6 +71,7 @@ void rebalance_leaders(Decision& decision, std::int64_t imbalance_percent_max) {
       not_led += partition->leader() != broker ? 1 : 0;
     if (100 * not_led <= imbalance_percent_max * std::ssize(partitions)) continue;
     for (PartitionInfo* partition : partitions) {
+      if (partition->assignment.is_moving()) continue;
       give_to_preferred(decision, *partition,
                         "it is first in the replica list, and auto.leader.rebalance.enable is on");
     }

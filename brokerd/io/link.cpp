@@ -20,7 +20,7 @@ Link::Link(Links& links, std::size_t frame_bytes_max)
 
 Link::Link(Links& links, uv_stream_t* listener, std::size_t request_bytes_max)
     : Link(links, request_bytes_max) {
-  const sockaddr_in source = socket_.accept(listener);
+  const sockaddr_in source = socket_.accept(listener, links.memory);
   peer_ = endpoint_of(source);
   opener_ = party_at(source);
   acceptor_ = raw(links.self);

@@ -25,6 +25,7 @@ struct Links {
   std::set<Link*> all;
   Instant sending_until;  // Under a rate limit, when the frames so far will have passed.
   Instant receiving_until;
+  SocketMemory memory;
 };
 
 class Link : public Connection {

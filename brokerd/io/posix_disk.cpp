@@ -91,6 +91,13 @@ PosixDisk::PosixDisk(EventLoop& loop, DiskFaults& faults, std::string root, std:
       backlog_(root_, std::move(ledger_path)),
       failure_report_(loop) {}
 
+Disk::Volume PosixDisk::volume() const {
+  std::error_code error;  // The sizes are then -1.
+  const std::filesystem::space_info space = std::filesystem::space(root_, error);
+  return {root_, static_cast<std::int64_t>(space.capacity),
+          static_cast<std::int64_t>(space.available)};
+}
+
 // The same kind of lock as Java's, held until the process ends.
 bool PosixDisk::lock() {
   std::error_code error;

@@ -17,6 +17,7 @@ class PosixDisk : public Disk {
 
   PosixDisk(EventLoop& loop, DiskFaults& faults, std::string root, std::string ledger_path);
 
+  [[nodiscard]] Volume volume() const override;
   bool lock() override;
   [[nodiscard]] const std::optional<std::string>& failure() const override { return failure_; }
   void on_failure(std::function<void()> handler) override { on_failure_ = std::move(handler); }

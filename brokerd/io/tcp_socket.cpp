@@ -1,5 +1,8 @@
 #include "brokerd/io/tcp_socket.h"
 
+#include <sys/socket.h>
+
+#include <algorithm>
 #include <memory>
 
 namespace brokerlab::io {
@@ -26,7 +29,9 @@ TcpSocket::TcpSocket(uv_loop_t* loop, std::size_t frame_bytes_max, std::function
       on_change_(std::move(on_change)),
       splitter_(frame_bytes_max) {}
 
-sockaddr_in TcpSocket::accept(uv_stream_t* listener) {
+sockaddr_in TcpSocket::accept(uv_stream_t* listener, SocketMemory& memory) {
+  memory_ = &memory;
+  memory.holders.insert(this);
   sockaddr_in peer{};
   int size = sizeof(peer);
   ended_ = uv_accept(listener, handle_.stream()) != 0 ||
@@ -70,7 +75,8 @@ void TcpSocket::write(wire::Frame frame) {
     auto* socket = owner_of<TcpSocket>(request->handle);
     delete owner_of<PendingWrite>(request);
     if (socket == nullptr) return;
-    --socket->writes_pending_;
+    if (--socket->writes_pending_ == 0) socket->writing_bytes_ = 0;
+    socket->account();
     if (status != 0) socket->end();
     socket->notify();
   };
@@ -81,6 +87,8 @@ void TcpSocket::write(wire::Frame frame) {
     return end();
   }
   ++writes_pending_;
+  for (const Bytes& piece : pending->frame) writing_bytes_ += piece.size();
+  account();
   static_cast<void>(pending.release());
 }
 
@@ -93,6 +101,7 @@ Bytes TcpSocket::take() {
   Bytes frame = std::move(inbox_.front());
   inbox_.pop_front();
   inbox_bytes_ -= inbox_cost(frame);
+  account();
   read_if_there_is_room();
   return frame;
 }
@@ -110,6 +119,7 @@ void TcpSocket::on_read(ssize_t size) {
     inbox_bytes_ += inbox_cost(*frame);
     inbox_.push_back(std::move(*frame));
   }
+  account();
   ended_ = ended_ || size < 0 || splitter_.bad_size();
   read_if_there_is_room();
   if (ended_ || !inbox_.empty()) notify();
@@ -131,6 +141,27 @@ void TcpSocket::read_if_there_is_room() {
       [](uv_stream_t* stream, ssize_t size, const uv_buf_t* /*buffer*/) noexcept {
         owner_of<TcpSocket>(stream)->on_read(size);
       });
+}
+
+void TcpSocket::account() {
+  if (memory_ == nullptr) return;
+  SocketMemory& memory = *memory_;
+  const std::size_t held = splitter_.buffered() + inbox_bytes_ + writing_bytes_;
+  memory.bytes += held - std::exchange(accounted_bytes_, held);
+  if (memory.bytes <= SocketMemory::kBytesMax) return;
+  TcpSocket* greediest =
+      *std::ranges::max_element(memory.holders, {}, &TcpSocket::accounted_bytes_);
+  greediest->stop_accounting();
+  // Its reads and writes then fail, and it ends as any broken socket does.
+  uv_os_fd_t descriptor = -1;
+  uv_fileno(reinterpret_cast<uv_handle_t*>(greediest->handle_.get()), &descriptor);
+  ::shutdown(descriptor, SHUT_RDWR);
+}
+
+void TcpSocket::stop_accounting() {
+  if (memory_ == nullptr) return;
+  memory_->bytes -= accounted_bytes_;
+  std::exchange(memory_, nullptr)->holders.erase(this);
 }
 
 void TcpSocket::notify() {

@@ -9,6 +9,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "brokerd/io/uv_handle.h"
 #include "brokerd/wire/frame_splitter.h"
@@ -16,14 +17,26 @@
 
 namespace brokerlab::io {
 
+class TcpSocket;
+
+// What accepted sockets hold of half-sent requests and unread replies. Past the limit, the socket
+// that holds most is ended, so no crowd of clients can grow the broker without bound.
+struct SocketMemory {
+  static constexpr std::size_t kBytesMax = std::size_t{256} << 20;
+  std::size_t bytes = 0;
+  std::set<TcpSocket*> holders;
+};
+
 class TcpSocket {
  public:
   // `on_change` is called when there is more to take, a write has left, or the socket has ended. It
   // may destroy the socket.
   TcpSocket(uv_loop_t* loop, std::size_t frame_bytes_max, std::function<void()> on_change);
 
+  ~TcpSocket() { stop_accounting(); }
+
   // Returns the other end's address.
-  sockaddr_in accept(uv_stream_t* listener);
+  sockaddr_in accept(uv_stream_t* listener, SocketMemory& memory);
   void connect(const std::optional<sockaddr_in>& from, const std::optional<sockaddr_in>& to);
   void write(wire::Frame frame);
   void end();
@@ -40,6 +53,8 @@ class TcpSocket {
   void on_read(ssize_t size);
   void read_if_there_is_room();
   void notify();
+  void account();
+  void stop_accounting();
 
   UvHandle<uv_tcp_t> handle_;
   std::function<void()> on_change_;
@@ -47,6 +62,9 @@ class TcpSocket {
   std::deque<Bytes> inbox_;
   std::size_t inbox_bytes_ = 0;
   int writes_pending_ = 0;
+  std::size_t writing_bytes_ = 0;
+  SocketMemory* memory_ = nullptr;
+  std::size_t accounted_bytes_ = 0;
   bool connected_ = false;
   bool reading_ = false;
   bool ended_ = false;

@@ -68,6 +68,9 @@ std::optional<Refusal> admit_batch(const Bytes& batch, const TopicConfig& config
     if (record->offset != expected) {
       return Refusal{Error::kInvalidRecord, "The records are not numbered 0, 1, 2 and so on."};
     }
+    if (config.compacts && !record->key) {
+      return Refusal{Error::kInvalidRecord, "The topic is compacted, so every record needs a key."};
+    }
     newest = std::max(newest, record->timestamp);
   }
   if (!reader.ok()) {

@@ -1,4 +1,5 @@
-// A log at work: appending, reading and truncating. log_loading.cpp opens it.
+// A log at work: appending, reading and truncating. log_loading.cpp opens it, and
+// log_snapshots.cpp keeps its producer states.
 #include "brokerd/log/log.h"
 
 #include <algorithm>
@@ -43,14 +44,25 @@ void Log::begin_epoch(LeaderEpoch epoch) {
 void Log::append(const BatchHeader& header, std::string_view batch) {
   const bool is_full = active().size() > 0 && active().size() + header.size > config_.segment_bytes;
   const bool outgrows_index = header.last_offset() - active().base() > INT32_MAX;
-  if (is_full || outgrows_index) roll(outgrows_index ? header.base_offset : end());
+  if (is_full || outgrows_index || is_too_old_for(header))
+    roll(outgrows_index ? header.base_offset : end());
   if (epochs_.assign(header.leader_epoch, header.base_offset)) save_epochs();
   active().append(header, batch);
+  producers_.note(header);
+  if (header.max_timestamp < 0) untimed_append_ms_ = platform_.clock.unix_time_ms();
+}
+
+// A segment's age goes by its records' timestamps, and is looked at only when one more comes.
+bool Log::is_too_old_for(const BatchHeader& header) {
+  const std::int64_t first = active().first_timestamp();
+  return active().size() > 0 && first >= 0 && header.max_timestamp > first &&
+         header.max_timestamp - first > config_.segment_ms;
 }
 
 // By default this is the only time that Kafka syncs a running log. It counts on replicas instead.
 void Log::roll(Offset base) {
   active().write_indexes();
+  save_snapshot();
   std::vector<std::string> unsynced;
   for (auto at = segment_from(recovery_point_); at != segments_.end(); ++at) {
     for (const std::string& path : at->second.paths()) unsynced.push_back(path);
@@ -79,6 +91,7 @@ void Log::flush_as_configured() {
 
 void Log::close() {
   active().write_indexes();
+  save_snapshot();
   flush();
 }
 
@@ -128,6 +141,9 @@ void Log::truncate_to(Offset offset) {
     start_ = std::min(start_, end());
     high_watermark_ = std::min(high_watermark_, end());
     recovery_point_ = std::min(recovery_point_, end());
+    compacted_to_ = std::min(compacted_to_, active().base());
+    old_records_.renew();
+    rebuild_producers();  // Or a retry of a batch that is gone would be taken for a duplicate.
   }
   // Also when no record goes: an epoch that was led here but never written to must not stay.
   if (epochs_.truncate_from_end(end())) save_epochs();
@@ -137,7 +153,8 @@ void Log::restart_at(Offset offset) {
   pending_syncs_.renew();
   remove_segments(segments_.begin(), segments_.end());
   add_segment(offset);
-  start_ = high_watermark_ = recovery_point_ = offset;
+  start_ = high_watermark_ = recovery_point_ = compacted_to_ = offset;
+  rebuild_producers();
   epochs_ = {};
   save_epochs();
 }
@@ -145,13 +162,48 @@ void Log::restart_at(Offset offset) {
 void Log::raise_start(Offset offset) {
   offset = std::min(offset, high_watermark_);
   if (offset <= start_) return;
+  if (offset == end() && active().size() > 0) roll(end());  // So that the last segment can go too.
   start_ = offset;
   recovery_point_ = std::max(recovery_point_, start_);
   remove_segments(segments_.begin(), segment_from(start_));
+  drop_useless_snapshots();
   if (epochs_.truncate_from_start(start_)) save_epochs();
 }
 
 void Log::set_high_watermark(Offset offset) { high_watermark_ = std::clamp(offset, start_, end()); }
+
+std::vector<SegmentSummary> Log::summarize_segments() const {
+  std::vector<SegmentSummary> summaries;
+  for (const auto& [base, segment] : segments_) {
+    const std::int64_t newest = segment.max_timestamp();
+    summaries.push_back(
+        {base, segment.end(), segment.size(), newest < 0 ? untimed_append_ms_ : newest});
+  }
+  return summaries;
+}
+
+// The rename of the .log file is the moment of change. After a crash, missing indexes are rebuilt,
+// and the segments that the new one overlaps are removed.
+void Log::replace_segments(Offset base, Offset end, const std::vector<std::string>& paths) {
+  std::vector<std::string> old_paths;
+  for (auto at = segments_.find(base); at->first < end; at = segments_.erase(at)) {
+    for (const std::string& path : at->second.paths()) old_paths.push_back(path);
+  }
+  Disk& disk = platform_.disk;
+  for (std::size_t i = 1; i < paths.size(); ++i) disk.remove(old_paths[i]);
+  for (std::size_t i = 0; i < paths.size(); ++i) disk.rename(paths[i], old_paths[i]);
+  for (std::size_t i = paths.size(); i < old_paths.size(); ++i) disk.remove(old_paths[i]);
+  Segment& merged = add_segment(base);
+  if (!merged.load()) merged.recover([](const BatchHeader& /*known already*/) {});
+  merged.sync();
+  drop_useless_snapshots();
+}
+
+std::int64_t Log::size() const {
+  std::int64_t bytes = 0;
+  for (const auto& [base, segment] : segments_) bytes += segment.size();
+  return bytes;
+}
 
 Segment& Log::add_segment(Offset base) {
   return segments_.try_emplace(base, platform_.disk, folder_, base, config_.index_interval_bytes)
@@ -165,6 +217,7 @@ void Log::remove_segments(Segments::iterator first, Segments::iterator last) {
   }
   // From the outside in, so that a crash halfway leaves no hole in the log.
   if (last == segments_.end()) std::ranges::reverse(paths);
+  if (first != last) old_records_.renew();
   segments_.erase(first, last);
   for (const std::string& path : paths) platform_.disk.remove(path);
 }

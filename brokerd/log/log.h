@@ -6,11 +6,14 @@
 #pragma once
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "brokerd/base/lifetime.h"
 #include "brokerd/config/settings.h"
 #include "brokerd/log/leader_epoch_cache.h"
+#include "brokerd/log/producer_states.h"
+#include "brokerd/log/retention.h"
 #include "brokerd/log/segment.h"
 #include "brokerd/seam/platform.h"
 #include "brokerd/wire/error.h"
@@ -30,6 +33,7 @@ class Log {
     Offset start{0};
     Offset recovery_point{0};
     Offset high_watermark{0};
+    Offset compacted_to{0};
   };
 
   // Call create() or load() next.
@@ -60,6 +64,17 @@ class Log {
   void raise_start(Offset offset);
   void set_high_watermark(Offset offset);
 
+  // For retention and compaction.
+  [[nodiscard]] std::vector<SegmentSummary> summarize_segments() const;
+  // Says whether the log still exists, and no record has left it since this call.
+  [[nodiscard]] std::function<bool()> watch_old_records() const { return old_records_.witness(); }
+  // The segments in [base, end) give way to one, whose files are renamed from `paths`.
+  void replace_segments(Offset base, Offset end, const std::vector<std::string>& paths);
+  void set_compacted_to(Offset offset) { compacted_to_ = offset; }
+  [[nodiscard]] Offset compacted_to() const { return std::max(compacted_to_, start_); }
+
+  [[nodiscard]] std::int64_t size() const;
+  [[nodiscard]] ProducerStates& producers() { return producers_; }
   [[nodiscard]] const TopicPartition& id() const { return id_; }
   [[nodiscard]] const TopicConfig& config() const { return config_; }
   [[nodiscard]] Offset start() const { return start_; }
@@ -75,6 +90,7 @@ class Log {
 
   std::int64_t load_segments(const Checkpoints& checkpoints);
   void append(const BatchHeader& header, std::string_view batch);
+  [[nodiscard]] bool is_too_old_for(const BatchHeader& header);
   void roll(Offset base);
   void flush();
   void flush_as_configured();
@@ -84,6 +100,12 @@ class Log {
   [[nodiscard]] Segment& active() { return segments_.rbegin()->second; }
   [[nodiscard]] Segments::iterator segment_from(Offset offset);
 
+  [[nodiscard]] std::string snapshot_path(Offset offset) const;
+  void find_snapshots(const std::vector<std::string>& file_names);
+  void save_snapshot();
+  void drop_useless_snapshots();
+  void rebuild_producers();
+
   TopicPartition id_;
   std::string folder_;
   const TopicConfig& config_;
@@ -91,10 +113,15 @@ class Log {
   std::optional<Uuid> topic_id_;
   Segments segments_;  // By base offset. Never empty.
   LeaderEpochCache epochs_;
+  ProducerStates producers_;
+  std::set<Offset> snapshots_;
   Offset start_{0};
   Offset high_watermark_{0};
   Offset recovery_point_{0};  // All below it would survive a power cut.
+  Offset compacted_to_{0};
+  std::int64_t untimed_append_ms_ = 0;  // Stands in for the age of records with no timestamp.
   Timer flush_timer_;
+  Lifetime old_records_;
   Lifetime pending_syncs_;
 };
 

@@ -27,7 +27,8 @@ std::int64_t Log::load(const Checkpoints& checkpoints) {
   if (id_text.starts_with(kTopicIdPreamble)) {
     topic_id_ = parse_uuid(trim(std::string_view(id_text).substr(kTopicIdPreamble.size())));
   }
-  for (const std::string& name : platform_.disk.list(folder_)) {
+  const std::vector<std::string> file_names = platform_.disk.list(folder_);
+  for (const std::string& name : file_names) {
     if (const auto base = parse_offset_file_name(name, ".log")) add_segment(*base);
   }
   if (segments_.empty()) add_segment(checkpoints.start);
@@ -44,12 +45,22 @@ std::int64_t Log::load(const Checkpoints& checkpoints) {
   epochs_.truncate_from_end(end());
   epochs_.truncate_from_start(start_);
   if (!epochs_.entries().empty() && epochs_.format() != saved_epochs) save_epochs();
+  compacted_to_ = std::min(checkpoints.compacted_to, active().base());
+  untimed_append_ms_ = platform_.clock.unix_time_ms();
+  find_snapshots(file_names);
+  rebuild_producers();
   return bytes_cut;
 }
 
 std::int64_t Log::load_segments(const Checkpoints& checkpoints) {
   bool trusted = true;
   for (auto at = segments_.begin(); at != segments_.end(); ++at) {
+    // Compaction was stopped between merging segments and removing them.
+    while (at != segments_.begin() && at->first < std::prev(at)->second.end() &&
+           std::next(at) != segments_.end()) {
+      const auto merged_away = at++;
+      remove_segments(merged_away, at);
+    }
     Segment& segment = at->second;
     const auto next = std::next(at);
     const bool is_last = next == segments_.end();

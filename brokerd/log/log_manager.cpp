@@ -12,6 +12,7 @@ constexpr const char* kCleanStopFile = ".kafka_cleanshutdown";
 constexpr const char* kHighWatermarkFile = "replication-offset-checkpoint";
 constexpr const char* kRecoveryPointFile = "recovery-point-offset-checkpoint";
 constexpr const char* kLogStartFile = "log-start-offset-checkpoint";
+constexpr const char* kCompactedFile = "cleaner-offset-checkpoint";
 constexpr std::string_view kDeletedSuffix = "-delete";
 
 std::optional<TopicPartition> parse_log_folder_name(std::string_view name) {
@@ -49,13 +50,14 @@ void LogManager::load(EventId cause) {
   PartitionOffsets starts = read_checkpoint(kLogStartFile);
   PartitionOffsets recovery_points = read_checkpoint(kRecoveryPointFile);
   PartitionOffsets high_watermarks = read_checkpoint(kHighWatermarkFile);
+  PartitionOffsets compacted = read_checkpoint(kCompactedFile);
   for (const std::string& name : disk.list("")) {
     if (name.ends_with(kDeletedSuffix)) disk.remove(name);
     const auto id = parse_log_folder_name(name);
     if (!id) continue;
     auto log = std::make_unique<Log>(*id, settings_.topic(id->topic), platform_);
-    const std::int64_t bytes_cut =
-        log->load({clean_stop, starts[*id], recovery_points[*id], high_watermarks[*id]});
+    const std::int64_t bytes_cut = log->load(
+        {clean_stop, starts[*id], recovery_points[*id], high_watermarks[*id], compacted[*id]});
     if (bytes_cut > 0 && !disk.failure()) {
       platform_.journal.record(recovery_event(*log, bytes_cut, cause));
     }
@@ -115,8 +117,10 @@ PartitionOffsets LogManager::read_checkpoint(const std::string& name) {
 void LogManager::write_checkpoints() {
   const auto write = [&](const std::string& name, Offset (Log::*offset_of)() const) {
     PartitionOffsets offsets;
-    for (const auto& [id, log] : logs_)
+    for (const auto& [id, log] : logs_) {
+      if (name == kCompactedFile && !log->config().compacts) continue;
       offsets.emplace_hint(offsets.end(), id, (*log.*offset_of)());
+    }
     std::string text = format_offsets(offsets);
     if (text == written_[name]) return;
     written_[name] = text;
@@ -124,6 +128,7 @@ void LogManager::write_checkpoints() {
   };
   write(kRecoveryPointFile, &Log::recovery_point);
   write(kLogStartFile, &Log::start);
+  write(kCompactedFile, &Log::compacted_to);
   write(kHighWatermarkFile, &Log::high_watermark);
 }
 

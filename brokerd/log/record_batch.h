@@ -32,6 +32,8 @@ struct BatchHeader {
 
   static constexpr std::int16_t kCompressionMask = 0x07, kLogAppendTime = 0x08,
                                 kTransactional = 0x10, kControl = 0x20;
+  // The base timestamp is the time from which compaction may drop the batch's tombstones.
+  static constexpr std::int16_t kDeleteHorizon = 0x40;
 
   [[nodiscard]] Offset last_offset() const { return base_offset + last_offset_delta; }
   [[nodiscard]] Offset end_offset() const { return last_offset() + 1; }

@@ -100,7 +100,11 @@ std::optional<std::string_view> RecordReader::read_bytes() {
 
 Bytes build_batch(BatchHeader header, const std::vector<Record>& records) {
   header.record_count = static_cast<std::int32_t>(records.size());
-  if (!records.empty()) header.base_timestamp = header.max_timestamp = records.front().timestamp;
+  if (!records.empty()) {
+    header.max_timestamp = records.front().timestamp;
+    if ((header.attributes & BatchHeader::kDeleteHorizon) == 0)
+      header.base_timestamp = header.max_timestamp;
+  }
   std::string body;
   for (const Record& record : records) {
     append_record(body, header, record);

@@ -39,6 +39,8 @@ Segment::Segment(Disk& disk, const std::string& folder, Offset base,
 bool Segment::load() {
   size_ = file_->size();
   if (!offsets_.load() || !times_.load()) return false;
+  const auto first = parse_batch_header(file_->read(0, kBatchHeaderBytes).view());
+  if (first) first_timestamp_ = first->max_timestamp;
   // With no index, every read would walk from the start of the file.
   const bool index_missing = size_ > 0 && !offsets_.last() && !times_.last();
   return !index_missing && find_end();
@@ -171,6 +173,7 @@ void Segment::note_batch(const BatchHeader& header) {
 
 void Segment::index_batch(const BatchHeader& header) {
   note_batch(header);
+  if (size_ == 0) first_timestamp_ = header.max_timestamp;
   if (unindexed_bytes_ > index_interval_bytes_) {
     offsets_.append({relative(header.last_offset()), static_cast<std::int32_t>(size_)});
     index_newest_time();

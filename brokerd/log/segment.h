@@ -49,6 +49,7 @@ class Segment {
   [[nodiscard]] Offset end() const { return end_; }
   [[nodiscard]] std::int64_t size() const { return size_; }
   [[nodiscard]] std::int64_t max_timestamp() const { return newest_.key; }
+  [[nodiscard]] std::int64_t first_timestamp() const { return first_timestamp_; }  // Of a batch.
   [[nodiscard]] std::vector<std::string> paths() const;
 
  private:
@@ -69,6 +70,7 @@ class Segment {
   Offset end_;
   std::int64_t size_ = 0;
   std::int64_t unindexed_bytes_ = 0;
+  std::int64_t first_timestamp_ = kNoTimestamp;
   SparseIndex::Entry newest_{kNoTimestamp, 0};
 };
 

@@ -4,6 +4,7 @@
 
 #include "brokerd/config/settings.h"
 #include "brokerd/metadata/metadata_cache.h"
+#include "brokerd/metadata/metrics.h"
 #include "brokerd/net/peer_client.h"
 #include "brokerd/seam/platform.h"
 
@@ -16,6 +17,7 @@ struct BrokerContext {
   BrokerEpoch epoch = kNoBrokerEpoch;  // Of its latest registration.
   std::string cluster_id;
   MetadataCache metadata;
+  Metrics metrics;  // Only its counts are kept up.
 
   // With the timeout that the named setting gives.
   [[nodiscard]] PeerClient make_client(std::string_view timeout_setting) const {

@@ -19,6 +19,8 @@ struct Assignment {
   BrokerList replicas;
   BrokerList adding;  // These two are empty except during a reassignment.
   BrokerList removing;
+
+  [[nodiscard]] bool is_moving() const { return !adding.empty() || !removing.empty(); }
   bool operator==(const Assignment&) const = default;
 };
 

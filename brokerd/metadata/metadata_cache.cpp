@@ -1,5 +1,7 @@
 #include "brokerd/metadata/metadata_cache.h"
 
+#include <algorithm>
+
 namespace brokerlab {
 
 void MetadataCache::update(const wire::UpdateMetadataRequest& request) {
@@ -35,6 +37,20 @@ const MetadataCache::Partition* MetadataCache::find(const TopicPartition& id) co
   if (topic == topics_.end()) return nullptr;
   const auto partition = topic->second.partitions.find(id.index);
   return partition == topic->second.partitions.end() ? nullptr : &partition->second;
+}
+
+std::optional<std::string> MetadataCache::name_of(const Uuid& topic_id) const {
+  for (const auto& [name, topic] : topics_) {
+    if (topic.id == topic_id) return name;
+  }
+  return std::nullopt;
+}
+
+bool MetadataCache::has_leaders(const std::string& name, std::int32_t partition_count) const {
+  const auto topic = topics_.find(name);
+  return topic != topics_.end() && std::ssize(topic->second.partitions) >= partition_count &&
+         std::ranges::all_of(topic->second.partitions,
+                             [](const auto& each) { return each.second.leader != kNoBroker; });
 }
 
 }  // namespace brokerlab

@@ -27,6 +27,9 @@ class MetadataCache {
   [[nodiscard]] bool is_alive(BrokerId id) const { return brokers_.contains(id); }
   [[nodiscard]] const BrokerInfo* find(BrokerId id) const;
   [[nodiscard]] const Partition* find(const TopicPartition& id) const;
+  [[nodiscard]] std::optional<std::string> name_of(const Uuid& topic_id) const;
+  // Whether the topic has this many partitions, all with leaders.
+  [[nodiscard]] bool has_leaders(const std::string& name, std::int32_t partition_count) const;
 
  private:
   BrokerId controller_ = kNoBroker;

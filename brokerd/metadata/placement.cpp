@@ -1,5 +1,7 @@
 #include "brokerd/metadata/placement.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cassert>
 #include <map>
@@ -48,6 +50,20 @@ BrokerList place_partition(const Ring& ring, std::size_t first, std::size_t shif
 }
 
 }  // namespace
+
+std::optional<Refusal> check_replica_list(const BrokerList& replicas) {
+  if (replicas.empty() || replicas.size() > kReplicasPerPartitionMax) {
+    return Refusal{Error::kInvalidReplicaAssignment,
+                   fmt::format("A partition has 1 to {} replicas.", kReplicasPerPartitionMax)};
+  }
+  const std::set<BrokerId> distinct(replicas.begin(), replicas.end());
+  if (distinct.size() == replicas.size() && *distinct.begin() >= BrokerId{0}) return std::nullopt;
+  return Refusal{
+      Error::kInvalidReplicaAssignment,
+      fmt::format("{} is no replica list. Name each broker at most once, by an id that is "
+                  "not negative.",
+                  to_string(replicas))};
+}
 
 bool all_have_racks(const std::vector<BrokerInfo>& brokers) {
   return std::ranges::all_of(brokers, [](const BrokerInfo& broker) { return !!broker.rack; });

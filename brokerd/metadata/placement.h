@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "brokerd/metadata/znodes.h"
+#include "brokerd/wire/error.h"
 
 namespace brokerlab {
 
@@ -12,6 +13,11 @@ struct PlacementDraws {
   std::size_t start = 0;  // Which broker leads the first partition.
   std::size_t shift = 0;  // How far its followers are from it.
 };
+
+inline constexpr std::size_t kReplicasPerPartitionMax = 64;  // Kafka has no limit.
+
+// What is wrong with a replica list that someone has written out.
+[[nodiscard]] std::optional<Refusal> check_replica_list(const BrokerList& replicas);
 
 // Racks count if every broker has one.
 [[nodiscard]] bool all_have_racks(const std::vector<BrokerInfo>& brokers);

@@ -25,9 +25,9 @@ auto parse_with(std::string_view payload, Extract extract)
 
 const std::vector<std::string>& skeleton() {
   static const std::vector<std::string> kPaths = {
-      "/cluster",     "/brokers", kBrokerIds,    kBrokerSequence,
-      kTopics,        "/config",  kTopicConfigs, "/config/brokers",
-      kConfigChanges, "/admin",   kDeleteTopics, kReachability};
+      "/cluster",    "/brokers",       kBrokerIds,        kBrokerSequence, kTopics,
+      "/config",     kTopicConfigs,    "/config/brokers", kConfigChanges,  "/admin",
+      kDeleteTopics, kProducerIdBlock, kReachability};
   return kPaths;
 }
 
@@ -38,6 +38,7 @@ std::string partition(const TopicPartition& id) {
   return partitions(id.topic) + '/' + std::to_string(id.index);
 }
 std::string partition_state(const TopicPartition& id) { return partition(id) + "/state"; }
+std::string deletion_mark(const std::string& name) { return kDeleteTopics + ('/' + name); }
 std::string topic_entity(const std::string& name) { return "topics/" + name; }
 std::string broker_entity(BrokerId id) { return "brokers/" + std::to_string(raw(id)); }
 std::string config(const std::string& entity) { return "/config/" + entity; }
@@ -140,6 +141,21 @@ std::string encode_config(const Properties& settings) {
 
 std::optional<Properties> parse_config(std::string_view payload) {
   return parse_with(payload, [](const Json& json) { return json.at("config").get<Properties>(); });
+}
+
+std::string encode_producer_ids(const ProducerIdBlock& block) {
+  return dump({{"version", 1},
+               {"broker", block.broker},
+               {"block_start", std::to_string(block.first)},
+               {"block_end", std::to_string(block.last)}});
+}
+
+std::optional<ProducerIdBlock> parse_producer_ids(std::string_view payload) {
+  return parse_with(payload, [](const Json& json) {
+    return ProducerIdBlock{json.at("broker").get<BrokerId>(),
+                           std::stoll(json.at("block_start").get<std::string>()),
+                           std::stoll(json.at("block_end").get<std::string>())};
+  });
 }
 
 std::string encode_reachability(const BrokerList& unreachable) {

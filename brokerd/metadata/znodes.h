@@ -24,6 +24,12 @@ struct TopicInfo {
   std::vector<Assignment> partitions;
 };
 
+struct ProducerIdBlock {
+  BrokerId broker = kNoBroker;
+  std::int64_t first = 0;
+  std::int64_t last = -1;
+};
+
 namespace znode {
 
 inline constexpr const char* kClusterId = "/cluster/id";
@@ -47,6 +53,7 @@ inline constexpr const char* kDefaultBrokerEntity = "brokers/<default>";
 [[nodiscard]] std::string partitions(const std::string& topic);
 [[nodiscard]] std::string partition(const TopicPartition& partition);
 [[nodiscard]] std::string partition_state(const TopicPartition& partition);
+[[nodiscard]] std::string deletion_mark(const std::string& topic);
 // An entity is what settings belong to: "topics/orders", "brokers/2" or kDefaultBrokerEntity.
 [[nodiscard]] std::string topic_entity(const std::string& topic);
 [[nodiscard]] std::string broker_entity(BrokerId id);
@@ -71,6 +78,9 @@ inline constexpr const char* kDefaultBrokerEntity = "brokers/<default>";
 
 [[nodiscard]] std::string encode_config(const Properties& settings);
 [[nodiscard]] std::optional<Properties> parse_config(std::string_view payload);
+
+[[nodiscard]] std::string encode_producer_ids(const ProducerIdBlock& block);
+[[nodiscard]] std::optional<ProducerIdBlock> parse_producer_ids(std::string_view payload);
 
 [[nodiscard]] std::string encode_reachability(const BrokerList& unreachable);
 [[nodiscard]] std::optional<BrokerList> parse_reachability(std::string_view payload);

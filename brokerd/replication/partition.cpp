@@ -47,6 +47,8 @@ Error Partition::check_epoch(LeaderEpoch claimed) const {
 
 BatchHeader Partition::append(const Bytes& admitted_batch) {
   const BatchHeader header = log_.append_as_leader(admitted_batch, leader_epoch());
+  shared_.broker.metrics.messages_in += header.record_count;
+  shared_.broker.metrics.bytes_in += header.size;
   advance_high_watermark();  // It moves now only if the leader is the whole ISR.
   shared_.purgatory.changed(id());
   return header;
@@ -110,15 +112,16 @@ void Partition::propose_isr(BrokerList isr, Event event) {
 // Kafka: Partition.submitAlterPartition.
 void Partition::on_isr_answer(const IsrProposal& proposal, const IsrProposer::Answer& answer) {
   if (proposal.leader_epoch != leader_epoch()) return;  // The controller has spoken since.
+  Metrics& metrics = shared_.broker.metrics;
   if (answer.error == Error::kNone) {
-    ++(answer.isr.size() < leadership_->isr.size() ? shared_.isr_shrinks : shared_.isr_expansions);
+    ++(answer.isr.size() < leadership_->isr.size() ? metrics.isr_shrinks : metrics.isr_expands);
     leadership_->isr = answer.isr;
     leadership_->proposed_isr.reset();
     state_.partition_epoch = answer.partition_epoch;
     advance_high_watermark();
     return;
   }
-  ++shared_.failed_isr_updates;
+  ++metrics.failed_isr_updates;
   // Only this refusal proves that nothing was recorded. After any other, the proposal stays open
   // until the next leader epoch, and this broker still does not step down.
   if (answer.error == Error::kIneligibleReplica) leadership_->proposed_isr.reset();
@@ -149,6 +152,34 @@ void Partition::advance_high_watermark() {
   shared_.purgatory.changed(id());
 }
 
+bool Partition::is_throttled_for(BrokerId follower) const {
+  return log_.config().throttled_leaders.include(id().index, shared_.broker.id) &&
+         !contains(leadership_->isr, follower) &&
+         shared_.leader_throttle.open_at() > shared_.broker.platform.clock.now();
+}
+
+void Partition::note_sent_to_follower(std::int64_t bytes) {
+  BrokerContext& broker = shared_.broker;
+  broker.metrics.replication_bytes_out += bytes;
+  if (bytes == 0 || !log_.config().throttled_leaders.include(id().index, broker.id)) return;
+  shared_.leader_throttle.record(bytes, broker.settings.number("leader.replication.throttled.rate"),
+                                 broker.platform.clock.now());
+}
+
+Instant Partition::throttled_until(std::optional<std::int64_t> lag) const {
+  const bool is_listed = log_.config().throttled_followers.include(id().index, shared_.broker.id);
+  return is_listed && lag != 0 ? shared_.follower_throttle.open_at() : kLongAgo;
+}
+
+void Partition::note_copied(std::int64_t bytes) {
+  BrokerContext& broker = shared_.broker;
+  broker.metrics.replication_bytes_in += bytes;
+  if (bytes == 0 || !log_.config().throttled_followers.include(id().index, broker.id)) return;
+  shared_.follower_throttle.record(bytes,
+                                   broker.settings.number("follower.replication.throttled.rate"),
+                                   broker.platform.clock.now());
+}
+
 IsrPolicy Partition::policy() const {
   IsrPolicy rules = shared_.policy;
   rules.min_isr = std::min<std::size_t>(log_.config().min_isr, state_.replicas.size());
@@ -171,6 +202,18 @@ ReplicaView Partition::view() const {
     view.isr = cached->isr;
   }
   return view;
+}
+
+// Only leaders count, so a partition with no leader shows in none of these.
+void Partition::add_to(Metrics& metrics) const {
+  ++metrics.partitions;
+  if (!is_leader()) return;
+  ++metrics.leaders;
+  const std::size_t in_sync = leadership_->isr.size();
+  if (in_sync + state_.adding.size() < state_.replicas.size()) ++metrics.under_replicated;
+  if (in_sync < policy().min_isr) ++metrics.under_min_isr;
+  if (in_sync == policy().min_isr) ++metrics.at_min_isr;
+  if (!state_.adding.empty() || !state_.removing.empty()) ++metrics.reassigning;
 }
 
 EventId Partition::record(Event event) const {

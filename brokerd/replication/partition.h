@@ -10,6 +10,7 @@
 #include "brokerd/replication/isr_proposer.h"
 #include "brokerd/replication/leadership.h"
 #include "brokerd/replication/purgatory.h"
+#include "brokerd/replication/throttle.h"
 #include "brokerd/wire/fetch.h"
 #include "brokerd/wire/leader_and_isr.h"
 
@@ -25,9 +26,8 @@ class Partition {
     IsrProposer& proposer;
     Purgatory& purgatory;
     IsrPolicy policy;  // Its minimum is not used: each topic has its own.
-    std::int64_t isr_shrinks = 0;
-    std::int64_t isr_expansions = 0;
-    std::int64_t failed_isr_updates = 0;
+    Throttle leader_throttle;
+    Throttle follower_throttle;
   };
 
   Partition(Log& log, Shared& shared) : log_(log), shared_(shared) {}
@@ -42,11 +42,17 @@ class Partition {
   BatchHeader append(const Bytes& admitted_batch);
   [[nodiscard]] bool is_under_min_isr() const;
   [[nodiscard]] bool has_follower(BrokerId id);
+  [[nodiscard]] bool is_throttled_for(BrokerId follower) const;
+  void note_sent_to_follower(std::int64_t bytes);
   void note_follower_fetch(BrokerId id, Offset fetch_offset, Offset follower_start);
   void drop_late_followers();
   void on_isr_answer(const IsrProposal& proposal, const IsrProposer::Answer& answer);
   // How an acks=all write that ends at `end` has turned out, or nothing if it must wait.
   [[nodiscard]] std::optional<Error> acks_all_outcome(Offset end) const;
+
+  // These are for followers only. `lag` is as of the last fetch, if there was one.
+  [[nodiscard]] Instant throttled_until(std::optional<std::int64_t> lag) const;
+  void note_copied(std::int64_t bytes);
 
   [[nodiscard]] const TopicPartition& id() const { return log_.id(); }
   [[nodiscard]] Log& log() const { return log_; }
@@ -58,6 +64,7 @@ class Partition {
   [[nodiscard]] EventId role_event() const { return role_event_; }
   [[nodiscard]] IsrPolicy policy() const;
   [[nodiscard]] ReplicaView view() const;
+  void add_to(Metrics& metrics) const;
 
  private:
   void propose_isr(BrokerList isr, Event event);

@@ -56,8 +56,10 @@ void ReplicaFetcher::fetch() {
   for (std::size_t left = replicas_.size(); left > 0; --left, ++at) {
     if (at == replicas_.end()) at = replicas_.begin();
     const auto& [id, replica] = *at;
-    if (replica.retry_at > now) {
-      until_retry = std::min(until_retry, replica.retry_at - now);
+    const Instant ready_at =
+        std::max(replica.retry_at, replica.partition->throttled_until(replica.lag));
+    if (ready_at > now) {
+      until_retry = std::min(until_retry, ready_at - now);
     } else if (replica.out_of_range) {
       return ask_leader_offset(id, wire::kLatestTimestamp);
     } else {
@@ -129,6 +131,7 @@ void ReplicaFetcher::append(Replica& replica, const Fetched& fetched) {
     return retry_later(replica);
   }
   replica.backoff.reset();
+  replica.partition->note_copied(std::ssize(fetched.records));
   replica.lag = std::max<std::int64_t>(fetched.high_watermark - log.end(), 0);
   const Offset high_watermark_before = log.high_watermark();
   log.set_high_watermark(fetched.high_watermark);

@@ -166,7 +166,11 @@ ReplicaManager::Lookup ReplicaManager::find_leader(const TopicPartition& id, Lea
   return {.error = Error::kNotLeaderOrFollower};
 }
 
-void ReplicaManager::add_to_view(BrokerView& view) const {
+void ReplicaManager::add_to_view(BrokerView& view, Metrics& metrics) const {
+  metrics.purgatory_size = static_cast<std::int64_t>(purgatory_.size());
+  for (const auto& [id, partition] : partitions_) partition.add_to(metrics);
+  for (const auto& [id, fetcher] : fetchers_)
+    metrics.max_lag = std::max(metrics.max_lag, fetcher.lag_max());
   for (const auto& [id, log] : logs_.logs()) {
     const auto partition = partitions_.find(id);
     view.replicas.push_back(partition != partitions_.end()

@@ -30,9 +30,10 @@ class ReplicaManager {
   [[nodiscard]] Lookup find_replica(const TopicPartition& id, LeaderEpoch claimed = kNoLeaderEpoch);
   [[nodiscard]] Lookup find_leader(const TopicPartition& id, LeaderEpoch claimed = kNoLeaderEpoch);
   [[nodiscard]] Purgatory& purgatory() { return purgatory_; }
+  [[nodiscard]] LogManager& logs() { return logs_; }
   [[nodiscard]] bool has_log(const TopicPartition& id) { return logs_.find(id) != nullptr; }
 
-  void add_to_view(BrokerView& view) const;
+  void add_to_view(BrokerView& view, Metrics& metrics) const;
 
  private:
   [[nodiscard]] Error check_controller(BrokerId controller, ControllerEpoch epoch,

@@ -31,6 +31,13 @@ class Disk {
  public:
   virtual ~Disk() = default;
 
+  struct Volume {
+    std::string path;
+    std::int64_t total_bytes = -1;  // Or unknown.
+    std::int64_t usable_bytes = -1;
+  };
+  [[nodiscard]] virtual Volume volume() const { return {}; }
+
   // Makes the folder if need be, and keeps other processes out. False if another has it.
   [[nodiscard]] virtual bool lock() = 0;
   [[nodiscard]] virtual const std::optional<std::string>& failure() const = 0;

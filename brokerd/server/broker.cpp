@@ -65,6 +65,8 @@ void Broker::open_logs_and_port() {
                                      to_string(config_.listener), *problem));
   }
   replicas_.emplace(context_, logs_);
+  producer_ids_.emplace(context_);
+  cleaner_.emplace(platform_, context_.settings, logs_);
   register_self(start_event_);
 }
 
@@ -85,8 +87,8 @@ void Broker::on_registered(BrokerEpoch epoch, EventId cause) {
   if (context_.settings.flag("lab.reachability.check")) probe_.emplace(context_);
   if (state_ != BrokerState::kRecovery) return;
   state_ = BrokerState::kRunning;
-  server_.serve(
-      std::bind_front(api::dispatch, api::Services{context_, configs_, *replicas_, candidacy_}));
+  server_.serve(std::bind_front(
+      api::dispatch, api::Services{context_, configs_, *replicas_, candidacy_, *producer_ids_}));
 }
 
 // It does not exit, and it does not give up a single partition: only the controller can tell it to.
@@ -97,6 +99,7 @@ void Broker::on_session_expired(EventId cause) {
   }
   cause = record("session-lost", cause,
                  fmt::format("Broker {} learns that its session has expired.", config_.id));
+  ++context_.metrics.session_expiries;
   candidacy_.withdraw(cause, "its session has expired");
   probe_.reset();
   configs_.load_all();
@@ -125,6 +128,7 @@ void Broker::stop_unannounced(EventId cause) { stop(cause, false); }
 void Broker::stop(EventId cause, bool close_session) {
   state_ = BrokerState::kShuttingDown;
   server_.close();
+  cleaner_.reset();
   if (replicas_) logs_.close(context_.epoch);
   if (platform_.disk.failure()) return halt_on_disk_failure();
   if (close_session) candidacy_.withdraw(cause, "it is stopping");
@@ -166,8 +170,12 @@ BrokerView Broker::view() const {
                   .log_dir = config_.log_dir,
                   .controller = context_.metadata.controller()};
   for (const auto& [id, broker] : context_.metadata.brokers()) view.live_brokers.push_back(id);
-  if (replicas_) replicas_->add_to_view(view);
-  if (Controller* controller = candidacy_.controller()) controller->add_to_view(view);
+  Metrics metrics = context_.metrics;
+  metrics.broker_state = static_cast<std::uint8_t>(state_);
+  if (replicas_) replicas_->add_to_view(view, metrics);
+  if (Controller* controller = candidacy_.controller()) controller->add_to_view(view, metrics);
+  for (const MetricInfo& info : metric_infos())
+    view.metrics.push_back({std::string(info.name), metrics.*info.value});
   return view;
 }
 

@@ -3,8 +3,10 @@
 #pragma once
 #include <optional>
 
+#include "brokerd/admin/producer_id_source.h"
 #include "brokerd/config/broker_config.h"
 #include "brokerd/controller/candidacy.h"
+#include "brokerd/log/log_cleaner.h"
 #include "brokerd/metadata/config_watcher.h"
 #include "brokerd/net/socket_server.h"
 #include "brokerd/replication/replica_manager.h"
@@ -47,9 +49,11 @@ class Broker {
   EventId start_event_ = EventId::kNone;
   ConfigWatcher configs_;
   LogManager logs_;
+  std::optional<LogCleaner> cleaner_;
   SocketServer server_;
   // These talk to peers, and so have to wait for the cluster id.
   std::optional<ReplicaManager> replicas_;
+  std::optional<ProducerIdSource> producer_ids_;
   std::optional<ReachabilityProbe> probe_;
   std::optional<ControlledShutdown> shutdown_;
   Candidacy candidacy_;

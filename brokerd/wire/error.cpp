@@ -45,6 +45,7 @@ constexpr std::pair<Error, std::string_view> kErrorNames[] = {
     {Error::kNotController, "NOT_CONTROLLER"},
     {Error::kInvalidRequest, "INVALID_REQUEST"},
     {Error::kUnsupportedForMessageFormat, "UNSUPPORTED_FOR_MESSAGE_FORMAT"},
+    {Error::kPolicyViolation, "POLICY_VIOLATION"},
     {Error::kOutOfOrderSequenceNumber, "OUT_OF_ORDER_SEQUENCE_NUMBER"},
     {Error::kDuplicateSequenceNumber, "DUPLICATE_SEQUENCE_NUMBER"},
     {Error::kInvalidProducerEpoch, "INVALID_PRODUCER_EPOCH"},
@@ -75,6 +76,7 @@ constexpr std::pair<Error, std::string_view> kErrorNames[] = {
     {Error::kInconsistentTopicId, "INCONSISTENT_TOPIC_ID"},
     {Error::kInconsistentClusterId, "INCONSISTENT_CLUSTER_ID"},
     {Error::kIneligibleReplica, "INELIGIBLE_REPLICA"},
+    {Error::kMismatchedEndpointType, "MISMATCHED_ENDPOINT_TYPE"},
 };
 
 }  // namespace

@@ -47,6 +47,7 @@ enum class Error : std::int16_t {
   kNotController = 41,
   kInvalidRequest = 42,
   kUnsupportedForMessageFormat = 43,
+  kPolicyViolation = 44,
   kOutOfOrderSequenceNumber = 45,
   kDuplicateSequenceNumber = 46,
   kInvalidProducerEpoch = 47,
@@ -77,6 +78,7 @@ enum class Error : std::int16_t {
   kInconsistentTopicId = 103,
   kInconsistentClusterId = 104,
   kIneligibleReplica = 107,
+  kMismatchedEndpointType = 114,
 };
 
 // Kafka's name, such as "NOT_LEADER_OR_FOLLOWER".

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,15 @@ struct Topic {
     wire.field(self.partitions);
   }
 };
+
+[[nodiscard]] inline std::set<TopicPartition> partitions_in(
+    const std::vector<Topic<std::int32_t>>& topics) {
+  std::set<TopicPartition> partitions;
+  for (const auto& topic : topics) {
+    for (const std::int32_t index : topic.partitions) partitions.insert({topic.name, index});
+  }
+  return partitions;
+}
 
 // The entry for a topic, added if it is not the last one. For building a message from partitions
 // that come sorted by topic.

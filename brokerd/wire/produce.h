@@ -41,8 +41,8 @@ struct ProduceResponse {
   }
 };
 
-// Versions 0 to 2 carry the old message formats, which are refused. They are advertised all the
-// same: librdkafka does not compress for a broker that lacks them.
+// Versions 0 to 2 carry the old message formats. librdkafka does not compress for a broker that
+// lacks them.
 struct ProduceRequest {
   static constexpr Api kApi{
       .key = ApiKey::kProduce, .version_min = 0, .version_max = 9, .version_flexible = 9};

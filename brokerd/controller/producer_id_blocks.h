@@ -1,0 +1,22 @@
+// Producer ids must never repeat, so the controller hands them to brokers in recorded blocks.
+#pragma once
+#include "brokerd/controller/decision.h"
+#include "brokerd/wire/producer_ids.h"
+
+namespace brokerlab {
+
+inline constexpr std::int32_t kProducerIdsPerBlock = 1000;
+
+[[nodiscard]] inline wire::AllocateProducerIdsResponse allocate_producer_ids(
+    Decision& decision, const wire::AllocateProducerIdsRequest& request) {
+  ClusterState& cluster = decision.cluster;
+  if (!cluster.is_registered_as(request.broker, request.broker_epoch)) {
+    return {.error = Error::kStaleBrokerEpoch};
+  }
+  const std::int64_t first = cluster.next_producer_id;
+  cluster.next_producer_id += kProducerIdsPerBlock;
+  decision.producer_ids = {request.broker, first, cluster.next_producer_id - 1};
+  return {.first = first, .count = kProducerIdsPerBlock};
+}
+
+}  // namespace brokerlab

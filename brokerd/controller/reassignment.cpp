@@ -1,0 +1,148 @@
+#include "brokerd/controller/reassignment.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/controller/election.h"
+#include "brokerd/controller/failover.h"
+#include "brokerd/metadata/placement.h"
+
+namespace brokerlab {
+namespace {
+
+BrokerList minus(BrokerList brokers, const BrokerList& unwanted) {
+  std::erase_if(brokers, [&](BrokerId broker) { return contains(unwanted, broker); });
+  return brokers;
+}
+
+// A broker that is down gets no order to delete, so its files stay.
+void retire_replicas(Decision& decision, PartitionInfo& partition, const BrokerList& replicas) {
+  for (const BrokerId replica : replicas) {
+    take_replica_offline(decision, partition, replica, "is no longer a replica");
+    decision.stops[replica][partition.id] = true;
+    decision.roles[replica].erase(partition.id);
+  }
+}
+
+void refresh_roles(Decision& decision, PartitionInfo& partition, std::string kind,
+                   std::string text) {
+  Event event{.kind = std::move(kind),
+              .text = std::move(text),
+              .facts = {{"replicas", partition.replicas()}}};
+  if (!partition.state) return decision.note(partition, std::move(event));
+  decision.set_state(partition, in_next_epoch(*partition.state), std::move(event));
+  decision.give_roles(partition, partition.replicas());
+}
+
+std::string describe_finish(const PartitionInfo& partition) {
+  return fmt::format("{} has moved: its replicas are {}.", to_string(partition.id),
+                     to_string(partition.replicas()));
+}
+
+// False if it must wait.
+bool try_to_finish(Decision& decision, PartitionInfo& partition) {
+  const BrokerList removing = partition.assignment.removing;
+  const BrokerList target = minus(partition.replicas(), removing);
+  const BrokerList online = decision.cluster.online(target);
+  if (!partition.state || !minus(target, partition.state->isr).empty() || online.empty())
+    return false;
+
+  partition.assignment = {target};
+  decision.reassigned.insert(partition.id.topic);
+  // A mere change of order does not move the leader. A preferred election does that.
+  if (!contains(online, partition.leader())) {
+    LeaderAndIsr next = in_next_epoch(*partition.state);
+    next.leader = online.front();
+    install_leader(decision, partition, next, "reassignment",
+                   "the first live replica of the new list");
+    decision.note(partition, {.kind = "reassignment-finished", .text = describe_finish(partition)});
+  } else {
+    refresh_roles(decision, partition, "reassignment-finished", describe_finish(partition));
+  }
+  retire_replicas(decision, partition, removing);
+  return true;
+}
+
+std::optional<Refusal> check_target(const ClusterState& cluster, const PartitionInfo& partition,
+                                    const BrokerList& target) {
+  if (auto refusal = check_replica_list(target)) return refusal;
+  const BrokerList adding = begin_move(partition.assignment, target).adding;
+  const BrokerList absent = minus(adding, cluster.online(adding));
+  if (absent.empty()) return std::nullopt;
+  return Refusal{Error::kInvalidReplicaAssignment,
+                 fmt::format("Replicas can only be added to live brokers. Start {} first.",
+                             to_string(absent))};
+}
+
+std::optional<Refusal> move_partition(Decision& decision, const TopicPartition& id,
+                                      std::optional<BrokerList> target) {
+  PartitionInfo* partition = decision.cluster.find(id);
+  if (partition == nullptr || decision.cluster.to_delete.contains(id.topic)) {
+    return Refusal{Error::kUnknownTopicOrPartition, "There is no such partition."};
+  }
+  const Assignment before = partition->assignment;
+  if (!target) {
+    if (!before.is_moving())
+      return Refusal{Error::kNoReassignmentInProgress, "It is not being moved."};
+    target = minus(before.replicas, before.adding);
+  } else if (auto refusal = check_target(decision.cluster, *partition, *target)) {
+    return refusal;
+  }
+  partition->assignment = begin_move(before, *target);
+  decision.reassigned.insert(id.topic);
+  // Those that an earlier target was adding, and this one does not want.
+  retire_replicas(decision, *partition, minus(before.replicas, partition->replicas()));
+  if (!try_to_finish(decision, *partition)) {
+    refresh_roles(
+        decision, *partition, "reassignment-started",
+        fmt::format("{} is to move to {}. Until all of those are in sync, its replicas are {}.",
+                    to_string(id), to_string(*target), to_string(partition->replicas())));
+  }
+  if (partition->leader() == kNoBroker) elect_leader(decision, *partition);
+  return std::nullopt;
+}
+
+}  // namespace
+
+Assignment begin_move(const Assignment& current, const BrokerList& target) {
+  const BrokerList origin = minus(current.replicas, current.adding);
+  Assignment next{
+      .replicas = target, .adding = minus(target, origin), .removing = minus(origin, target)};
+  next.replicas.insert(next.replicas.end(), next.removing.begin(), next.removing.end());
+  return next;
+}
+
+wire::AlterPartitionReassignmentsResponse reassign(
+    Decision& decision, const wire::AlterPartitionReassignmentsRequest& request) {
+  wire::AlterPartitionReassignmentsResponse response;
+  for (const auto& topic : request.topics) {
+    auto& results = response.topics.emplace_back(topic.name).partitions;
+    for (const auto& [index, target] : topic.partitions) {
+      results.push_back({index});
+      if (const auto refusal = move_partition(decision, {topic.name, index}, target)) {
+        results.back() = {index, refusal->error, refusal->message};
+      }
+    }
+  }
+  return response;
+}
+
+wire::ListPartitionReassignmentsResponse list_reassignments(
+    Decision& decision, const wire::ListPartitionReassignmentsRequest& request) {
+  wire::ListPartitionReassignmentsResponse response;
+  for (const TopicPartition& id : decision.cluster.named_or_all(request.topics)) {
+    const PartitionInfo* partition = decision.cluster.find(id);
+    if (partition == nullptr || !partition->assignment.is_moving()) continue;
+    const auto& [replicas, adding, removing] = partition->assignment;
+    wire::topic_entry(response.topics, id.topic)
+        .partitions.push_back({id.index, replicas, adding, removing});
+  }
+  return response;
+}
+
+void finish_move_if_ready(Decision& decision, PartitionInfo& partition) {
+  if (partition.assignment.is_moving()) try_to_finish(decision, partition);
+}
+
+}  // namespace brokerlab

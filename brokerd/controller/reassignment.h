@@ -1,0 +1,24 @@
+// Moving a partition's replicas to other brokers. Nothing else ever does: a dead broker's replicas
+// stay its own until someone asks for this.
+//
+// The replica list first grows to the old and the new together, and the new ones copy the log like
+// any follower. Once all of the target are in the ISR, the rest go. Both stages are in the topic's
+// znode, so a new controller carries on. Kafka: KafkaController.onPartitionReassignment.
+#pragma once
+#include "brokerd/controller/decision.h"
+#include "brokerd/wire/reassignments.h"
+
+namespace brokerlab {
+
+// The first stage on the way from `current`, which may itself be a first stage, to `target`.
+[[nodiscard]] Assignment begin_move(const Assignment& current, const BrokerList& target);
+
+[[nodiscard]] wire::AlterPartitionReassignmentsResponse reassign(
+    Decision& decision, const wire::AlterPartitionReassignmentsRequest& request);
+[[nodiscard]] wire::ListPartitionReassignmentsResponse list_reassignments(
+    Decision& decision, const wire::ListPartitionReassignmentsRequest& request);
+
+// To follow whatever may have made a move complete. There is no timeout.
+void finish_move_if_ready(Decision& decision, PartitionInfo& partition);
+
+}  // namespace brokerlab

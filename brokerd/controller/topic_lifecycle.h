@@ -1,0 +1,23 @@
+// Growing and deleting topics.
+//
+// A deleted topic vanishes from metadata at once, but its znodes stay until every replica's broker
+// has confirmed. A dead broker so holds up the end of it, and the name cannot be used meanwhile.
+// Kafka: TopicDeletionManager.
+#pragma once
+#include "brokerd/controller/decision.h"
+#include "brokerd/wire/error.h"
+
+namespace brokerlab {
+
+// `added` are the replica lists of the partitions from `first_index` on.
+[[nodiscard]] std::optional<Refusal> grow_topic(Decision& decision, const std::string& name,
+                                                std::size_t first_index,
+                                                const std::vector<BrokerList>& added);
+
+void mark_for_deletion(Decision& decision, const std::string& name);
+// Of the marked topics, those with no reassignment under way. Call it when no rule is at work on
+// their partitions.
+void begin_deletions(Decision& decision);
+void on_replicas_deleted(Decision& decision, const std::string& name, BrokerId broker);
+
+}  // namespace brokerlab

@@ -1,0 +1,58 @@
+// One round of compaction on one log: of the records with the same key, only the latest is kept.
+// Offsets do not change, so a compacted log has gaps. Every replica compacts by itself.
+//
+// It first maps each key in the not yet compacted part to its latest offset, and then copies the
+// log without the outdated records, merging small segments. Both go in small steps, between which
+// the broker serves. The active segment and all that is uncommitted stay as they are.
+// Kafka: LogCleaner.
+#pragma once
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "brokerd/log/log.h"
+#include "brokerd/log/records.h"
+
+namespace brokerlab {
+
+class Compaction {
+ public:
+  // When the keys take this much memory, the rest of the log is left for the next round.
+  static constexpr std::size_t kKeyBytesMax = std::size_t{64} << 20;
+
+  // How far a round would get, or nothing if too little has been written since the last.
+  [[nodiscard]] static std::optional<Offset> worthwhile_end(Log& log, std::int64_t unix_time_ms);
+
+  // `done` may destroy this. If the log is truncated or deleted meanwhile, the round just ends.
+  Compaction(Log& log, Offset end, Platform platform, std::function<void()> done);
+  ~Compaction();
+
+ private:
+  using BatchVisitor = std::function<void(const BatchHeader&, std::string_view batch)>;
+
+  void finish();
+  void go_on_with(void (Compaction::*step)());
+  void map_keys();
+  void begin_group();
+  void copy_batches();
+  void swap_in_copy();
+  [[nodiscard]] bool for_next_batches(Offset limit, const BatchVisitor& visit);
+  [[nodiscard]] Bytes without_outdated(BatchHeader header, std::string_view batch) const;
+  [[nodiscard]] bool is_outdated(const BatchHeader& header, const Record& record) const;
+
+  Log& log_;
+  Platform platform_;
+  std::function<void()> done_;
+  std::function<bool()> is_log_unchanged_;
+  std::int64_t began_at_ms_;
+  Offset end_;
+  Offset position_;
+  std::unordered_map<std::string, Offset> latest_;
+  std::size_t key_bytes_ = 0;
+  Offset group_end_{0};  // Of the segments being merged into `copy_`.
+  std::optional<Segment> copy_;
+  Timer next_step_;
+  Lifetime lifetime_;
+};
+
+}  // namespace brokerlab

@@ -1,0 +1,59 @@
+// A log's producer states on disk. A snapshot holds the states as of the offset in its name, and
+// spares a restart or a truncation the reading of all that lies before.
+#include "brokerd/log/log.h"
+
+namespace brokerlab {
+namespace {
+
+constexpr std::string_view kSnapshotSuffix = ".snapshot";
+
+}  // namespace
+
+std::string Log::snapshot_path(Offset offset) const {
+  return folder_ + '/' + offset_file_name(offset, kSnapshotSuffix);
+}
+
+void Log::find_snapshots(const std::vector<std::string>& file_names) {
+  for (const std::string& name : file_names) {
+    if (const auto offset = parse_offset_file_name(name, kSnapshotSuffix))
+      snapshots_.insert(*offset);
+  }
+}
+
+void Log::save_snapshot() {
+  if (end() == start_ || !snapshots_.insert(end()).second) return;
+  platform_.disk.replace_later(snapshot_path(end()), producers_.format());
+}
+
+// One for each segment is kept, and the latest.
+void Log::drop_useless_snapshots() {
+  std::vector<Offset> useless;
+  const auto past_end = snapshots_.upper_bound(end());
+  for (auto at = snapshots_.begin(); at != snapshots_.end(); ++at) {
+    if (!segments_.contains(*at) && std::next(at) != past_end) useless.push_back(*at);
+  }
+  // One that was written after its removal would vouch for batches that are gone.
+  if (past_end != snapshots_.end()) platform_.disk.finish_background_work();
+  for (const Offset offset : useless) {
+    snapshots_.erase(offset);
+    platform_.disk.remove(snapshot_path(offset));
+  }
+}
+
+void Log::rebuild_producers() {
+  drop_useless_snapshots();
+  producers_ = {};
+  Offset from = segments_.begin()->first;
+  for (auto at = snapshots_.rbegin(); at != snapshots_.rend(); ++at) {
+    auto saved = ProducerStates::parse(platform_.disk.read_file(snapshot_path(*at)).value_or(""));
+    if (!saved) continue;
+    producers_ = std::move(*saved);
+    from = *at;
+    break;
+  }
+  for (auto at = segment_from(from); at != segments_.end(); ++at) {
+    at->second.for_each_header(from, [&](const BatchHeader& header) { producers_.note(header); });
+  }
+}
+
+}  // namespace brokerlab
