@@ -41,6 +41,22 @@ std::uint64_t last_post_number(const Lab& lab, BrokerId broker) {
   return post ? post->number : 0;
 }
 
+// The words that are spelled as NodeExists or KAFKA_STORAGE_ERROR are.
+std::vector<std::string> error_names_in(std::string message) {
+  const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
+  std::ranges::replace_if(
+      message,
+      [](char mark) { return std::string_view("().,:").find(mark) != std::string_view::npos; },
+      ' ');
+  std::vector<std::string> names;
+  for (const std::string_view word : split(message, ' ')) {
+    if (std::ranges::count_if(word, is_capital) > 1 && is_capital(word[0])) {
+      names.emplace_back(word);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Parameter set_parameter(std::string help) {
@@ -70,7 +86,9 @@ std::optional<std::string> fatal_message(const Lab& lab, BrokerId broker) {
   log.read([&](std::string_view line) { last = line; });
   const std::size_t at = last.find(kFatal);
   if (at == std::string::npos) return std::nullopt;
-  return printable(trim(last.substr(at + kFatal.size())));
+  const std::string reason = printable(trim(last.substr(at + kFatal.size())));
+  const std::string name = fmt::format("Broker {} ", broker);
+  return reason.starts_with(name) ? reason : name + "cannot run: " + reason;
 }
 
 bool Launcher::may_move(const BrokerPlan& plan) {
@@ -150,9 +168,7 @@ void Launcher::retry_or_refuse(Launched& broker) {
   if (!fatal) {
     throw Refused(fmt::format("Broker {0} died while starting. See: ctl logs {0}", id));
   }
-  std::vector<std::string> names;
-  if (fatal->find("NodeExists") != std::string::npos) names.emplace_back("NodeExists");
-  throw Refused(fmt::format("Broker {} could not start: {}", id, *fatal), names);
+  throw Refused(*fatal, error_names_in(*fatal));
 }
 
 void Launcher::wait_until(const std::string& what, const Ready& ready) {

@@ -53,7 +53,7 @@ class Launcher {
   std::vector<Launched> launched_;
 };
 
-// Why a stopped broker gave up, if the last line of its log says that it did.
+// A sentence on why a stopped broker gave up, if the last line of its log says that it did.
 [[nodiscard]] std::optional<std::string> fatal_message(const Lab& lab, BrokerId broker);
 
 }  // namespace brokerlab::lab

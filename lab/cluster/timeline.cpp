@@ -6,6 +6,7 @@
 #include <set>
 
 #include "brokerd/base/text.h"
+#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -84,6 +85,11 @@ std::vector<std::string> starvation_warnings(const Timeline& timeline, const Sna
 std::string format_event(const JournalEntry& entry) {
   return fmt::format("{:9.3f} s  {:<8}  {}", in_seconds(entry.time.time_since_epoch()),
                      printable(entry.actor), printable(entry.event.text));
+}
+
+std::string format_event_wrapped(const JournalEntry& entry) {
+  constexpr std::size_t kTextColumn = 23;
+  return wrap(format_event(entry), kTextColumn);
 }
 
 }  // namespace brokerlab::lab

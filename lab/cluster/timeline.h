@@ -41,5 +41,6 @@ class TimelineReader {
 
 // "   12.345 s  broker-2  What happened."
 [[nodiscard]] std::string format_event(const JournalEntry& entry);
+[[nodiscard]] std::string format_event_wrapped(const JournalEntry& entry);
 
 }  // namespace brokerlab::lab

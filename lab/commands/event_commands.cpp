@@ -36,11 +36,17 @@ Output run_events(Context& context, const Arguments& arguments) {
            std::ranges::any_of(brokers, [&](BrokerId id) { return involves(entry, id); });
   };
   TimelineReader reader(lab);
+  std::int64_t shown_max = arguments.has("--last") ? arguments.integer("--last") : INT64_MAX;
   return stream_news(context, arguments.has("--follow"), [&] {
     lab.refresh();
-    for (const JournalEntry& entry : reader.read()) {
-      if (!wanted(entry)) continue;
-      const std::string line = format_event(entry);
+    Timeline news = reader.read();
+    std::erase_if(news, std::not_fn(wanted));
+    news.erase(news.begin(), news.end() - std::min(std::ssize(news), shown_max));
+    shown_max = INT64_MAX;
+    for (const JournalEntry& entry : news) {
+      // A transcript is for reading. At a shell, a line for each suits grep.
+      const std::string line =
+          context.in_script ? format_event_wrapped(entry) : format_event(entry);
       context.console.emit(
           {entry.actor == "ctl" ? context.console.styled(Style::kStrong, line) : line,
            Json::verbatim(to_json_line(entry))});
@@ -75,7 +81,8 @@ std::vector<Command> event_commands() {
        .use = Command::Use::kLooks,
        .parameters = {follow,
                       {"--partition", partition_type(), "Only this partition's"},
-                      {"--broker", broker_type(), "Only those by or about this broker"}},
+                      {"--broker", broker_type(), "Only those by or about this broker"},
+                      {"--last", integer_type(0, INT32_MAX), "Only that many of those so far"}},
        .run = run_events},
       {.words = "logs",
        .summary = "Show a broker's log",

@@ -79,7 +79,7 @@ class Expectation {
     const Timeline story =
         events_behind(timeline, [this](const JournalEntry& entry) { return bears_on_it(entry); });
     if (!story.empty()) message += "\nWhat led here:";
-    for (const JournalEntry& entry : story) message += "\n" + format_event(entry);
+    for (const JournalEntry& entry : story) message += "\n" + format_event_wrapped(entry);
     if (const auto change = pending_change(cluster_)) {
       message += fmt::format("\nThe cluster was still waiting for {}.", *change);
     }
@@ -113,7 +113,7 @@ Output run_expect(Context& context, const Arguments& arguments) {
     return expectation.success("", {});
   }
   const bool within = arguments.text("WHEN") == "within";
-  const Wait wait = expectation.wait((within ? "" : "any break in ") + expectation.claim());
+  const Wait wait = expectation.wait(expectation.claim() + (within ? "" : " to last"));
   const Instant began = context.lab().controls().now();
   const bool ended_early = context.wait_until(wait, [&] { return expectation.look() == within; });
   const Duration waited = context.lab().controls().now() - began;

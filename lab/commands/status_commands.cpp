@@ -16,7 +16,9 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::size_t kPartitionRowsMax = 9;  // Without --all. Those in trouble are kept.
+// Without --all, partitions get the lines that are left. Those in trouble are kept.
+constexpr std::ptrdiff_t kScreenLines = 23;
+constexpr std::ptrdiff_t kPartitionRowsMin = 3;
 constexpr int kSessionBarWidth = 12;
 
 using Partitions = std::vector<const PartitionStatus*>;
@@ -41,12 +43,18 @@ class StatusPage {
   [[nodiscard]] std::string text(const Partitions& partitions, bool all,
                                  const std::vector<std::string>& warnings) const {
     std::vector<std::string> blocks = {headline(), brokers_table()};
-    if (!partitions.empty()) blocks.push_back(partitions_table(partitions, all));
     std::vector<std::string> lines = remarks();
     for (const std::string& warning : warnings) {
       lines.push_back(remark(Style::kBad, "LAB", warning));
     }
     if (!lines.empty()) blocks.push_back(join(lines, "\n"));
+    if (!partitions.empty()) {
+      // The table also takes a blank line, a heading and a last line.
+      const auto used = std::ssize(split(join(blocks, "\n\n"), '\n')) + 3;
+      const std::size_t rows = std::max(kScreenLines - used, kPartitionRowsMin);
+      blocks.insert(blocks.begin() + 2,
+                    partitions_table(partitions, all ? partitions.size() : rows));
+    }
     return join(blocks, "\n\n");
   }
 
@@ -155,14 +163,14 @@ class StatusPage {
         trouble(partition)};
   }
 
-  [[nodiscard]] std::string partitions_table(Partitions partitions, bool all) const {
+  [[nodiscard]] std::string partitions_table(Partitions partitions, std::size_t rows_max) const {
     const std::size_t total = partitions.size();
-    if (!all && total > kPartitionRowsMax) {
+    if (total > rows_max) {
       std::ranges::stable_partition(partitions,
                                     [&](auto* each) { return !trouble(*each).empty(); });
       std::ranges::stable_partition(
           partitions, [](auto* each) { return !each->partition.topic.starts_with("__"); });
-      partitions.resize(kPartitionRowsMax);
+      partitions.resize(rows_max);
     }
     std::vector<Row> rows = {heading({"PARTITION", "LEADER", "REPLICAS", "ISR", "HW", "LOG ENDS"})};
     for (const PartitionStatus* const partition : partitions) {
@@ -207,8 +215,7 @@ class StatusPage {
                                          broker.id, broker.view->controller_epoch)));
     }
     if (const auto fatal = broker.process ? std::nullopt : fatal_message(lab_, broker.id)) {
-      lines.push_back(
-          remark(Style::kBad, "HALTED", fmt::format("Broker {}: {}", broker.id, *fatal)));
+      lines.push_back(remark(Style::kBad, "HALTED", *fatal));
     }
   }
 

@@ -146,7 +146,7 @@ def test_a_full_disk_halts_its_broker_and_status_says_why(cluster):
     cluster.ctl("produce ftest x --partition 1 --retries 0", status=None)
     cluster.expect("live == 1,3 within 10session")
     text = cluster.ctl("status").stdout
-    assert "Broker 2: disk full" in text and "HALTED: Broker 2" in text
+    assert "Broker 2: disk full" in text and "HALTED: Broker 2 halts" in text
 
 
 def test_wipe_empties_only_a_stopped_broker(cluster):

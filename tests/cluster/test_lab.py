@@ -188,8 +188,9 @@ def test_purge_deletes_a_damaged_lab_but_nothing_that_it_links_to(lab, tmp_path)
     (outside / "file").touch()
     (lab.folder / "link").symlink_to(outside)
     lab.ctl("pause all")
-    for path in (lab.folder / "shm").iterdir():
-        path.write_bytes(b"rubbish")
+    for path in (lab.folder / "shm").rglob("*"):
+        if path.is_file():
+            path.write_bytes(b"rubbish")
     assert str(lab.folder) in lab.refused("status")
     lab.ctl("down --purge")
     assert not lab.folder.exists() and (outside / "file").exists()
@@ -207,8 +208,9 @@ def test_up_says_why_a_broker_could_not_start_and_leaves_no_process(lab):
     lab.up()
     lab.ctl("down")
     shutil.copy(lab.folder / "broker-1/data/meta.properties", lab.folder / "broker-3/data")
-    message = lab.refused("up")
-    assert "Broker 3 could not start" in message and "meta.properties" in message
+    refusal = lab.json("up", status=1)
+    assert refusal["error"].startswith("Broker 3 cannot run: the log folder")
+    assert refusal["error_names"] == ["InconsistentBrokerId"]
     assert not processes_under(lab.folder)
 
 

@@ -157,6 +157,7 @@ def test_an_election_can_be_traced_back_to_the_kill(cluster):
     assert all(event["cause"] in events for event in events.values() if event["cause"])
     about = cluster.events("--partition", "ftest-1")
     assert {(event["topic"], event["partition"]) for event in about} == {("ftest", 1)}
+    assert cluster.events("--partition", "ftest-1", "--last", "2") == about[-2:]
     chain = [about[-1]]
     while chain[-1]["cause"]:
         chain.append(events[chain[-1]["cause"]])
