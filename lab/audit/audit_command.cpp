@@ -14,7 +14,7 @@ constexpr Milliseconds kAuditFactPoll{10};
 Output audit_topic(Context& context, const Arguments& arguments) {
   const Audit audit = take_audit(context, arguments.text("TOPIC"));
   const Duration gap_min = std::min<Duration>(context.lab().units().session / 2, kLatencyMax);
-  return report_audit(context.console, audit, find_gaps(audit.ledger, audit.time, gap_min));
+  return report_audit(context.console, audit, gap_min);
 }
 
 // These need no log, and so no broker.

@@ -9,7 +9,6 @@ namespace {
 struct Effort {
   Instant start;
   Instant end;
-  bool had_failure = false;
   bool ongoing = false;
 };
 
@@ -27,7 +26,7 @@ void add_run_to_histories(std::map<std::int32_t, PartitionHistory>& histories, c
   };
   std::map<std::int32_t, Current> currents;
   const auto finish = [&](std::int32_t partition, const Effort& effort) {
-    if (!effort.had_failure && effort.end - effort.start < length_min) return;
+    if (effort.end - effort.start < length_min) return;
     histories[partition].efforts.push_back(effort);
   };
   for (const Write& write : run.writes) {
@@ -44,12 +43,11 @@ void add_run_to_histories(std::map<std::int32_t, PartitionHistory>& histories, c
       finish(write.partition, std::exchange(effort, fresh));
     }
     effort.end = std::max(effort.end, pending ? now : write.settled_at);
-    effort.had_failure |= failed;
     effort.ongoing |= pending;
     last_failed = failed;
   }
   for (auto& [partition, current] : currents) {
-    if (current.last_failed && run.open) current.effort = {current.effort.start, now, true, true};
+    if (current.last_failed && run.open) current.effort = {current.effort.start, now, true};
     finish(partition, current.effort);
   }
 }
@@ -70,14 +68,11 @@ void cut_into_gaps(std::vector<Gap>& gaps, std::int32_t partition, PartitionHist
                    Duration length_min) {
   std::ranges::sort(history.acks);
   std::ranges::sort(history.failures);
-  auto failure = history.failures.begin();
   const auto consider = [&](Instant start, Instant end, bool ongoing) {
-    const auto first =
-        std::exchange(failure, std::upper_bound(failure, history.failures.end(), end));
-    const std::int64_t failed = failure - first;
-    if (failed > 0 || end - start >= length_min) {
-      gaps.push_back({partition, start, end, failed, ongoing});
-    }
+    if (end - start < length_min) return;
+    const std::int64_t failed = std::ranges::upper_bound(history.failures, end) -
+                                std::ranges::lower_bound(history.failures, start);
+    gaps.push_back({partition, start, end, failed, ongoing});
   };
   for (const Effort& effort : merge_efforts(std::move(history.efforts))) {
     Instant start = effort.start;

@@ -16,7 +16,7 @@ struct Gap {
   bool operator==(const Gap&) const = default;
 };
 
-// In order of start. A gap shorter than `length_min` is mere latency, unless a write failed in it.
+// In order of start. A gap shorter than `length_min` is mere latency.
 [[nodiscard]] std::vector<Gap> find_gaps(const Ledger& ledger, Instant now, Duration length_min);
 
 }  // namespace brokerlab::lab

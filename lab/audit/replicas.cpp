@@ -116,7 +116,8 @@ std::string tell_divergence(const std::vector<ReplicaColumn>& columns,
                                  brokers.size() == 1 ? "has" : "have",
                                  stretch->cells[first]->epoch));
   }
-  return fmt::format("The logs diverge at offset {}: {}.", stretch->start, join(claims, ", and "));
+  return fmt::format("The logs diverge at offset {}:\n  {}.", stretch->start,
+                     join(claims, ",\n  "));
 }
 
 std::string tell_agreement(const std::vector<ReplicaColumn>& columns,

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/audit/gaps.h"
 #include "lab/clients/workload/client_options.h"
 #include "lab/command/table.h"
 
@@ -101,8 +102,9 @@ std::string count_table(const Console& console, const Audit& audit) {
   return format_table(rows);
 }
 
-std::string gap_table(const Audit& audit, std::vector<Gap> gaps) {
-  if (gaps.empty()) return "There was no gap in availability.";
+std::string gap_table(const Audit& audit, std::vector<Gap> gaps, Duration gap_min) {
+  if (gaps.empty())
+    return "There was no gap in availability of " + format_duration(gap_min) + " or more.";
   std::string title = "Gaps in availability, when no write was acknowledged";
   if (gaps.size() > kGapsShownMax) {
     title += fmt::format(" (the {} longest of {}; --json has all)", kGapsShownMax, gaps.size());
@@ -253,7 +255,8 @@ std::string tell_unreadable(const Audit& audit) {
   return join(lines, "\n");
 }
 
-Output report_audit(const Console& console, const Audit& audit, const std::vector<Gap>& gaps) {
+Output report_audit(const Console& console, const Audit& audit, Duration gap_min) {
+  const std::vector<Gap> gaps = find_gaps(audit.ledger, audit.time, gap_min);
   const std::set<RecordId> seen = lost_after_reading(audit);
   const std::int64_t sent = audit.findings.counts.sent;
   const std::string text =
@@ -263,7 +266,7 @@ Output report_audit(const Console& console, const Audit& audit, const std::vecto
                       audit.topic)
                 : fmt::format("{} to {}\n{}\n\n{}\n\n{}", counted(sent, "write"), audit.topic,
                               count_table(console, audit), verdict_of(console, audit, seen),
-                              gap_table(audit, gaps));
+                              gap_table(audit, gaps, gap_min));
   return {text, audit_json(audit, gaps, seen)};
 }
 

@@ -3,12 +3,10 @@
 #include <string>
 
 #include "lab/audit/audit.h"
-#include "lab/audit/gaps.h"
 
 namespace brokerlab::lab {
 
-[[nodiscard]] Output report_audit(const Console& console, const Audit& audit,
-                                  const std::vector<Gap>& gaps);
+[[nodiscard]] Output report_audit(const Console& console, const Audit& audit, Duration gap_min);
 
 // These two are a sentence a line.
 [[nodiscard]] std::string tell_losses(const Audit& audit, const std::set<RecordId>& seen);

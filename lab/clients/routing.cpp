@@ -69,6 +69,7 @@ void ask_controller(Context& context, Duration timeout,
                     const std::function<Error(const BrokerStatus&, const Patience&)>& ask) {
   const Duration deadline = real_time() + timeout;
   std::string obstacle;
+  bool sent = false;
   std::vector<std::string> errors{to_string(Error::kRequestTimedOut)};
   const auto attempt = [&] {
     const Snapshot cluster = take_snapshot(context.lab());
@@ -79,6 +80,7 @@ void ask_controller(Context& context, Duration timeout,
     }
     if (real_time() >= deadline && !obstacle.empty()) return false;
     const auto replaced = [&] { return take_snapshot(context.lab()).controller != controller->id; };
+    sent |= controller->state != ProcessState::kStopped;
     Error error = Error::kNone;
     try {
       error = ask(*controller, {.timeout = deadline - real_time(), .hopeless = replaced});
@@ -94,10 +96,12 @@ void ask_controller(Context& context, Duration timeout,
     return false;
   };
   if (context.wait_until({"a controller", timeout, false, kControllerRetryRest}, attempt)) return;
-  throw Refused(fmt::format("Gave up after {} ({}). {}, and only the controller can do this. A "
-                            "request that reached it may still take effect. Look at `ctl status`.",
-                            format_duration(timeout), join(errors, ", "), obstacle),
-                errors);
+  throw Refused(
+      fmt::format(
+          "Gave up after {} ({}). {}, and only the controller can do this.{} Look at `ctl status`.",
+          format_duration(timeout), join(errors, ", "), obstacle,
+          sent ? " The request may still take effect." : ""),
+      errors);
 }
 
 wire::MetadataResponse fetch_metadata(Context& context, const BrokerStatus& broker,

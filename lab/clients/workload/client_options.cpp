@@ -1,6 +1,12 @@
 #include "lab/clients/workload/client_options.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/wire/api_versions.h"
 #include "brokerd/wire/produce.h"
+#include "lab/clients/routing.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
 
@@ -27,6 +33,24 @@ std::string default_bootstrap(const Snapshot& cluster) {
   }
   if (running.empty()) return cluster.bootstrap();
   return join(registered.empty() ? running : registered, ",");
+}
+
+// librdkafka would wait for ever for a broker that has groups.
+void require_api(Context& context, const Snapshot& cluster, wire::ApiKey key, const char* option) {
+  const std::vector<const BrokerStatus*> brokers = brokers_in_touch(cluster);
+  if (brokers.empty()) return;
+  try {
+    const auto apis = call(context, *brokers.front(),
+                           wire::ApiVersionsRequest{.client_software_name = kClientId,
+                                                    .client_software_version = "1"},
+                           {context.lab().units().session})
+                          .apis;
+    if (std::ranges::any_of(apis, [&](const auto& api) { return api.key == key; })) return;
+  } catch (const NoAnswer&) {
+    return;  // The client will tell of that.
+  }
+  throw_refusal(fmt::format("{} needs {}, which the brokers do not have", option, to_string(key)),
+                Error::kUnsupportedVersion, "Leave it out.");
 }
 
 }  // namespace
@@ -71,6 +95,10 @@ ClientOptions client_options(Context& context, const Snapshot& cluster,
   }
   if (arguments.has("--retries")) options.retries = arguments.integer("--retries");
   if (arguments.has("--group")) options.group = arguments.text("--group");
+  if (!options.group.empty()) require_api(context, cluster, wire::ApiKey::kJoinGroup, "--group");
+  if (options.idempotent) {
+    require_api(context, cluster, wire::ApiKey::kInitProducerId, "--idempotence on");
+  }
   return options;
 }
 

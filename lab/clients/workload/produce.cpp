@@ -130,6 +130,7 @@ std::vector<NewRecord> gather_one_request(Context& context, RecordMaker& maker) 
 std::string tell_partition(const std::string& topic, std::int32_t index,
                            const PartitionWrites& writes, std::int16_t acks) {
   std::string text = fmt::format("{}-{}: ", topic, index);
+  if (writes.acked == 0) return text + "no record acknowledged.";
   if (acks == 0) {
     return text + fmt::format("{} sent to {} with acks=0, so nobody will say if it arrived.",
                               counted(writes.acked, "record"), name_brokers(writes.brokers));
@@ -146,8 +147,7 @@ Output tell_production(const Production& result, const ClientOptions& options) {
   std::vector<Json> partitions;
   const auto known = [](Offset offset) { return offset == kNoOffset ? Json() : Json(offset); };
   for (const auto& [index, writes] : result.writes) {
-    if (writes.acked > 0)
-      lines.push_back(tell_partition(options.topic, index, writes, options.acks));
+    lines.push_back(tell_partition(options.topic, index, writes, options.acks));
     partitions.push_back(Json::object({{"partition", index},
                                        {"acked", writes.acked},
                                        {"failed", writes.sent - writes.acked},
@@ -157,10 +157,10 @@ Output tell_production(const Production& result, const ClientOptions& options) {
   }
   const WriteCounts total = total_of(result.writes);
   if (lines.size() > kPartitionsShownMax) {
-    lines = {fmt::format("Wrote {} to {} partitions of {} with {}.", counted(total.acked, "record"),
-                         lines.size(), options.topic, acks_name(options.acks))};
+    lines = {fmt::format("{}: {} acknowledged with {}.", options.topic,
+                         counted(total.acked, "record"), acks_name(options.acks))};
   }
-  if (total.acked == 0) lines = {"Nothing was written."};
+  if (total.sent == 0) lines = {"There was nothing to write."};
   return {join(lines, "\n"), Json::object({{"topic", options.topic},
                                            {"sent", total.sent},
                                            {"acked", total.acked},

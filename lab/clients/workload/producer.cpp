@@ -37,7 +37,7 @@ void PartitionWrites::count_ack(BrokerId broker, Offset offset) {
   if (!contains(brokers, broker)) brokers.push_back(broker);
   if (offset == kNoOffset) return;
   if (first_offset == kNoOffset || offset < first_offset) first_offset = offset;
-  last_offset = std::max(last_offset, offset);
+  last_offset = offset;
 }
 
 Producer::Producer(Lab& lab, LedgerWriter& ledger, const ClientOptions& options,
@@ -77,11 +77,11 @@ void Producer::hand_over(Pending& write) {
   }};
   rd_kafka_error_t* const error = rd_kafka_produceva(client_.handle(), parts.data(), parts.size());
   if (error == nullptr) return;
-  rd_kafka_resp_err_t code = rd_kafka_error_code(error);
-  if (code == RD_KAFKA_RESP_ERR__FATAL) code = rd_kafka_fatal_error(client_.handle(), nullptr, 0);
-  client_.note({kafka_error(code), kNoBroker, record.partition,
-                std::string("the client says '") + rd_kafka_err2str(code) + "'"});
+  const rd_kafka_resp_err_t code = rd_kafka_error_code(error);
   rd_kafka_error_destroy(error);
+  if (code != RD_KAFKA_RESP_ERR__FATAL) {
+    client_.note({kafka_error(code), kNoBroker, record.partition, "the client would not send it"});
+  }
   fail(write, code);
 }
 
@@ -106,6 +106,12 @@ void Producer::on_delivery(const rd_kafka_message_t& message) {
 
 void Producer::fail(const Pending& write, rd_kafka_resp_err_t code) {
   const std::int32_t partition = write.record.partition;
+  // After a fatal error, such as a gap in an idempotent producer's sequence, every write fails.
+  std::array<char, 256> cause{};
+  if (const auto fatal = rd_kafka_fatal_error(client_.handle(), cause.data(), cause.size())) {
+    code = fatal;
+    client_.note({.error = kafka_error(code), .detail = cause.data()});
+  }
   Error error = kafka_error(code);
   // The error that made the write wait says more than the timeout that ended the wait.
   if (error == Error::kRequestTimedOut && client_.last_error(partition) != Error::kNone) {
