@@ -7,15 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "shm/host_crash.h"
 #include "shm/options.h"
 #include "shm/tree.h"
 
 namespace brokerlab::shm {
-
-// Made when the registry is opened after a crash of the host, which may have cost it its last
-// kUnsyncedTransactionsMax transactions. The transaction that deletes it is synced at once.
-inline constexpr const char* kHostCrashedPath = "/host_crashed";
-inline constexpr int kUnsyncedTransactionsMax = 256;
 
 struct SessionStatus {
   SessionId id = SessionId::kNone;

@@ -1,7 +1,7 @@
 #include "brokerd/controller/controller_store.h"
 
 #include "brokerd/base/text.h"
-#include "shm/registry.h"
+#include "shm/host_crash.h"
 
 namespace brokerlab {
 namespace {

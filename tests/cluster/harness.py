@@ -2,7 +2,9 @@
 
 import json
 import os
+import random
 import shlex
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -38,6 +40,22 @@ def wait_for(condition, what="a condition", seconds=20):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}"
         time.sleep(0.01)
     return value
+
+
+def free_port():
+    """Reserved as ctl does it: below the ephemeral range, with a connection left in TIME_WAIT."""
+    while True:
+        address = ("127.0.0.1", random.SystemRandom().randrange(10000, 32768))
+        with socket.socket() as listener:
+            try:
+                listener.bind(address)
+            except OSError:
+                continue
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.listen()
+            with socket.create_connection(address):
+                listener.accept()[0].close()
+            return address[1]
 
 
 def process_state(pid):

@@ -1,13 +1,6 @@
 """What start, stop, kill, restart, pause and resume do to a broker's process."""
 
-import socket
-
-from harness import BIN, process_state, wait_for
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+from harness import BIN, free_port, process_state, wait_for
 
 
 def test_each_signal_has_taken_effect_when_its_command_returns(lab):

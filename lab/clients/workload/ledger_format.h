@@ -1,6 +1,6 @@
 // The ledger's stored form. Each run of `produce`, `load` or `consume` appends to a file of its
 // own, so writers never meet, and a killed one leaves at worst a last entry that is cut short.
-// docs/data.md has the layout.
+// docs/topics-and-data.md has the layout.
 #pragma once
 #include <cstdint>
 #include <optional>
