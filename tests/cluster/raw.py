@@ -88,7 +88,11 @@ def produce_request(topic, partition, data, acks=-1):
     )
 
 
-def produce(lab, broker, topic, partition, data, acks=-1):
+def produce_result(reply, topic):
     """Kafka's error code, and the batch's offset."""
-    reply = exchange(lab, broker, produce_request(topic, partition, data, acks))
     return struct.unpack_from(">hq", reply, 4 + len(string(topic)) + 4 + 4)
+
+
+def produce(lab, broker, topic, partition, data, acks=-1):
+    reply = exchange(lab, broker, produce_request(topic, partition, data, acks))
+    return produce_result(reply, topic)
