@@ -10,6 +10,10 @@
 #include "brokerd/replication/replica_manager.h"
 #include "brokerd/wire/headers.h"
 
+namespace brokerlab {
+class GroupCoordinator;
+}
+
 namespace brokerlab::api {
 
 struct Services {
@@ -18,6 +22,7 @@ struct Services {
   ReplicaManager& replicas;
   Candidacy& candidacy;
   ProducerIdSource& producer_ids;
+  GroupCoordinator& groups;
 };
 
 // A handler that answers later keeps the pointer.

@@ -21,5 +21,8 @@ using Routes = std::vector<Route>;
 [[nodiscard]] Routes config_routes();
 [[nodiscard]] Routes replica_routes();
 [[nodiscard]] Routes controller_routes();
+[[nodiscard]] Routes group_member_routes();
+[[nodiscard]] Routes group_offset_routes();
+[[nodiscard]] Routes group_admin_routes();
 
 }  // namespace brokerlab::api

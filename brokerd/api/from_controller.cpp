@@ -1,5 +1,6 @@
 // LeaderAndIsr, StopReplica and UpdateMetadata: the controller's orders.
 #include "brokerd/api/dispatch.h"
+#include "brokerd/coordinator/group_coordinator.h"
 
 namespace brokerlab::api {
 namespace {
@@ -15,16 +16,20 @@ void handle_leader_and_isr(Services services, Call<wire::LeaderAndIsrRequest>::P
   }
   const auto obey = [services, call] {
     call->reply(services.replicas.assume_roles(call->request));
+    services.groups.react_to(call->request);
   };
   new_topics.empty() ? obey() : services.configs.load_topics(new_topics, obey);
 }
 
 void handle_stop_replica(Services services, Call<wire::StopReplicaRequest>::Pointer call) {
   call->reply(services.replicas.stop_replicas(call->request));
+  services.groups.react_to(call->request);
 }
 
 void handle_update_metadata(Services services, Call<wire::UpdateMetadataRequest>::Pointer call) {
-  call->reply({services.replicas.update_metadata(call->request)});
+  const Error error = services.replicas.update_metadata(call->request);
+  if (error == Error::kNone) services.groups.react_to(call->request);
+  call->reply({error});
 }
 
 }  // namespace

@@ -118,6 +118,19 @@ constexpr ConfigKey kConfigKeys[] = {
     flag_key("log.cleaner.enable", "true"),
     long_key("log.cleaner.backoff.ms", "15000", 1),
 
+    // Consumer groups.
+    int_key("group.initial.rebalance.delay.ms", "3000", 0),
+    int_key("group.min.session.timeout.ms", "6000", 0),
+    int_key("group.max.session.timeout.ms", "1800000", 0),
+    int_key("group.max.size", "2147483647", 1),
+    int_key("offset.metadata.max.bytes", "4096", 0),
+    int_key("offsets.commit.timeout.ms", "5000", 1),
+    int_key("offsets.retention.minutes", "10080", 1),
+    long_key("offsets.retention.check.interval.ms", "600000", 1),
+    int_key("offsets.topic.num.partitions", "50", 1),
+    int_key("offsets.topic.replication.factor", "3", 1),
+    int_key("offsets.topic.segment.bytes", "104857600", 14),
+
     // Not Kafka 3.9.
     flag_key("lab.history.drop.idle.followers", "false"),
     flag_key("lab.history.commit.below.min.isr", "false"),

@@ -66,6 +66,7 @@ void Broker::open_logs_and_port() {
   }
   replicas_.emplace(context_, logs_);
   producer_ids_.emplace(context_);
+  groups_.emplace(context_, *replicas_);
   cleaner_.emplace(platform_, context_.settings, logs_);
   register_self(start_event_);
 }
@@ -88,7 +89,8 @@ void Broker::on_registered(BrokerEpoch epoch, EventId cause) {
   if (state_ != BrokerState::kRecovery) return;
   state_ = BrokerState::kRunning;
   server_.serve(std::bind_front(
-      api::dispatch, api::Services{context_, configs_, *replicas_, candidacy_, *producer_ids_}));
+      api::dispatch,
+      api::Services{context_, configs_, *replicas_, candidacy_, *producer_ids_, *groups_}));
 }
 
 // It does not exit, and it does not give up a single partition: only the controller can tell it to.

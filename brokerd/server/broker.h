@@ -6,6 +6,7 @@
 #include "brokerd/admin/producer_id_source.h"
 #include "brokerd/config/broker_config.h"
 #include "brokerd/controller/candidacy.h"
+#include "brokerd/coordinator/group_coordinator.h"
 #include "brokerd/log/log_cleaner.h"
 #include "brokerd/metadata/config_watcher.h"
 #include "brokerd/net/socket_server.h"
@@ -54,6 +55,7 @@ class Broker {
   // These talk to peers, and so have to wait for the cluster id.
   std::optional<ReplicaManager> replicas_;
   std::optional<ProducerIdSource> producer_ids_;
+  std::optional<GroupCoordinator> groups_;
   std::optional<ReachabilityProbe> probe_;
   std::optional<ControlledShutdown> shutdown_;
   Candidacy candidacy_;

@@ -1,0 +1,140 @@
+// OffsetCommit, OffsetFetch and OffsetDelete.
+#include "brokerd/wire/group_offsets.h"
+
+#include "brokerd/api/dispatch.h"
+#include "brokerd/coordinator/group_coordinator.h"
+#include "brokerd/coordinator/group_rules.h"
+#include "brokerd/wire/consumer_protocol.h"
+
+namespace brokerlab::api {
+namespace {
+
+using CommitCall = Call<wire::OffsetCommitRequest>;
+
+// Fills in the response with each partition's own error, and returns the offsets that have none.
+// The broker does not check that an offset is in the log.
+CommittedOffsets sort_out_commit(BrokerContext& broker, CommitCall& call) {
+  const std::int64_t now_ms = broker.platform.clock.unix_time_ms();
+  const std::int64_t metadata_bytes_max = broker.settings.number("offset.metadata.max.bytes");
+  std::optional<std::int64_t> expire_time_ms;
+  if (call.request.retention_ms != -1) {
+    expire_time_ms =
+        now_ms + std::clamp<std::int64_t>(call.request.retention_ms, 0, kForever / Milliseconds{1});
+  }
+  CommittedOffsets offsets;
+  for (const auto& topic : std::exchange(call.request.topics, {})) {
+    auto& outcomes = call.response.topics.emplace_back(topic.name).partitions;
+    TopicPartition id{topic.name};
+    for (const auto& asked : topic.partitions) {
+      id.index = asked.index;
+      Error& error = outcomes.emplace_back(asked.index).error;
+      if (broker.metadata.find(id) == nullptr) {
+        error = Error::kUnknownTopicOrPartition;
+      } else if (asked.metadata && std::ssize(*asked.metadata) > metadata_bytes_max) {
+        error = Error::kOffsetMetadataTooLarge;
+      } else {
+        offsets[id] = {asked.offset, asked.leader_epoch, asked.metadata.value_or(""),
+                       asked.commit_time_ms == -1 ? now_ms : asked.commit_time_ms, expire_time_ms};
+      }
+    }
+  }
+  return offsets;
+}
+
+void handle_offset_commit(Services services, CommitCall::Pointer call) {
+  const auto finish = [call](Error error) {
+    for (auto& topic : call->response.topics) {
+      for (auto& outcome : topic.partitions) {
+        if (outcome.error == Error::kNone) outcome.error = error;
+      }
+    }
+    call->reply();
+  };
+  CommittedOffsets offsets = sort_out_commit(services.broker, *call);
+  if (offsets.empty()) return call->reply();
+  const wire::OffsetCommitRequest& request = call->request;
+  const auto found = request.member.generation < 0 ? services.groups.find_or_create(request.group)
+                                                   : services.groups.find(request.group);
+  if (found.error != Error::kNone) return finish(found.error);
+  if (found.group == nullptr) return finish(Error::kIllegalGeneration);
+  const Error error = found.group->membership.admit_commit(request.member);
+  if (error != Error::kNone) return finish(error);
+  found.group->offsets.commit(std::move(offsets), finish);
+}
+
+wire::OffsetFetchResponse::Partition as_fetched(const CommittedOffsets::value_type& entry) {
+  const auto& [id, committed] = entry;
+  return {id.index, committed.offset, committed.leader_epoch, committed.metadata};
+}
+
+// Anyone may ask, member or not. No offset is no error: the consumer goes by auto.offset.reset.
+void handle_offset_fetch(Services services, Call<wire::OffsetFetchRequest>::Pointer call) {
+  const auto found = services.groups.find(call->request.group);
+  // Version 1 has no error but those of its partitions.
+  if (found.error != Error::kNone && call->version() >= 2) {
+    return call->reply({.error = found.error});
+  }
+  static const CommittedOffsets kNoOffsets;
+  const auto& offsets = found.group != nullptr ? found.group->offsets.committed() : kNoOffsets;
+  if (!call->request.topics) {
+    for (const auto& entry : offsets) {
+      wire::topic_entry(call->response.topics, entry.first.topic)
+          .partitions.push_back(as_fetched(entry));
+    }
+    return call->reply();
+  }
+  std::set<TopicPartition> answered;  // Or a short request could ask for gigabytes of metadata.
+  for (const auto& topic : *call->request.topics) {
+    auto& results = call->response.topics.emplace_back(topic.name).partitions;
+    TopicPartition id{topic.name};
+    for (const std::int32_t index : topic.partitions) {
+      id.index = index;
+      if (const auto entry = offsets.find(id); entry == offsets.end()) {
+        results.push_back({.index = index, .error = found.error});
+      } else if (answered.insert(id).second) {
+        results.push_back(as_fetched(*entry));
+      }
+    }
+  }
+  call->reply();
+}
+
+void handle_offset_delete(Services services, Call<wire::OffsetDeleteRequest>::Pointer call) {
+  if (call->request.group.empty()) return call->reply({Error::kInvalidGroupId});
+  const auto found = services.groups.find(call->request.group);
+  if (found.error != Error::kNone) return call->reply({found.error});
+  if (found.group == nullptr) return call->reply({Error::kGroupIdNotFound});
+  const GroupMetadata& group = found.group->metadata();
+  if (group.state != GroupState::kEmpty && group.protocol_type != wire::kConsumerProtocolType) {
+    return call->reply({Error::kNonEmptyGroup});
+  }
+  const auto subscribed = subscribed_topics(group);
+  std::vector<TopicPartition> doomed;
+  for (const auto& topic : call->request.topics) {
+    auto& outcomes = call->response.topics.emplace_back(topic.name).partitions;
+    TopicPartition id{topic.name};
+    for (const auto& [index] : topic.partitions) {
+      id.index = index;
+      Error& error = outcomes.emplace_back(index).error;
+      if (services.broker.metadata.find(id) == nullptr) {
+        error = Error::kUnknownTopicOrPartition;
+      } else if (!subscribed || subscribed->contains(topic.name)) {
+        error = Error::kGroupSubscribedToTopic;
+      } else {
+        doomed.push_back(id);
+      }
+    }
+  }
+  if (!doomed.empty()) {
+    found.home->delete_offsets(*found.group, doomed, EventId::kNone, "a client has deleted them");
+  }
+  call->reply();
+}
+
+}  // namespace
+
+Routes group_offset_routes() {
+  return {route(handle_offset_commit), route(handle_offset_fetch), route(handle_offset_delete)};
+}
+
+}  // namespace brokerlab::api

@@ -1,0 +1,126 @@
+#include "brokerd/coordinator/group_coordinator.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/admin/topic_creation.h"
+#include "brokerd/coordinator/group_rules.h"
+#include "brokerd/metadata/topic_name.h"
+
+namespace brokerlab {
+
+GroupCoordinator::GroupCoordinator(BrokerContext& broker, ReplicaManager& replicas)
+    : broker_(broker), replicas_(replicas), expiry_check_(broker.platform.clock) {
+  expiry_check_.repeat(broker.settings.milliseconds("offsets.retention.check.interval.ms"), [this] {
+    for (auto& [index, partition] : led_) partition.expire_offsets();
+  });
+}
+
+wire::FindCoordinatorResponse GroupCoordinator::locate(const std::string& group) {
+  const MetadataCache& cache = broker_.metadata;
+  if (!cache.topics().contains(kOffsetsTopic)) {
+    return {.error = Error::kCoordinatorNotAvailable, .error_message = create_offsets_topic()};
+  }
+  const TopicPartition home{kOffsetsTopic, partition_of(group)};
+  const MetadataCache::Partition* state = cache.find(home);
+  const BrokerInfo* leader = state != nullptr ? cache.find(state->leader) : nullptr;
+  if (leader == nullptr) {
+    return {.error = Error::kCoordinatorNotAvailable,
+            .error_message = to_string(home) + ", which holds this group, has no leader."};
+  }
+  return {.broker = leader->id, .endpoint = leader->endpoint};
+}
+
+// Returns why there is no coordinator yet. With too few brokers Kafka does not settle for fewer
+// replicas, so no group works until more have started.
+std::string GroupCoordinator::create_offsets_topic() {
+  const Settings& settings = broker_.settings;
+  const std::int64_t factor =
+      std::min<std::int64_t>(settings.number("offsets.topic.replication.factor"), INT16_MAX);
+  const wire::CreateTopicsRequest::Topic wanted{
+      .name = kOffsetsTopic,
+      .partition_count = settings.integer("offsets.topic.num.partitions"),
+      .replication_factor = static_cast<std::int16_t>(factor),
+      .configs = {{"cleanup.policy", "compact"},
+                  {"compression.type", "producer"},
+                  {"segment.bytes", settings.text("offsets.topic.segment.bytes")}}};
+  TopicPlan plan;
+  const auto refusal = plan_topic(broker_, wanted, 0, plan);
+  const std::string text =
+      refusal ? fmt::format(
+                    "No group can work, for {} cannot be created with "
+                    "offsets.topic.replication.factor={}. {}",
+                    kOffsetsTopic, factor, refusal->message)
+              : fmt::format("A client looks for a group's coordinator, so broker {} creates {}.",
+                            broker_.id, kOffsetsTopic);
+  EventId event = EventId::kNone;
+  if (std::exchange(last_hindrance_, text) != text) {
+    event = broker_.platform.journal.record(
+        {.kind = refusal ? "offsets-topic-refused" : "offsets-topic-needed", .text = text});
+  }
+  if (!refusal) create_topic(broker_, plan, event, [](const auto& /*the client will see*/) {});
+  return text;
+}
+
+GroupCoordinator::Lookup GroupCoordinator::find(const std::string& group) {
+  if (group.size() > kGroupIdBytesMax) return {Error::kInvalidGroupId};
+  const auto home = led_.find(partition_of(group));
+  if (home == led_.end()) return {Error::kNotCoordinator};
+  if (home->second.is_loading()) return {Error::kCoordinatorLoadInProgress};
+  return {.home = &home->second, .group = home->second.find(group)};
+}
+
+GroupCoordinator::Lookup GroupCoordinator::find_or_create(const std::string& group) {
+  Lookup found = find(group);
+  if (found.error != Error::kNone || found.group != nullptr) return found;
+  std::size_t count = 0;
+  for (const auto& [index, partition] : led_) count += partition.groups().size();
+  if (count >= kGroupsPerBrokerMax) return {Error::kPolicyViolation};
+  found.group = &found.home->create(group);
+  return found;
+}
+
+void GroupCoordinator::react_to(const wire::LeaderAndIsrRequest& order) {
+  for (const auto& topic : order.topics) {
+    if (topic.name != kOffsetsTopic) continue;
+    for (const auto& state : topic.partitions) follow_role(state.index, EventId::kNone);
+  }
+}
+
+void GroupCoordinator::react_to(const wire::StopReplicaRequest& order) {
+  for (const auto& topic : order.topics) {
+    if (topic.name != kOffsetsTopic) continue;
+    for (const auto& stop : topic.partitions) {
+      follow_role(stop.index, stop.cause.value_or(EventId::kNone));
+    }
+  }
+}
+
+void GroupCoordinator::react_to(const wire::UpdateMetadataRequest& order) {
+  std::set<TopicPartition> deleted;
+  for (const auto& topic : order.topics) {
+    for (const auto& state : topic.partitions) {
+      if (state.leader == wire::kLeaderDuringDelete) deleted.insert({topic.name, state.index});
+    }
+  }
+  if (deleted.empty()) return;
+  for (auto& [index, partition] : led_) partition.delete_offsets_of(deleted, EventId::kNone);
+}
+
+void GroupCoordinator::follow_role(std::int32_t index, EventId cause) {
+  const Partition* replica = replicas_.find_replica({kOffsetsTopic, index}).partition;
+  if (replica != nullptr && replica->is_leader()) {
+    led_.try_emplace(index, broker_, replicas_, *replica);
+  } else if (auto lost = led_.extract(index)) {
+    lost.mapped().resign(replica != nullptr ? replica->role_event() : cause);
+  }
+}
+
+std::int32_t GroupCoordinator::partition_of(const std::string& group) const {
+  const auto topic = broker_.metadata.topics().find(kOffsetsTopic);
+  return offsets_partition_for(group,
+                               topic == broker_.metadata.topics().end()
+                                   ? broker_.settings.integer("offsets.topic.num.partitions")
+                                   : static_cast<std::int32_t>(topic->second.partitions.size()));
+}
+
+}  // namespace brokerlab

@@ -1,0 +1,49 @@
+// This broker's part in consumer groups. There is no election of coordinators: a group belongs to
+// a partition of __consumer_offsets, and whoever leads that partition coordinates the group. So a
+// coordinator fails over, and can be deposed without knowing it, exactly as any leader.
+// Kafka: GroupCoordinator.
+#pragma once
+#include "brokerd/coordinator/offsets_partition.h"
+#include "brokerd/wire/find_coordinator.h"
+
+namespace brokerlab {
+
+// Not Kafka's, which has no such limits.
+inline constexpr std::size_t kGroupsPerBrokerMax = 10'000;  // A further one gets POLICY_VIOLATION.
+inline constexpr std::size_t kGroupIdBytesMax = 1'000;      // A longer one gets INVALID_GROUP_ID.
+
+class GroupCoordinator {
+ public:
+  // With no error, `home` is set, and `group` is null if there is no such group.
+  struct Lookup {
+    Error error = Error::kNone;
+    OffsetsPartition* home = nullptr;
+    Group* group = nullptr;
+  };
+
+  GroupCoordinator(BrokerContext& broker, ReplicaManager& replicas);
+
+  // From the metadata cache, so any broker can answer. The first call creates the offsets topic.
+  [[nodiscard]] wire::FindCoordinatorResponse locate(const std::string& group);
+  [[nodiscard]] Lookup find(const std::string& group);
+  [[nodiscard]] Lookup find_or_create(const std::string& group);
+  [[nodiscard]] const std::map<std::int32_t, OffsetsPartition>& partitions() const { return led_; }
+
+  // Each is called once the replica manager has obeyed the controller's order.
+  void react_to(const wire::LeaderAndIsrRequest& order);
+  void react_to(const wire::StopReplicaRequest& order);
+  void react_to(const wire::UpdateMetadataRequest& order);
+
+ private:
+  void follow_role(std::int32_t index, EventId cause);
+  [[nodiscard]] std::string create_offsets_topic();
+  [[nodiscard]] std::int32_t partition_of(const std::string& group) const;
+
+  BrokerContext& broker_;
+  ReplicaManager& replicas_;
+  std::map<std::int32_t, OffsetsPartition> led_;
+  std::string last_hindrance_;  // Clients ask again and again, and the journal is told once.
+  Timer expiry_check_;
+};
+
+}  // namespace brokerlab

@@ -1,0 +1,38 @@
+// How far one group has read. A commit counts only once the whole ISR has it, so a member is never
+// shown an offset that the next coordinator might lack. Kafka: GroupMetadataManager.storeOffsets.
+#pragma once
+#include "brokerd/base/lifetime.h"
+#include "brokerd/coordinator/group_home.h"
+
+namespace brokerlab {
+
+class GroupOffsets {
+ public:
+  GroupOffsets(GroupHome& home, std::string group, CommittedOffsets committed)
+      : home_(home), group_(std::move(group)), committed_(std::move(committed)) {}
+
+  // `done` is called even if the group is gone by then. A commit that has failed may still be in
+  // the log, and so count for the next coordinator.
+  void commit(CommittedOffsets offsets, std::function<void(Error)> done);
+  // Returns how many of them had an offset.
+  std::size_t remove(const std::vector<TopicPartition>& partitions);
+
+  [[nodiscard]] const CommittedOffsets& committed() const { return committed_; }
+  [[nodiscard]] bool is_committing(const TopicPartition& id) const { return open_.contains(id); }
+  [[nodiscard]] bool empty() const { return committed_.empty() && open_.empty(); }
+  [[nodiscard]] std::vector<TopicPartition> partitions() const;  // Also those being committed.
+
+ private:
+  using Serial = std::uint64_t;
+
+  void settle(Serial serial, const CommittedOffsets& offsets, bool succeeded);
+
+  GroupHome& home_;
+  std::string group_;
+  CommittedOffsets committed_;
+  std::map<TopicPartition, std::set<Serial>> open_;  // The commits that wait for replicas.
+  Serial commits_begun_ = 0;
+  Lifetime lifetime_;
+};
+
+}  // namespace brokerlab
