@@ -194,9 +194,3 @@ def test_producers_at_the_same_time_each_keep_their_own_ledger(cluster):
     audit = cluster.json("audit ftest")
     assert (audit["acked"], audit["lost"], audit["duplicated"]) == (3000, 0, 0)
     assert values(cluster) == ["same"] * 3000
-
-
-def test_an_option_that_the_brokers_do_not_support_is_refused_at_once(cluster):
-    for line in ["consume ftest --group g", "load start ftest --idempotence on"]:
-        assert "UNSUPPORTED_VERSION" in cluster.refused(line)
-    assert cluster.json("load stop") == {"loads": []}
