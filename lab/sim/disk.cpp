@@ -1,0 +1,166 @@
+#include "lab/sim/disk.h"
+
+#include <algorithm>
+
+namespace brokerlab::sim {
+namespace {
+
+std::string folder_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "" : path.substr(0, slash);
+}
+
+bool is_within(const std::string& path, const std::string& top) {
+  return path.starts_with(top) && (path.size() == top.size() || path[top.size()] == '/');
+}
+
+}  // namespace
+
+std::vector<std::string> Drive::list(const std::string& folder) const {
+  std::vector<std::string> names;
+  const auto consider = [&](const std::string& path) {
+    if (path.empty() || !path.starts_with(folder) || folder_of(path) != folder) return;
+    names.push_back(path.substr(path.rfind('/') + 1));
+  };
+  for (const auto& [path, contents] : files) consider(path);
+  for (const std::string& path : folders) consider(path);
+  std::ranges::sort(names);
+  return names;
+}
+
+void Drive::lose_power(Dice& dice) {
+  for (const auto& [path, file] : files) {
+    if (dice.one_in(2)) file->synced += dice.below(file->bytes.size() - file->synced + 1);
+    file->bytes.resize(file->synced);
+  }
+}
+
+class MemoryDisk::OpenFile : public File {
+ public:
+  OpenFile(MemoryDisk& disk, std::shared_ptr<Drive::Contents> contents)
+      : disk_(disk), contents_(std::move(contents)) {}
+
+  [[nodiscard]] std::int64_t size() const override { return std::ssize(contents_->bytes); }
+
+  [[nodiscard]] Bytes read(std::int64_t position, std::int64_t size_max) override {
+    if (disk_.failure_ || position >= size()) return {};
+    return Bytes::copy_of(std::string_view(contents_->bytes).substr(position, size_max));
+  }
+
+  void append(std::string_view bytes) override {
+    const bool was_sound = !disk_.failure_;
+    if (disk_.may_change()) {
+      contents_->bytes += bytes;
+    } else if (was_sound && disk_.failure_ && !bytes.empty()) {
+      contents_->bytes += bytes.substr(0, disk_.dice_.below(bytes.size()));
+    }
+  }
+
+  void truncate(std::int64_t size) override {
+    if (!disk_.may_change()) return;
+    contents_->bytes.resize(size);
+    contents_->synced = std::min(contents_->synced, contents_->bytes.size());
+  }
+
+  void sync() override {
+    if (disk_.may_change()) contents_->synced = contents_->bytes.size();
+  }
+
+ private:
+  MemoryDisk& disk_;
+  std::shared_ptr<Drive::Contents> contents_;
+};
+
+std::unique_ptr<File> MemoryDisk::open(const std::string& path) {
+  const auto found = drive_.files.find(path);
+  if (found != drive_.files.end()) return std::make_unique<OpenFile>(*this, found->second);
+  const auto contents = std::make_shared<Drive::Contents>();
+  if (!has_folder_for(path)) fail("there is no folder for " + path);
+  if (may_change()) drive_.files[path] = contents;
+  return std::make_unique<OpenFile>(*this, contents);
+}
+
+std::optional<std::string> MemoryDisk::read_file(const std::string& path) {
+  const auto found = drive_.files.find(path);
+  if (failure_ || found == drive_.files.end()) return std::nullopt;
+  return found->second->bytes;
+}
+
+std::vector<std::string> MemoryDisk::list(const std::string& folder) {
+  return failure_ ? std::vector<std::string>{} : drive_.list(folder);
+}
+
+void MemoryDisk::make_folder(const std::string& path) {
+  if (may_change()) drive_.folders.insert(path);
+}
+
+void MemoryDisk::rename(const std::string& from, const std::string& to) {
+  if (!may_change()) return;
+  if (!drive_.files.contains(from) && !drive_.folders.contains(from)) {
+    return fail("there is no " + from);
+  }
+  if (drive_.folders.erase(from) > 0) drive_.folders.insert(to);
+  for (const auto& [path, contents] : std::map(drive_.files)) {
+    if (!is_within(path, from)) continue;
+    drive_.files.erase(path);
+    drive_.files[to + path.substr(from.size())] = contents;
+  }
+}
+
+void MemoryDisk::remove(const std::string& path) {
+  if (!may_change()) return;
+  drive_.folders.erase(path);
+  std::erase_if(drive_.files, [&](const auto& file) { return is_within(file.first, path); });
+}
+
+void MemoryDisk::replace_later(const std::string& path, std::string contents) {
+  in_background([this, path, contents = std::move(contents)] {
+    if (!has_folder_for(path) || !may_change()) return;
+    drive_.files[path] =
+        std::make_shared<Drive::Contents>(Drive::Contents{contents, contents.size()});
+  });
+}
+
+void MemoryDisk::sync_later(std::vector<std::string> paths, std::function<void()> done) {
+  in_background([this, paths = std::move(paths), done = std::move(done)] {
+    for (const std::string& path : paths) {
+      if (drive_.files.contains(path)) open(path)->sync();
+    }
+    if (!failure_) loop_.after(Duration::zero(), done);
+  });
+}
+
+void MemoryDisk::finish_background_work() {
+  while (!jobs_.empty()) run_next_job();
+}
+
+// A process that has ended still runs its destructors here, which must leave no trace.
+bool MemoryDisk::may_change() {
+  if (loop_.has_ended()) return false;
+  if (changes_left_-- == 0) fail("Input/output error");
+  return !failure_;
+}
+
+bool MemoryDisk::has_folder_for(const std::string& path) const {
+  return drive_.folders.contains(folder_of(path));
+}
+
+void MemoryDisk::fail(const std::string& reason) {
+  if (failure_) return;
+  failure_ = reason;
+  loop_.after(Duration::zero(), [this] { on_failure_(); });
+}
+
+void MemoryDisk::in_background(Task job) {
+  jobs_.push_back(std::move(job));
+  loop_.after(latency_.draw(dice_), [this] { run_next_job(); });
+}
+
+void MemoryDisk::run_next_job() {
+  if (jobs_.empty()) return;
+  const Task job = std::move(jobs_.front());
+  jobs_.pop_front();
+  job();
+}
+
+}  // namespace brokerlab::sim

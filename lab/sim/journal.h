@@ -1,0 +1,51 @@
+// The events of all simulated processes, in the one order in which they happened.
+#pragma once
+#include <string>
+#include <vector>
+
+#include "lab/sim/loop.h"
+
+namespace brokerlab::sim {
+
+class Chronicle {
+ public:
+  explicit Chronicle(Scheduler& scheduler) : scheduler_(scheduler) {}
+
+  EventId record(const std::string& actor, Event event) {
+    const EventId id{entries_.size() + 1};
+    entries_.push_back({id, scheduler_.now(), actor, std::move(event)});
+    return id;
+  }
+
+  [[nodiscard]] const std::vector<JournalEntry>& entries() const { return entries_; }
+
+  // As a journal file would hold them.
+  [[nodiscard]] std::string json_lines() const {
+    std::string text;
+    for (const JournalEntry& entry : entries_) text += to_json_line(entry) + '\n';
+    return text;
+  }
+
+ private:
+  Scheduler& scheduler_;
+  std::vector<JournalEntry> entries_;
+};
+
+// One process's pen. There is no other log here, so a warning is an event too.
+class MemoryJournal : public Journal {
+ public:
+  MemoryJournal(Chronicle& chronicle, Loop& loop, std::string actor)
+      : chronicle_(chronicle), loop_(loop), actor_(std::move(actor)) {}
+
+  EventId record(Event event) override {
+    return loop_.has_ended() ? EventId::kNone : chronicle_.record(actor_, std::move(event));
+  }
+  void warn(const std::string& text) override { record({.kind = "warning", .text = text}); }
+
+ private:
+  Chronicle& chronicle_;
+  Loop& loop_;
+  std::string actor_;
+};
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,66 @@
+// TCP in memory. Frames arrive late but in order. A cut is a black hole for the connections that
+// one side opens to the other: they stall without an error, and deliver after the heal.
+#pragma once
+#include <map>
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "lab/sim/loop.h"
+
+namespace brokerlab::sim {
+
+inline constexpr BrokerId kClients = kNoBroker;  // To the network, all clients are one party.
+
+// What lies between the processes.
+class Fabric {
+ public:
+  Fabric(Scheduler& scheduler, Dice& dice, Latency latency)
+      : scheduler_(scheduler), dice_(dice), latency_(latency) {}
+
+  void cut(BrokerId opener, BrokerId acceptor) { cuts_.emplace(opener, acceptor); }
+  void heal();
+  // Resets every connection that `party` has. What was on its way is lost.
+  void break_connections(BrokerId party);
+
+ private:
+  friend class MemoryNetwork;
+  class Link;
+  class Socket;
+  struct Listener {
+    Loop* loop;
+    Network::Acceptor acceptor;
+  };
+
+  [[nodiscard]] std::vector<std::shared_ptr<Link>> open_links();
+
+  Scheduler& scheduler_;
+  Dice& dice_;
+  Latency latency_;
+  std::set<std::pair<BrokerId, BrokerId>> cuts_;
+  std::map<std::string, Listener> listeners_;  // By address.
+  std::vector<std::weak_ptr<Link>> links_;
+};
+
+// One process's way onto the fabric.
+class MemoryNetwork : public Network {
+ public:
+  MemoryNetwork(Fabric& fabric, Loop& loop, BrokerId self)
+      : fabric_(fabric), loop_(loop), self_(self) {}
+  ~MemoryNetwork() override { MemoryNetwork::stop_listening(); }
+
+  [[nodiscard]] std::optional<std::string> listen(const Endpoint& at, Acceptor acceptor) override;
+  void stop_listening() override;
+  [[nodiscard]] std::unique_ptr<Connection> connect(BrokerId peer, const Endpoint& at) override;
+
+ private:
+  Fabric& fabric_;
+  Loop& loop_;
+  BrokerId self_;
+  std::string address_;
+};
+
+// The bytes of a frame as its receiver gets them: in one piece, and without the size.
+[[nodiscard]] Bytes as_received(const wire::Frame& frame);
+
+}  // namespace brokerlab::sim
