@@ -33,7 +33,9 @@ objects = $(patsubst %,$(BUILD)/obj/%.unit.o,$(call folders,$(1)))
 
 SHM := $(call objects,shm)
 BROKERD := $(call objects,brokerd)
-LAB := $(call objects,lab) $(BUILD)/obj/lab/course.unit.o
+# Only the tests use the simulator, so a user's build leaves it out.
+SIM := $(call objects,lab/sim)
+LAB := $(filter-out $(SIM),$(call objects,lab)) $(BUILD)/obj/lab/course.unit.o
 CTL := $(call objects,ctl)
 TESTS := $(call objects,tests)
 
@@ -53,7 +55,7 @@ clean:
 
 $(BUILD)/bin/brokerd: $(BUILD)/obj/brokerd/main.o $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) $(BROKERD) $(SHM)
-$(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(LAB) $(BROKERD) $(SHM)
+$(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(SIM) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: LIBS = -lrdkafka
 $(BUILD)/bin/unit-tests: LIBS = -lrdkafka -lrapidcheck
 $(BUILD)/bin/%:
