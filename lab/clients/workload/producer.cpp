@@ -65,6 +65,10 @@ void Producer::send(std::vector<NewRecord> records) {
 void Producer::hand_over(Pending& write) {
   const std::string id = to_string(write.id);
   const NewRecord& record = write.record;
+  // Not RD_KAFKA_VTYPE_HEADER: librdkafka 2.0 frees that list twice if it refuses the partition, as
+  // it does after a broker that has just started has denied knowing the topic.
+  rd_kafka_headers_t* const headers = rd_kafka_headers_new(1);
+  rd_kafka_header_add(headers, kRecordIdHeader, -1, id.data(), std::ssize(id));
   const std::array<rd_kafka_vu_t, 7> parts{{
       {RD_KAFKA_VTYPE_RKT, {.rkt = client_.topic()}},
       {RD_KAFKA_VTYPE_PARTITION, {.i32 = record.partition}},
@@ -72,11 +76,12 @@ void Producer::hand_over(Pending& write) {
       {RD_KAFKA_VTYPE_KEY,
        {.mem = {record.key ? write.record.key->data() : nullptr, record.key.value_or("").size()}}},
       {RD_KAFKA_VTYPE_VALUE, {.mem = {write.record.value.data(), record.value.size()}}},
-      {RD_KAFKA_VTYPE_HEADER, {.header = {kRecordIdHeader, id.data(), std::ssize(id)}}},
+      {RD_KAFKA_VTYPE_HEADERS, {.headers = headers}},
       {RD_KAFKA_VTYPE_OPAQUE, {.ptr = &write}},
   }};
   rd_kafka_error_t* const error = rd_kafka_produceva(client_.handle(), parts.data(), parts.size());
   if (error == nullptr) return;
+  rd_kafka_headers_destroy(headers);  // They pass to the client only with the record.
   const rd_kafka_resp_err_t code = rd_kafka_error_code(error);
   rd_kafka_error_destroy(error);
   if (code != RD_KAFKA_RESP_ERR__FATAL) {
