@@ -34,8 +34,10 @@ sockaddr_in TcpSocket::accept(uv_stream_t* listener, SocketMemory& memory) {
   memory.holders.insert(this);
   sockaddr_in peer{};
   int size = sizeof(peer);
-  ended_ = uv_accept(listener, handle_.stream()) != 0 ||
-           uv_tcp_getpeername(handle_.get(), reinterpret_cast<sockaddr*>(&peer), &size) != 0;
+  if (uv_accept(listener, handle_.stream()) != 0 ||
+      uv_tcp_getpeername(handle_.get(), reinterpret_cast<sockaddr*>(&peer), &size) != 0) {
+    break_off();
+  }
   on_connected();
   return peer;
 }
@@ -46,18 +48,20 @@ void TcpSocket::connect(const std::optional<sockaddr_in>& from,
     auto* socket = owner_of<TcpSocket>(request->handle);
     delete request;
     if (socket == nullptr) return;
-    if (status != 0) socket->end();
+    if (status != 0) socket->break_off();
     socket->on_connected();
     socket->notify();
   };
   auto* request = new uv_connect_t;
-  ended_ = !to || (from && uv_tcp_bind(handle_.get(), generic(*from), 0) != 0) ||
-           uv_tcp_connect(request, handle_.get(), generic(*to), on_result) != 0;
-  if (ended_) delete request;
+  if (!to || (from && uv_tcp_bind(handle_.get(), generic(*from), 0) != 0) ||
+      uv_tcp_connect(request, handle_.get(), generic(*to), on_result) != 0) {
+    delete request;
+    break_off();
+  }
 }
 
 void TcpSocket::write(wire::Frame frame) {
-  if (ended_) return;
+  if (broken_) return;
   std::vector<uv_buf_t> buffers;
   buffers.reserve(frame.size());
   for (const Bytes& piece : frame) buffers.push_back(uv_buf_init(piece.data(), piece.size()));
@@ -77,14 +81,14 @@ void TcpSocket::write(wire::Frame frame) {
     if (socket == nullptr) return;
     if (--socket->writes_pending_ == 0) socket->writing_bytes_ = 0;
     socket->account();
-    if (status != 0) socket->end();
+    if (status != 0) socket->break_off();
     socket->notify();
   };
   auto pending = std::make_unique<PendingWrite>(PendingWrite{{}, std::move(frame)});
   pending->request.data = pending.get();
   if (uv_write(&pending->request, handle_.stream(), &*unsent, buffers.end() - unsent, on_written) !=
       0) {
-    return end();
+    return break_off();
   }
   ++writes_pending_;
   for (const Bytes& piece : pending->frame) writing_bytes_ += piece.size();
@@ -92,8 +96,14 @@ void TcpSocket::write(wire::Frame frame) {
   static_cast<void>(pending.release());
 }
 
-void TcpSocket::end() {
-  ended_ = true;
+// Only a failed write shows that the peer has gone, and not just finished sending. Its waiting
+// requests go too, as in Kafka: a client that gave up may have left hundreds, and each could hold
+// this socket for a whole request timeout.
+void TcpSocket::break_off() {
+  ended_ = broken_ = true;
+  inbox_.clear();
+  inbox_bytes_ = 0;
+  account();
   read_if_there_is_room();
 }
 

@@ -2,7 +2,7 @@
 //
 // Frames that have arrived wait in a small inbox. When that is full the socket is not read, and TCP
 // slows the sender. A refusal, a reset, the end of the stream and an impossible frame size all end
-// the socket; what had arrived before can still be taken.
+// the socket; what had arrived before can still be taken, until a write fails.
 #pragma once
 #include <netinet/in.h>
 
@@ -39,7 +39,6 @@ class TcpSocket {
   sockaddr_in accept(uv_stream_t* listener, SocketMemory& memory);
   void connect(const std::optional<sockaddr_in>& from, const std::optional<sockaddr_in>& to);
   void write(wire::Frame frame);
-  void end();
 
   [[nodiscard]] const Bytes* peek() const { return inbox_.empty() ? nullptr : &inbox_.front(); }
   Bytes take();
@@ -49,6 +48,7 @@ class TcpSocket {
   [[nodiscard]] std::optional<std::int32_t> bad_size() const { return splitter_.bad_size(); }
 
  private:
+  void break_off();
   void on_connected();
   void on_read(ssize_t size);
   void read_if_there_is_room();
@@ -67,7 +67,8 @@ class TcpSocket {
   std::size_t accounted_bytes_ = 0;
   bool connected_ = false;
   bool reading_ = false;
-  bool ended_ = false;
+  bool ended_ = false;   // Nothing more will arrive.
+  bool broken_ = false;  // And nothing more can be sent.
 };
 
 }  // namespace brokerlab::io
