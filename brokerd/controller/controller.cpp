@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "brokerd/controller/failover.h"
 #include "brokerd/controller/leader_balance.h"
 #include "brokerd/controller/topic_lifecycle.h"
@@ -20,9 +22,9 @@ Controller::Controller(BrokerContext& broker, Term term, StepDown step_down)
       store_(broker.platform, term.epoch_node_version),
       announcer_(broker, cluster_,
                  [this](const std::string& topic, BrokerId replica, EventId cause) {
-                   submit(cause, [=](Decision& decision) {
+                   enqueue(task_for(cause, [=](Decision& decision) {
                      on_replicas_deleted(decision, topic, replica);
-                   });
+                   }));
                  }),
       next_task_(broker.platform.clock),
       balance_check_(broker.platform.clock) {
@@ -38,16 +40,34 @@ Controller::~Controller() {
 }
 
 void Controller::submit(EventId cause, Rule rule, Done done) {
-  enqueue({[this, cause, rule = std::move(rule)] { carry_out(cause, rule); }, std::move(done)});
+  enqueue(task_for(cause, std::move(rule), std::move(done)));
+  tasks_.back().is_request = true;
+  const auto waiting = std::next(tasks_.begin());
+  if (std::ranges::count(waiting, tasks_.end(), true, &Task::is_request) <= kRequestsWaitingMax)
+    return;
+  const auto oldest = std::ranges::find(waiting, tasks_.end(), true, &Task::is_request);
+  const Done turn_away = std::move(oldest->done);
+  tasks_.erase(oldest);
+  turn_away(false);
 }
 
 void Controller::on_watch(const shm::Notification& notification) {
   const Subject subject = store_.on_watch(notification);
   if (subject != Subject::kOther) refresh(subject);
+  // The same reports may make a majority of other brokers.
+  if (subject == Subject::kBrokers && broker_.settings.flag("lab.reachability.check")) {
+    refresh(Subject::kReachability);
+  }
 }
 
 // Unclean election may just have been allowed.
-void Controller::on_settings_changed(EventId cause) { submit(cause, elect_for_leaderless); }
+void Controller::on_settings_changed(EventId cause) {
+  enqueue(task_for(cause, elect_for_leaderless));
+}
+
+Controller::Task Controller::task_for(EventId cause, Rule rule, Done done) {
+  return {[this, cause, rule = std::move(rule)] { carry_out(cause, rule); }, std::move(done)};
+}
 
 void Controller::enqueue(Task task) {
   tasks_.push_back(std::move(task));
@@ -68,6 +88,7 @@ void Controller::finish_task() {
 void Controller::carry_out(EventId cause, const Rule& rule, std::function<void()> then) {
   rule(decision_.emplace(Decision{cluster_, broker_.settings, cause}));
   begin_deletions(*decision_);
+  depose_unreachable(*decision_);
   store_.write(*decision_, [this, then = std::move(then)](shm::Code code) {
     if (code != shm::Code::kOk) {
       return step_down(decision_->cause,
@@ -175,15 +196,26 @@ void Controller::refresh_topics(ControllerStore::Topics topics) {
   });
 }
 
+// The brokers are read afresh: one whose report has gone with its session must not count as
+// content.
 void Controller::refresh_reachability(const ReachabilityReports& reports, EventId cause) {
-  BrokerList registered;
-  for (const auto& [id, broker] : cluster_.brokers) registered.push_back(id);
-  const std::set<BrokerId> unreachable = judge_unreachable(reports, registered);
-  // No leader could reach this controller with an ISR change. Its successor reads the same reports.
-  if (unreachable.contains(broker_.id)) {
+  store_.read_brokers([this, reports, cause](const ControllerStore::Registrations& brokers) {
+    BrokerList registered;
+    for (const auto& [id, registration] : brokers) registered.push_back(id);
+    act_on_verdicts(judge_unreachable(reports, registered, cluster_.unreachable), registered.size(),
+                    cause);
+  });
+}
+
+void Controller::act_on_verdicts(std::set<BrokerId> unreachable, std::size_t brokers,
+                                 EventId cause) {
+  // No leader could reach this controller with an ISR change. Its successor reads the same reports,
+  // so unless someone is better off, the role would go round for ever.
+  if (unreachable.contains(broker_.id) && unreachable.size() < brokers) {
     return step_down(cause, "its peers cannot reach it (lab.reachability.check, not Kafka)");
   }
-  carry_out(cause, [&](Decision& decision) { depose_unreachable(decision, unreachable); });
+  carry_out(cause,
+            [&](Decision& decision) { decision.cluster.unreachable = std::move(unreachable); });
 }
 
 void Controller::schedule_balance_check(Duration delay) {
@@ -193,12 +225,12 @@ void Controller::schedule_balance_check(Duration delay) {
       if (!settings.flag("auto.leader.rebalance.enable")) return;
       rebalance_leaders(decision, settings.number("leader.imbalance.per.broker.percentage"));
     };
-    submit(EventId::kNone, rebalance, [this, &settings](bool recorded) {
+    enqueue(task_for(EventId::kNone, rebalance, [this, &settings](bool recorded) {
       const std::chrono::seconds interval{
           std::min(settings.number("leader.imbalance.check.interval.seconds"),
                    kForever / std::chrono::seconds{1})};
       if (recorded) schedule_balance_check(interval);
-    });
+    }));
   });
 }
 

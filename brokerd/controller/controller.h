@@ -30,7 +30,11 @@ class Controller {
   Controller(BrokerContext& broker, Term term, StepDown step_down);
   ~Controller();
 
-  void submit(EventId cause, Rule rule, Done done = nullptr);
+  // While it is stuck, callers time out and ask again. Past this many, the oldest is turned away.
+  static constexpr std::ptrdiff_t kRequestsWaitingMax = 256;
+
+  // For a request. `done` may answer it as if the controller had resigned.
+  void submit(EventId cause, Rule rule, Done done);
   void on_watch(const shm::Notification& notification);
   void on_settings_changed(EventId cause);
 
@@ -41,9 +45,11 @@ class Controller {
   struct Task {
     std::function<void()> start;  // Ends in finish_task, at once or later.
     Done done;
+    bool is_request = false;
   };
   using Subject = ControllerStore::Subject;
 
+  [[nodiscard]] Task task_for(EventId cause, Rule rule, Done done = nullptr);
   void enqueue(Task task);
   void start_next_task();
   void finish_task();
@@ -58,6 +64,7 @@ class Controller {
   void refresh_brokers(const ControllerStore::Registrations& registered);
   void refresh_topics(ControllerStore::Topics topics);
   void refresh_reachability(const ReachabilityReports& reports, EventId cause);
+  void act_on_verdicts(std::set<BrokerId> unreachable, std::size_t brokers, EventId cause);
   void schedule_balance_check(Duration delay);
 
   BrokerContext& broker_;

@@ -6,7 +6,8 @@
 namespace brokerlab {
 
 std::set<BrokerId> judge_unreachable(const ReachabilityReports& reports,
-                                     const BrokerList& registered) {
+                                     const BrokerList& registered,
+                                     const std::set<BrokerId>& before) {
   std::set<BrokerId> unreachable;
   for (const BrokerId suspect : registered) {
     const BrokerList others = without(registered, suspect);
@@ -14,16 +15,17 @@ std::set<BrokerId> judge_unreachable(const ReachabilityReports& reports,
     for (const auto& [observer, missed] : reports) {
       if (contains(others, observer) && contains(missed, suspect)) ++witnesses;
     }
-    if (witnesses >= 2 && 2 * witnesses > others.size()) unreachable.insert(suspect);
+    const bool corroborated = witnesses >= 2 || before.contains(suspect);
+    if (corroborated && 2 * witnesses > others.size()) unreachable.insert(suspect);
   }
   return unreachable;
 }
 
 // The old leader never hears of this, and so cannot follow the new one: it leaves the ISR as well.
 // It cannot acknowledge alone either, for the new leader epoch fences its ISR changes.
-void depose_unreachable(Decision& decision, std::set<BrokerId> unreachable) {
+void depose_unreachable(Decision& decision) {
   ClusterState& cluster = decision.cluster;
-  cluster.unreachable = std::move(unreachable);
+  if (cluster.unreachable.empty()) return;
   for (PartitionInfo* partition : cluster.partitions()) {
     if (!cluster.unreachable.contains(partition->leader())) continue;
     const BrokerList candidates = cluster.reachable(cluster.online(partition->replicas()));

@@ -12,11 +12,14 @@ namespace brokerlab {
 using ReachabilityReports = std::map<BrokerId, BrokerList>;
 
 // It takes two observers, and more than half of all the others, so that one broker with a broken
-// network of its own cannot depose a healthy leader.
+// network of its own cannot depose a healthy leader. A verdict from `before` needs only the
+// majority, or the death of one witness in a cluster of three would clear the suspect.
 [[nodiscard]] std::set<BrokerId> judge_unreachable(const ReachabilityReports& reports,
-                                                   const BrokerList& registered);
+                                                   const BrokerList& registered,
+                                                   const std::set<BrokerId>& before);
 
 // Moves the leaderships of unreachable brokers, where another member of the ISR can be reached.
-void depose_unreachable(Decision& decision, std::set<BrokerId> unreachable);
+// It ends every decision, so that Kafka's own elections need not know of the check.
+void depose_unreachable(Decision& decision);
 
 }  // namespace brokerlab
