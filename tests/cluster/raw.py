@@ -81,10 +81,10 @@ def batch(records, count=1, attributes=0, producer=(-1, -1, -1)):
     return bytes(8) + sized(struct.pack(">ibI", -1, 2, crc32c(checked)) + checked)
 
 
-def produce_request(topic, partition, data, acks=-1):
+def produce_request(topic, partition, data, acks=-1, timeout_ms=20_000):
     partitions = array(struct.pack(">i", partition) + sized(data))
     return request(
-        PRODUCE, 7, struct.pack(">hhi", -1, acks, 20_000) + array(string(topic) + partitions)
+        PRODUCE, 7, struct.pack(">hhi", -1, acks, timeout_ms) + array(string(topic) + partitions)
     )
 
 

@@ -1,46 +1,10 @@
 """The audit finds loss where Kafka loses, and nowhere else. kcat reads the logs independently."""
 
 import re
-from collections import Counter
 
 import pytest
 from harness import wait_for
-
-PATIENT = "--timeout 30session"
-
-
-def read_by_kcat(lab, topic="t"):
-    return [int(line) for line in lab.kcat("-C", "-t", topic, "-e", "-q").stdout.splitlines()]
-
-
-def recover(lab, topic="t", partitions=1):
-    """Lifts every fault, and waits until all replicas are in sync and the same."""
-    lab.ctl("heal")
-    for broker in lab.status()["brokers"]:
-        if broker["process"] != "running":
-            lab.ctl("start" if broker["process"] == "stopped" else "resume", broker["id"])
-    lab.ctl("settle")
-    lab.expect("under-replicated == 0 within 20lag")
-    for index in range(partitions):
-        line = f"replicas {topic}-{index}"
-        wait_for(lambda line=line: lab.json(line)["identical"], "identical replicas")
-
-
-def checked_audit(lab, topic="t"):
-    """The audit of a quiet topic of numbered records, once it agrees with kcat's reading."""
-    wait_for(lambda: lab.json(f"audit {topic}")["uncommitted"] == 0, "the high watermark")
-    copies = Counter(read_by_kcat(lab, topic))
-    audit = lab.json(f"audit {topic}")
-    assert audit["unavailable"] == audit["pending"] == 0
-    assert audit["readable"] == copies.total()
-    assert audit["duplicated"] == copies.total() - len(copies)
-    assert audit["acked"] - audit["lost"] + audit["unacked_present"] == len(copies)
-    assert not set(lost_values(audit)) & set(copies)
-    return audit
-
-
-def lost_values(audit):
-    return [int(record["value"]) for record in audit["lost_records"]]
+from witness import PATIENT, checked_audit, lost_values, read_by_kcat, recover
 
 
 @pytest.fixture

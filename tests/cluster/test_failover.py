@@ -5,32 +5,7 @@ import json
 
 import pytest
 from harness import wait_for
-
-
-def numbers(first, last):
-    return "".join(f"{number}\n" for number in range(first, last + 1))
-
-
-def write(lab, text, topic="ftest", *words):
-    lab.kcat("-P", "-t", topic, "-X", "acks=all", *words, stdin=text)
-
-
-def read(lab, topic="ftest"):
-    lines = lab.kcat("-C", "-t", topic, "-e", "-q", "-X", "fetch.wait.max.ms=10").stdout.split()
-    return sorted(int(line) for line in lines)
-
-
-def told(lab, topic, index, via=None):
-    """The leader and the ISR that kcat is given."""
-    metadata = json.loads(lab.kcat("-L", "-J", "-t", topic, via=via).stdout)
-    for partition in metadata["topics"][0]["partitions"]:
-        if partition["partition"] == index:
-            return partition["leader"], [replica["id"] for replica in partition["isrs"]]
-    return None
-
-
-def last_event(lab, kind):
-    return [event for event in lab.events() if event["kind"] == kind][-1]
+from witness import last_event, numbers, read, told, write
 
 
 def test_the_session_that_the_readme_shows(cluster):
