@@ -24,10 +24,15 @@ std::vector<Notification> History::take_notifications() {
 }
 
 void History::replay() {
+  while (replay_one()) {
+  }
+}
+
+bool History::replay_one() {
   std::vector<Notification> changes;
   while (true) {
     const Log::Next next = log_->peek();
-    if (next.kind == Log::Next::Kind::kEnd) return;
+    if (next.kind == Log::Next::Kind::kEnd) return false;
     if (next.kind == Log::Next::Kind::kSeal && next.target > serial_) {
       follow_seal(next.target);
       continue;
@@ -41,7 +46,7 @@ void History::replay() {
     for (Notification& change : changes) {
       if (watches_.fire(change)) notifications_.push_back(std::move(change));
     }
-    changes.clear();
+    return true;
   }
 }
 

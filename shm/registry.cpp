@@ -96,6 +96,8 @@ Registry::~Registry() = default;
 const Tree& Registry::tree() const { return state_->history.tree(); }
 void Registry::replay() { state_->history.replay(); }
 
+bool Registry::replay_one() { return state_->history.replay_one(); }
+
 Outcome Registry::multi(SessionId session, std::vector<Op> ops, EventId cause) {
   const bool ends_recovery = std::ranges::any_of(ops, [](const Op& op) {
     return op.kind == Op::Kind::kDelete && op.path == kHostCrashedPath;

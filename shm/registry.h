@@ -39,6 +39,7 @@ class Registry {
   // As of the last replay. Every call that writes also replays.
   [[nodiscard]] const Tree& tree() const;
   void replay();
+  [[nodiscard]] bool replay_one();  // For who must see every state. False if there was no next.
 
   [[nodiscard]] Outcome multi(SessionId session, std::vector<Op> ops, EventId cause);
 

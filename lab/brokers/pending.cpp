@@ -104,6 +104,9 @@ Pending pending_for_partition(const Snapshot& cluster, const PartitionStatus& pa
 }  // namespace
 
 std::optional<std::string> pending_change(const Snapshot& cluster) {
+  if (cluster.unconcealed) {
+    return pending_change(*cluster.unconcealed) ? Pending("changes to end") : std::nullopt;
+  }
   if (cluster.faults.outage) return std::nullopt;  // Nothing can be decided, and no session ends.
   if (Pending change = pending_membership(cluster)) return change;
   if (cluster.live().empty()) return std::nullopt;

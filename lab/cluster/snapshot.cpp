@@ -8,6 +8,7 @@
 #include "brokerd/base/text.h"
 #include "lab/cluster/background.h"
 #include "lab/cluster/broker_folder.h"
+#include "lab/cluster/concealment.h"
 #include "lab/command/table.h"
 #include "shm/board.h"
 
@@ -113,6 +114,22 @@ std::map<std::string, TopicStatus> read_topics(const shm::Tree& tree) {
 
 }  // namespace
 
+Snapshot recorded_snapshot(const shm::Tree& tree) {
+  Snapshot cluster{.topics = read_topics(tree)};
+  if (const shm::Node* const node = tree.find(znode::kController)) {
+    cluster.controller = znode::parse_controller(node->data).value_or(kNoBroker);
+  }
+  cluster.controller_epoch = static_cast<ControllerEpoch>(
+      parse_integer(data_at(tree, znode::kControllerEpoch)).value_or(0));
+  for (const std::string& name : tree.children(znode::kBrokerIds)) {
+    if (const auto id = parse_integer(name)) {
+      cluster.brokers.push_back({.id = static_cast<BrokerId>(*id), .registered = true});
+    }
+  }
+  std::ranges::sort(cluster.brokers, {}, &BrokerStatus::id);
+  return cluster;
+}
+
 Snapshot take_snapshot(Lab& lab) {
   BrokersById brokers;
   read_broker_folders(lab, brokers);
@@ -120,14 +137,10 @@ Snapshot take_snapshot(Lab& lab) {
   read_posts(lab, brokers);
   lab.refresh();
 
-  const shm::Tree& tree = lab.registry().tree();
-  Snapshot cluster{.now = lab.controls().now(), .topics = read_topics(tree)};
+  Snapshot cluster = recorded_snapshot(lab.registry().tree());
+  cluster.now = lab.controls().now();
   cluster.faults = lab.controls().faults();
-  if (const shm::Node* const node = tree.find(znode::kController)) {
-    cluster.controller = znode::parse_controller(node->data).value_or(kNoBroker);
-  }
-  cluster.controller_epoch = static_cast<ControllerEpoch>(
-      parse_integer(data_at(tree, znode::kControllerEpoch)).value_or(0));
+  cluster.brokers.clear();
   read_registrations(lab.registry(), brokers);
 
   for (auto& [id, broker] : brokers) {
@@ -140,6 +153,7 @@ Snapshot take_snapshot(Lab& lab) {
     if (broker.view) std::ranges::sort(broker.view->replicas, {}, &ReplicaView::partition);
     cluster.brokers.push_back(std::move(broker));
   }
+  if (const auto secret = read_secret(lab.folder())) conceal(*secret, cluster);
   return cluster;
 }
 

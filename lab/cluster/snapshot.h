@@ -1,6 +1,7 @@
 // The cluster at one moment: the registry's record beside what each broker believes.
 #pragma once
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -58,6 +59,8 @@ struct Snapshot {
   std::vector<BrokerStatus> brokers;  // In order of id.
   std::map<std::string, TopicStatus> topics;
   shm::FaultTable faults;
+  // During a mystery, the same moment with nothing concealed. Wait by it, and never show it.
+  std::shared_ptr<const Snapshot> unconcealed;
 
   [[nodiscard]] const BrokerStatus* find(BrokerId id) const;
   // These three throw Refused, with a suggestion, if there is no such thing.
@@ -78,5 +81,7 @@ struct Snapshot {
 
 // Waits a moment for any running broker whose post is out of date.
 [[nodiscard]] Snapshot take_snapshot(Lab& lab);
+// Only the registry's record: the controller, the topics, and which brokers are registered.
+[[nodiscard]] Snapshot recorded_snapshot(const shm::Tree& tree);
 
 }  // namespace brokerlab::lab

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "brokerd/base/text.h"
+#include "lab/cluster/concealment.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -19,15 +20,16 @@ constexpr std::chrono::minutes kStarvationShownFor{2};
 }  // namespace
 
 TimelineReader::TimelineReader(const Lab& lab, std::int64_t tail_bytes)
-    : folder_(lab.folder().events()), tail_bytes_(tail_bytes) {}
+    : folder_(lab.folder().path), tail_bytes_(tail_bytes) {}
 
 Timeline TimelineReader::read() {
   Timeline timeline;
   const auto add = [&](std::string_view line) {
     if (auto entry = parse_json_line(line)) timeline.push_back(std::move(*entry));
   };
-  for (const std::string& name : list_folder(folder_)) {
-    const std::string path = folder_ + "/" + name;
+  const io::LabFolder folder{folder_};
+  for (const std::string& name : list_folder(folder.events())) {
+    const std::string path = folder.events() + "/" + name;
     if (name.ends_with(".jsonl")) {
       journals_.try_emplace(name, path, tail_bytes_).first->second.read(add);
     } else if (first_read_ && name.ends_with(".jsonl.1")) {
@@ -36,6 +38,9 @@ Timeline TimelineReader::read() {
   }
   first_read_ = false;
   std::ranges::sort(timeline, {}, &JournalEntry::id);
+  if (const auto secret = read_secret(folder)) {
+    for (JournalEntry& entry : timeline) conceal(*secret, entry);
+  }
   return timeline;
 }
 
