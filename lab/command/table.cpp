@@ -5,9 +5,7 @@
 #include "brokerd/base/text.h"
 
 namespace brokerlab::lab {
-namespace {
 
-// In characters, not counting the escape sequences that set a style.
 std::size_t shown_width(std::string_view text) {
   std::size_t width = 0;
   bool in_escape = false;
@@ -18,8 +16,6 @@ std::size_t shown_width(std::string_view text) {
   }
   return width;
 }
-
-}  // namespace
 
 std::string format_table(const std::vector<Row>& rows) {
   std::vector<std::size_t> widths;
@@ -41,13 +37,13 @@ std::string format_table(const std::vector<Row>& rows) {
   return join(lines, "\n");
 }
 
-std::string wrap(std::string_view text, std::size_t indent) {
+std::string wrap(std::string_view text, std::size_t indent, std::size_t width_max) {
   std::string wrapped;
   std::size_t column = 0;
   bool first = true;
   for (const std::string_view word : split(text, ' ')) {
     const std::size_t width = shown_width(word);
-    if (column > indent && column + 1 + width > kLineWidth) {
+    if (column > indent && column + 1 + width > width_max) {
       wrapped += '\n' + std::string(indent, ' ');
       column = indent;
     } else if (!first) {

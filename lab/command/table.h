@@ -13,8 +13,12 @@ using Row = std::vector<std::string>;
 // Two blanks lie between columns, and no line end follows the last row. Cells may be styled.
 [[nodiscard]] std::string format_table(const std::vector<Row>& rows);
 
-// Broken at blanks to fit kLineWidth. Every line but the first begins with `indent` blanks.
-[[nodiscard]] std::string wrap(std::string_view text, std::size_t indent = 0);
+// In characters, not counting the escape sequences that set a style.
+[[nodiscard]] std::size_t shown_width(std::string_view text);
+
+// Broken at blanks to fit `width_max`. Every line but the first begins with `indent` blanks.
+[[nodiscard]] std::string wrap(std::string_view text, std::size_t indent = 0,
+                               std::size_t width_max = kLineWidth);
 
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
 // "a", "a or b", "a, b or c"

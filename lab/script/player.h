@@ -1,12 +1,67 @@
-// Plays a checked script, line by line, and shows each command with its result.
+// Plays a checked script, line by line, before an audience.
 #pragma once
+#include <random>
+
 #include "lab/cluster/context.h"
-#include "lab/script/step.h"
+#include "lab/script/audience.h"
+#include "lab/script/recap.h"
+#include "lab/script/script.h"
 
 namespace brokerlab::lab {
 
-// `context` has a seed. The first line that fails ends it: what it threw is thrown on, with
-// FILE:LINE in front.
+class Player : private Console {
+ public:
+  // It plays in the lab of `outer`, with its seed and timing. No `let` changes what is `pinned`.
+  Player(const Context& outer, Audience& audience, Variables pinned = {});
+
+  // Each throws what the step threw. The first puts FILE:LINE in front.
+  void play(const std::string& file, const SourceLine& line);
+  void play(const Step& step, int line);
+  // Shows the end of a lesson.
+  void finish();
+
+  void set_audience(Audience& audience) { audience_ = &audience; }
+  [[nodiscard]] Variables& variables() { return variables_; }
+  [[nodiscard]] Context& context() { return context_; }  // The one that its commands get.
+
+ private:
+  struct OpenQuestion {
+    Step step;
+    int line = 0;
+    std::string prediction;
+  };
+
+  void show(Cue::Kind kind, const std::string& text, const std::string& field, const Json& value,
+            std::string detail = "");
+  void await_go_ahead();
+  void let(const Step& step);
+  void ask(const Step& step);
+  void mark_questions();
+  void run(const Step& step);
+  void run_expecting_refusal(const Step& step);
+  void wait(const std::string& duration);
+
+  // The console of its commands.
+  void emit(const Output& item) override;
+  void note(std::string_view message) override { audience_->note(message); }
+  void progress(std::string_view message) override { audience_->progress(message); }
+  [[nodiscard]] std::string styled(Style style, std::string_view text) const override {
+    return audience_->styled(style, text);
+  }
+  [[nodiscard]] bool interrupted() const override { return audience_->interrupted(); }
+
+  Audience* audience_;
+  Context context_;
+  Variables pinned_;
+  Variables variables_;
+  std::mt19937_64 random_;
+  std::vector<OpenQuestion> questions_;
+  Recap recap_;
+  int line_ = 0;
+  bool as_json_ = false;  // The line has --json.
+};
+
+// All of it, as a transcript on the console of `context`. The first line that fails ends it.
 void play_script(Context& context, const Script& script);
 
 }  // namespace brokerlab::lab

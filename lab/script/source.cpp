@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <utility>
 
 #include "brokerd/base/text.h"
 #include "lab/command/errors.h"
@@ -154,10 +155,21 @@ std::vector<SourceLine> source_lines(std::string_view source) {
   const std::string text = utf16 ? plain_text(from_utf16(std::string(source))) : plain_text(source);
   std::vector<SourceLine> lines;
   int number = 0;
+  bool continued = false;
   for (const std::string_view raw_line : split(text, '\n')) {
     ++number;
-    const std::string_view line = without_prompt(trim(raw_line));
-    if (!line.empty() && !line.starts_with('#')) lines.push_back({number, std::string(line)});
+    std::string_view line = continued ? trim(raw_line) : without_prompt(trim(raw_line));
+    if (line.empty() || (!continued && line.starts_with('#'))) {
+      continued = false;
+      continue;
+    }
+    const bool continues = line.ends_with(" \\") || line.ends_with("\t\\");
+    if (continues) line = trim(line.substr(0, line.size() - 1));
+    if (std::exchange(continued, continues)) {
+      lines.back().text.append(" ").append(line);
+    } else {
+      lines.push_back({number, std::string(line)});
+    }
   }
   return lines;
 }

@@ -18,6 +18,7 @@ struct SourceLine {
 };
 
 // Without blank lines and comments. It takes UTF-8 or UTF-16, a BOM, and any kind of line end.
+// A line that ends in a blank and a backslash goes on in the next.
 [[nodiscard]] std::vector<SourceLine> source_lines(std::string_view source);
 
 using Variables = std::map<std::string, std::string>;  // By name in lower case.

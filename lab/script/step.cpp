@@ -11,28 +11,17 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::size_t kMistakesShownMax = 20;
-
-// As one could type it at a shell.
-std::string shown_command(std::vector<std::string> words) {
-  for (std::string& word : words) {
-    word = printable(word);
-    if (!word.empty() && word.find_first_of(" \"'#$&()*;<>?[\\`|") == std::string::npos) continue;
-    std::string quoted = "'";
-    for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    word = quoted + "'";
-  }
-  return join(words, " ");
-}
+constexpr int kLessonOrderMax = 9999;
 
 Step command_step(Step::Kind kind, std::vector<std::string> words, std::string name) {
   if (!words.empty() && lower_case(words[0]) == "ctl") words.erase(words.begin());
   if (words.empty()) throw BadUsage("A command is missing.");
-  Invocation invocation = parse_command(words, {"say", "let", "wait", "fails"});
+  Invocation invocation = parse_command(words, script_words());
   if (invocation.help) throw BadUsage("A script cannot ask for help.");
   if (invocation.lab) throw BadUsage("A script has one lab. Give --lab to `ctl run`.");
   const Command& command = *invocation.command;
-  if (command.use == Command::Use::kInternal || command.words == "run") {
+  if (command.use == Command::Use::kInternal || command.words == "run" ||
+      command.words == "shell") {
     throw BadUsage(fmt::format("`{}` cannot be used in a script.", command.words));
   }
   const std::size_t command_words = split(command.words, ' ').size();
@@ -53,7 +42,7 @@ Step let_step(std::string_view text, const Variables& variables) {
         "Write `let NAME = VALUE`, `let NAME = get FACT` or `let NAME = pick A B`, with a NAME of "
         "letters, digits and _.");
   }
-  const std::string keyword = lower_case(value.substr(0, value.find_first_of(" \t")));
+  const std::string keyword = first_word(value);
   if (keyword == "get") return command_step(Step::Kind::kLetGet, words, name);
   if (keyword != "pick") {
     return {.kind = Step::Kind::kLet, .name = name, .choices = {join(words, " ")}};
@@ -78,47 +67,122 @@ Step fails_step(std::vector<std::string> words) {
   return command_step(Step::Kind::kFails, std::move(words), error_name);
 }
 
-// Gives a variable the value, or the stand-in, with which later lines are checked.
-void assume_value(const Step& step, Variables& variables) {
-  if (step.kind != Step::Kind::kLet && step.kind != Step::Kind::kLetGet) return;
-  variables[step.name] = step.choices.empty() ? std::string(1, kValueToCome) : step.choices[0];
+Step ask_step(std::string_view text, const Variables& variables) {
+  std::vector<std::string> words = read_words(text, variables);
+  const bool quoted = !text.empty() && std::isalnum(static_cast<unsigned char>(text[0])) == 0;
+  if (!quoted || words.empty() || words.size() == 3 || words.size() > 4) {
+    throw BadUsage(
+        "Write `ask \"QUESTION\" FACT`, or for a yes or no `ask \"QUESTION\" FACT OP VALUE`.");
+  }
+  Step step{.kind = Step::Kind::kAsk, .text = words[0]};
+  if (words.size() == 1) return step;
+  words[0] = words.size() == 2 ? "get" : "expect";
+  step.invocation = command_step(Step::Kind::kAsk, std::move(words), "").invocation;
+  return step;
+}
+
+Step lesson_step(const std::vector<std::string>& words) {
+  Heading heading;
+  std::vector<std::string> title;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string option = lower_case(words[i]);
+    if (!option.starts_with("--")) {
+      title.push_back(words[i]);
+    } else if (option == "--order" && i + 1 < words.size()) {
+      integer_type(0, kLessonOrderMax).check(words[++i]);
+      heading.order = static_cast<int>(parse_integer(words[i]).value_or(0));
+    } else if (option == "--part" && i + 1 < words.size()) {
+      heading.part = words[++i];
+    } else {
+      title.clear();
+      break;
+    }
+  }
+  heading.title = join(title, " ");
+  if (heading.title.empty()) throw BadUsage("Write `lesson \"TITLE\" [--order N] [--part NAME]`.");
+  return {.kind = Step::Kind::kLesson, .heading = std::move(heading)};
+}
+
+Step prose_step(Step::Kind kind, const std::string& word, std::string text) {
+  if (text.empty()) throw BadUsage(fmt::format("`{}` must be followed by some text.", word));
+  return {.kind = kind, .text = std::move(text)};
+}
+
+Step plain_step(std::string_view line, const Variables& variables) {
+  const std::string first = first_word(line);
+  const std::string_view rest = trim(line.substr(first.size()));
+  const auto prose = [&] { return read_prose(rest, variables); };
+  if (first == "say") return {.kind = Step::Kind::kSay, .text = prose()};
+  if (first == "ask") return ask_step(rest, variables);
+  if (first == "let") return let_step(rest, variables);
+  if (first == "wait") return wait_step(read_words(rest, variables));
+  if (first == "fails") return fails_step(read_words(rest, variables));
+  if (first == "kafka") return prose_step(Step::Kind::kKafka, first, prose());
+  if (first == "production") return prose_step(Step::Kind::kProduction, first, prose());
+  if (first == "kraft") return prose_step(Step::Kind::kKraft, first, prose());
+  // These two are read before any variable has a value.
+  if (first == "lesson") return lesson_step(read_words(rest, {}));
+  if (first == "section") return prose_step(Step::Kind::kSection, first, read_prose(rest, {}));
+  return command_step(Step::Kind::kCommand, read_words(line, variables), "");
+}
+
+// Removes one `when NAME=VALUE` from the front of `line`, and says whether it holds.
+bool take_condition(std::string_view& line, const Variables& variables) {
+  line = trim(line.substr(first_word(line).size()));
+  const std::size_t equals = std::min(line.find('='), line.size());
+  std::string_view name = trim(line.substr(0, equals));
+  const bool negated = name.ends_with('!');
+  if (negated) name = trim(name.substr(0, name.size() - 1));
+  if (name.starts_with('$')) name.remove_prefix(1);
+  line = trim(line.substr(std::min(line.find_first_not_of('=', equals), line.size())));
+  const std::string_view value = line.substr(0, first_word(line).size());
+  line = trim(line.substr(value.size()));
+  if (!is_variable_name(name) || line.empty()) {
+    throw BadUsage("Write `when NAME=VALUE` or `when NAME!=VALUE`, and then the line to run.");
+  }
+  if (first_word(line) == "lesson" || first_word(line) == "section") {
+    throw BadUsage(fmt::format("`{}` cannot depend on a `when`.", first_word(line)));
+  }
+  const std::string actual = read_prose("$" + std::string(name), variables);
+  return (lower_case(actual) == lower_case(join(read_words(value, variables), ""))) != negated;
 }
 
 }  // namespace
 
 Step parse_step(const std::string& line, const Variables& variables) {
-  const std::string first = lower_case(line.substr(0, line.find_first_of(" \t")));
-  const std::string_view rest = trim(std::string_view(line).substr(first.size()));
-  if (first == "say") return {.kind = Step::Kind::kSay, .text = read_prose(rest, variables)};
-  if (first == "let") return let_step(rest, variables);
-  if (first == "wait") return wait_step(read_words(rest, variables));
-  if (first == "fails") return fails_step(read_words(rest, variables));
-  return command_step(Step::Kind::kCommand, read_words(line, variables), "");
+  std::string_view rest = line;
+  while (first_word(rest) == "when") {
+    if (!take_condition(rest, variables)) return {.kind = Step::Kind::kSkipped};
+  }
+  return plain_step(rest, variables);
 }
 
-void check_script(const Script& script, bool needs_up) {
-  if (script.lines.empty()) throw BadUsage(script.name + ": The script has no lines to run.");
-  Variables variables;
-  std::vector<std::string> mistakes;
-  for (const auto& [number, text] : script.lines) {
-    try {
-      const Step step = parse_step(text, variables);
-      assume_value(step, variables);
-      const Command* const command = step.invocation.command;
-      if (command != nullptr && std::exchange(needs_up, false) && command->words != "up" &&
-          command->words != "down" && mistakes.empty()) {
-        throw BadUsage("There is no cluster yet. Begin with `up`, or give `ctl run` a --lab.");
-      }
-    } catch (const BadUsage& error) {
-      mistakes.push_back(fmt::format("{}:{}: {}", script.name, number, error.what()));
-      if (mistakes.size() == kMistakesShownMax) break;
-      // One bad `let` should not make a mistake of every line that uses its variable.
-      if (const std::string lowered = lower_case(text); lowered.starts_with("let")) {
-        variables[std::string(trim(split(lowered, '=')[0].substr(3)))] = kValueToCome;
-      }
-    }
+Step parse_guarded_step(const std::string& line, const Variables& variables) {
+  std::string_view rest = line;
+  while (first_word(rest) == "when") (void)take_condition(rest, variables);
+  return plain_step(rest, variables);
+}
+
+const std::vector<std::string>& script_words() {
+  static const std::vector<std::string> words = {"say",   "ask",        "let",     "wait",
+                                                 "fails", "when",       "section", "lesson",
+                                                 "kafka", "production", "kraft"};
+  return words;
+}
+
+std::string first_word(std::string_view line) {
+  return lower_case(line.substr(0, line.find_first_of(" \t")));
+}
+
+std::string shown_command(std::vector<std::string> words) {
+  for (std::string& word : words) {
+    word = printable(word);
+    if (!word.empty() && word.find_first_of(" \"'#$&()*;<>?[\\`|") == std::string::npos) continue;
+    std::string quoted = "'";
+    for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+    word = quoted + "'";
   }
-  if (!mistakes.empty()) throw BadUsage(join(mistakes, "\n"));
+  return join(words, " ");
 }
 
 }  // namespace brokerlab::lab

@@ -1,6 +1,7 @@
 // One line of a script, understood. Each is read twice: once before anything starts, to check it,
 // and again when its turn comes and its variables have their values.
 #pragma once
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,24 +10,50 @@
 
 namespace brokerlab::lab {
 
+// What the line `lesson TITLE [--order N] [--part NAME]` says.
+struct Heading {
+  std::string title;
+  std::optional<int> order;  // Its place in the course: the lowest is taught first.
+  std::string part;          // The part of the course that it belongs to, if any.
+};
+
 struct Step {
-  enum class Kind { kSay, kWait, kLet, kLetGet, kCommand, kFails };
+  enum class Kind {
+    kLesson,      // `heading`
+    kSection,     // `text` is its name.
+    kSay,         // `text`
+    kAsk,         // `text`, and as `invocation` the `get` or `expect` that settles it, if any.
+    kWait,        // `text` is the duration.
+    kLet,         // `name`, and in `choices` one value or those to pick from.
+    kLetGet,      // `name` and `invocation`
+    kCommand,     // `invocation`, and as `text` the command as it is shown.
+    kFails,       // The same, and as `name` the error that it wants, if it names one.
+    kKafka,       // `text`: how the command before it is done on real Kafka.
+    kProduction,  // `text`: advice for the lesson's end.
+    kKraft,       // `text`: what KRaft changes, for the lesson's end.
+    kSkipped,     // A `when` that does not hold.
+  };
   Kind kind = Kind::kCommand;
-  std::string text;  // The words to say, the duration, or the command as it is shown.
-  std::string name;  // The variable that is set, or the error that `fails` wants, if it names one.
-  std::vector<std::string> choices;  // For kLet: one value, or those to pick from.
-  Invocation invocation;             // For the last three kinds.
+  std::string text;
+  std::string name;
+  std::vector<std::string> choices;
+  Invocation invocation;
+  Heading heading;
+
+  [[nodiscard]] bool runs(std::string_view words) const {
+    return (kind == Kind::kCommand || kind == Kind::kFails) && invocation.command->words == words;
+  }
 };
 
-[[nodiscard]] Step parse_step(const std::string& line, const Variables& variables);  // Or BadUsage.
+// A `when` gives the step that it guards, or kSkipped. Throws BadUsage.
+[[nodiscard]] Step parse_step(const std::string& line, const Variables& variables);
+// The same, but a guarded step is given whether or not its `when` holds.
+[[nodiscard]] Step parse_guarded_step(const std::string& line, const Variables& variables);
 
-struct Script {
-  std::string name;  // As errors place it.
-  std::vector<SourceLine> lines;
-};
-
-// Throws BadUsage with a FILE:LINE message for each mistake. With `needs_up`, there is no cluster
-// until the script starts one.
-void check_script(const Script& script, bool needs_up);
+// The words that begin a line and are no command: "say", "let" and so on.
+[[nodiscard]] const std::vector<std::string>& script_words();
+[[nodiscard]] std::string first_word(std::string_view line);  // In lower case.
+// As one could type it at a shell, or in a script.
+[[nodiscard]] std::string shown_command(std::vector<std::string> words);
 
 }  // namespace brokerlab::lab

@@ -1,6 +1,6 @@
 // Reading and checking scripts.
+#include "lab/script/script.h"
 #include "lab/course/lessons.h"
-#include "lab/script/step.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 #include "tests/unit/shm/support.h"

@@ -1,0 +1,23 @@
+// An `ask`: the form of its answer, and how a prediction is marked against the cluster.
+#pragma once
+#include <optional>
+#include <string>
+
+#include "lab/cluster/context.h"
+#include "lab/script/step.h"
+
+namespace brokerlab::lab {
+
+struct Verdict {
+  std::string answer;         // "2", "yes"
+  std::optional<bool> right;  // Nothing without a prediction.
+  std::string text;           // The answer, the fact behind it and the mark.
+};
+
+// "yes or no", or the fact whose value is wanted. "" for a question that is only to be discussed.
+[[nodiscard]] std::string answer_form(const Step& question);
+// Looks at the cluster now. `prediction` is as it was typed, or "".
+[[nodiscard]] Verdict mark_question(Context& context, const Step& question,
+                                    const std::string& prediction);
+
+}  // namespace brokerlab::lab

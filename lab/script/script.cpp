@@ -1,0 +1,220 @@
+#include "lab/script/script.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "brokerd/base/text.h"
+#include "lab/cluster/files.h"
+#include "lab/command/table.h"
+#include "lab/course/lessons.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr std::size_t kMistakesShownMax = 20;
+
+// The rules that span lines.
+class Structure {
+ public:
+  explicit Structure(bool needs_up) : needs_up_(needs_up) {}
+
+  void add(const Step& step, int line) {
+    const bool first = std::exchange(first_, false);
+    const Command* const command = step.invocation.command;
+    if (step.kind == Step::Kind::kLesson && !first) {
+      throw BadUsage("`lesson` must be the script's first line. For a heading, use `section`.");
+    }
+    if (step.kind == Step::Kind::kSection &&
+        !sections_.emplace(lower_case(step.text), line).second) {
+      throw BadUsage(fmt::format("Line {} already begins a section of this name. Rename one.",
+                                 sections_[lower_case(step.text)]));
+    }
+    if (step.kind == Step::Kind::kKafka && !any_command_) {
+      throw BadUsage("`kafka` tells how the command before it is done on Kafka. Put it after one.");
+    }
+    if (command == nullptr) return;
+    if (step.kind == Step::Kind::kAsk) {
+      open_question_ = line;
+      return;
+    }
+    any_command_ = true;
+    if (step.runs("expect")) open_question_.reset();
+    if (std::exchange(needs_up_, false) && command->words != "up" && command->words != "down") {
+      throw BadUsage("There is no cluster yet. Begin with `up`, or give `ctl run` a --lab.");
+    }
+  }
+
+  // A line that was not understood may have been just what a later one needs.
+  void excuse() {
+    needs_up_ = false;
+    any_command_ = true;
+    open_question_.reset();
+  }
+
+  [[nodiscard]] std::optional<int> open_question() const { return open_question_; }
+
+ private:
+  bool needs_up_;
+  bool first_ = true;
+  bool any_command_ = false;
+  std::optional<int> open_question_;
+  std::map<std::string, int> sections_;
+};
+
+bool sets_variable(const Step& step) {
+  return step.kind == Step::Kind::kLet || step.kind == Step::Kind::kLetGet;
+}
+
+}  // namespace
+
+std::vector<std::string> lesson_names() {
+  std::vector<std::pair<int, std::string>> ordered;
+  for (const Lesson& lesson : lessons()) {
+    const std::optional<Heading> heading = heading_of({"", source_lines(lesson.text)});
+    ordered.emplace_back(heading.value_or(Heading()).order.value_or(INT_MAX), lesson.name);
+  }
+  std::ranges::sort(ordered);
+  std::vector<std::string> names;
+  for (auto& [order, name] : ordered) names.push_back(std::move(name));
+  return names;
+}
+
+std::optional<Script> read_script_file(const std::string& path) {
+  try {
+    const std::optional<std::string> source = read_file(path, kScriptBytesMax + 1);
+    if (!source) return std::nullopt;
+    if (source->size() <= kScriptBytesMax) return Script{printable(path), source_lines(*source)};
+  } catch (const BadUsage& error) {
+    throw BadUsage(fmt::format("{}: {}", printable(path), error.what()));
+  } catch (const std::runtime_error& error) {
+    throw BadUsage(error.what());
+  }
+  throw BadUsage(fmt::format("{} is too big to be a script: the limit is {} bytes.",
+                             in_quotes(path), kScriptBytesMax));
+}
+
+Script load_script(const std::string& name) {
+  for (const Lesson& lesson : lessons()) {
+    if (lesson.name == lower_case(name)) {
+      return {std::string(lesson.name), source_lines(lesson.text)};
+    }
+  }
+  if (std::optional<Script> script = read_script_file(name)) return std::move(*script);
+  const std::vector<std::string> candidates = lesson_names();
+  const std::string hint = path_exists(name + ".lab")
+                               ? " Did you mean " + in_quotes(name + ".lab") + "?"
+                               : did_you_mean(name, candidates);
+  throw BadUsage(fmt::format("There is no file or lesson called {}.{}\n{}", in_quotes(name), hint,
+                             wrap("The lessons are: " + join(candidates, ", "))));
+}
+
+Step Checker::check(const std::string& line) {
+  const std::string unknown(1, kValueToCome);
+  Step step;
+  try {
+    step = parse_step(line, variables_);
+  } catch (const BadUsage&) {
+    // One bad `let` should not make a mistake of every line that uses its variable.
+    if (first_word(line) == "let") {
+      variables_[lower_case(trim(split(line, '=')[0].substr(3)))] = unknown;
+    }
+    throw;
+  }
+  if (step.kind == Step::Kind::kSkipped) {
+    // Where it does run, the variables have other values than these.
+    Variables any = variables_;
+    for (auto& [name, value] : any) value = unknown;
+    step = parse_guarded_step(line, any);
+    if (sets_variable(step)) variables_.emplace(step.name, unknown);
+  } else if (sets_variable(step)) {
+    variables_[step.name] = step.choices.empty() ? unknown : step.choices[0];
+  }
+  if (sets_variable(step) && pinned_.contains(step.name)) {
+    variables_[step.name] = pinned_[step.name];
+  }
+  return step;
+}
+
+void check_script(const Script& script, bool needs_up, const Variables& pinned) {
+  if (script.lines.empty()) throw BadUsage(script.name + ": The script has no lines to run.");
+  Checker checker(pinned);
+  Structure structure(needs_up);
+  std::vector<std::string> mistakes;
+  for (const SourceLine& line : script.lines) {
+    try {
+      at_line(script.name, line.number,
+              [&] { structure.add(checker.check(line.text), line.number); });
+    } catch (const BadUsage& error) {
+      structure.excuse();
+      mistakes.emplace_back(error.what());
+      if (mistakes.size() == kMistakesShownMax) break;
+    }
+  }
+  if (const std::optional<int> line = structure.open_question()) {
+    mistakes.push_back(fmt::format(
+        "{}:{}: A question is marked after the next `expect`, and none follows. Add one.",
+        script.name, *line));
+  }
+  if (!mistakes.empty()) throw BadUsage(join(mistakes, "\n"));
+}
+
+void at_line(const std::string& file, int line, const std::function<void()>& action) {
+  const auto placed = [&](const std::exception& error) {
+    return fmt::format("{}:{}: {}", file, line, error.what());
+  };
+  try {
+    action();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const BadUsage& error) {
+    throw BadUsage(placed(error));
+  } catch (const Refused& error) {
+    throw Refused(placed(error), error.error_names);
+  } catch (const std::exception& error) {
+    throw std::runtime_error(placed(error));
+  }
+}
+
+std::optional<Heading> heading_of(const Script& script) {
+  if (script.lines.empty() || first_word(script.lines[0].text) != "lesson") return std::nullopt;
+  return parse_step(script.lines[0].text, {}).heading;
+}
+
+std::vector<Section> sections_of(const Script& script) {
+  std::vector<Section> sections;
+  for (const auto& [number, text] : script.lines) {
+    if (first_word(text) == "section") sections.push_back({parse_step(text, {}).text, number});
+  }
+  return sections;
+}
+
+Section find_section(const Script& script, const std::string& wanted) {
+  const std::vector<Section> sections = sections_of(script);
+  if (sections.empty()) {
+    throw BadUsage(script.name + " has no sections. A line `section NAME` begins one.");
+  }
+  const auto plain = [](const std::string& name) {
+    std::string lowered = lower_case(name);
+    std::ranges::replace(lowered, '-', ' ');
+    return lowered;
+  };
+  std::vector<Section> near;
+  std::vector<std::string> names;
+  std::string listing;
+  for (const Section& section : sections) {
+    if (plain(section.name) == plain(wanted)) return section;
+    if (plain(section.name).find(plain(wanted)) != std::string::npos) near.push_back(section);
+    names.push_back(section.name);
+    listing += fmt::format("\n  {}. {}", names.size(), section.name);
+  }
+  const auto number = parse_integer(wanted);
+  if (number && *number >= 1 && *number <= std::ssize(sections)) return sections[*number - 1];
+  if (!number && near.size() == 1) return near[0];
+  throw BadUsage(fmt::format("{} names {} of {}.{} Give a name or a number:{}", in_quotes(wanted),
+                             near.size() > 1 ? "more than one section" : "no section", script.name,
+                             did_you_mean(wanted, names), listing));
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,58 @@
+// A whole script: finding it, checking it, and its outline.
+#pragma once
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lab/script/step.h"
+
+namespace brokerlab::lab {
+
+struct Script {
+  std::string name;  // As errors place it.
+  std::vector<SourceLine> lines;
+};
+
+// A built-in lesson's bare name means the lesson, whatever files lie around, and "./NAME" the file.
+// Both throw BadUsage.
+[[nodiscard]] Script load_script(const std::string& name);
+[[nodiscard]] std::optional<Script> read_script_file(
+    const std::string& path);                           // Nothing if absent.
+[[nodiscard]] std::vector<std::string> lesson_names();  // In teaching order.
+
+// Checks lines in order without running them, and keeps track of their variables.
+class Checker {
+ public:
+  // `pinned` holds values that no `let` changes.
+  explicit Checker(Variables pinned = {}) : pinned_(std::move(pinned)) {}
+
+  // The step, also where its `when` does not hold. Throws BadUsage, without a place.
+  Step check(const std::string& line);
+  // What is learnt only in the run is kValueToCome.
+  [[nodiscard]] const Variables& variables() const { return variables_; }
+
+ private:
+  Variables pinned_;
+  Variables variables_;
+};
+
+// Throws BadUsage with a FILE:LINE message for each mistake. With `needs_up`, there is no cluster
+// until the script starts one.
+void check_script(const Script& script, bool needs_up, const Variables& pinned = {});
+
+// Runs `action`, and throws on whatever it throws, of the same kind, with FILE:LINE in front.
+void at_line(const std::string& file, int line, const std::function<void()>& action);
+
+struct Section {
+  std::string name;
+  int line = 0;
+};
+
+// These need a script that has been checked.
+[[nodiscard]] std::optional<Heading> heading_of(const Script& script);
+[[nodiscard]] std::vector<Section> sections_of(const Script& script);
+// By its name, its number from 1, or a part of its name. Throws BadUsage, and lists them.
+[[nodiscard]] Section find_section(const Script& script, const std::string& wanted);
+
+}  // namespace brokerlab::lab
