@@ -1,31 +1,20 @@
 // ctl: parses the command line, runs the command in `lab`, and prints what comes of it.
-#include <cstdlib>
 #include <string>
 
 #include "ctl/terminal.h"
 #include "lab/cluster/context.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/state_folder.h"
 #include "lab/parser/parser.h"
 
 namespace {
 
 using namespace brokerlab;
 
-std::string environment(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 std::string default_lab_folder() {
-  if (std::string chosen = environment("BROKERLAB_DIR"); !chosen.empty()) return chosen;
-  std::string state = environment("XDG_STATE_HOME");
-  if (!state.starts_with('/')) {
-    if (environment("HOME").empty()) {
-      throw lab::BadUsage("HOME is not set, so there is no default lab. Give --lab DIR.");
-    }
-    state = environment("HOME") + "/.local/state";
-  }
-  return state + "/brokerlab/default";
+  if (std::string chosen = lab::environment("BROKERLAB_DIR"); !chosen.empty()) return chosen;
+  if (const auto state = lab::state_folder()) return *state + "/default";
+  throw lab::BadUsage("HOME is not set, so there is no default lab. Give --lab DIR.");
 }
 
 void run_command_line(ctl::Terminal& terminal, std::vector<std::string> words) {

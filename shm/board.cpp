@@ -24,8 +24,11 @@ struct SlotWords {
   Preamble preamble;  // The checksum is unused.
   Word head;          // Bit 0 is "stale", 1 to 27 the page, 28 to 63 the post's number.
   Word last_page;
+  Word rings_heard;  // These three are the pulse. This one is written last, and read first.
+  Word work_done;
+  Word next_deadline;
 };
-static_assert(sizeof(SlotWords) == 32);
+static_assert(sizeof(SlotWords) == 56);
 
 constexpr std::uint64_t kStaleBit = 1;
 constexpr int kNumberShift = 28;
@@ -141,6 +144,13 @@ BoardWriter::~BoardWriter() = default;
 
 void BoardWriter::mark_stale() { state_->words().head |= kStaleBit; }
 
+void BoardWriter::set_pulse(const Pulse& pulse) {
+  SlotWords& words = state_->words();
+  words.next_deadline = pulse.next_deadline.time_since_epoch().count();
+  words.work_done = pulse.work_done;
+  words.rings_heard = pulse.rings_heard;
+}
+
 bool BoardWriter::post(std::string_view payload) {
   if (payload.size() > kPostBytesMax) return false;
   while (!state_->try_post(payload)) {
@@ -169,6 +179,15 @@ std::optional<Post> read_board(const std::string& folder, std::int32_t slot,
       refuse_damaged(path, "it is not the whole post that " + slot_file->path() + " names");
     }
   }
+}
+
+std::optional<Pulse> read_pulse(const std::string& folder, std::int32_t slot,
+                                const Options& options) {
+  const std::optional<MappedFile> slot_file = open_slot(boot_folder(folder, options), slot);
+  if (!slot_file) return std::nullopt;
+  const SlotWords& words = slot_file->at<SlotWords>(0);
+  return Pulse{static_cast<std::uint32_t>(words.rings_heard), words.work_done,
+               Instant(Duration(static_cast<std::int64_t>(words.next_deadline)))};
 }
 
 std::vector<std::int32_t> board_slots(const std::string& folder, const Options& options) {

@@ -18,6 +18,9 @@ BoardPoster::BoardPoster(EventLoop& loop, std::string shm_folder,
       view_(std::move(view)),
       timer_(this, loop.uv(), uv_timer_init) {
   loop.on_activity([this] { post_soon(); });
+  loop.on_rest([this](const shm::Pulse& pulse) {
+    if (writer_) writer_->set_pulse(pulse);
+  });
 }
 
 void BoardPoster::post_soon() {

@@ -39,11 +39,23 @@ void EventLoop::run_in_background(std::function<void()> work, std::function<void
       });
 }
 
+void EventLoop::note_activity() {
+  ++pulse_.work_done;
+  on_activity_();
+}
+
+void EventLoop::note_ring() {
+  pulse_.rings_heard = controls_.rings();
+  on_activity_();
+}
+
 // The alarm only ends the poll. A change of the lab clock rings the bell, which ends it too.
 void EventLoop::before_poll() {
   poll_began_ = now();
   uv_timer_stop(alarm_.get());
   const auto deadline = next_deadline();
+  pulse_.next_deadline = deadline.value_or(Instant::max());
+  on_rest_(pulse_);
   if (!deadline) return;
   const auto sleep = *deadline <= poll_began_ ? Duration::zero()
                                               : controls_.real_duration(*deadline - poll_began_);

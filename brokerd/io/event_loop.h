@@ -5,6 +5,7 @@
 
 #include "brokerd/io/uv_handle.h"
 #include "brokerd/seam/clock.h"
+#include "shm/board.h"
 #include "shm/controls.h"
 
 namespace brokerlab::io {
@@ -21,8 +22,10 @@ class EventLoop : public Clock {
   void run_in_background(std::function<void()> work, std::function<void()> done);
 
   // To be called before broker logic is, so that the board can tell when it is out of date.
-  void note_activity() const { on_activity_(); }
+  void note_activity();
+  void note_ring();  // The same, where the lab's bell is all that woke us.
   void on_activity(std::function<void()> observer) { on_activity_ = std::move(observer); }
+  void on_rest(std::function<void(const shm::Pulse&)> observer) { on_rest_ = std::move(observer); }
 
   [[nodiscard]] uv_loop_t* uv() const { return loop_; }
   [[nodiscard]] shm::Controls& controls() const { return controls_; }
@@ -38,6 +41,8 @@ class EventLoop : public Clock {
   UvHandle<uv_timer_t> alarm_;
   Instant poll_began_;
   std::function<void()> on_activity_ = [] {};
+  shm::Pulse pulse_;
+  std::function<void(const shm::Pulse&)> on_rest_ = [](const shm::Pulse&) {};
 };
 
 }  // namespace brokerlab::io

@@ -23,7 +23,7 @@ ShmRegistryClient::ShmRegistryClient(EventLoop& loop, const LabFolder& lab, Brok
       sync_(loop),
       bell_(this, loop.uv(), uv_async_init, [](uv_async_t* bell) noexcept {
         auto* client = owner_of<ShmRegistryClient>(bell);
-        client->loop_.note_activity();
+        client->loop_.note_ring();
         client->take_turn();
         client->on_ring_();
       }) {}

@@ -14,6 +14,10 @@ namespace {
 
 Output run_script(Context& context, const Arguments& arguments) {
   const Script script = load_script(arguments.text("SCRIPT"));
+  if (is_challenge(script)) {
+    throw BadUsage(
+        fmt::format("{0} is a challenge. To take it: ctl course start {0}", script.name));
+  }
   check_script(script, !context.folder_chosen);
   context.seed = arguments.integer("--seed");
   if (arguments.has("--timing")) context.timing = arguments.text("--timing");

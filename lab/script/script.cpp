@@ -72,7 +72,9 @@ bool sets_variable(const Step& step) {
 std::vector<std::string> lesson_names() {
   std::vector<std::pair<int, std::string>> ordered;
   for (const Lesson& lesson : lessons()) {
-    const std::optional<Heading> heading = heading_of({"", source_lines(lesson.text)});
+    const Script script{"", source_lines(lesson.text)};
+    if (is_challenge(script)) continue;
+    const std::optional<Heading> heading = heading_of(script);
     ordered.emplace_back(heading.value_or(Heading()).order.value_or(INT_MAX), lesson.name);
   }
   std::ranges::sort(ordered);
@@ -177,9 +179,15 @@ void at_line(const std::string& file, int line, const std::function<void()>& act
   }
 }
 
+bool is_challenge(const Script& script) {
+  return !script.lines.empty() && first_word(script.lines[0].text) == "challenge";
+}
+
 std::optional<Heading> heading_of(const Script& script) {
-  if (script.lines.empty() || first_word(script.lines[0].text) != "lesson") return std::nullopt;
-  return parse_step(script.lines[0].text, {}).heading;
+  if (script.lines.empty()) return std::nullopt;
+  const std::string& line = script.lines[0].text;
+  if (first_word(line) != "lesson" && !is_challenge(script)) return std::nullopt;
+  return parse_heading(line);
 }
 
 std::vector<Section> sections_of(const Script& script) {

@@ -30,7 +30,7 @@ class Checker {
   // The step, also where its `when` does not hold. Throws BadUsage, without a place.
   Step check(const std::string& line);
   // What is learnt only in the run is kValueToCome.
-  [[nodiscard]] const Variables& variables() const { return variables_; }
+  [[nodiscard]] Variables& variables() { return variables_; }
 
  private:
   Variables pinned_;
@@ -48,6 +48,8 @@ struct Section {
   std::string name;
   int line = 0;
 };
+
+[[nodiscard]] bool is_challenge(const Script& script);  // `ctl course` plays those, not `ctl run`.
 
 // These need a script that has been checked.
 [[nodiscard]] std::optional<Heading> heading_of(const Script& script);

@@ -13,6 +13,11 @@ namespace {
 
 constexpr int kLessonOrderMax = 9999;
 
+// These play scripts or programs of their own, or need the keyboard.
+bool takes_over(const std::string& word) {
+  return word == "run" || word == "shell" || word == "course" || word == "grade" || word == "drill";
+}
+
 Step command_step(Step::Kind kind, std::vector<std::string> words, std::string name) {
   if (!words.empty() && lower_case(words[0]) == "ctl") words.erase(words.begin());
   if (words.empty()) throw BadUsage("A command is missing.");
@@ -20,8 +25,7 @@ Step command_step(Step::Kind kind, std::vector<std::string> words, std::string n
   if (invocation.help) throw BadUsage("A script cannot ask for help.");
   if (invocation.lab) throw BadUsage("A script has one lab. Give --lab to `ctl run`.");
   const Command& command = *invocation.command;
-  if (command.use == Command::Use::kInternal || command.words == "run" ||
-      command.words == "shell") {
+  if (command.use == Command::Use::kInternal || takes_over(first_word(command.words))) {
     throw BadUsage(fmt::format("`{}` cannot be used in a script.", command.words));
   }
   const std::size_t command_words = split(command.words, ' ').size();
@@ -81,28 +85,6 @@ Step ask_step(std::string_view text, const Variables& variables) {
   return step;
 }
 
-Step lesson_step(const std::vector<std::string>& words) {
-  Heading heading;
-  std::vector<std::string> title;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string option = lower_case(words[i]);
-    if (!option.starts_with("--")) {
-      title.push_back(words[i]);
-    } else if (option == "--order" && i + 1 < words.size()) {
-      integer_type(0, kLessonOrderMax).check(words[++i]);
-      heading.order = static_cast<int>(parse_integer(words[i]).value_or(0));
-    } else if (option == "--part" && i + 1 < words.size()) {
-      heading.part = words[++i];
-    } else {
-      title.clear();
-      break;
-    }
-  }
-  heading.title = join(title, " ");
-  if (heading.title.empty()) throw BadUsage("Write `lesson \"TITLE\" [--order N] [--part NAME]`.");
-  return {.kind = Step::Kind::kLesson, .heading = std::move(heading)};
-}
-
 Step prose_step(Step::Kind kind, const std::string& word, std::string text) {
   if (text.empty()) throw BadUsage(fmt::format("`{}` must be followed by some text.", word));
   return {.kind = kind, .text = std::move(text)};
@@ -121,7 +103,7 @@ Step plain_step(std::string_view line, const Variables& variables) {
   if (first == "production") return prose_step(Step::Kind::kProduction, first, prose());
   if (first == "kraft") return prose_step(Step::Kind::kKraft, first, prose());
   // These two are read before any variable has a value.
-  if (first == "lesson") return lesson_step(read_words(rest, {}));
+  if (first == "lesson") return {.kind = Step::Kind::kLesson, .heading = parse_heading(line)};
   if (first == "section") return prose_step(Step::Kind::kSection, first, read_prose(rest, {}));
   return command_step(Step::Kind::kCommand, read_words(line, variables), "");
 }
@@ -161,6 +143,32 @@ Step parse_guarded_step(const std::string& line, const Variables& variables) {
   std::string_view rest = line;
   while (first_word(rest) == "when") (void)take_condition(rest, variables);
   return plain_step(rest, variables);
+}
+
+Heading parse_heading(std::string_view line) {
+  const std::vector<std::string> words = read_words(line, {});
+  Heading heading;
+  std::vector<std::string> title;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string option = lower_case(words[i]);
+    if (!option.starts_with("--")) {
+      title.push_back(words[i]);
+    } else if (option == "--order" && i + 1 < words.size()) {
+      integer_type(0, kLessonOrderMax).check(words[++i]);
+      heading.order = static_cast<int>(parse_integer(words[i]).value_or(0));
+    } else if (option == "--part" && i + 1 < words.size()) {
+      heading.part = words[++i];
+    } else {
+      title.clear();
+      break;
+    }
+  }
+  heading.title = join(title, " ");
+  if (heading.title.empty()) {
+    throw BadUsage(
+        fmt::format("Write `{} \"TITLE\" [--order N] [--part NAME]`.", first_word(line)));
+  }
+  return heading;
 }
 
 const std::vector<std::string>& script_words() {

@@ -50,6 +50,9 @@ struct Step {
 // The same, but a guarded step is given whether or not its `when` holds.
 [[nodiscard]] Step parse_guarded_step(const std::string& line, const Variables& variables);
 
+// Of a `lesson` line, or of a `challenge` line, which has the same form.
+[[nodiscard]] Heading parse_heading(std::string_view line);
+
 // The words that begin a line and are no command: "say", "let" and so on.
 [[nodiscard]] const std::vector<std::string>& script_words();
 [[nodiscard]] std::string first_word(std::string_view line);  // In lower case.

@@ -1,6 +1,5 @@
 // Reading and checking scripts.
 #include "lab/script/script.h"
-#include "lab/course/lessons.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 #include "tests/unit/shm/support.h"
@@ -104,10 +103,9 @@ TEST_CASE("Any run of words is a step or a usage error", "[lab]") {
 }
 
 TEST_CASE("Every built-in lesson is a sound script", "[lab]") {
-  REQUIRE_FALSE(lessons().empty());
-  for (const Lesson& lesson : lessons()) {
-    CHECK_NOTHROW(check_script({std::string(lesson.name), source_lines(lesson.text)}, true));
-  }
+  REQUIRE_FALSE(lesson_names().empty());
+  for (const std::string& name : lesson_names())
+    CHECK_NOTHROW(check_script(load_script(name), true));
 }
 
 }  // namespace brokerlab::lab

@@ -1,0 +1,21 @@
+#include "lab/cluster/state_folder.h"
+
+#include <cstdlib>
+
+namespace brokerlab::lab {
+
+std::optional<std::string> state_folder() {
+  std::string state = environment("XDG_STATE_HOME");
+  if (!state.starts_with('/')) {
+    if (environment("HOME").empty()) return std::nullopt;
+    state = environment("HOME") + "/.local/state";
+  }
+  return state + "/brokerlab";
+}
+
+std::string environment(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace brokerlab::lab
