@@ -5,6 +5,7 @@
 #include "lab/clients/commands.h"
 #include "lab/commands/commands.h"
 #include "lab/facts/cluster_facts.h"
+#include "lab/groups/commands.h"
 #include "lab/script/run.h"
 
 namespace brokerlab::lab {
@@ -29,7 +30,8 @@ const std::vector<CommandGroup>& command_groups() {
                                   {produce_command(), consume_command()},
                                   load_commands(),
                                   {audit_command(), replicas_command()},
-                                  elect_commands()})},
+                                  elect_commands(),
+                                  consumer_group_commands()})},
       {"Looking", joined({expect_commands(), event_commands(), registry_commands()})},
       {"Scripts", script_commands()},
   };
@@ -38,7 +40,10 @@ const std::vector<CommandGroup>& command_groups() {
 
 const std::vector<FactDefinition>& fact_definitions() {
   static const std::vector<FactDefinition> facts =
-      joined({cluster_facts(), {serving_definition(), config_definition()}, audit_facts()});
+      joined({cluster_facts(),
+              {serving_definition(), config_definition()},
+              audit_facts(),
+              consumer_group_facts()});
   return facts;
 }
 

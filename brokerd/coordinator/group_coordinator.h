@@ -8,10 +8,6 @@
 
 namespace brokerlab {
 
-// Not Kafka's, which has no such limits.
-inline constexpr std::size_t kGroupsPerBrokerMax = 10'000;  // A further one gets POLICY_VIOLATION.
-inline constexpr std::size_t kGroupIdBytesMax = 1'000;      // A longer one gets INVALID_GROUP_ID.
-
 class GroupCoordinator {
  public:
   // With no error, `home` is set, and `group` is null if there is no such group.

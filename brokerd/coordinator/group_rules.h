@@ -8,7 +8,9 @@
 
 namespace brokerlab {
 
-// Not Kafka's, which has no such limits. A join beyond one is refused.
+// Not Kafka's, which has no such limits. Beside each is the error for going beyond it.
+inline constexpr std::size_t kGroupsPerBrokerMax = 10'000;      // POLICY_VIOLATION
+inline constexpr std::size_t kGroupIdBytesMax = 1'000;          // INVALID_GROUP_ID
 inline constexpr std::size_t kGroupMembersMax = 1'000;          // GROUP_MAX_SIZE_REACHED
 inline constexpr std::size_t kGroupMetadataBytesMax = 8 << 20;  // GROUP_MAX_SIZE_REACHED
 inline constexpr std::size_t kGroupProtocolsMax = 16;           // INCONSISTENT_GROUP_PROTOCOL

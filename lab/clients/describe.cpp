@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
+#include "brokerd/metadata/topic_name.h"
 #include "lab/clients/commands.h"
 #include "lab/clients/routing.h"
 #include "lab/clients/settings.h"
@@ -78,6 +79,27 @@ bool passes_filter(const PartitionMetadata& partition, const std::vector<Setting
          (arguments.has("--under-min-isr") && (offline || std::ssize(partition.isr) < isr_min));
 }
 
+// Unless __consumer_offsets is asked for by name, the text lists only its leaderless partitions.
+bool is_folded(const TopicMetadata& topic, const PartitionMetadata& partition,
+               const Arguments& arguments) {
+  return topic.name == kOffsetsTopic && !arguments.has("TOPIC") && !has_filter(arguments) &&
+         partition.leader != kNoBroker;
+}
+
+void note_folded(Context& context, const Telling& telling, const Arguments& arguments) {
+  std::int64_t folded = 0, under_replicated = 0;
+  for (const TopicMetadata& topic : telling.metadata.topics) {
+    for (const PartitionMetadata& partition : topic.partitions) {
+      if (!is_folded(topic, partition, arguments)) continue;
+      ++folded;
+      under_replicated += partition.isr.size() < partition.replicas.size() ? 1 : 0;
+    }
+  }
+  if (folded == 0) return;
+  context.console.note(fmt::format("Not shown: {} of {}, {} under-replicated. Name it to see them.",
+                                   counted(folded, "partition"), kOffsetsTopic, under_replicated));
+}
+
 // As kafka-topics prints it: with a filter, only the lines of the partitions that pass.
 Output describe_topic(const TopicMetadata& topic, const std::vector<Setting>& settings,
                       const Arguments& arguments) {
@@ -99,10 +121,11 @@ Output describe_topic(const TopicMetadata& topic, const std::vector<Setting>& se
   std::vector<Json> partitions;
   for (const PartitionMetadata& partition : topic.partitions) {
     if (!passes_filter(partition, settings, arguments)) continue;
+    partitions.push_back(metadata_json(partition));
+    if (is_folded(topic, partition, arguments)) continue;
     lines.push_back(fmt::format("\tTopic: {}\tPartition: {}\tLeader: {}\tReplicas: {}\tIsr: {}",
                                 name, partition.index, id_or_none(partition.leader),
                                 to_string(partition.replicas), to_string(partition.isr)));
-    partitions.push_back(metadata_json(partition));
   }
   return {join(lines, "\n"), Json::object({{"topic", topic.name},
                                            {"topic_id", to_string(topic.id)},
@@ -122,6 +145,7 @@ Output describe_topics(Context& context, const Arguments& arguments) {
     texts.push_back(topic.text);
     topics.push_back(topic.json);
   }
+  note_folded(context, telling, arguments);
   if (texts.empty()) {
     context.console.note(has_filter(arguments) ? "No partition is in that state."
                                                : "There are no topics. Try `ctl topic create t`.");
@@ -150,7 +174,7 @@ Output metadata_of_brokers(const wire::MetadataResponse& metadata) {
   return {brokers.empty() ? "It knows of no brokers." : format_table(rows), Json::array(brokers)};
 }
 
-Output metadata_of_topics(const wire::MetadataResponse& metadata) {
+Output metadata_of_topics(const wire::MetadataResponse& metadata, const Arguments& arguments) {
   const auto remark = [](Error error) { return error == Error::kNone ? "" : to_string(error); };
   std::vector<Row> rows{{"PARTITION", "LEADER", "EPOCH", "REPLICAS", "ISR", ""}};
   std::vector<Json> topics;
@@ -160,10 +184,11 @@ Output metadata_of_topics(const wire::MetadataResponse& metadata) {
       rows.push_back({name, "-", "-", "-", "-", remark(topic.error)});
     std::vector<Json> partitions;
     for (const PartitionMetadata& partition : topic.partitions) {
+      partitions.push_back(metadata_json(partition));
+      if (is_folded(topic, partition, arguments)) continue;
       rows.push_back({fmt::format("{}-{}", name, partition.index), id_or_none(partition.leader),
                       std::to_string(raw(partition.leader_epoch)), to_string(partition.replicas),
                       to_string(partition.isr), remark(partition.error)});
-      partitions.push_back(metadata_json(partition));
     }
     topics.push_back(Json::object({{"topic", topic.name},
                                    {"error", error_or_null(topic.error)},
@@ -175,7 +200,8 @@ Output metadata_of_topics(const wire::MetadataResponse& metadata) {
 Output show_metadata(Context& context, const Arguments& arguments) {
   const Telling telling = ask_about_topics(context, arguments, false);
   const Output brokers = metadata_of_brokers(telling.metadata);
-  const Output topics = metadata_of_topics(telling.metadata);
+  const Output topics = metadata_of_topics(telling.metadata, arguments);
+  note_folded(context, telling, arguments);
   return {fmt::format("What broker {} tells a client:\n\n{}\n\n{}", telling.broker, brokers.text,
                       topics.text),
           Json::object({{"via", telling.broker},

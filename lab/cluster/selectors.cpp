@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/coordinator/group_rules.h"
+#include "brokerd/metadata/topic_name.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -56,7 +58,7 @@ BrokerId first_follower(const Snapshot& cluster, const PartitionStatus& partitio
 }
 
 BrokerId coordinator_of(const Snapshot& cluster, const std::string& group) {
-  const auto topic = cluster.topics.find(kOffsetsTopicName);
+  const auto topic = cluster.topics.find(kOffsetsTopic);
   if (topic == cluster.topics.end() || topic->second.partitions.empty()) return kNoBroker;
   const auto& partitions = topic->second.partitions;
   const auto count = static_cast<std::int32_t>(partitions.size());
@@ -92,24 +94,6 @@ Type broker_type() {
 
 bool selects_all(const std::vector<std::string>& selectors) {
   return std::ranges::any_of(selectors, [](const auto& text) { return lower_case(text) == "all"; });
-}
-
-std::int32_t offsets_partition_for(std::string_view group, std::int32_t partitions) {
-  // Java's String.hashCode, which runs over UTF-16.
-  std::uint32_t hash = 0;
-  for (std::size_t at = 0; at < group.size();) {
-    std::uint32_t code = static_cast<unsigned char>(group[at++]);
-    const int more = code >= 0xf0 ? 3 : code >= 0xe0 ? 2 : code >= 0xc0 ? 1 : 0;
-    if (more > 0) code &= 0x3fU >> more;
-    for (int i = 0; i < more && at < group.size(); ++i) code = code << 6 | (group[at++] & 0x3f);
-    if (code > 0xffff) {
-      hash = hash * 31 + 0xd800 + ((code - 0x10000) >> 10);
-      code = 0xdc00 + (code & 0x3ff);
-    }
-    hash = hash * 31 + code;
-  }
-  const auto signed_hash = static_cast<std::int32_t>(hash);
-  return signed_hash == INT32_MIN ? 0 : std::abs(signed_hash) % partitions;
 }
 
 BrokerList match_brokers(const Snapshot& cluster, const std::string& selector) {

@@ -12,14 +12,9 @@ namespace brokerlab::lab {
 // Brokers connect from 127.0.1.ID, which has room for no more.
 inline constexpr int kBrokerIdMax = 254;
 
-inline constexpr const char* kOffsetsTopicName = "__consumer_offsets";
-
 [[nodiscard]] Type broker_type();
 [[nodiscard]] const std::vector<std::string>& selector_names();
 [[nodiscard]] bool selects_all(const std::vector<std::string>& selectors);  // One of them is `all`.
-
-// Which partition of __consumer_offsets holds a group. Kafka: GroupMetadataManager.partitionFor.
-[[nodiscard]] std::int32_t offsets_partition_for(std::string_view group, std::int32_t partitions);
 
 // Whoever fits at present, which may be nobody. An id is returned as it is, known or not.
 [[nodiscard]] BrokerList match_brokers(const Snapshot& cluster, const std::string& selector);

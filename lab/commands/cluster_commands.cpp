@@ -12,6 +12,7 @@
 #include "lab/cluster/timing.h"
 #include "lab/command/table.h"
 #include "lab/commands/commands.h"
+#include "lab/groups/offsets_topic.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -66,7 +67,7 @@ BrokerList brokers_to_start(Context& context, const Arguments& arguments) {
 }
 
 // Stores what was chosen, and returns the broker settings that this changes.
-Properties store_choices(Context& context, const Arguments& arguments) {
+Properties store_choices(Context& context, const Arguments& arguments, std::size_t broker_count) {
   LabSettings settings;
   if (is_lab(context.folder)) {
     settings = read_lab_settings(context.folder);
@@ -77,6 +78,9 @@ Properties store_choices(Context& context, const Arguments& arguments) {
   Properties changes = parse_settings(arguments.all("--set"));
   note_inert_settings(context, changes);
   for (const auto& [key, value] : changes) settings.overrides[key] = value;
+  for (const auto& [key, value] : fit_offsets_topic(context, settings.overrides, broker_count)) {
+    changes[key] = settings.overrides[key] = value;
+  }
   if (context.timing || arguments.has("--timing")) {
     settings.timing = context.timing ? *context.timing : arguments.text("--timing");
     changes = settings.broker_settings();
@@ -119,7 +123,7 @@ Output run_up(Context& context, const Arguments& arguments) {
   make_folder(context.folder);
   const LabLock lock(context);
   const BrokerList brokers = brokers_to_start(context, arguments);
-  const Properties changes = store_choices(context, arguments);
+  const Properties changes = store_choices(context, arguments, brokers.size());
   Lab& lab = context.lab();
   const EventId cause = lab.record(
       {.kind = "lab-up",

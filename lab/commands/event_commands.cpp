@@ -9,6 +9,7 @@
 #include "lab/commands/commands.h"
 #include "lab/commands/stream.h"
 #include "lab/commands/targets.h"
+#include "lab/groups/offsets_topic.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -36,10 +37,17 @@ Output run_events(Context& context, const Arguments& arguments) {
            std::ranges::any_of(brokers, [&](BrokerId id) { return involves(entry, id); });
   };
   TimelineReader reader(lab);
+  OffsetsTopicFilter filter;
+  const bool shows_all = partition || arguments.has("--all");
+  bool told_of_filter = false;
   std::int64_t shown_max = arguments.has("--last") ? arguments.integer("--last") : INT64_MAX;
   return stream_news(context, arguments.has("--follow"), [&] {
     lab.refresh();
     Timeline news = reader.read();
+    if (!shows_all && filter.apply(news) > 0 && !std::exchange(told_of_filter, true)) {
+      context.console.note(
+          "Partitions of __consumer_offsets with no group are left out: see --all.");
+    }
     std::erase_if(news, std::not_fn(wanted));
     news.erase(news.begin(), news.end() - std::min(std::ssize(news), shown_max));
     shown_max = INT64_MAX;
@@ -82,6 +90,7 @@ std::vector<Command> event_commands() {
        .parameters = {follow,
                       {"--partition", partition_type(), "Only this partition's"},
                       {"--broker", broker_type(), "Only those by or about this broker"},
+                      {"--all", flag_type(), "Also idle partitions of __consumer_offsets"},
                       {"--last", integer_type(0, INT32_MAX), "Only that many of those so far"}},
        .run = run_events},
       {.words = "logs",

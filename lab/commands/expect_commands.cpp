@@ -8,6 +8,7 @@
 #include "lab/commands/commands.h"
 #include "lab/facts/comparison.h"
 #include "lab/facts/query.h"
+#include "lab/groups/offsets_topic.h"
 #include "lab/vocabulary.h"
 
 namespace brokerlab::lab {
@@ -93,7 +94,7 @@ class Expectation {
   [[nodiscard]] bool bears_on_it(const JournalEntry& entry) const {
     const Subject& subject = query_.subject;
     const auto& partition = entry.event.partition;
-    if (subject.topic.empty()) return !partition;
+    if (subject.topic.empty()) return !partition || group_of(entry.event) == subject.name;
     if (!partition || partition->topic != subject.topic) return false;
     return subject.partition.topic.empty() || *partition == subject.partition;
   }

@@ -12,6 +12,7 @@
 #include "lab/cluster/timeline.h"
 #include "lab/command/table.h"
 #include "lab/commands/commands.h"
+#include "lab/groups/offsets_topic.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -40,10 +41,11 @@ class StatusPage {
   StatusPage(Context& context, const Snapshot& cluster)
       : lab_(context.lab()), console_(context.console), cluster_(cluster) {}
 
-  [[nodiscard]] std::string text(const Partitions& partitions, bool all,
+  [[nodiscard]] std::string text(Partitions partitions, bool all, bool every_topic,
                                  const std::vector<std::string>& warnings) const {
     std::vector<std::string> blocks = {headline(), brokers_table()};
     std::vector<std::string> lines = remarks();
+    if (every_topic && !all) fold_idle_offsets(partitions, lines);
     for (const std::string& warning : warnings) {
       lines.push_back(remark(Style::kBad, "LAB", warning));
     }
@@ -179,6 +181,23 @@ class StatusPage {
     if (partitions.size() == total) return format_table(rows);
     return fmt::format("{}\n... and {} more: ctl status --all", format_table(rows),
                        total - partitions.size());
+  }
+
+  // One remark stands for the partitions of __consumer_offsets that are not in use.
+  void fold_idle_offsets(Partitions& partitions, std::vector<std::string>& lines) const {
+    std::map<std::string, int> troubles;
+    const std::size_t idle = std::erase_if(partitions, [&](const PartitionStatus* each) {
+      if (!is_idle_offsets_partition(cluster_, each->partition)) return false;
+      ++troubles[trouble(*each)];
+      return true;
+    });
+    if (idle == 0) return;
+    std::string text =
+        fmt::format("{} of __consumer_offsets", counted(std::int64_t(idle), "partition"));
+    for (const auto& [what, count] : troubles) {
+      if (!what.empty()) text += fmt::format(", {} {}", count, what);
+    }
+    lines.push_back(remark(Style::kFaint, "NOT SHOWN", text + "."));
   }
 
   // One line for each pair of rivals, however many partitions they fight over.
@@ -326,7 +345,8 @@ Output run_status(Context& context, const Arguments& arguments) {
     for (const PartitionStatus& partition : topic.partitions) partitions.push_back(&partition);
   }
   const auto warnings = starvation_warnings(recent_events(context.lab()), cluster);
-  return {StatusPage(context, cluster).text(partitions, arguments.has("--all"), warnings),
+  return {StatusPage(context, cluster)
+              .text(partitions, arguments.has("--all"), only == nullptr, warnings),
           status_json(context.lab(), cluster, partitions, warnings)};
 }
 

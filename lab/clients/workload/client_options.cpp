@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
-#include "brokerd/wire/api_versions.h"
+#include "brokerd/coordinator/group_rules.h"
 #include "brokerd/wire/produce.h"
 #include "lab/clients/routing.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
+#include "lab/groups/offsets_topic.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -35,30 +36,17 @@ std::string default_bootstrap(const Snapshot& cluster) {
   return join(registered.empty() ? running : registered, ",");
 }
 
-// librdkafka would wait for ever for a broker that has groups.
-void require_api(Context& context, const Snapshot& cluster, wire::ApiKey key, const char* option) {
-  const std::vector<const BrokerStatus*> brokers = brokers_in_touch(cluster);
-  if (brokers.empty()) return;
-  try {
-    const auto apis = call(context, *brokers.front(),
-                           wire::ApiVersionsRequest{.client_software_name = kClientId,
-                                                    .client_software_version = "1"},
-                           {context.lab().units().session})
-                          .apis;
-    if (std::ranges::any_of(apis, [&](const auto& api) { return api.key == key; })) return;
-  } catch (const NoAnswer&) {
-    return;  // The client will tell of that.
-  }
-  throw_refusal(fmt::format("{} needs {}, which the brokers do not have", option, to_string(key)),
-                Error::kUnsupportedVersion, "Leave it out.");
-}
-
 }  // namespace
 
 Parameter via_parameter() { return {"--via", broker_type(), "The only bootstrap broker"}; }
 
 Parameter group_parameter() {
-  return {"--group", text_type("GROUP"), "Read as this consumer group"};
+  const auto check = [](const std::string& name) {
+    if (name.empty() || name.size() > kGroupIdBytesMax) {
+      throw BadUsage(fmt::format("A group's name has 1 to {} bytes.", kGroupIdBytesMax));
+    }
+  };
+  return {"--group", {"GROUP", check}, "Read as this consumer group"};
 }
 
 std::vector<Parameter> with_producer_parameters(std::vector<Parameter> parameters) {
@@ -95,10 +83,7 @@ ClientOptions client_options(Context& context, const Snapshot& cluster,
   }
   if (arguments.has("--retries")) options.retries = arguments.integer("--retries");
   if (arguments.has("--group")) options.group = arguments.text("--group");
-  if (!options.group.empty()) require_api(context, cluster, wire::ApiKey::kJoinGroup, "--group");
-  if (options.idempotent) {
-    require_api(context, cluster, wire::ApiKey::kInitProducerId, "--idempotence on");
-  }
+  if (!options.group.empty()) prepare_offsets_topic(context, options.group);
   return options;
 }
 

@@ -43,7 +43,10 @@ Output consume(Context& context, const Arguments& arguments) {
   const TopicStatus& topic = cluster.topic(options.topic);
   const auto only = chosen_partition(cluster, arguments);
   const bool follows = arguments.has("--follow");
-  const Duration timeout = timeout_of(context, arguments);
+  const Duration patience = timeout_of(context, arguments);
+  // A rebalance waits for a member that has died, until its session ends.
+  const Duration joining_patience =
+      arguments.has("--timeout") ? patience : patience + member_session(options.units);
 
   LedgerWriter ledger(ledger_folder(context.folder, topic.id),
                       {.tool = Tool::kConsume, .group = options.group});
@@ -58,9 +61,12 @@ Output consume(Context& context, const Arguments& arguments) {
                                                              {"value", record.value}})});
   };
   Duration progressed_at = real_time();
+  bool was_joining = consumer.joining();
   while (follows ? !context.console.interrupted() : !consumer.unfinished().empty()) {
     if (consumer.poll(kConsumePoll, show)) progressed_at = real_time();
     if (follows) continue;
+    if (std::exchange(was_joining, consumer.joining()) && !was_joining) progressed_at = real_time();
+    const Duration timeout = was_joining ? joining_patience : patience;
     const Duration waited = real_time() - progressed_at;
     const bool stalled = waited > kConsumeQuietWaitMax && waited < timeout;
     context.console.progress(stalled ? fmt::format("Waiting for {} ({:.1f} s left)",

@@ -8,7 +8,7 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr int kRecordsPerPollMax = 10'000;
-constexpr Milliseconds kLeaveGroupWaitMax{1000};
+constexpr Milliseconds kLeaveGroupWaitMax{3000};
 
 using PartitionList =
     std::unique_ptr<rd_kafka_topic_partition_list_t, void (*)(rd_kafka_topic_partition_list_t*)>;
@@ -23,11 +23,11 @@ Properties consumer_settings(const ClientOptions& options, bool follows) {
                       // Else a full queue makes it rest for a second.
                       {"queued.min.messages", "10000000"}};
   if (options.group.empty()) return settings;
-  settings.insert({{"group.id", options.group},
-                   // Kafka's group.min.session.timeout.ms.
-                   {"session.timeout.ms", std::to_string(std::max(session_ms, 6000))},
-                   {"heartbeat.interval.ms", std::to_string(std::max(session_ms / 6, 1))},
-                   {"auto.commit.interval.ms", std::to_string(std::max(session_ms / 3, 10))}});
+  settings.insert(
+      {{"group.id", options.group},
+       {"session.timeout.ms", std::to_string(in_milliseconds(member_session(options.units)))},
+       {"heartbeat.interval.ms", std::to_string(std::max(session_ms / 6, 1))},
+       {"auto.commit.interval.ms", std::to_string(std::max(session_ms / 3, 10))}});
   return settings;
 }
 
@@ -49,6 +49,11 @@ std::optional<RecordId> id_of_message(const rd_kafka_message_t& message) {
 }
 
 }  // namespace
+
+// Never below Kafka's group.min.session.timeout.ms.
+Duration member_session(const TimeUnits& units) {
+  return std::clamp<Duration>(units.session, std::chrono::seconds{6}, std::chrono::minutes{1});
+}
 
 Consumer::Consumer(Lab& lab, LedgerWriter& ledger, const ClientOptions& options,
                    std::set<std::int32_t> partitions, bool follows)
@@ -111,7 +116,7 @@ bool Consumer::poll(Duration wait, const OnRecord& on_record) {
   }
   ledger_.flush();
   rd_kafka_poll(client_.handle(), 0);  // Else reports of broken connections pile up.
-  if (joining_) follow_assignment();
+  if (joining_ || (in_group_ && !follows_)) follow_assignment();
   if (progressed) heard_at_ = real_time();
   if (real_time() - heard_at_ > stall_) {
     client_.refresh_metadata();
@@ -147,11 +152,11 @@ void Consumer::follow_assignment() {
   if (rd_kafka_assignment(client_.handle(), &list) != RD_KAFKA_RESP_ERR_NO_ERROR) return;
   const PartitionList assigned(list, rd_kafka_topic_partition_list_destroy);
   if (assigned->cnt == 0) return;
-  joining_ = false;
-  unfinished_.clear();
-  for (const auto& entry : std::span(assigned->elems, assigned->cnt)) {
-    unfinished_.insert(entry.partition);
-  }
+  std::set<std::int32_t> ours;
+  for (const auto& entry : std::span(assigned->elems, assigned->cnt)) ours.insert(entry.partition);
+  if (std::exchange(joining_, false)) unfinished_ = ours;
+  // A later rebalance may have given some to another member.
+  std::erase_if(unfinished_, [&](std::int32_t partition) { return !ours.contains(partition); });
 }
 
 }  // namespace brokerlab::lab

@@ -12,6 +12,9 @@
 
 namespace brokerlab::lab {
 
+// The session.timeout.ms of a reader in a group.
+[[nodiscard]] Duration member_session(const TimeUnits& units);
+
 class Consumer {
  public:
   // The record has no headers, and its views last only for the call.

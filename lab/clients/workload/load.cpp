@@ -8,6 +8,7 @@
 #include "lab/clients/commands.h"
 #include "lab/clients/routing.h"
 #include "lab/clients/workload/client_options.h"
+#include "lab/clients/workload/consumer.h"
 #include "lab/clients/workload/load_report.h"
 #include "lab/clients/workload/load_worker.h"
 #include "lab/cluster/background.h"
@@ -68,6 +69,16 @@ void await_first_writes(Context& context, const Process& worker, const Launch& l
   }
 }
 
+// A reader in a group has a rebalance to go through first.
+void await_first_read(Context& context, const std::string& topic) {
+  const auto report = [&] { return read_load_report(context.lab(), topic).value(); };
+  if (context.lab().controls().frozen() || report().acked == 0) return;
+  const Wait wait{"the reader to join its group", member_session(context.lab().units())};
+  if (!context.wait_until(wait, [&] { return report().read > 0; })) {
+    context.console.note("The reader has been given nothing yet. It will keep trying.");
+  }
+}
+
 Output start_load(Context& context, const Arguments& arguments) {
   Lab& lab = context.lab();
   const Snapshot cluster = take_snapshot(lab);
@@ -95,6 +106,7 @@ Output start_load(Context& context, const Arguments& arguments) {
   const auto partitions = std::ssize(cluster.topic(topic).partitions);
   await_first_writes(context, worker, launch, topic,
                      std::clamp<std::int64_t>(rate / 10, 1, partitions));
+  if (!options.group.empty()) await_first_read(context, topic);
   return {text,
           Json::object(
               {{"topic", topic}, {"rate", rate}, {"acks", options.acks}, {"pid", worker.pid}})};

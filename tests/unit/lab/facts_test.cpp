@@ -26,13 +26,6 @@ TEST_CASE("Selectors name brokers by what they are at present", "[lab]") {
   CHECK(mentions(refusal("rack:a"), "means brokers 1 and 3"));
 }
 
-TEST_CASE("A group's offsets partition follows Java's hash of its name", "[lab]") {
-  CHECK(offsets_partition_for("hello", 50) == 99'162'322 % 50);
-  CHECK(offsets_partition_for("polygenelubricants", 50) == 0);  // Its hash is the lowest int.
-  CHECK(offsets_partition_for("\u00e9", 1000) == 0xe9);
-  CHECK(offsets_partition_for("\U0001F600", 1000) == (0xd83d * 31 + 0xde00) % 1000);
-}
-
 TEST_CASE("A comparison follows the kind of the answer", "[lab]") {
   const Answer two = Answer::of(2);
   const Answer isr{.kind = Answer::Kind::kSet, .brokers = ids({3, 1})};

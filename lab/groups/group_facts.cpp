@@ -1,0 +1,85 @@
+// Facts about a group: from the ledger, what the lab's own readers in it were given, and from its
+// coordinator, how it stands.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lab/clients/workload/ledger.h"
+#include "lab/groups/commands.h"
+#include "lab/groups/group_report.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kGroupFactPoll{20};
+
+struct Deliveries {
+  std::int64_t first = 0;
+  std::int64_t repeated = 0;
+};
+
+// After an unclean election another record may lie at an offset that was read before. Its id tells.
+Deliveries count_deliveries(Context& context, const Snapshot& cluster, const std::string& group) {
+  Deliveries counts;
+  for (const auto& [name, topic] : cluster.topics) {
+    std::vector<std::tuple<std::int32_t, Offset, RecordId>> reads;
+    for_each_entry(ledger_folder(context.folder, topic.id),
+                   [&](const RunHeader& run, const LedgerEntry& entry) {
+                     if (entry.kind != LedgerEntry::Kind::kRead || run.group != group) return;
+                     reads.emplace_back(entry.partition, entry.offset, entry.id);
+                   });
+    std::ranges::sort(reads);
+    const std::int64_t repeated = std::ssize(std::ranges::unique(reads));
+    counts.first += std::ssize(reads) - repeated;
+    counts.repeated += repeated;
+  }
+  return counts;
+}
+
+FactDefinition delivery_fact(std::string name, std::string summary,
+                             std::int64_t Deliveries::*count) {
+  const auto answer = [count](Context& context, const Snapshot& cluster, const Subject& subject) {
+    return Answer::of(count_deliveries(context, cluster, subject.name).*count);
+  };
+  return {std::move(name), Subject::Kind::kName, std::move(summary), answer, kGroupFactPoll};
+}
+
+FactDefinition coordinator_fact(std::string name, std::string summary,
+                                Answer (*of)(const GroupReport&)) {
+  const auto answer = [of](Context& context, const Snapshot& cluster, const Subject& subject) {
+    try {
+      const GroupReport report =
+          ask_coordinator(context, cluster, subject.name, context.lab().units().session);
+      return report.exists() ? of(report) : Answer{};
+    } catch (const Refused& refusal) {
+      return Answer::unknown(refusal.what());
+    }
+  };
+  return {std::move(name), Subject::Kind::kName, std::move(summary), answer, kGroupFactPoll};
+}
+
+Answer total_lag(const GroupReport& report) {
+  if (report.partitions.empty()) return Answer::unknown("It has no partitions yet.");
+  std::int64_t total = 0;
+  for (const auto& [id, progress] : report.partitions) {
+    if (!progress.high_watermark)
+      return Answer::unknown(to_string(id) + " has no leader that runs.");
+    total += progress.lag().value_or(raw(*progress.high_watermark));
+  }
+  return Answer::of(total);
+}
+
+}  // namespace
+
+std::vector<FactDefinition> consumer_group_facts() {
+  return {delivery_fact("consumed", "Records that consume and load have read in that group",
+                        &Deliveries::first),
+          delivery_fact("reread", "How often they were given one again", &Deliveries::repeated),
+          coordinator_fact("members", "How many members that group has",
+                           [](const GroupReport& report) {
+                             return Answer::of(std::ssize(report.group.members));
+                           }),
+          coordinator_fact("lag", "Records beyond that group's commits", total_lag)};
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,34 @@
+// What the lab does about __consumer_offsets, so that groups work at once and its 50 partitions do
+// not bury everything else.
+#pragma once
+#include <set>
+
+#include "lab/cluster/context.h"
+#include "lab/cluster/timeline.h"
+
+namespace brokerlab::lab {
+
+// Kafka will not create the topic with fewer replicas than it is told to, so in a small lab no
+// group would ever work. Returns the setting that mends that, if one is needed, and says so.
+[[nodiscard]] Properties fit_offsets_topic(Context& context, const Properties& chosen,
+                                           std::size_t broker_count);
+
+// Has the topic made if it is missing. A client would do that too, but then rest for a second.
+// Throws Refused if the cluster has too few brokers for it.
+void prepare_offsets_topic(Context& context, const std::string& group);
+
+// A partition of it to which no group has written, as far as the running brokers know.
+[[nodiscard]] bool is_idle_offsets_partition(const Snapshot& cluster, const TopicPartition& id);
+
+[[nodiscard]] std::optional<std::string> group_of(const Event& event);
+
+// Takes out of a timeline, as it grows, the events of those of its partitions that hold no group.
+class OffsetsTopicFilter {
+ public:
+  std::size_t apply(Timeline& news);  // Returns how many it took out.
+
+ private:
+  std::set<TopicPartition> with_groups_;
+};
+
+}  // namespace brokerlab::lab
