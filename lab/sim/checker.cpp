@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "brokerd/log/segment.h"
+
 namespace brokerlab::sim {
 namespace {
 
@@ -19,14 +21,16 @@ Offset high_watermark_in(const std::optional<BrokerView>& view, const TopicParti
 
 }  // namespace
 
-Values values_on(const Drive& drive, const TopicPartition& partition) {
+StoredLog log_on(const Drive& drive, const TopicPartition& partition) {
   const std::string folder = to_string(partition) + '/';
+  std::optional<Offset> start;
   Values values;
   for (const auto& [path, contents] : drive.files) {
-    if (path.starts_with(folder) && path.ends_with(".log"))
-      values.merge(values_in(contents->bytes));
+    if (!path.starts_with(folder) || !path.ends_with(".log")) continue;
+    if (!start) start = parse_offset_file_name(path.substr(folder.size()), ".log");
+    values.merge(values_in(contents->bytes));
   }
-  return values;
+  return {start.value_or(Offset{0}), std::move(values)};
 }
 
 void Checker::check_journal() {
@@ -41,6 +45,12 @@ void Checker::check_journal() {
             actor);
     } else if (event.kind == "log-truncated" && number_in(event, "committed") > 0) {
       throw Violation(event.text);
+    } else if (event.kind == "broker-starting") {
+      registered_.erase(actor);
+    } else if (event.kind == "broker-registered") {
+      registered_.insert(actor);
+    } else if (event.kind == "start-refused" && registered_.contains(actor)) {
+      throw Violation(event.text);
     }
   }
 }
@@ -53,23 +63,24 @@ void Checker::check_records(const TopicPartition& partition,
   }
   for (const auto& [offset, value] : consumer.read())
     witness(partition, offset, value, "the consumer");
-  std::map<BrokerId, Values> logs;
+  std::map<BrokerId, StoredLog> logs;
   for (const BrokerId broker : cluster_.ids()) {
     const Offset high_watermark = high_watermark_in(cluster_.view(broker), partition);
     const std::string name = actor_name(broker);
-    logs[broker] = values_on(cluster_.drive(broker), partition);
-    for (const auto& [offset, value] : logs[broker]) {
+    logs[broker] = log_on(cluster_.drive(broker), partition);
+    for (const auto& [offset, value] : logs[broker].values) {
       if (offset < high_watermark) witness(partition, offset, value, name);
     }
   }
   const BrokerList isr = cluster_.state(partition)->isr;
   for (const BrokerId member : isr) {
-    const Values& held = logs[member];
-    const Values& wanted = committed_[partition];
-    const auto lacked = std::ranges::mismatch(wanted, held).in1;
-    if (lacked == wanted.end()) continue;
-    throw Violation(fmt::format("Broker {} is in the ISR of {}, but lacks '{}', committed at {}.",
-                                member, to_string(partition), lacked->second, lacked->first));
+    const auto& [start, held] = logs[member];
+    for (const auto& [offset, value] : committed_[partition]) {
+      if (offset < start || !value.starts_with(idempotent_producer.name())) continue;
+      if (held.contains(offset) && held.at(offset) == value) continue;
+      throw Violation(fmt::format("Broker {} is in the ISR of {}, but lacks '{}', committed at {}.",
+                                  member, to_string(partition), value, offset));
+    }
   }
   check_order(partition, idempotent_producer.name());
 }

@@ -4,6 +4,7 @@
 // A record counts as committed once anybody has treated it so: a leader has acknowledged it with
 // acks=all, a consumer has read it, or a replica's high watermark has passed it.
 #pragma once
+#include <set>
 #include <stdexcept>
 
 #include "lab/sim/clients.h"
@@ -14,25 +15,25 @@ struct Violation : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// What is on a drive, as far as it is intact.
-[[nodiscard]] Values values_on(const Drive& drive, const TopicPartition& partition);
+// What a drive holds of a partition, as far as it is intact.
+struct StoredLog {
+  Offset start{0};  // Of the first segment.
+  Values values;
+};
+[[nodiscard]] StoredLog log_on(const Drive& drive, const TopicPartition& partition);
 
 // Each check throws a Violation.
 class Checker {
  public:
   explicit Checker(Cluster& cluster) : cluster_(cluster) {}
 
-  // One controller per controller epoch, one leader per leader epoch, and no replica drops a record
-  // from below its own high watermark.
+  // One controller per controller epoch, and one leader per leader epoch. No replica drops a record
+  // from below its own high watermark, and no broker gives up because its session has expired.
   void check_journal();
-  // Nobody has seen another record at a committed offset, every member of the ISR holds every
-  // committed record, and the producer's are there once each and in order.
+  // Nobody has seen another record at a committed offset. The producer's records are there once
+  // each and in order, and every member of the ISR holds those that retention has left.
   void check_records(const TopicPartition& partition, const ModelProducer& idempotent_producer,
                      const ModelConsumer& consumer);
-
-  [[nodiscard]] const Values& committed(const TopicPartition& partition) {
-    return committed_[partition];
-  }
 
  private:
   void claim(const std::string& office, const std::string& actor);
@@ -43,6 +44,7 @@ class Checker {
   Cluster& cluster_;
   std::size_t events_checked_ = 0;
   std::map<std::string, std::string> holders_;  // By office.
+  std::set<std::string> registered_;            // Since their latest start.
   std::map<TopicPartition, Values> committed_;
 };
 

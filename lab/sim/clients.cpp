@@ -2,6 +2,7 @@
 
 #include "brokerd/log/records.h"
 #include "brokerd/wire/fetch.h"
+#include "brokerd/wire/list_offsets.h"
 #include "brokerd/wire/metadata.h"
 #include "brokerd/wire/produce.h"
 #include "brokerd/wire/producer_ids.h"
@@ -99,7 +100,8 @@ void ModelProducer::fill_batch() {
   std::vector<Record> records;
   for (std::int32_t i = 0; i < std::ssize(values); ++i) {
     values[i] = name_ + ' ' + std::to_string(first + i);
-    records.push_back({Offset{i}, host().loop.unix_time_ms(), std::nullopt, values[i]});
+    const std::string& key = acks_ == wire::kAcksAll ? values[i] : name_;
+    records.push_back({Offset{i}, host().loop.unix_time_ms(), key, values[i]});
   }
   BatchHeader header;
   if (producer_id_ != kNoProducerId) {
@@ -109,15 +111,32 @@ void ModelProducer::fill_batch() {
 }
 
 void ModelConsumer::send(PeerClient& client, const BrokerInfo& leader) {
+  if (std::exchange(is_out_of_range_, false)) {
+    const wire::ListOffsetsRequest::Partition earliest{.index = partition().index,
+                                                       .timestamp = wire::kEarliestTimestamp};
+    const wire::ListOffsetsRequest request{.topics = {{partition().topic, {earliest}}}};
+    return client.call(leader, request, [this](const auto& response) {
+      if (const auto* answer = success_in(response))
+        position_ = std::max(position_, answer->offset);
+      start_over();
+    });
+  }
   const wire::FetchRequest::Partition asked{
-      .index = partition().index, .fetch_offset = position(), .bytes_max = 1 << 20};
+      .index = partition().index, .fetch_offset = position_, .bytes_max = 1 << 20};
   const wire::FetchRequest request{
       .wait_max_ms = kRequestWaitMs, .bytes_min = 1, .topics = {{partition().topic, {asked}}}};
   client.call(leader, request, [this](const auto& response) {
     const auto* answer = success_in(response);
+    is_out_of_range_ =
+        response && response->topics.at(0).partitions.at(0).error == Error::kOffsetOutOfRange;
     // Silence may mean that this broker has been left behind.
     if (answer == nullptr || answer->records.empty()) return start_over();
-    read_.merge(values_in(answer->records.view()));
+    std::string_view batches = answer->records.view();
+    read_.merge(values_in(batches));
+    while (const auto header = parse_batch_header(batches)) {  // Compaction may have emptied it.
+      position_ = header->end_offset();
+      batches.remove_prefix(header->size);
+    }
     go_on(Duration::zero());
   });
 }

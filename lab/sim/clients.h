@@ -39,7 +39,7 @@ class ModelClient {
 };
 
 // Writes "NAME 0", "NAME 1" and so on, in small batches, and sends each until it is acknowledged.
-// With acks=all it is idempotent.
+// With acks=all it is idempotent, and each record has a key of its own. Otherwise all share a key.
 class ModelProducer : public ModelClient {
  public:
   ModelProducer(Cluster& cluster, TopicPartition partition, std::string name, std::int16_t acks)
@@ -65,21 +65,20 @@ class ModelProducer : public ModelClient {
   std::vector<std::pair<Offset, std::string>> acknowledged_;
 };
 
-// Reads from the beginning, and never goes back.
+// Reads from the beginning, and never goes back. It skips only what retention has taken.
 class ModelConsumer : public ModelClient {
  public:
   ModelConsumer(Cluster& cluster, TopicPartition partition)
       : ModelClient(cluster, std::move(partition)) {}
 
   [[nodiscard]] const Values& read() const { return read_; }
-  [[nodiscard]] Offset position() const {
-    return read_.empty() ? Offset{0} : after(read_.rbegin()->first);
-  }
 
  private:
   void send(PeerClient& client, const BrokerInfo& leader) override;
 
   Values read_;
+  Offset position_{0};
+  bool is_out_of_range_ = false;
 };
 
 }  // namespace brokerlab::sim

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "brokerd/wire/create_topics.h"
+#include "brokerd/wire/delete_topics.h"
 #include "brokerd/wire/elect_leaders.h"
 #include "brokerd/wire/reassignments.h"
 
@@ -110,6 +112,19 @@ void reassign_partition(const Aim& aim) {
   if (!aim.cluster.ask(controller->id, request)) aim.cluster.kill(controller->id);
 }
 
+void create_or_delete_topic(const Aim& aim) {
+  const std::string name = "passing";
+  const BrokerId controller = aim.cluster.controller();
+  if (aim.world.registry.tree().find(znode::topic(name)) != nullptr) {
+    const EventId cause = aim.cluster.announce("order", "delete " + name);
+    aim.cluster.ask(controller, wire::DeleteTopicsRequest{.topics = {{name}}, .cause = cause});
+  } else {
+    const EventId cause = aim.cluster.announce("order", "create " + name);
+    aim.cluster.ask(controller, wire::CreateTopicsRequest{
+                                    .topics = {{name, 2, 2}}, .timeout_ms = 0, .cause = cause});
+  }
+}
+
 struct Act {
   std::size_t weight;
   void (*play)(const Aim&);
@@ -133,6 +148,7 @@ constexpr Act kActs[] = {
     {4, take_unsynced_data},
     {2, elect_preferred_leaders},
     {2, reassign_partition},
+    {4, create_or_delete_topic},
     {6, [](const Aim& aim) { aim.cluster.start(aim.any_broker()); }},
     {4, [](const Aim& aim) { aim.cluster.resume(aim.any_broker()); }},
     {4, [](const Aim& aim) { heal(aim.cluster); }},

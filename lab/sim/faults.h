@@ -5,7 +5,7 @@
 
 namespace brokerlab::sim {
 
-// One fault, one repair, or one request to the controller about one of `partitions`.
+// One fault, one repair or one request to the controller. `partitions` are those under load.
 void act_at_random(Cluster& cluster, const std::vector<TopicPartition>& partitions);
 
 // Lifts every cut and outage, and resumes or starts every broker.

@@ -40,6 +40,10 @@ Properties draw_settings(Dice& dice, Properties settings) {
   settings.emplace("replica.fetch.max.bytes", one_of(dice, {"200", "1048576"}));
   settings.emplace("replica.lag.time.max.ms", one_of(dice, {"300", "1000"}));
   settings.emplace("leader.imbalance.check.interval.seconds", one_of(dice, {"1", "300"}));
+  settings.emplace("log.cleanup.policy", one_of(dice, {"delete", "delete", "compact"}));
+  settings.emplace("log.retention.bytes", one_of(dice, {"-1", "2000"}));
+  settings.emplace("log.cleaner.min.cleanable.ratio", "0.1");
+  settings.emplace("log.cleaner.backoff.ms", "500");
   return settings;
 }
 
@@ -116,12 +120,18 @@ class Trial {
       if (state.isr.size() < assignment.replicas.size()) return name + " has not filled its ISR.";
       if (assignment.is_moving()) return name + " has not finished its move.";
       if (!traffic.careful.has_finished()) return name + " takes no writes.";
+      if (!traffic.hasty.has_finished()) return name + " takes no acks=1 writes.";
+      const Values& read = traffic.consumer.read();
       for (const BrokerId replica : assignment.replicas) {
-        if (values_on(cluster_.drive(replica), traffic.partition) == traffic.consumer.read())
+        const Values held = log_on(cluster_.drive(replica), traffic.partition).values;
+        if (held.empty() ? read.empty() : !read.empty() && *held.rbegin() == *read.rbegin())
           continue;
-        return fmt::format("broker {} holds more or less of {} than was read.", replica, name);
+        return fmt::format("broker {}'s log of {} does not end where the reading does.", replica,
+                           name);
       }
     }
+    if (!world_.registry.tree().children(znode::kDeleteTopics).empty())
+      return "a deletion has not ended.";
     return std::nullopt;
   }
 

@@ -1,0 +1,82 @@
+// server.properties, and which of a setting's values wins.
+#include "brokerd/config/broker_config.h"
+#include "brokerd/config/settings.h"
+#include "tests/unit/brokerd/property.h"
+
+namespace brokerlab::test {
+namespace {
+
+TEST_CASE("A properties file reads the same however it was saved", "[brokerd][config]") {
+  for (const char* text : {
+           "a.b=1\nc=x y\n",
+           "\xef\xbb\xbf"
+           "a.b=1\r\nc=x y\r\n",
+           "a.b=1\rc=x y",
+           "# note \\\n\n  ! note\n\tA.B\t=\t1  \nc : x y\n",
+           "a.b 1\nc=x \\\n    y\n",
+           "a.b=0\nc=x\\u0020y\na.b\xc2\xa0=\xc2\xa0"
+           "1\n",
+       }) {
+    CAPTURE(text);
+    CHECK(format_properties(parse_properties(text)) == "a.b=1\nc=x y\n");
+  }
+  const Properties awkward{{"a", "C:\\logs\\"}, {"b", "one\ntwo\r=#"}, {"c", ""}};
+  CHECK((parse_properties(format_properties(awkward)) == awkward));
+}
+
+TEST_CASE("A bad server.properties is refused, with the cause", "[brokerd][config]") {
+  const std::pair<std::string, std::string> rows[] = {
+      {"=1", "line 3"},
+      {"broker.rack=C:\\users", "four hex digits"},
+      {{'a', '\0'}, "UTF-16"},
+      {"broker.id=one", "broker.id must be a whole number"},
+      {"broker.id=1001", "reserved.broker.max.id"},
+      {"min.insync.replica=2", "Did you mean min.insync.replicas?"},
+      {"retention.ms=2", "Did you mean log.retention.ms?"},
+      {"unclean.leader.election.enable=yes", "true or false"},
+      {"listeners=SSL://localhost:9093", "no TLS"},
+      {"listeners=PLAINTEXT://localhost:65536", "listeners is"},
+      {"listeners=PLAINTEXT://0.0.0.0:9092", "advertised.listeners"},
+      {"log.dirs=a,b", "several folders"},
+      {"zookeeper.connect=localhost:2181", "a folder and not a server"},
+      {"process.roles=broker", "KRaft"},
+      {"replica.lag.time.max.ms=100", "replica.fetch.wait.max.ms"},
+  };
+  const auto refusal_for = [](const std::string& line) {
+    return refusal_of([&] {
+      static_cast<void>(
+          parse_broker_config(parse_properties("log.dirs=logs\nzookeeper.connect=lab\n" + line)));
+    });
+  };
+  CHECK(refusal_for("").empty());
+  for (const auto& [line, cause] : rows) {
+    const std::string refusal = refusal_for(line);
+    CAPTURE(line, refusal);
+    CHECK(mentions(refusal, cause));
+  }
+}
+
+TEST_CASE("The most particular value of a setting wins", "[brokerd][config]") {
+  const auto min_isr = [](const char* value) { return Properties{{"min.insync.replicas", value}}; };
+  Settings settings(min_isr("2"));
+  const TopicConfig& topic = settings.topic("t");
+  CHECK(topic.min_isr == 2);
+  settings.set_dynamic({}, min_isr("3"));
+  CHECK(topic.min_isr == 3);
+  settings.set_dynamic(min_isr("4"), min_isr("3"));
+  CHECK(topic.min_isr == 4);
+  settings.set_topic_overrides("t", min_isr("5"));
+  CHECK(topic.min_isr == 5);
+  CHECK(settings.topic("other").min_isr == 4);
+
+  const auto retention_ms = [](const char* text) {
+    return Settings(parse_properties(text)).topic("t").retention_ms;
+  };
+  CHECK(retention_ms("") == 604'800'000);
+  CHECK(retention_ms("log.retention.hours=-1") == -1);
+  CHECK(retention_ms("log.retention.hours=1\nlog.retention.minutes=2") == 120'000);
+  CHECK(retention_ms("log.retention.minutes=2\nlog.retention.ms=3") == 3);
+}
+
+}  // namespace
+}  // namespace brokerlab::test

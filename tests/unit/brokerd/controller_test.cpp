@@ -1,0 +1,302 @@
+// The controller's rules, on a cluster of one partition unless a test adds more.
+#include <fmt/core.h>
+
+#include "brokerd/controller/failover.h"
+#include "brokerd/controller/isr_change.h"
+#include "brokerd/controller/leader_balance.h"
+#include "brokerd/controller/reassignment.h"
+#include "tests/unit/brokerd/property.h"
+#include "tests/unit/brokerd/support.h"
+
+namespace brokerlab::test {
+namespace {
+
+// Brokers 1 to 5 are registered. Each method is one event, with a decision of its own.
+struct Office {
+  explicit Office(const BrokerList& replicas = brokers({1, 2, 3}), Properties properties = {})
+      : settings(std::move(properties)) {
+    for (const BrokerId id : brokers({1, 2, 3, 4, 5})) cluster.brokers[id] = {id, BrokerEpoch{7}};
+    add_partition(replicas);
+  }
+
+  Decision& decide() { return last.emplace(Decision{cluster, settings}); }
+  PartitionInfo& partition(int index = 0) { return *cluster.find({"t", index}); }
+
+  void add_partition(const BrokerList& replicas) {
+    auto& partitions = cluster.topics["t"].partitions;
+    partitions.push_back({{"t", static_cast<std::int32_t>(partitions.size())}, {replicas}});
+    elect_leader(decide(), partitions.back());
+  }
+  void die(int id) { on_brokers_failed(decide(), brokers({id})); }
+  void come_back(int id) { on_brokers_started(decide(), {{BrokerId{id}, BrokerEpoch{7}}}); }
+  wire::ControlledShutdownResponse shut_down(int id, int epoch = 7) {
+    return shut_down_broker(decide(), {BrokerId{id}, BrokerEpoch{epoch}});
+  }
+  Error propose(const BrokerList& isr, int index = 0) {
+    const LeaderAndIsr state = *partition(index).state;
+    wire::AlterPartitionRequest request{state.leader, BrokerEpoch{7}, {{}}};
+    request.topics[0].partitions.push_back(
+        {index, state.leader_epoch, isr, false, state.partition_epoch});
+    const auto response = change_isrs(decide(), request);
+    return response.topics.empty() ? response.error : response.topics[0].partitions[0].error;
+  }
+  Error elect(wire::ElectionType type, int index = 0) {
+    wire::ElectLeadersRequest request{.type = type};
+    request.topics.emplace().push_back({"t", {index}});
+    return elect_on_request(decide(), request).topics.at(0).partitions.at(0).error;
+  }
+  Error move_to(std::optional<BrokerList> target) {
+    const wire::AlterPartitionReassignmentsRequest request{
+        .topics = {{"t", {{0, std::move(target)}}}}};
+    return reassign(decide(), request).topics.at(0).partitions.at(0).error;
+  }
+
+  // With the leader epoch and the partition epoch.
+  std::string state() {
+    const LeaderAndIsr& now = *partition().state;
+    return fmt::format("leader {} isr {} epochs {}/{}", now.leader, to_string(now.isr),
+                       now.leader_epoch, now.partition_epoch);
+  }
+  std::string replicas() {
+    const auto& [all, adding, removing] = partition().assignment;
+    return fmt::format("{} adding {} removing {}", to_string(all), to_string(adding),
+                       to_string(removing));
+  }
+
+  ClusterState cluster;
+  Settings settings;
+  std::optional<Decision> last;
+};
+
+constexpr auto kPreferred = wire::ElectionType::kPreferred;
+constexpr auto kUnclean = wire::ElectionType::kUnclean;
+
+TEST_CASE("A new partition's leader is its first live replica", "[brokerd][controller]") {
+  CHECK(Office(brokers({3, 1, 2})).state() == "leader 3 isr 3,1,2 epochs 0/0");
+  CHECK(Office(brokers({9, 2, 1})).state() == "leader 2 isr 2,1 epochs 0/0");
+  Office office(brokers({9}));
+  CHECK(!office.partition().state);
+  office.come_back(9);
+  CHECK(office.state() == "leader 9 isr 9 epochs 0/0");
+}
+
+TEST_CASE("Deaths move the leader, the ISR and the epochs as in Kafka", "[brokerd][controller]") {
+  const std::pair<std::vector<int>, std::string> rows[] = {
+      {{4}, "leader 1 isr 1,2,3 epochs 0/0"},    {{3}, "leader 1 isr 1,2 epochs 1/1"},
+      {{1}, "leader 2 isr 2,3 epochs 1/1"},      {{1, 2}, "leader 3 isr 3 epochs 2/2"},
+      {{3, 2, 1}, "leader -1 isr 1 epochs 3/3"}, {{1, 2, 3}, "leader -1 isr 3 epochs 3/3"},
+  };
+  for (const auto& [deaths, expected] : rows) {
+    Office office;
+    for (const int id : deaths) office.die(id);
+    CHECK(office.state() == expected);
+    CHECK(office.partition().replicas() == brokers({1, 2, 3}));
+  }
+}
+
+TEST_CASE("An election goes by the replica list, not by the ISR's order", "[brokerd][controller]") {
+  Office office;
+  REQUIRE(office.propose(brokers({1, 3, 2})) == Error::kNone);
+  office.die(1);
+  CHECK(office.state() == "leader 2 isr 3,2 epochs 1/2");
+}
+
+TEST_CASE("A leader that dies with the controller costs two epochs", "[brokerd][controller]") {
+  Office office;
+  office.cluster.brokers.erase(BrokerId{1});
+  take_over(office.decide(), false);
+  CHECK(office.state() == "leader 2 isr 2,3 epochs 2/2");
+}
+
+TEST_CASE("A broker that returns must earn the ISR, and then the lead", "[brokerd][controller]") {
+  Office office;
+  office.die(1);
+  office.come_back(1);
+  CHECK(office.state() == "leader 2 isr 2,3 epochs 1/1");
+  CHECK(office.last->roles.contains(BrokerId{1}));
+  CHECK(office.elect(kPreferred) == Error::kPreferredLeaderNotAvailable);
+  CHECK(office.propose(brokers({2, 3, 1})) == Error::kNone);
+  CHECK(office.state() == "leader 2 isr 2,3,1 epochs 1/2");
+  CHECK(office.last->roles.empty());
+  CHECK(office.elect(kPreferred) == Error::kNone);
+  CHECK(office.state() == "leader 1 isr 2,3,1 epochs 2/3");
+  CHECK(office.elect(kPreferred) == Error::kElectionNotNeeded);
+  CHECK(office.elect(kPreferred, 1) == Error::kUnknownTopicOrPartition);
+}
+
+TEST_CASE("Only an unclean election picks from outside the ISR", "[brokerd][controller]") {
+  Office office;
+  CHECK(office.elect(kUnclean) == Error::kElectionNotNeeded);
+  for (const int id : {3, 2, 1}) office.die(id);
+  CHECK(office.elect(kUnclean) == Error::kEligibleLeadersNotAvailable);
+  office.come_back(3);
+  office.come_back(2);
+  CHECK(office.state() == "leader -1 isr 1 epochs 3/3");
+
+  SECTION("the last member returns") {
+    office.come_back(1);
+    CHECK(office.state() == "leader 1 isr 1 epochs 4/4");
+    CHECK(office.last->unclean_elections == 0);
+  }
+  SECTION("an operator asks") {
+    CHECK(office.elect(kUnclean) == Error::kNone);
+    CHECK(office.state() == "leader 2 isr 2 epochs 4/4");
+    CHECK(office.last->unclean_elections == 1);
+    CHECK(office.partition().state->recovering);
+    CHECK(office.propose(brokers({2, 3})) == Error::kNone);
+    CHECK(!office.partition().state->recovering);
+  }
+  SECTION("the topic allows it") {
+    office.settings.set_topic_overrides("t", {{"unclean.leader.election.enable", "true"}});
+    elect_for_leaderless(office.decide());
+    CHECK(office.state() == "leader 2 isr 2 epochs 4/4");
+  }
+}
+
+TEST_CASE("A controlled shutdown hands over what it cleanly can", "[brokerd][controller]") {
+  Office office(brokers({1, 2, 3}), {{"unclean.leader.election.enable", "true"}});
+  office.add_partition(brokers({1}));
+  CHECK(office.shut_down(1, 6).error == Error::kStaleBrokerEpoch);
+  CHECK(office.shut_down(9).error == Error::kBrokerNotAvailable);
+
+  SECTION("a follower is stopped and leaves the ISR") {
+    CHECK(office.shut_down(2).remaining.empty());
+    CHECK(office.state() == "leader 1 isr 1,3 epochs 1/1");
+    CHECK(!office.last->stops.at(BrokerId{2}).at({"t", 0}));
+    CHECK(office.propose(brokers({1, 3, 2})) == Error::kIneligibleReplica);
+  }
+  SECTION("a leader is replaced, except where it is the only replica") {
+    CHECK(office.shut_down(1).remaining.empty());
+    CHECK(office.state() == "leader 2 isr 2,3 epochs 1/1");
+    CHECK(office.partition(1).leader() == BrokerId{1});
+  }
+  SECTION("the last of an ISR stays") {
+    REQUIRE(office.propose(brokers({1})) == Error::kNone);
+    CHECK(office.shut_down(1).remaining.size() == 1);
+    CHECK(office.state() == "leader 1 isr 1 epochs 0/1");
+  }
+}
+
+TEST_CASE("An ISR proposal meets Kafka's checks in Kafka's order", "[brokerd][controller]") {
+  struct Row {
+    const char* story;
+    int leader_epoch, partition_epoch;
+    BrokerList isr;
+    bool recovering;
+    Error error;
+  };
+  // clang-format off
+  const Row rows[] = {
+      {"a shrink",                 5, 8, brokers({1}),       false, Error::kNone},
+      {"an expansion",             5, 8, brokers({1, 2, 4}), false, Error::kNone},
+      {"a newer leader epoch",     6, 8, brokers({1}),       false, Error::kNotController},
+      {"a newer partition epoch",  4, 9, brokers({1}),       false, Error::kNotController},
+      {"a deposed leader",         4, 8, brokers({1, 2}),    false, Error::kFencedLeaderEpoch},
+      {"a retry that has worked",  5, 7, brokers({1, 2}),    false, Error::kNone},
+      {"an older partition epoch", 5, 7, brokers({2, 1}),    false, Error::kInvalidUpdateVersion},
+      {"back to recovering",       5, 8, brokers({1}),       true,  Error::kInvalidRequest},
+      {"a dead member",            5, 8, brokers({1, 2, 9}), false, Error::kIneligibleReplica},
+  };
+  // clang-format on
+  Office office;
+  const LeaderAndIsr state{BrokerId{1}, LeaderEpoch{5}, brokers({1, 2}), PartitionEpoch{8}};
+  for (const Row& row : rows) {
+    CAPTURE(row.story);
+    const wire::AlterPartitionRequest::Partition proposal{0, LeaderEpoch{row.leader_epoch}, row.isr,
+                                                          row.recovering,
+                                                          PartitionEpoch{row.partition_epoch}};
+    CHECK(check_isr_proposal(office.cluster, state, proposal) == row.error);
+  }
+  office.cluster.brokers[BrokerId{1}].epoch = BrokerEpoch{8};
+  CHECK(office.propose(brokers({1})) == Error::kStaleBrokerEpoch);
+}
+
+TEST_CASE("Leaders are rebalanced only above the allowed imbalance", "[brokerd][controller]") {
+  Office office;
+  for (int more = 0; more < 3; ++more) office.add_partition(brokers({1, 2, 3}));
+  office.partition().state->leader = BrokerId{2};  // One of four.
+  rebalance_leaders(office.decide(), 25);
+  CHECK(office.last->states.empty());
+  rebalance_leaders(office.decide(), 24);
+  CHECK(office.last->states.size() == 1);
+  CHECK(office.partition().leader() == BrokerId{1});
+}
+
+TEST_CASE("A move grows the replica list, waits for the ISR, then shrinks",
+          "[brokerd][controller]") {
+  Office office;
+  REQUIRE(office.move_to(brokers({4, 5, 3})) == Error::kNone);
+  CHECK(office.replicas() == "4,5,3,1,2 adding 4,5 removing 1,2");
+  CHECK(office.state() == "leader 1 isr 1,2,3 epochs 1/1");
+  REQUIRE(office.propose(brokers({1, 2, 3, 5})) == Error::kNone);
+  CHECK(office.partition().assignment.is_moving());
+
+  SECTION("it finishes") {
+    REQUIRE(office.propose(brokers({1, 2, 3, 5, 4})) == Error::kNone);
+    CHECK(office.replicas() == "4,5,3 adding none removing none");
+    CHECK(office.state() == "leader 4 isr 3,5,4 epochs 4/6");
+    CHECK(office.last->stops.at(BrokerId{1}).at({"t", 0}));
+    CHECK(office.last->stops.at(BrokerId{2}).at({"t", 0}));
+  }
+  SECTION("it is cancelled") {
+    REQUIRE(office.move_to(std::nullopt) == Error::kNone);
+    CHECK(office.replicas() == "3,1,2 adding none removing none");
+    CHECK(office.partition().state->isr == brokers({1, 2, 3}));
+    CHECK(office.last->stops.at(BrokerId{5}).at({"t", 0}));
+  }
+  SECTION("another target replaces it") {
+    REQUIRE(office.move_to(brokers({4, 1})) == Error::kNone);
+    CHECK(office.replicas() == "4,1,3,2 adding 4 removing 3,2");
+    CHECK(office.last->stops.at(BrokerId{5}).at({"t", 0}));
+  }
+}
+
+TEST_CASE("A bad target changes nothing, and a new order keeps the leader",
+          "[brokerd][controller]") {
+  Office office;
+  for (const BrokerList& target :
+       {brokers({}), brokers({1, 1}), brokers({1, -2}), brokers({1, 9})}) {
+    CHECK(office.move_to(target) == Error::kInvalidReplicaAssignment);
+  }
+  CHECK(office.move_to(std::nullopt) == Error::kNoReassignmentInProgress);
+  CHECK(office.state() == "leader 1 isr 1,2,3 epochs 0/0");
+  CHECK(office.move_to(brokers({3, 2, 1})) == Error::kNone);
+  CHECK(office.replicas() == "3,2,1 adding none removing none");
+  CHECK(office.partition().leader() == BrokerId{1});
+}
+
+TEST_CASE("Whatever brokers do, a leader comes from the ISR in a new epoch",
+          "[brokerd][controller]") {
+  require_property(100, [] {
+    Office office;
+    for (int step = 0; step < 30; ++step) {
+      const LeaderAndIsr before = *office.partition().state;
+      const int id = pick(1, 4);
+      const int event = pick(0, 5);
+      if (!office.cluster.brokers.contains(BrokerId{id})) {
+        office.come_back(id);
+      } else if (event == 0) {
+        office.die(id);
+      } else if (event == 1) {
+        office.shut_down(id);
+      } else if (event == 2) {
+        office.elect(kPreferred);
+      } else {
+        BrokerList isr = without(before.isr, BrokerId{id});
+        if (isr == before.isr) isr.push_back(BrokerId{id});
+        office.propose(isr);
+      }
+      const LeaderAndIsr now = *office.partition().state;
+      const bool has_leader = now.leader != kNoBroker;
+      RC_ASSERT(!now.isr.empty());
+      RC_ASSERT(
+          (has_leader ? contains(now.isr, now.leader) : office.cluster.online(now.isr).empty()));
+      RC_ASSERT((!has_leader || contains(before.isr, now.leader)));
+      RC_ASSERT((now.leader == before.leader || now.leader_epoch > before.leader_epoch));
+      RC_ASSERT((now == before || now.partition_epoch > before.partition_epoch));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace brokerlab::test
