@@ -125,11 +125,14 @@ void Announcer::send_stops(BrokerId broker, const std::map<TopicPartition, bool>
   wire::StopReplicaRequest request{.controller = controller_.id,
                                    .controller_epoch = cluster_.epoch};
   for (const auto& [id, delete_log] : stops) {
-    if (cluster_.find(id) == nullptr) continue;  // Its deletion has begun since.
-    const PartitionInfo& partition = *cluster_.find(id);
-    const LeaderEpoch epoch = partition.state ? partition.state->leader_epoch : kNoLeaderEpoch;
-    wire::topic_entry(request.topics, id.topic)
-        .partitions.push_back({id.index, epoch, delete_log, std::max(partition.cause, cause)});
+    // The topic's deletion may have begun since. That tells only those that are still replicas.
+    wire::StopReplicaRequest::Partition order{id.index, wire::kEpochDuringDelete, delete_log,
+                                              cause};
+    if (const PartitionInfo* partition = cluster_.find(id)) {
+      order.leader_epoch = partition->state ? partition->state->leader_epoch : kNoLeaderEpoch;
+      order.cause = std::max(partition->cause, cause);
+    }
+    wire::topic_entry(request.topics, id.topic).partitions.push_back(order);
   }
   channels_.at(broker).send(std::move(request), cause);
 }

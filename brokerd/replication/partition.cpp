@@ -153,30 +153,32 @@ void Partition::advance_high_watermark() {
 }
 
 bool Partition::is_throttled_for(BrokerId follower) const {
-  return log_.config().throttled_leaders.include(id().index, shared_.broker.id) &&
+  const BrokerContext& broker = shared_.broker;
+  return log_.config().throttled_leaders.include(id().index, broker.id) &&
          !contains(leadership_->isr, follower) &&
-         shared_.leader_throttle.open_at() > shared_.broker.platform.clock.now();
+         shared_.leader_throttle.open_at(broker.settings.number(kLeaderRateKey)) >
+             broker.platform.clock.now();
 }
 
 void Partition::note_sent_to_follower(std::int64_t bytes) {
   BrokerContext& broker = shared_.broker;
   broker.metrics.replication_bytes_out += bytes;
   if (bytes == 0 || !log_.config().throttled_leaders.include(id().index, broker.id)) return;
-  shared_.leader_throttle.record(bytes, broker.settings.number("leader.replication.throttled.rate"),
+  shared_.leader_throttle.record(bytes, broker.settings.number(kLeaderRateKey),
                                  broker.platform.clock.now());
 }
 
 Instant Partition::throttled_until(std::optional<std::int64_t> lag) const {
   const bool is_listed = log_.config().throttled_followers.include(id().index, shared_.broker.id);
-  return is_listed && lag != 0 ? shared_.follower_throttle.open_at() : kLongAgo;
+  if (!is_listed || lag == 0) return kLongAgo;
+  return shared_.follower_throttle.open_at(shared_.broker.settings.number(kFollowerRateKey));
 }
 
 void Partition::note_copied(std::int64_t bytes) {
   BrokerContext& broker = shared_.broker;
   broker.metrics.replication_bytes_in += bytes;
   if (bytes == 0 || !log_.config().throttled_followers.include(id().index, broker.id)) return;
-  shared_.follower_throttle.record(bytes,
-                                   broker.settings.number("follower.replication.throttled.rate"),
+  shared_.follower_throttle.record(bytes, broker.settings.number(kFollowerRateKey),
                                    broker.platform.clock.now());
 }
 

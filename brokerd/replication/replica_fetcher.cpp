@@ -66,6 +66,10 @@ void ReplicaFetcher::fetch() {
       wire::topic_entry(request.topics, id.topic).partitions.push_back(ask_for(*replica.partition));
     }
   }
+  // A throttle may be raised or lifted meanwhile, and nothing would tell us.
+  if (request.topics.empty() && !replicas_.empty()) {
+    until_retry = std::min(until_retry, std::max<Duration>(backoff_max_, Milliseconds{1}));
+  }
   if (request.topics.empty()) return fetch_after(until_retry);
   request.wait_max_ms = static_cast<std::int32_t>(std::min<std::int64_t>(
       request.wait_max_ms, std::chrono::ceil<Milliseconds>(until_retry).count()));

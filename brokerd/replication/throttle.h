@@ -4,28 +4,38 @@
 #pragma once
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
-#include "brokerd/base/time.h"
+#include "brokerd/replication/leadership.h"
 
 namespace brokerlab {
 
+inline constexpr const char* kLeaderRateKey = "leader.replication.throttled.rate";
+inline constexpr const char* kFollowerRateKey = "follower.replication.throttled.rate";
+
+// It counts in bytes and not in time, so that a new rate holds at once.
 class Throttle {
  public:
   void record(std::int64_t bytes, std::int64_t bytes_per_second, Instant now) {
-    const std::chrono::duration<double> cost(static_cast<double>(bytes) /
-                                             static_cast<double>(bytes_per_second));
-    const Instant from = std::max(open_at_, now - kSavedMax);
-    open_at_ =
-        std::min(from + std::chrono::round<Duration>(std::min<decltype(+cost)>(cost, kOwedMax)),
-                 now + kOwedMax);
+    const auto rate = static_cast<double>(bytes_per_second);
+    const double paid = recorded_at_ ? rate * in_seconds(now - *recorded_at_) : 0;
+    const double left = std::max(owed_ - paid, -rate * kSavedSecondsMax);
+    owed_ = std::min(left + static_cast<double>(bytes), rate * kOwedSecondsMax);
+    recorded_at_ = now;
   }
+
   // Traffic is over the rate until then.
-  [[nodiscard]] Instant open_at() const { return open_at_; }
+  [[nodiscard]] Instant open_at(std::int64_t bytes_per_second) const {
+    const std::chrono::duration<double> wait(
+        std::clamp(owed_ / static_cast<double>(bytes_per_second), 0.0, kOwedSecondsMax));
+    return recorded_at_.value_or(kLongAgo) + std::chrono::round<Duration>(wait);
+  }
 
  private:
-  static constexpr Milliseconds kSavedMax{500};        // Makes up for a fetch's wait.
-  static constexpr std::chrono::seconds kOwedMax{11};  // Kafka forgets what is older.
-  Instant open_at_;
+  static constexpr double kSavedSecondsMax = 0.5;  // Makes up for a fetch's wait.
+  static constexpr double kOwedSecondsMax = 11;    // Kafka forgets what is older.
+  double owed_ = 0;
+  std::optional<Instant> recorded_at_;
 };
 
 }  // namespace brokerlab

@@ -1,9 +1,12 @@
 // `topic create`: asks the controller, then waits until every partition takes writes.
+#include "lab/clients/topic_create.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <random>
 
+#include "brokerd/admin/topic_creation.h"
 #include "brokerd/base/text.h"
 #include "brokerd/config/config_keys.h"
 #include "brokerd/log/record_batch.h"
@@ -17,8 +20,6 @@ namespace brokerlab::lab {
 namespace {
 
 using NewTopic = wire::CreateTopicsRequest::Topic;
-
-constexpr std::int64_t kPartitionsMax = 10'000;
 
 // "1:2:3,2:3:1". Whether it makes sense is for the controller to say.
 std::vector<BrokerList> parse_assignment(const std::string& text) {
@@ -99,23 +100,16 @@ void request_topic(Context& context, const NewTopic& topic, Duration timeout) {
       {.kind = "topic-requested",
        .text = fmt::format("Asked the controller to create the topic {}.", in_quotes(topic.name)),
        .facts = {{"topic", topic.name}}});
-  ask_controller(context, timeout, [&](const BrokerStatus& controller, const Patience& patience) {
-    // The controller's own timeout comes first, for its answer says more than silence.
-    request.timeout_ms = in_milliseconds(patience.timeout * 9 / 10);
-    for (const auto& result : call(context, controller, request, patience).topics) {
-      if (result.error == Error::kNotController) return result.error;
-      // A timeout does not undo the creation. What is still missing is found out next.
-      if (result.error == Error::kNone || result.error == Error::kRequestTimedOut) continue;
-      throw_refusal("Cannot create " + in_quotes(topic.name), result.error, result.error_message);
-    }
-    return Error::kNone;
-  });
+  change_topic(context, request, "Cannot create " + in_quotes(topic.name), timeout);
 }
 
 // Why the topic does not take writes yet, or "" once it does.
-std::string obstacle_to_writes(const Snapshot& cluster, const std::string& name) {
-  if (!cluster.topics.contains(name)) return "it is not in the registry yet";
+std::string obstacle_to_writes(const Snapshot& cluster, const std::string& name, std::int64_t first,
+                               std::int64_t count) {
+  if (!cluster.topics.contains(name) || std::ssize(cluster.topic(name).partitions) < count)
+    return "it is not in the registry yet";
   for (const PartitionStatus& status : cluster.topic(name).partitions) {
+    if (status.partition.index < first) continue;
     if (contains(cluster.claimants(status.partition), status.leader())) continue;
     const std::string partition = to_string(status.partition);
     if (status.leader() != kNoBroker) {
@@ -125,22 +119,6 @@ std::string obstacle_to_writes(const Snapshot& cluster, const std::string& name)
                        partition, to_string(status.assignment.replicas), to_string(cluster.live()));
   }
   return "";
-}
-
-void await_leaders(Context& context, const std::string& name, Duration timeout) {
-  std::string obstacle;
-  const bool led = context.wait_until({"every partition to have a leader", timeout}, [&] {
-    obstacle = obstacle_to_writes(take_snapshot(context.lab()), name);
-    return obstacle.empty();
-  });
-  if (!led) {
-    throw_refusal(fmt::format("The controller accepted {}, but {}", in_quotes(name), obstacle),
-                  Error::kRequestTimedOut, "The creation is not undone. Look at `ctl status`.");
-  }
-  let_news_spread(context, [&](const BrokerStatus& broker, const Patience& patience) {
-    const auto topics = fetch_metadata(context, broker, name, patience).topics;
-    return !topics.empty() && topics.front().error == Error::kNone;
-  });
 }
 
 Output describe_new_topic(const std::string& name, const TopicStatus& topic) {
@@ -173,11 +151,29 @@ Output create_topic(Context& context, const Arguments& arguments) {
     if (!is_inert_topic_key(setting.name)) continue;
     context.console.note(setting.name + " is one of Kafka's settings, but has no effect here.");
   }
-  await_leaders(context, topic.name, deadline - real_time());
+  const auto count = std::max<std::int64_t>(topic.partition_count, std::ssize(topic.assignments));
+  await_new_partitions(context, topic.name, 0, count, deadline - real_time());
   return describe_new_topic(topic.name, take_snapshot(context.lab()).topic(topic.name));
 }
 
 }  // namespace
+
+void await_new_partitions(Context& context, const std::string& name, std::int64_t first,
+                          std::int64_t count, Duration timeout) {
+  std::string obstacle;
+  const bool led = context.wait_until({"every partition to have a leader", timeout}, [&] {
+    obstacle = obstacle_to_writes(take_snapshot(context.lab()), name, first, count);
+    return obstacle.empty();
+  });
+  if (!led) {
+    throw_refusal(fmt::format("The controller accepted {}, but {}", in_quotes(name), obstacle),
+                  Error::kRequestTimedOut, "The creation is not undone. Look at `ctl status`.");
+  }
+  let_news_spread(context, [&](const BrokerStatus& broker, const Patience& patience) {
+    const auto topics = fetch_metadata(context, broker, name, patience).topics;
+    return !topics.empty() && std::ssize(topics.front().partitions) >= count;
+  });
+}
 
 Command topic_create_command() {
   const Type assignment{"1:2:3,2:3:1", [](const auto& text) { (void)parse_assignment(text); }};
@@ -185,8 +181,8 @@ Command topic_create_command() {
           .summary = "Create a topic, and wait until it takes writes",
           .example = "topic create orders --partitions 3 --config min.insync.replicas=2",
           .parameters = {topic_parameter(),
-                         {"--partitions", integer_type(1, kPartitionsMax), "How many partitions",
-                          Count::kOptional, "1"},
+                         {"--partitions", integer_type(1, kPartitionsPerTopicMax),
+                          "How many partitions", Count::kOptional, "1"},
                          {"--replication-factor", integer_type(1, INT16_MAX),
                           "How many copies of each", Count::kOptional, "3"},
                          {"--assignment", assignment,

@@ -1,0 +1,22 @@
+// Metrics in Prometheus' text format, under the names that the JMX exporter's usual rules for Kafka
+// give them, so that an alert written here works on a real cluster.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "brokerd/metadata/metrics.h"
+#include "lab/cluster/snapshot.h"
+
+namespace brokerlab::lab {
+
+inline constexpr const char* kPrometheusContentType = "text/plain; version=0.0.4; charset=utf-8";
+
+// Nothing if the broker is stopped or paused: it would answer no monitor.
+[[nodiscard]] std::optional<std::int64_t> metric_of(const BrokerStatus& broker,
+                                                    const MetricInfo& metric);
+
+// Each sample has the label `broker`. The text has no line end after its last line.
+[[nodiscard]] std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& brokers);
+
+}  // namespace brokerlab::lab

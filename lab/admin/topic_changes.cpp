@@ -1,0 +1,108 @@
+// `topic alter` and `topic delete`. Both ask the controller, and a timeout undoes neither.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/admin/topic_creation.h"
+#include "brokerd/wire/create_partitions.h"
+#include "brokerd/wire/delete_topics.h"
+#include "lab/admin/commands.h"
+#include "lab/admin/under_way.h"
+#include "lab/clients/routing.h"
+#include "lab/clients/topic_create.h"
+#include "lab/clients/workload/ledger.h"
+#include "lab/clients/workload/load_report.h"
+#include "lab/cluster/background.h"
+
+namespace brokerlab::lab {
+namespace {
+
+Output alter_topic(Context& context, const Arguments& arguments) {
+  const std::string& name = arguments.text("TOPIC");
+  const auto before = std::ssize(take_snapshot(context.lab()).topic(name).partitions);
+  const auto count = static_cast<std::int32_t>(arguments.integer("--partitions"));
+  const Duration timeout = timeout_of(context, arguments);
+  wire::CreatePartitionsRequest request{.topics = {{name, count}}};
+  request.cause = context.lab().record({.kind = "partitions-requested",
+                                        .text = fmt::format("Asked the controller that {} have {}.",
+                                                            name, counted(count, "partition")),
+                                        .facts = {{"topic", name}}});
+  change_topic(context, request, "Cannot alter " + in_quotes(name), timeout);
+  await_new_partitions(context, name, before, count, timeout);
+  context.console.note("Records stay where they are, but a key may now go to another partition.");
+  return {fmt::format("Topic {} has grown from {} to {} partitions.", name, before, count),
+          Json::object({{"topic", name}, {"partitions_before", before}, {"partitions", count}})};
+}
+
+bool is_being_deleted(Lab& lab, const std::string& name) {
+  return std::ranges::count(topics_being_deleted(lab), name) > 0;
+}
+
+// Until the name is free, or it is plain that it will not be soon.
+Snapshot await_deletion(Context& context, const std::string& name, const Uuid& id,
+                        Duration timeout) {
+  Lab& lab = context.lab();
+  Snapshot cluster;
+  bool marked = false;
+  (void)context.wait_until({"the replicas to be deleted", timeout}, [&] {
+    cluster = take_snapshot(lab);
+    const bool listed = cluster.topics.contains(name) && cluster.topic(name).id == id;
+    marked = !listed || is_being_deleted(lab, name);
+    if (listed) return marked;
+    return !is_being_deleted(lab, name) || !holding_up_deletion(lab, cluster, name).empty();
+  });
+  if (marked) return cluster;
+  throw_refusal("The controller has not begun to delete " + in_quotes(name),
+                Error::kRequestTimedOut, "It may yet. Look at `ctl status`.");
+}
+
+Output delete_topic(Context& context, const Arguments& arguments) {
+  Lab& lab = context.lab();
+  const std::string& name = arguments.text("TOPIC");
+  Snapshot cluster = take_snapshot(lab);
+  if (is_being_deleted(lab, name)) throw Refused(describe_deletion(lab, cluster, name));
+  const TopicStatus topic = cluster.topic(name);
+  if (find_background(lab, load_name(name))) {
+    throw Refused(fmt::format("A load is writing to {0}. End it first: ctl load stop {0}", name));
+  }
+  const Duration timeout = timeout_of(context, arguments);
+  wire::DeleteTopicsRequest request{.topics = {{.name = name}}};
+  request.cause = lab.record({.kind = "deletion-requested",
+                              .text = "Asked the controller to delete the topic " + name + ".",
+                              .facts = {{"topic", name}}});
+  change_topic(context, request, "Cannot delete " + in_quotes(name), timeout);
+  cluster = await_deletion(context, name, topic.id, timeout);
+  if (!cluster.topics.contains(name)) {
+    remove_tree(ledger_folder(context.folder, topic.id));
+    let_news_spread(context, [&](const BrokerStatus& broker, const Patience& patience) {
+      const auto topics = fetch_metadata(context, broker, name, patience).topics;
+      return topics.empty() || topics.front().id != topic.id;
+    });
+  }
+  const bool done = !is_being_deleted(lab, name);
+  return {done ? "Deleted topic " + name + "." : describe_deletion(lab, cluster, name),
+          Json::object({{"topic", name},
+                        {"deleted", done},
+                        {"waiting_for", holding_up_deletion(lab, cluster, name)}})};
+}
+
+}  // namespace
+
+std::vector<Command> topic_change_commands() {
+  const Parameter timeout = timeout_parameter("How long to wait");
+  return {{.words = "topic alter",
+           .summary = "Give a topic more partitions",
+           .example = "topic alter orders --partitions 6",
+           .parameters = {topic_parameter(),
+                          {"--partitions", integer_type(1, kPartitionsPerTopicMax),
+                           "How many in all", Count::kOne},
+                          timeout},
+           .run = alter_topic},
+          {.words = "topic delete",
+           .summary = "Delete a topic and all its records",
+           .example = "topic delete orders",
+           .parameters = {topic_parameter(), timeout},
+           .run = delete_topic}};
+}
+
+}  // namespace brokerlab::lab
