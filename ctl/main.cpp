@@ -2,6 +2,7 @@
 #include <string>
 
 #include "ctl/terminal.h"
+#include "lab/clock/commands.h"
 #include "lab/cluster/context.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
@@ -24,7 +25,7 @@ void run_command_line(ctl::Terminal& terminal, std::vector<std::string> words) {
   lab::Context context(lab::absolute_path(invocation.lab ? *invocation.lab : default_lab_folder()),
                        terminal);
   context.folder_chosen = invocation.lab.has_value();
-  terminal.show_result(invocation.command->run(context, invocation.arguments));
+  terminal.show_result(lab::run_minding_the_clock(context, invocation));
 }
 
 int exit_status_for(const std::exception& error) {

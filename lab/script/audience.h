@@ -40,10 +40,16 @@ class Audience : public Console {
  public:
   virtual void show(const Cue& cue) = 0;
 
-  // If it does, the player freezes the lab's clock and calls the function below the test.
+  // An `await_` function is called only if the test above it holds, and with the lab's clock
+  // frozen.
   [[nodiscard]] virtual bool sets_the_pace() const { return false; }
-  // The last cue was a command, a wait or a heading. Returns when the script is to go on.
+  // Before a command, a wait or a heading, and at the end. Returns when the script is to go on.
   virtual void await_go_ahead() {}
+  enum class Choice { kStop, kRetry, kGoOn };
+  // After a line that the cluster refused.
+  [[nodiscard]] virtual Choice await_choice(const std::string& /*failure*/) {
+    return Choice::kStop;
+  }
 
   [[nodiscard]] virtual bool predicts() const { return false; }
   // The last cue was a question. Returns the prediction, or "" for none.

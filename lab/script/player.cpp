@@ -6,21 +6,27 @@
 
 #include "brokerd/base/text.h"
 #include "lab/brokers/pending.h"
+#include "lab/clock/commands.h"
+#include "lab/clock/hold.h"
 #include "lab/script/question.h"
 #include "lab/script/transcript.h"
 
 namespace brokerlab::lab {
+
+void copy_run_settings(const Context& outer, Context& inner) {
+  inner.seed = outer.seed;
+  inner.timing = outer.timing;
+  inner.throwaway = outer.throwaway;
+  inner.any_ports = outer.any_ports;
+  inner.in_script = true;
+}
 
 Player::Player(const Context& outer, Audience& audience, Variables pinned)
     : audience_(&audience),
       context_(outer.folder, *this),
       pinned_(std::move(pinned)),
       random_(outer.seed.value_or(std::random_device()())) {
-  context_.seed = outer.seed;
-  context_.timing = outer.timing;
-  context_.throwaway = outer.throwaway;
-  context_.any_ports = outer.any_ports;
-  context_.in_script = true;
+  copy_run_settings(outer, context_);
 }
 
 void Player::play(const std::string& file, const SourceLine& line) {
@@ -35,6 +41,7 @@ void Player::play(const Step& step, int line) {
       show(Cue::Kind::kTitle, printable(step.heading.title), "lesson", step.heading.title);
       break;
     case Step::Kind::kSection:
+      await_go_ahead();
       show(Cue::Kind::kSection, printable(step.text), "section", step.text);
       break;
     case Step::Kind::kSay:
@@ -71,12 +78,14 @@ void Player::finish() {
   for (const Cue& cue : recap_.cues()) {
     if (cue.kind == Cue::Kind::kRecapHeading) await_go_ahead();
     audience_->show(cue);
+    any_unread_ = true;
   }
   await_go_ahead();
 }
 
 void Player::show(Cue::Kind kind, const std::string& text, const std::string& field,
                   const Json& value, std::string detail) {
+  any_unread_ = any_unread_ || audience_->sets_the_pace();
   audience_->show(
       {kind, line_, text, Json::object({{"line", line_}, {field, value}}), std::move(detail)});
 }
@@ -86,8 +95,10 @@ void Player::emit(const Output& item) {
 }
 
 void Player::await_go_ahead() {
-  if (!audience_->sets_the_pace()) return;
+  if (!audience_->sets_the_pace() || !std::exchange(any_unread_, false)) return;
+  const ClockHold hold(context_.folder);
   audience_->await_go_ahead();
+  context_.close_lab();  // It may have been replaced meanwhile.
 }
 
 void Player::let(const Step& step) {
@@ -105,6 +116,8 @@ void Player::ask(const Step& step) {
   if (form.empty()) return await_go_ahead();
   std::string prediction;
   if (audience_->predicts()) {
+    const ClockHold hold(context_.folder);
+    any_unread_ = false;
     prediction = trim(audience_->await_prediction());
   }
   questions_.push_back({step, line_, prediction});
@@ -127,7 +140,7 @@ void Player::mark_questions() {
 void Player::run(const Step& step) {
   show(Cue::Kind::kCommand, step.text, "command", step.text);
   await_go_ahead();
-  const Output output = step.invocation.command->run(context_, step.invocation.arguments);
+  const Output output = run_minding_the_clock(context_, step.invocation);
   if (!output.streamed) emit(output);
 }
 
@@ -154,6 +167,10 @@ void Player::wait(const std::string& duration) {
   const LabSettings before_up{.timing = context_.timing.value_or(LabSettings().timing)};
   const Duration span =
       parse_duration(duration, has_lab ? context_.lab().units() : before_up.units());
+  if (audience_->sets_the_pace()) {
+    show(Cue::Kind::kWait, "wait " + format_duration(span), "wait_ms", span / Milliseconds(1));
+    await_go_ahead();
+  }
   Wait wait{format_duration(span) + " to pass", span, has_lab, Milliseconds(50)};
   if (has_lab) wait.news = [&] { return session_countdown(take_snapshot(context_.lab())); };
   (void)context_.wait_until(wait, [] { return false; });

@@ -9,6 +9,9 @@
 
 namespace brokerlab::lab {
 
+// Gives a command of a script or of the shell the seed, timing and ports of the whole.
+void copy_run_settings(const Context& outer, Context& inner);
+
 class Player : private Console {
  public:
   // It plays in the lab of `outer`, with its seed and timing. No `let` changes what is `pinned`.
@@ -19,6 +22,8 @@ class Player : private Console {
   void play(const Step& step, int line);
   // Shows the end of a lesson.
   void finish();
+  // With the clock frozen, if the audience sets the pace and has something new to read.
+  void await_go_ahead();
 
   void set_audience(Audience& audience) { audience_ = &audience; }
   [[nodiscard]] Variables& variables() { return variables_; }
@@ -33,7 +38,6 @@ class Player : private Console {
 
   void show(Cue::Kind kind, const std::string& text, const std::string& field, const Json& value,
             std::string detail = "");
-  void await_go_ahead();
   void let(const Step& step);
   void ask(const Step& step);
   void mark_questions();
@@ -58,6 +62,7 @@ class Player : private Console {
   std::vector<OpenQuestion> questions_;
   Recap recap_;
   int line_ = 0;
+  bool any_unread_ = false;
   bool as_json_ = false;  // The line has --json.
 };
 

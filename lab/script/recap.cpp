@@ -3,6 +3,7 @@
 #include <set>
 
 #include "brokerd/base/text.h"
+#include "lab/script/on_kafka.h"
 
 namespace brokerlab::lab {
 
@@ -10,7 +11,7 @@ void Recap::add(const Step& step, int line) {
   switch (step.kind) {
     case Step::Kind::kCommand:
     case Step::Kind::kFails:
-      commands_.push_back({line, step.text, ""});
+      commands_.push_back({line, step.text, on_kafka(step.invocation)});
       return;
     case Step::Kind::kKafka:
       if (!commands_.empty()) {

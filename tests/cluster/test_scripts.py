@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from xml.etree import ElementTree
 
 import pytest
 from harness import BIN, Lab, processes_under, run, wait_for
@@ -149,3 +150,77 @@ def test_a_script_that_cannot_be_read_is_a_usage_error(lab, tmp_path):
     assert "Did you mean 'failover'?" in lab.refused("run failovr", status=2)
     assert "Is a directory" in lab.refused("run", tmp_path, status=2)
     assert "too big" in lab.refused("run /dev/zero", status=2)
+
+
+ZOMBIE = """let acks = all
+up --controller 3
+topic create t --assignment 1:2:3
+section The cut
+cut 2 1
+cut 3 1
+when acks=1 produce t x --acks $acks
+when acks!=1 fails produce t x --acks $acks --timeout 1session
+kill 1
+section The result
+ask "True or false: a write is lost." lost:t above 0
+expect leader:t-0 == 2 within 30session
+say It was acks=$acks.
+"""
+
+
+def test_with_plays_each_value_and_sets_the_damage_side_by_side(runner):
+    text = runner.run(ZOMBIE, "--with", "ACKS=1,all").stdout
+    assert text.index("A: True: lost:t is 1.") < text.index("A: False: lost:t is 0.")
+    rows = [line.split() for line in text.splitlines()[-9:]]
+    assert rows[0] == ["acks=1", "acks=all"]
+    assert ["Lost", "1", "0"] in rows and ["Failed", "0", "1"] in rows
+    assert rows[7][0] == "Downtime" and rows[7][1] == "none" != rows[7][2]
+    assert runner.leftovers() == []
+
+
+def test_with_goes_on_after_a_failure_and_checks_every_value_first(runner):
+    script = "let n = 1\nup --brokers $n\nexpect live == 1,2\n"
+    result = runner.run(script, "--with", "n=1,2", "--json", status=1)
+    runs = json.loads(result.stdout.splitlines()[-1])["runs"]
+    assert [(each["with"], each["passed"]) for each in runs] == [("n=1", False), ("n=2", True)]
+    assert f"With n=1: {runner.script}:3: " in result.stderr
+    assert runner.run(script, "--with", "n=1,many", status=2).stdout == ""
+    assert "It sets n." in runner.run(script, "--with", "acks=1,all", status=2).stderr
+
+
+def test_from_first_brings_the_lab_to_the_state_that_the_section_expects(runner):
+    text = runner.run(ZOMBIE, "--from", "result", "--with", "acks=1").stdout
+    assert text.startswith("The result\n") and "kill" not in text
+    assert "A: True: lost:t is 1." in text and "It was acks=1." in text
+    assert "2. The result" in runner.run(ZOMBIE, "--from", "3", status=2).stderr
+
+
+def test_a_lesson_ends_with_production_kafka_and_kraft(runner):
+    text = runner.run(
+        """lesson Crashes
+        kraft No sessions in ZooKeeper.
+        up --brokers 1
+        kafka systemctl start kafka
+        topic create t --replication-factor 1
+        production Use three replicas.
+        """
+    ).stdout
+    parts = ["- Use three", "systemctl start", "--create --topic t", "- No sessions"]
+    assert sorted(parts, key=text.index) == parts and "kafka-server-start" not in text
+
+
+def test_junit_and_json_report_a_failure(runner, tmp_path):
+    report = tmp_path / "report.xml"
+    script = "up\nexpect live has 1\nexpect offline < 0 # <&>\nfails kill 9\n"
+    result = runner.run(script, "--junit", report, "--json", status=1)
+    last = json.loads(result.stdout.splitlines()[-1])
+    assert (last["passed"], last["failed_line"]) == (False, 3)
+    suite = ElementTree.parse(report).find("testsuite")
+    assert [[each.tag for each in case] for case in suite] == [[], ["failure"], ["skipped"]]
+    assert suite[1].get("name") == "line 3: expect offline < 0 # <&>"
+    assert "but it was 0" in suite[1][0].text and suite.get("failures") == "1"
+
+    runner.run("up\nkil \x01\n", "--junit", report, status=2)
+    assert "s.lab:2:" in ElementTree.parse(report).find(".//error").text
+    assert "over" in runner.run("up\n", "--junit", runner.script, status=2).stderr
+    assert runner.script.read_text() == "up\n"

@@ -1,0 +1,36 @@
+// Changes to the lab clock that last for a scope. Both do nothing where there is no lab.
+#pragma once
+#include <optional>
+#include <string>
+
+#include "lab/command/types.h"
+
+namespace brokerlab::lab {
+
+// Freezes the clock while somebody talks or thinks. A clock that was frozen before stays so.
+class ClockHold {
+ public:
+  explicit ClockHold(std::string folder);
+  ClockHold(const ClockHold&) = delete;
+  ClockHold& operator=(const ClockHold&) = delete;
+  ~ClockHold();
+
+ private:
+  std::string folder_;
+  bool was_frozen_ = false;
+};
+
+// Speeds the clock up through a wait that nobody watches, as far as a busy machine can follow.
+class ClockRush {
+ public:
+  explicit ClockRush(std::string folder);
+  ClockRush(const ClockRush&) = delete;
+  ClockRush& operator=(const ClockRush&) = delete;
+  ~ClockRush();
+
+ private:
+  std::string folder_;
+  std::optional<double> speed_before_;
+};
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,53 @@
+// What came of playing a script, and the reports that are made of it. No I/O.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "brokerd/base/time.h"
+#include "lab/command/console.h"
+
+namespace brokerlab::lab {
+
+// An `expect` or a `fails`, or any other line if it went wrong.
+struct Check {
+  enum class Result {
+    kPassed,
+    kFailed,
+    kError,
+    kUnreached
+  };  // An error is no fault of the cluster.
+  int line = 0;
+  std::string text;
+  Result result = Result::kUnreached;
+  std::string message;
+  Duration took{};
+};
+
+// The audits of every topic, added up.
+struct Damage {
+  std::int64_t sent = 0;
+  std::int64_t acked = 0;
+  std::int64_t failed = 0;
+  std::optional<std::int64_t> lost = 0;  // These two are unknown while a partition cannot be read.
+  std::optional<std::int64_t> duplicated = 0;
+  std::int64_t unavailable = 0;
+  Duration downtime{};  // Of the partition that had the most.
+};
+
+struct Outcome {
+  std::string script;
+  std::string variant;  // "acks=1", under --with.
+  std::vector<Check> checks;
+  std::optional<Damage> damage;
+
+  [[nodiscard]] const Check* failure() const;  // The first.
+};
+
+[[nodiscard]] std::string junit_xml(const std::vector<Outcome>& outcomes);
+// A column for each outcome.
+[[nodiscard]] std::string side_by_side(const Console& console,
+                                       const std::vector<Outcome>& outcomes);
+[[nodiscard]] Json outcome_json(const Outcome& outcome);
+
+}  // namespace brokerlab::lab

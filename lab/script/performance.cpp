@@ -1,0 +1,115 @@
+#include "lab/script/performance.h"
+
+#include <fmt/core.h>
+
+#include "lab/clock/hold.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// Shows nothing but how far it has come.
+class Backstage : public Unseen {
+ public:
+  Backstage(Console& console, int last_line) : Unseen(console), last_line_(last_line) {}
+
+  void show(const Cue& cue) override {
+    if (cue.kind != Cue::Kind::kCommand) return;
+    place_ = fmt::format("Catching up, line {} of {}: {}", cue.line, last_line_, cue.text);
+    progress("");
+  }
+  void progress(std::string_view /*message*/) override { console_.progress(place_); }
+
+ private:
+  int last_line_;
+  std::string place_ = "Catching up";
+};
+
+// Clients count real time, so a command that has one must not be hurried.
+bool only_waits(const Step& step) {
+  return step.kind == Step::Kind::kWait || step.runs("expect") || step.runs("settle") ||
+         step.runs("start");
+}
+
+class Performer {
+ public:
+  Performer(Player& player, Audience& audience, const Script& script)
+      : player_(player), audience_(audience), script_(script), result_{{script.name}} {}
+
+  // False if the script ends here.
+  bool play(const SourceLine& line, bool hurried) {
+    while (true) {
+      Check check{line.number, line.text, Check::Result::kPassed};
+      const std::exception_ptr error = attempt(line, hurried, check);
+      const auto choice =
+          check.result == Check::Result::kFailed ? consult(check) : Audience::Choice::kStop;
+      if (error && choice == Audience::Choice::kRetry) continue;
+      if (error || is_check_) result_.outcome.checks.push_back(check);
+      if (!result_.error) result_.error = error;
+      return !error || choice == Audience::Choice::kGoOn;
+    }
+  }
+
+  void skip(const SourceLine& line) {
+    const std::string word = first_word(line.text);
+    if (word == "expect" || word == "fails")
+      result_.outcome.checks.push_back({line.number, line.text});
+  }
+
+  [[nodiscard]] const Performance& result() const { return result_; }
+
+ private:
+  std::exception_ptr attempt(const SourceLine& line, bool hurried, Check& check) {
+    const auto began = std::chrono::steady_clock::now();
+    std::exception_ptr error;
+    try {
+      at_line(script_.name, line.number, [&] {
+        const Step step = parse_step(line.text, player_.variables());
+        is_check_ = step.kind == Step::Kind::kFails || step.runs("expect");
+        std::optional<ClockRush> rush;
+        if (hurried && only_waits(step)) rush.emplace(player_.context().folder);
+        player_.play(step, line.number);
+      });
+    } catch (const std::exception& thrown) {
+      error = std::current_exception();
+      check.message = thrown.what();
+      check.result = dynamic_cast<const Refused*>(&thrown) != nullptr ? Check::Result::kFailed
+                                                                      : Check::Result::kError;
+    }
+    check.took = std::chrono::steady_clock::now() - began;
+    return error;
+  }
+
+  Audience::Choice consult(const Check& check) {
+    if (!audience_.sets_the_pace()) return Audience::Choice::kStop;
+    const ClockHold hold(player_.context().folder);
+    return audience_.await_choice(check.message);
+  }
+
+  Player& player_;
+  Audience& audience_;
+  const Script& script_;
+  Performance result_;
+  bool is_check_ = false;
+};
+
+}  // namespace
+
+Performance perform(Player& player, Audience& audience, const Script& script, int first_line) {
+  Backstage backstage(audience, first_line - 1);
+  Performer performer(player, audience, script);
+  bool going = true;
+  for (const SourceLine& line : script.lines) {
+    const bool hurried = line.number < first_line && first_word(line.text) != "lesson";
+    player.set_audience(hurried ? backstage : audience);
+    if (line.number == first_line) audience.progress("");
+    if (going) {
+      going = performer.play(line, hurried);
+    } else {
+      performer.skip(line);
+    }
+  }
+  player.set_audience(audience);
+  return performer.result();
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,93 @@
+#include "lab/script/variants.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "lab/audit/audit.h"
+#include "lab/audit/gaps.h"
+#include "lab/cluster/snapshot.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+namespace {
+
+void require_let(const Script& script, const std::string& name) {
+  Checker checker;
+  for (const SourceLine& line : script.lines) {
+    try {
+      (void)checker.check(line.text);
+    } catch (const BadUsage&) {
+      // It is reported when the script is checked with each value.
+    }
+  }
+  if (checker.variables().contains(name)) return;
+  std::vector<std::string> names;
+  for (const auto& [known, value] : checker.variables()) names.push_back(known);
+  throw BadUsage(fmt::format(
+      "--with: {} has no `let {} = ...`.{} {}", script.name, name, did_you_mean(name, names),
+      names.empty() ? "Add one, and write $" + name + " where the value belongs."
+                    : "It sets " + listed(names, "and") + "."));
+}
+
+}  // namespace
+
+std::vector<Variables> variants_of(const Script& script, const std::vector<std::string>& options) {
+  std::vector<Variables> variants(1);
+  for (const std::string& option : options) {
+    const std::size_t equals = option.find('=');
+    const std::string name = lower_case(trim(std::string_view(option).substr(0, equals)));
+    const std::string list = equals == std::string::npos ? "" : option.substr(equals + 1);
+    const std::vector<std::string_view> values = split(list, ',');
+    const auto is_blank = [](std::string_view value) { return trim(value).empty(); };
+    if (!is_variable_name(name) || list.empty() || std::ranges::any_of(values, is_blank)) {
+      throw BadUsage(
+          fmt::format("--with: {} should be NAME=A,B, as in: acks=1,all", in_quotes(option)));
+    }
+    if (variants[0].contains(name))
+      throw BadUsage(fmt::format("--with gives {0} twice. Write: --with {0}=A,B", name));
+    if (variants.size() * values.size() > kVariantsMax) {
+      throw BadUsage(
+          fmt::format("--with would take more than {} runs. Give fewer values.", kVariantsMax));
+    }
+    require_let(script, name);
+    for (const Variables& before : std::exchange(variants, {})) {
+      for (const std::string_view value : values) variants.emplace_back(before)[name] = trim(value);
+    }
+  }
+  return variants;
+}
+
+std::string variant_name(const Variables& variant) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : variant) parts.push_back(name + "=" + printable(value));
+  return join(parts, " ");
+}
+
+std::optional<Damage> assess_damage(Context& context) {
+  if (!is_lab(context.folder)) return std::nullopt;
+  Damage damage;
+  bool all_readable = true;
+  for (const auto& [name, topic] : take_snapshot(context.lab()).topics) {
+    if (name.starts_with("__")) continue;
+    const Audit audit = take_audit(context, name);
+    const AuditCounts& counts = audit.findings.counts;
+    damage.sent += counts.sent;
+    damage.acked += counts.acked;
+    damage.failed += counts.failed;
+    damage.lost = damage.lost.value_or(0) + counts.lost;
+    damage.duplicated = damage.duplicated.value_or(0) + counts.duplicated;
+    damage.unavailable += counts.unavailable;
+    all_readable = all_readable && (audit.unreadable.empty() || counts.sent == 0);
+    std::map<std::int32_t, Duration> down;
+    for (const Gap& gap :
+         find_gaps(audit.ledger, audit.time, shortest_gap(context.lab().units().session))) {
+      damage.downtime = std::max(damage.downtime, down[gap.partition] += gap.end - gap.start);
+    }
+  }
+  if (!all_readable) damage.lost = damage.duplicated = std::nullopt;
+  return damage;
+}
+
+}  // namespace brokerlab::lab
