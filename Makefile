@@ -1,8 +1,9 @@
-# make         build build/bin/ctl and build/bin/brokerd
-# make demo    build, then play the first lesson on a live cluster
-# make test    build, then run every test
-# make bench   build, then measure start-up, idle cost and failover
-# make lint    check format, static analysis and the direction of includes
+# make               build build/bin/ctl and build/bin/brokerd
+# make demo          build, then play the first lesson on a live cluster
+# make test          build, then run the unit tests and the cluster tests
+# make test-clients  fetch Java, Go and JavaScript clients and Kafka's tools, and test with them
+# make bench         build, then run the benchmarks, or with BENCH=NAME one of them
+# make lint          check format, static analysis and the direction of includes
 
 MAKEFLAGS += -j$(shell nproc) --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
@@ -13,8 +14,11 @@ BUILD ?= build
 PYTHON ?= /usr/bin/python3
 
 BUILD_PACKAGES := g++ libboost-dev libuv1-dev libcli11-dev libfmt-dev nlohmann-json3-dev \
-  librdkafka-dev libisal-dev zlib1g-dev liblz4-dev libsnappy-dev libzstd-dev kcat
-TEST_PACKAGES := catch2 librapidcheck-dev python3-pytest python3-pytest-xdist nftables iproute2
+  librdkafka-dev libisal-dev zlib1g-dev liblz4-dev libsnappy-dev libzstd-dev libcpp-httplib-dev \
+  libedit-dev pkgconf kcat
+TEST_PACKAGES := catch2 librapidcheck-dev python3-pytest python3-pytest-xdist nftables iproute2 \
+  python3-confluent-kafka python3-kafka python3-snappy python3-lz4 python3-zstandard \
+  python3-prometheus-client
 LINT_PACKAGES := clang-format-16 clang-tidy-16 shellcheck python3-venv
 
 # NDEBUG is never defined: a broken invariant must stop the broker in every build.
@@ -23,6 +27,8 @@ WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
 OPTIMIZE = -O2
 $(BUILD)/obj/lab% $(BUILD)/obj/ctl%: OPTIMIZE = -O1
 $(BUILD)/obj/tests%: OPTIMIZE = -O0
+# Its header must be told what its library was built with.
+$(BUILD)/obj/lab/http.unit.o tidy/lab/http: DEFINES = $(shell pkg-config --cflags cpp-httplib)
 BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd
 
 # Each folder is compiled as one unit, so the standard headers are parsed once per folder and not
@@ -45,10 +51,10 @@ demo: all
 	@$(BUILD)/bin/ctl run failover
 
 test: all $(BUILD)/bin/unit-tests | test-packages
-	@$(PYTHON) tests/run.py $(BUILD)
+	@$(PYTHON) tests/run.py $(BUILD) unit cluster
 
 bench: all | test-packages
-	@$(PYTHON) tests/bench/run.py $(BUILD)
+	@$(PYTHON) tests/bench/run.py $(BUILD) $(BENCH)
 
 clean:
 	rm -rf $(BUILD)
@@ -56,8 +62,8 @@ clean:
 $(BUILD)/bin/brokerd: $(BUILD)/obj/brokerd/main.o $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(SIM) $(LAB) $(BROKERD) $(SHM)
-$(BUILD)/bin/ctl: LIBS = -lrdkafka
-$(BUILD)/bin/unit-tests: LIBS = -lrdkafka -lrapidcheck
+$(BUILD)/bin/ctl: LIBS = -lrdkafka -lcpp-httplib -ledit
+$(BUILD)/bin/unit-tests: LIBS = -lrdkafka -lcpp-httplib -ledit -lrapidcheck
 $(BUILD)/bin/%:
 	@echo "link    $@"
 	@mkdir -p $(@D)
@@ -66,7 +72,7 @@ $(BUILD)/bin/%:
 define compile
 	@echo "compile $(1)"
 	@mkdir -p $(@D)
-	@$(CXX) $(LANGUAGE) $(WARNINGS) $(OPTIMIZE) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+	@$(CXX) $(LANGUAGE) $(WARNINGS) $(OPTIMIZE) $(DEFINES) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 endef
 $(BUILD)/obj/%.unit.o: $(BUILD)/units/%.cpp | build-packages
 	$(call compile,$*/)
@@ -81,9 +87,9 @@ $(BUILD)/units/%.cpp: FORCE
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 # The lessons are built into ctl. The folder's own date tells of a lesson that was removed.
-$(BUILD)/units/lab/course.cpp: .make/embed-lessons lab/course $(wildcard lab/course/*.lab)
+$(BUILD)/units/lab/course.cpp: .make/embed-lessons $(shell find lab/course)
 	@mkdir -p $(@D)
-	@.make/embed-lessons $(sort $(filter %.lab,$^)) >$@
+	@.make/embed-lessons >$@
 
 # Chained, because apt runs one install at a time.
 build-packages:
@@ -103,7 +109,8 @@ tidy/%/main.cpp: FORCE | lint-packages
 	@clang-tidy-16 --quiet $*/main.cpp -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
 tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
 	@echo "tidy    $*/"
-	@clang-tidy-16 --quiet --config-file=.clang-tidy $< -- $(LANGUAGE) $(WARNINGS) \
+	@clang-tidy-16 --quiet --config-file=.clang-tidy $< -- $(LANGUAGE) $(WARNINGS) $(DEFINES) \
 	  -fno-caret-diagnostics
 
+include tests/clients/clients.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

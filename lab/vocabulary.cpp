@@ -1,12 +1,19 @@
 // The one list of commands and the one list of facts, in the order in which help shows them.
 #include "lab/vocabulary.h"
 
+#include "lab/admin/commands.h"
 #include "lab/audit/commands.h"
 #include "lab/clients/commands.h"
+#include "lab/clock/commands.h"
 #include "lab/commands/commands.h"
+#include "lab/drill/drill.h"
+#include "lab/exercise/commands.h"
+#include "lab/exercise/rules.h"
 #include "lab/facts/cluster_facts.h"
+#include "lab/grade/commands.h"
 #include "lab/groups/commands.h"
 #include "lab/script/run.h"
+#include "lab/shell/shell.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -21,27 +28,34 @@ std::vector<Item> joined(std::initializer_list<std::vector<Item>> lists) {
 }  // namespace
 
 const std::vector<CommandGroup>& command_groups() {
-  static const std::vector<CommandGroup> groups = {
+  static const std::vector<CommandGroup> groups = under_challenge_rules({
       {"Cluster and brokers", joined({cluster_commands(), status_commands(), broker_commands()})},
       {"Faults", joined({network_fault_commands(), broker_fault_commands()})},
       {"Topics and data", joined({{topic_create_command()},
                                   describe_commands(),
+                                  topic_change_commands(),
                                   config_commands(),
                                   {produce_command(), consume_command()},
                                   load_commands(),
                                   {audit_command(), replicas_command()},
                                   elect_commands(),
+                                  reassign_commands(),
                                   consumer_group_commands()})},
-      {"Looking", joined({expect_commands(), event_commands(), registry_commands()})},
-      {"Scripts", script_commands()},
-  };
+      {"Looking",
+       joined({expect_commands(), event_commands(), registry_commands(), {metrics_command()}})},
+      {"The lab's clock", clock_commands()},
+      {"Scripts and the course", joined({script_commands(),
+                                         {shell_command()},
+                                         course_commands(),
+                                         {drill_command(), grade_command(), examiner_command()}})},
+  });
   return groups;
 }
 
 const std::vector<FactDefinition>& fact_definitions() {
   static const std::vector<FactDefinition> facts =
       joined({cluster_facts(),
-              {serving_definition(), config_definition()},
+              {serving_definition(), config_definition(), metric_definition()},
               audit_facts(),
               consumer_group_facts()});
   return facts;

@@ -2,19 +2,18 @@
 #include <algorithm>
 
 #include "lab/audit/commands.h"
+#include "lab/audit/gaps.h"
 #include "lab/audit/report.h"
 #include "lab/clients/routing.h"
 
 namespace brokerlab::lab {
 namespace {
 
-constexpr Milliseconds kLatencyMax{500};  // A longer wait is a gap under any timing.
 constexpr Milliseconds kAuditFactPoll{10};
 
 Output audit_topic(Context& context, const Arguments& arguments) {
   const Audit audit = take_audit(context, arguments.text("TOPIC"));
-  const Duration gap_min = std::min<Duration>(context.lab().units().session / 2, kLatencyMax);
-  return report_audit(context.console, audit, gap_min);
+  return report_audit(context.console, audit, shortest_gap(context.lab().units().session));
 }
 
 // These need no log, and so no broker.

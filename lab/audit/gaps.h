@@ -1,6 +1,7 @@
 // Gaps in availability, as the producers felt them: times in which somebody was trying to write to
 // a partition and no write to it was acknowledged. No I/O.
 #pragma once
+#include <algorithm>
 #include <vector>
 
 #include "lab/clients/workload/ledger.h"
@@ -16,7 +17,12 @@ struct Gap {
   bool operator==(const Gap&) const = default;
 };
 
-// In order of start. A gap shorter than `length_min` is mere latency.
+// A wait for an acknowledgement that is shorter than this is mere latency.
+[[nodiscard]] inline Duration shortest_gap(Duration session) {
+  return std::min<Duration>(session / 2, Milliseconds(500));
+}
+
+// In order of start. None is shorter than `length_min`.
 [[nodiscard]] std::vector<Gap> find_gaps(const Ledger& ledger, Instant now, Duration length_min);
 
 }  // namespace brokerlab::lab

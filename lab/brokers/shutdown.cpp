@@ -48,6 +48,7 @@ void clear_leftovers(Lab& lab, EventId cause) {
   }
   change_faults(lab, [](shm::FaultTable& table) { table = {}; });
   if (lab.controls().frozen()) lab.controls().set_frozen(false);
+  if (lab.controls().speed() != 1) lab.controls().set_speed(1);
 }
 
 void shut_down(Context& context) {

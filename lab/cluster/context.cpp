@@ -36,12 +36,14 @@ void Context::throw_if_interrupted() const {
 }
 
 bool Context::wait_until(const Wait& wait, const std::function<bool()>& done) {
+  if (wait.lab_time && lab().controls().frozen()) {
+    throw Refused(
+        fmt::format("The lab's clock is frozen, so the wait for {} would never end. `ctl step` "
+                    "moves the clock, and `ctl thaw` lets it run.",
+                    wait.what));
+  }
   const auto now = [&] {
-    if (!wait.lab_time) return real_now();
-    if (lab().controls().frozen()) {
-      throw Refused("The lab's clock is frozen, so this wait would never end.");
-    }
-    return lab().controls().now().time_since_epoch();
+    return wait.lab_time ? lab().controls().now().time_since_epoch() : real_now();
   };
   const Duration deadline = now() + wait.timeout;
   const Duration began = real_now();
@@ -56,7 +58,11 @@ bool Context::wait_until(const Wait& wait, const std::function<bool()>& done) {
 
     const Duration waited = real_now() - began;
     if (waited > kSilentWaitMax) {
-      const std::string news = wait.news ? wait.news() : "";
+      std::string news = wait.news ? wait.news() : "";
+      // Somebody has frozen the clock meanwhile, or a broker's timer is what we really wait for.
+      if ((wait.lab_time || news.empty()) && lab_ && lab_->controls().frozen()) {
+        news = fmt::format("The clock is frozen. Waiting for {}", wait.what);
+      }
       console.progress(
           news.empty() ? fmt::format("Waiting for {} ({:.1f} s left)", wait.what, in_seconds(left))
                        : news);

@@ -27,6 +27,7 @@ constexpr TimerRow kTimers[] = {
     {"group.initial.rebalance.delay.ms",              {  1000,  100,   3000}},
     {"group.min.session.timeout.ms",                  {  2000,  200,   6000}},
     {"log.retention.check.interval.ms",               {  5000,  500, 300000}},
+    {"log.cleaner.backoff.ms",                        {  5000,  500,  15000}},
 };
 // clang-format on
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "brokerd/base/text.h"
+#include "lab/admin/under_way.h"
 #include "lab/brokers/faults.h"
 #include "lab/brokers/launcher.h"
 #include "lab/clients/workload/load_report.h"
@@ -12,6 +13,7 @@
 #include "lab/cluster/timeline.h"
 #include "lab/command/table.h"
 #include "lab/commands/commands.h"
+#include "lab/commands/status_panel.h"
 #include "lab/groups/offsets_topic.h"
 
 namespace brokerlab::lab {
@@ -21,6 +23,7 @@ namespace {
 constexpr std::ptrdiff_t kScreenLines = 23;
 constexpr std::ptrdiff_t kPartitionRowsMin = 3;
 constexpr int kSessionBarWidth = 12;
+constexpr int kPanelBarWidth = 8;
 
 using Partitions = std::vector<const PartitionStatus*>;
 
@@ -46,6 +49,10 @@ class StatusPage {
     std::vector<std::string> blocks = {headline(), brokers_table()};
     std::vector<std::string> lines = remarks();
     if (every_topic && !all) fold_idle_offsets(partitions, lines);
+    if (lab_.controls().frozen()) {
+      lines.insert(lines.begin(), remark(Style::kWarning, "FROZEN",
+                                         "The clock stands still until `ctl step` or `ctl thaw`."));
+    }
     for (const std::string& warning : warnings) {
       lines.push_back(remark(Style::kBad, "LAB", warning));
     }
@@ -60,6 +67,21 @@ class StatusPage {
     return join(blocks, "\n\n");
   }
 
+  [[nodiscard]] StatusPanel panel(const Partitions& partitions, std::size_t remarks_width,
+                                  std::size_t partitions_max) {
+    remarks_width_ = remarks_width;
+    std::vector<Row> rows = {heading({"BROKER", "SESSION LEFT"})};
+    for (const BrokerStatus& broker : cluster_.brokers) {
+      rows.push_back({fmt::format("{} {}", paint(Style::kStrong, std::to_string(raw(broker.id))),
+                                  process_cell(broker)),
+                      session_cell(broker, kPanelBarWidth)});
+    }
+    return {fmt::format("{}\n{} {}", format_table(rows), paint(Style::kFaint, "CONTROLLER"),
+                        officer(cluster_.controller)),
+            partitions.empty() ? "" : narrow_partitions_table(partitions, partitions_max),
+            join(remarks(), "\n")};
+  }
+
  private:
   [[nodiscard]] std::string paint(Style style, std::string_view text) const {
     return console_.styled(style, text);
@@ -72,7 +94,8 @@ class StatusPage {
 
   [[nodiscard]] std::string remark(Style style, std::string_view label,
                                    std::string_view text) const {
-    return wrap(fmt::format("{} {}", paint(style, fmt::format("{}:", label)), text), 2);
+    return wrap(fmt::format("{} {}", paint(style, fmt::format("{}:", label)), text), 2,
+                remarks_width_);
   }
 
   // "2", or "2 DOWN" if the broker that the registry still names cannot do the job.
@@ -103,16 +126,17 @@ class StatusPage {
     return paint(Style::kWarning, state < BrokerState::kRunning ? "starting" : "stopping");
   }
 
-  [[nodiscard]] std::string session_cell(const BrokerStatus& broker) const {
+  [[nodiscard]] std::string session_cell(const BrokerStatus& broker,
+                                         int bar_width = kSessionBarWidth) const {
     if (!broker.session || broker.session->timeout == Duration::zero()) {
       return paint(Style::kBad, "NO SESSION");
     }
     const auto& [id, owner, timeout, left] = *broker.session;
     const auto filled = std::clamp<std::int64_t>(
-        (left * kSessionBarWidth + timeout - Duration(1)) / timeout, 0, kSessionBarWidth);
+        (left * bar_width + timeout - Duration(1)) / timeout, 0, bar_width);
     const bool ending = !cluster_.beats(broker) && !cluster_.faults.outage;
     return paint(ending ? Style::kWarning : Style::kGood,
-                 fmt::format("[{:<{}}] {:.1f} s{}", std::string(filled, '#'), kSessionBarWidth,
+                 fmt::format("[{:<{}}] {:.1f} s{}", std::string(filled, '#'), bar_width,
                              in_seconds(left), ending ? " ENDING" : ""));
   }
 
@@ -140,7 +164,8 @@ class StatusPage {
     if (!contains(cluster_.claimants(partition.partition), leader.id)) {
       return paint(Style::kBad, "LEADER NOT TOLD");
     }
-    return partition.under_replicated() ? paint(Style::kWarning, "UNDER-REPLICATED") : "";
+    if (partition.under_replicated()) return paint(Style::kWarning, "UNDER-REPLICATED");
+    return partition.assignment.is_moving() ? paint(Style::kWarning, "MOVING") : "";
   }
 
   [[nodiscard]] Row partition_row(const PartitionStatus& partition) const {
@@ -165,15 +190,39 @@ class StatusPage {
         trouble(partition)};
   }
 
-  [[nodiscard]] std::string partitions_table(Partitions partitions, std::size_t rows_max) const {
-    const std::size_t total = partitions.size();
-    if (total > rows_max) {
+  [[nodiscard]] Partitions most_troubled(Partitions partitions, std::size_t rows_max) const {
+    if (partitions.size() > rows_max) {
       std::ranges::stable_partition(partitions,
                                     [&](auto* each) { return !trouble(*each).empty(); });
       std::ranges::stable_partition(
           partitions, [](auto* each) { return !each->partition.topic.starts_with("__"); });
       partitions.resize(rows_max);
     }
+    return partitions;
+  }
+
+  // Each row is folded in two.
+  [[nodiscard]] std::string narrow_partitions_table(const Partitions& all,
+                                                    std::size_t count_max) const {
+    std::vector<Row> rows = {heading({"PARTITION", "LEADER", "REPLICAS", "ISR"})};
+    std::vector<std::string> folds = {""};
+    for (const PartitionStatus* const partition : most_troubled(all, count_max)) {
+      const Row row = partition_row(*partition);
+      rows.emplace_back(row.begin(), row.begin() + 4);
+      folds.push_back(fmt::format("\n  HW {}, ends {} {}", row[4], row[5], row[6]));
+    }
+    const std::string table = format_table(rows);
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(table, '\n'))
+      lines.push_back(std::string(line) + folds[lines.size()]);
+    if (all.size() > count_max)
+      lines.push_back(fmt::format("... and {} more", all.size() - count_max));
+    return join(lines, "\n");
+  }
+
+  [[nodiscard]] std::string partitions_table(const Partitions& all, std::size_t rows_max) const {
+    const std::size_t total = all.size();
+    const Partitions partitions = most_troubled(all, rows_max);
     std::vector<Row> rows = {heading({"PARTITION", "LEADER", "REPLICAS", "ISR", "HW", "LOG ENDS"})};
     for (const PartitionStatus* const partition : partitions) {
       rows.push_back(partition_row(*partition));
@@ -238,13 +287,32 @@ class StatusPage {
     }
   }
 
+  void add_work_under_way(std::vector<std::string>& lines) const {
+    if (const Partitions moving = moving_partitions(cluster_); !moving.empty()) {
+      const auto more = std::ssize(moving) - 1;
+      lines.push_back(
+          remark(Style::kWarning, "MOVING",
+                 show_move(cluster_, *moving[0]).text +
+                     (more > 0 ? fmt::format(" And {} more: ctl reassign", more) : "")));
+    }
+    for (const std::string& topic : topics_being_deleted(lab_)) {
+      lines.push_back(
+          remark(Style::kWarning, "DELETING", describe_deletion(lab_, cluster_, topic)));
+    }
+  }
+
   [[nodiscard]] std::vector<std::string> remarks() const {
     std::vector<std::string> lines;
+    if (const double speed = lab_.controls().speed(); speed != 1) {
+      lines.push_back(remark(Style::kWarning, speed < 1 ? "SLOWED" : "SPED UP",
+                             fmt::format("The clock runs at speed {:g}.", speed)));
+    }
     if (cluster_.faults.outage) {
       lines.push_back(remark(Style::kBad, "OUTAGE", "Nobody can reach the registry."));
     }
     for (const BrokerStatus& broker : cluster_.brokers) add_broker_remarks(broker, lines);
     add_split_brains(lines);
+    add_work_under_way(lines);
     for (const auto& [setting, brokers] : lab_settings_of(cluster_)) {
       const bool everywhere = brokers.size() == cluster_.brokers.size();
       lines.push_back(
@@ -263,6 +331,7 @@ class StatusPage {
   Lab& lab_;
   const Console& console_;
   const Snapshot& cluster_;
+  std::size_t remarks_width_ = kLineWidth;
 };
 
 Json id_or_null(BrokerId id) { return id == kNoBroker ? Json() : Json(id); }
@@ -302,6 +371,8 @@ Json partition_json(const Snapshot& cluster, const PartitionStatus& partition) {
                        {"leader_down", state.leader != kNoBroker && !(leader && leader->process)},
                        {"leader_epoch", state.leader_epoch},
                        {"replicas", partition.assignment.replicas},
+                       {"adding", partition.assignment.adding},
+                       {"removing", partition.assignment.removing},
                        {"isr", state.isr},
                        {"views", views}});
 }
@@ -329,9 +400,12 @@ Json status_json(Lab& lab, const Snapshot& cluster, const Partitions& partitions
                        {"lab", lab.folder().path},
                        {"timing", lab.settings().timing},
                        {"time_ms", cluster.now.time_since_epoch() / Milliseconds(1)},
+                       {"frozen", lab.controls().frozen()},
+                       {"speed", lab.controls().speed()},
                        {"outage", cluster.faults.outage},
                        {"lab_settings", Json::object(settings)},
                        {"loads", loads},
+                       {"deleting", topics_being_deleted(lab)},
                        {"warnings", warnings}});
 }
 
@@ -351,6 +425,16 @@ Output run_status(Context& context, const Arguments& arguments) {
 }
 
 }  // namespace
+
+StatusPanel status_panel(Context& context, std::size_t remarks_width, std::size_t partitions_max) {
+  const Snapshot cluster = take_snapshot(context.lab());
+  Partitions partitions;
+  for (const auto& [name, topic] : cluster.topics) {
+    if (name.starts_with("__")) continue;
+    for (const PartitionStatus& partition : topic.partitions) partitions.push_back(&partition);
+  }
+  return StatusPage(context, cluster).panel(partitions, remarks_width, partitions_max);
+}
 
 std::vector<Command> status_commands() {
   return {{.words = "status",

@@ -1,5 +1,10 @@
 // Reading and checking scripts.
 #include "lab/script/script.h"
+
+#include "lab/command/table.h"
+#include "lab/script/on_kafka.h"
+#include "lab/shell/completion.h"
+#include "lab/shell/screen.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 #include "tests/unit/shm/support.h"
@@ -69,6 +74,15 @@ TEST_CASE("Every mistake in a script is placed before anything runs", "[lab]") {
       {"up --lab /x", "s.lab:1: A script has one lab"},
       {"say Hi\nkill 1", "s.lab:2: There is no cluster yet"},
       {"say caf\xe9", "s.lab:1: 'caf\\xe9' has a control character, or is not UTF-8"},
+      {"up\nask Who leads? live", "s.lab:2: Write `ask \"QUESTION\" FACT`"},
+      {"up\nask \"Who?\" lve\nexpect live == 1", "s.lab:2: 'lve' is not a fact. Did you mean"},
+      {"up\nask \"Who?\" live", "s.lab:2: A question is marked after the next `expect`"},
+      {"let acks = 1\nwhen ack=1 up", "s.lab:2: No `let` has given $ack a value. Did you"},
+      {"let acks = 1\nup\nwhen acks=all kil 1", "s.lab:3: 'kil' is not a command"},
+      {"let acks = 1\nwhen acks 1 up", "s.lab:2: Write `when NAME=VALUE`"},
+      {"section A\nsection a", "s.lab:2: Line 1 already begins a section"},
+      {"up\nlesson Late", "s.lab:2: `lesson` must be the script's first line"},
+      {"say a \\\n b\nsecton c", "s.lab:3: 'secton' is not a command. Did you mean 'section'?"},
       {"# nothing\n", "no lines"},
   };
   for (const auto& [source, expected] : mistakes) {
@@ -78,6 +92,63 @@ TEST_CASE("Every mistake in a script is placed before anything runs", "[lab]") {
   }
   CHECK(mistakes_in("up\nlet v = get controller\nkill $v\nexpect leader:t-$v == $v").empty());
   CHECK_FALSE(mentions(mistakes_in("up\nlet v = get leeder\nkill $v"), "s.lab:3"));
+}
+
+TEST_CASE("`when` guards any line, however it is spaced", "[lab]") {
+  const Variables variables = {{"acks", "all"}, {"n", "2"}};
+  for (const char* line : {"when acks=all say Hi", "WHEN Acks = ALL\tsay Hi",
+                           "when $acks == all say Hi", "when acks!=1 when n=2 say Hi"}) {
+    CHECK(parse_step(line, variables).text == "Hi");
+  }
+  CHECK(parse_step("when acks=1 kill $unset", variables).kind == Step::Kind::kSkipped);
+}
+
+TEST_CASE("A lesson has a heading, and sections that are found by name or number", "[lab]") {
+  const Script script{"s.lab",
+                      source_lines("lesson \u201cA, b\u201d --order 20 \\\r\n --part Crashes\n"
+                                   "section The cut\nsection The result\n")};
+  const Heading heading = heading_of(script).value();
+  CHECK((heading.title == "A, b" && heading.order == 20 && heading.part == "Crashes"));
+  for (const char* name : {"the RESULT", "the-result", "res", "2"})
+    CHECK(find_section(script, name).line == 4);
+  CHECK(mentions(complaint([&] { return find_section(script, "the"); }), "more than one"));
+}
+
+TEST_CASE("A command is told as it is done on Kafka", "[lab]") {
+  const auto told = [](const std::string& line) {
+    return on_kafka(parse_step(line, {}).invocation);
+  };
+  CHECK(told("topic create t --assignment 1:2 --config a=1 --config b=2") ==
+        "kafka-topics.sh --bootstrap-server HOST:9092 --create --topic t --replica-assignment 1:2 "
+        "--config a=1 --config b=2");
+  CHECK(told("elect unclean my-topic-3").ends_with("unclean --topic my-topic --partition 3"));
+  CHECK(told("topic describe --offline").ends_with("--describe --unavailable-partitions"));
+  CHECK(told("produce t x").ends_with("acks=all"));
+  CHECK(told("settle").empty());
+}
+
+TEST_CASE("The shell completes commands, options, brokers, topics and facts", "[lab]") {
+  const std::pair<const char*, const char*> rows[] = {
+      {"ki", "kill"},
+      {"ctl topic cr", "create"},
+      {"isolate 1 --in", "--inbound"},
+      {"kill 1 ", "1 2 3 all controller coordinator: follower: leader: rack:a rack:b"},
+      {"fails KILL leader:", "leader:t-0"},
+      {"produce --acks all ", "t"},
+      {"up --timing f", "fast"},
+      {"expect is", "isr:"},
+      {"let v = get lost:", "lost:t"},
+      {"expect live == 1 w", "within"},
+      {"thaw ", ""}};
+  for (const auto& [line, words] : rows) {
+    CAPTURE(line);
+    CHECK(join(completions(line, resting_cluster(), {}), " ") == words);
+  }
+}
+
+TEST_CASE("A line that is too wide is broken at a blank, and keeps its style", "[lab]") {
+  CHECK(fit_lines("a \x1b[1mbcdef gh\x1b[0m\n\u00e9\u00e9", 8) ==
+        Lines{"a \x1b[1mbcdef\x1b[0m", "  \x1b[1mgh\x1b[0m", "\u00e9\u00e9"});
 }
 
 TEST_CASE("Variables cannot double a line without end", "[lab]") {

@@ -1,0 +1,18 @@
+// `status` in three narrow blocks, for a screen that has other things to show as well.
+#pragma once
+#include <string>
+
+#include "lab/cluster/context.h"
+
+namespace brokerlab::lab {
+
+struct StatusPanel {
+  std::string brokers;     // These two fit 38 columns, unless names or numbers are long.
+  std::string partitions;  // Two lines for each.
+  std::string remarks;
+};
+
+[[nodiscard]] StatusPanel status_panel(Context& context, std::size_t remarks_width,
+                                       std::size_t partitions_max);
+
+}  // namespace brokerlab::lab

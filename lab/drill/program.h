@@ -1,0 +1,34 @@
+// The student's program, with a pipe to its input and one from its output. Its errors go to ours.
+#pragma once
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lab/cluster/files.h"
+
+namespace brokerlab::lab {
+
+class Program {
+ public:
+  // The first word is looked for in PATH. Throws BadUsage if it cannot be run.
+  Program(std::vector<std::string> words, std::vector<std::string> environment);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();  // Kills it, and whatever it has started.
+
+  // None of these waits. A drill's whole input fits a pipe.
+  void give_line(const std::string& line);
+  void end_input() { input_ = Descriptor(); }
+  [[nodiscard]] std::vector<std::string> take_lines();   // Those that are new, trimmed.
+  [[nodiscard]] std::optional<int> exit_status() const;  // As a shell gives it. Nothing if it runs.
+
+ private:
+  pid_t pid_ = 0;
+  Descriptor input_;
+  Descriptor output_;
+  std::string unfinished_;
+};
+
+}  // namespace brokerlab::lab

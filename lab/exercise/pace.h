@@ -1,0 +1,40 @@
+// Timers for a lab whose result must not depend on how busy the machine is, and how to tell that
+// they were too short all the same.
+#pragma once
+#include <atomic>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "lab/cluster/context.h"
+#include "lab/command/command.h"
+
+namespace brokerlab::lab {
+
+// A timing profile with every timer so many times as long.
+struct Pace {
+  std::string timing = "fast";
+  std::int64_t stretch = 3;
+
+  [[nodiscard]] LabSettings lab_settings() const;
+};
+
+[[nodiscard]] Parameter pace_parameter();  // --timing
+[[nodiscard]] Pace chosen_pace(const Arguments& arguments);
+// Makes the folder of `context` a lab with no brokers, whose `up` will keep this pace.
+void prepare_lab(Context& context, const Pace& pace);
+
+// From its making on, it notices if the machine leaves this process waiting for a processor.
+class StarvationGauge {
+ public:
+  StarvationGauge();
+
+  // How the lab was starved, or nothing if it was not.
+  [[nodiscard]] std::optional<std::string> starvation(Lab& lab) const;
+
+ private:
+  std::atomic<Duration> longest_stall_{};
+  std::jthread thread_;
+};
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,28 @@
+// What an untrusted answer may not do, whatever the exercise allows.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "lab/cluster/snapshot.h"
+#include "lab/command/command.h"
+
+namespace brokerlab::lab {
+
+inline constexpr std::size_t kAnswerBytesMax = 100'000;
+inline constexpr std::size_t kAnswerLinesMax = 1'000;
+inline constexpr std::int64_t kGradedDiskBytesMax = 100'000'000;
+inline constexpr std::int64_t kGradedBrokersMax = 9;  // Unless the exercise itself starts more.
+inline constexpr std::int64_t kGradedPartitionsMax = 200;
+inline constexpr std::int64_t kGradedLoadsMax = 4;
+inline constexpr std::int64_t kGradedRecordsMax = 100'000;  // Of one `produce`.
+inline constexpr std::int64_t kGradedRateMax = 1'000;       // Of one load, a second.
+
+// Each says why not, or nothing. The first needs no cluster and no value of a variable.
+[[nodiscard]] std::optional<std::string> reach_beyond_lab(const Command& command,
+                                                          const Arguments& arguments);
+[[nodiscard]] std::optional<std::string> excess_of(const Command& command,
+                                                   const Arguments& arguments,
+                                                   const Snapshot& cluster, std::int64_t loads);
+
+}  // namespace brokerlab::lab
