@@ -1,6 +1,6 @@
-"""Runs the unit tests and the cluster tests of a build, and adds up their results.
+"""Runs the named suites of a build, and adds up their results.
 
-Usage: run.py BUILD
+Usage: run.py BUILD unit|cluster|clients...
 """
 
 import os
@@ -12,6 +12,9 @@ from xml.etree import ElementTree
 
 TESTS = Path(__file__).resolve().parent
 SUITE_SECONDS_MAX = 1800  # A suite that hangs is ended, and counts as a failure.
+# A cluster test mostly waits for its lab's timers. A JVM does not.
+WORKERS_PER_CORE = {"cluster": 3, "clients": 1}
+WORKERS_MAX = 16
 
 
 def outcome_of(case):
@@ -51,22 +54,34 @@ def show_unit_failures(report):
         pass  # run_suite has said so.
 
 
-def main():
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    build = Path(sys.argv[1]).resolve()
-    environment = os.environ | {"BROKERLAB_BUILD": str(build)}
-
+def run_unit_tests(build, environment):
     report = build / "unit-tests.xml"
     command = [build / "bin/unit-tests", "--reporter", "junit", "--out", report]
     counts = run_suite("unit tests", command, report, environment)
     show_unit_failures(report)
+    return counts
 
-    report = build / "cluster-tests.xml"
-    workers = len(os.sched_getaffinity(0))
-    command = [sys.executable, "-m", "pytest", TESTS / "cluster", "-q", "-rs", f"-n{workers}"]
+
+def run_pytest(suite, build, environment):
+    report = build / f"{suite}-tests.xml"
+    workers = min(len(os.sched_getaffinity(0)) * WORKERS_PER_CORE[suite], WORKERS_MAX)
+    command = [sys.executable, "-m", "pytest", TESTS / suite, "-q", "-rs", f"-n{workers}"]
     command += [f"--junitxml={report}", "-p", "no:cacheprovider"]
-    counts += run_suite("cluster tests", command, report, environment)
+    return run_suite(f"{suite} tests", command, report, environment)
+
+
+def main():
+    suites = sys.argv[2:]
+    if not suites or not set(suites) <= {"unit", *WORKERS_PER_CORE}:
+        sys.exit(__doc__)
+    build = Path(sys.argv[1]).resolve()
+    environment = os.environ | {"BROKERLAB_BUILD": str(build)}
+    counts = Counter()
+    for suite in suites:
+        if suite == "unit":
+            counts += run_unit_tests(build, environment)
+        else:
+            counts += run_pytest(suite, build, environment)
 
     skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
     print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}")

@@ -1,0 +1,62 @@
+# Fetches and builds the clients of `make test-clients` in $(CLIENTS). Included by the Makefile.
+
+KAFKA_RELEASES := 3.9.1 4.4.0
+
+CLIENTS := $(abspath $(BUILD))/clients
+HERE := tests/clients
+KAFKAS := $(addprefix $(CLIENTS)/kafka-,$(KAFKA_RELEASES))
+
+# The package $(2), unless the program $(1) is on the PATH from wherever.
+unless_found = $(if $(shell command -v $(1)),,$(2))
+
+.PHONY: test-clients clients kafka-tools java-packages client-packages
+
+test-clients: all clients | test-packages
+	@$(PYTHON) tests/run.py $(BUILD) clients
+
+clients: kafka-tools $(addsuffix /classes,$(KAFKAS)) $(CLIENTS)/go $(CLIENTS)/node
+
+kafka-tools: $(addsuffix /bin,$(KAFKAS))
+
+java-packages: test-packages
+	@.make/require-packages $(call unless_found,javac,default-jdk-headless) \
+	  $(call unless_found,mvn,maven) util-linux
+client-packages: java-packages
+	@.make/require-packages $(call unless_found,go,golang-go) $(call unless_found,node,nodejs) \
+	  $(call unless_found,npm,npm) $(call unless_found,tshark,tshark) ca-certificates
+
+# Each folder is made under another name, so that a fetch that broke off does not count as done.
+begin = @rm -rf $@ $@.new && mkdir -p $@.new && echo "$(1) $(patsubst $(CURDIR)/%,%,$@)"
+finish = @mv $@.new $@ && touch $@
+
+# Two Mavens at once can spoil each other's downloads.
+$(CLIENTS)/kafka-%/libs: $(HERE)/java/pom.xml | java-packages
+	$(call begin,fetch  )
+	@flock $(CLIENTS) mvn --batch-mode --quiet --file $< dependency:copy-dependencies \
+	  -Dkafka.version=$* -DoutputDirectory=$@.new
+	$(finish)
+
+$(CLIENTS)/kafka-%/bin: $(HERE)/java/write-launchers $(CLIENTS)/kafka-%/libs
+	$(call begin,write  )
+	@$< $* $@.new
+	$(finish)
+
+# The codec is that of the release that Brokerlab models.
+$(firstword $(KAFKAS))/classes: $(HERE)/java/Codec.java
+$(CLIENTS)/kafka-%/classes: $(HERE)/java/Driver.java $(CLIENTS)/kafka-%/libs
+	$(call begin,compile)
+	@javac -J-XX:TieredStopAtLevel=1 -proc:none -Xlint:all,-path,-classfile -Werror \
+	  -cp '$(@D)/libs/*' -d $@.new $(filter %.java,$^)
+	$(finish)
+
+# The newest clients need Go 1.26. An older Go, such as Debian 12's, gets the pins of go1.19.mod.
+go_modules = $(if $(shell go list -f '{{context.ReleaseTags}}' runtime | grep -w go1.26),go,go1.19)
+$(CLIENTS)/go: $(shell find $(HERE)/go -type f) | client-packages
+	$(call begin,compile)
+	@cd $(HERE)/go && CGO_ENABLED=0 go build -modfile=$(go_modules).mod -o $@.new/ ./...
+	$(finish)
+
+$(CLIENTS)/node: $(wildcard $(HERE)/node/*.js*) | client-packages
+	$(call begin,fetch  )
+	@cp $^ $@.new && cd $@.new && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null
+	$(finish)

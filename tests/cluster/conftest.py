@@ -1,0 +1,1 @@
+from fixtures import cluster, lab, pytest_runtest_makereport  # noqa: F401
