@@ -111,7 +111,8 @@ void Partition::propose_isr(BrokerList isr, Event event) {
 
 // Kafka: Partition.submitAlterPartition.
 void Partition::on_isr_answer(const IsrProposal& proposal, const IsrProposer::Answer& answer) {
-  if (proposal.leader_epoch != leader_epoch()) return;  // The controller has spoken since.
+  // The controller has spoken since, or this is another topic of the same name.
+  if (proposal.leader_epoch != leader_epoch() || proposal.topic_id != log_.topic_id()) return;
   Metrics& metrics = shared_.broker.metrics;
   if (answer.error == Error::kNone) {
     ++(answer.isr.size() < leadership_->isr.size() ? metrics.isr_shrinks : metrics.isr_expands);

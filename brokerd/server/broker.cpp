@@ -72,8 +72,10 @@ void Broker::open_logs_and_port() {
 }
 
 void Broker::register_self(EventId cause) {
+  registering_ = true;
   const BrokerInfo self{.id = config_.id, .endpoint = config_.advertised, .rack = config_.rack};
   register_broker(platform_, self, cause, [this, cause](const RegistrationResult& result) {
+    registering_ = false;
     if (result.epoch) return on_registered(*result.epoch, cause);
     refuse_to_run(result.refusal);
   });
@@ -95,16 +97,14 @@ void Broker::on_registered(BrokerEpoch epoch, EventId cause) {
 
 // It does not exit, and it does not give up a single partition: only the controller can tell it to.
 void Broker::on_session_expired(EventId cause) {
-  if (context_.epoch == kNoBrokerEpoch) {
-    if (state_ == BrokerState::kRecovery) configs_.load_all();  // Or the start has yet to.
-    return;
-  }
+  configs_.load_all();  // Its watches went with the session.
+  // A registration that is under way goes on in the new session. A second would meet NodeExists.
+  if (registering_ || context_.epoch == kNoBrokerEpoch) return;
   cause = record("session-lost", cause,
                  fmt::format("Broker {} learns that its session has expired.", config_.id));
   ++context_.metrics.session_expiries;
   candidacy_.withdraw(cause, "its session has expired");
   probe_.reset();
-  configs_.load_all();
   register_self(cause);
 }
 

@@ -48,6 +48,7 @@ class Broker {
   Platform platform_;
   BrokerState state_ = BrokerState::kNotRunning;
   EventId start_event_ = EventId::kNone;
+  bool registering_ = false;
   ConfigWatcher configs_;
   LogManager logs_;
   std::optional<LogCleaner> cleaner_;

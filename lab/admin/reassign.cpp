@@ -197,8 +197,8 @@ std::vector<Command> reassign_commands() {
                       timeout_parameter("How long to wait for the controller, and with --wait")},
        .check = check_reassignment,
        .run = run_reassign,
-       .details = "It returns once the controller has begun. The replicas are the old and the new "
-                  "together until all of the new are in the ISR. Then the others go, and the "
+       .details = "It returns once the controller has begun. The replicas are the old and the\n"
+                  "new together until all of the new are in the ISR. Then the others go, and the\n"
                   "throttle is lifted."},
       {.words = "throttle-lifter",
        .summary = "Lift a topic's throttle once nothing moves",

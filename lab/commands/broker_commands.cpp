@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "lab/brokers/faults.h"
 #include "lab/brokers/launcher.h"
+#include "lab/brokers/ports.h"
 #include "lab/commands/commands.h"
 #include "lab/commands/targets.h"
 
@@ -84,6 +85,13 @@ void start_brokers(Context& context, const std::vector<BrokerPlan>& plans, bool 
   }
 }
 
+Type port_type() {
+  const auto check = [](const std::string& text) {
+    if (text != "auto") integer_type(1, UINT16_MAX).check(text);
+  };
+  return {"PORT", check, true};
+}
+
 Output run_start(Context& context, const Arguments& arguments) {
   Snapshot cluster = take_snapshot(context.lab());
   BrokerList added;
@@ -100,7 +108,10 @@ Output run_start(Context& context, const Arguments& arguments) {
   }
   BrokerPlan plan{.changes = parse_settings(arguments.all("--set"))};
   note_inert_settings(context, plan.changes);
-  if (arguments.has("--port")) plan.port = static_cast<std::int32_t>(arguments.integer("--port"));
+  if (arguments.has("--port")) {
+    const auto port = parse_integer(arguments.text("--port"));
+    plan.port = port ? static_cast<std::int32_t>(*port) : reserve_free_port();
+  }
   if (arguments.has("--rack")) plan.changes["broker.rack"] = arguments.text("--rack");
   std::vector<BrokerPlan> plans;
   for (const BrokerId id : targets) {
@@ -236,7 +247,7 @@ std::vector<Command> broker_commands() {
        .summary = "Start stopped brokers; an unused id adds one",
        .example = "start 4 --rack b",
        .parameters = {brokers_parameter(),
-                      {"--port", integer_type(1, UINT16_MAX), "Listen here from now on"},
+                      {"--port", port_type(), "Listen here from now on; auto is any free port"},
                       {"--rack", rack_type(), "Its rack from now on"},
                       {"--now", flag_type(), "Do not wait for its old session to end"},
                       set_parameter("One of its settings from now on")},

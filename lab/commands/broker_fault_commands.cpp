@@ -1,13 +1,15 @@
-// disk, wipe, powercut and trap: the faults that strike inside a broker's machine.
+// disk, wipe, swap, powercut and trap: the faults that strike inside a broker's machine.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "brokerd/io/sync_ledger.h"
 #include "brokerd/wire/api_key.h"
 #include "lab/brokers/faults.h"
 #include "lab/cluster/broker_folder.h"
 #include "lab/cluster/lock.h"
+#include "lab/cluster/selectors.h"
 #include "lab/commands/commands.h"
 #include "lab/commands/targets.h"
 
@@ -30,21 +32,26 @@ void check_disk(const Arguments& arguments) {
   }
 }
 
+void require_disks_at_hand(const Snapshot& cluster, const BrokerList& brokers,
+                           std::string_view treated) {
+  for (const BrokerId id : brokers) {
+    if (cluster.broker(id).process) {
+      throw Refused(fmt::format(
+          "Broker {0} is running, so its disk cannot be {1}. First: ctl kill {0}", id, treated));
+    }
+    if (cluster.broker(id).started_by_hand()) {
+      throw Refused(fmt::format(
+          "Broker {} was started by hand, and ctl touches only folders that it made.", id));
+    }
+  }
+}
+
 Output run_wipe(Context& context, const Arguments& arguments) {
   Lab& lab = context.lab();
   const LabLock lock(context);  // Nobody starts it meanwhile.
   const Snapshot cluster = take_snapshot(lab);
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
-  for (const BrokerId id : targets) {
-    if (cluster.broker(id).process) {
-      throw Refused(fmt::format(
-          "Broker {0} is running, so its disk cannot be wiped. First: ctl kill {0}", id));
-    }
-    if (cluster.broker(id).started_by_hand()) {
-      throw Refused(fmt::format(
-          "Broker {} was started by hand, and ctl deletes only folders that it made.", id));
-    }
-  }
+  require_disks_at_hand(cluster, targets, "wiped");
   for (const BrokerId id : targets) {
     record_action(lab, "wipe", id, "had its log folder emptied.");
     const std::string data = BrokerFolder(lab, id).data();
@@ -53,6 +60,31 @@ Output run_wipe(Context& context, const Arguments& arguments) {
     remove_tree(lab.folder().sync_ledger(id));
   }
   return report_action("Wiped the log folder of", targets);
+}
+
+// Either may be missing.
+void exchange_paths(const std::string& one, const std::string& other) {
+  const std::string aside = one + ".aside";
+  for (const auto& [from, to] : {std::pair{one, aside}, {other, one}, {aside, other}}) {
+    if (path_exists(from) && std::rename(from.c_str(), to.c_str()) != 0) {
+      throw_system_error("move", from);
+    }
+  }
+}
+
+Output run_swap(Context& context, const Arguments& arguments) {
+  Lab& lab = context.lab();
+  const LabLock lock(context);
+  const Snapshot cluster = take_snapshot(lab);
+  const BrokerId one = select_broker(cluster, arguments.text("A")).id;
+  const BrokerId other = select_broker(cluster, arguments.text("B")).id;
+  if (one == other) throw BadUsage("A swap takes two different brokers.");
+  require_disks_at_hand(cluster, {one, other}, "moved");
+  record_action(lab, "swap", one, fmt::format("got the log folder of broker {}.", other));
+  record_action(lab, "swap", other, fmt::format("got the log folder of broker {}.", one));
+  exchange_paths(BrokerFolder(lab, one).data(), BrokerFolder(lab, other).data());
+  exchange_paths(lab.folder().sync_ledger(one), lab.folder().sync_ledger(other));
+  return report_action("Swapped the log folders of", {one, other});
 }
 
 // A broker that is already dead loses data too: its machine's page cache had outlived it.
@@ -112,6 +144,12 @@ std::vector<Command> broker_fault_commands() {
        .example = "wipe 3",
        .parameters = {brokers_parameter()},
        .run = run_wipe},
+      {.words = "swap",
+       .summary = "Give two stopped brokers each other's log folder",
+       .example = "swap 2 3",
+       .parameters = {{"A", broker_type(), "A broker", Count::kOne},
+                      {"B", broker_type(), "Another", Count::kOne}},
+       .run = run_swap},
       {.words = "powercut",
        .summary = "Kill brokers, and lose all that they had not flushed",
        .example = "powercut all",

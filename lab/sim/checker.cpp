@@ -43,6 +43,9 @@ void Checker::check_journal() {
       claim(fmt::format("leader of {} in epoch {}", to_string(*event.partition),
                         number_in(event, "leader_epoch")),
             actor);
+    } else if (event.kind == "topic-deleted") {  // A namesake's epochs begin at 0 again.
+      const std::string office = "leader of " + std::get<std::string>(event.facts.at(0).value);
+      std::erase_if(holders_, [&](const auto& held) { return held.first.starts_with(office); });
     } else if (event.kind == "log-truncated" && number_in(event, "committed") > 0) {
       throw Violation(event.text);
     } else if (event.kind == "broker-starting") {

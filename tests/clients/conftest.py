@@ -4,4 +4,4 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cluster"))
-from fixtures import cluster, lab, pytest_runtest_makereport  # noqa: E402, F401
+from fixtures import cluster, lab, private_folders, pytest_runtest_makereport  # noqa: E402, F401

@@ -1,1 +1,1 @@
-from fixtures import cluster, lab, pytest_runtest_makereport  # noqa: F401
+from fixtures import cluster, lab, private_folders, pytest_runtest_makereport  # noqa: F401

@@ -1,7 +1,7 @@
 """Fixtures that give a test a lab of its own, and clear it away whatever happens."""
 
 import pytest
-from harness import Lab
+from harness import Lab, processes_under
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -26,3 +26,15 @@ def cluster(lab):
     lab.up()
     lab.ctl("topic create ftest --assignment 1:2:3,2:3:1,3:1:2")
     return lab
+
+
+@pytest.fixture(autouse=True)
+def private_folders(monkeypatch, tmp_path):
+    """No test touches the user's progress or history, and none leaves a throwaway lab behind."""
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    monkeypatch.delenv("BROKERLAB_DIR", raising=False)
+    yield
+    assert not processes_under(scratch) and not list(scratch.glob("brokerlab*"))

@@ -150,3 +150,9 @@ class Lab:
             child.wait()
         self.ctl("down --purge", status=None)
         assert not processes_under(self.folder), "A process has outlived its lab"
+
+
+def course(kind):
+    """The names of the lessons or of the challenges, in teaching order."""
+    items = json.loads(run([BIN / "ctl", "course", "list", "--json"]).stdout)
+    return [item["name"] for item in items if item["kind"] == kind]

@@ -1,0 +1,111 @@
+"""Challenges: each built-in one under `grade`, and the student's way through `course`."""
+
+import json
+
+import pytest
+from harness import BIN, course, run
+
+# What a student might well try, and must not pass with. The mysteries have seed 1.
+NEAR_MISSES = {
+    "share-the-lead": "elect preferred",
+    "lose-a-write": "produce t x\nkill 1\nsettle\nfails elect unclean t-9",
+    "make-a-duplicate": "produce payments 100 100",
+    "fool-a-producer": "isolate 1 --from peers\nproduce t x --acks 1 --to 1\nheal",
+    "depose-a-leader": "config topic orders unclean.leader.election.enable=true\nelect preferred",
+    "survive-a-power-cut": "config topic ledger min.insync.replicas=3",
+    "survive-a-rack": "topic create orders --replication-factor 3 --config min.insync.replicas=2",
+    "retire-a-broker": "start 4",
+    "rolling-restart": "restart 1\nsettle\nrestart 2\nsettle\nrestart 3",
+    "save-the-rest": "start 3",
+    "mystery-timeouts": "answer broker=4",
+    "mystery-cut": "answer broker=4 cut=peers",
+    "mystery-replica": "answer cause=link",
+    "mystery-loss": "answer cause=wipe",
+}
+
+
+def verdicts(*words, status):
+    output = run([BIN / "ctl", "grade", "--json", *words], status=status).stdout
+    return {each["answer"]: each["verdict"] for each in json.loads(output)["answers"]}
+
+
+@pytest.mark.parametrize("challenge", course("challenge"))
+def test_only_the_solution_passes(tmp_path, challenge):
+    answers = tmp_path / "answers"
+    answers.mkdir()
+    (answers / "empty.lab").write_text("")
+    (answers / "near.lab").write_text(NEAR_MISSES[challenge])
+    assert verdicts(challenge, answers, "--solution", status=1) == {
+        "(solution)": "passed",
+        "empty.lab": "failed",
+        "near.lab": "failed",
+    }
+
+
+def test_the_template_is_a_sound_challenge(tmp_path):
+    path = tmp_path / "mine.lab"
+    path.write_text(run([BIN / "ctl", "course", "template"]).stdout)
+    assert verdicts(path, "--solution", status=0) == {"(solution)": "passed"}
+
+
+def progress(lab, name):
+    return next(each["progress"] for each in lab.json("course") if each["name"] == name)
+
+
+def test_a_student_works_through_a_challenge(lab):
+    assert "No challenge has been started" in lab.refused("course check")
+    assert "Did you mean 'lose-a-write'?" in lab.refused("course start lose-a-wirte", status=2)
+    assert "produce t --acks all" in lab.ctl("course start lose-a-write --timing fast").stdout
+    assert progress(lab, "lose-a-write") == "started"
+    assert "does not allow `wipe`" in lab.refused("wipe 1")
+    assert "with these arguments" in lab.refused("produce t x --acks 1")
+    assert "No acknowledged record is missing" in lab.ctl("course check", status=1).stdout
+    assert lab.json("course hint")["hints_left"] == 2
+    for line in ("stop 2 3", "produce t x", "kill 1", "start 2", "settle", "elect unclean t-0"):
+        lab.ctl(line)
+    assert "Passed" in lab.ctl("course check").stdout
+    lab.ctl("down --purge")
+    assert progress(lab, "lose-a-write") == "done"
+
+
+def test_a_challenge_spares_the_users_own_lab(cluster):
+    assert "needs an empty lab" in cluster.refused("course start lose-a-write")
+    assert cluster.get("leader:ftest-1") == "2"
+
+
+def test_a_mystery_is_concealed_until_it_is_answered(lab):
+    lab.ctl("course start mystery-timeouts --seed 5 --timing fast")
+    for view in ("status", "status --json", "events", "events --json", "logs 1", "logs 2", "logs 3"):
+        shown = lab.ctl(view).stdout
+        assert "inbound" not in shown and "isolate" not in shown, view
+    assert not any(broker["faults"] for broker in lab.status()["brokers"])
+    assert "give the mystery away" in lab.refused("heal")
+    assert "does not answer the question" in lab.refused("course answer broker=9", status=2)
+
+    [sick] = [n + 1 for n in range(3) if lab.get(f"serving:orders-{n}") == "no"]
+    assert f"ctl isolate {sick} --inbound" in lab.ctl(f"course answer broker={sick}").stdout
+    assert "The first answer counts" in lab.refused("course answer broker=4")
+    assert lab.broker(sick)["faults"]
+    assert lab.json("course check")["passed"]
+
+
+def test_a_brief_breach_of_check_always_is_seen(lab):
+    lab.ctl("course start rolling-restart --timing fast")
+    lab.ctl("restart 2")
+    assert "without a leader" in lab.ctl("course check", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        ("up\ncheck live == 1", "mine.lab:3: `check` belongs below `student`"),
+        ("up\nstudent", "every answer would pass"),
+        ("up\nallow kil\nstudent\ncheck live == 1", "mine.lab:3: 'kil' is not a command"),
+        ("up\nallow run\nstudent\ncheck live == 1", "cannot be allowed"),
+        ("up\nhidden kill 1\nstudent\ncheck live == 1", "Add a `check answer`"),
+    ],
+)
+def test_a_mistake_in_a_challenge_is_placed(lab, tmp_path, body, complaint):
+    path = tmp_path / "mine.lab"
+    path.write_text(f'challenge "Mine"\n{body}\n')
+    assert complaint in lab.refused("course start", path, status=2)
