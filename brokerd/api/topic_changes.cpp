@@ -69,9 +69,12 @@ void handle_create_partitions(Services services, GrowCall::Pointer call) {
     }
   }
   const auto grow = [call, plans](Decision& decision) {
-    for (std::size_t i = 0; i < plans.size() && !call->request.validate_only; ++i) {
+    for (std::size_t i = 0; i < plans.size(); ++i) {
       auto& result = call->response.topics[i];
-      if (result.error != Error::kNone) continue;
+      if (const auto moving = check_not_moving(decision.cluster, result.name)) {
+        set_refusal(result, moving);
+      }
+      if (result.error != Error::kNone || call->request.validate_only) continue;
       const std::size_t first_index = call->request.topics[i].count - plans[i].size();
       set_refusal(result, grow_topic(decision, result.name, first_index, plans[i]));
     }

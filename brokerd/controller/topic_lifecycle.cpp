@@ -25,14 +25,17 @@ Event topic_event(const Decision& decision, std::string kind, const std::string&
 
 }  // namespace
 
+std::optional<Refusal> check_not_moving(const ClusterState& cluster, const std::string& name) {
+  const auto topic = cluster.topics.find(name);
+  if (topic == cluster.topics.end() || !has_moving_partition(topic->second)) return std::nullopt;
+  return Refusal{Error::kReassignmentInProgress, "Wait for its reassignment, or cancel that."};
+}
+
 std::optional<Refusal> grow_topic(Decision& decision, const std::string& name,
                                   std::size_t first_index, const std::vector<BrokerList>& added) {
   const auto topic = decision.cluster.topics.find(name);
   if (topic == decision.cluster.topics.end() || decision.cluster.to_delete.contains(name)) {
     return Refusal{Error::kInvalidTopicException, "The topic is being deleted."};
-  }
-  if (has_moving_partition(topic->second)) {
-    return Refusal{Error::kReassignmentInProgress, "Wait for its reassignment, or cancel that."};
   }
   std::vector<PartitionInfo>& partitions = topic->second.partitions;
   if (partitions.size() != first_index) {

@@ -9,6 +9,9 @@
 
 namespace brokerlab {
 
+// A topic cannot grow while one of its replica lists is the union of two.
+[[nodiscard]] std::optional<Refusal> check_not_moving(const ClusterState& cluster,
+                                                      const std::string& name);
 // `added` are the replica lists of the partitions from `first_index` on.
 [[nodiscard]] std::optional<Refusal> grow_topic(Decision& decision, const std::string& name,
                                                 std::size_t first_index,

@@ -96,6 +96,11 @@ std::map<std::string, TopicStatus> read_topics(const shm::Tree& tree) {
   for (const std::string& name : tree.children(znode::kTopics)) {
     const auto info = znode::parse_topic(data_at(tree, znode::topic(name)));
     if (!info) continue;
+    // The controller hides a doomed topic from clients, and elects nobody for it any more.
+    if (tree.find(fmt::format("{}/{}", znode::kDeleteTopics, name)) != nullptr &&
+        std::ranges::none_of(info->partitions, &Assignment::is_moving)) {
+      continue;
+    }
     TopicStatus& topic = topics[name];
     topic.id = info->id;
     topic.settings = znode::parse_config(data_at(tree, znode::config(znode::topic_entity(name))))

@@ -54,6 +54,10 @@ void wait_for_old_session(Context& context, BrokerId id) {
 // Why a new process cannot come to serve while the present faults last. Else "".
 std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker) {
   if (broker.state == ProcessState::kPaused) return "it has been paused";
+  const auto* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker.id));
+  if (disk != nullptr && broker.registered && Duration{disk->delay_ns} >= broker.session->timeout) {
+    return "its disk is too slow";
+  }
   if (!broker.view) return "";
   if (!cluster.faults.reaches_registry(raw(broker.id))) return "it cannot reach the registry";
   const BrokerStatus* const controller = cluster.find(cluster.controller);

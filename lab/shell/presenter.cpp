@@ -97,7 +97,7 @@ std::string Presenter::await_prediction() {
 }
 
 Audience::Choice Presenter::await_choice(const std::string& failure) {
-  note(styled(Style::kBad, "FAILED: ") + failure);
+  note(styled(Style::kBad, "FAILED: ") + failure.substr(0, failure.find("\nWhat led here")));
   begin_prompt();
   Key key;
   while (key.kind != Key::Kind::kEnd && key.byte != 'r' && key.byte != 'g') {

@@ -15,7 +15,7 @@ NEAR_MISSES = {
     "survive-a-power-cut": "config topic ledger min.insync.replicas=3",
     "survive-a-rack": "topic create orders --replication-factor 3 --config min.insync.replicas=2",
     "retire-a-broker": "start 4",
-    "rolling-restart": "restart 1\nsettle\nrestart 2\nsettle\nrestart 3",
+    "patch-them-all": "restart 1\nsettle\nrestart 2\nsettle\nrestart 3",
     "save-the-rest": "start 3",
     "mystery-timeouts": "answer broker=4",
     "mystery-cut": "answer broker=4 cut=peers",
@@ -90,7 +90,7 @@ def test_a_mystery_is_concealed_until_it_is_answered(lab):
 
 
 def test_a_brief_breach_of_check_always_is_seen(lab):
-    lab.ctl("course start rolling-restart --timing fast")
+    lab.ctl("course start patch-them-all --timing fast")
     lab.ctl("restart 2")
     assert "without a leader" in lab.ctl("course check", status=1).stdout
 

@@ -269,3 +269,11 @@ def test_a_transactional_producer_fails_at_once(start):
     with pytest.raises(KafkaException, match="Transactions are not supported") as failure:
         producer.init_transactions(30)
     assert failure.value.args[0].fatal()
+
+
+def test_a_member_that_leaves_as_soon_as_it_has_joined_ends(start):
+    """With idle partitions, librdkafka would otherwise hang about one time in three."""
+    lab = start("group.initial.rebalance.delay.ms=0", brokers=1)
+    for _ in range(12):
+        lab.ctl(f"produce t --count 1 {PATIENT}")
+        assert len(read(lab)) == 1

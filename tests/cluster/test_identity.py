@@ -79,3 +79,16 @@ def test_the_log_folder_of_another_is_refused_and_left_as_it_was(lab, tmp_path, 
     assert named in lab.refused("start 2")
     assert {path: path.read_bytes() for path in data.iterdir()} == before
     assert lab.get("live") == "1"
+
+
+def test_swapped_log_folders_are_refused_and_whole(cluster):
+    cluster.ctl("produce ftest --count 9")
+    assert "is running" in cluster.refused("swap 2 3")
+    cluster.ctl("stop 2 3")
+    cluster.ctl("swap 2 3")
+    assert "InconsistentBrokerId" in cluster.refused("start 2")
+    cluster.ctl("swap 3 2")
+    address = cluster.broker(2)["address"]
+    cluster.ctl("start 2 --port auto")
+    cluster.expect("isr:ftest-1 has 2 within 20s")
+    assert cluster.broker(2)["address"] != address and cluster.get("lost:ftest") == "0"

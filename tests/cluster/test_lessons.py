@@ -44,3 +44,4 @@ def test_the_course_has_its_parts():
     assert lessons[0] == "failover" and len(lessons) >= 20
     assert sum(source(lesson).count('ask "True or false?') for lesson in lessons) >= 25
     assert len(course("challenge")) >= 10
+    assert not set(lessons) & set(course("challenge"))

@@ -41,6 +41,8 @@ def test_status_sets_the_record_beside_each_brokers_belief(cluster):
         "leader_down": False,
         "leader_epoch": 0,
         "replicas": [2, 3, 1],
+        "adding": [],
+        "removing": [],
         "isr": [2, 3, 1],
         "views": [
             {"broker": broker, "role": "leader" if broker == 2 else "follower"} | view

@@ -13,12 +13,14 @@ constexpr Milliseconds kLeaveGroupWaitMax{3000};
 using PartitionList =
     std::unique_ptr<rd_kafka_topic_partition_list_t, void (*)(rd_kafka_topic_partition_list_t*)>;
 
-Properties consumer_settings(const ClientOptions& options, bool follows) {
+Properties consumer_settings(const ClientOptions& options, bool follows, bool frozen) {
   const int session_ms = std::min(in_milliseconds(options.units.session), 60'000);
+  // On a frozen clock even the shortest wait never ends.
+  const int wait_ms = follows ? session_ms / 12 : frozen ? 0 : 1;
   Properties settings{{"auto.offset.reset", "earliest"},
                       {"enable.partition.eof", "true"},
                       {"check.crcs", "true"},
-                      {"fetch.wait.max.ms", std::to_string(follows ? session_ms / 12 : 1)},
+                      {"fetch.wait.max.ms", std::to_string(wait_ms)},
                       {"socket.timeout.ms", std::to_string(std::max(session_ms, 1100))},
                       // Else a full queue makes it rest for a second.
                       {"queued.min.messages", "10000000"}};
@@ -48,6 +50,16 @@ std::optional<RecordId> id_of_message(const rd_kafka_message_t& message) {
   return parse_record_id(nullable_view(text, size).value_or(""));
 }
 
+// What is left in a partition's queue refers to that partition, and librdkafka 2.0 waits for ever
+// for such a reference as it ends.
+void drain_and_destroy(rd_kafka_queue_t* queue) {
+  if (queue == nullptr) return;
+  while (rd_kafka_message_t* message = rd_kafka_consume_queue(queue, 0)) {
+    rd_kafka_message_destroy(message);
+  }
+  rd_kafka_queue_destroy(queue);
+}
+
 }  // namespace
 
 // Never below Kafka's group.min.session.timeout.ms.
@@ -66,7 +78,7 @@ Consumer::Consumer(Lab& lab, LedgerWriter& ledger, const ClientOptions& options,
       heard_at_(real_time()),
       partitions_(std::move(partitions)),
       unfinished_(partitions_),
-      client_(options, consumer_settings(options, follows), nullptr) {
+      client_(options, consumer_settings(options, follows, lab.controls().frozen()), nullptr) {
   if (in_group_) {
     queue_ = rd_kafka_queue_get_consumer(client_.handle());
     const PartitionList topics(rd_kafka_topic_partition_list_new(1),
@@ -88,7 +100,11 @@ Consumer::~Consumer() {
   } else {
     for (const std::int32_t index : partitions_) rd_kafka_consume_stop(client_.topic(), index);
   }
-  rd_kafka_queue_destroy(queue_);
+  drain_and_destroy(queue_);
+  for (const std::int32_t index : partitions_) {
+    const char* const topic = rd_kafka_topic_name(client_.topic());
+    drain_and_destroy(rd_kafka_queue_get_partition(client_.handle(), topic, index));
+  }
 }
 
 // The last commit and the farewell need a coordinator, for which we do not wait long.
