@@ -10,6 +10,11 @@ namespace {
 
 constexpr std::size_t kInboxBytesMax = std::size_t{64} << 10;  // One frame always fits.
 
+// A TLS client that is hung up on tries again until it times out. This fatal alert, a
+// handshake_failure, makes it give up at once.
+constexpr std::int32_t kTlsHandshakeStart = 0x1603;
+constexpr std::string_view kTlsRefusal{"\x15\x03\x03\x00\x02\x02\x28", 7};
+
 // libuv copies the list of buffers but not the bytes, which must stay until it calls back.
 struct PendingWrite {
   uv_write_t request;
@@ -130,6 +135,7 @@ void TcpSocket::on_read(ssize_t size) {
     inbox_.push_back(std::move(*frame));
   }
   account();
+  if (bad_size().value_or(0) >> 16 == kTlsHandshakeStart) write({Bytes::copy_of(kTlsRefusal)});
   ended_ = ended_ || size < 0 || splitter_.bad_size();
   read_if_there_is_room();
   if (ended_ || !inbox_.empty()) notify();

@@ -222,7 +222,11 @@ def heartbeat(call, lab, version):
 @exchange("LeaveGroup")
 def leave_group(call, lab, version):
     member = stable_member(call)
-    call(member if version < 3 else {**member, "memberId": "", "members": [member | {"reason": None}]})
+    call(
+        member
+        if version < 3
+        else {**member, "memberId": "", "members": [member | {"reason": None}]}
+    )
     assert lab.get(f"members:{member['groupId']}") == "0"
 
 

@@ -65,16 +65,19 @@ def test_reassignment_and_elections(lab, kafka):
 
 
 def test_the_console_clients_and_consumer_groups(lab, kafka):
-    kafka("console-producer", "--topic", "ftest", stdin=numbers(1, 50))
-    consume = ["--topic", "ftest", "--group", "g", "--from-beginning", "--max-messages", 50]
+    lab.ctl("topic create t")
+    kafka("console-producer", "--topic", "t", stdin=numbers(1, 50))
+    consume = ["--topic", "t", "--group", "g", "--from-beginning", "--max-messages", 50]
     values = [line for line in kafka("console-consumer", *consume).split("\n") if line.isdigit()]
     assert sorted(map(int, values)) == list(range(1, 51))
     assert kafka("consumer-groups", "--list").split() == ["g"]
 
-    lab.ctl("produce ftest --count 7")
-    rows = [row.split() for row in kafka("consumer-groups", "--describe", "--group", "g").split("\n")]
-    assert sum(int(row[5]) for row in rows if row[:2] == ["g", "ftest"]) == 7
-    reset = ["--reset-offsets", "--to-earliest", "--topic", "ftest", "--execute"]
+    lab.ctl("produce t --count 7")
+    rows = [
+        row.split() for row in kafka("consumer-groups", "--describe", "--group", "g").split("\n")
+    ]
+    assert sum(int(row[5]) for row in rows if row[:2] == ["g", "t"]) == 7
+    reset = ["--reset-offsets", "--to-earliest", "--topic", "t", "--execute"]
     kafka("consumer-groups", "--group", "g", *reset)
     assert lab.get("lag:g") == "57"
     assert "successful" in kafka("consumer-groups", "--delete", "--group", "g")
@@ -118,7 +121,9 @@ def test_dump_log_decodes_the_offsets_topic(lab, kafka):
 def test_the_perf_tools(lab, kafka):
     amount = ["--num-records", 5000, "--record-size", 100, "--throughput", -1]
     settings = ["--producer-props", f"bootstrap.servers={bootstrap(lab)}", "acks=all"]
-    assert "5000 records sent" in kafka("producer-perf-test", "--topic", "ftest", *amount, *settings)
+    assert "5000 records sent" in kafka(
+        "producer-perf-test", "--topic", "ftest", *amount, *settings
+    )
     assert lab.get("readable:ftest") == "5000"
     report = kafka("consumer-perf-test", "--topic", "ftest", "--messages", 5000, "--timeout", 60000)
     assert report.strip().split("\n")[-1].split(", ")[4] == "5000"

@@ -75,7 +75,15 @@ def test_a_challenge_spares_the_users_own_lab(cluster):
 
 def test_a_mystery_is_concealed_until_it_is_answered(lab):
     lab.ctl("course start mystery-timeouts --seed 5 --timing fast")
-    for view in ("status", "status --json", "events", "events --json", "logs 1", "logs 2", "logs 3"):
+    for view in (
+        "status",
+        "status --json",
+        "events",
+        "events --json",
+        "logs 1",
+        "logs 2",
+        "logs 3",
+    ):
         shown = lab.ctl(view).stdout
         assert "inbound" not in shown and "isolate" not in shown, view
     assert not any(broker["faults"] for broker in lab.status()["brokers"])

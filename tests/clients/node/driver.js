@@ -47,7 +47,7 @@ const commands = {
     const member = members.push(consumer) - 1;
     await consumer.connect();
     await consumer.subscribe({ topic, fromBeginning: true });
-    consumer.run({
+    await consumer.run({
       eachMessage: async ({ message: { key, value, headers } }) =>
         say(`read ${member} ${key} ${value} ${headers.number}`),
     });
