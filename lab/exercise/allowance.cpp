@@ -188,7 +188,7 @@ bool acts_on_cluster(const Command& command) {
   static const std::set<std::string_view> first_words = {
       "start", "stop",   "kill",    "restart", "pause",    "resume", "isolate", "cut",
       "split", "slow",   "outage",  "heal",    "disk",     "wipe",   "trap",    "powercut",
-      "topic", "config", "produce", "consume", "reassign", "load",   "elect", "swap"};
+      "topic", "config", "produce", "consume", "reassign", "load",   "elect",   "swap"};
   return command.use != Command::Use::kInternal &&
          first_words.contains(split(command.words, ' ')[0]);
 }
