@@ -45,7 +45,7 @@ std::string GroupCoordinator::create_offsets_topic() {
                   {"segment.bytes", settings.text("offsets.topic.segment.bytes")}}};
   TopicPlan plan;
   const auto refusal = plan_topic(broker_, wanted, 0, plan);
-  const std::string text =
+  std::string text =
       refusal ? fmt::format(
                     "No group can work, for {} cannot be created with "
                     "offsets.topic.replication.factor={}. {}",

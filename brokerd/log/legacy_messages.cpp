@@ -54,7 +54,7 @@ bool convert_message(const Bytes& message, bool is_nested, ConvertedSet& set) {
   }
   std::string inflated;
   if (is_nested || !decompress(codec, record.value.value_or(""), inflated)) return false;
-  set.codec = attributes & BatchHeader::kCompressionMask;
+  set.codec = static_cast<std::int16_t>(attributes & BatchHeader::kCompressionMask);
   set.inflated_bytes += inflated.size();
   return set.inflated_bytes <= kInflatedBytesMax &&
          convert_messages(Bytes::copy_of(inflated), true, set);

@@ -71,7 +71,7 @@ class Reader {
     for (const auto& [found, bytes] : *tags_) {
       if (found != tag) continue;
       Reader inner(bytes, version_, true);
-      inner.field(value.emplace());
+      inner.field(value.emplace(T{}));
       ok_ = ok_ && inner.ok_;
     }
   }

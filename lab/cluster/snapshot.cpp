@@ -190,6 +190,7 @@ const BrokerStatus& Snapshot::broker(BrokerId id) const {
 const TopicStatus& Snapshot::topic(const std::string& name) const {
   if (const auto found = topics.find(name); found != topics.end()) return found->second;
   std::vector<std::string> names;
+  names.reserve(topics.size());
   for (const auto& [known, status] : topics) names.push_back(known);
   const std::string hint = did_you_mean(name, names);
   throw Refused(fmt::format("UNKNOWN_TOPIC_OR_PARTITION: there is no topic {}.{}", in_quotes(name),

@@ -38,7 +38,7 @@ std::string grades_table(const Console& console, const std::vector<Submission>& 
   const bool narrow = name_width <= kNameColumnMax;
   const auto row = [&](const std::string& name, const std::string& verdict,
                        const std::string& why) {
-    const std::string head = name + std::string(name_width + 2 - shown_width(name), ' ') + verdict;
+    std::string head = name + std::string(name_width + 2 - shown_width(name), ' ') + verdict;
     if (why.empty()) return head;
     const std::size_t indent = narrow ? name_width + kVerdictColumn + 4 : 4;
     const std::string lead =

@@ -114,8 +114,8 @@ class ScriptRun {
         fields.insert(fields.end(), {{"failed_line", failure->line}, {"error", failure->message}});
     }
     if (compares()) fields.emplace_back("runs", runs);
-    const Output output{compares() ? "\n" + side_by_side(context_.console, outcomes_) : "",
-                        Json::object(fields)};
+    Output output{compares() ? "\n" + side_by_side(context_.console, outcomes_) : "",
+                  Json::object(fields)};
     if (!error_) return output;
     if (compares() || arguments_.has("--json")) context_.console.emit(output);
     if (compares()) throw Refused(join(failures, "\n"));

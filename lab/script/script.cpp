@@ -79,6 +79,7 @@ std::vector<std::string> lesson_names() {
   }
   std::ranges::sort(ordered);
   std::vector<std::string> names;
+  names.reserve(ordered.size());
   for (auto& [order, name] : ordered) names.push_back(std::move(name));
   return names;
 }

@@ -46,13 +46,12 @@ void Checker::check_journal() {
     } else if (event.kind == "topic-deleted") {  // A namesake's epochs begin at 0 again.
       const std::string office = "leader of " + std::get<std::string>(event.facts.at(0).value);
       std::erase_if(holders_, [&](const auto& held) { return held.first.starts_with(office); });
-    } else if (event.kind == "log-truncated" && number_in(event, "committed") > 0) {
-      throw Violation(event.text);
     } else if (event.kind == "broker-starting") {
       registered_.erase(actor);
     } else if (event.kind == "broker-registered") {
       registered_.insert(actor);
-    } else if (event.kind == "start-refused" && registered_.contains(actor)) {
+    } else if ((event.kind == "log-truncated" && number_in(event, "committed") > 0) ||
+               (event.kind == "start-refused" && registered_.contains(actor))) {
       throw Violation(event.text);
     }
   }
