@@ -2,6 +2,7 @@
 # make demo          build, then play the first lesson on a live cluster
 # make test          build, then run the unit tests and the cluster tests
 # make test-clients  fetch Java, Go and JavaScript clients and Kafka's tools, and test with them
+# make test-page     test the page in Chromium
 # make bench         build, then run the benchmarks, or with BENCH=NAME one of them
 # make lint          check format, static analysis and the direction of includes
 
@@ -12,6 +13,8 @@ MAKEFLAGS += -j$(shell nproc) --no-builtin-rules --no-print-directory
 
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
+PLAYWRIGHT_VERSION := 1.66.1
+PAGE_PYTHON := $(BUILD)/playwright-$(PLAYWRIGHT_VERSION)/bin/python
 
 BUILD_PACKAGES := g++ libboost-dev libuv1-dev libcli11-dev libfmt-dev nlohmann-json3-dev \
   librdkafka-dev libisal-dev zlib1g-dev liblz4-dev libsnappy-dev libzstd-dev libcpp-httplib-dev \
@@ -19,7 +22,10 @@ BUILD_PACKAGES := g++ libboost-dev libuv1-dev libcli11-dev libfmt-dev nlohmann-j
 TEST_PACKAGES := catch2 librapidcheck-dev python3-pytest python3-pytest-xdist nftables iproute2 \
   python3-confluent-kafka python3-kafka python3-snappy python3-lz4 python3-zstandard \
   python3-prometheus-client
-LINT_PACKAGES := clang-format-16 clang-tidy-16 shellcheck python3-venv
+# The package $(2), unless the program $(1) is on the PATH from wherever.
+unless_found = $(if $(shell command -v $(1)),,$(2))
+NODE_PACKAGES = $(call unless_found,node,nodejs) $(call unless_found,npm,npm)
+LINT_PACKAGES = clang-format-16 clang-tidy-16 shellcheck python3-venv $(NODE_PACKAGES)
 
 # NDEBUG is never defined: a broken invariant must stop the broker in every build.
 LANGUAGE := -std=c++20 -I. -DFMT_SHARED -fno-strict-aliasing -pthread
@@ -41,7 +47,7 @@ SHM := $(call objects,shm)
 BROKERD := $(call objects,brokerd)
 # Only the tests use the simulator, so a user's build leaves it out.
 SIM := $(call objects,lab/sim)
-LAB := $(filter-out $(SIM),$(call objects,lab)) $(BUILD)/obj/lab/course.unit.o
+LAB := $(filter-out $(SIM),$(call objects,lab)) $(BUILD)/obj/lab/embedded.unit.o
 CTL := $(call objects,ctl)
 TESTS := $(call objects,tests)
 
@@ -53,8 +59,8 @@ demo: all
 test: all $(BUILD)/bin/unit-tests | test-packages
 	@$(PYTHON) tests/run.py $(BUILD) unit cluster
 
-bench: all | test-packages
-	@$(PYTHON) tests/bench/run.py $(BUILD) $(BENCH)
+bench: all $(PAGE_PYTHON)
+	@$(PAGE_PYTHON) tests/bench/run.py $(BUILD) $(BENCH)
 
 clean:
 	rm -rf $(BUILD)
@@ -86,10 +92,10 @@ $(BUILD)/units/%.cpp: FORCE
 	@printf '#include "%s"\n' $(sort $(filter-out %/main.cpp,$(wildcard $*/*.cpp))) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-# The lessons are built into ctl. The folder's own date tells of a lesson that was removed.
-$(BUILD)/units/lab/course.cpp: .make/embed-lessons $(shell find lab/course)
+# The course and the page are built into ctl. A folder's own date tells of a file that was removed.
+$(BUILD)/units/lab/embedded.cpp: .make/embed $(shell find lab/course lab/page/assets)
 	@mkdir -p $(@D)
-	@.make/embed-lessons >$@
+	@.make/embed >$@
 
 # Chained, because apt runs one install at a time.
 build-packages:
@@ -112,5 +118,5 @@ tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
 	@clang-tidy-16 --quiet --config-file=.clang-tidy $< -- $(LANGUAGE) $(WARNINGS) $(DEFINES) \
 	  -fno-caret-diagnostics
 
-include tests/clients/clients.mk
+include tests/clients/clients.mk tests/page/page.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

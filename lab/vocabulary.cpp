@@ -12,8 +12,11 @@
 #include "lab/facts/cluster_facts.h"
 #include "lab/grade/commands.h"
 #include "lab/groups/commands.h"
+#include "lab/page/commands.h"
 #include "lab/script/run.h"
 #include "lab/shell/shell.h"
+#include "lab/watch/watch.h"
+#include "lab/why/why.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -41,8 +44,11 @@ const std::vector<CommandGroup>& command_groups() {
                                   elect_commands(),
                                   reassign_commands(),
                                   consumer_group_commands()})},
-      {"Looking",
-       joined({expect_commands(), event_commands(), registry_commands(), {metrics_command()}})},
+      {"Looking", joined({expect_commands(),
+                          event_commands(),
+                          registry_commands(),
+                          {metrics_command(), why_command(), watch_command(), web_command()},
+                          recording_commands()})},
       {"The lab's clock", clock_commands()},
       {"Scripts and the course", joined({script_commands(),
                                          {shell_command()},

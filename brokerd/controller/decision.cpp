@@ -10,6 +10,7 @@ void Decision::set_state(PartitionInfo& partition, LeaderAndIsr next, Event why)
   why.facts.push_back({"previous_leader", raw(partition.leader())});
   why.facts.push_back({"leader_epoch", raw(next.leader_epoch)});
   why.facts.push_back({"isr", next.isr});
+  why.facts.push_back({"replicas", partition.replicas()});
   partition.state = next;
   states.push_back({partition.id, std::move(next)});
   changed.insert(partition.id);

@@ -27,9 +27,7 @@ void retire_replicas(Decision& decision, PartitionInfo& partition, const BrokerL
 
 void refresh_roles(Decision& decision, PartitionInfo& partition, std::string kind,
                    std::string text) {
-  Event event{.kind = std::move(kind),
-              .text = std::move(text),
-              .facts = {{"replicas", partition.replicas()}}};
+  Event event{.kind = std::move(kind), .text = std::move(text)};
   if (!partition.state) return decision.note(partition, std::move(event));
   decision.set_state(partition, in_next_epoch(*partition.state), std::move(event));
   decision.give_roles(partition, partition.replicas());

@@ -23,6 +23,18 @@ enum class BrokerState : std::int8_t {
 // A replica has no role from the broker's start until the controller gives it one.
 enum class Role : std::int8_t { kNone, kLeader, kFollower };
 
+inline constexpr std::size_t kEpochsViewedMax = 8;
+
+struct EpochView {
+  LeaderEpoch epoch = kNoLeaderEpoch;
+  Offset start{0};
+
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.epoch);
+    wire.field(self.start);
+  }
+};
+
 struct ReplicaView {
   TopicPartition partition;
   Role role = Role::kNone;
@@ -33,6 +45,7 @@ struct ReplicaView {
   Offset log_start{0};
   Offset high_watermark{0};
   Offset log_end{0};
+  std::vector<EpochView> epochs;  // The latest that wrote to its log.
 
   static void describe(auto& wire, auto& self) {
     wire.field(self.partition.topic);
@@ -45,6 +58,7 @@ struct ReplicaView {
     wire.field(self.log_start);
     wire.field(self.high_watermark);
     wire.field(self.log_end);
+    wire.field(self.epochs);
   }
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
 #include "brokerd/metadata/topic_name.h"
 
 namespace brokerlab {
@@ -179,6 +181,10 @@ void ReplicaManager::add_to_view(BrokerView& view, Metrics& metrics) const {
                                               .log_start = log->start(),
                                               .high_watermark = log->high_watermark(),
                                               .log_end = log->end()});
+    const std::span epochs = log->epochs().entries();
+    for (const auto [epoch, start] : epochs.last(std::min(epochs.size(), kEpochsViewedMax))) {
+      view.replicas.back().epochs.push_back({epoch, start});
+    }
   }
 }
 

@@ -104,7 +104,8 @@ Json metrics_json(const Snapshot& cluster, const BrokerList& brokers) {
 
 // /metrics/ID stands for one broker's own exporter, which is down when its broker is.
 HttpResponse answer_scrape(const std::string& folder, const std::string& selector,
-                           std::string_view path) {
+                           const HttpRequest& request) {
+  const std::string_view path = request.path;
   constexpr std::string_view kOneBroker = "/metrics/";
   if (!is_lab(folder)) return {503, "The lab is gone.\n"};
   Lab lab(folder);  // Its own, for this is one of several threads.
@@ -125,7 +126,7 @@ HttpResponse answer_scrape(const std::string& folder, const std::string& selecto
 
 Output serve_metrics(Context& context, const std::string& selector, int port) {
   if (context.in_script) throw BadUsage("--serve never ends. Run it in a terminal of its own.");
-  const HttpServer server(port, std::bind_front(answer_scrape, context.folder, selector));
+  const HttpServer server({port}, std::bind_front(answer_scrape, context.folder, selector));
   const std::string url = server.url() + "/metrics";
   context.console.emit({url, Json::object({{"url", url}})});
   context.console.note("Prometheus can scrape that address. Ctrl-C ends it.");

@@ -79,6 +79,13 @@ void put_fault(shm::FaultTable& table, const Fault& fault) {
   table.faults.push_back(fault);
 }
 
+void lift_faults(shm::FaultTable& table, const BrokerList& brokers) {
+  std::erase_if(table.faults, [&](const Fault& fault) {
+    return contains(brokers, BrokerId{fault.subject}) ||
+           (fault.kind == Fault::Kind::kCut && contains(brokers, BrokerId{fault.target}));
+  });
+}
+
 void blame_silence(Lab& lab, const Snapshot& cluster, BrokerId broker, EventId cause) {
   const BrokerStatus& status = cluster.broker(broker);
   // If it is silent already, the blame stays with whatever came first.

@@ -15,6 +15,9 @@ void change_faults(Lab& lab, const std::function<void(shm::FaultTable&)>& change
 // there already keeps its first cause.
 void put_fault(shm::FaultTable& table, const shm::Fault& fault);
 
+// Removes the faults that name any of these brokers.
+void lift_faults(shm::FaultTable& table, const BrokerList& brokers);
+
 // Call it before silencing a broker: the expiry of its session will then name `cause`.
 void blame_silence(Lab& lab, const Snapshot& cluster, BrokerId broker, EventId cause);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/brokers/fault_history.h"
 #include "lab/brokers/faults.h"
 #include "lab/command/table.h"
 #include "lab/commands/commands.h"
@@ -13,12 +14,9 @@
 namespace brokerlab::lab {
 namespace {
 
-struct Link {
-  shm::Party opener;
-  shm::Party acceptor;
-};
-
-void cut_links(Lab& lab, const Snapshot& cluster, const std::vector<Link>& links, EventId cause) {
+void cut_links(Lab& lab, const Snapshot& cluster, const std::vector<Link>& links, Event event) {
+  add_facts_of_links(event, links);
+  const EventId cause = lab.record(std::move(event));
   change_faults(lab, [&](shm::FaultTable& table) {
     for (const auto [opener, acceptor] : links) {
       put_fault(table, {.subject = opener, .target = acceptor, .cause = cause});
@@ -76,7 +74,10 @@ Output run_isolate(Context& context, const Arguments& arguments) {
       put_fault(alone, {.subject = opener, .target = acceptor});
     }
     what = join(describe_faults(alone, id), "; ");
-    cut_links(lab, cluster, links, record_action(lab, "isolate", id, "got a fault: " + what + "."));
+    cut_links(lab, cluster, links,
+              {.kind = "isolate",
+               .broker = id,
+               .text = fmt::format("Broker {} got a fault: {}.", id, what)});
   }
   return {fmt::format("{}: {}.", capitalized(name_brokers(targets)), what),
           Json::object({{"brokers", targets}})};
@@ -107,9 +108,8 @@ Output run_cut(Context& context, const Arguments& arguments) {
   const std::string text =
       fmt::format("Connections {} {} {} {} are dropped.", one_way ? "from" : "between",
                   name_brokers(sides[0]), one_way ? "to" : "and", name_brokers(sides[1]));
-  cut_links(
-      lab, cluster, links,
-      lab.record({.kind = "cut", .text = text, .facts = {{"from", sides[0]}, {"to", sides[1]}}}));
+  cut_links(lab, cluster, links,
+            {.kind = "cut", .text = text, .facts = {{"from", sides[0]}, {"to", sides[1]}}});
   return {text, Json::object({{"from", sides[0]}, {"to", sides[1]}, {"one_way", one_way}})};
 }
 
@@ -144,7 +144,7 @@ Output run_split(Context& context, const Arguments& arguments) {
   }
   event.text = fmt::format("The network is split into {}. The registry is with {}.",
                            join(names, " | "), to_string(with_registry));
-  cut_links(lab, cluster, links, lab.record(event));
+  cut_links(lab, cluster, links, event);
   return {event.text, Json::object({{"sides", sides}, {"registry_with", with_registry}})};
 }
 
@@ -191,13 +191,12 @@ Output run_heal(Context& context, const Arguments& arguments) {
       everything ? match_brokers(cluster, "all") : select_brokers(cluster, arguments.all("BROKER"));
   const std::string text = everything ? "Every fault is lifted."
                                       : "The faults of " + name_brokers(targets) + " are lifted.";
-  lab.record({.kind = "heal", .text = text, .facts = {{"brokers", targets}}});
+  lab.record({.kind = "heal",
+              .text = text,
+              .facts = {{"brokers", targets}, {"everything", everything ? 1 : 0}}});
   change_faults(lab, [&](shm::FaultTable& table) {
     if (everything) table = {};
-    std::erase_if(table.faults, [&](const shm::Fault& fault) {
-      return contains(targets, BrokerId{fault.subject}) ||
-             (fault.kind == shm::Fault::Kind::kCut && contains(targets, BrokerId{fault.target}));
-    });
+    lift_faults(table, targets);
   });
   for (const BrokerId id : targets) {
     const BrokerStatus& broker = cluster.broker(id);

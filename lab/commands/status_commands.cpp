@@ -11,6 +11,7 @@
 #include "lab/clients/workload/load_report.h"
 #include "lab/cluster/context.h"
 #include "lab/cluster/timeline.h"
+#include "lab/cluster/trouble.h"
 #include "lab/command/table.h"
 #include "lab/commands/commands.h"
 #include "lab/commands/status_panel.h"
@@ -155,17 +156,8 @@ class StatusPage {
 
   // The worst thing about it, or "".
   [[nodiscard]] std::string trouble(const PartitionStatus& partition) const {
-    if (cluster_.claimants(partition.partition).size() > 1) {
-      return paint(Style::kBad, "SPLIT BRAIN");
-    }
-    if (cluster_.offline(partition)) return paint(Style::kBad, "OFFLINE");
-    const BrokerStatus& leader = cluster_.broker(partition.leader());
-    if (leader.state != ProcessState::kRunning) return paint(Style::kBad, "STALLED");
-    if (!contains(cluster_.claimants(partition.partition), leader.id)) {
-      return paint(Style::kBad, "LEADER NOT TOLD");
-    }
-    if (partition.under_replicated()) return paint(Style::kWarning, "UNDER-REPLICATED");
-    return partition.assignment.is_moving() ? paint(Style::kWarning, "MOVING") : "";
+    const auto [name, grave] = trouble_of(cluster_, partition);
+    return paint(grave ? Style::kBad : Style::kWarning, name);
   }
 
   [[nodiscard]] Row partition_row(const PartitionStatus& partition) const {

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "lab/brokers/fault_history.h"
 #include "lab/brokers/faults.h"
 #include "lab/command/table.h"
 
@@ -32,10 +33,12 @@ BrokerList select_targets(Context& context, const Snapshot& cluster, const Argum
   return targets;
 }
 
-EventId record_action(Lab& lab, std::string kind, BrokerId broker, std::string_view what) {
+EventId record_action(Lab& lab, std::string kind, BrokerId broker, std::string_view what,
+                      std::vector<Fact> facts) {
   return lab.record({.kind = std::move(kind),
                      .broker = broker,
-                     .text = fmt::format("Broker {} {}", broker, what)});
+                     .text = fmt::format("Broker {} {}", broker, what),
+                     .facts = std::move(facts)});
 }
 
 Output report_action(std::string_view verb, const BrokerList& brokers, std::string_view more) {
@@ -51,7 +54,7 @@ Output give_fault(Context& context, const Arguments& arguments, const std::strin
   const std::string what = describe_fault(fault);
   for (const BrokerId id : targets) {
     fault.subject = raw(id);
-    fault.cause = record_action(lab, kind, id, "got a fault: " + what + ".");
+    fault.cause = record_action(lab, kind, id, "got a fault: " + what + ".", facts_of_fault(fault));
     change_faults(lab, [&](shm::FaultTable& table) { put_fault(table, fault); });
   }
   return {fmt::format("{}: {}.", capitalized(name_brokers(targets)), what),

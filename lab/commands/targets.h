@@ -20,7 +20,8 @@ namespace brokerlab::lab {
                                         std::string_view otherwise);
 
 // Journals "Broker ID " + `what`.
-EventId record_action(Lab& lab, std::string kind, BrokerId broker, std::string_view what);
+EventId record_action(Lab& lab, std::string kind, BrokerId broker, std::string_view what,
+                      std::vector<Fact> facts = {});
 
 // Says "VERB brokers 1 and 2." and then `more`.
 [[nodiscard]] Output report_action(std::string_view verb, const BrokerList& brokers,

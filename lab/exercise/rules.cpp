@@ -17,7 +17,7 @@ namespace {
 // These have labs of their own, only pass on other commands, or only hold the clock for thought.
 bool is_above_the_rules(const Command& command) {
   static const std::set<std::string> words = {"course", "grade",  "drill", "run",  "shell", "web",
-                                              "sim",    "freeze", "thaw",  "step", "speed"};
+                                              "replay", "freeze", "thaw",  "step", "speed"};
   return command.use == Command::Use::kInternal || words.contains(command.words);
 }
 
@@ -76,7 +76,8 @@ std::vector<CommandGroup> under_challenge_rules(std::vector<CommandGroup> groups
 
 std::optional<std::string> objection_to(Context& context, const Attempt& attempt,
                                         const Command& command, const Arguments& arguments) {
-  if ((command.words == "heal" || command.words == "why") && read_secret({context.folder})) {
+  if ((command.words == "heal" || command.words == "why" || command.words == "record") &&
+      read_secret({context.folder})) {
     return fmt::format("`{}` would give the mystery away. First: ctl course answer {}",
                        command.words, join(attempt.unanswered(), " "));
   }

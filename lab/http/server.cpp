@@ -13,9 +13,8 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr const char* kLoopback = "127.0.0.1";
-// A connection holds a thread until it has been silent for kSilenceMax. More wait their turn.
-constexpr std::size_t kConnectionsMax = 16;
 constexpr time_t kSilenceMaxSeconds = 2;
+constexpr std::size_t kRequestsPerConnectionMax = 10'000;
 
 // A web site can point its own name at 127.0.0.1, and so have a browser read our answers for it.
 bool is_addressed_to_us(const httplib::Request& request) {
@@ -24,11 +23,36 @@ bool is_addressed_to_us(const httplib::Request& request) {
   return name == kLoopback || name == "localhost";
 }
 
-HttpResponse answer(const HttpServer::Handler& handler, const httplib::Request& request) {
-  if (!is_addressed_to_us(request)) return {403, "Ask for 127.0.0.1 or localhost.\n"};
-  if (request.method != "GET" && request.method != "HEAD") return {405, "Only GET is served.\n"};
+// It takes as long wherever they differ, so that its time tells nothing of the token.
+bool is_token(std::string_view given, std::string_view token) {
+  unsigned difference = given.size() == token.size() ? 0 : 1;
+  for (std::size_t i = 0; i < std::min(given.size(), token.size()); ++i) {
+    difference |= static_cast<unsigned char>(given[i] ^ token[i]);
+  }
+  return difference == 0;
+}
+
+bool may_act(const HttpOptions& options, const httplib::Request& request) {
+  const std::string origin = request.get_header_value("Origin");
+  return request.remote_addr == kLoopback && is_addressed_to_us(request) &&
+         (origin.empty() || origin == "http://" + request.get_header_value("Host")) &&
+         is_token(request.get_header_value("X-Brokerlab-Token"), options.token);
+}
+
+HttpResponse answer(const HttpOptions& options, const HttpServer::Handler& handler,
+                    const httplib::Request& request) {
+  if (!options.shared && !is_addressed_to_us(request)) {
+    return {403, "Ask for 127.0.0.1 or localhost.\n"};
+  }
+  const bool acts = request.method == "POST" && !options.token.empty();
+  if (!acts && request.method != "GET" && request.method != "HEAD") {
+    return {405, "That method is not served.\n"};
+  }
+  if (acts && !may_act(options, request)) {
+    return {403, "You may only look. To act, open the address that `ctl web` printed.\n"};
+  }
   try {
-    return handler(request.path);
+    return handler({request.path, {request.params.begin(), request.params.end()}, acts});
   } catch (const std::exception& error) {
     return {500, fmt::format("{}\n", error.what())};
   }
@@ -37,15 +61,20 @@ HttpResponse answer(const HttpServer::Handler& handler, const httplib::Request& 
 }  // namespace
 
 struct HttpServer::State {
-  httplib::Server server;
+  // The library's backlog is 5. A class that opens the page at once would wait on TCP's retries.
+  struct Server : httplib::Server {
+    void widen_backlog() { ::listen(svr_sock_, SOMAXCONN); }
+  };
+  Server server;
   int port = 0;
   std::atomic<bool> ended = false;
   std::thread listener;
 };
 
-HttpServer::HttpServer(int port, Handler handler) : state_(std::make_unique<State>()) {
-  httplib::Server& server = state_->server;
-  server.new_task_queue = [] { return new httplib::ThreadPool(kConnectionsMax); };
+HttpServer::HttpServer(const HttpOptions& options, Handler handler)
+    : state_(std::make_unique<State>()) {
+  State::Server& server = state_->server;
+  server.new_task_queue = [] { return new httplib::ThreadPool(kHttpConnectionsMax); };
   // The library's default, SO_REUSEPORT, would let two labs share a port and take turns to answer.
   server.set_socket_options([](socket_t socket) {
     const int on = 1;
@@ -53,20 +82,29 @@ HttpServer::HttpServer(int port, Handler handler) : state_(std::make_unique<Stat
   });
   server.set_keep_alive_timeout(kSilenceMaxSeconds);
   server.set_read_timeout(kSilenceMaxSeconds);
-  server.set_default_headers({{"X-Content-Type-Options", "nosniff"}});
-  server.set_pre_routing_handler(
-      [handler = std::move(handler)](const httplib::Request& request, httplib::Response& response) {
-        const HttpResponse answered = answer(handler, request);
-        response.status = answered.status;
-        response.set_content(answered.body, answered.content_type);
-        return httplib::Server::HandlerResponse::Handled;
-      });
+  server.set_keep_alive_max_count(kRequestsPerConnectionMax);
+  server.set_tcp_nodelay(true);
+  server.set_default_headers({{"X-Content-Type-Options", "nosniff"},
+                              {"X-Frame-Options", "DENY"},
+                              {"Cache-Control", "no-store"}});
+  server.set_pre_routing_handler([options, handler = std::move(handler)](
+                                     const httplib::Request& request, httplib::Response& response) {
+    // The library would compress the answer, which costs more than it saves here.
+    const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
+    const HttpResponse answered = answer(options, handler, request);
+    response.status = answered.status;
+    response.set_content(answered.body, answered.content_type);
+    return httplib::Server::HandlerResponse::Handled;
+  });
 
-  state_->port = port == 0 ? server.bind_to_any_port(kLoopback) : port;
-  if (port == 0 ? state_->port < 0 : !server.bind_to_port(kLoopback, port)) {
+  const int port = options.port;
+  const char* const address = options.shared ? "0.0.0.0" : kLoopback;
+  state_->port = port == 0 ? server.bind_to_any_port(address) : port;
+  if (port == 0 ? state_->port < 0 : !server.bind_to_port(address, port)) {
     throw Refused(fmt::format(
         "Cannot listen on port {}: it is taken or reserved. Choose another with --port.", port));
   }
+  server.widen_backlog();
   state_->listener = std::thread([state = state_.get()] {
     state->server.listen_after_bind();
     state->ended = true;
@@ -79,6 +117,8 @@ HttpServer::~HttpServer() {
   state_->server.stop();
   state_->listener.join();
 }
+
+int HttpServer::port() const { return state_->port; }
 
 std::string HttpServer::url() const { return fmt::format("http://{}:{}", kLoopback, state_->port); }
 

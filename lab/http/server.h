@@ -1,10 +1,24 @@
-// A web server for this machine alone. It keeps cpp-httplib's header out of every other file.
+// A small web server. It keeps cpp-httplib's header out of every other file.
 #pragma once
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 
 namespace brokerlab::lab {
+
+// A connection holds a thread until it has been silent for 2 s. More than these wait their turn.
+inline constexpr std::size_t kHttpConnectionsMax = 160;
+
+struct HttpRequest {
+  std::string path;
+  std::map<std::string, std::string> query;
+  bool acts = false;  // It is a POST, and has passed the checks below.
+
+  [[nodiscard]] std::string value(const std::string& name) const {
+    return query.contains(name) ? query.at(name) : "";
+  }
+};
 
 struct HttpResponse {
   int status = 200;
@@ -12,16 +26,25 @@ struct HttpResponse {
   std::string content_type = "text/plain; charset=utf-8";
 };
 
+struct HttpOptions {
+  int port = 0;  // 0 is any.
+  // A POST must have it in X-Brokerlab-Token, come from this machine, and name no foreign Origin.
+  // With none, there is only GET.
+  std::string token;
+  bool shared = false;  // Other machines may GET.
+};
+
 class HttpServer {
  public:
-  // Answers a GET. It runs on the server's threads, several at once. If it throws, the answer is
-  // status 500 with the message.
-  using Handler = std::function<HttpResponse(const std::string& path)>;
+  // It runs on the server's threads, several at once. If it throws, the answer is status 500 with
+  // the message.
+  using Handler = std::function<HttpResponse(const HttpRequest&)>;
 
-  // Serves on 127.0.0.1 until it is destroyed. Port 0 is any. Throws Refused if the port is taken.
-  HttpServer(int port, Handler handler);
+  // Serves until it is destroyed. Throws Refused if the port is taken.
+  HttpServer(const HttpOptions& options, Handler handler);
   ~HttpServer();
 
+  [[nodiscard]] int port() const;
   [[nodiscard]] std::string url() const;  // "http://127.0.0.1:9404"
 
  private:

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-USUAL = ["basics", "course", "grading"]
+USUAL = ["basics", "course", "grading", "page"]
 ALL = [*USUAL, "long_cut", "steadiness"]
 
 

@@ -34,7 +34,9 @@ def outcome(lesson, timing):
     command = [BIN / "ctl", "run", lesson, "--timing", timing, "--json"]
     output = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).stdout
     *cues, end = map(json.loads, output.splitlines())
-    return " ".join(cue["answer"]["value"] for cue in cues if "answer" in cue) + end.get("error", "")
+    return " ".join(cue["answer"]["value"] for cue in cues if "answer" in cue) + end.get(
+        "error", ""
+    )
 
 
 def main():

@@ -6,9 +6,6 @@ CLIENTS := $(abspath $(BUILD))/clients
 HERE := tests/clients
 KAFKAS := $(addprefix $(CLIENTS)/kafka-,$(KAFKA_RELEASES))
 
-# The package $(2), unless the program $(1) is on the PATH from wherever.
-unless_found = $(if $(shell command -v $(1)),,$(2))
-
 .PHONY: test-clients clients kafka-tools java-packages client-packages
 
 test-clients: all clients | test-packages
@@ -22,8 +19,8 @@ java-packages: test-packages
 	@.make/require-packages $(call unless_found,javac,default-jdk-headless) \
 	  $(call unless_found,mvn,maven) util-linux
 client-packages: java-packages
-	@.make/require-packages $(call unless_found,go,golang-go) $(call unless_found,node,nodejs) \
-	  $(call unless_found,npm,npm) $(call unless_found,tshark,tshark) ca-certificates
+	@.make/require-packages $(call unless_found,go,golang-go) $(NODE_PACKAGES) \
+	  $(call unless_found,tshark,tshark) ca-certificates
 
 # Each folder is made under another name, so that a fetch that broke off does not count as done.
 begin = @rm -rf $@ $@.new && mkdir -p $@.new && echo "$(1) $(patsubst $(CURDIR)/%,%,$@)"

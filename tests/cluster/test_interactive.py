@@ -170,3 +170,25 @@ def test_a_shell_that_reads_a_pipe_goes_on_after_a_failure_and_reports_it(cluste
     result = cluster.ctl("shell", stdin="kill 9\r\nget live --json\n", status=1)
     assert result.stdout == '{"fact":"live","value":[1,2,3]}\n'
     assert "1 line failed." in result.stderr
+
+
+def test_watch_follows_the_cluster_and_has_keys_for_faults_and_the_clock(cluster):
+    assert "needs a terminal" in cluster.refused("watch", status=2)
+    terminal = Terminal(cluster.command("watch"), os.environ)
+    try:
+        terminal.see("ftest-1", "CONTROLLER 1", "Broker 1: Kill")
+        terminal.type("f")
+        terminal.see("FROZEN")
+        terminal.type("2k")
+        terminal.see("$ ctl kill 2", "2 DOWN", "ENDING", "STALLED")
+        terminal.type("n")
+        terminal.see("NO SESSION", "UNDER-REPLICATED")
+        terminal.type("f")
+        terminal.see("$ ctl thaw", "The clock runs again.")
+        terminal.type("-")
+        terminal.see("SLOWED")
+        assert max(map(len, terminal.text().split("\n"))) <= 80
+        terminal.type("q")
+        assert terminal.finish() == 0
+    finally:
+        terminal.close()

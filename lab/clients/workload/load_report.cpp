@@ -14,8 +14,9 @@ constexpr std::string_view kLoadPrefix = "load-";
 constexpr const char* kLoadReportVersion = "1";
 
 constexpr std::pair<const char*, std::int64_t LoadReport::*> kLoadNumbers[] = {
-    {"rate", &LoadReport::rate},   {"acks", &LoadReport::acks},     {"sent", &LoadReport::sent},
-    {"acked", &LoadReport::acked}, {"failed", &LoadReport::failed}, {"read", &LoadReport::read}};
+    {"rate", &LoadReport::rate},      {"acks", &LoadReport::acks},     {"sent", &LoadReport::sent},
+    {"acked", &LoadReport::acked},    {"failed", &LoadReport::failed}, {"read", &LoadReport::read},
+    {"wait_us", &LoadReport::wait_us}};
 
 }  // namespace
 

@@ -17,6 +17,7 @@ struct LoadReport {
   std::int64_t acked = 0;
   std::int64_t failed = 0;
   std::int64_t read = 0;
+  std::int64_t wait_us = 0;  // The longest that a write has waited since the last report.
   bool operator==(const LoadReport&) const = default;
 };
 

@@ -87,6 +87,7 @@ class LoadWorker {
     report_.acked = total.acked;
     report_.failed = total.failed;
     report_.read = reader_.records_read();
+    report_.wait_us = producer_.take_worst_wait() / std::chrono::microseconds(1);
     if (report_ != last) post_load_report(lab_, report_);
     posted_at_ = real_time();
   }

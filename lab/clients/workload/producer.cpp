@@ -129,7 +129,14 @@ void Producer::fail(const Pending& write, rd_kafka_resp_err_t code) {
   forget(write);
 }
 
+Duration Producer::take_worst_wait() {
+  if (pending_.empty()) return std::exchange(worst_wait_, {});
+  const Duration oldest = lab_.controls().now() - pending_.begin()->second.sent_at;
+  return std::max(std::exchange(worst_wait_, {}), oldest);
+}
+
 void Producer::forget(const Pending& write) {
+  worst_wait_ = std::max(worst_wait_, lab_.controls().now() - write.sent_at);
   pending_bytes_ -= write.record.value.size();
   pending_.erase(pending_.find(write.id.index));
 }

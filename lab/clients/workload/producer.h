@@ -50,6 +50,8 @@ class Producer {
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
   [[nodiscard]] std::size_t pending_bytes() const { return pending_bytes_; }
   [[nodiscard]] Duration longest_wait() const;  // Of a pending write, in real time.
+  // In lab time, of the writes that are pending or have been answered since the last call.
+  [[nodiscard]] Duration take_worst_wait();
   [[nodiscard]] std::set<std::int32_t> waiting_partitions() const;
   [[nodiscard]] const WritesByPartition& writes() const { return writes_; }
   [[nodiscard]] KafkaClient& client() { return client_; }
@@ -74,6 +76,7 @@ class Producer {
   std::map<std::int64_t, Pending> pending_;  // By index. librdkafka holds pointers into it.
   std::set<std::int64_t> held_;              // Timed out in real time, but not in the lab's.
   std::size_t pending_bytes_ = 0;
+  Duration worst_wait_{};
   WritesByPartition writes_;
   KafkaClient client_;
 };

@@ -26,7 +26,9 @@ const commands = {
     return (await admin.fetchTopicMetadata({ topics: [topic] })).topics[0].partitions.length;
   },
   async set(topic, name, value) {
-    await admin.alterConfigs({ resources: [{ type, name: topic, configEntries: [{ name, value }] }] });
+    await admin.alterConfigs({
+      resources: [{ type, name: topic, configEntries: [{ name, value }] }],
+    });
   },
   async get(topic, name) {
     const resources = [{ type, name: topic, configNames: [name] }];

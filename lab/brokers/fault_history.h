@@ -1,0 +1,20 @@
+// Faults as the journal has them, so that the fault table of any past moment can be made again.
+#pragma once
+#include <vector>
+
+#include "lab/cluster/timeline.h"
+
+namespace brokerlab::lab {
+
+struct Link {
+  shm::Party opener;
+  shm::Party acceptor;
+};
+
+void add_facts_of_links(Event& event, const std::vector<Link>& links);
+[[nodiscard]] std::vector<Fact> facts_of_fault(const shm::Fault& fault);  // Of any kind but a cut.
+
+// Changes `table` as that event did.
+void replay_faults(shm::FaultTable& table, const JournalEntry& entry);
+
+}  // namespace brokerlab::lab

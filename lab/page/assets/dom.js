@@ -1,0 +1,77 @@
+// The page is described afresh for each scene, and the document is patched to match, which keeps
+// the focus where it is. Text only ever becomes a text node, so nothing in it can act as markup.
+
+const SVG_SPACE = 'http://www.w3.org/2000/svg';
+
+/** @type {WeakMap<Node, VNode>} */
+const drawnAs = new WeakMap();
+
+/** @type {(tag: string, attributes: Attributes, ...children: Child[]) => VNode} */
+export function h(tag, attributes, ...children) {
+  /** @type {(child: Child) => (VNode | string)[]} */
+  const flatten = (child) => {
+    if (Array.isArray(child)) return child.flatMap(flatten);
+    return [typeof child === 'number' ? String(child) : child || ''];
+  };
+  return { tag, attributes, children: flatten(children) };
+}
+
+/** Makes a shape work as a button does. @type {(label: string, act: () => void) => Attributes} */
+export function pressable(label, act) {
+  return {
+    role: 'button',
+    tabindex: 0,
+    'aria-label': label,
+    onclick: act,
+    onkeydown: (/** @type {KeyboardEvent} */ event) => {
+      if (event.key !== 'Enter' && event.key !== ' ') return;
+      event.preventDefault();
+      act();
+    },
+  };
+}
+
+/** @type {(element: Element, node: VNode) => void} */
+function patchAttributes(element, node) {
+  const before = drawnAs.get(element)?.attributes ?? {};
+  for (const name of Object.keys({ ...before, ...node.attributes })) {
+    const value = node.attributes[name] ?? null;
+    if (value === before[name]) continue;
+    if (name.startsWith('on') || name === 'value') Reflect.set(element, name, value);
+    else if (value === null || value === false) element.removeAttribute(name);
+    else element.setAttribute(name, String(value));
+  }
+  drawnAs.set(element, node);
+}
+
+/** @type {(parent: Element, children: (VNode | string)[]) => void} */
+export function patch(parent, children) {
+  let present = parent.firstChild;
+  for (const child of children) {
+    const tag = typeof child === 'string' ? '#text' : child.tag;
+    if (present?.nodeName.toLowerCase() !== tag) {
+      const space = tag === 'svg' ? SVG_SPACE : parent.namespaceURI;
+      const made = tag === '#text' ? new Text() : document.createElementNS(space, tag);
+      if (present) present.replaceWith(made);
+      else parent.append(made);
+      present = made;
+    }
+    if (typeof child === 'string') {
+      if (present.nodeValue !== child) present.nodeValue = child;
+    } else if (present instanceof Element) {
+      patchAttributes(present, child);
+      patch(present, child.children);
+    }
+    present = present.nextSibling;
+  }
+  while (present) {
+    const surplus = present;
+    present = present.nextSibling;
+    surplus.remove();
+  }
+}
+
+/** @type {(milliseconds: number) => string} */
+export function seconds(milliseconds) {
+  return `${(milliseconds / 1000).toFixed(1)} s`;
+}

@@ -1,0 +1,79 @@
+// A lesson's present section, and the teacher's way on.
+import { h } from './dom.js';
+
+/** @type {(cue: Lesson['cues'][number]) => Child} */
+function cueView({ kind, text, detail }) {
+  if (kind === 'section') return h('h3', {}, text);
+  if (kind === 'command') return h('pre', { class: kind }, `$ ctl ${text}`);
+  if (kind === 'kafka') return h('pre', {}, h('b', {}, `ctl ${text}`), `\n${detail}`);
+  if (/\S {2,}\S/.test(text)) return h('pre', { class: 'table' }, text);
+  if (kind === 'result' || kind === 'refusal' || text.startsWith(' '))
+    return h('pre', { class: kind }, text);
+  if (kind === 'answer' || kind === 'right' || kind === 'wrong') {
+    return h('p', { class: 'question' }, detail, h('br', {}), h('b', {}, text));
+  }
+  return h('p', { class: kind }, text);
+}
+
+/** @type {(lesson: Lesson, actions: Actions) => Child} */
+function lessonControls({ waiting_for: waiting, prompt, cues, activity }, actions) {
+  /** @type {(answer: string) => void} */
+  const reply = (answer) => actions.lesson('reply', { prompt: String(prompt), answer });
+  /** @type {(event: SubmitEvent) => void} */
+  const submit = (event) => {
+    event.preventDefault();
+    if (waiting === '' || !(event.target instanceof HTMLFormElement)) return;
+    if (waiting === 'close') actions.lesson('close');
+    else reply(String(new FormData(event.target).get('prediction') ?? ''));
+    event.target.reset();
+  };
+  const last = cues.at(-1);
+  const labels = {
+    '': 'Running…',
+    go: last?.kind === 'command' ? 'Run it' : 'Next',
+    prediction: 'Next',
+    choice: 'Go on',
+    close: 'Finish',
+  };
+  return h(
+    'form',
+    { onsubmit: submit },
+    waiting === 'prediction' &&
+      h('input', {
+        name: 'prediction',
+        'aria-label': 'Your prediction',
+        placeholder: last?.detail ?? '',
+        autocomplete: 'off',
+      }),
+    waiting === 'choice' &&
+      h('button', { type: 'button', onclick: () => reply('retry') }, 'Try again'),
+    h('span', { class: 'activity' }, activity),
+    h('button', { id: 'next', class: 'main', 'aria-disabled': waiting === '' }, labels[waiting]),
+  );
+}
+
+/** @type {(lesson: Lesson, canAct: boolean, actions: Actions) => VNode} */
+export function lessonView(lesson, canAct, actions) {
+  return h(
+    'aside',
+    { 'aria-label': 'Lesson' },
+    h(
+      'header',
+      {},
+      h('h2', {}, lesson.title),
+      canAct &&
+        h(
+          'button',
+          { 'aria-label': 'Close the lesson', onclick: () => actions.lesson('close') },
+          '✕',
+        ),
+    ),
+    // Its column is reversed, which keeps the newest cue in sight.
+    h(
+      'div',
+      { class: 'story', tabindex: 0 },
+      h('div', { 'aria-live': 'polite' }, lesson.cues.map(cueView)),
+    ),
+    canAct && lessonControls(lesson, actions),
+  );
+}

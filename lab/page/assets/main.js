@@ -1,0 +1,140 @@
+// Keeps the state, from the server or from the film that the document holds, and draws it.
+import { patch } from './dom.js';
+import { pageView } from './page.js';
+
+const KEPT_MAX = 1500; // Events, and samples.
+const RETRY_MS = 500;
+
+/** @type {State} */
+const pageState = {
+  scene: null,
+  events: [],
+  samples: [],
+  lesson: null,
+  lessons: [],
+  connected: true,
+  canAct: false,
+  menu: null,
+  report: null,
+  chosenEvent: null,
+  replay: null,
+};
+
+/** @type {Film | null} */
+const film = JSON.parse(document.getElementById('film')?.textContent ?? 'null');
+let drawingDue = false;
+let playTimer = 0;
+let promptFocused = -1;
+
+function draw() {
+  drawingDue = false;
+  patch(/** @type {Element} */ (document.getElementById('page')), [
+    pageView(pageState, pageActions),
+  ]);
+  const dialog = document.querySelector('dialog');
+  if (pageState.menu && !dialog?.open) dialog?.showModal();
+  if (!pageState.menu && dialog?.open) dialog.close();
+  // Each new prompt takes the focus, so that Enter walks through a lesson.
+  const prompt = pageState.lesson?.waiting_for ? pageState.lesson.prompt : promptFocused;
+  if (prompt !== promptFocused)
+    /** @type {HTMLElement | null} */ (document.querySelector('aside input, #next'))?.focus();
+  promptFocused = pageState.lesson ? prompt : -1;
+}
+
+/** The token is in the address's fragment, which no request or referrer carries. It is moved from
+ * there, so that a projector does not show it. @type {() => string} */
+function tokenOfTab() {
+  if (location.hash) {
+    sessionStorage.setItem('token', location.hash.slice(1));
+    history.replaceState(null, '', '/');
+  }
+  return sessionStorage.getItem('token') ?? '';
+}
+
+/** @type {(path: string, values: Record<string, string>) => Promise<{done: boolean, text: string}>} */
+async function post(path, values) {
+  try {
+    const headers = { 'X-Brokerlab-Token': tokenOfTab() };
+    const response = await fetch(`${path}?${new URLSearchParams(values)}`, {
+      method: 'POST',
+      headers,
+    });
+    return response.ok ? await response.json() : { done: false, text: await response.text() };
+  } catch {
+    return { done: false, text: '`ctl web` does not answer. Is it still running?' };
+  }
+}
+
+/** @type {Actions} */
+const pageActions = {
+  change(part) {
+    Object.assign(pageState, part);
+    if (!drawingDue) requestAnimationFrame(draw);
+    drawingDue = true;
+  },
+  choose(title, choices) {
+    if (pageState.canAct) pageActions.change({ menu: { title, choices } });
+  },
+  async run(line) {
+    const report = { line, text: '…', done: true };
+    pageActions.change({ menu: null, report, chosenEvent: null });
+    Object.assign(report, await post('/command', { line }));
+    pageActions.change({});
+  },
+  async lesson(action, values = {}) {
+    const result = await post(`/lesson/${action}`, values);
+    pageActions.change({ report: result.done ? null : { line: 'run', ...result } });
+  },
+  seek(frame) {
+    if (!film) return;
+    const { scene, events } = film.frames[frame];
+    const playing = !!pageState.replay?.playing && frame < film.frames.length - 1;
+    pageActions.change({
+      scene,
+      events: film.events.slice(Math.max(events - KEPT_MAX, 0), events),
+      samples: film.samples,
+      replay: { frame, frames: film.frames.length, playing },
+    });
+    clearTimeout(playTimer);
+    if (!playing) return;
+    // Long waits are cut short, and what took no time is given a moment.
+    const gap = film.frames[frame + 1].scene.time_ms - scene.time_ms;
+    playTimer = setTimeout(() => pageActions.seek(frame + 1), Math.min(Math.max(gap, 80), 1000));
+  },
+  play(playing) {
+    const { replay } = pageState;
+    if (!replay) return;
+    replay.playing = playing;
+    pageActions.seek(playing && replay.frame === replay.frames - 1 ? 0 : replay.frame);
+  },
+};
+
+async function follow() {
+  let seen = { run: '', after: '0' };
+  for (;;) {
+    try {
+      const signal = AbortSignal.timeout(5000);
+      const news = await (await fetch(`/state?${new URLSearchParams(seen)}`, { signal })).json();
+      const kept = news.run === seen.run ? pageState : { events: [], samples: [] };
+      seen = { run: news.run, after: String(news.version) };
+      pageActions.change({
+        scene: news.scene,
+        lesson: news.lesson,
+        events: [...kept.events, ...news.events].slice(-KEPT_MAX),
+        samples: [...kept.samples, ...news.samples].slice(-KEPT_MAX),
+        connected: true,
+        canAct: tokenOfTab() !== '',
+      });
+      if (pageState.lessons.length === 0)
+        pageActions.change({ lessons: await (await fetch('/lessons')).json() });
+    } catch {
+      pageActions.change({ connected: false });
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+export function main() {
+  if (film) pageActions.seek(film.frames.length - 1);
+  else void follow();
+}

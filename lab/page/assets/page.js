@@ -1,0 +1,180 @@
+// The whole page, as a function of its state.
+import { h, seconds } from './dom.js';
+import { lessonView } from './lesson.js';
+import { logsView } from './logs.js';
+import { networkView } from './network.js';
+import { alertsView, clientsView, registryView } from './panels.js';
+import { plotsView } from './plots.js';
+import { timelineView } from './timeline.js';
+
+/** @type {(event: Event) => string} */
+function valueIn(event) {
+  return /** @type {HTMLInputElement} */ (event.target).value;
+}
+
+function swapTheme() {
+  const { style } = document.documentElement;
+  const dark = style.colorScheme
+    ? style.colorScheme === 'dark'
+    : matchMedia('(prefers-color-scheme: dark)').matches;
+  style.colorScheme = dark ? 'light' : 'dark';
+}
+
+/** @type {(state: State, actions: Actions) => Child} */
+function liveControls({ scene, lessons }, actions) {
+  /** @type {(label: string, line: string) => VNode} */
+  const button = (label, line) => h('button', { onclick: () => actions.run(line) }, label);
+  const speeds = [0.1, 0.25, 0.5, 1, 2].map((speed) => ({
+    label: `${speed}×`,
+    line: `speed ${speed}`,
+  }));
+  const parts = [...new Set(lessons.map(({ part }) => part))];
+  /** @type {(event: SubmitEvent) => void} */
+  const present = (event) => {
+    event.preventDefault();
+    const name = new FormData(/** @type {HTMLFormElement} */ (event.target)).get('name');
+    actions.lesson('start', { name: String(name) });
+  };
+  return [
+    h(
+      'span',
+      { class: 'group' },
+      scene && [
+        scene.frozen ? button('Thaw', 'thaw') : button('Freeze', 'freeze'),
+        button('Step', 'step'),
+        h('button', { onclick: () => actions.choose('The speed of the clock', speeds) }, 'Speed'),
+        button('Heal', 'heal'),
+      ],
+    ),
+    h(
+      'form',
+      { class: 'group', onsubmit: present },
+      h(
+        'select',
+        { name: 'name', 'aria-label': 'Lessons' },
+        parts.map((label) =>
+          h(
+            'optgroup',
+            { label },
+            lessons
+              .filter(({ part }) => part === label)
+              .map(({ name, title }) => h('option', { value: name }, title)),
+          ),
+        ),
+      ),
+      h('button', {}, 'Present'),
+    ),
+  ];
+}
+
+/** @type {(replay: NonNullable<State['replay']>, actions: Actions) => Child} */
+function replayControls({ frame, frames, playing }, actions) {
+  return [
+    h('button', { onclick: () => actions.play(!playing) }, playing ? 'Pause' : 'Play'),
+    h('input', {
+      type: 'range',
+      'aria-label': 'Moment',
+      max: frames - 1,
+      value: frame,
+      oninput: (/** @type {Event} */ event) => actions.seek(Number(valueIn(event))),
+    }),
+  ];
+}
+
+/** @type {(state: State, actions: Actions) => VNode} */
+function topBar(state, actions) {
+  const { scene, replay, canAct, connected } = state;
+  const pace = scene?.frozen ? 'FROZEN' : scene && scene.speed !== 1 ? `${scene.speed}×` : '';
+  return h(
+    'header',
+    { class: 'top' },
+    h('h1', {}, replay ? 'Brokerlab replay' : 'Brokerlab'),
+    h('span', { class: 'clock' }, scene ? seconds(scene.time_ms) : ''),
+    h('strong', { class: 'pace' }, pace),
+    h('strong', { class: 'bad', role: 'alert' }, connected ? '' : 'No connection. Trying again…'),
+    replay
+      ? replayControls(replay, actions)
+      : canAct
+        ? liveControls(state, actions)
+        : h('span', { class: 'group' }, 'View only'),
+    h('button', { onclick: swapTheme, 'aria-label': 'Light or dark' }, '◐'),
+  );
+}
+
+/** @type {(state: State, actions: Actions) => VNode} */
+function menuView({ menu }, actions) {
+  return h(
+    'dialog',
+    {
+      'aria-label': menu?.title ?? '',
+      onclose: () => actions.change({ menu: null }),
+      onclick: (/** @type {Event} */ event) =>
+        event.target === event.currentTarget && actions.change({ menu: null }),
+    },
+    menu &&
+      h(
+        'div',
+        {},
+        h('h2', {}, menu.title),
+        menu.choices.map(({ label, line }) =>
+          h('button', { onclick: () => actions.run(line) }, label, h('code', {}, `ctl ${line}`)),
+        ),
+      ),
+  );
+}
+
+/** @type {(state: State, actions: Actions) => Child} */
+function reportView({ report }, actions) {
+  const isLong = !!report && report.text.split('\n').length > 2;
+  return h(
+    'footer',
+    { class: isLong ? 'long' : '', role: 'log' },
+    report && [
+      h('code', {}, `$ ctl ${report.line}`),
+      h('pre', { class: report.done ? '' : 'bad', tabindex: isLong && 0 }, report.text),
+      isLong && h('button', { onclick: () => actions.change({ report: null }) }, 'Close'),
+    ],
+  );
+}
+
+/** @type {(state: State, actions: Actions) => VNode} */
+function noLabView({ canAct, lesson }, actions) {
+  return h(
+    'main',
+    { class: 'bare' },
+    h('p', {}, lesson ? "The lesson's cluster will be here." : 'No cluster is running.'),
+    canAct &&
+      !lesson &&
+      h('button', { class: 'main', onclick: () => actions.run('up') }, 'Start three brokers'),
+  );
+}
+
+/** @type {(state: State, actions: Actions) => VNode} */
+export function pageView(state, actions) {
+  const { scene, lesson, canAct } = state;
+  const picture = scene
+    ? h(
+        'main',
+        { class: state.connected ? '' : 'stale' },
+        alertsView(scene),
+        h('section', { class: 'cluster' }, networkView(scene, actions), registryView(scene)),
+        h(
+          'section',
+          { class: 'data' },
+          h('div', { class: 'topics' }, clientsView(scene, actions, canAct)),
+          logsView(state, scene, actions),
+        ),
+        h('section', { class: 'past' }, timelineView(state, scene, actions)),
+        h('section', { class: 'trends' }, plotsView(state, scene)),
+      )
+    : noLabView(state, actions);
+  return h(
+    'div',
+    { class: `page ${lesson ? 'with-lesson' : ''} ${canAct ? 'acting' : ''}` },
+    topBar(state, actions),
+    picture,
+    lesson && lessonView(lesson, canAct, actions),
+    reportView(state, actions),
+    menuView(state, actions),
+  );
+}

@@ -1,0 +1,113 @@
+// The registry's ephemeral nodes, the clients' counts, and the alerts.
+import { h, seconds } from './dom.js';
+
+/** @type {(path: string, broker: Broker) => VNode} */
+function znodeRow(path, { session }) {
+  const share = session && session.timeout_ms > 0 ? session.left_ms / session.timeout_ms : 0;
+  return h(
+    'li',
+    { class: session?.ending ? 'ending' : '' },
+    h('code', {}, path),
+    h('span', { class: 'gauge' }, h('span', { style: `width:${Math.min(share, 1) * 100}%` })),
+    h(
+      'span',
+      { class: 'left' },
+      session?.ending ? `ends in ${seconds(session.left_ms)}` : 'renewed',
+    ),
+  );
+}
+
+/** @type {(scene: Scene) => VNode} */
+export function registryView({ brokers, controller }) {
+  const rows = [
+    ...brokers
+      .filter(({ id }) => id === controller)
+      .map((b) => znodeRow(`/controller = ${b.id}`, b)),
+    ...brokers.filter((b) => b.registered).map((b) => znodeRow(`/brokers/ids/${b.id}`, b)),
+    ...brokers.filter((b) => b.reports).map((b) => znodeRow(`/lab_reachability/${b.id}`, b)),
+  ];
+  return h(
+    'ul',
+    {
+      class: `znodes ${rows.length > 5 ? 'many' : ''}`,
+      'aria-label': 'Ephemeral nodes and their sessions',
+    },
+    rows.length > 0 ? rows : h('li', {}, 'No session is open.'),
+  );
+}
+
+/** @type {(scene: Scene, actions: Actions, canAct: boolean) => Child} */
+export function clientsView({ clients, partitions }, actions, canAct) {
+  const topics = new Set(partitions.map(({ name }) => name.replace(/-\d+$/, '')));
+  topics.delete('__consumer_offsets');
+  /** @type {(count: number | null | undefined, word: string, alarm?: string) => VNode} */
+  const tally = (count, word, alarm = '') =>
+    h('span', { class: count ? alarm : '' }, h('b', {}, count ?? '?'), ` ${word}`);
+  return [...topics].map((topic) => {
+    const counts = clients.find((each) => each.topic === topic);
+    const load = counts?.load;
+    const line = `load ${load ? 'stop' : 'start'} ${topic}`;
+    return h(
+      'p',
+      { class: 'clients' },
+      h('strong', {}, topic),
+      counts
+        ? [
+            tally(counts.acked, 'acknowledged'),
+            tally(counts.failed, 'failed', 'warn'),
+            tally(counts.lost, 'lost', 'bad'),
+            counts.read !== null && tally(counts.read, 'read'),
+            !!load && tally(load.pending, 'waiting'),
+          ]
+        : h('span', {}, "no writes by the lab's clients"),
+      canAct &&
+        h('button', { onclick: () => actions.run(line) }, load ? 'Stop load' : 'Start load'),
+    );
+  });
+}
+
+/** @type {(names: string[]) => string} */
+function someOf(names) {
+  return names.length > 2 ? `${names[0]} and ${names.length - 1} more` : names.join(' and ');
+}
+
+/** Where a broker's belief differs from the registry's record. @type {(scene: Scene) => string[]} */
+function disputes({ brokers, partitions, controller }) {
+  return brokers.flatMap(({ id, believes_controller }) => {
+    /** @type {(leads: boolean) => Partition[]} */
+    const mistaken = (leads) =>
+      partitions.filter(
+        ({ leader, replicas }) =>
+          (leader === id) !== leads &&
+          replicas.some((r) => r.broker === id && (r.role === 'leader') === leads),
+      );
+    const claimed = mistaken(true);
+    const untold = mistaken(false).filter(({ trouble }) => trouble === 'LEADER NOT TOLD');
+    const heirs = [
+      ...new Set(claimed.map(({ leader }) => (leader === null ? 'nobody' : `broker ${leader}`))),
+    ];
+    return [
+      claimed.length > 0 &&
+        `SPLIT BRAIN: broker ${id} believes that it leads ${someOf(claimed.map((p) => p.name))}. The registry says ${someOf(heirs)}.`,
+      untold.length > 0 &&
+        `Broker ${id} has not heard that it leads ${someOf(untold.map((p) => p.name))}.`,
+      believes_controller &&
+        controller !== id &&
+        `Broker ${id} believes that it is the controller, and is not.`,
+    ].filter((text) => text !== false);
+  });
+}
+
+/** @type {(scene: Scene) => VNode} */
+export function alertsView(scene) {
+  const faults = scene.brokers
+    .filter((broker) => broker.faults.length > 0)
+    .map(({ id, faults }) => `Broker ${id}: ${faults.join('; ')}.`);
+  if (scene.outage) faults.unshift('Nobody can reach the registry.');
+  return h(
+    'div',
+    { class: 'alerts', role: 'status' },
+    disputes(scene).map((text) => h('p', { class: 'grave' }, text)),
+    faults.length > 0 && h('p', {}, faults.join(' ')),
+  );
+}

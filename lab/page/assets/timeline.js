@@ -1,0 +1,156 @@
+// A lane for each actor, with arrows from cause to effect. Events are spaced evenly in their order,
+// because a whole failover takes a millisecond and the wait for it six seconds.
+import { h, pressable, seconds } from './dom.js';
+
+const LANES = { width: 820, height: 150, left: 66, axis: 16, marks: 11 };
+
+/** @type {Record<string, string>} */
+const SHORT_NAMES = {
+  'session-expired': 'expired',
+  'broker-left': 'sees it go',
+  'broker-joined': 'sees it join',
+  'broker-registered': 'registers',
+  'broker-starting': 'starts',
+  'leader-elected': 'elects',
+  'became-leader': 'leads',
+  'became-follower': 'follows',
+  'replica-offline': 'trims ISR',
+  'isr-shrink-proposed': 'asks shrink',
+  'isr-expand-proposed': 'asks expand',
+  'log-truncated': 'truncates',
+  'controller-elected': 'controller',
+  'request-undelivered': 'no answer',
+  'partition-offline': 'offline',
+};
+
+/** @typedef {{ event: LabEvent, count: number, cause: Mark | undefined, column: number }} Mark */
+
+/** Events of one kind, actor and cause are one mark. Marks that differ only in their actor share a
+ * column. @type {(events: LabEvent[]) => Mark[]} */
+function marksOf(events) {
+  /** @type {Map<string | null, Mark>} */
+  const byId = new Map();
+  /** @type {Mark[]} */
+  const marks = [];
+  let columns = 0;
+  for (const event of events.slice(-1500)) {
+    const cause = byId.get(event.cause);
+    const near = marks.slice(-40).filter((mark) => event.time_ms - mark.event.time_ms < 100);
+    const kin = near.filter((mark) => mark.event.kind === event.kind && event.actor !== 'ctl');
+    let mark = kin.find((each) => each.event.actor === event.actor);
+    if (mark) {
+      mark.count += 1;
+    } else {
+      const beside = kin.find((each) => each.column > (cause?.column ?? -1));
+      mark = { event, count: 1, cause, column: beside?.column ?? columns++ };
+      marks.push(mark);
+    }
+    byId.set(event.id, mark);
+  }
+  return marks;
+}
+
+/** @type {(state: State, scene: Scene, actions: Actions) => Child} */
+export function timelineView({ events, chosenEvent }, scene, actions) {
+  const actors = ['ctl', 'registry', ...scene.brokers.map(({ id }) => `broker-${id}`)];
+  const all = marksOf(events);
+  const chosen = all.find(({ event }) => event.id === chosenEvent);
+  const newest = Math.max(0, ...all.map(({ column }) => column));
+  // The window follows the choice, so that the keyboard can walk back through the past.
+  const last = chosen ? Math.min(chosen.column + 5, newest) : newest;
+  const first = Math.max(last - LANES.marks + 1, 0);
+  const marks = all.filter(({ column }) => column >= first && column < first + LANES.marks);
+  const pitch = (LANES.width - LANES.left) / LANES.marks;
+  const gap = (LANES.height - LANES.axis) / actors.length;
+  /** @type {(mark: Mark) => number} */
+  const xOf = ({ column }) => LANES.left + (column - first + 0.5) * pitch;
+  /** @type {(actor: string) => number} */
+  const yOf = (actor) => (actors.indexOf(actor) + 0.5) * gap;
+  const [half, tall] = [pitch / 2 - 3, Math.min(gap / 2 - 0.5, 9)];
+  const told = chosen ?? all.at(-1);
+  /** @type {(by: number) => void} */
+  const move = (by) => {
+    const next = told ? all[Math.max(all.indexOf(told) + by, 0)] : undefined;
+    actions.change({ chosenEvent: next?.event.id ?? null });
+  };
+
+  /** @type {(mark: Mark) => Child} */
+  const arrow = (mark) => {
+    if (!mark.cause || mark.cause.column < first) return null;
+    const [x1, y1] = [xOf(mark.cause), yOf(mark.cause.event.actor)];
+    const [x2, y2] = [xOf(mark), yOf(mark.event.actor)];
+    const edge = Math.sign(y2 - y1) * tall;
+    // Within a lane it arches over the marks between, which it would otherwise seem to come from.
+    const d =
+      edge === 0
+        ? `M${x1 + half / 2},${y1 - tall} Q${(x1 + x2) / 2},${y1 - tall - 16} ${x2 - half / 2},${y2 - tall}`
+        : `M${x1 + half / 2},${y1 + edge} L${x2 - half * 0.8},${y2 - edge}`;
+    return h('path', {
+      class: mark === told ? 'arrow told' : 'arrow',
+      d,
+      'marker-end': 'url(#head)',
+    });
+  };
+  /** @type {(mark: Mark) => VNode} */
+  const box = (mark) => {
+    const { event, count } = mark;
+    const name =
+      SHORT_NAMES[event.kind] ?? event.kind.replace(/-requested$/, '').replaceAll('-', ' ');
+    const text = count > 1 ? `${name} ×${count}` : name;
+    return h(
+      'g',
+      {
+        class: `mark ${event.actor === 'ctl' ? 'action' : ''} ${mark === told ? 'told' : ''}`,
+        transform: `translate(${xOf(mark)} ${yOf(event.actor)})`,
+        ...pressable(event.text, () =>
+          actions.change({ chosenEvent: mark === chosen ? null : event.id }),
+        ),
+        tabindex: -1,
+      },
+      h('rect', { x: -half, y: -tall, width: 2 * half, height: 2 * tall, rx: 4 }),
+      h(
+        'text',
+        { y: 3.7, textLength: text.length > 11 && 2 * half - 5, lengthAdjust: 'spacingAndGlyphs' },
+        text,
+      ),
+    );
+  };
+  const times = marks.filter(
+    (mark, index) => marks.findIndex((m) => m.column === mark.column) === index,
+  );
+  const head = {
+    id: 'head',
+    viewBox: '0 -4 8 8',
+    refX: 7,
+    markerWidth: 5,
+    markerHeight: 5,
+    orient: 'auto',
+  };
+  return [
+    h(
+      'svg',
+      { viewBox: `0 0 ${LANES.width} ${LANES.height}`, class: 'lanes', 'aria-label': 'Timeline' },
+      h('marker', head, h('path', { d: 'M0,-4 L8,0 L0,4 Z' })),
+      actors.map((actor) => [
+        h('line', { x1: LANES.left, x2: LANES.width, y1: yOf(actor), y2: yOf(actor) }),
+        h('text', { class: 'actor', y: yOf(actor) + 4 }, actor),
+      ]),
+      marks.map(arrow),
+      marks.map(box),
+      times.map((mark) =>
+        h(
+          'text',
+          { class: 'time', x: xOf(mark), y: LANES.height - 3 },
+          seconds(mark.event.time_ms),
+        ),
+      ),
+    ),
+    h(
+      'p',
+      { class: 'told' },
+      h('button', { 'aria-label': 'Earlier event', onclick: () => move(-1) }, '◀'),
+      h('button', { 'aria-label': 'Later event', onclick: () => move(1) }, '▶'),
+      h('span', {}, told ? `${seconds(told.event.time_ms)}  ${told.event.text}` : ''),
+    ),
+  ];
+}

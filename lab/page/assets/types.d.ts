@@ -1,0 +1,129 @@
+// What the server sends. lab/picture/scene.cpp and lab/page/feed.cpp write it.
+
+interface Broker {
+  id: number;
+  process: 'running' | 'paused' | 'stopped';
+  rack: string | null;
+  registered: boolean;
+  reports: boolean;
+  session: { left_ms: number; timeout_ms: number; ending: boolean } | null;
+  believes_controller: boolean;
+  faults: string[];
+  cannot_reach: number[];
+  reaches_registry: boolean;
+  clients_reach: boolean;
+}
+
+interface Replica {
+  broker: number;
+  role: 'none' | 'leader' | 'follower';
+  leader: number | null;
+  epoch: number;
+  start: number;
+  high_watermark: number;
+  end: number;
+  epochs: [epoch: number, start: number][];
+}
+
+interface Partition {
+  name: string;
+  leader: number | null;
+  epoch: number;
+  isr: number[];
+  trouble: string;
+  grave: boolean;
+  replicas: Replica[];
+}
+
+interface Clients {
+  topic: string;
+  acked: number;
+  failed: number;
+  lost: number | null;
+  read: number | null;
+  load: { rate: number; acks: number; pending: number } | null;
+}
+
+interface Scene {
+  time_ms: number;
+  frozen: boolean;
+  speed: number;
+  outage: boolean;
+  controller: number | null;
+  controller_epoch: number;
+  brokers: Broker[];
+  partitions: Partition[];
+  partitions_not_drawn: number;
+  clients: Clients[];
+}
+
+interface LabEvent {
+  id: string;
+  time_ms: number;
+  actor: string;
+  kind: string;
+  cause: string | null;
+  text: string;
+  topic?: string;
+  partition?: number;
+  facts: Record<string, number | string | number[]>;
+}
+
+interface Sample {
+  time_ms: number;
+  writes: number;
+  wait_ms: number | null;
+  lag: number;
+}
+
+interface Lesson {
+  title: string;
+  cues: { kind: string; text: string; detail: string }[];
+  activity: string;
+  prompt: number;
+  waiting_for: '' | 'go' | 'prediction' | 'choice' | 'close';
+}
+
+interface Film {
+  frames: { scene: Scene; events: number }[];
+  events: LabEvent[];
+  samples: Sample[];
+}
+
+// What the page keeps.
+
+interface Choice {
+  label: string;
+  line: string;
+}
+
+interface State {
+  scene: Scene | null;
+  events: LabEvent[];
+  samples: Sample[];
+  lesson: Lesson | null;
+  lessons: { name: string; title: string; part: string }[];
+  connected: boolean;
+  canAct: boolean;
+  menu: { title: string; choices: Choice[] } | null;
+  report: { line: string; text: string; done: boolean } | null;
+  chosenEvent: string | null;
+  replay: { frame: number; frames: number; playing: boolean } | null;
+}
+
+interface Actions {
+  run(line: string): void;
+  choose(title: string, choices: Choice[]): void;
+  change(part: Partial<State>): void;
+  lesson(action: string, values?: Record<string, string>): void;
+  seek(frame: number): void;
+  play(playing: boolean): void;
+}
+
+type Attributes = Record<string, string | number | boolean | null | ((event: never) => void)>;
+interface VNode {
+  tag: string;
+  attributes: Attributes;
+  children: (VNode | string)[];
+}
+type Child = VNode | string | number | null | false | Child[];

@@ -1,0 +1,44 @@
+// A lab's past in one file: its journals, and a summary of its clients' ledgers. docs/formats.md
+// has the layout.
+#pragma once
+#include <map>
+
+#include "lab/cluster/context.h"
+#include "lab/cluster/timeline.h"
+
+namespace brokerlab::lab {
+
+inline constexpr std::size_t kRecordingBytesMax = std::size_t{256} << 20;
+
+// What clients were told about one partition by one broker, in one stretch of time.
+struct Traffic {
+  Instant time;  // Of the last answer.
+  TopicPartition partition;
+  BrokerId broker = kNoBroker;  // None for failures and reads.
+  std::int64_t acked = 0;
+  std::int64_t failed = 0;
+  std::int64_t read = 0;
+  Offset written{0};    // That broker's log went at least so far,
+  Offset committed{0};  // and the high watermark so far.
+  Duration wait{};      // The longest.
+};
+
+struct Recording {
+  Instant end;
+  Duration session{};
+  Duration stretch{};  // Of `traffic`.
+  Timeline events;
+  std::vector<Traffic> traffic;  // In order of time.
+  // As they were at the end:
+  std::vector<std::pair<BrokerId, ReplicaView>> logs;
+  std::map<std::string, std::int64_t> lost;  // By topic, where the audit could tell.
+};
+
+[[nodiscard]] Recording take_recording(Context& context);
+
+[[nodiscard]] std::string format_recording(const Recording& recording);
+// Throws BadUsage, with what is wrong and where.
+[[nodiscard]] Recording parse_recording(std::string_view text);
+[[nodiscard]] bool is_recording(std::string_view text);  // It begins as one does.
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,55 @@
+// The evidence that `why` works from: the cluster now, and all that the journals hold. It follows
+// the cause ids that the actors recorded, and guesses at nothing but to say that a cause lay
+// outside.
+#pragma once
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "lab/cluster/context.h"
+#include "lab/cluster/timeline.h"
+
+namespace brokerlab::lab {
+
+// One thing that is so, or that did not happen.
+struct Finding {
+  std::string about;  // For programs: "leader", "offline", "outside-isr"...
+  std::string text;
+  Timeline chain;      // From the first cause on.
+  std::string reason;  // What the chain cannot show: the rule that holds things as they are.
+  std::string remedy;
+};
+
+class Inquiry {
+ public:
+  using Test = std::function<bool(const JournalEntry&)>;
+
+  explicit Inquiry(Context& context);
+
+  // Null if there is none. With `before`, only among the events that came before that one.
+  [[nodiscard]] const JournalEntry* last(const Test& test,
+                                         const JournalEntry* before = nullptr) const;
+  [[nodiscard]] const JournalEntry* find(EventId id) const;
+  // It and its causes. Empty for null.
+  [[nodiscard]] Timeline chain_to(const JournalEntry* effect) const;
+
+  // What stopped or paused a broker that does not run now. Null if the lab has no record of it.
+  [[nodiscard]] const JournalEntry* downfall(const BrokerStatus& broker) const;
+  // The fault or pause that, at the time of `moment` or else now, kept `from` from using `to`.
+  [[nodiscard]] const JournalEntry* obstacle(BrokerId from, BrokerId to,
+                                             const JournalEntry* moment = nullptr) const;
+  // For a chain that begins with nothing that ctl did, what must have happened. Else "".
+  [[nodiscard]] std::string outside_cause(const Timeline& chain) const;
+
+  Context& context;
+  Snapshot cluster;
+  Timeline timeline;
+
+ private:
+  [[nodiscard]] const JournalEntry* cause_of(const JournalEntry& effect) const;
+};
+
+// "was killed from outside the lab", and the like: for a broker of which `downfall` knows nothing.
+[[nodiscard]] std::string outside_signal(const BrokerStatus& broker);
+
+}  // namespace brokerlab::lab

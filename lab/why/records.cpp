@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lab/audit/report.h"
+#include "lab/why/findings.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr std::size_t kLossesExplainedMax = 4;
+
+struct Loss {
+  std::vector<RecordId> records;
+  const Write* first = nullptr;
+};
+
+Timeline merged(Timeline one, const Timeline& other) {
+  one.insert(one.end(), other.begin(), other.end());
+  std::ranges::sort(one, {}, &JournalEntry::id);
+  const auto repeats = std::ranges::unique(one, {}, &JournalEntry::id);
+  one.erase(repeats.begin(), repeats.end());
+  return one;
+}
+
+const JournalEntry* first_after(const Inquiry& inquiry, Instant time, const Inquiry::Test& test) {
+  const auto found = std::ranges::find_if(inquiry.timeline, [&](const JournalEntry& entry) {
+    return entry.time >= time && test(entry);
+  });
+  return found == inquiry.timeline.end() ? nullptr : &*found;
+}
+
+Finding explain_loss(const Inquiry& inquiry, const Audit& audit, const TopicPartition& id,
+                     const Loss& loss) {
+  const Write& write = *loss.first;
+  const BrokerId taker{write.broker};
+  const std::int16_t acks = audit.ledger.at(loss.records[0].run).header.acks;
+  Finding finding{"lost",
+                  fmt::format("{} lost {}: {}. Broker {} had taken {} with acks={}.", to_string(id),
+                              counted(std::ssize(loss.records), "acknowledged record"),
+                              name_records(audit.ledger, loss.records), taker,
+                              loss.records.size() == 1 ? "it" : "them",
+                              acks < 0 ? "all" : std::to_string(acks))};
+  // The latest leader to begin without them. A zombie takes writes after it has been replaced.
+  const JournalEntry* const heir = inquiry.last([&](const JournalEntry& entry) {
+    return entry.event.kind == "became-leader" && entry.event.partition == id &&
+           (write.offset == kNoOffset ? subject_of(entry) != taker
+                                      : number_of(entry.event, "log_end") <= raw(write.offset));
+  });
+  const JournalEntry* const erasure = first_after(inquiry, write.sent_at, [&](const auto& entry) {
+    return (entry.event.kind == "wipe" || entry.event.kind == "powercut") && heir != nullptr &&
+           entry.id < heir->id && subject_of(entry) == subject_of(*heir);
+  });
+  const JournalEntry* const cut = first_after(inquiry, write.sent_at, [&](const auto& entry) {
+    return entry.event.kind == "log-truncated" && entry.event.partition == id &&
+           number_of(entry.event, "to") <= raw(write.offset) &&
+           number_of(entry.event, "from") > raw(write.offset);
+  });
+  finding.chain = merged(inquiry.chain_to(heir), inquiry.chain_to(erasure));
+  if (cut != nullptr) finding.chain = merged(finding.chain, {*cut});
+  const bool unclean = std::ranges::any_of(finding.chain, [](const JournalEntry& entry) {
+    return fact_of<std::string>(entry.event, "strategy") == "unclean";
+  });
+  if (erasure != nullptr) {
+    finding.reason = erasure->event.kind == "wipe"
+                         ? "The controller knows who is in the ISR, and not what is on their disks."
+                         : "An acknowledged record is in the page cache, and not yet on disk "
+                           "(flush.messages, flush.ms).";
+  } else if (unclean) {
+    finding.reason = "The new leader was not in the ISR, and never had them.";
+  } else if (acks >= 0) {
+    finding.reason = "That is answered before any follower has them, so they were not committed.";
+    finding.remedy = "Write with acks=all.";
+  }
+  if (cut == nullptr && erasure == nullptr && acks != 0) {
+    finding.reason += fmt::format(
+        " They are still in the log of broker {}, which will cut them off when it next follows.",
+        taker);
+  }
+  return finding;
+}
+
+Finding explain_duplicates(const Inquiry& inquiry, const Audit& audit, const TopicPartition& id,
+                           const std::vector<RecordId>& records) {
+  const Write& write = audit.ledger.at(records[0].run).writes[records[0].index];
+  const JournalEntry* const upset = first_after(inquiry, write.sent_at, [&](const auto& entry) {
+    return entry.time <= write.settled_at &&
+           (entry.event.kind == "trap-sprung" ||
+            (entry.event.partition == id && changes_record(entry.event)));
+  });
+  return {"duplicated",
+          fmt::format("{} holds {} more than once: {}.", to_string(id),
+                      counted(std::ssize(records), "record"), name_records(audit.ledger, records)),
+          inquiry.chain_to(upset),
+          "The first try was stored, but no acknowledgement reached the producer, which sent it "
+          "again.",
+          "Turn idempotence on (enable.idempotence), and the leader recognises a retry."};
+}
+
+}  // namespace
+
+void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out) {
+  const TopicPartition& id = partition.partition;
+  const Audit audit = take_audit(inquiry.context, id.topic);
+  const auto write_of = [&](const RecordId& record) -> const Write& {
+    return audit.ledger.at(record.run).writes[record.index];
+  };
+  std::vector<Loss> losses;  // Each is a row of offsets at one broker.
+  const Write* before = nullptr;
+  for (const RecordId& record : audit.findings.lost) {
+    const Write& write = write_of(record);
+    if (write.partition != id.index) continue;
+    if (before == nullptr || write.broker != before->broker ||
+        (write.offset != kNoOffset && write.offset != before->offset + 1)) {
+      losses.push_back({{}, &write});
+    }
+    losses.back().records.push_back(record);
+    before = &write;
+  }
+  const std::size_t skipped = losses.size() - std::min(losses.size(), kLossesExplainedMax);
+  for (std::size_t i = skipped; i < losses.size(); ++i) {
+    out.insert(out.begin(), explain_loss(inquiry, audit, id, losses[i]));
+  }
+  std::vector<RecordId> twice = audit.findings.duplicated;
+  std::erase_if(twice, [&](const RecordId& each) { return write_of(each).partition != id.index; });
+  if (!twice.empty()) out.push_back(explain_duplicates(inquiry, audit, id, twice));
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,105 @@
+"""ctl record and replay: the past that is made again agrees with what was seen at the time."""
+
+import json
+import re
+
+import pytest
+from harness import wait_for
+from web import Site
+
+
+def film_of(lab, path):
+    page = path.with_suffix(".html")
+    lab.ctl("replay", path, "--html", page)
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page.read_text())[1])
+
+
+def essence(scene):
+    """All but times, counts and the logs' lengths."""
+    brokers = [each | {"session": bool(each["session"])} for each in scene["brokers"]]
+    partitions = [
+        each | {"replicas": [(r["broker"], r["role"], r["leader"]) for r in each["replicas"]]}
+        for each in scene["partitions"]
+    ]
+    return brokers, partitions, scene["controller"], scene["controller_epoch"], scene["outage"]
+
+
+def test_every_state_that_was_seen_live_is_a_frame(lab, tmp_path):
+    lab.up("--brokers 4 --controller 4 --set zookeeper.session.timeout.ms=1500")
+    lab.ctl("topic create t --assignment 1:2:3,2:3:1")
+    site = Site(lab)
+    seen = []
+    for lines in (
+        "produce t --count 10",
+        "isolate 2 --from peers,registry",
+        "heal 2; slow 3 10ms --rate 1MB/s; disk 1 full --after 1GB",
+        "heal; kill 1",
+        "start 1; cut 3 1 --one-way; trap 2 ElectLeaders isolate",
+        "heal; pause 3",
+        "resume 3; reassign t-0 4,2 --wait; outage",
+        "heal; down; up",
+    ):
+        for line in [*lines.split("; "), "settle"]:
+            lab.ctl(line)
+        now = lab.status()["time_ms"]
+        seen.append(
+            wait_for(lambda now=now: (s := site.state()["scene"]) and s["time_ms"] > now and s)
+        )
+    lab.ctl("record", tmp_path / "r.rec")
+    frames = [frame["scene"] for frame in film_of(lab, tmp_path / "r.rec")["frames"]]
+    for scene in seen:
+        then = [frame for frame in frames if frame["time_ms"] <= scene["time_ms"]][-1]
+        assert essence(then) == essence(scene)
+    assert frames[-1]["partitions"] == seen[-1]["partitions"]
+
+
+def test_a_zombies_records_are_there_and_then_go(cluster, tmp_path):
+    for line in (
+        "produce ftest a b --partition 1",
+        "isolate 2 --from peers,registry",
+        "settle",
+        "produce ftest x y z --partition 1 --acks 1 --to 2",
+        "heal",
+        "settle",
+    ):
+        cluster.ctl(line)
+    cluster.ctl("record", tmp_path / "r.rec")
+    frames = [frame["scene"] for frame in film_of(cluster, tmp_path / "r.rec")["frames"]]
+    ends = [
+        p["replicas"][0]["end"] for f in frames for p in f["partitions"] if p["name"] == "ftest-1"
+    ]
+    assert max(ends) == 5 and ends[-1] == 2
+    assert (frames[-1]["clients"][0]["acked"], frames[-1]["clients"][0]["lost"]) == (5, 3)
+
+
+@pytest.fixture
+def recording(cluster, tmp_path):
+    cluster.ctl("produce ftest --count 9")
+    cluster.ctl("record", tmp_path / "r.rec")
+    return tmp_path / "r.rec"
+
+
+def test_damage_is_named_and_other_line_ends_are_none(cluster, recording):
+    whole = recording.read_bytes()
+    clean = film_of(cluster, recording)
+    recording.write_bytes(b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n\r\n"))
+    assert film_of(cluster, recording) == clean
+    for damaged, complaint in (
+        (whole[: len(whole) // 2], "its end is missing"),
+        (whole.replace(b"Broker 2", b"Broker 7"), "its checksum is wrong"),
+        (whole.replace(b'recording":1', b'recording":2'), "needs a newer ctl"),
+        (b"", "It is no recording"),
+        (b"\x00\xff" * 999, "It is no recording"),
+    ):
+        recording.write_bytes(damaged)
+        assert complaint in cluster.refused("replay", recording, status=2)
+    assert "no such file" in cluster.refused("replay nowhere.rec", status=2)
+
+
+def test_only_a_file_of_the_same_kind_is_written_over(cluster, recording, tmp_path):
+    cluster.ctl("record", recording)
+    notes = tmp_path / "notes.txt"
+    notes.write_text("mine")
+    assert "did not make it" in cluster.refused("record", notes, status=2)
+    assert "did not make it" in cluster.refused("replay", recording, "--html", recording, status=2)
+    assert notes.read_text() == "mine"

@@ -1,0 +1,371 @@
+"""ctl why names the true cause of each scenario: the first event of its chain, and the rule."""
+
+import os
+import signal
+
+import pytest
+from harness import wait_for
+from witness import ENDLESS_LAG, ENDLESS_SESSION, FTEST, PATIENT
+
+BEHIND = "cut 1,3 2 --one-way; produce ftest x --partition 1 --acks 1 --to 2"
+ZOMBIE = "isolate 2 --from peers,registry; settle"
+STALE = f"topic create t --assignment 2:3; stop 3; produce t a b {PATIENT}; kill 2; start 3; settle"
+REACH = "--set lab.reachability.check=true"
+
+# Name: (options of up, what is done, subject, finding, kinds in its chain from the first, words).
+SCENARIOS = {
+    "a dead leader's session lasts": (
+        ENDLESS_SESSION,
+        "kill 2",
+        "ftest-1",
+        "stalled",
+        "kill",
+        "Its session ends in",
+    ),
+    "a dead follower stalls acks=all": (
+        ENDLESS_SESSION,
+        "kill 2",
+        "ftest-0",
+        "acks-all-waits",
+        "kill",
+        "waits for it",
+    ),
+    "a leader is killed": (
+        "",
+        "kill 2; settle",
+        "ftest-1",
+        "leader",
+        "kill session-expired broker-left leader-elected",
+        "zookeeper.session.timeout.ms",
+    ),
+    "all are killed in turn": (
+        "--controller 3",
+        "kill 1; settle; kill 2; settle; kill 3; settle",
+        "ftest-0",
+        "offline",
+        "kill session-expired",
+        "ctl start 3",
+    ),
+    "the first to die is back": (
+        "--controller 3",
+        "kill 1; settle; kill 2; settle; kill 3; settle; start 1; settle",
+        "ftest-0",
+        "offline",
+        "start controller-elected partition-offline",
+        "ctl elect unclean ftest-0",
+    ),
+    "two of three are killed": (
+        "--controller 3",
+        "kill 1 2; settle",
+        "ftest-0",
+        "leader",
+        "kill session-expired leader-elected",
+        "Broker 3 leads",
+    ),
+    "a clean stop": (
+        "",
+        "stop 2",
+        "ftest-1",
+        "leader",
+        "stop shutdown-requested leader-elected",
+        "controlled.shutdown.enable",
+    ),
+    "the controller is killed": (
+        "",
+        "kill 1; settle",
+        "controller",
+        "controller",
+        "kill session-expired controller-elected",
+        "creates /controller first",
+    ),
+    "a restart inside the session": (
+        ENDLESS_SESSION,
+        "kill 2; fails start 2 --now",
+        "2",
+        "down",
+        "start start-refused",
+        "NodeExists",
+    ),
+    "leadership does not return": (
+        "",
+        "restart 2; settle",
+        "ftest-1",
+        "leader",
+        "stop leader-elected",
+        "ctl elect preferred",
+    ),
+    "a preferred election": (
+        "",
+        "restart 2; settle; elect preferred",
+        "ftest-1",
+        "leader",
+        "election-requested leader-elected",
+        "auto.leader.rebalance.enable",
+    ),
+    "a paused controller": (
+        "",
+        "pause 1; settle",
+        "1",
+        "zombie",
+        "pause session-expired controller-elected",
+        "old controller epoch",
+    ),
+    "the only bootstrap broker": (
+        "",
+        "kill 2; settle",
+        "2",
+        "down",
+        "kill",
+        "knows only its address",
+    ),
+    "the half-broker": (
+        "",
+        "isolate 2 --inbound",
+        "ftest-1",
+        "still-leads",
+        "isolate",
+        "Nobody tests its port",
+    ),
+    "its followers were behind": (
+        "",
+        f"{BEHIND}; isolate 2 --inbound; settle",
+        "ftest-1",
+        "outside-isr",
+        "cut isr-shrink-proposed isr-shrunk",
+        "replica.lag.time.max.ms",
+    ),
+    "its partition is idle": (
+        "",
+        "isolate 2 --inbound; settle",
+        "ftest-1",
+        "still-in-isr",
+        "isolate",
+        "lacks no record",
+    ),
+    "idle, under the old rule": (
+        "--set lab.history.drop.idle.followers=true",
+        "isolate 2 --inbound; expect isr:ftest-1 == 2 within 20s",
+        "ftest-1",
+        "outside-isr",
+        "isolate isr-shrunk",
+        "lab.history.drop.idle.followers",
+    ),
+    "it is the controller": (
+        f"--controller 2 {ENDLESS_LAG}",
+        f"{BEHIND}; isolate 2 --inbound",
+        "ftest-1",
+        "still-in-isr",
+        "cut",
+        "the leader cannot reach it",
+    ),
+    "it is elected and never told": (
+        "--controller 3",
+        "isolate 2 --inbound; kill 1; settle",
+        "ftest-0",
+        "leader-not-told",
+        "isolate kill leader-elected",
+        "elects nobody else",
+    ),
+    "the reachability check": (
+        REACH,
+        "isolate 2 --inbound; expect leader:ftest-1 == 3 within 20s",
+        "ftest-1",
+        "leader",
+        "isolate reachability-reported leader-elected",
+        "lab.reachability.check",
+    ),
+    "a zombie": (
+        "",
+        ZOMBIE,
+        "ftest-1",
+        "zombie",
+        "isolate session-expired leader-elected",
+        "acks=1",
+    ),
+    "a zombie's writes": (
+        "",
+        f"{ZOMBIE}; produce ftest x --partition 1 --acks 1 --to 2; heal; settle",
+        "ftest-1",
+        "lost",
+        "isolate leader-elected log-truncated",
+        "Write with acks=all",
+    ),
+    "cut from its peers": (
+        ENDLESS_LAG,
+        "isolate 2 --from peers",
+        "ftest-1",
+        "still-in-isr",
+        "isolate",
+        "Only the controller may change an ISR",
+    ),
+    "a slow follower": (
+        "",
+        "slow 3 1h; produce ftest a --partition 0 --acks 1; expect isr:ftest-0 lacks 3 within 20s",
+        "ftest-0",
+        "outside-isr",
+        "slow isr-shrunk",
+        "cannot keep up",
+    ),
+    "an outage": ("", "outage; kill 2", "ftest-1", "outage", "outage", "nobody is elected"),
+    "below the minimum": (
+        "",
+        "config topic ftest min.insync.replicas=2; stop 2 3",
+        "ftest-0",
+        "acks-all-refused",
+        "",
+        "min.insync.replicas is 2",
+    ),
+    "a stale replica is up": (
+        "",
+        STALE,
+        "t-0",
+        "offline",
+        "kill session-expired partition-offline",
+        "ctl start 2",
+    ),
+    "an unclean election": (
+        "",
+        f"{STALE}; elect unclean t-0; start 2; settle",
+        "t-0",
+        "lost",
+        "election-requested leader-elected log-truncated",
+        "never had them",
+    ),
+    "a wiped last member": (
+        "",
+        f"{STALE}; wipe 2; start 2; settle",
+        "t-0",
+        "lost",
+        "wipe start leader-elected",
+        "not what is on their disks",
+    ),
+    "a power cut": (
+        "",
+        f"topic create t --assignment 2:3; produce t a {PATIENT}; powercut 2 3; start 2 3; settle",
+        "t-0",
+        "lost",
+        "powercut became-leader",
+        "flush.messages",
+    ),
+    "a full disk": (
+        "",
+        "disk 2 full; fails produce ftest x --partition 1 --to 2; settle",
+        "ftest-1",
+        "leader",
+        "disk broker-halted session-expired leader-elected",
+        "KAFKA_STORAGE_ERROR",
+    ),
+    "a lost reply": (
+        "",
+        f"trap 2 Produce hangup --after; produce ftest x --partition 1 {PATIENT}",
+        "ftest-1",
+        "duplicated",
+        "trap trap-sprung",
+        "idempotence",
+    ),
+    "a trap kills": (
+        "",
+        "trap 2 Produce kill; fails produce ftest x --partition 1 --to 2; settle",
+        "2",
+        "down",
+        "trap trap-sprung",
+        "The trap springs",
+    ),
+    "a new address": (
+        "",
+        "stop 2; start 2 --port auto",
+        "2",
+        "registered",
+        "start broker-registered",
+        "registers at 127.0.0.1",
+    ),
+    "another's log folder": (
+        "",
+        "stop 2 3; swap 2 3; fails start 2",
+        "2",
+        "down",
+        "start start-refused",
+        "InconsistentBrokerId",
+    ),
+    "a replacement is copying": (
+        "",
+        "produce ftest --count 9; start 4; cut 4 1 --one-way; reassign ftest-0 1,2,4",
+        "ftest-0",
+        "outside-isr",
+        "reassignment-requested reassignment-started",
+        "cannot keep up",
+    ),
+    "a rack is lost": (
+        "--racks a,b,b",
+        "topic create t --assignment 2:3; kill rack:b; settle",
+        "t-0",
+        "offline",
+        "kill session-expired",
+        "All its replicas are in rack b",
+    ),
+    "a coordinator is killed": (
+        "--set offsets.topic.num.partitions=1",
+        f"consume ftest --group g {PATIENT}; kill coordinator:g; settle",
+        "__consumer_offsets-0",
+        "leader",
+        "kill session-expired leader-elected",
+        "leads __consumer_offsets-0",
+    ),
+    "a restart that does not wait": (
+        "--set min.insync.replicas=2",
+        "stop 2; produce ftest a --partition 0; cut 2 1 --one-way; start 2; stop 3",
+        "ftest-0",
+        "acks-all-refused",
+        "",
+        "Its ISR is 1",
+    ),
+}
+
+
+def finding(lab, subject, about):
+    findings = lab.json("why", subject)["findings"]
+    return next((each for each in findings if each["about"] == about), None)
+
+
+def kinds_in(found):
+    return [step["event"]["kind"] for step in found["chain"]]
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_why_names_the_cause(lab, name):
+    options, story, subject, about, kinds, words = SCENARIOS[name]
+    lab.up(options)
+    lab.script("\n".join([FTEST, *story.split("; ")]))
+    found = wait_for(lambda: finding(lab, subject, about), about)
+    chain = iter(kinds_in(found))
+    assert kinds_in(found)[:1] == kinds.split()[:1]
+    assert all(kind in chain for kind in kinds.split()), kinds_in(found)
+    assert words in str(found) and found["outside_cause"] is None
+    assert words in " ".join(lab.ctl("why", subject).stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("sent", "words"),
+    [
+        (signal.SIGKILL, "Broker 2 was killed from outside the lab"),
+        (signal.SIGSTOP, "Broker 2 got SIGSTOP from outside the lab"),
+        (signal.SIGTERM, "Broker 2 got SIGTERM or SIGINT from outside the lab"),
+    ],
+)
+def test_a_real_signal_is_named_and_an_older_action_is_not_blamed(cluster, sent, words):
+    for line in ("kill 2", "start 2", "settle", "elect preferred", "pause 2", "resume 2", "settle"):
+        cluster.ctl(line)
+    cluster.expect("leader:ftest-1 == 2")
+    os.kill(cluster.broker(2)["pid"], sent)
+    cluster.expect("leader:ftest-1 == 3 within 20s")
+    cluster.ctl("settle")
+    found = finding(cluster, "ftest-1", "leader")
+    assert words in found["outside_cause"]
+    assert all(step["event"]["actor"] != "ctl" for step in found["chain"])
+    assert words in " ".join(cluster.ctl("why 2").stdout.split())
+
+
+def test_a_slip_gets_a_suggestion(cluster):
+    assert "Did you mean 'ftest'?" in cluster.refused("why ftset-0")
+    assert "neither a partition" in cluster.refused("why ftest", status=2)
+    assert "no broker 9" in cluster.refused("why 9")

@@ -1,0 +1,30 @@
+"""`ctl web`, and plain HTTP requests to it."""
+
+import http.client
+import json
+from urllib.parse import urlencode, urlsplit
+
+
+class Site:
+    def __init__(self, lab, *words):
+        self.process = lab.spawn(lab.command("web --timing fast", *words))
+        self.url = self.process.stdout.readline().strip()
+        address = urlsplit(self.url)
+        self.host, self.port, self.token = address.netloc, address.port, address.fragment
+
+    def request(self, method, path, headers=(), source="127.0.0.1", **query):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, 60, (source, 0))
+        connection.request(method, f"{path}?{urlencode(query)}", headers=dict(headers))
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+
+    def state(self, **query):
+        return json.loads(self.request("GET", "/state", **query)[1])
+
+    def command(self, line):
+        headers = {"X-Brokerlab-Token": self.token}
+        return json.loads(self.request("POST", "/command", headers, line=line)[1])
+
+    def close(self):
+        self.process.terminate()
+        assert self.process.wait(30) == 0
