@@ -44,6 +44,18 @@ void explain_office(const Inquiry& inquiry, const BrokerStatus& broker, Explanat
                  "brokers refuse an old controller epoch."});
 }
 
+void explain_claims(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out) {
+  for (const auto& [name, topic] : inquiry.cluster.topics) {
+    for (const PartitionStatus& partition : topic.partitions) {
+      if (partition.leader() == broker.id ||
+          !contains(inquiry.cluster.claimants(partition.partition), broker.id)) {
+        continue;
+      }
+      return out.push_back(explain_zombie(inquiry, partition, broker.id));  // One stands for all.
+    }
+  }
+}
+
 void explain_faults(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out) {
   const shm::FaultTable& table = inquiry.cluster.faults;
   std::set<EventId> causes;
@@ -135,6 +147,7 @@ void explain_broker(const Inquiry& inquiry, const BrokerStatus& broker, Explanat
   }
   explain_faults(inquiry, broker, out);
   explain_office(inquiry, broker, out);
+  explain_claims(inquiry, broker, out);
   if (broker.registered && broker.process) out.push_back(explain_service(inquiry, broker));
 }
 

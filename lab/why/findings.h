@@ -16,6 +16,8 @@ void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, E
 void explain_broker(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out);
 void explain_outage(const Inquiry& inquiry, Explanation& out);
 
+[[nodiscard]] Finding explain_zombie(const Inquiry& inquiry, const PartitionStatus& partition,
+                                     BrokerId zombie);
 // Why a broker that is registered does not renew its session, with how long that has left.
 [[nodiscard]] Finding explain_silence(const Inquiry& inquiry, const BrokerStatus& broker);
 

@@ -87,16 +87,26 @@ std::optional<Finding> explain_untold(const Inquiry& inquiry, const PartitionSta
       fmt::format("ctl heal {0}, or end its session: ctl kill {0}", leader)};
 }
 
+// Null if any registered follower can reach the leader: the others' trouble is then their own.
+const shm::Fault* cut_from_followers(const Snapshot& cluster, const PartitionStatus& partition) {
+  const shm::Fault* cut = nullptr;
+  for (const BrokerId id : without(partition.assignment.replicas, partition.leader())) {
+    if (!contains(cluster.live(), id)) continue;
+    cut = cluster.faults.find_cut(raw(id), raw(partition.leader()));
+    if (cut == nullptr) break;
+  }
+  return cut;
+}
+
 std::optional<Finding> explain_unreachable(const Inquiry& inquiry,
                                            const PartitionStatus& partition) {
   const auto& [topic, index] = partition.partition;
   const BrokerId leader = partition.leader();
   const shm::Fault* cut = inquiry.cluster.faults.find_cut(shm::kClients, raw(leader));
-  std::string who = "No client can";
-  for (const BrokerId follower : without(partition.assignment.replicas, leader)) {
-    if (cut != nullptr) break;
-    cut = inquiry.cluster.faults.find_cut(raw(follower), raw(leader));
-    if (cut != nullptr) who = fmt::format("Broker {} cannot", follower);
+  const char* who = "No client can";
+  if (cut == nullptr) {
+    cut = cut_from_followers(inquiry.cluster, partition);
+    if (cut != nullptr) who = "No follower can";
   }
   if (cut == nullptr &&
       probe_leader(inquiry.context, inquiry.cluster, leader, topic, {index}).empty()) {
@@ -118,21 +128,6 @@ std::optional<Finding> explain_unreachable(const Inquiry& inquiry,
                            : "It is alone in the ISR, so to kill it takes the partition offline.")};
 }
 
-Finding explain_zombie(const Inquiry& inquiry, const PartitionStatus& partition, BrokerId zombie) {
-  return {
-      "zombie",
-      fmt::format("Broker {} still believes that it leads {}.", zombie,
-                  to_string(partition.partition)),
-      inquiry.chain_to(last_change_of_leader(inquiry, partition.partition)),
-      "A leader steps down only when the controller tells it to, and the controller does not "
-      "talk to a broker that has no session or that it cannot reach. It acknowledges acks=1 "
-      "writes, which will be lost. It cannot acknowledge acks=all: its followers have left, "
-      "and it may not shrink the ISR.",
-      fmt::format("ctl {} {}. It then hears of the new leader, and truncates its log.",
-                  inquiry.cluster.broker(zombie).state == ProcessState::kPaused ? "resume" : "heal",
-                  zombie)};
-}
-
 Finding explain_election(const Inquiry& inquiry, const PartitionStatus& partition) {
   const std::string name = to_string(partition.partition);
   Finding finding{"leader", fmt::format("Broker {} leads {}.", partition.leader(), name),
@@ -150,6 +145,21 @@ Finding explain_election(const Inquiry& inquiry, const PartitionStatus& partitio
 }
 
 }  // namespace
+
+Finding explain_zombie(const Inquiry& inquiry, const PartitionStatus& partition, BrokerId zombie) {
+  return {
+      "zombie",
+      fmt::format("Broker {} still believes that it leads {}.", zombie,
+                  to_string(partition.partition)),
+      inquiry.chain_to(last_change_of_leader(inquiry, partition.partition)),
+      "A leader steps down only when the controller tells it to, and the controller does not "
+      "talk to a broker that has no session or that it cannot reach. It acknowledges acks=1 "
+      "writes, which will be lost. It cannot acknowledge acks=all: its followers have left, "
+      "and it may not shrink the ISR.",
+      fmt::format("ctl {} {}. It then hears of the new leader, and truncates its log.",
+                  inquiry.cluster.broker(zombie).state == ProcessState::kPaused ? "resume" : "heal",
+                  zombie)};
+}
 
 void explain_leadership(const Inquiry& inquiry, const PartitionStatus& partition,
                         Explanation& out) {

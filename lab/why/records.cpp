@@ -69,13 +69,12 @@ Finding explain_loss(const Inquiry& inquiry, const Audit& audit, const TopicPart
   } else if (unclean) {
     finding.reason = "The new leader was not in the ISR, and never had them.";
   } else if (acks >= 0) {
-    finding.reason = "That is answered before any follower has them, so they were not committed.";
+    finding.reason = "Such a write does not wait for the followers, and was never committed.";
     finding.remedy = "Write with acks=all.";
   }
   if (cut == nullptr && erasure == nullptr && acks != 0) {
     finding.reason += fmt::format(
-        " They are still in the log of broker {}, which will cut them off when it next follows.",
-        taker);
+        " Broker {} still has it all, and will cut it off when it next follows.", taker);
   }
   return finding;
 }

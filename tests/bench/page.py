@@ -7,6 +7,8 @@ import re
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from pathlib import Path
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[1] / each) for each in ("cluster", "page")]
@@ -26,11 +28,12 @@ NOTE_CHANGES = """() => new MutationObserver(() => {
 
 
 def view(site, over):
-    seen = {}
+    connection = HTTPConnection(site.host)
+    run, version = "", 0
     while not over.is_set():
-        answer = site.request("GET", "/state", **seen)[1]
+        connection.request("GET", f"/state?run={run}&after={version}")
+        answer = connection.getresponse().read().decode()
         run, version = re.match(r'{"run":"(\w+)","version":(\d+)', answer).groups()
-        seen = {"run": run, "after": version}
 
 
 def delays_ms(lab, page):
@@ -50,15 +53,13 @@ def resident_mb(pid):
     return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1000
 
 
-with new_lab() as lab:
+with new_lab() as lab, ThreadPoolExecutor(VIEWERS) as pool:
     lab.ctl("up --ports auto")
     lab.ctl("topic create t --partitions 3")
     lab.ctl("load start t")
     site = Site(lab)
     over = threading.Event()
-    viewers = [threading.Thread(target=view, args=(site, over)) for _ in range(VIEWERS - 1)]
-    for viewer in viewers:
-        viewer.start()
+    viewers = [pool.submit(view, site, over) for _ in range(VIEWERS - 1)]
     try:
         with chromium() as browser:
             page = browser.new_page(viewport=PROJECTOR)
@@ -77,4 +78,4 @@ with new_lab() as lab:
     finally:
         over.set()
         for viewer in viewers:
-            viewer.join()
+            viewer.result()

@@ -365,6 +365,12 @@ def test_a_real_signal_is_named_and_an_older_action_is_not_blamed(cluster, sent,
     assert words in " ".join(cluster.ctl("why 2").stdout.split())
 
 
+def test_the_heir_of_a_zombie_is_not_blamed_for_the_cut(cluster):
+    cluster.script(ZOMBIE.replace("; ", "\n"))
+    assert finding(cluster, "ftest-1", "still-leads") is None
+    assert "still believes that it leads ftest-1" in finding(cluster, "2", "zombie")["text"]
+
+
 def test_a_slip_gets_a_suggestion(cluster):
     assert "Did you mean 'ftest'?" in cluster.refused("why ftset-0")
     assert "neither a partition" in cluster.refused("why ftest", status=2)
