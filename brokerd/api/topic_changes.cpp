@@ -72,6 +72,7 @@ void handle_create_partitions(Services services, GrowCall::Pointer call) {
     for (std::size_t i = 0; i < plans.size(); ++i) {
       auto& result = call->response.topics[i];
       if (const auto moving = check_not_moving(decision.cluster, result.name)) {
+        result.error = Error::kNone;  // As in Kafka, this comes before any other objection.
         set_refusal(result, moving);
       }
       if (result.error != Error::kNone || call->request.validate_only) continue;

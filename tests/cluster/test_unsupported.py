@@ -27,7 +27,7 @@ def test_transactions(single):
 @pytest.mark.parametrize(
     ("security", "complaint"),
     [
-        ({"security_protocol": "SSL"}, "SSL handshake failed"),
+        ({"security_protocol": "SSL"}, "alert handshake failure"),
         (
             {"security_protocol": "SASL_PLAINTEXT", "sasl_mechanism": "PLAIN"}
             | {"sasl_username": "student", "sasl_password": "unused"},
