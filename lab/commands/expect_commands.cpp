@@ -14,6 +14,9 @@
 namespace brokerlab::lab {
 namespace {
 
+// Of each journal. One failover of __consumer_offsets alone takes some 50 KB.
+constexpr std::int64_t kEvidenceBytes = std::int64_t{2} << 20;
+
 // Long enough for a watch to fire and for its first effect to be posted.
 constexpr Milliseconds kSettledAfter{100};
 
@@ -76,7 +79,7 @@ class Expectation {
       message += fmt::format(" and {} was {}", printable(arguments_.text("VALUE")), wanted_);
     }
     message += seen_.detail.empty() ? "." : ". " + seen_.detail;
-    const Timeline timeline = recent_events(context_.lab());
+    const Timeline timeline = TimelineReader(context_.lab(), kEvidenceBytes).read();
     const Timeline story =
         events_behind(timeline, [this](const JournalEntry& entry) { return bears_on_it(entry); });
     if (!story.empty()) message += "\nWhat led here:";

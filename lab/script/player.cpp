@@ -66,6 +66,7 @@ void Player::play(const Step& step, int line) {
     case Step::Kind::kKafka:
     case Step::Kind::kProduction:
     case Step::Kind::kKraft:
+    case Step::Kind::kNext:
     case Step::Kind::kSkipped:
       break;
   }

@@ -26,6 +26,9 @@ void Recap::add(const Step& step, int line) {
     case Step::Kind::kKraft:
       kraft_.push_back({line, printable(step.text)});
       break;
+    case Step::Kind::kNext:
+      next_.push_back({line, printable(step.text)});
+      break;
     case Step::Kind::kLesson:
       break;
     default:
@@ -37,7 +40,7 @@ void Recap::add(const Step& step, int line) {
 std::vector<Cue> Recap::cues() const {
   std::vector<Cue> cues;
   if (!wanted_) return cues;
-  const auto add_part = [&](const char* heading, const char* field,
+  const auto add_part = [&](const char* heading, const char* field, Cue::Kind kind,
                             const std::vector<Entry>& entries) {
     if (entries.empty()) return;
     const int first = entries[0].line;
@@ -47,8 +50,7 @@ std::vector<Cue> Recap::cues() const {
       const bool is_command = !on_kafka.empty();
       const Json value =
           is_command ? Json::object({{"ctl", text}, {"kafka", on_kafka}}) : Json(text);
-      cues.push_back({is_command ? Cue::Kind::kKafkaCommand : Cue::Kind::kAdvice, line, text,
-                      Json::object({{"line", line}, {field, value}}), on_kafka});
+      cues.push_back({kind, line, text, Json::object({{"line", line}, {field, value}}), on_kafka});
     }
   };
   std::vector<Entry> commands;
@@ -57,9 +59,10 @@ std::vector<Cue> Recap::cues() const {
     if (!command.on_kafka.empty() && told.insert(command.on_kafka).second)
       commands.push_back(command);
   }
-  add_part("In production", "production", production_);
-  add_part("The same steps on Kafka", "kafka", commands);
-  add_part("What KRaft changes", "kraft", kraft_);
+  add_part("In production", "production", Cue::Kind::kAdvice, production_);
+  add_part("The same steps on Kafka", "kafka", Cue::Kind::kKafkaCommand, commands);
+  add_part("What KRaft changes", "kraft", Cue::Kind::kAdvice, kraft_);
+  add_part("Your turn", "next", Cue::Kind::kSay, next_);
   return cues;
 }
 

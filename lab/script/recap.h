@@ -12,7 +12,7 @@ namespace brokerlab::lab {
 class Recap {
  public:
   void add(const Step& step, int line);
-  // None, unless the script has a `lesson`, `production`, `kafka` or `kraft` line.
+  // None, unless the script has a `lesson`, `production`, `kafka`, `kraft` or `next` line.
   [[nodiscard]] std::vector<Cue> cues() const;
 
  private:
@@ -26,6 +26,7 @@ class Recap {
   std::vector<Entry> production_;
   std::vector<Entry> commands_;
   std::vector<Entry> kraft_;
+  std::vector<Entry> next_;
 };
 
 }  // namespace brokerlab::lab

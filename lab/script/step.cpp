@@ -102,6 +102,7 @@ Step plain_step(std::string_view line, const Variables& variables) {
   if (first == "fails") return fails_step(read_words(rest, variables));
   if (first == "kafka") return prose_step(Step::Kind::kKafka, first, prose());
   if (first == "production") return prose_step(Step::Kind::kProduction, first, prose());
+  if (first == "next") return prose_step(Step::Kind::kNext, first, prose());
   if (first == "kraft") return prose_step(Step::Kind::kKraft, first, prose());
   // These two are read before any variable has a value.
   if (first == "lesson") return {.kind = Step::Kind::kLesson, .heading = parse_heading(line)};
@@ -175,7 +176,7 @@ Heading parse_heading(std::string_view line) {
 const std::vector<std::string>& script_words() {
   static const std::vector<std::string> words = {"say",   "ask",        "let",     "wait",
                                                  "fails", "when",       "section", "lesson",
-                                                 "kafka", "production", "kraft"};
+                                                 "kafka", "production", "kraft",   "next"};
   return words;
 }
 

@@ -31,6 +31,7 @@ struct Step {
     kKafka,       // `text`: how the command before it is done on real Kafka.
     kProduction,  // `text`: advice for the lesson's end.
     kKraft,       // `text`: what KRaft changes, for the lesson's end.
+    kNext,        // `text`: what to do afterwards, for the very end.
     kSkipped,     // A `when` that does not hold.
   };
   Kind kind = Kind::kCommand;

@@ -49,7 +49,7 @@ def start_busy(lab, runner):
 def test_the_first_lesson(runner):
     command = [BIN / "ctl", "run", "failover", "--timing", "fast"]
     text = run(command, env=runner.environment).stdout
-    assert "ok: lost:demo is 0" in text and "ctl up" in text.split("lost:demo")[-1]
+    assert "ok: lost:demo is 0" in text and "ctl up" in "".join(text.splitlines()[-8:])
     assert "The controller elects broker 2" in text
     assert runner.leftovers() == []
 
