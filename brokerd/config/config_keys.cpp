@@ -93,6 +93,7 @@ constexpr ConfigKey kConfigKeys[] = {
     flag_key("auto.create.topics.enable", "true"),
     flag_key("delete.topic.enable", "true"),
     int_key("producer.id.expiration.ms", "86400000", 1),
+    int_key("producer.id.expiration.check.interval.ms", "600000", 1),
     per_topic("max.message.bytes", int_key("message.max.bytes", "1048588", 0)),
     per_topic("segment.bytes", int_key("log.segment.bytes", "1073741824", 14)),
     per_topic("index.interval.bytes", int_key("log.index.interval.bytes", "4096", 0)),

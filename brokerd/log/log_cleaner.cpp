@@ -7,20 +7,28 @@ LogCleaner::LogCleaner(Platform platform, const Settings& settings, LogManager& 
       settings_(settings),
       logs_(logs),
       retention_check_(platform.clock),
+      producer_check_(platform.clock),
       compaction_check_(platform.clock) {
   retention_check_.repeat(settings.milliseconds("log.retention.check.interval.ms"),
                           [this] { apply_retention(); });
+  producer_check_.repeat(settings.milliseconds("producer.id.expiration.check.interval.ms"),
+                         [this] { forget_silent_producers(); });
   if (settings.flag("log.cleaner.enable")) compact_next();
 }
 
 void LogCleaner::apply_retention() {
   const std::int64_t now_ms = platform_.clock.unix_time_ms();
-  const std::int64_t producers_expire_ms = settings_.number("producer.id.expiration.ms");
   for (const auto& [id, log] : logs_.logs()) {
     log->raise_start(
         retained_from(log->summarize_segments(), log->high_watermark(), log->config(), now_ms));
-    log->producers().forget_silent_since(now_ms - producers_expire_ms);
   }
+}
+
+// Silence goes by the timestamps in a producer's own records, which may be old or missing.
+void LogCleaner::forget_silent_producers() {
+  const std::int64_t since_ms =
+      platform_.clock.unix_time_ms() - settings_.number("producer.id.expiration.ms");
+  for (const auto& [id, log] : logs_.logs()) log->producers().forget_silent_since(since_ms);
 }
 
 void LogCleaner::compact_next() {

@@ -13,6 +13,7 @@ class LogCleaner {
 
  private:
   void apply_retention();
+  void forget_silent_producers();
   void compact_next();
 
   Platform platform_;
@@ -21,6 +22,7 @@ class LogCleaner {
   std::optional<Compaction> compaction_;
   TopicPartition compacted_last_;  // Each pass goes through the logs in order.
   Timer retention_check_;
+  Timer producer_check_;
   Timer compaction_check_;
 };
 

@@ -1,6 +1,8 @@
 // get, expect and settle: asking the cluster, and waiting for it.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "brokerd/base/text.h"
 #include "lab/brokers/pending.h"
 #include "lab/cluster/timeline.h"
@@ -80,8 +82,13 @@ class Expectation {
     }
     message += seen_.detail.empty() ? "." : ". " + seen_.detail;
     const Timeline timeline = TimelineReader(context_.lab(), kEvidenceBytes).read();
-    const Timeline story =
-        events_behind(timeline, [this](const JournalEntry& entry) { return bears_on_it(entry); });
+    const auto of_its_group = [this](const JournalEntry& entry) {
+      return group_of(entry.event) == query_.subject.name;
+    };
+    const bool is_of_group = std::ranges::any_of(timeline, of_its_group);
+    const Timeline story = events_behind(timeline, [&](const JournalEntry& entry) {
+      return is_of_group ? of_its_group(entry) : bears_on_it(entry);
+    });
     if (!story.empty()) message += "\nWhat led here:";
     for (const JournalEntry& entry : story) message += "\n" + format_event_wrapped(entry);
     if (const auto change = pending_change(cluster_)) {
@@ -97,7 +104,7 @@ class Expectation {
   [[nodiscard]] bool bears_on_it(const JournalEntry& entry) const {
     const Subject& subject = query_.subject;
     const auto& partition = entry.event.partition;
-    if (subject.topic.empty()) return !partition || group_of(entry.event) == subject.name;
+    if (subject.topic.empty()) return !partition;
     if (!partition || partition->topic != subject.topic) return false;
     return subject.partition.topic.empty() || *partition == subject.partition;
   }

@@ -88,3 +88,14 @@ def test_producer_ids_never_repeat_across_brokers_and_controllers(cluster):
     cluster.ctl("restart 2")
     ids += [new_id(broker) for broker in (1, 2, 3)]
     assert len(set(ids)) == len(ids)
+
+
+@pytest.mark.parametrize(("check_ms", "is_forgotten"), [(600_000, False), (20, True)])
+def test_a_producer_with_no_timestamps_is_forgotten_only_at_its_own_check(
+    lab, check_ms, is_forgotten
+):
+    lab.up(f"--brokers 1 --set producer.id.expiration.check.interval.ms={check_ms}")
+    lab.ctl("topic create ftest")
+    assert send(lab, 1, 0) == (0, 0)
+    lab.expect("live == 1 for 1.2s")  # Retention has been applied twice by now.
+    assert send(lab, 1, 0) == (0, 1 if is_forgotten else 0)
