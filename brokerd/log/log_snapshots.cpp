@@ -25,12 +25,14 @@ void Log::save_snapshot() {
   platform_.disk.replace_later(snapshot_path(end()), producers_.format());
 }
 
-// One for each segment is kept, and the latest.
+// One for each segment is kept, and the latest. But one from before the first segment misses the
+// batches between, and would make a leader refuse that producer's next sequence number for ever.
 void Log::drop_useless_snapshots() {
   std::vector<Offset> useless;
   const auto past_end = snapshots_.upper_bound(end());
   for (auto at = snapshots_.begin(); at != snapshots_.end(); ++at) {
-    if (!segments_.contains(*at) && std::next(at) != past_end) useless.push_back(*at);
+    const bool is_latest = std::next(at) == past_end && *at >= segments_.begin()->first;
+    if (!segments_.contains(*at) && !is_latest) useless.push_back(*at);
   }
   // One that was written after its removal would vouch for batches that are gone.
   if (past_end != snapshots_.end()) platform_.disk.finish_background_work();

@@ -148,7 +148,8 @@ void ReplicaFetcher::truncate(Partition& partition, Offset offset, const std::st
   const Offset old_end = log.end();
   const Offset old_high_watermark = log.high_watermark();
   log.truncate_to(std::max(offset, Offset{0}));
-  if (log.end() == old_end) return;
+  // A failed disk reads as empty and is left as it was, so nothing has been cut.
+  if (log.end() == old_end || broker_.platform.disk.failure()) return;
   logs_.checkpoint_soon();
   const std::int64_t committed = std::max<std::int64_t>(old_high_watermark - log.end(), 0);
   broker_.platform.journal.record(

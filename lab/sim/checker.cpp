@@ -13,10 +13,10 @@ std::int64_t number_in(const Event& event, std::string_view name) {
   return std::get<std::int64_t>(std::ranges::find(event.facts, name, &Fact::name)->value);
 }
 
-Offset high_watermark_in(const std::optional<BrokerView>& view, const TopicPartition& partition) {
-  if (!view) return Offset{0};
+ReplicaView replica_in(const std::optional<BrokerView>& view, const TopicPartition& partition) {
+  if (!view) return {};
   const auto replica = std::ranges::find(view->replicas, partition, &ReplicaView::partition);
-  return replica == view->replicas.end() ? Offset{0} : replica->high_watermark;
+  return replica == view->replicas.end() ? ReplicaView{} : *replica;
 }
 
 }  // namespace
@@ -65,20 +65,28 @@ void Checker::check_records(const TopicPartition& partition,
   }
   for (const auto& [offset, value] : consumer.read())
     witness(partition, offset, value, "the consumer");
+  // A leader cannot tell where logs part below its own start. As in Kafka, a follower may keep
+  // other records there, and its start then moves past them.
+  Offset& retained_from = retained_from_[partition];
+  for (const BrokerId broker : cluster_.ids()) {
+    retained_from = std::max(retained_from, replica_in(cluster_.view(broker), partition).log_start);
+  }
   std::map<BrokerId, StoredLog> logs;
   for (const BrokerId broker : cluster_.ids()) {
-    const Offset high_watermark = high_watermark_in(cluster_.view(broker), partition);
+    const ReplicaView replica = replica_in(cluster_.view(broker), partition);
     const std::string name = actor_name(broker);
     logs[broker] = log_on(cluster_.drive(broker), partition);
     for (const auto& [offset, value] : logs[broker].values) {
-      if (offset < high_watermark) witness(partition, offset, value, name);
+      if (offset < retained_from || offset >= replica.high_watermark) continue;
+      witness(partition, offset, value, name);
     }
   }
   const BrokerList isr = cluster_.state(partition)->isr;
   for (const BrokerId member : isr) {
     const auto& [start, held] = logs[member];
     for (const auto& [offset, value] : committed_[partition]) {
-      if (offset < start || !value.starts_with(idempotent_producer.name())) continue;
+      if (offset < std::max(start, retained_from) || !value.starts_with(idempotent_producer.name()))
+        continue;
       if (held.contains(offset) && held.at(offset) == value) continue;
       throw Violation(fmt::format("Broker {} is in the ISR of {}, but lacks '{}', committed at {}.",
                                   member, to_string(partition), value, offset));

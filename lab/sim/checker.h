@@ -46,6 +46,7 @@ class Checker {
   std::map<std::string, std::string> holders_;  // By office.
   std::set<std::string> registered_;            // Since their latest start.
   std::map<TopicPartition, Values> committed_;
+  std::map<TopicPartition, Offset> retained_from_;  // The highest log start of any replica.
 };
 
 }  // namespace brokerlab::sim

@@ -73,9 +73,8 @@ Timeline with_cut(const Inquiry& inquiry, Timeline chain, const shm::Fault* cut)
   return chain;
 }
 
-std::optional<Finding> explain_untold(const Inquiry& inquiry, const PartitionStatus& partition) {
+Finding explain_untold(const Inquiry& inquiry, const PartitionStatus& partition) {
   const BrokerId leader = partition.leader();
-  if (contains(inquiry.cluster.claimants(partition.partition), leader)) return std::nullopt;
   return Finding{
       "leader-not-told",
       fmt::format("Broker {} has been elected for {}, and has not heard of it.", leader,
@@ -173,10 +172,10 @@ void explain_leadership(const Inquiry& inquiry, const PartitionStatus& partition
     Finding& finding = out.emplace_back(explain_silence(inquiry, leader));
     finding.about = "stalled";
     finding.text += fmt::format(" Until then it leads {}.", to_string(partition.partition));
-  } else if (auto finding = explain_untold(inquiry, partition)) {
-    out.push_back(std::move(*finding));
-  } else if ((finding = explain_unreachable(inquiry, partition))) {
-    out.push_back(std::move(*finding));
+  } else if (!contains(cluster.claimants(partition.partition), leader.id)) {
+    out.push_back(explain_untold(inquiry, partition));
+  } else if (const auto finding = explain_unreachable(inquiry, partition)) {
+    out.push_back(*finding);
   }
   out.push_back(explain_election(inquiry, partition));
 }

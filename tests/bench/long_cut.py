@@ -3,11 +3,13 @@
 Usage: long_cut.py [--minutes 10] [--samples 10] [--rate 100] [--fault NAME]...
 
 Each fault gets a lab of its own, with a load at acks=all and one at acks=1. They run side by side.
-BROKERLAB_BUILD names the build. A cell is resident memory in MiB, then open descriptors.
+BROKERLAB_BUILD names the build. A cell is resident memory in MiB, then open sockets. Files are
+left out: a broker opens an index late, and keeps at most 256 files open.
 It exits with 1 if a process still grows in the second half of the run, or a lab does not recover.
 """
 
 import argparse
+import contextlib
 import signal
 import sys
 import tempfile
@@ -27,7 +29,7 @@ FAULTS = {
 LOADS = {"safe": "all", "quick": "1"}
 # The allocator and reconnecting clients move the figures by less than this.
 GROWTH_MIB_MAX = 1.0
-GROWTH_DESCRIPTORS_MAX = 8
+GROWTH_SOCKETS_MAX = 8
 
 
 def name_of(lab, pid):
@@ -37,13 +39,21 @@ def name_of(lab, pid):
     return str(pid)
 
 
+def sockets_of(pid):
+    count = 0
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with contextlib.suppress(OSError):  # It was closed meanwhile.
+            count += descriptor.is_socket()
+    return count
+
+
 def measure(lab):
-    """For each of its processes, resident MiB and open descriptors."""
+    """For each of its processes, resident MiB and open sockets."""
     usage = {}
     for pid in processes_under(lab.folder):
         status = Path(f"/proc/{pid}/status").read_text()
         resident = int(status.partition("VmRSS:")[2].split()[0]) / 1024
-        usage[name_of(lab, pid)] = (resident, len(list(Path(f"/proc/{pid}/fd").iterdir())))
+        usage[name_of(lab, pid)] = (resident, sockets_of(pid))
     return dict(sorted(usage.items()))
 
 
@@ -64,13 +74,13 @@ def print_row(label, cells):
 def problems_of(lab, samples):
     middle, last = samples[len(samples) // 2], samples[-1]
     yield from (f"{name} has ended" for name in samples[0] if name not in last)
-    for name, (resident, descriptors) in middle.items():
+    for name, (resident, sockets) in middle.items():
         if name not in last:
             continue
         if last[name][0] - resident > GROWTH_MIB_MAX:
             yield f"{name} grew from {resident:.1f} to {last[name][0]:.1f} MiB"
-        elif last[name][1] - descriptors > GROWTH_DESCRIPTORS_MAX:
-            yield f"{name} went from {descriptors} to {last[name][1]} descriptors"
+        elif last[name][1] - sockets > GROWTH_SOCKETS_MAX:
+            yield f"{name} went from {sockets} to {last[name][1]} sockets"
     lab.ctl("heal")
     if lab.ctl("expect under-replicated == 0 within 60s", status=None).returncode != 0:
         yield "the ISRs did not recover"
@@ -85,7 +95,7 @@ def watch(labs, seconds, count):
             samples[name].append(usage := measure(lab))
             if index == 0 and name == next(iter(labs)):
                 print_row("", usage)
-            cells = [f"{resident:.1f} / {descriptors}" for resident, descriptors in usage.values()]
+            cells = [f"{resident:.1f} / {sockets}" for resident, sockets in usage.values()]
             print_row(f"{seconds * index / count:5.0f} s  {name}", cells)
     return samples
 

@@ -47,6 +47,13 @@ TEST_CASE("Under random faults the brokers keep Kafka's promises", "[sim]") {
   }
 }
 
+TEST_CASE("Seeds that reach rare paths keep Kafka's promises", "[sim]") {
+  // A disk fails in a truncation; logs part below the leader's start; a log that was started
+  // afresh comes to lead.
+  for (const std::uint64_t seed : {1083, 2196, 3291, 3338, 4248, 5684, 6894, 7867, 10153})
+    require_sound(run_trial({seed}), seed);
+}
+
 TEST_CASE("A seed's faults replay exactly", "[sim]") {
   CHECK(story_of(run_trial({3})) == story_of(run_trial({3})));
 }
