@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "brokerd/wire/api_versions.h"
+#include "brokerd/wire/sasl_handshake.h"
 
 namespace brokerlab::api {
 namespace {
@@ -68,6 +69,11 @@ void dispatch(Services services, Bytes frame, Responder responder) {
   const auto refuse = [&](std::string_view why) {
     responder.hang_up(fmt::format("{} version {} {}.", to_string(header.key), header.version, why));
   };
+  // Java sends this although it is not advertised, and if hung up on tries until it times out.
+  if (header.key == wire::ApiKey::kSaslHandshake) {
+    return Call<wire::SaslHandshakeRequest>{header, {}, responder}.reply(
+        {Error::kUnsupportedSaslMechanism});
+  }
   const auto found = all_routes().find(header.key);
   if (found == all_routes().end()) return refuse("is not supported");
   const Route& known = found->second;

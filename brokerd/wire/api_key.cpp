@@ -23,6 +23,7 @@ constexpr std::pair<ApiKey, std::string_view> kApiNames[] = {
     {ApiKey::kSyncGroup, "SyncGroup"},
     {ApiKey::kDescribeGroups, "DescribeGroups"},
     {ApiKey::kListGroups, "ListGroups"},
+    {ApiKey::kSaslHandshake, "SaslHandshake"},
     {ApiKey::kApiVersions, "ApiVersions"},
     {ApiKey::kCreateTopics, "CreateTopics"},
     {ApiKey::kDeleteTopics, "DeleteTopics"},

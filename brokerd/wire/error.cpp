@@ -36,6 +36,7 @@ constexpr std::pair<Error, std::string_view> kErrorNames[] = {
     {Error::kRebalanceInProgress, "REBALANCE_IN_PROGRESS"},
     {Error::kInvalidCommitOffsetSize, "INVALID_COMMIT_OFFSET_SIZE"},
     {Error::kInvalidTimestamp, "INVALID_TIMESTAMP"},
+    {Error::kUnsupportedSaslMechanism, "UNSUPPORTED_SASL_MECHANISM"},
     {Error::kUnsupportedVersion, "UNSUPPORTED_VERSION"},
     {Error::kTopicAlreadyExists, "TOPIC_ALREADY_EXISTS"},
     {Error::kInvalidPartitions, "INVALID_PARTITIONS"},

@@ -38,6 +38,7 @@ enum class Error : std::int16_t {
   kRebalanceInProgress = 27,
   kInvalidCommitOffsetSize = 28,
   kInvalidTimestamp = 32,
+  kUnsupportedSaslMechanism = 33,
   kUnsupportedVersion = 35,
   kTopicAlreadyExists = 36,
   kInvalidPartitions = 37,
