@@ -161,7 +161,7 @@ TEST_CASE("Lost records are just those that were cut, and the counts add up", "[
     }
     History& history = play.history;
     history.high_watermark =
-        history.start + *rc::gen::inRange<std::int64_t>(0, std::ssize(history.log) + 1);
+        history.start + *rc::gen::inRange<int>(0, static_cast<int>(history.log.size()) + 1);
     std::vector<RecordId> expected;
     for (const int index : play.cut) {
       // Once retention has passed its offset, a cut record cannot be told from a trimmed one.
