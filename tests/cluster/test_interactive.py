@@ -72,8 +72,9 @@ def test_the_state_moves_beside_the_story_when_the_window_grows(present):
     terminal = present("say Look.\n")
     assert "| " not in terminal.see("Look.", "1 running")
     terminal.resize(120, 35)
-    lines = terminal.see("| 1 running", "Space").splitlines()
-    assert len(lines) == 35 and max(map(len, lines)) == 120
+    # A frame is drawn from the top, and can be read before its last row has come.
+    wait_for(lambda: len(terminal.text().splitlines()) == 35, "a whole frame")
+    assert max(map(len, terminal.see("| 1 running", "Space").splitlines())) == 120
 
 
 def test_narration_that_overflows_is_paged_and_not_skipped(cluster, present):
@@ -184,7 +185,7 @@ def test_watch_follows_the_cluster_and_has_keys_for_faults_and_the_clock(cluster
         terminal.type("n")
         terminal.see("NO SESSION", "UNDER-REPLICATED")
         terminal.type("f")
-        terminal.see("$ ctl thaw", "The clock runs again.")
+        wait_for(lambda: not cluster.status()["frozen"], "the thaw")
         terminal.type("-")
         terminal.see("SLOWED")
         assert max(map(len, terminal.text().split("\n"))) <= 80
