@@ -37,7 +37,7 @@ def test_a_kill_by_click_drains_the_session_and_shows_the_new_leader(cluster, si
     expect(card(page, "ftest-1")).to_contain_text("leader 3 · epoch 1 · ISR 3,1")
     expect(page.get_by_text("/brokers/ids/2")).to_have_count(0)
     expect(page.locator(".lanes")).to_contain_text("expired")
-    assert page.locator(".arrow").count() >= 4
+    expect(page.locator(".arrow").nth(3)).to_be_attached()
     page.get_by_role("button", name="Thaw").click()
     expect(page.locator(".pace")).to_have_text("")
     card(page, "ftest-1").get_by_role("button").click()
@@ -109,10 +109,11 @@ def test_a_lesson_is_presented_with_a_prediction_and_leaves_nothing(lab, site, p
         if lesson.get_by_label("Your prediction").count():
             expect(page.locator(".pace")).to_have_text("FROZEN")
             lesson.get_by_label("Your prediction").fill("2")
-        with page.expect_response("**/lesson/reply*"):
-            ready.click()
+        prompt = ready.get_attribute("data-prompt")
+        ready.click()
+        expect(page.locator("#next")).not_to_have_attribute("data-prompt", prompt)
     assert "$ ctl kill 1" in seen and "What KRaft changes" in seen
-    assert re.search(r"right", seen, re.IGNORECASE)
+    assert "You were right" in seen
     expect(card(page, "orders-0")).to_contain_text("leader 2")
     ready.click()
     expect(page.get_by_text("No cluster is running.")).to_be_visible()

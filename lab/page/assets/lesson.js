@@ -48,7 +48,16 @@ function lessonControls({ waiting_for: waiting, prompt, cues, activity }, action
     waiting === 'choice' &&
       h('button', { type: 'button', onclick: () => reply('retry') }, 'Try again'),
     h('span', { class: 'activity' }, activity),
-    h('button', { id: 'next', class: 'main', 'aria-disabled': waiting === '' }, labels[waiting]),
+    h(
+      'button',
+      {
+        id: 'next',
+        'data-prompt': `${waiting} ${prompt}`,
+        class: 'main',
+        'aria-disabled': waiting === '',
+      },
+      labels[waiting],
+    ),
   );
 }
 
