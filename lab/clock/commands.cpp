@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "lab/brokers/pending.h"
 #include "lab/clock/stepper.h"
+#include "lab/cluster/backend.h"
 #include "lab/cluster/timeline.h"
 #include "lab/command/table.h"
 
@@ -164,6 +165,10 @@ std::vector<Command> clock_commands() {
 
 Output run_minding_the_clock(Context& context, const Invocation& invocation) {
   constexpr Milliseconds kRefusalAtOnceMax{500};
+  if (context.backend != nullptr) {
+    const auto output = context.backend->run(context, *invocation.command, invocation.arguments);
+    return output ? *output : invocation.command->run(context, invocation.arguments);
+  }
   const auto began = std::chrono::steady_clock::now();
   try {
     return invocation.command->run(context, invocation.arguments);

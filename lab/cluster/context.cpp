@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "lab/cluster/backend.h"
+
 namespace brokerlab::lab {
 namespace {
 
@@ -31,26 +33,32 @@ Lab& Context::lab() {
 
 void Context::close_lab() { lab_.reset(); }
 
+Snapshot Context::snapshot() { return backend ? backend->snapshot() : take_snapshot(lab()); }
+
+Instant Context::now() { return backend ? backend->now() : lab().controls().now(); }
+
+TimeUnits Context::units() { return backend ? backend->units() : lab().units(); }
+
 void Context::throw_if_interrupted() const {
   if (console.interrupted()) throw Interrupted();
 }
 
 bool Context::wait_until(const Wait& wait, const std::function<bool()>& done) {
-  if (wait.lab_time && lab().controls().frozen()) {
+  if (wait.lab_time && !backend && lab().controls().frozen()) {
     throw Refused(
         fmt::format("The lab's clock is frozen, so the wait for {} would never end. `ctl step` "
                     "moves the clock, and `ctl thaw` lets it run.",
                     wait.what));
   }
-  const auto now = [&] {
-    return wait.lab_time ? lab().controls().now().time_since_epoch() : real_now();
+  const auto time = [&] {
+    return wait.lab_time || backend ? now().time_since_epoch() : real_now();
   };
-  const Duration deadline = now() + wait.timeout;
+  const Duration deadline = time() + wait.timeout;
   const Duration began = real_now();
   ProgressLine line{console};
   while (true) {
     // Read before the look, so that the last look begins after the deadline, however slow we are.
-    const Duration left = deadline - now();
+    const Duration left = deadline - time();
     const Duration look_began = real_now();
     if (done()) return true;
     if (left <= Duration::zero()) return false;
@@ -67,6 +75,10 @@ bool Context::wait_until(const Wait& wait, const std::function<bool()>& done) {
           news.empty() ? fmt::format("Waiting for {} ({:.1f} s left)", wait.what, in_seconds(left))
                        : news);
       line.shown = true;
+    }
+    if (backend) {
+      backend->rest(std::min(wait.poll, left));
+      continue;
     }
     // A long wait, or a costly look, must not take from the brokers the processor that they need.
     const Duration thrift = std::max(waited / 20, real_now() - look_began);

@@ -11,6 +11,9 @@
 
 namespace brokerlab::lab {
 
+class Backend;
+struct Snapshot;
+
 struct Wait {
   std::string what;  // Completes "Waiting for ...", which is shown with a countdown.
   Duration timeout{};
@@ -27,12 +30,19 @@ class Context {
   [[nodiscard]] Lab& lab();
   void close_lab();
 
+  // Of the back end if there is one, and else of the lab.
+  [[nodiscard]] Snapshot snapshot();
+  [[nodiscard]] Instant now();
+  [[nodiscard]] TimeUnits units();
+  [[nodiscard]] Duration duration(std::string_view text) { return parse_duration(text, units()); }
+
   // True as soon as `done` is, false after the timeout. Throws Interrupted.
   [[nodiscard]] bool wait_until(const Wait& wait, const std::function<bool()>& done);
   void throw_if_interrupted() const;
 
   std::string folder;  // Absolute.
   Console& console;
+  Backend* backend = nullptr;         // Set by `run`, in place of the lab's processes.
   bool folder_chosen = false;         // By --lab, and not by default.
   std::optional<std::uint64_t> seed;  // Set by `run`: placement and partitioning must repeat.
   std::optional<std::string> timing;  // Set by `run --timing`, which overrides a script's `up`.

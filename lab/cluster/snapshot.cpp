@@ -97,7 +97,7 @@ std::map<std::string, TopicStatus> read_topics(const shm::Tree& tree) {
     const auto info = znode::parse_topic(data_at(tree, znode::topic(name)));
     if (!info) continue;
     // The controller hides a doomed topic from clients, and elects nobody for it any more.
-    if (tree.find(fmt::format("{}/{}", znode::kDeleteTopics, name)) != nullptr &&
+    if (tree.find(znode::deletion_mark(name)) != nullptr &&
         std::ranges::none_of(info->partitions, &Assignment::is_moving)) {
       continue;
     }
@@ -120,7 +120,7 @@ std::map<std::string, TopicStatus> read_topics(const shm::Tree& tree) {
 }  // namespace
 
 Snapshot recorded_snapshot(const shm::Tree& tree) {
-  Snapshot cluster{.topics = read_topics(tree)};
+  Snapshot cluster{.last_zxid = tree.last_zxid(), .topics = read_topics(tree)};
   if (const shm::Node* const node = tree.find(znode::kController)) {
     cluster.controller = znode::parse_controller(node->data).value_or(kNoBroker);
   }

@@ -54,6 +54,7 @@ struct TopicStatus {
 
 struct Snapshot {
   Instant now;
+  shm::Zxid last_zxid = 0;  // Moves with every change in the registry.
   BrokerId controller = kNoBroker;
   ControllerEpoch controller_epoch{0};
   std::vector<BrokerStatus> brokers;  // In order of id.

@@ -5,7 +5,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/brokers/pending.h"
-#include "lab/cluster/timeline.h"
+#include "lab/cluster/backend.h"
 #include "lab/command/table.h"
 #include "lab/commands/commands.h"
 #include "lab/facts/comparison.h"
@@ -32,7 +32,7 @@ std::string facts_help() {
 
 Output run_get(Context& context, const Arguments& arguments) {
   const std::string& fact = arguments.text("FACT");
-  const Answer answer = answer_query(context, take_snapshot(context.lab()), parse_query(fact));
+  const Answer answer = answer_query(context, context.snapshot(), parse_query(fact));
   return {answer_text(answer), Json::object({{"fact", fact}, {"value", answer_json(answer)}})};
 }
 
@@ -43,7 +43,7 @@ class Expectation {
       : context_(context), arguments_(arguments), query_(parse_query(arguments.text("FACT"))) {}
 
   bool look() {
-    cluster_ = take_snapshot(context_.lab());
+    cluster_ = context_.snapshot();
     seen_ = answer_query(context_, cluster_, query_);
     wanted_ = arguments_.text("VALUE");
     // A setting's value may well be spelled like a fact.
@@ -61,7 +61,7 @@ class Expectation {
   }
 
   [[nodiscard]] Wait wait(std::string what) const {
-    return {std::move(what), context_.lab().duration(arguments_.text("DURATION")), true,
+    return {std::move(what), context_.duration(arguments_.text("DURATION")), true,
             query_.fact->poll, [this] { return session_countdown(cluster_); }};
   }
 
@@ -81,7 +81,9 @@ class Expectation {
       message += fmt::format(" and {} was {}", printable(arguments_.text("VALUE")), wanted_);
     }
     message += seen_.detail.empty() ? "." : ". " + seen_.detail;
-    const Timeline timeline = TimelineReader(context_.lab(), kEvidenceBytes).read();
+    const Timeline timeline = context_.backend
+                                  ? context_.backend->timeline()
+                                  : TimelineReader(context_.lab(), kEvidenceBytes).read();
     const auto of_its_group = [this](const JournalEntry& entry) {
       return group_of(entry.event) == query_.subject.name;
     };
@@ -125,9 +127,9 @@ Output run_expect(Context& context, const Arguments& arguments) {
   }
   const bool within = arguments.text("WHEN") == "within";
   const Wait wait = expectation.wait(expectation.claim() + (within ? "" : " to last"));
-  const Instant began = context.lab().controls().now();
+  const Instant began = context.now();
   const bool ended_early = context.wait_until(wait, [&] { return expectation.look() == within; });
-  const Duration waited = context.lab().controls().now() - began;
+  const Duration waited = context.now() - began;
   const std::string span =
       fmt::format(" {} {}", arguments.text("WHEN"), format_duration(wait.timeout));
   if (ended_early != within) {
@@ -144,8 +146,8 @@ void check_expect(const Arguments& arguments) {
 }
 
 // Changes whenever a leader, an ISR, the controller or the set of sessions does.
-std::string fingerprint(Lab& lab, const Snapshot& cluster) {
-  std::string text = std::to_string(lab.registry().tree().last_zxid());
+std::string fingerprint(const Snapshot& cluster) {
+  std::string text = std::to_string(cluster.last_zxid);
   for (const BrokerStatus& broker : cluster.brokers) {
     if (!broker.view) continue;
     for (const ReplicaView& replica : broker.view->replicas) {
@@ -156,21 +158,20 @@ std::string fingerprint(Lab& lab, const Snapshot& cluster) {
 }
 
 Output run_settle(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
-  const Instant began = lab.controls().now();
+  const Instant began = context.now();
   Instant quiet_since = began;
   std::string last_fingerprint;
   std::string countdown;
   std::string awaited;
-  const Wait wait{"the cluster to settle", lab.duration(arguments.text("--timeout")), true,
+  const Wait wait{"the cluster to settle", context.duration(arguments.text("--timeout")), true,
                   Milliseconds(5),
                   [&] { return countdown.empty() ? "Waiting for " + awaited : countdown; }};
   const bool settled = context.wait_until(wait, [&] {
-    const Snapshot cluster = take_snapshot(lab);
+    const Snapshot cluster = context.snapshot();
     const auto change = pending_change(cluster);
     awaited = change.value_or("the cluster to stop changing");
     countdown = session_countdown(cluster);
-    const std::string present = fingerprint(lab, cluster);
+    const std::string present = fingerprint(cluster);
     if (std::exchange(last_fingerprint, present) != present || change) quiet_since = cluster.now;
     return cluster.now - quiet_since >= kSettledAfter;
   });

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
+#include "lab/cluster/backend.h"
 #include "lab/cluster/selectors.h"
 #include "lab/vocabulary.h"
 
@@ -94,6 +95,9 @@ Answer answer_query(Context& context, const Snapshot& cluster, const Query& quer
   const Subject& subject = query.subject;
   if (!subject.topic.empty()) (void)cluster.topic(subject.topic);
   if (!subject.partition.topic.empty()) (void)cluster.partition(subject.partition);
+  if (context.backend != nullptr) {
+    if (const auto answer = context.backend->answer(*query.fact, subject)) return *answer;
+  }
   return query.fact->answer(context, cluster, subject);
 }
 

@@ -14,6 +14,7 @@
 namespace brokerlab::lab {
 
 void copy_run_settings(const Context& outer, Context& inner) {
+  inner.backend = outer.backend;
   inner.seed = outer.seed;
   inner.timing = outer.timing;
   inner.throwaway = outer.throwaway;
@@ -164,16 +165,15 @@ void Player::run_expecting_refusal(const Step& step) {
 }
 
 void Player::wait(const std::string& duration) {
-  const bool has_lab = is_lab(context_.folder);
+  const bool has_lab = context_.backend != nullptr || is_lab(context_.folder);
   const LabSettings before_up{.timing = context_.timing.value_or(LabSettings().timing)};
-  const Duration span =
-      parse_duration(duration, has_lab ? context_.lab().units() : before_up.units());
+  const Duration span = parse_duration(duration, has_lab ? context_.units() : before_up.units());
   if (audience_->sets_the_pace()) {
     show(Cue::Kind::kWait, "wait " + format_duration(span), "wait_ms", span / Milliseconds(1));
     await_go_ahead();
   }
   Wait wait{format_duration(span) + " to pass", span, has_lab, Milliseconds(50)};
-  if (has_lab) wait.news = [&] { return session_countdown(take_snapshot(context_.lab())); };
+  if (has_lab) wait.news = [&] { return session_countdown(context_.snapshot()); };
   (void)context_.wait_until(wait, [] { return false; });
 }
 

@@ -66,7 +66,7 @@ std::string answer_form(const Step& question) {
 
 Verdict mark_question(Context& context, const Step& question, const std::string& prediction) {
   const std::string& fact = question.invocation.arguments.text("FACT");
-  Answer answer = answer_query(context, take_snapshot(context.lab()), parse_query(fact));
+  Answer answer = answer_query(context, context.snapshot(), parse_query(fact));
   std::string text = fmt::format("{} is {}.", printable(fact), answer_text(answer));
   if (wants_yes_or_no(question)) {
     const bool yes = claim_holds(context, question.invocation);
