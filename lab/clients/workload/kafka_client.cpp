@@ -28,6 +28,7 @@ Properties common_settings(const ClientOptions& options) {
   };
   return {{"bootstrap.servers", options.bootstrap},
           {"client.id", kClientId},
+          {"debug", MigrationGate::kDebugContexts},
           {"allow.auto.create.topics", "false"},
           // Else a new client may sit out a timeout on the one bootstrap broker that is cut off.
           {"enable.sparse.connections", options.one_bootstrap ? "true" : "false"},
@@ -131,6 +132,7 @@ void KafkaClient::configure(rd_kafka_conf_t* conf, const Properties& settings) {
 //   [thrd:NAME]: 127.0.0.1:19092/1: orders [0]: MessageSet ... encountered error: TEXT (actions ...
 //   [thrd:NAME]: 127.0.0.1:19092/1: Connect to ipv4#127.0.0.1:19092 failed: Connection refused (...
 void KafkaClient::overhear(std::string_view facility, std::string_view line) {
+  migration_gate_.overhear(facility, line);
   const std::string_view speaker = text_between(line, "]: ", ": ");
   const std::size_t slash = speaker.rfind('/');
   if (slash == std::string_view::npos) return;

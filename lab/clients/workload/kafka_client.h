@@ -12,6 +12,7 @@
 
 #include "brokerd/wire/error.h"
 #include "lab/clients/workload/client_options.h"
+#include "lab/clients/workload/migration_gate.h"
 
 namespace brokerlab::lab {
 
@@ -61,6 +62,7 @@ class KafkaClient {
   rd_kafka_t* handle_ = nullptr;
   rd_kafka_topic_t* topic_ = nullptr;
   Duration refreshed_at_{};
+  MigrationGate migration_gate_;
 
   mutable std::mutex mutex_;  // librdkafka logs from its own threads. It guards all that follows.
   std::set<Trouble> troubles_;

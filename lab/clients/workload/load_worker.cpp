@@ -1,7 +1,10 @@
 #include "lab/clients/workload/load_worker.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "brokerd/base/text.h"
 #include "lab/clients/routing.h"
 #include "lab/clients/workload/consumer.h"
 #include "lab/clients/workload/load_report.h"
@@ -33,6 +36,7 @@ class LoadWorker {
     send_what_is_due();
     const auto rest = lab_.controls().real_duration(next_write_at_ - lab_.controls().now());
     take_answers(std::min<Duration>(rest.value_or(kLoadPoll), kLoadPoll));
+    if (const auto cause = producer_.replace_failed_client()) record_replacement(*cause);
   }
 
   void finish() {
@@ -47,6 +51,19 @@ class LoadWorker {
   }
 
  private:
+  // A zombie's log lacks the latest writes, so it finds a gap where there is none.
+  void record_replacement(const Trouble& cause) {
+    Event event{.kind = "writer-replaced",
+                .text = fmt::format("The load on {} starts a new producer, for the last met {}.",
+                                    report_.topic, trim(list_troubles(report_.topic, {cause})))};
+    if (cause.partition >= 0) {
+      event.partition = {report_.topic, cause.partition};
+      event.broker = cause.broker;
+      event.facts = {{"leader", raw(take_snapshot(lab_).partition(*event.partition).leader())}};
+    }
+    lab_.record(std::move(event));
+  }
+
   // The pace is set by the lab's clock, so the load stands still when that does.
   void send_what_is_due() {
     const Instant now = lab_.controls().now();

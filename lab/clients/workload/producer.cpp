@@ -25,7 +25,10 @@ Properties producer_settings(const ClientOptions& options, std::optional<Duratio
       {"socket.timeout.ms", at_most(300'000, replication_wait + options.units.session / 2)},
       {"message.timeout.ms",
        write_timeout ? std::to_string(std::max(2, in_milliseconds(*write_timeout))) : "0"},
-      {"debug", "msg"}};
+      {"debug", std::string("msg,") + MigrationGate::kDebugContexts}};
+  // If a broker refuses one request and finds a gap before the next, librdkafka takes a new epoch.
+  // It then sends again, under new numbers, even what another partition has already stored.
+  if (options.idempotent) settings["max.in.flight.requests.per.connection"] = "1";
   if (options.retries) settings["retries"] = std::to_string(*options.retries);
   return settings;
 }
@@ -46,8 +49,28 @@ Producer::Producer(Lab& lab, LedgerWriter& ledger, const ClientOptions& options,
       ledger_(ledger),
       stall_(options.units.session / 4),
       write_timeout_(write_timeout),
-      client_(options, producer_settings(options, write_timeout),
-              [this](const rd_kafka_message_t& message) { on_delivery(message); }) {}
+      options_(options) {
+  open_client();
+}
+
+void Producer::open_client() {
+  held_on_to_.clear();
+  client_ = std::make_unique<KafkaClient>(
+      options_, producer_settings(options_, write_timeout_),
+      [this](const rd_kafka_message_t& message) { on_delivery(message); });
+}
+
+std::optional<Trouble> Producer::replace_failed_client() {
+  const rd_kafka_resp_err_t fatal = rd_kafka_fatal_error(client_->handle(), nullptr, 0);
+  if (fatal == RD_KAFKA_RESP_ERR_NO_ERROR || !pending_.empty()) return std::nullopt;
+  Trouble cause{kafka_error(fatal)};
+  for (const Trouble& trouble : client_->troubles()) {
+    if (trouble.error == cause.error && trouble.partition >= 0) cause = trouble;
+  }
+  options_.bootstrap = take_snapshot(lab_).bootstrap();  // Ports may have changed since.
+  open_client();
+  return cause;
+}
 
 void Producer::send(std::vector<NewRecord> records) {
   std::vector<Pending*> writes;
@@ -55,11 +78,22 @@ void Producer::send(std::vector<NewRecord> records) {
   for (NewRecord& record : records) {
     const RecordId id = ledger_.sent(now, record.partition, record.value);
     ++writes_[record.partition].sent;
+    if (options_.idempotent) hold_on_to(record.partition);
     pending_bytes_ += record.value.size();
     writes.push_back(&(pending_[id.index] = {std::move(record), id, now, real_time()}));
   }
   ledger_.flush();
   for (Pending* write : writes) hand_over(*write);
+}
+
+// A broker that has just started denies knowing the topic. librdkafka 2.0 then drops its partitions
+// with their waiting writes, which leaves a gap too. It keeps those that it has been asked about.
+void Producer::hold_on_to(std::int32_t partition) {
+  if (!held_on_to_.insert(partition).second) return;
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+  rd_kafka_get_watermark_offsets(client_->handle(), rd_kafka_topic_name(client_->topic()),
+                                 partition, &low, &high);
 }
 
 void Producer::hand_over(Pending& write) {
@@ -70,7 +104,7 @@ void Producer::hand_over(Pending& write) {
   rd_kafka_headers_t* const headers = rd_kafka_headers_new(1);
   rd_kafka_header_add(headers, kRecordIdHeader, -1, id.data(), std::ssize(id));
   const std::array<rd_kafka_vu_t, 7> parts{{
-      {RD_KAFKA_VTYPE_RKT, {.rkt = client_.topic()}},
+      {RD_KAFKA_VTYPE_RKT, {.rkt = client_->topic()}},
       {RD_KAFKA_VTYPE_PARTITION, {.i32 = record.partition}},
       {RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
       {RD_KAFKA_VTYPE_KEY,
@@ -79,13 +113,13 @@ void Producer::hand_over(Pending& write) {
       {RD_KAFKA_VTYPE_HEADERS, {.headers = headers}},
       {RD_KAFKA_VTYPE_OPAQUE, {.ptr = &write}},
   }};
-  rd_kafka_error_t* const error = rd_kafka_produceva(client_.handle(), parts.data(), parts.size());
+  rd_kafka_error_t* const error = rd_kafka_produceva(client_->handle(), parts.data(), parts.size());
   if (error == nullptr) return;
   rd_kafka_headers_destroy(headers);  // They pass to the client only with the record.
   const rd_kafka_resp_err_t code = rd_kafka_error_code(error);
   rd_kafka_error_destroy(error);
   if (code != RD_KAFKA_RESP_ERR__FATAL) {
-    client_.note({kafka_error(code), kNoBroker, record.partition, "the client would not send it"});
+    client_->note({kafka_error(code), kNoBroker, record.partition, "the client would not send it"});
   }
   fail(write, code);
 }
@@ -105,7 +139,7 @@ void Producer::on_delivery(const rd_kafka_message_t& message) {
   const Offset offset = message.offset < 0 ? kNoOffset : Offset{message.offset};
   ledger_.acked(now, write.id.index, broker, offset);
   writes_[write.record.partition].count_ack(broker, offset);
-  client_.forget_error(write.record.partition);
+  client_->forget_error(write.record.partition);
   forget(write);
 }
 
@@ -113,16 +147,16 @@ void Producer::fail(const Pending& write, rd_kafka_resp_err_t code) {
   const std::int32_t partition = write.record.partition;
   // After a fatal error, such as a gap in an idempotent producer's sequence, every write fails.
   std::array<char, 256> cause{};
-  if (const auto fatal = rd_kafka_fatal_error(client_.handle(), cause.data(), cause.size())) {
+  if (const auto fatal = rd_kafka_fatal_error(client_->handle(), cause.data(), cause.size())) {
     code = fatal;
-    client_.note({.error = kafka_error(code), .detail = cause.data()});
+    client_->note({.error = kafka_error(code), .detail = cause.data()});
   }
   Error error = kafka_error(code);
   // The error that made the write wait says more than the timeout that ended the wait.
-  if (error == Error::kRequestTimedOut && client_.last_error(partition) != Error::kNone) {
-    error = client_.last_error(partition);
-  } else if (error != Error::kRequestTimedOut && code < 0 && client_.troubles().empty()) {
-    client_.note({error, kNoBroker, partition, rd_kafka_err2str(code)});
+  if (error == Error::kRequestTimedOut && client_->last_error(partition) != Error::kNone) {
+    error = client_->last_error(partition);
+  } else if (error != Error::kRequestTimedOut && code < 0 && client_->troubles().empty()) {
+    client_->note({error, kNoBroker, partition, rd_kafka_err2str(code)});
   }
   ledger_.failed(lab_.controls().now(), write.id.index, error);
   ++writes_[partition].failed;
@@ -145,8 +179,8 @@ void Producer::poll(Duration wait) {
   if (!held_.empty() && !lab_.controls().frozen()) {
     for (const std::int64_t index : std::exchange(held_, {})) hand_over(pending_.at(index));
   }
-  if (longest_wait() > stall_) client_.refresh_metadata();
-  rd_kafka_poll(client_.handle(), wait > Duration::zero() ? in_milliseconds(wait) : 0);
+  if (longest_wait() > stall_) client_->refresh_metadata();
+  rd_kafka_poll(client_->handle(), wait > Duration::zero() ? in_milliseconds(wait) : 0);
   ledger_.flush();
 }
 
@@ -157,9 +191,9 @@ void Producer::give_up() {
   // Again and again, since a purge can miss a write that is just moving between two queues.
   const Duration deadline = real_time() + kPurgeWaitMax;
   while (!pending_.empty() && real_time() < deadline) {
-    rd_kafka_purge(client_.handle(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT |
-                                         RD_KAFKA_PURGE_F_NON_BLOCKING);
-    rd_kafka_poll(client_.handle(), 10);
+    rd_kafka_purge(client_->handle(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT |
+                                          RD_KAFKA_PURGE_F_NON_BLOCKING);
+    rd_kafka_poll(client_->handle(), 10);
   }
   ledger_.flush();
 }

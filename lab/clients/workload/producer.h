@@ -46,6 +46,9 @@ class Producer {
   // Takes in the answers that have come, waiting so long for the first.
   void poll(Duration wait);
   void give_up();  // Fails every write that is pending.
+  // After a fatal error librdkafka fails every write. Once none is pending, this puts a new client
+  // with a new producer id in its place, and returns the error.
+  [[nodiscard]] std::optional<Trouble> replace_failed_client();
 
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
   [[nodiscard]] std::size_t pending_bytes() const { return pending_bytes_; }
@@ -54,7 +57,7 @@ class Producer {
   [[nodiscard]] Duration take_worst_wait();
   [[nodiscard]] std::set<std::int32_t> waiting_partitions() const;
   [[nodiscard]] const WritesByPartition& writes() const { return writes_; }
-  [[nodiscard]] KafkaClient& client() { return client_; }
+  [[nodiscard]] KafkaClient& client() { return *client_; }
 
  private:
   struct Pending {
@@ -64,6 +67,8 @@ class Producer {
     Duration sent_really{};
   };
 
+  void open_client();
+  void hold_on_to(std::int32_t partition);
   void hand_over(Pending& write);
   void on_delivery(const rd_kafka_message_t& message);
   void fail(const Pending& write, rd_kafka_resp_err_t code);
@@ -73,12 +78,14 @@ class Producer {
   LedgerWriter& ledger_;
   Duration stall_;  // A write that has waited so long makes us ask who leads.
   std::optional<Duration> write_timeout_;
+  ClientOptions options_;
   std::map<std::int64_t, Pending> pending_;  // By index. librdkafka holds pointers into it.
   std::set<std::int64_t> held_;              // Timed out in real time, but not in the lab's.
   std::size_t pending_bytes_ = 0;
   Duration worst_wait_{};
   WritesByPartition writes_;
-  KafkaClient client_;
+  std::set<std::int32_t> held_on_to_;
+  std::unique_ptr<KafkaClient> client_;
 };
 
 [[nodiscard]] WriteCounts total_of(const WritesByPartition& writes);
