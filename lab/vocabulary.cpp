@@ -3,6 +3,7 @@
 
 #include "lab/admin/commands.h"
 #include "lab/audit/commands.h"
+#include "lab/chaos/chaos.h"
 #include "lab/clients/commands.h"
 #include "lab/clock/commands.h"
 #include "lab/commands/commands.h"
@@ -33,7 +34,7 @@ std::vector<Item> joined(std::initializer_list<std::vector<Item>> lists) {
 const std::vector<CommandGroup>& command_groups() {
   static const std::vector<CommandGroup> groups = under_challenge_rules({
       {"Cluster and brokers", joined({cluster_commands(), status_commands(), broker_commands()})},
-      {"Faults", joined({network_fault_commands(), broker_fault_commands()})},
+      {"Faults", joined({network_fault_commands(), broker_fault_commands(), {chaos_command()}})},
       {"Topics and data", joined({{topic_create_command()},
                                   describe_commands(),
                                   topic_change_commands(),

@@ -10,7 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 USUAL = ["basics", "course", "grading", "page"]
-ALL = [*USUAL, "long_cut", "steadiness"]
+ALL = [*USUAL, "chaos", "long_cut", "steadiness"]
 
 
 def main():

@@ -1,0 +1,9 @@
+// `chaos`: seeded random faults on real processes under load, and a verdict on what they cost.
+#pragma once
+#include "lab/command/command.h"
+
+namespace brokerlab::lab {
+
+[[nodiscard]] Command chaos_command();
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,28 @@
+// What the brokers' processes hold of the machine, over a run.
+#pragma once
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "lab/cluster/snapshot.h"
+#include "lab/command/console.h"
+
+namespace brokerlab::lab {
+
+struct UsageSample {
+  std::int64_t faults = 0;  // So many had been struck.
+  std::int32_t pid = 0;
+  std::int64_t resident_bytes = 0;
+  std::int64_t private_bytes = 0;  // Without the program and the lab's shared memory.
+  std::int64_t descriptors = 0;
+};
+
+using UsageHistory = std::map<BrokerId, std::vector<UsageSample>>;
+
+void sample_usage(const Snapshot& cluster, std::int64_t faults, UsageHistory& history);
+
+// A restart would hide a leak, so the text sets each broker's longest-lived process beside its
+// peak. The JSON has every sample.
+[[nodiscard]] Output show_usage(const UsageHistory& history);
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,127 @@
+// The plan of `chaos`, and its verdict on an audit.
+#include <set>
+
+#include "lab/chaos/plan.h"
+#include "lab/chaos/verdict.h"
+#include "lab/script/step.h"
+#include "tests/catch.h"
+
+namespace brokerlab::lab {
+namespace {
+
+std::vector<Strike> planned_strikes(std::uint64_t seed, ChaosScope scope) {
+  scope.brokers = {BrokerId{1}, BrokerId{2}, BrokerId{3}};
+  scope.partitions = {{"t", 0}};
+  ChaosPlan plan(seed, scope);
+  std::vector<Strike> strikes;
+  while (strikes.size() < 1000) {
+    const Round round = plan.next_round();
+    strikes.insert(strikes.end(), round.strikes.begin(), round.strikes.end());
+  }
+  return strikes;
+}
+
+std::set<std::string> planned_lines(std::uint64_t seed, const ChaosScope& scope) {
+  std::set<std::string> lines;
+  for (const Strike& strike : planned_strikes(seed, scope)) {
+    lines.insert(strike.lines.begin(), strike.lines.end());
+  }
+  return lines;
+}
+
+TEST_CASE("A seed decides the faults, which are of every kind and all lines of a script",
+          "[chaos]") {
+  const std::set<std::string> lines = planned_lines(1, {.unsafe = true});
+  CHECK(lines == planned_lines(1, {.unsafe = true}));
+  CHECK(lines != planned_lines(2, {.unsafe = true}));
+  std::set<std::string> commands;
+  for (const std::string& line : lines) {
+    CAPTURE(line);
+    CHECK_NOTHROW(parse_step(line, {}));
+    commands.insert(first_word(line));
+  }
+  for (const std::string& name : chaos_fault_names()) CHECK(commands.count(name) == 1);
+}
+
+TEST_CASE("A safe plan takes a disk only from a broker whose death has been dealt with",
+          "[chaos]") {
+  int disks = 0;
+  for (const auto& [kind, lines] : planned_strikes(1, {})) {
+    CHECK(std::ranges::count(lines, "elect unclean") == 0);
+    if (kind != "wipe" && kind != "powercut") continue;
+    ++disks;
+    CHECK(lines.at(1) == "settle");
+  }
+  CHECK(disks > 20);
+}
+
+TEST_CASE("Nothing in a plan ends a broker that is spared", "[chaos]") {
+  const std::set<std::string> lines = planned_lines(1, {.spared = {BrokerId{2}}, .unsafe = true});
+  CHECK(lines.count("pause 2") == 1);
+  for (const std::string& line : lines) {
+    CHECK_THAT(line, !Catch::Matches("(kill|stop|restart|powercut) (.*2.*|all)|disk 2 [fb].*|"
+                                     "trap 2 .* kill.*"));
+  }
+  CHECK_THROWS_AS(
+      planned_lines(1, {.spared = {BrokerId{1}, BrokerId{2}}, .kinds = {std::string("swap")}}),
+      BadUsage);
+}
+
+TEST_CASE("Harm to a write is excused only by a cause that can account for it", "[chaos]") {
+  const Instant before{Milliseconds(1)}, sent{Milliseconds(2)}, later{Milliseconds(3)};
+  const auto disk = [](Instant time, int partition, std::optional<Offset> led_from) {
+    return Hazard{Hazard::Kind::kLostDisk, time, {"t", partition}, BrokerId{2}, led_from};
+  };
+  const Hazard unclean{Hazard::Kind::kUncleanElection, later, {"t", 0}, BrokerId{3}, Offset{9}};
+  struct Row {
+    const char* story;
+    std::vector<RecordId> Findings::*harm;
+    std::int16_t acks;
+    std::vector<Hazard> hazards;
+    std::string cause;  // How it begins.
+  };
+  const auto lost = &Findings::lost;
+  for (const Row& row : std::vector<Row>{
+           {"lost for no reason", lost, -1, {}, ""},
+           {"duplicated for no reason", &Findings::duplicated, -1, {}, ""},
+           {"reordered for no reason", &Findings::reordered, -1, {}, ""},
+           {"acks=1", lost, 1, {}, "acks=1"},
+           {"no idempotence", &Findings::duplicated, 1, {}, "the producer"},
+           {"an unclean leader", lost, -1, {unclean}, "an unclean"},
+           {"a leader without its disk",
+            lost,
+            -1,
+            {unclean, disk(later, 0, Offset{5})},
+            "broker 2"},
+           {"it had copied the record again", lost, -1, {disk(later, 0, Offset{6})}, ""},
+           {"it never led", lost, -1, {disk(later, 0, std::nullopt)}, ""},
+           {"before the write", lost, -1, {disk(before, 0, Offset{0})}, ""},
+           {"another partition", lost, -1, {disk(later, 1, Offset{0})}, ""}}) {
+    CAPTURE(row.story);
+    Audit audit{.topic = "t"};
+    audit.ledger[1] = {.header = {.acks = row.acks, .idempotent = row.acks < 0, .first_number = 1},
+                       .writes = {{.sent_at = sent, .offset = Offset{5}, .fate = Fate::kAcked}}};
+    audit.findings.*row.harm = {{1, 0}};
+    const ChaosRecord record{.findings = judge_audit(audit, {}, row.hazards)};
+    REQUIRE(record.findings.size() == 1);
+    CHECK(record.findings[0].cause.starts_with(row.cause));
+    CHECK(record.passed() == !row.cause.empty());
+  }
+}
+
+TEST_CASE("A zombie may find a gap in a producer's writes, and the leader may not", "[chaos]") {
+  Event event{.partition = TopicPartition{"t", 0}, .broker = BrokerId{1}, .facts = {{"leader", 2}}};
+  CHECK_FALSE(judge_replacement(event, {}));
+  event.broker = BrokerId{2};
+  CHECK(judge_replacement(event, {}).value().cause.empty());
+}
+
+TEST_CASE("An unclean election is no excuse for replicas that differ", "[chaos]") {
+  Hazard hazard{Hazard::Kind::kUncleanElection, {}, {"t", 0}, BrokerId{3}, Offset{0}};
+  CHECK(judge_difference({"t", 0}, {hazard}).cause.empty());
+  hazard.kind = Hazard::Kind::kLostDisk;
+  CHECK_FALSE(judge_difference({"t", 0}, {hazard}).cause.empty());
+}
+
+}  // namespace
+}  // namespace brokerlab::lab
