@@ -51,7 +51,7 @@ std::optional<std::int64_t> metric_over(const Snapshot& cluster, const BrokerLis
   const bool adds_up = metric.name != "MaxLag" && metric.name != "BrokerState";
   std::optional<std::int64_t> all;
   for (const BrokerId id : brokers) {
-    const auto value = metric_of(cluster.broker(id), metric);
+    const auto value = metric_of(cluster.broker(id), metric.name);
     if (value) all = adds_up ? all.value_or(0) + *value : std::max(all.value_or(0), *value);
   }
   return all;
@@ -73,14 +73,15 @@ std::string metrics_table(const Snapshot& cluster, const BrokerList& brokers, bo
   for (const MetricInfo* const metric : shown) {
     Row& row = rows.emplace_back(Row{std::string(metric->name)});
     for (const BrokerId id : brokers) {
-      row.push_back(metric_cell(metric_of(cluster.broker(id), *metric)));
+      row.push_back(metric_cell(metric_of(cluster.broker(id), metric->name)));
     }
     if (brokers.size() > 1) row.push_back(metric_cell(metric_over(cluster, brokers, *metric)));
   }
   std::string text =
       format_table(rows) + "\n\nA PerSec metric is its count since the broker started.";
   BrokerList silent = brokers;
-  std::erase_if(silent, [&](BrokerId id) { return !!metric_of(cluster.broker(id), *shown[0]); });
+  std::erase_if(silent,
+                [&](BrokerId id) { return !!metric_of(cluster.broker(id), shown[0]->name); });
   if (!silent.empty()) text += "\nNo answer from " + name_brokers(silent) + ": stopped or paused.";
   return text;
 }

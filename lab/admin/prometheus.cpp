@@ -24,9 +24,9 @@ std::string prometheus_name(const MetricInfo& metric) {
 
 }  // namespace
 
-std::optional<std::int64_t> metric_of(const BrokerStatus& broker, const MetricInfo& metric) {
+std::optional<std::int64_t> metric_of(const BrokerStatus& broker, std::string_view name) {
   if (broker.state != ProcessState::kRunning || !broker.view) return std::nullopt;
-  const auto posted = std::ranges::find(broker.view->metrics, metric.name, &MetricView::name);
+  const auto posted = std::ranges::find(broker.view->metrics, name, &MetricView::name);
   if (posted == broker.view->metrics.end()) return std::nullopt;
   return posted->value;
 }
@@ -40,7 +40,7 @@ std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& bro
     // Kafka's bean for this one has a tag, which the exporter makes a label.
     const char* const tag = metric.name == "MaxLag" ? R"(,clientId="Replica")" : "";
     for (const BrokerId id : brokers) {
-      const auto value = metric_of(cluster.broker(id), metric);
+      const auto value = metric_of(cluster.broker(id), metric.name);
       if (value) lines.push_back(fmt::format(R"({}{{broker="{}"{}}} {})", name, id, tag, *value));
     }
   }

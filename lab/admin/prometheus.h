@@ -14,7 +14,7 @@ inline constexpr const char* kPrometheusContentType = "text/plain; version=0.0.4
 
 // Nothing if the broker is stopped or paused: it would answer no monitor.
 [[nodiscard]] std::optional<std::int64_t> metric_of(const BrokerStatus& broker,
-                                                    const MetricInfo& metric);
+                                                    std::string_view name);
 
 // Each sample has the label `broker`. The text has no line end after its last line.
 [[nodiscard]] std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& brokers);

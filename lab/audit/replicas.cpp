@@ -7,6 +7,7 @@
 #include "lab/audit/commands.h"
 #include "lab/audit/comparison.h"
 #include "lab/audit/log_files.h"
+#include "lab/cluster/json_forms.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -180,7 +181,7 @@ Output show_replicas(Context& context, const Arguments& arguments) {
                       tell_agreement(columns, comparison)),
           Json::object({{"topic", partition.topic},
                         {"partition", partition.index},
-                        {"leader", led ? Json(status.leader()) : Json()},
+                        {"leader", id_or_null(status.leader())},
                         {"identical", comparison.identical},
                         {"diverges_at", comparison.divergence},
                         {"replicas", Json::array(entries)}})};

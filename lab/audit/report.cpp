@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "lab/audit/gaps.h"
 #include "lab/clients/workload/client_options.h"
+#include "lab/cluster/json_forms.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -25,8 +26,6 @@ const Write& write_of(const Audit& audit, const RecordId& id) {
 std::string partition_of(const Audit& audit, std::int32_t index) {
   return to_string(TopicPartition{audit.topic, index});
 }
-
-double milliseconds_of(Duration span) { return in_seconds(span) * 1000; }
 
 std::string failure_name(Error error) {
   return error == Error::kNone ? "its producer ended first" : to_string(error);

@@ -7,6 +7,7 @@
 #include "lab/clients/commands.h"
 #include "lab/clients/routing.h"
 #include "lab/clients/settings.h"
+#include "lab/cluster/json_forms.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
 
@@ -16,7 +17,6 @@ namespace {
 using TopicMetadata = wire::MetadataResponse::Topic;
 using PartitionMetadata = wire::MetadataResponse::Partition;
 
-Json id_or_null(BrokerId id) { return id == kNoBroker ? Json() : Json(id); }
 std::string id_or_none(BrokerId id) { return id == kNoBroker ? "none" : std::to_string(raw(id)); }
 Json error_or_null(Error error) { return error == Error::kNone ? Json() : Json(to_string(error)); }
 

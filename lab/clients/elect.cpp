@@ -6,6 +6,7 @@
 #include "brokerd/wire/elect_leaders.h"
 #include "lab/clients/commands.h"
 #include "lab/clients/routing.h"
+#include "lab/cluster/json_forms.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -98,7 +99,7 @@ Output elect(Context& context, const Arguments& arguments, ElectionType type) {
     entries.push_back(
         Json::object({{"topic", partition.topic},
                       {"partition", partition.index},
-                      {"leader", status.leader() == kNoBroker ? Json() : Json(status.leader())},
+                      {"leader", id_or_null(status.leader())},
                       {"error", error == Error::kNone ? Json() : Json(to_string(error))}}));
   }
   if (results.empty()) done.emplace_back("No partition needs an election.");

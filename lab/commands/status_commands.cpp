@@ -10,6 +10,7 @@
 #include "lab/brokers/launcher.h"
 #include "lab/clients/workload/load_report.h"
 #include "lab/cluster/context.h"
+#include "lab/cluster/json_forms.h"
 #include "lab/cluster/timeline.h"
 #include "lab/cluster/trouble.h"
 #include "lab/command/table.h"
@@ -326,17 +327,14 @@ class StatusPage {
   std::size_t remarks_width_ = kLineWidth;
 };
 
-Json id_or_null(BrokerId id) { return id == kNoBroker ? Json() : Json(id); }
-
 Json broker_json(const Snapshot& cluster, const BrokerStatus& broker) {
-  constexpr const char* kStates[] = {"running", "paused", "stopped"};
   return Json::object(
       {{"id", broker.id},
        {"pid", broker.process ? Json(broker.process->pid) : Json()},
        {"address", to_string(broker.endpoint)},
        {"log_dir", broker.log_dir},
        {"rack", broker.rack},
-       {"process", kStates[raw(broker.state)]},
+       {"process", name_of(broker.state)},
        {"registered", broker.registered},
        {"session_left_ms", broker.session ? Json(broker.session->left / Milliseconds(1)) : Json()},
        {"believes_controller", broker.view && broker.view->is_controller},
@@ -344,13 +342,12 @@ Json broker_json(const Snapshot& cluster, const BrokerStatus& broker) {
 }
 
 Json partition_json(const Snapshot& cluster, const PartitionStatus& partition) {
-  constexpr const char* kRoles[] = {"none", "leader", "follower"};
   std::vector<Json> views;
   for (const BrokerStatus& broker : cluster.brokers) {
     const ReplicaView* const replica = broker.replica(partition.partition);
     if (replica == nullptr) continue;
     views.push_back(Json::object({{"broker", broker.id},
-                                  {"role", kRoles[raw(replica->role)]},
+                                  {"role", name_of(replica->role)},
                                   {"leader_epoch", replica->leader_epoch},
                                   {"log_end", replica->log_end},
                                   {"high_watermark", replica->high_watermark}}));

@@ -179,10 +179,8 @@ Heading challenge_heading(const Script& script) {
   if (!is_challenge(script)) {
     throw BadUsage(fmt::format("{} For a file to start from: ctl course template", kForm));
   }
-  std::string_view rest = script.lines[0].text;
-  (void)take_word(rest);
   try {
-    return parse_step(fmt::format("lesson {}", rest), {}).heading;
+    return parse_heading(script.lines[0].text);
   } catch (const BadUsage&) {
     throw BadUsage(kForm);
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/admin/prometheus.h"
 #include "lab/audit/audit.h"
 #include "lab/cluster/concealment.h"
 #include "lab/groups/offsets_topic.h"
@@ -93,12 +94,10 @@ class Observer::Session {
     if (cluster.now - sampled_at_ < kSampleInterval) return {};
     std::int64_t writes = 0;
     for (const BrokerStatus& broker : cluster.brokers) {
-      if (!broker.view) continue;
-      const auto& metrics = broker.view->metrics;
-      const auto count = std::ranges::find(metrics, "MessagesInPerSec", &MetricView::name);
-      if (count == metrics.end()) continue;
-      std::int64_t& last = writes_.try_emplace(broker.id, count->value).first->second;
-      writes += std::max<std::int64_t>(count->value - std::exchange(last, count->value), 0);
+      const auto count = metric_of(broker, "MessagesInPerSec");
+      if (!count) continue;
+      std::int64_t& last = writes_.try_emplace(broker.id, *count).first->second;
+      writes += std::max<std::int64_t>(*count - std::exchange(last, *count), 0);
     }
     const double seconds = in_seconds(cluster.now - std::exchange(sampled_at_, cluster.now));
     return {sample_json(cluster, double(writes) / seconds, std::exchange(wait_, std::nullopt))};

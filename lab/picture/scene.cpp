@@ -4,6 +4,7 @@
 
 #include "brokerd/metadata/topic_name.h"
 #include "lab/brokers/faults.h"
+#include "lab/cluster/json_forms.h"
 #include "lab/cluster/trouble.h"
 #include "lab/groups/offsets_topic.h"
 
@@ -12,10 +13,7 @@ namespace {
 
 constexpr std::size_t kPartitionsDrawnMax = 120;  // Those in trouble come first.
 
-Json broker_or_null(BrokerId id) { return id == kNoBroker ? Json() : Json(id); }
-
 Json drawn_broker(const Scene& scene, const BrokerStatus& broker) {
-  constexpr const char* kStates[] = {"running", "paused", "stopped"};
   const Snapshot& cluster = scene.cluster;
   const shm::FaultTable& faults = cluster.faults;
   BrokerList unreached;
@@ -30,7 +28,7 @@ Json drawn_broker(const Scene& scene, const BrokerStatus& broker) {
                                       {"timeout_ms", broker.session->timeout / Milliseconds(1)},
                                       {"ending", !cluster.beats(broker) && !faults.outage}});
   return Json::object({{"id", broker.id},
-                       {"process", kStates[raw(broker.state)]},
+                       {"process", name_of(broker.state)},
                        {"rack", broker.rack},
                        {"registered", broker.registered},
                        {"reports", contains(scene.reporters, broker.id)},
@@ -44,7 +42,6 @@ Json drawn_broker(const Scene& scene, const BrokerStatus& broker) {
 
 // A broker that is down is drawn with the log that it last posted.
 Json drawn_replica(const Snapshot& cluster, const TopicPartition& partition, BrokerId id) {
-  constexpr const char* kRoles[] = {"none", "leader", "follower"};
   const BrokerStatus* const broker = cluster.find(id);
   const ReplicaView* const present = broker != nullptr ? broker->replica(partition) : nullptr;
   ReplicaView view = present != nullptr ? *present : ReplicaView{};
@@ -57,8 +54,8 @@ Json drawn_replica(const Snapshot& cluster, const TopicPartition& partition, Bro
   epochs.reserve(view.epochs.size());
   for (const auto [epoch, start] : view.epochs) epochs.push_back(Json::array({epoch, start}));
   return Json::object({{"broker", id},
-                       {"role", present != nullptr ? kRoles[raw(view.role)] : "none"},
-                       {"leader", broker_or_null(present != nullptr ? view.leader : kNoBroker)},
+                       {"role", present != nullptr ? name_of(view.role) : "none"},
+                       {"leader", id_or_null(present != nullptr ? view.leader : kNoBroker)},
                        {"epoch", view.leader_epoch},
                        {"start", view.log_start},
                        {"high_watermark", view.high_watermark},
@@ -75,7 +72,7 @@ Json drawn_partition(const Snapshot& cluster, const PartitionStatus& partition) 
   const LeaderAndIsr state = partition.state.value_or(LeaderAndIsr{});
   const auto [trouble, grave] = trouble_of(cluster, partition);
   return Json::object({{"name", to_string(partition.partition)},
-                       {"leader", broker_or_null(state.leader)},
+                       {"leader", id_or_null(state.leader)},
                        {"epoch", state.leader_epoch},
                        {"isr", state.isr},
                        {"trouble", trouble},
@@ -122,11 +119,11 @@ Json scene_json(const Scene& scene) {
     return all;
   };
   return Json::object(
-      {{"time_ms", milliseconds_at(cluster.now)},
+      {{"time_ms", milliseconds_of(cluster.now.time_since_epoch())},
        {"frozen", scene.frozen},
        {"speed", scene.speed},
        {"outage", cluster.faults.outage},
-       {"controller", broker_or_null(cluster.controller)},
+       {"controller", id_or_null(cluster.controller)},
        {"controller_epoch", cluster.controller_epoch},
        {"brokers", each(cluster.brokers, [&](auto& one) { return drawn_broker(scene, one); })},
        {"partitions", each(drawn, [&](auto* one) { return drawn_partition(cluster, *one); })},
@@ -148,9 +145,9 @@ Json sample_json(const Snapshot& cluster, double writes_per_second, std::optiona
       lag = std::max(lag, leader->log_end - replica_on(id)->log_end);
     }
   }
-  return Json::object({{"time_ms", milliseconds_at(cluster.now)},
+  return Json::object({{"time_ms", milliseconds_of(cluster.now.time_since_epoch())},
                        {"writes", writes_per_second},
-                       {"wait_ms", wait ? Json(milliseconds_at(Instant{*wait})) : Json()},
+                       {"wait_ms", wait ? Json(milliseconds_of(*wait)) : Json()},
                        {"lag", lag}});
 }
 

@@ -31,8 +31,4 @@ struct Scene {
 [[nodiscard]] Json sample_json(const Snapshot& cluster, double writes_per_second,
                                std::optional<Duration> wait);
 
-[[nodiscard]] inline double milliseconds_at(Instant time) {
-  return static_cast<double>(time.time_since_epoch() / std::chrono::microseconds(1)) / 1000;
-}
-
 }  // namespace brokerlab::lab

@@ -118,6 +118,14 @@ std::string Inquiry::outside_cause(const Timeline& chain) const {
       broker->id);
 }
 
+Timeline merged(Timeline one, const Timeline& other) {
+  one.insert(one.end(), other.begin(), other.end());
+  std::ranges::sort(one, {}, &JournalEntry::id);
+  const auto repeats = std::ranges::unique(one, {}, &JournalEntry::id);
+  one.erase(repeats.begin(), repeats.end());
+  return one;
+}
+
 std::string outside_signal(const BrokerStatus& broker) {
   return fmt::format(broker.state == ProcessState::kPaused
                          ? fmt::runtime("Broker {} got SIGSTOP from outside the lab.")

@@ -49,6 +49,9 @@ class Inquiry {
   [[nodiscard]] const JournalEntry* cause_of(const JournalEntry& effect) const;
 };
 
+// The events of both, each once and in order.
+[[nodiscard]] Timeline merged(Timeline one, const Timeline& other);
+
 // "was killed from outside the lab", and the like: for a broker of which `downfall` knows nothing.
 [[nodiscard]] std::string outside_signal(const BrokerStatus& broker);
 

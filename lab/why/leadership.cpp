@@ -66,11 +66,7 @@ Finding explain_offline(const Inquiry& inquiry, const PartitionStatus& partition
 // The chain to an event that a cut brought about, with that cut in its place.
 Timeline with_cut(const Inquiry& inquiry, Timeline chain, const shm::Fault* cut) {
   if (cut == nullptr) return chain;
-  for (JournalEntry& entry : inquiry.chain_to(inquiry.find(cut->cause))) {
-    const auto place = std::ranges::lower_bound(chain, entry.id, {}, &JournalEntry::id);
-    if (place == chain.end() || place->id != entry.id) chain.insert(place, std::move(entry));
-  }
-  return chain;
+  return merged(std::move(chain), inquiry.chain_to(inquiry.find(cut->cause)));
 }
 
 Finding explain_untold(const Inquiry& inquiry, const PartitionStatus& partition) {

@@ -15,14 +15,6 @@ struct Loss {
   const Write* first = nullptr;
 };
 
-Timeline merged(Timeline one, const Timeline& other) {
-  one.insert(one.end(), other.begin(), other.end());
-  std::ranges::sort(one, {}, &JournalEntry::id);
-  const auto repeats = std::ranges::unique(one, {}, &JournalEntry::id);
-  one.erase(repeats.begin(), repeats.end());
-  return one;
-}
-
 const JournalEntry* first_after(const Inquiry& inquiry, Instant time, const Inquiry::Test& test) {
   const auto found = std::ranges::find_if(inquiry.timeline, [&](const JournalEntry& entry) {
     return entry.time >= time && test(entry);
