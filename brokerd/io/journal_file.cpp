@@ -16,6 +16,16 @@ int open_journal(const std::string& path) {
 
 }  // namespace
 
+Event expiry_event(const shm::Expiry& expiry) {
+  return {.kind = "session-expired",
+          .cause = expiry.blamed,
+          .broker = broker_of_actor(expiry.owner),
+          .text = fmt::format("The session of {} expired: no heartbeat for {:g} s.", expiry.owner,
+                              in_seconds(expiry.timeout)),
+          .facts = {{"timeout_ms", expiry.timeout / Milliseconds{1}},
+                    {"deadline_us", expiry.deadline.time_since_epoch().count() / 1000}}};
+}
+
 JournalFile::JournalFile(const LabFolder& lab, std::string actor, shm::Controls& controls)
     : path_(lab.journal(actor)), actor_(std::move(actor)), controls_(controls) {
   ::mkdir(lab.events().c_str(), 0700);
@@ -32,14 +42,7 @@ JournalEntry JournalFile::record(Event event) {
 }
 
 JournalEntry JournalFile::record(const shm::Expiry& expiry) {
-  Event event{.kind = "session-expired",
-              .cause = expiry.blamed,
-              .broker = broker_of_actor(expiry.owner),
-              .text = fmt::format("The session of {} expired: no heartbeat for {:g} s.",
-                                  expiry.owner, in_seconds(expiry.timeout)),
-              .facts = {{"timeout_ms", expiry.timeout / Milliseconds{1}},
-                        {"deadline_us", expiry.deadline.time_since_epoch().count() / 1000}}};
-  JournalEntry entry{expiry.event, expiry.deadline, "registry", std::move(event)};
+  JournalEntry entry{expiry.event, expiry.deadline, "registry", expiry_event(expiry)};
   append(entry);
   return entry;
 }

@@ -36,4 +36,6 @@ class JournalFile {
   int descriptor_ = -1;
 };
 
+[[nodiscard]] Event expiry_event(const shm::Expiry& expiry);
+
 }  // namespace brokerlab::io

@@ -25,15 +25,28 @@ Traps::Traps(shm::Controls& controls, BrokerId self, Journal& journal,
       journal_(journal),
       before_silence_(std::move(before_silence)) {}
 
-bool Traps::matches(const shm::Fault& fault, wire::ApiKey api, Moment moment) const {
-  return fault.kind == shm::Fault::Kind::kTrap && fault.subject == raw(self_) &&
-         fault.request_key == raw(api) &&
-         (fault.after_handling != 0) == (moment == Moment::kAtReply);
+const shm::Fault* find_trap(const shm::FaultTable& table, BrokerId broker, wire::ApiKey api,
+                            Traps::Moment moment) {
+  const auto found = std::ranges::find_if(table.faults, [&](const shm::Fault& fault) {
+    return fault.kind == shm::Fault::Kind::kTrap && fault.subject == raw(broker) &&
+           fault.request_key == raw(api) &&
+           (fault.after_handling != 0) == (moment == Traps::Moment::kAtReply);
+  });
+  return found == table.faults.end() ? nullptr : &*found;
+}
+
+Event trap_event(const shm::Fault& trap) {
+  return {
+      .kind = "trap-sprung",
+      .cause = trap.cause,
+      .text = fmt::format("The trap springs: broker {} {} {} a {} request.", trap.subject,
+                          what_happens(trap.action),
+                          trap.after_handling != 0 ? "instead of answering" : "before it handles",
+                          to_string(static_cast<wire::ApiKey>(trap.request_key)))};
 }
 
 bool Traps::is_set(wire::ApiKey api, Moment moment) {
-  return std::ranges::any_of(controls_.faults().faults,
-                             [&](const shm::Fault& fault) { return matches(fault, api, moment); });
+  return find_trap(controls_.faults(), self_, api, moment) != nullptr;
 }
 
 bool Traps::spring(wire::ApiKey api, Moment moment) {
@@ -41,21 +54,14 @@ bool Traps::spring(wire::ApiKey api, Moment moment) {
   std::optional<shm::Fault> trap;
   const bool removed = controls_.change_faults([&](shm::FaultTable& table) {
     trap.reset();
-    const auto found = std::ranges::find_if(
-        table.faults, [&](const auto& fault) { return matches(fault, api, moment); });
-    if (found == table.faults.end()) return;
-    trap = *found;
-    table.faults.erase(found);
+    if (const shm::Fault* found = find_trap(table, self_, api, moment)) {
+      trap = *found;
+      std::erase(table.faults, *trap);
+    }
   });
   if (!removed || !trap) return false;
 
-  const EventId event = journal_.record(
-      {.kind = "trap-sprung",
-       .cause = trap->cause,
-       .text = fmt::format(
-           "The trap springs: broker {} {} {} a {} request.", self_, what_happens(trap->action),
-           moment == Moment::kAtReply ? "instead of answering" : "before it handles",
-           to_string(api))});
+  const EventId event = journal_.record(trap_event(*trap));
   if (trap->action == Action::kHangup) return true;
   before_silence_(event);
   if (trap->action != Action::kIsolate) {

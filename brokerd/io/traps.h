@@ -22,12 +22,15 @@ class Traps {
   [[nodiscard]] bool is_set(wire::ApiKey api, Moment moment);
 
  private:
-  [[nodiscard]] bool matches(const shm::Fault& fault, wire::ApiKey api, Moment moment) const;
-
   shm::Controls& controls_;
   BrokerId self_;
   Journal& journal_;
   std::function<void(EventId)> before_silence_;
 };
+
+// The simulator's traps share these two.
+[[nodiscard]] const shm::Fault* find_trap(const shm::FaultTable& table, BrokerId broker,
+                                          wire::ApiKey api, Traps::Moment moment);
+[[nodiscard]] Event trap_event(const shm::Fault& trap);
 
 }  // namespace brokerlab::io

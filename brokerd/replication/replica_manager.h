@@ -33,6 +33,10 @@ class ReplicaManager {
   [[nodiscard]] LogManager& logs() { return logs_; }
   [[nodiscard]] bool has_log(const TopicPartition& id) { return logs_.find(id) != nullptr; }
 
+  [[nodiscard]] const std::map<TopicPartition, Partition>& partitions() const {
+    return partitions_;
+  }
+  [[nodiscard]] ControllerEpoch controller_epoch() const { return controller_epoch_; }
   void add_to_view(BrokerView& view, Metrics& metrics) const;
 
  private:

@@ -29,6 +29,8 @@ class Broker {
   void stop_unannounced(EventId cause);
 
   [[nodiscard]] BrokerView view() const;
+  // For the simulator's checks, which look after every step. Null until the logs are open.
+  [[nodiscard]] const ReplicaManager* replicas() const { return replicas_ ? &*replicas_ : nullptr; }
 
  private:
   void join_cluster(const std::string& cluster_id);

@@ -142,7 +142,7 @@ void check_metrics(const Arguments& arguments) {
 }
 
 Output run_metrics(Context& context, const Arguments& arguments) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const std::string& selector = arguments.text("BROKER");
   const BrokerList brokers = select_brokers(cluster, {selector});
   if (arguments.has("--serve")) {

@@ -50,9 +50,9 @@ void request_move(Context& context, const TopicPartition& partition,
              : "cancel the move of " + to_string(partition);
   wire::AlterPartitionReassignmentsRequest request{
       .topics = {{partition.topic, {{partition.index, target}}}}};
-  request.cause = context.lab().record({.kind = "reassignment-requested",
-                                        .partition = partition,
-                                        .text = "Asked the controller to " + what + "."});
+  request.cause = context.record({.kind = "reassignment-requested",
+                                  .partition = partition,
+                                  .text = "Asked the controller to " + what + "."});
   ask_controller(context, timeout, [&](const BrokerStatus& controller, const Patience& patience) {
     const auto response = call(context, controller, request, patience);
     if (response.error == Error::kNotController) return response.error;
@@ -73,7 +73,7 @@ void request_move(Context& context, const TopicPartition& partition,
 void request_throttled_move(Context& context, const TopicPartition& partition,
                             const std::optional<BrokerList>& target, std::int64_t rate,
                             Duration timeout) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const Assignment& assignment = cluster.partition(partition).assignment;
   if (!target && !assignment.is_moving()) {
     throw_refusal("Cannot throttle " + to_string(partition), Error::kNoReassignmentInProgress,
@@ -97,7 +97,7 @@ void await_moves(Context& context, const Partitions& partitions, Duration timeou
   std::string news;
   const Wait wait{"the reassignment", timeout, false, kMovePoll, [&] { return "Moving " + news; }};
   const bool finished = context.wait_until(wait, [&] {
-    const Snapshot cluster = take_snapshot(context.lab());
+    const Snapshot cluster = context.snapshot();
     for (const PartitionStatus* const moving : moving_partitions(cluster)) {
       if (std::ranges::count(partitions, moving->partition) == 0) continue;
       news = show_move(cluster, *moving).text;
@@ -116,7 +116,7 @@ void await_moves(Context& context, const Partitions& partitions, Duration timeou
 void await_replica_lists(Context& context, const TopicPartition& partition) {
   let_news_spread(context, [&](const BrokerStatus& broker, const Patience& patience) {
     const auto topics = fetch_metadata(context, broker, partition.topic, patience).topics;
-    const Snapshot cluster = take_snapshot(context.lab());
+    const Snapshot cluster = context.snapshot();
     return !cluster.topics.contains(partition.topic) ||
            (!topics.empty() && partition.index < std::ssize(topics[0].partitions) &&
             topics[0].partitions[partition.index].replicas ==
@@ -158,7 +158,7 @@ Partitions chosen_partitions(const Snapshot& cluster, const Arguments& arguments
 }
 
 Output run_reassign(Context& context, const Arguments& arguments) {
-  const Partitions partitions = chosen_partitions(take_snapshot(context.lab()), arguments);
+  const Partitions partitions = chosen_partitions(context.snapshot(), arguments);
   const Duration timeout = timeout_of(context, arguments);
   const bool cancels = arguments.has("--cancel");
   std::optional<BrokerList> target;
@@ -178,7 +178,7 @@ Output run_reassign(Context& context, const Arguments& arguments) {
     if (waits || cancels) (void)lift_throttle(context, partition.topic, timeout);
     if (waits || cancels || target) await_replica_lists(context, partition);
   }
-  return show_moves(take_snapshot(context.lab()), partitions);
+  return show_moves(context.snapshot(), partitions);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "lab/clients/settings.h"
 #include "lab/cluster/background.h"
 #include "lab/cluster/lock.h"
+#include "lab/cluster/stand_in.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -48,13 +49,14 @@ std::string list_with(const TopicStatus& topic, const char* key, std::int32_t in
 void change_settings(Context& context, const Snapshot& cluster, std::vector<SettingChanges> changes,
                      Event event, Duration timeout) {
   wire::IncrementalAlterConfigsRequest request{.resources = std::move(changes)};
-  request.cause = context.lab().record(std::move(event));
-  ask_any_broker(cluster, timeout, [&](const BrokerStatus& broker, const Patience& patience) {
-    for (const auto& result : call(context, broker, request, patience).results) {
-      if (result.error == Error::kNone) continue;
-      throw_refusal("Cannot change the throttle", result.error, result.error_message);
-    }
-  });
+  request.cause = context.record(std::move(event));
+  ask_any_broker(
+      context, cluster, timeout, [&](const BrokerStatus& broker, const Patience& patience) {
+        for (const auto& result : call(context, broker, request, patience).results) {
+          if (result.error == Error::kNone) continue;
+          throw_refusal("Cannot change the throttle", result.error, result.error_message);
+        }
+      });
 }
 
 std::string lifter_name(const Uuid& id) { return "throttle-" + to_string(id); }
@@ -84,7 +86,7 @@ bool has_throttle(const TopicStatus& topic) {
 void set_throttle(Context& context, const TopicPartition& partition, const BrokerList& target,
                   std::int64_t bytes_per_second, Duration timeout) {
   const LabLock lock(context);
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const TopicStatus& topic = cluster.topic(partition.topic);
   const Assignment& assignment = cluster.partition(partition).assignment;
   BrokerList sources = assignment.replicas;
@@ -123,7 +125,7 @@ void set_throttle(Context& context, const TopicPartition& partition, const Broke
 
 bool lift_throttle(Context& context, const std::string& topic, Duration timeout) {
   const LabLock lock(context);  // Another topic must not come to need the rate meanwhile.
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   constexpr ConfigOperation kDelete = ConfigOperation::kDelete;
   std::vector<SettingChanges> changes;
   if (std::ranges::none_of(cluster.topics, [&](const auto& other) {
@@ -146,7 +148,23 @@ bool lift_throttle(Context& context, const std::string& topic, Duration timeout)
   return true;
 }
 
+namespace {
+
+// False if it is too early to try. Throws Refused.
+bool lift_if_moved(Context& context, const std::string& topic) {
+  const Snapshot cluster = context.snapshot();
+  const bool moving = cluster.topics.contains(topic) && is_moving(cluster.topic(topic));
+  if (moving || cluster.faults.outage || brokers_in_touch(cluster).empty()) return false;
+  return lift_throttle(context, topic, kLifterPatience);
+}
+
+}  // namespace
+
 void start_throttle_lifter(Context& context, const std::string& topic, const Uuid& id) {
+  if (context.stand_in() != nullptr) {
+    return context.stand_in()->set_chore(
+        lifter_name(id), [&context, topic] { return lift_if_moved(context, topic); });
+  }
   (void)start_background(
       context, lifter_name(id),
       {.argv = {sibling_program("ctl"), "--lab", context.folder, "throttle-lifter", "--", topic},
@@ -154,6 +172,7 @@ void start_throttle_lifter(Context& context, const std::string& topic, const Uui
 }
 
 void stop_throttle_lifter(Context& context, const Uuid& id) {
+  if (context.stand_in() != nullptr) return context.stand_in()->set_chore(lifter_name(id), {});
   stop_background(context, lifter_name(id), kLifterPatience);
 }
 
@@ -164,11 +183,8 @@ Output run_throttle_lifter(Context& context, const Arguments& arguments) {
     if (context.console.interrupted()) break;
     if (polls_to_skip > 0) continue;
     polls_to_skip = 0;
-    const Snapshot cluster = take_snapshot(context.lab());
-    const bool moving = cluster.topics.contains(topic) && is_moving(cluster.topic(topic));
-    if (moving || cluster.faults.outage || brokers_in_touch(cluster).empty()) continue;
     try {
-      if (lift_throttle(context, topic, kLifterPatience)) break;
+      if (lift_if_moved(context, topic)) break;
     } catch (const Refused&) {
       polls_to_skip = kLifterPollsAfterFailure;
     }

@@ -19,14 +19,14 @@ namespace {
 
 Output alter_topic(Context& context, const Arguments& arguments) {
   const std::string& name = arguments.text("TOPIC");
-  const auto before = std::ssize(take_snapshot(context.lab()).topic(name).partitions);
+  const auto before = std::ssize(context.snapshot().topic(name).partitions);
   const auto count = static_cast<std::int32_t>(arguments.integer("--partitions"));
   const Duration timeout = timeout_of(context, arguments);
   wire::CreatePartitionsRequest request{.topics = {{name, count}}};
-  request.cause = context.lab().record({.kind = "partitions-requested",
-                                        .text = fmt::format("Asked the controller that {} have {}.",
-                                                            name, counted(count, "partition")),
-                                        .facts = {{"topic", name}}});
+  request.cause = context.record({.kind = "partitions-requested",
+                                  .text = fmt::format("Asked the controller that {} have {}.", name,
+                                                      counted(count, "partition")),
+                                  .facts = {{"topic", name}}});
   change_topic(context, request, "Cannot alter " + in_quotes(name), timeout);
   await_new_partitions(context, name, before, count, timeout);
   context.console.note("Records stay where they are, but a key may now go to another partition.");
@@ -34,22 +34,21 @@ Output alter_topic(Context& context, const Arguments& arguments) {
           Json::object({{"topic", name}, {"partitions_before", before}, {"partitions", count}})};
 }
 
-bool is_being_deleted(Lab& lab, const std::string& name) {
-  return std::ranges::count(topics_being_deleted(lab), name) > 0;
+bool is_being_deleted(Context& context, const std::string& name) {
+  return std::ranges::count(topics_being_deleted(context), name) > 0;
 }
 
 // Until the name is free, or it is plain that it will not be soon.
 Snapshot await_deletion(Context& context, const std::string& name, const Uuid& id,
                         Duration timeout) {
-  Lab& lab = context.lab();
   Snapshot cluster;
   bool marked = false;
   (void)context.wait_until({"the replicas to be deleted", timeout}, [&] {
-    cluster = take_snapshot(lab);
+    cluster = context.snapshot();
     const bool listed = cluster.topics.contains(name) && cluster.topic(name).id == id;
-    marked = !listed || is_being_deleted(lab, name);
+    marked = !listed || is_being_deleted(context, name);
     if (listed) return marked;
-    return !is_being_deleted(lab, name) || !holding_up_deletion(lab, cluster, name).empty();
+    return !is_being_deleted(context, name) || !holding_up_deletion(context, cluster, name).empty();
   });
   if (marked) return cluster;
   throw_refusal("The controller has not begun to delete " + in_quotes(name),
@@ -57,19 +56,18 @@ Snapshot await_deletion(Context& context, const std::string& name, const Uuid& i
 }
 
 Output delete_topic(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
   const std::string& name = arguments.text("TOPIC");
-  Snapshot cluster = take_snapshot(lab);
-  if (is_being_deleted(lab, name)) throw Refused(describe_deletion(lab, cluster, name));
+  Snapshot cluster = context.snapshot();
+  if (is_being_deleted(context, name)) throw Refused(describe_deletion(context, cluster, name));
   const TopicStatus topic = cluster.topic(name);
-  if (find_background(lab, load_name(name))) {
+  if (std::ranges::count(running_loads(context), name, &LoadReport::topic) > 0) {
     throw Refused(fmt::format("A load is writing to {0}. End it first: ctl load stop {0}", name));
   }
   const Duration timeout = timeout_of(context, arguments);
   wire::DeleteTopicsRequest request{.topics = {{.name = name}}};
-  request.cause = lab.record({.kind = "deletion-requested",
-                              .text = "Asked the controller to delete the topic " + name + ".",
-                              .facts = {{"topic", name}}});
+  request.cause = context.record({.kind = "deletion-requested",
+                                  .text = "Asked the controller to delete the topic " + name + ".",
+                                  .facts = {{"topic", name}}});
   change_topic(context, request, "Cannot delete " + in_quotes(name), timeout);
   cluster = await_deletion(context, name, topic.id, timeout);
   if (!cluster.topics.contains(name)) {
@@ -79,11 +77,11 @@ Output delete_topic(Context& context, const Arguments& arguments) {
       return topics.empty() || topics.front().id != topic.id;
     });
   }
-  const bool done = !is_being_deleted(lab, name);
-  return {done ? "Deleted topic " + name + "." : describe_deletion(lab, cluster, name),
+  const bool done = !is_being_deleted(context, name);
+  return {done ? "Deleted topic " + name + "." : describe_deletion(context, cluster, name),
           Json::object({{"topic", name},
                         {"deleted", done},
-                        {"waiting_for", holding_up_deletion(lab, cluster, name)}})};
+                        {"waiting_for", holding_up_deletion(context, cluster, name)}})};
 }
 
 }  // namespace

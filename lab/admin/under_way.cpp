@@ -73,12 +73,13 @@ Output show_move(const Snapshot& cluster, const PartitionStatus& partition) {
                         {"waiting_for", awaited}})};
 }
 
-std::vector<std::string> topics_being_deleted(Lab& lab) {
-  return lab.registry().tree().children(znode::kDeleteTopics);
+std::vector<std::string> topics_being_deleted(Context& context) {
+  return context.tree().children(znode::kDeleteTopics);
 }
 
-BrokerList holding_up_deletion(Lab& lab, const Snapshot& cluster, const std::string& topic) {
-  const shm::Node* const node = lab.registry().tree().find(znode::topic(topic));
+BrokerList holding_up_deletion(Context& context, const Snapshot& cluster,
+                               const std::string& topic) {
+  const shm::Node* const node = context.tree().find(znode::topic(topic));
   const auto info = node != nullptr ? znode::parse_topic(node->data) : std::nullopt;
   if (!info) return {};
   std::set<BrokerId> absent;
@@ -93,11 +94,11 @@ BrokerList holding_up_deletion(Lab& lab, const Snapshot& cluster, const std::str
   return {absent.begin(), absent.end()};
 }
 
-std::string describe_deletion(Lab& lab, const Snapshot& cluster, const std::string& topic) {
+std::string describe_deletion(Context& context, const Snapshot& cluster, const std::string& topic) {
   if (cluster.topics.contains(topic)) {
     return fmt::format("Topic {} will be deleted once its reassignment has ended.", topic);
   }
-  const BrokerList absent = holding_up_deletion(lab, cluster, topic);
+  const BrokerList absent = holding_up_deletion(context, cluster, topic);
   return fmt::format("Topic {} is hidden from clients. Its name stays taken until {}.", topic,
                      absent.empty() ? "every replica is deleted"
                                     : "the controller reaches " + name_brokers(absent));

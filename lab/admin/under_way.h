@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "lab/cluster/context.h"
 #include "lab/cluster/snapshot.h"
 #include "lab/command/console.h"
 
@@ -13,13 +14,13 @@ namespace brokerlab::lab {
 // Where the partition is going, and how far each replica that it waits for has got. One line.
 [[nodiscard]] Output show_move(const Snapshot& cluster, const PartitionStatus& partition);
 
-// Topics that are marked for deletion, as of the last snapshot. Their names are still taken.
-[[nodiscard]] std::vector<std::string> topics_being_deleted(Lab& lab);
+// Topics that are marked for deletion. Their names are still taken.
+[[nodiscard]] std::vector<std::string> topics_being_deleted(Context& context);
 
 // Those of its replicas' brokers that cannot be told to delete them at present.
-[[nodiscard]] BrokerList holding_up_deletion(Lab& lab, const Snapshot& cluster,
+[[nodiscard]] BrokerList holding_up_deletion(Context& context, const Snapshot& cluster,
                                              const std::string& topic);
-[[nodiscard]] std::string describe_deletion(Lab& lab, const Snapshot& cluster,
+[[nodiscard]] std::string describe_deletion(Context& context, const Snapshot& cluster,
                                             const std::string& topic);
 
 }  // namespace brokerlab::lab

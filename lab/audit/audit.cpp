@@ -7,6 +7,7 @@
 #include "lab/audit/log_files.h"
 #include "lab/clients/probe.h"
 #include "lab/clients/routing.h"
+#include "lab/cluster/stand_in.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -29,7 +30,7 @@ const ReplicaView* leader_view(const Snapshot& cluster, const PartitionStatus& s
 Snapshot snapshot_after_hand_overs(Context& context, const std::string& topic) {
   Snapshot cluster;
   (void)context.wait_until({"new leaders to hear of it", kHandOverWaitMax}, [&] {
-    cluster = take_snapshot(context.lab());
+    cluster = context.snapshot();
     return std::ranges::all_of(cluster.topic(topic).partitions, [&](const PartitionStatus& status) {
       const BrokerStatus* const leader = cluster.find(status.leader());
       return !leader || !may_answer(cluster, *leader) || leader_view(cluster, status) != nullptr;
@@ -85,6 +86,7 @@ bool tally_log(Context& context, Tally& tally, const std::string& log_dir,
 
 // Returns the partitions whose reading cannot be trusted.
 Reasons read_logs(Context& context, const Snapshot& cluster, Audit& audit) {
+  if (context.stand_in() != nullptr) context.stand_in()->export_logs();
   Tally tally(audit.ledger);
   Reasons spoiled;
   std::vector<const PartitionStatus*> read;
@@ -96,7 +98,7 @@ Reasons read_logs(Context& context, const Snapshot& cluster, Audit& audit) {
     spoiled[status.partition.index] = fmt::format("the log on broker {} is damaged", leader.id);
   }
   // A leader never truncates, so a log whose leader has not changed has only grown meanwhile.
-  const Snapshot later = take_snapshot(context.lab());
+  const Snapshot later = context.snapshot();
   for (const PartitionStatus* before : read) {
     const PartitionStatus& after = later.partition(before->partition);
     if (after.state && after.state->leader_epoch == before->state->leader_epoch) continue;
@@ -133,10 +135,10 @@ bool may_yet_arrive(const Audit& audit) {
 }  // namespace
 
 Audit take_audit(Context& context, const std::string& topic) {
-  const Uuid id = take_snapshot(context.lab()).topic(topic).id;
+  const Uuid id = context.snapshot().topic(topic).id;
   Audit audit{.topic = topic, .ledger_folder = ledger_folder(context.folder, id)};
   audit.ledger = read_ledger(audit.ledger_folder);
-  audit.time = context.lab().controls().now();
+  audit.time = context.now();
   (void)context.wait_until({"writes with acks=0 to arrive", kUnansweredWriteTravelMax}, [&] {
     hold_against_logs(context, audit);
     return !may_yet_arrive(audit);

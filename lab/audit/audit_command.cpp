@@ -13,7 +13,7 @@ constexpr Milliseconds kAuditFactPoll{10};
 
 Output audit_topic(Context& context, const Arguments& arguments) {
   const Audit audit = take_audit(context, arguments.text("TOPIC"));
-  return report_audit(context.console, audit, shortest_gap(context.lab().units().session));
+  return report_audit(context.console, audit, shortest_gap(context.units().session));
 }
 
 // These need no log, and so no broker.

@@ -8,6 +8,7 @@
 #include "lab/audit/comparison.h"
 #include "lab/audit/log_files.h"
 #include "lab/cluster/json_forms.h"
+#include "lab/cluster/stand_in.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -158,9 +159,10 @@ Json replica_json(const ReplicaColumn& column, const LogComparison& comparison,
 
 Output show_replicas(Context& context, const Arguments& arguments) {
   const TopicPartition partition = parse_partition(arguments.text("PARTITION"));
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const PartitionStatus& status = cluster.partition(partition);
   const BrokerList& replicas = status.assignment.replicas;
+  if (context.stand_in() != nullptr) context.stand_in()->export_logs();
   std::vector<std::string> log_dirs;
   for (const BrokerId id : replicas) {
     log_dirs.push_back(cluster.find(id) ? cluster.broker(id).log_dir : "");

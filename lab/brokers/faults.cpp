@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/wire/api_key.h"
+#include "lab/cluster/stand_in.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -62,8 +63,9 @@ std::string describe_slowness(const Fault& fault) {
 
 }  // namespace
 
-void change_faults(Lab& lab, const std::function<void(shm::FaultTable&)>& change) {
-  if (lab.controls().change_faults(change)) return;
+void change_faults(Context& context, const std::function<void(shm::FaultTable&)>& change) {
+  if (context.stand_in() != nullptr) return context.stand_in()->change_faults(change);
+  if (context.lab().controls().change_faults(change)) return;
   throw Refused(
       fmt::format("A lab holds at most {} faults, where each direction of a link is one. "
                   "Lift some with: ctl heal",
@@ -86,10 +88,12 @@ void lift_faults(shm::FaultTable& table, const BrokerList& brokers) {
   });
 }
 
-void blame_silence(Lab& lab, const Snapshot& cluster, BrokerId broker, EventId cause) {
+void blame_silence(Context& context, const Snapshot& cluster, BrokerId broker, EventId cause) {
+  if (context.stand_in() != nullptr) return;  // It sees for itself what began a silence.
   const BrokerStatus& status = cluster.broker(broker);
   // If it is silent already, the blame stays with whatever came first.
-  if (status.session && cluster.beats(status)) lab.registry().blame(status.session->id, cause);
+  if (status.session && cluster.beats(status))
+    context.lab().registry().blame(status.session->id, cause);
 }
 
 const std::vector<std::string>& trap_action_names() {

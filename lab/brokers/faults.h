@@ -4,12 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "lab/cluster/context.h"
 #include "lab/cluster/snapshot.h"
 
 namespace brokerlab::lab {
 
 // Throws Refused if the table would overflow.
-void change_faults(Lab& lab, const std::function<void(shm::FaultTable&)>& change);
+void change_faults(Context& context, const std::function<void(shm::FaultTable&)>& change);
 
 // Adds the fault in the place of any that says another thing about the same matter. A cut that is
 // there already keeps its first cause.
@@ -19,7 +20,7 @@ void put_fault(shm::FaultTable& table, const shm::Fault& fault);
 void lift_faults(shm::FaultTable& table, const BrokerList& brokers);
 
 // Call it before silencing a broker: the expiry of its session will then name `cause`.
-void blame_silence(Lab& lab, const Snapshot& cluster, BrokerId broker, EventId cause);
+void blame_silence(Context& context, const Snapshot& cluster, BrokerId broker, EventId cause);
 
 // A phrase for each of the broker's faults, such as "inbound connections dropped".
 [[nodiscard]] std::vector<std::string> describe_faults(const shm::FaultTable& table,

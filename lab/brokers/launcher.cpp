@@ -11,6 +11,7 @@
 #include "lab/cluster/broker_folder.h"
 #include "lab/cluster/line_reader.h"
 #include "lab/cluster/lock.h"
+#include "lab/cluster/stand_in.h"
 #include "shm/board.h"
 
 namespace brokerlab::lab {
@@ -41,22 +42,6 @@ std::uint64_t last_post_number(const Lab& lab, BrokerId broker) {
   return post ? post->number : 0;
 }
 
-// The words that are spelled as NodeExists or KAFKA_STORAGE_ERROR are.
-std::vector<std::string> error_names_in(std::string message) {
-  const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
-  std::ranges::replace_if(
-      message,
-      [](char mark) { return std::string_view("().,:").find(mark) != std::string_view::npos; },
-      ' ');
-  std::vector<std::string> names;
-  for (const std::string_view word : split(message, ' ')) {
-    if (std::ranges::count_if(word, is_capital) > 1 && is_capital(word[0])) {
-      names.emplace_back(word);
-    }
-  }
-  return names;
-}
-
 }  // namespace
 
 Parameter set_parameter(std::string help) {
@@ -79,16 +64,32 @@ void note_inert_settings(Context& context, const Properties& settings) {
   }
 }
 
-std::optional<std::string> fatal_message(const Lab& lab, BrokerId broker) {
+std::optional<std::string> fatal_message(Context& context, BrokerId broker) {
+  if (context.stand_in() != nullptr) return context.stand_in()->fatal_message(broker);
   constexpr std::string_view kFatal = "FATAL ";
   std::string last;
-  LineReader log(BrokerFolder(lab, broker).log_file(), kLastLogLineBytesMax);
+  LineReader log(BrokerFolder(context.lab(), broker).log_file(), kLastLogLineBytesMax);
   log.read([&](std::string_view line) { last = line; });
   const std::size_t at = last.find(kFatal);
   if (at == std::string::npos) return std::nullopt;
   const std::string reason = printable(trim(last.substr(at + kFatal.size())));
   const std::string name = fmt::format("Broker {} ", broker);
   return reason.starts_with(name) ? reason : name + "cannot run: " + reason;
+}
+
+std::vector<std::string> error_names_in(std::string message) {
+  const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
+  std::ranges::replace_if(
+      message,
+      [](char mark) { return std::string_view("().,:").find(mark) != std::string_view::npos; },
+      ' ');
+  std::vector<std::string> names;
+  for (const std::string_view word : split(message, ' ')) {
+    if (std::ranges::count_if(word, is_capital) > 1 && is_capital(word[0])) {
+      names.emplace_back(word);
+    }
+  }
+  return names;
 }
 
 bool Launcher::may_move(const BrokerPlan& plan) {
@@ -164,7 +165,7 @@ void Launcher::retry_or_refuse(Launched& broker) {
     spawn(broker);
     return;
   }
-  const auto fatal = fatal_message(context_.lab(), id);
+  const auto fatal = fatal_message(context_, id);
   if (!fatal) {
     throw Refused(fmt::format("Broker {0} died while starting. See: ctl logs {0}", id));
   }

@@ -54,6 +54,8 @@ class Launcher {
 };
 
 // A sentence on why a stopped broker gave up, if the last line of its log says that it did.
-[[nodiscard]] std::optional<std::string> fatal_message(const Lab& lab, BrokerId broker);
+[[nodiscard]] std::optional<std::string> fatal_message(Context& context, BrokerId broker);
+// The words in it that are spelled as NodeExists or KAFKA_STORAGE_ERROR are.
+[[nodiscard]] std::vector<std::string> error_names_in(std::string message);
 
 }  // namespace brokerlab::lab

@@ -46,7 +46,8 @@ void clear_leftovers(Lab& lab, EventId cause) {
   for (const shm::SessionStatus& session : lab.registry().sessions()) {
     lab.registry().close_session(session.id, cause);
   }
-  change_faults(lab, [](shm::FaultTable& table) { table = {}; });
+  (void)lab.controls().change_faults(
+      [](shm::FaultTable& table) { table = {}; });  // It does not grow.
   if (lab.controls().frozen()) lab.controls().set_frozen(false);
   if (lab.controls().speed() != 1) lab.controls().set_speed(1);
 }

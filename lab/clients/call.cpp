@@ -13,12 +13,19 @@
 #include "brokerd/wire/frame_splitter.h"
 #include "lab/clients/socket.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/stand_in.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr std::size_t kReplyBytesMax = std::size_t{100} << 20;  // More is not from a broker.
 constexpr int kReplyPollMs = 20;
+
+[[noreturn]] void throw_broken(const BrokerStatus& broker, std::string_view cause) {
+  throw NoAnswer(fmt::format("Broker {} at {} did not answer: {}", broker.id,
+                             printable(to_string(broker.endpoint)), lower_case(cause)),
+                 Error::kNetworkException);
+}
 
 class Exchange {
  public:
@@ -74,11 +81,7 @@ class Exchange {
     return ::poll(&entry, 1, kReplyPollMs) > 0;
   }
 
-  [[noreturn]] void fail(std::string_view cause) const {
-    throw NoAnswer(fmt::format("Broker {} at {} did not answer: {}", broker_.id,
-                               printable(to_string(broker_.endpoint)), lower_case(cause)),
-                   Error::kNetworkException);
-  }
+  [[noreturn]] void fail(std::string_view cause) const { throw_broken(broker_, cause); }
 
   const BrokerStatus& broker_;
   Descriptor socket_;
@@ -86,6 +89,29 @@ class Exchange {
   std::size_t sent_ = 0;
   wire::FrameSplitter splitter_{kReplyBytesMax};
 };
+
+// These two give nothing after silence.
+std::optional<Bytes> exchange_over_tcp(Context& context, const BrokerStatus& broker,
+                                       wire::ApiKey api, const wire::Frame& request,
+                                       const Patience& patience) {
+  Exchange connection(broker, request);
+  Bytes reply;
+  bool done = false;
+  const Wait wait{.what = fmt::format("broker {} to answer {}", broker.id, to_string(api)),
+                  .timeout = patience.timeout};
+  (void)context.wait_until(wait, [&] {
+    done = connection.send() && (!patience.expects_reply || connection.receive(reply));
+    return done || (patience.hopeless && patience.hopeless());
+  });
+  return done ? std::optional(reply) : std::nullopt;
+}
+
+std::optional<Bytes> exchange_in_memory(Context& context, const BrokerStatus& broker,
+                                        const wire::Frame& request, const Patience& patience) {
+  const StandIn::Reply reply = context.stand_in()->exchange(broker.id, request, patience);
+  if (reply.hung_up) throw_broken(broker, "it closed the connection");
+  return reply.frame;
+}
 
 }  // namespace
 
@@ -101,20 +127,15 @@ Bytes exchange(Context& context, const BrokerStatus& broker, wire::ApiKey api,
   if (broker.state == ProcessState::kStopped) {
     throw NoAnswer(fmt::format("Broker {} is not running", broker.id), Error::kNetworkException);
   }
-  const Duration began = real_time();
-  Exchange connection(broker, request);
-  Bytes reply;
-  bool done = false;
-  const Wait wait{.what = fmt::format("broker {} to answer {}", broker.id, to_string(api)),
-                  .timeout = patience.timeout};
-  (void)context.wait_until(wait, [&] {
-    done = connection.send() && (!patience.expects_reply || connection.receive(reply));
-    return done || (patience.hopeless && patience.hopeless());
-  });
-  if (done) return reply;
-  throw NoAnswer(fmt::format("Broker {} did not answer {} within {}", broker.id, to_string(api),
-                             format_duration(std::min(real_time() - began, patience.timeout))),
-                 Error::kRequestTimedOut);
+  const Duration began = context.client_time();
+  const auto reply = context.stand_in()
+                         ? exchange_in_memory(context, broker, request, patience)
+                         : exchange_over_tcp(context, broker, api, request, patience);
+  if (reply) return *reply;
+  throw NoAnswer(
+      fmt::format("Broker {} did not answer {} within {}", broker.id, to_string(api),
+                  format_duration(std::min(context.client_time() - began, patience.timeout))),
+      Error::kRequestTimedOut);
 }
 
 void throw_garbled_reply(const BrokerStatus& broker) {

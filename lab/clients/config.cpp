@@ -100,7 +100,7 @@ bool has_applied(Context& context, const BrokerStatus& broker, const Changes& ch
 Output alter_settings(Context& context, const Snapshot& cluster, const BrokerStatus* owner,
                       const Changes& changes, Duration timeout) {
   const std::string what = fmt::format("{}: {}", owner_of(changes), list_changes(changes));
-  const EventId cause = context.lab().record(
+  const EventId cause = context.record(
       {.kind = "config-requested", .text = "Asked to change the settings of " + what + "."});
   const auto ask = [&](const BrokerStatus& broker, const Patience& patience) {
     const wire::IncrementalAlterConfigsRequest request{.resources = {changes}, .cause = cause};
@@ -112,7 +112,7 @@ Output alter_settings(Context& context, const Snapshot& cluster, const BrokerSta
   if (owner != nullptr) {
     ask(*owner, {timeout});
   } else {
-    ask_any_broker(cluster, timeout, ask);
+    ask_any_broker(context, cluster, timeout, ask);
   }
   let_news_spread(context, [&](const BrokerStatus& broker, const Patience& patience) {
     return has_applied(context, broker, changes, patience);
@@ -133,14 +133,14 @@ Output alter_settings(Context& context, const Snapshot& cluster, const BrokerSta
 std::vector<Setting> topic_settings(Context& context, const Snapshot& cluster,
                                     const std::string& topic, Duration timeout) {
   std::vector<Setting> settings;
-  ask_any_broker(cluster, timeout, [&](const auto& broker, const Patience& patience) {
+  ask_any_broker(context, cluster, timeout, [&](const auto& broker, const Patience& patience) {
     settings = fetch_settings(context, broker, ResourceType::kTopic, {topic}, patience)[0];
   });
   return settings;
 }
 
 Output config_topic(Context& context, const Arguments& arguments) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const std::string& name = arguments.text("TOPIC");
   (void)cluster.topic(name);
   const Duration timeout = timeout_of(context, arguments);
@@ -152,7 +152,7 @@ Output config_topic(Context& context, const Arguments& arguments) {
 }
 
 Output config_broker(Context& context, const Arguments& arguments) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const std::string& selector = arguments.text("BROKER");
   const Duration timeout = timeout_of(context, arguments);
   Changes changes = changes_of(arguments, ResourceType::kBroker, "");
@@ -193,8 +193,7 @@ Answer config_fact(Context& context, const Snapshot& cluster, const Subject& sub
     throw BadUsage(printable(check_topic_setting(key, "").value_or("No such setting: " + key)));
   }
   try {
-    const auto settings =
-        topic_settings(context, cluster, subject.topic, context.lab().units().session);
+    const auto settings = topic_settings(context, cluster, subject.topic, context.units().session);
     const Setting* const setting = find_setting(settings, key);
     return setting && setting->value ? answer_with_setting(*setting->value) : Answer{};
   } catch (const Refused& refusal) {

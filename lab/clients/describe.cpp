@@ -37,7 +37,7 @@ struct Telling {
 };
 
 Telling ask_about_topics(Context& context, const Arguments& arguments, bool with_settings) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   std::optional<std::string> only;
   if (arguments.has("TOPIC")) only = arguments.text("TOPIC");
   if (only) (void)cluster.topic(*only);
@@ -58,7 +58,7 @@ Telling ask_about_topics(Context& context, const Arguments& arguments, bool with
   if (arguments.has("--via")) {
     ask(select_broker(cluster, arguments.text("--via")), {timeout});
   } else {
-    ask_any_broker(cluster, timeout, ask);
+    ask_any_broker(context, cluster, timeout, ask);
   }
   return telling;
 }

@@ -25,7 +25,7 @@ ElectionResults request_election(Context& context, ElectionType type,
                                  const std::optional<TopicPartition>& only, Duration timeout) {
   wire::ElectLeadersRequest request{.type = type};
   if (only) request.topics.emplace().push_back({only->topic, {only->index}});
-  request.cause = context.lab().record(
+  request.cause = context.record(
       {.kind = "election-requested",
        .partition = only,
        .text = fmt::format("Asked the controller for the {} election of {}.", election_name(type),
@@ -53,7 +53,7 @@ ElectionResults request_election(Context& context, ElectionType type,
 Snapshot await_winners(Context& context, const ElectionResults& results) {
   Snapshot cluster;
   (void)context.wait_until({"the new leaders to hear of it", kNewLeaderWaitMax}, [&] {
-    cluster = take_snapshot(context.lab());
+    cluster = context.snapshot();
     return std::ranges::all_of(results, [&](const auto& result) {
       return result.second != Error::kNone ||
              cluster.claimants(result.first) ==
@@ -85,7 +85,7 @@ Output elect(Context& context, const Arguments& arguments, ElectionType type) {
   std::optional<TopicPartition> only;
   if (arguments.has("PARTITION")) {
     only = parse_partition(arguments.text("PARTITION"));
-    (void)take_snapshot(context.lab()).partition(*only);
+    (void)context.snapshot().partition(*only);
   }
   const auto results = request_election(context, type, only, timeout_of(context, arguments));
   const Snapshot cluster = await_winners(context, results);

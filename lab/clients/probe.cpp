@@ -40,7 +40,7 @@ std::map<std::int32_t, std::string> probe_leader(Context& context, const Snapsho
   }
   if (!running || !may_answer(cluster, *status)) return faults;
   try {
-    const auto response = call(context, *status, request, {context.lab().units().session});
+    const auto response = call(context, *status, request, {context.units().session});
     for (const auto& entry : response.topics) {
       for (const auto& partition : entry.partitions) {
         faults[partition.index] =

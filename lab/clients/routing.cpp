@@ -20,7 +20,7 @@ Parameter timeout_parameter(std::string help, std::string fallback) {
 }
 
 Duration timeout_of(Context& context, const Arguments& arguments) {
-  return context.lab().duration(arguments.text("--timeout"));
+  return context.duration(arguments.text("--timeout"));
 }
 
 bool may_answer(const Snapshot& cluster, const BrokerStatus& broker) {
@@ -40,7 +40,7 @@ std::vector<const BrokerStatus*> brokers_in_touch(const Snapshot& cluster) {
   return brokers;
 }
 
-void ask_any_broker(const Snapshot& cluster, Duration timeout,
+void ask_any_broker(Context& context, const Snapshot& cluster, Duration timeout,
                     const std::function<void(const BrokerStatus&, const Patience&)>& ask) {
   std::vector<const BrokerStatus*> brokers;
   for (const BrokerStatus& broker : cluster.brokers) {
@@ -55,35 +55,35 @@ void ask_any_broker(const Snapshot& cluster, Duration timeout,
                       broker->id == cluster.controller);
   });
   const Patience patience{.timeout = timeout / std::min<std::int64_t>(std::ssize(brokers), 3)};
-  const Duration deadline = real_time() + timeout;
+  const Duration deadline = context.client_time() + timeout;
   for (const BrokerStatus* broker : brokers) {
     try {
       return ask(*broker, patience);
     } catch (const NoAnswer&) {
-      if (broker == brokers.back() || real_time() >= deadline) throw;
+      if (broker == brokers.back() || context.client_time() >= deadline) throw;
     }
   }
 }
 
 void ask_controller(Context& context, Duration timeout,
                     const std::function<Error(const BrokerStatus&, const Patience&)>& ask) {
-  const Duration deadline = real_time() + timeout;
+  const Duration deadline = context.client_time() + timeout;
   std::string obstacle;
   bool sent = false;
   std::vector<std::string> errors{to_string(Error::kRequestTimedOut)};
   const auto attempt = [&] {
-    const Snapshot cluster = take_snapshot(context.lab());
+    const Snapshot cluster = context.snapshot();
     const BrokerStatus* const controller = cluster.find(cluster.controller);
     if (controller == nullptr) {
       obstacle = "The cluster has no controller";
       return false;
     }
-    if (real_time() >= deadline && !obstacle.empty()) return false;
-    const auto replaced = [&] { return take_snapshot(context.lab()).controller != controller->id; };
+    if (context.client_time() >= deadline && !obstacle.empty()) return false;
+    const auto replaced = [&] { return context.snapshot().controller != controller->id; };
     sent |= controller->state != ProcessState::kStopped;
     Error error = Error::kNone;
     try {
-      error = ask(*controller, {.timeout = deadline - real_time(), .hopeless = replaced});
+      error = ask(*controller, {.timeout = deadline - context.client_time(), .hopeless = replaced});
       if (error != Error::kNotController) return true;
     } catch (const NoAnswer& silence) {
       error = silence.error;
@@ -120,7 +120,7 @@ wire::MetadataResponse fetch_metadata(Context& context, const BrokerStatus& brok
 
 void let_news_spread(Context& context,
                      const std::function<bool(const BrokerStatus&, const Patience&)>& knows) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   std::vector<const BrokerStatus*> ignorant = brokers_in_touch(cluster);
   (void)context.wait_until({"every broker to hear of it", kNewsWaitMax}, [&] {
     std::erase_if(ignorant, [&](const BrokerStatus* broker) {

@@ -22,7 +22,7 @@ namespace brokerlab::lab {
 [[nodiscard]] std::vector<const BrokerStatus*> brokers_in_touch(const Snapshot& cluster);
 
 // Tries one broker after another, the best informed first, until `ask` does not throw NoAnswer.
-void ask_any_broker(const Snapshot& cluster, Duration timeout,
+void ask_any_broker(Context& context, const Snapshot& cluster, Duration timeout,
                     const std::function<void(const BrokerStatus&, const Patience&)>& ask);
 
 // Sends again, as an admin client does, while there is no controller, the connection breaks, or

@@ -96,7 +96,7 @@ NewTopic plan_topic(Context& context, const Snapshot& cluster, const Arguments& 
 
 void request_topic(Context& context, const NewTopic& topic, Duration timeout) {
   wire::CreateTopicsRequest request{.topics = {topic}};
-  request.cause = context.lab().record(
+  request.cause = context.record(
       {.kind = "topic-requested",
        .text = fmt::format("Asked the controller to create the topic {}.", in_quotes(topic.name)),
        .facts = {{"topic", topic.name}}});
@@ -138,9 +138,9 @@ Output describe_new_topic(const std::string& name, const TopicStatus& topic) {
 }
 
 Output create_topic(Context& context, const Arguments& arguments) {
-  const NewTopic topic = plan_topic(context, take_snapshot(context.lab()), arguments);
+  const NewTopic topic = plan_topic(context, context.snapshot(), arguments);
   const Duration timeout = timeout_of(context, arguments);
-  const Duration deadline = real_time() + timeout;
+  const Duration deadline = context.client_time() + timeout;
   request_topic(context, topic, timeout);
   if (topic.name.find_first_of("._") != std::string::npos) {
     context.console.note(
@@ -152,8 +152,8 @@ Output create_topic(Context& context, const Arguments& arguments) {
     context.console.note(setting.name + " is one of Kafka's settings, but has no effect here.");
   }
   const auto count = std::max<std::int64_t>(topic.partition_count, std::ssize(topic.assignments));
-  await_new_partitions(context, topic.name, 0, count, deadline - real_time());
-  return describe_new_topic(topic.name, take_snapshot(context.lab()).topic(topic.name));
+  await_new_partitions(context, topic.name, 0, count, deadline - context.client_time());
+  return describe_new_topic(topic.name, context.snapshot().topic(topic.name));
 }
 
 }  // namespace
@@ -162,7 +162,7 @@ void await_new_partitions(Context& context, const std::string& name, std::int64_
                           std::int64_t count, Duration timeout) {
   std::string obstacle;
   const bool led = context.wait_until({"every partition to have a leader", timeout}, [&] {
-    obstacle = obstacle_to_writes(take_snapshot(context.lab()), name, first, count);
+    obstacle = obstacle_to_writes(context.snapshot(), name, first, count);
     return obstacle.empty();
   });
   if (!led) {

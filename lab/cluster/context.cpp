@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "lab/cluster/backend.h"
+#include "lab/cluster/stand_in.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -27,6 +27,7 @@ struct ProgressLine {
 }  // namespace
 
 Lab& Context::lab() {
+  if (stand_in() != nullptr) throw BadUsage("This needs real processes. Play it without --sim.");
   if (!lab_) lab_ = std::make_unique<Lab>(folder);
   return *lab_;
 }
@@ -38,6 +39,26 @@ Snapshot Context::snapshot() { return backend ? backend->snapshot() : take_snaps
 Instant Context::now() { return backend ? backend->now() : lab().controls().now(); }
 
 TimeUnits Context::units() { return backend ? backend->units() : lab().units(); }
+
+StandIn* Context::stand_in() const { return dynamic_cast<StandIn*>(backend); }
+
+const LabSettings& Context::settings() {
+  return stand_in() ? stand_in()->settings() : lab().settings();
+}
+
+const shm::Tree& Context::tree() {
+  if (stand_in() != nullptr) return stand_in()->tree();
+  lab().refresh();
+  return lab().registry().tree();
+}
+
+Duration Context::client_time() const {
+  return stand_in() ? backend->now().time_since_epoch() : real_now();
+}
+
+EventId Context::record(Event event) {
+  return stand_in() ? stand_in()->record(std::move(event)) : lab().record(std::move(event));
+}
 
 void Context::throw_if_interrupted() const {
   if (console.interrupted()) throw Interrupted();
@@ -63,6 +84,10 @@ bool Context::wait_until(const Wait& wait, const std::function<bool()>& done) {
     if (done()) return true;
     if (left <= Duration::zero()) return false;
     throw_if_interrupted();
+    if (stand_in() != nullptr) {
+      stand_in()->await_news(std::min(wait.poll, left), left);
+      continue;
+    }
 
     const Duration waited = real_now() - began;
     if (waited > kSilentWaitMax) {

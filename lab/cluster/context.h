@@ -12,6 +12,7 @@
 namespace brokerlab::lab {
 
 class Backend;
+class StandIn;
 struct Snapshot;
 
 struct Wait {
@@ -35,6 +36,13 @@ class Context {
   [[nodiscard]] Instant now();
   [[nodiscard]] TimeUnits units();
   [[nodiscard]] Duration duration(std::string_view text) { return parse_duration(text, units()); }
+
+  // The back end, if it has no lab behind it. `lab` then throws BadUsage, and these go to it.
+  [[nodiscard]] StandIn* stand_in() const;
+  [[nodiscard]] const LabSettings& settings();
+  [[nodiscard]] const shm::Tree& tree();       // The registry as it is now.
+  [[nodiscard]] Duration client_time() const;  // It goes on while the lab's clock is frozen.
+  EventId record(Event event);
 
   // True as soon as `done` is, false after the timeout. Throws Interrupted.
   [[nodiscard]] bool wait_until(const Wait& wait, const std::function<bool()>& done);

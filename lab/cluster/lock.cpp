@@ -6,7 +6,7 @@
 namespace brokerlab::lab {
 
 LabLock::LabLock(Context& context) : context_(context) {
-  if (context.locked_) return;
+  if (context.locked_ || context.stand_in() != nullptr) return;
   // The folder itself is locked, so that there is no file to leave in one that is not a lab.
   folder_ = Descriptor(::open(context.folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!folder_.is_open()) throw_system_error("open the folder", context.folder);

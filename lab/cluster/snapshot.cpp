@@ -145,6 +145,8 @@ Snapshot take_snapshot(Lab& lab) {
   Snapshot cluster = recorded_snapshot(lab.registry().tree());
   cluster.now = lab.controls().now();
   cluster.faults = lab.controls().faults();
+  cluster.frozen = lab.controls().frozen();
+  cluster.speed = lab.controls().speed();
   cluster.brokers.clear();
   read_registrations(lab.registry(), brokers);
 

@@ -60,6 +60,8 @@ struct Snapshot {
   std::vector<BrokerStatus> brokers;  // In order of id.
   std::map<std::string, TopicStatus> topics;
   shm::FaultTable faults;
+  bool frozen = false;  // These two are of the lab's clock.
+  double speed = 1;
   // During a mystery, the same moment with nothing concealed. Wait by it, and never show it.
   std::shared_ptr<const Snapshot> unconcealed;
 

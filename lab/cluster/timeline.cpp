@@ -7,6 +7,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/concealment.h"
+#include "lab/cluster/stand_in.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -22,8 +23,18 @@ constexpr std::chrono::minutes kStarvationShownFor{2};
 TimelineReader::TimelineReader(const Lab& lab, std::int64_t tail_bytes)
     : folder_(lab.folder().path), tail_bytes_(tail_bytes) {}
 
+TimelineReader::TimelineReader(Context& context, std::int64_t tail_bytes)
+    : backend_(context.stand_in()),
+      folder_(backend_ != nullptr ? "" : context.lab().folder().path),
+      tail_bytes_(tail_bytes) {}
+
 Timeline TimelineReader::read() {
   Timeline timeline;
+  if (backend_ != nullptr) {
+    timeline = backend_->timeline();
+    const std::size_t taken = std::exchange(taken_from_backend_, timeline.size());
+    return {timeline.begin() + std::ptrdiff_t(taken), timeline.end()};
+  }
   const auto add = [&](std::string_view line) {
     if (auto entry = parse_json_line(line)) timeline.push_back(std::move(*entry));
   };
@@ -45,6 +56,10 @@ Timeline TimelineReader::read() {
 }
 
 Timeline recent_events(const Lab& lab) { return TimelineReader(lab, kRecentJournalBytes).read(); }
+
+Timeline recent_events(Context& context) {
+  return TimelineReader(context, kRecentJournalBytes).read();
+}
 
 Timeline events_behind(const Timeline& timeline,
                        const std::function<bool(const JournalEntry&)>& matters) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lab/cluster/context.h"
 #include "lab/cluster/line_reader.h"
 #include "lab/cluster/snapshot.h"
 
@@ -41,10 +42,13 @@ class TimelineReader {
  public:
   // It starts at most `tail_bytes` before the end of each journal file.
   explicit TimelineReader(const Lab& lab, std::int64_t tail_bytes = INT64_MAX);
+  explicit TimelineReader(Context& context, std::int64_t tail_bytes = INT64_MAX);
 
   [[nodiscard]] Timeline read();  // What is new since the last call.
 
  private:
+  Backend* backend_ = nullptr;  // It has the journal in the place of the folder.
+  std::size_t taken_from_backend_ = 0;
   std::string folder_;
   std::int64_t tail_bytes_;
   bool first_read_ = true;
@@ -53,6 +57,7 @@ class TimelineReader {
 
 // The last few hundred events of each actor.
 [[nodiscard]] Timeline recent_events(const Lab& lab);
+[[nodiscard]] Timeline recent_events(Context& context);
 
 // The latest events that `matters` picks, each with its chain of causes, and ctl's last actions.
 [[nodiscard]] Timeline events_behind(const Timeline& timeline,

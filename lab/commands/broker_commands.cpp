@@ -51,23 +51,6 @@ void wait_for_old_session(Context& context, BrokerId id) {
       id));
 }
 
-// Why a new process cannot come to serve while the present faults last. Else "".
-std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker) {
-  if (broker.state == ProcessState::kPaused) return "it has been paused";
-  const auto* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker.id));
-  if (disk != nullptr && broker.registered && Duration{disk->delay_ns} >= broker.session->timeout) {
-    return "its disk is too slow";
-  }
-  if (!broker.view) return "";
-  if (!cluster.faults.reaches_registry(raw(broker.id))) return "it cannot reach the registry";
-  const BrokerStatus* const controller = cluster.find(cluster.controller);
-  if (broker.view->state == BrokerState::kRunning && controller && cluster.beats(*controller) &&
-      cluster.faults.find_cut(raw(controller->id), raw(broker.id)) != nullptr) {
-    return "the controller cannot reach it";
-  }
-  return "";
-}
-
 void start_brokers(Context& context, const std::vector<BrokerPlan>& plans, bool at_once) {
   if (!at_once) {
     for (const BrokerPlan& plan : plans) wait_for_old_session(context, plan.id);
@@ -127,18 +110,10 @@ Output run_start(Context& context, const Arguments& arguments) {
   return report_action("Started", targets);
 }
 
-void refuse_if_paused(const BrokerStatus& broker) {
-  if (broker.state != ProcessState::kPaused) return;
-  throw Refused(
-      fmt::format("Broker {0} is paused, so it cannot shut itself down. Use `ctl resume {0}` or "
-                  "`ctl kill {0}`.",
-                  broker.id));
-}
-
 void stop_broker(Context& context, const BrokerStatus& broker) {
   constexpr int kControlledShutdownTries = 3;
   Lab& lab = context.lab();
-  const EventId cause = record_action(lab, "stop", broker.id, "was told to shut down.");
+  const EventId cause = record_action(context, "stop", broker.id, "was told to shut down.");
   send_signal(*broker.process, SIGTERM, raw(cause));
   const Duration each_try = timer_of(lab, broker, "controller.socket.timeout.ms") +
                             timer_of(lab, broker, "controlled.shutdown.retry.backoff.ms");
@@ -174,24 +149,11 @@ Output run_restart(Context& context, const Arguments& arguments) {
   return report_action("Restarted", targets);
 }
 
-// Reminds the class that nobody knows yet.
-std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced) {
-  Duration longest{};
-  for (const BrokerId id : silenced) {
-    if (const auto& session = cluster.broker(id).session) {
-      longest = std::max(longest, session->left);
-    }
-  }
-  if (longest == Duration::zero() || cluster.faults.outage) return "";
-  return fmt::format("{} in {}.", silenced.size() == 1 ? "Its session ends" : "Their sessions end",
-                     format_duration(longest));
-}
-
 Output run_kill(Context& context, const Arguments& arguments) {
   const Snapshot cluster = take_snapshot(context.lab());
   const BrokerList targets =
       select_targets(context, cluster, arguments, has_process, "is already down");
-  kill_brokers(context.lab(), cluster, targets, "kill", "was killed.");
+  kill_brokers(context, cluster, targets, "kill", "was killed.");
   return report_action("Killed", targets, session_reminder(cluster, targets));
 }
 
@@ -206,12 +168,11 @@ void wait_until_none_is(Context& context, const Snapshot& cluster, const BrokerL
 }
 
 Output run_pause(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const auto runs = [](const BrokerStatus& each) { return each.state == ProcessState::kRunning; };
   const BrokerList targets = select_targets(context, cluster, arguments, runs, "is not running");
   for (const BrokerId id : targets) {
-    blame_silence(lab, cluster, id, record_action(lab, "pause", id, "was paused."));
+    blame_silence(context, cluster, id, record_action(context, "pause", id, "was paused."));
     send_signal(*cluster.broker(id).process, SIGSTOP);
   }
   wait_until_none_is(context, cluster, targets, ProcessState::kRunning);
@@ -225,7 +186,7 @@ Output run_resume(Context& context, const Arguments& arguments) {
   const BrokerList targets = select_targets(context, cluster, arguments, paused, "is not paused");
   for (const BrokerId id : targets) {
     const BrokerStatus& broker = cluster.broker(id);
-    record_action(lab, "resume", id, "was resumed.");
+    record_action(context, "resume", id, "was resumed.");
     // SIGCONT wakes it before the call returns, and a trap may well pause it again at once.
     send_signal(*broker.process, SIGCONT);
     const shm::Fault* const cut = cluster.faults.find_cut(raw(id), shm::kRegistry);

@@ -21,7 +21,7 @@ Output run_disk(Context& context, const Arguments& arguments) {
   shm::Fault fault{.kind = state == "full"     ? shm::Fault::Kind::kDiskFull
                            : state == "broken" ? shm::Fault::Kind::kDiskBroken
                                                : shm::Fault::Kind::kDiskSlow};
-  if (state == "slow") fault.delay_ns = context.lab().duration(arguments.text("--delay")).count();
+  if (state == "slow") fault.delay_ns = context.duration(arguments.text("--delay")).count();
   if (arguments.has("--after")) fault.after_bytes = parse_size(arguments.text("--after"));
   return give_fault(context, arguments, "disk", fault);
 }
@@ -53,7 +53,7 @@ Output run_wipe(Context& context, const Arguments& arguments) {
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
   require_disks_at_hand(cluster, targets, "wiped");
   for (const BrokerId id : targets) {
-    record_action(lab, "wipe", id, "had its log folder emptied.");
+    record_action(context, "wipe", id, "had its log folder emptied.");
     const std::string data = BrokerFolder(lab, id).data();
     remove_tree(data);
     make_folder(data);
@@ -80,8 +80,8 @@ Output run_swap(Context& context, const Arguments& arguments) {
   const BrokerId other = select_broker(cluster, arguments.text("B")).id;
   if (one == other) throw BadUsage("A swap takes two different brokers.");
   require_disks_at_hand(cluster, {one, other}, "moved");
-  record_action(lab, "swap", one, fmt::format("got the log folder of broker {}.", other));
-  record_action(lab, "swap", other, fmt::format("got the log folder of broker {}.", one));
+  record_action(context, "swap", one, fmt::format("got the log folder of broker {}.", other));
+  record_action(context, "swap", other, fmt::format("got the log folder of broker {}.", one));
   exchange_paths(BrokerFolder(lab, one).data(), BrokerFolder(lab, other).data());
   exchange_paths(lab.folder().sync_ledger(one), lab.folder().sync_ledger(other));
   return report_action("Swapped the log folders of", {one, other});
@@ -93,7 +93,7 @@ Output run_powercut(Context& context, const Arguments& arguments) {
   const LabLock lock(context);
   const Snapshot cluster = take_snapshot(lab);
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
-  kill_brokers(lab, cluster, targets, "powercut",
+  kill_brokers(context, cluster, targets, "powercut",
                "lost its power, and all that it had not flushed.");
   std::int64_t lost = 0;
   for (const BrokerId id : targets) {

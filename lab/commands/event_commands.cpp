@@ -24,8 +24,7 @@ bool involves(const JournalEntry& entry, BrokerId broker) {
 }
 
 Output run_events(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const BrokerList brokers = select_brokers(cluster, arguments.all("--broker"));
   std::optional<TopicPartition> partition;
   if (arguments.has("--partition")) {
@@ -36,13 +35,13 @@ Output run_events(Context& context, const Arguments& arguments) {
     return brokers.empty() ||
            std::ranges::any_of(brokers, [&](BrokerId id) { return involves(entry, id); });
   };
-  TimelineReader reader(lab);
+  TimelineReader reader(context);
   OffsetsTopicFilter filter;
   const bool shows_all = partition || arguments.has("--all");
   bool told_of_filter = false;
   std::int64_t shown_max = arguments.has("--last") ? arguments.integer("--last") : INT64_MAX;
   return stream_news(context, arguments.has("--follow"), [&] {
-    lab.refresh();
+    (void)context.tree();  // Sessions that are overdue end first.
     Timeline news = reader.read();
     if (!shows_all && filter.apply(news) > 0 && !std::exchange(told_of_filter, true)) {
       context.console.note(

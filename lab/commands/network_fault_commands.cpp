@@ -14,16 +14,17 @@
 namespace brokerlab::lab {
 namespace {
 
-void cut_links(Lab& lab, const Snapshot& cluster, const std::vector<Link>& links, Event event) {
+void cut_links(Context& context, const Snapshot& cluster, const std::vector<Link>& links,
+               Event event) {
   add_facts_of_links(event, links);
-  const EventId cause = lab.record(std::move(event));
-  change_faults(lab, [&](shm::FaultTable& table) {
+  const EventId cause = context.record(std::move(event));
+  change_faults(context, [&](shm::FaultTable& table) {
     for (const auto [opener, acceptor] : links) {
       put_fault(table, {.subject = opener, .target = acceptor, .cause = cause});
     }
   });
   for (const auto [opener, acceptor] : links) {
-    if (acceptor == shm::kRegistry) blame_silence(lab, cluster, BrokerId{opener}, cause);
+    if (acceptor == shm::kRegistry) blame_silence(context, cluster, BrokerId{opener}, cause);
   }
 }
 
@@ -63,8 +64,7 @@ std::vector<Link> links_to_isolate(shm::Party broker, const Arguments& arguments
 }
 
 Output run_isolate(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
   std::string what;
   for (const BrokerId id : targets) {
@@ -74,7 +74,7 @@ Output run_isolate(Context& context, const Arguments& arguments) {
       put_fault(alone, {.subject = opener, .target = acceptor});
     }
     what = join(describe_faults(alone, id), "; ");
-    cut_links(lab, cluster, links,
+    cut_links(context, cluster, links,
               {.kind = "isolate",
                .broker = id,
                .text = fmt::format("Broker {} got a fault: {}.", id, what)});
@@ -98,8 +98,7 @@ std::vector<BrokerList> select_sides(const Snapshot& cluster,
 }
 
 Output run_cut(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const auto sides = select_sides(cluster, {arguments.text("A"), arguments.text("B")});
   const bool one_way = arguments.has("--one-way");
   std::vector<Link> links;
@@ -108,7 +107,7 @@ Output run_cut(Context& context, const Arguments& arguments) {
   const std::string text =
       fmt::format("Connections {} {} {} {} are dropped.", one_way ? "from" : "between",
                   name_brokers(sides[0]), one_way ? "to" : "and", name_brokers(sides[1]));
-  cut_links(lab, cluster, links,
+  cut_links(context, cluster, links,
             {.kind = "cut", .text = text, .facts = {{"from", sides[0]}, {"to", sides[1]}}});
   return {text, Json::object({{"from", sides[0]}, {"to", sides[1]}, {"one_way", one_way}})};
 }
@@ -126,8 +125,7 @@ const BrokerList& side_with_registry(const Snapshot& cluster, const std::vector<
 }
 
 Output run_split(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const auto sides = select_sides(cluster, arguments.all("SIDE"));
   const BrokerList& with_registry = side_with_registry(cluster, sides, arguments);
   std::vector<Link> links;
@@ -144,7 +142,7 @@ Output run_split(Context& context, const Arguments& arguments) {
   }
   event.text = fmt::format("The network is split into {}. The registry is with {}.",
                            join(names, " | "), to_string(with_registry));
-  cut_links(lab, cluster, links, event);
+  cut_links(context, cluster, links, event);
   return {event.text, Json::object({{"sides", sides}, {"registry_with", with_registry}})};
 }
 
@@ -156,7 +154,7 @@ void check_split(const Arguments& arguments) {
 Output run_slow(Context& context, const Arguments& arguments) {
   shm::Fault fault{.kind = shm::Fault::Kind::kSlow};
   if (arguments.has("DELAY")) {
-    fault.delay_ns = context.lab().duration(arguments.text("DELAY")).count();
+    fault.delay_ns = context.duration(arguments.text("DELAY")).count();
   }
   if (arguments.has("--rate")) fault.bytes_per_second = parse_rate(arguments.text("--rate"));
   return give_fault(context, arguments, "slow", fault);
@@ -172,11 +170,10 @@ void check_slow(const Arguments& arguments) {
 }
 
 Output run_outage(Context& context, const Arguments&) {
-  Lab& lab = context.lab();
-  lab.refresh();
+  (void)context.tree();  // Sessions that are overdue end first.
   const std::string text = "The registry is out of everyone's reach, and no session can end.";
-  const EventId cause = lab.record({.kind = "outage", .text = text});
-  change_faults(lab, [&](shm::FaultTable& table) {
+  const EventId cause = context.record({.kind = "outage", .text = text});
+  change_faults(context, [&](shm::FaultTable& table) {
     if (!table.outage) table.outage_cause = cause;
     table.outage = true;
   });
@@ -184,17 +181,16 @@ Output run_outage(Context& context, const Arguments&) {
 }
 
 Output run_heal(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const bool everything = !arguments.has("BROKER") || selects_all(arguments.all("BROKER"));
   const BrokerList targets =
       everything ? match_brokers(cluster, "all") : select_brokers(cluster, arguments.all("BROKER"));
   const std::string text = everything ? "Every fault is lifted."
                                       : "The faults of " + name_brokers(targets) + " are lifted.";
-  lab.record({.kind = "heal",
-              .text = text,
-              .facts = {{"brokers", targets}, {"everything", everything ? 1 : 0}}});
-  change_faults(lab, [&](shm::FaultTable& table) {
+  context.record({.kind = "heal",
+                  .text = text,
+                  .facts = {{"brokers", targets}, {"everything", everything ? 1 : 0}}});
+  change_faults(context, [&](shm::FaultTable& table) {
     if (everything) table = {};
     lift_faults(table, targets);
   });
@@ -202,8 +198,8 @@ Output run_heal(Context& context, const Arguments& arguments) {
     const BrokerStatus& broker = cluster.broker(id);
     if (broker.state == ProcessState::kPaused) {
       context.console.note(fmt::format("Broker {0} is still paused: ctl resume {0}", id));
-    } else if (broker.state == ProcessState::kRunning && broker.session) {
-      lab.registry().blame(broker.session->id, EventId::kNone);
+    } else if (broker.state == ProcessState::kRunning && broker.session && !context.stand_in()) {
+      context.lab().registry().blame(broker.session->id, EventId::kNone);
     }
   }
   if (!everything && cluster.faults.outage) {

@@ -34,8 +34,7 @@ const shm::Node& require_node(const shm::Tree& tree, const std::string& path) {
 }
 
 Output run_registry_ls(Context& context, const Arguments& arguments) {
-  context.lab().refresh();
-  const shm::Tree& tree = context.lab().registry().tree();
+  const shm::Tree& tree = context.tree();
   const std::string path = path_argument(arguments);
   (void)require_node(tree, path);
   std::vector<std::string> names = tree.children(path);
@@ -45,8 +44,7 @@ Output run_registry_ls(Context& context, const Arguments& arguments) {
 }
 
 Output run_registry_get(Context& context, const Arguments& arguments) {
-  context.lab().refresh();
-  const shm::Tree& tree = context.lab().registry().tree();
+  const shm::Tree& tree = context.tree();
   const std::string path = path_argument(arguments);
   const shm::Node& node = require_node(tree, path);
   const auto session = tree.sessions().find(node.stat.ephemeral_owner);

@@ -44,14 +44,14 @@ std::map<std::string, BrokerList> lab_settings_of(const Snapshot& cluster) {
 class StatusPage {
  public:
   StatusPage(Context& context, const Snapshot& cluster)
-      : lab_(context.lab()), console_(context.console), cluster_(cluster) {}
+      : context_(context), console_(context.console), cluster_(cluster) {}
 
   [[nodiscard]] std::string text(Partitions partitions, bool all, bool every_topic,
                                  const std::vector<std::string>& warnings) const {
     std::vector<std::string> blocks = {headline(), brokers_table()};
     std::vector<std::string> lines = remarks();
     if (every_topic && !all) fold_idle_offsets(partitions, lines);
-    if (lab_.controls().frozen()) {
+    if (cluster_.frozen) {
       lines.insert(lines.begin(), remark(Style::kWarning, "FROZEN",
                                          "The clock stands still until `ctl step` or `ctl thaw`."));
     }
@@ -116,8 +116,8 @@ class StatusPage {
   [[nodiscard]] std::string headline() const {
     return fmt::format("Controller: {} (epoch {})    Timing: {} (session {}, lag {})",
                        officer(cluster_.controller), cluster_.controller_epoch,
-                       lab_.settings().timing, format_duration(lab_.units().session),
-                       format_duration(lab_.units().lag));
+                       context_.settings().timing, format_duration(context_.units().session),
+                       format_duration(context_.units().lag));
   }
 
   [[nodiscard]] std::string process_cell(const BrokerStatus& broker) const {
@@ -275,7 +275,7 @@ class StatusPage {
                              fmt::format("Broker {} believes that it is the controller (epoch {}).",
                                          broker.id, broker.view->controller_epoch)));
     }
-    if (const auto fatal = broker.process ? std::nullopt : fatal_message(lab_, broker.id)) {
+    if (const auto fatal = broker.process ? std::nullopt : fatal_message(context_, broker.id)) {
       lines.push_back(remark(Style::kBad, "HALTED", *fatal));
     }
   }
@@ -288,15 +288,15 @@ class StatusPage {
                  show_move(cluster_, *moving[0]).text +
                      (more > 0 ? fmt::format(" And {} more: ctl reassign", more) : "")));
     }
-    for (const std::string& topic : topics_being_deleted(lab_)) {
+    for (const std::string& topic : topics_being_deleted(context_)) {
       lines.push_back(
-          remark(Style::kWarning, "DELETING", describe_deletion(lab_, cluster_, topic)));
+          remark(Style::kWarning, "DELETING", describe_deletion(context_, cluster_, topic)));
     }
   }
 
   [[nodiscard]] std::vector<std::string> remarks() const {
     std::vector<std::string> lines;
-    if (const double speed = lab_.controls().speed(); speed != 1) {
+    if (const double speed = cluster_.speed; speed != 1) {
       lines.push_back(remark(Style::kWarning, speed < 1 ? "SLOWED" : "SPED UP",
                              fmt::format("The clock runs at speed {:g}.", speed)));
     }
@@ -312,7 +312,7 @@ class StatusPage {
           remark(Style::kWarning, "NOT KAFKA 3.9",
                  printable(setting) + (everywhere ? "" : " on " + name_brokers(brokers))));
     }
-    for (const LoadReport& load : running_loads(lab_)) {
+    for (const LoadReport& load : running_loads(context_)) {
       lines.push_back(remark(Style::kFaint, "LOAD", show_load(load).text));
     }
     if (std::ranges::none_of(cluster_.brokers, [](auto& each) { return !!each.process; })) {
@@ -321,7 +321,7 @@ class StatusPage {
     return lines;
   }
 
-  Lab& lab_;
+  Context& context_;
   const Console& console_;
   const Snapshot& cluster_;
   std::size_t remarks_width_ = kLineWidth;
@@ -366,7 +366,7 @@ Json partition_json(const Snapshot& cluster, const PartitionStatus& partition) {
                        {"views", views}});
 }
 
-Json status_json(Lab& lab, const Snapshot& cluster, const Partitions& partitions,
+Json status_json(Context& context, const Snapshot& cluster, const Partitions& partitions,
                  const std::vector<std::string>& warnings) {
   std::vector<Json> brokers;
   brokers.reserve(cluster.brokers.size());
@@ -378,7 +378,7 @@ Json status_json(Lab& lab, const Snapshot& cluster, const Partitions& partitions
     items.push_back(partition_json(cluster, *each));
   }
   std::vector<Json> loads;
-  for (const LoadReport& load : running_loads(lab)) loads.push_back(show_load(load).json);
+  for (const LoadReport& load : running_loads(context)) loads.push_back(show_load(load).json);
   Json::Fields settings;
   for (const auto& [setting, ids] : lab_settings_of(cluster)) settings.emplace_back(setting, ids);
   const Json controller =
@@ -386,20 +386,20 @@ Json status_json(Lab& lab, const Snapshot& cluster, const Partitions& partitions
   return Json::object({{"controller", cluster.controller == kNoBroker ? Json() : controller},
                        {"brokers", brokers},
                        {"partitions", items},
-                       {"lab", lab.folder().path},
-                       {"timing", lab.settings().timing},
+                       {"lab", context.folder},
+                       {"timing", context.settings().timing},
                        {"time_ms", cluster.now.time_since_epoch() / Milliseconds(1)},
-                       {"frozen", lab.controls().frozen()},
-                       {"speed", lab.controls().speed()},
+                       {"frozen", cluster.frozen},
+                       {"speed", cluster.speed},
                        {"outage", cluster.faults.outage},
                        {"lab_settings", Json::object(settings)},
                        {"loads", loads},
-                       {"deleting", topics_being_deleted(lab)},
+                       {"deleting", topics_being_deleted(context)},
                        {"warnings", warnings}});
 }
 
 Output run_status(Context& context, const Arguments& arguments) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const TopicStatus* const only =
       arguments.has("TOPIC") ? &cluster.topic(arguments.text("TOPIC")) : nullptr;
   Partitions partitions;
@@ -407,16 +407,16 @@ Output run_status(Context& context, const Arguments& arguments) {
     if (only != nullptr && only != &topic) continue;
     for (const PartitionStatus& partition : topic.partitions) partitions.push_back(&partition);
   }
-  const auto warnings = starvation_warnings(recent_events(context.lab()), cluster);
+  const auto warnings = starvation_warnings(recent_events(context), cluster);
   return {StatusPage(context, cluster)
               .text(partitions, arguments.has("--all"), only == nullptr, warnings),
-          status_json(context.lab(), cluster, partitions, warnings)};
+          status_json(context, cluster, partitions, warnings)};
 }
 
 }  // namespace
 
 StatusPanel status_panel(Context& context, std::size_t remarks_width, std::size_t partitions_max) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   Partitions partitions;
   for (const auto& [name, topic] : cluster.topics) {
     if (name.starts_with("__")) continue;

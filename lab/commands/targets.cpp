@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "lab/brokers/fault_history.h"
@@ -33,12 +34,12 @@ BrokerList select_targets(Context& context, const Snapshot& cluster, const Argum
   return targets;
 }
 
-EventId record_action(Lab& lab, std::string kind, BrokerId broker, std::string_view what,
+EventId record_action(Context& context, std::string kind, BrokerId broker, std::string_view what,
                       std::vector<Fact> facts) {
-  return lab.record({.kind = std::move(kind),
-                     .broker = broker,
-                     .text = fmt::format("Broker {} {}", broker, what),
-                     .facts = std::move(facts)});
+  return context.record({.kind = std::move(kind),
+                         .broker = broker,
+                         .text = fmt::format("Broker {} {}", broker, what),
+                         .facts = std::move(facts)});
 }
 
 Output report_action(std::string_view verb, const BrokerList& brokers, std::string_view more) {
@@ -49,23 +50,59 @@ Output report_action(std::string_view verb, const BrokerList& brokers, std::stri
 
 Output give_fault(Context& context, const Arguments& arguments, const std::string& kind,
                   shm::Fault fault) {
-  Lab& lab = context.lab();
-  const BrokerList targets = select_brokers(take_snapshot(lab), arguments.all("BROKER"));
+  const BrokerList targets = select_brokers(context.snapshot(), arguments.all("BROKER"));
   const std::string what = describe_fault(fault);
   for (const BrokerId id : targets) {
     fault.subject = raw(id);
-    fault.cause = record_action(lab, kind, id, "got a fault: " + what + ".", facts_of_fault(fault));
-    change_faults(lab, [&](shm::FaultTable& table) { put_fault(table, fault); });
+    fault.cause =
+        record_action(context, kind, id, "got a fault: " + what + ".", facts_of_fault(fault));
+    change_faults(context, [&](shm::FaultTable& table) { put_fault(table, fault); });
   }
   return {fmt::format("{}: {}.", capitalized(name_brokers(targets)), what),
           Json::object({{"brokers", targets}})};
 }
 
-void kill_brokers(Lab& lab, const Snapshot& cluster, const BrokerList& brokers,
+std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker) {
+  if (broker.state == ProcessState::kPaused) return "it has been paused";
+  const auto* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker.id));
+  if (disk != nullptr && broker.registered && Duration{disk->delay_ns} >= broker.session->timeout) {
+    return "its disk is too slow";
+  }
+  if (!broker.view) return "";
+  if (!cluster.faults.reaches_registry(raw(broker.id))) return "it cannot reach the registry";
+  const BrokerStatus* const controller = cluster.find(cluster.controller);
+  if (broker.view->state == BrokerState::kRunning && controller && cluster.beats(*controller) &&
+      cluster.faults.find_cut(raw(controller->id), raw(broker.id)) != nullptr) {
+    return "the controller cannot reach it";
+  }
+  return "";
+}
+
+void refuse_if_paused(const BrokerStatus& broker) {
+  if (broker.state != ProcessState::kPaused) return;
+  throw Refused(
+      fmt::format("Broker {0} is paused, so it cannot shut itself down. Use `ctl resume {0}` or "
+                  "`ctl kill {0}`.",
+                  broker.id));
+}
+
+std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced) {
+  Duration longest{};
+  for (const BrokerId id : silenced) {
+    if (const auto& session = cluster.broker(id).session) {
+      longest = std::max(longest, session->left);
+    }
+  }
+  if (longest == Duration::zero() || cluster.faults.outage) return "";
+  return fmt::format("{} in {}.", silenced.size() == 1 ? "Its session ends" : "Their sessions end",
+                     format_duration(longest));
+}
+
+void kill_brokers(Context& context, const Snapshot& cluster, const BrokerList& brokers,
                   const std::string& kind, std::string_view what) {
   std::vector<Process> processes;
   for (const BrokerId id : brokers) {
-    blame_silence(lab, cluster, id, record_action(lab, kind, id, what));
+    blame_silence(context, cluster, id, record_action(context, kind, id, what));
     if (const auto& process = cluster.broker(id).process) processes.push_back(*process);
   }
   end_processes(processes, SIGKILL, {});

@@ -20,7 +20,7 @@ namespace brokerlab::lab {
                                         std::string_view otherwise);
 
 // Journals "Broker ID " + `what`.
-EventId record_action(Lab& lab, std::string kind, BrokerId broker, std::string_view what,
+EventId record_action(Context& context, std::string kind, BrokerId broker, std::string_view what,
                       std::vector<Fact> facts = {});
 
 // Says "VERB brokers 1 and 2." and then `more`.
@@ -31,8 +31,14 @@ EventId record_action(Lab& lab, std::string kind, BrokerId broker, std::string_v
 [[nodiscard]] Output give_fault(Context& context, const Arguments& arguments,
                                 const std::string& kind, shm::Fault fault);
 
+// Why a new process cannot come to serve while the present faults last. Else "".
+[[nodiscard]] std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker);
+void refuse_if_paused(const BrokerStatus& broker);  // It cannot shut itself down.
+// Reminds the class that nobody knows yet.
+[[nodiscard]] std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced);
+
 // SIGKILL for them all at once. Returns when they are gone.
-void kill_brokers(Lab& lab, const Snapshot& cluster, const BrokerList& brokers,
+void kill_brokers(Context& context, const Snapshot& cluster, const BrokerList& brokers,
                   const std::string& kind, std::string_view what);
 
 }  // namespace brokerlab::lab

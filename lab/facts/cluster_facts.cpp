@@ -65,6 +65,24 @@ FactDefinition counting_fact(std::string name, std::string summary,
   return {std::move(name), Subject::Kind::kNone, std::move(summary), answer};
 }
 
+Answer health_of(Context& context, const Snapshot& cluster, const Subject&) {
+  const auto no = [](const std::string& why) {
+    return Answer{.kind = Answer::Kind::kText, .text = "no", .detail = why + "."};
+  };
+  for (const auto& [name, topic] : cluster.topics) {
+    for (const PartitionStatus& status : topic.partitions) {
+      const std::string partition = to_string(status.partition);
+      if (cluster.claimants(status.partition) != BrokerList{status.leader()}) {
+        return no(partition + " has not just the one leader that is on record");
+      }
+      if (status.under_replicated()) return no(partition + " has not filled its ISR");
+      if (status.assignment.is_moving()) return no(partition + " has not finished its move");
+    }
+  }
+  if (!context.tree().children(znode::kDeleteTopics).empty()) return no("A deletion has not ended");
+  return Answer::of("yes");
+}
+
 Answer restarts_of(Context& context, const Snapshot& cluster, const Subject& subject) {
   const BrokerStatus& broker = select_broker(cluster, subject.name);
   if (broker.started_by_hand()) return Answer::unknown("It was started by hand.");
@@ -119,6 +137,8 @@ std::vector<FactDefinition> cluster_facts() {
                     [](const Snapshot& cluster, const PartitionStatus& partition) {
                       return cluster.offline(partition);
                     }),
+      {"healthy", Kind::kNone, "yes with one leader and a full ISR each, and no move or deletion",
+       health_of},
       {"restarts", Kind::kBroker, "How often ctl has started it again", restarts_of},
   };
 }

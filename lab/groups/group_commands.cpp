@@ -26,7 +26,7 @@ struct GroupListing {
 };
 
 GroupListing ask_every_coordinator(Context& context, Duration timeout) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   GroupListing listing;
   const auto topic = cluster.topics.find(kOffsetsTopic);
   if (topic == cluster.topics.end()) return listing;
@@ -75,7 +75,7 @@ GroupReport await_report(Context& context, const std::string& group, Duration ti
   std::optional<Refused> obstacle;
   const auto attempt = [&] {
     try {
-      report = ask_coordinator(context, take_snapshot(context.lab()), group, timeout / 3);
+      report = ask_coordinator(context, context.snapshot(), group, timeout / 3);
     } catch (const Refused& refusal) {
       obstacle = refusal;
     }

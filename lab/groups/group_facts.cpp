@@ -49,7 +49,7 @@ FactDefinition coordinator_fact(std::string name, std::string summary,
   const auto answer = [of](Context& context, const Snapshot& cluster, const Subject& subject) {
     try {
       const GroupReport report =
-          ask_coordinator(context, cluster, subject.name, context.lab().units().session);
+          ask_coordinator(context, cluster, subject.name, context.units().session);
       return report.exists() ? of(report) : Answer{};
     } catch (const Refused& refusal) {
       return Answer::unknown(refusal.what());

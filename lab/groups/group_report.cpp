@@ -65,7 +65,7 @@ GroupReport ask_coordinator(Context& context, const Snapshot& cluster, const std
     }
   }
   // Taken after the commits, or a group that keeps up would seem to be ahead of the log.
-  const Snapshot later = take_snapshot(context.lab());
+  const Snapshot later = context.snapshot();
   for (auto& [id, progress] : report.partitions) {
     progress.high_watermark = high_watermark_at_leader(later, id);
   }

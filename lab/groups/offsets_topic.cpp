@@ -26,14 +26,14 @@ Properties fit_offsets_topic(Context& context, const Properties& chosen, std::si
 }
 
 void prepare_offsets_topic(Context& context, const std::string& group) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const std::vector<const BrokerStatus*> brokers = brokers_in_touch(cluster);
   if (cluster.topics.contains(kOffsetsTopic) || brokers.empty()) return;
   const wire::FindCoordinatorRequest request{group};
   const auto ask = [&](const BrokerStatus& broker, const Patience& patience) {
     return call(context, broker, request, patience);
   };
-  const Duration timeout = 3 * context.lab().units().session;
+  const Duration timeout = 3 * context.units().session;
   wire::FindCoordinatorResponse answer;
   bool is_refused = false;
   const auto is_decided = [&] {

@@ -68,9 +68,8 @@ void add_traffic(Context& context, const std::string& topic, Recording& recordin
 }  // namespace
 
 Recording take_recording(Context& context) {
-  Lab& lab = context.lab();
-  Snapshot cluster = take_snapshot(lab);
-  Recording recording{.session = lab.units().session};
+  Snapshot cluster = context.snapshot();
+  Recording recording{.session = context.units().session};
   recording.stretch =
       std::max(std::clamp<Duration>(recording.session / 12, Milliseconds(50), Milliseconds(500)),
                cluster.now.time_since_epoch() / kStretchesMax);
@@ -78,10 +77,10 @@ Recording take_recording(Context& context) {
     if (path_exists(ledger_folder(context.folder, topic.id))) add_traffic(context, name, recording);
   }
   std::ranges::stable_sort(recording.traffic, {}, &Traffic::time);
-  cluster = take_snapshot(lab);
-  recording.events = TimelineReader(lab).read();
+  cluster = context.snapshot();
+  recording.events = TimelineReader(context).read();
   OffsetsTopicFilter().apply(recording.events);
-  recording.end = lab.controls().now();
+  recording.end = context.now();
   for (const BrokerStatus& broker : cluster.brokers) {
     if (!broker.view) continue;
     for (const ReplicaView& log : broker.view->replicas) {

@@ -66,10 +66,10 @@ std::string variant_name(const Variables& variant) {
 }
 
 std::optional<Damage> assess_damage(Context& context) {
-  if (!is_lab(context.folder)) return std::nullopt;
+  if (!context.stand_in() && !is_lab(context.folder)) return std::nullopt;
   Damage damage;
   bool all_readable = true;
-  for (const auto& [name, topic] : take_snapshot(context.lab()).topics) {
+  for (const auto& [name, topic] : context.snapshot().topics) {
     if (name.starts_with("__")) continue;
     const Audit audit = take_audit(context, name);
     const AuditCounts& counts = audit.findings.counts;
@@ -82,7 +82,7 @@ std::optional<Damage> assess_damage(Context& context) {
     all_readable = all_readable && (audit.unreadable.empty() || counts.sent == 0);
     std::map<std::int32_t, Duration> down;
     for (const Gap& gap :
-         find_gaps(audit.ledger, audit.time, shortest_gap(context.lab().units().session))) {
+         find_gaps(audit.ledger, audit.time, shortest_gap(context.units().session))) {
       damage.downtime = std::max(damage.downtime, down[gap.partition] += gap.end - gap.start);
     }
   }

@@ -10,7 +10,7 @@
 namespace brokerlab::lab {
 
 Inquiry::Inquiry(Context& in)
-    : context(in), cluster(take_snapshot(in.lab())), timeline(TimelineReader(in.lab()).read()) {}
+    : context(in), cluster(in.snapshot()), timeline(TimelineReader(in).read()) {}
 
 const JournalEntry* Inquiry::last(const Test& test, const JournalEntry* before) const {
   for (auto entry = timeline.rbegin(); entry != timeline.rend(); ++entry) {

@@ -13,8 +13,7 @@ constexpr const char* kOldIsrRule =
 // As the leader sees it, from the registry: the leader itself may be out of reach.
 std::size_t min_isr_of(const Inquiry& inquiry, const PartitionStatus& partition) {
   const auto stored = [&](const std::string& entity) {
-    const shm::Node* const node =
-        inquiry.context.lab().registry().tree().find(znode::config(entity));
+    const shm::Node* const node = inquiry.context.tree().find(znode::config(entity));
     return znode::parse_config(node != nullptr ? node->data : "").value_or(Properties{});
   };
   for (const Properties& settings :

@@ -73,13 +73,14 @@ ClientOptions client_options(Context& context, const Snapshot& cluster,
                              const Arguments& arguments) {
   ClientOptions options{.topic = arguments.text("TOPIC"),
                         .bootstrap = default_bootstrap(cluster),
-                        .one_bootstrap = arguments.has("--via"),
-                        .units = context.lab().units(),
+                        .units = context.units(),
                         .acks = acks_of(arguments),
                         .idempotent = wants_idempotence(arguments)};
   (void)cluster.topic(options.topic);
-  if (options.one_bootstrap) {
-    options.bootstrap = to_string(select_broker(cluster, arguments.text("--via")).endpoint);
+  if (arguments.has("--via")) {
+    const BrokerStatus& via = select_broker(cluster, arguments.text("--via"));
+    options.via = via.id;
+    options.bootstrap = to_string(via.endpoint);
   }
   if (arguments.has("--retries")) options.retries = arguments.integer("--retries");
   if (arguments.has("--group")) options.group = arguments.text("--group");

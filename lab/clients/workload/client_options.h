@@ -14,7 +14,8 @@ namespace brokerlab::lab {
 struct ClientOptions {
   std::string topic;
   std::string bootstrap;
-  bool one_bootstrap = false;  // By --via. The client then meets other brokers only as it must.
+  std::optional<BrokerId>
+      via;  // The one bootstrap broker. The client then meets other brokers only as it must.
   TimeUnits units;
   std::int16_t acks = -1;
   bool idempotent = false;

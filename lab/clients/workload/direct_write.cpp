@@ -30,13 +30,12 @@ std::vector<Trouble> write_directly(Context& context, LedgerWriter& ledger,
                                     const std::vector<NewRecord>& records, Duration timeout,
                                     WritesByPartition& writes) {
   if (records.empty()) return {};
-  shm::Controls& clock = context.lab().controls();
   const std::int32_t partition = records.front().partition;
   // The broker's own timeout comes first, for its answer says more than silence.
   wire::ProduceRequest request{.acks = options.acks,
                                .timeout_ms = in_milliseconds(timeout * 9 / 10)};
   request.topics.push_back(
-      {options.topic, {{partition, enter_and_pack(ledger, clock.now(), records)}}});
+      {options.topic, {{partition, enter_and_pack(ledger, context.now(), records)}}});
   wire::ProduceResponse::Partition answer;
   try {
     const Patience patience{.timeout = timeout, .expects_reply = options.acks != 0};
@@ -49,7 +48,7 @@ std::vector<Trouble> write_directly(Context& context, LedgerWriter& ledger,
                            : broker.state == ProcessState::kStopped ? "it is not running"
                                                                     : "the connection was closed";
   }
-  const Instant now = clock.now();
+  const Instant now = context.now();
   PartitionWrites& counts = writes[partition];
   for (std::int64_t index = 0; index < std::ssize(records); ++index) {
     ++counts.sent;

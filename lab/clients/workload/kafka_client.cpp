@@ -31,7 +31,7 @@ Properties common_settings(const ClientOptions& options) {
           {"debug", MigrationGate::kDebugContexts},
           {"allow.auto.create.topics", "false"},
           // Else a new client may sit out a timeout on the one bootstrap broker that is cut off.
-          {"enable.sparse.connections", options.one_bootstrap ? "true" : "false"},
+          {"enable.sparse.connections", options.via ? "true" : "false"},
           {"socket.connection.setup.timeout.ms",
            std::to_string(std::max(1000, in_milliseconds(options.units.session)))},
           {"reconnect.backoff.ms", back_off(100)},

@@ -6,6 +6,7 @@
 #include "lab/clients/workload/client_options.h"
 #include "lab/cluster/background.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/stand_in.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -50,6 +51,10 @@ std::vector<LoadReport> running_loads(const Lab& lab) {
     loads.push_back(read_load_report(lab, topic).value_or(LoadReport{topic}));
   }
   return loads;
+}
+
+std::vector<LoadReport> running_loads(Context& context) {
+  return context.stand_in() ? context.stand_in()->loads() : running_loads(context.lab());
 }
 
 Output show_load(const LoadReport& load) {

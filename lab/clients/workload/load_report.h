@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lab/cluster/lab.h"
+#include "lab/cluster/context.h"
 #include "lab/command/console.h"
 
 namespace brokerlab::lab {
@@ -22,6 +22,7 @@ struct LoadReport {
 };
 
 [[nodiscard]] std::vector<LoadReport> running_loads(const Lab& lab);
+[[nodiscard]] std::vector<LoadReport> running_loads(Context& context);
 [[nodiscard]] Output show_load(const LoadReport& load);  // One line.
 
 void post_load_report(const Lab& lab, const LoadReport& load);

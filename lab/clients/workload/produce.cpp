@@ -9,6 +9,7 @@
 #include "lab/clients/workload/direct_write.h"
 #include "lab/clients/workload/value_source.h"
 #include "lab/cluster/selectors.h"
+#include "lab/cluster/stand_in.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -68,12 +69,6 @@ class RecordMaker {
   std::uint64_t turn_ = 0;
 };
 
-struct Production {
-  WritesByPartition writes;
-  std::vector<Trouble> troubles;
-  bool timed_out = false;
-};
-
 std::string tell_wait(Producer& producer, const std::string& topic, Duration timeout) {
   const Duration waited = producer.longest_wait();
   if (waited < kProduceQuietWaitMax) return "";
@@ -105,12 +100,12 @@ Production produce_through_client(Context& context, LedgerWriter& ledger, Record
   producer.give_up();
   context.throw_if_interrupted();
   result.troubles = stuck.empty() ? producer.client().troubles()
-                                  : producer.client().diagnose(take_snapshot(context.lab()), stuck);
+                                  : producer.client().diagnose(context.snapshot(), stuck);
   result.writes = producer.writes();
   return result;
 }
 
-std::vector<NewRecord> gather_one_request(Context& context, RecordMaker& maker) {
+std::vector<NewRecord> gather_all(Context& context, RecordMaker& maker) {
   std::vector<NewRecord> records;
   std::size_t bytes = 0;
   while (!maker.exhausted()) {
@@ -120,8 +115,9 @@ std::vector<NewRecord> gather_one_request(Context& context, RecordMaker& maker) 
       records.push_back(std::move(record));
     }
     if (records.size() > kPendingWritesMax || bytes > kPendingBytesMax) {
-      throw BadUsage(fmt::format("--to sends one request, of at most {} records and {}. Use --via.",
-                                 kPendingWritesMax, format_size(kPendingBytesMax)));
+      throw BadUsage(
+          fmt::format("With --to or --sim, one command writes at most {} records and {}.",
+                      kPendingWritesMax, format_size(kPendingBytesMax)));
     }
   }
   return records;
@@ -197,7 +193,7 @@ ValueSource value_source(Context& context, const Arguments& arguments, std::int6
 }
 
 Output produce(Context& context, const Arguments& arguments) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const ClientOptions options = client_options(context, cluster, arguments);
   const std::string folder = ledger_folder(context.folder, cluster.topic(options.topic).id);
   const Duration timeout = timeout_of(context, arguments);
@@ -210,10 +206,13 @@ Output produce(Context& context, const Arguments& arguments) {
   Production result;
   if (arguments.has("--to")) {
     const BrokerStatus& broker = select_broker(cluster, arguments.text("--to"));
-    const std::vector<NewRecord> records = gather_one_request(context, maker);
+    const std::vector<NewRecord> records = gather_all(context, maker);
     LedgerWriter ledger(folder, header);
     result.troubles =
         write_directly(context, ledger, broker, options, records, timeout, result.writes);
+  } else if (context.stand_in() != nullptr) {
+    LedgerWriter ledger(folder, header);
+    result = context.stand_in()->produce(ledger, options, gather_all(context, maker), timeout);
   } else {
     LedgerWriter ledger(folder, header);
     result = produce_through_client(context, ledger, maker, options, timeout);

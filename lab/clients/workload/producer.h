@@ -36,6 +36,13 @@ struct PartitionWrites : WriteCounts {
 };
 using WritesByPartition = std::map<std::int32_t, PartitionWrites>;
 
+// What came of one `produce`.
+struct Production {
+  WritesByPartition writes;
+  std::vector<Trouble> troubles;
+  bool timed_out = false;
+};
+
 class Producer {
  public:
   // A write fails after `write_timeout` of lab time. Without one, it waits until `give_up`.

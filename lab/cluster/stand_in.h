@@ -1,0 +1,43 @@
+// A back end with no lab behind it: no shared memory, no processes and no sockets. It stands in for
+// those, so that the commands which only look, ask brokers or edit faults serve it as they are.
+#pragma once
+#include "brokerd/wire/writer.h"
+#include "lab/clients/workload/load_report.h"
+#include "lab/cluster/backend.h"
+
+namespace brokerlab::lab {
+
+class LedgerWriter;
+struct ClientOptions;
+struct NewRecord;
+struct Patience;
+struct Production;
+
+class StandIn : public Backend {
+ public:
+  [[nodiscard]] virtual const LabSettings& settings() = 0;
+  [[nodiscard]] virtual const shm::Tree& tree() = 0;
+  [[nodiscard]] virtual std::vector<LoadReport> loads() = 0;
+  [[nodiscard]] virtual std::optional<std::string> fatal_message(BrokerId broker) = 0;
+  // Writes each broker's files to its `log_dir`, for those who read them there.
+  virtual void export_logs() = 0;
+
+  virtual EventId record(Event event) = 0;
+  virtual void change_faults(const std::function<void(shm::FaultTable&)>& change) = 0;
+  // Lets `least` pass, and then up to `most` in all for as long as no event happens.
+  virtual void await_news(Duration least, Duration most) = 0;
+  // In place of a background process: `chore` is tried as time passes, until it returns true.
+  // Another of the same name takes its place, and an empty one ends it.
+  virtual void set_chore(const std::string& name, std::function<bool()> chore) = 0;
+
+  struct Reply {
+    std::optional<Bytes> frame;
+    bool hung_up = false;  // With neither, it did not answer in time.
+  };
+  [[nodiscard]] virtual Reply exchange(BrokerId broker, const wire::Frame& request,
+                                       const Patience& patience) = 0;
+  [[nodiscard]] virtual Production produce(LedgerWriter& ledger, const ClientOptions& options,
+                                           std::vector<NewRecord> records, Duration timeout) = 0;
+};
+
+}  // namespace brokerlab::lab
