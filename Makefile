@@ -32,6 +32,7 @@ LANGUAGE := -std=c++20 -I. -DFMT_SHARED -fno-strict-aliasing -pthread
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
 OPTIMIZE = -O2
 $(BUILD)/obj/lab% $(BUILD)/obj/ctl%: OPTIMIZE = -O1
+$(BUILD)/obj/lab/sim.unit.o $(BUILD)/obj/lab/sim/checks.unit.o: OPTIMIZE = -O2
 $(BUILD)/obj/tests%: OPTIMIZE = -O0
 # Its header must be told what its library was built with.
 $(BUILD)/obj/lab/http.unit.o tidy/lab/http: DEFINES = $(shell pkg-config --cflags cpp-httplib)
@@ -45,9 +46,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.unit.o,$(call folders,$(1)))
 
 SHM := $(call objects,shm)
 BROKERD := $(call objects,brokerd)
-# Only the tests use the simulator, so a user's build leaves it out.
-SIM := $(call objects,lab/sim)
-LAB := $(filter-out $(SIM),$(call objects,lab)) $(BUILD)/obj/lab/embedded.unit.o
+LAB := $(call objects,lab) $(BUILD)/obj/lab/embedded.unit.o
 CTL := $(call objects,ctl)
 TESTS := $(call objects,tests)
 
@@ -67,7 +66,7 @@ clean:
 
 $(BUILD)/bin/brokerd: $(BUILD)/obj/brokerd/main.o $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) $(BROKERD) $(SHM)
-$(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(SIM) $(LAB) $(BROKERD) $(SHM)
+$(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: LIBS = -lrdkafka -lcpp-httplib -ledit
 $(BUILD)/bin/unit-tests: LIBS = -lrdkafka -lcpp-httplib -ledit -lrapidcheck
 $(BUILD)/bin/%:

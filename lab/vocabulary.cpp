@@ -16,6 +16,8 @@
 #include "lab/page/commands.h"
 #include "lab/script/run.h"
 #include "lab/shell/shell.h"
+#include "lab/sim/play/glitches.h"
+#include "lab/sim/search/sim_command.h"
 #include "lab/watch/watch.h"
 #include "lab/why/why.h"
 
@@ -55,6 +57,7 @@ const std::vector<CommandGroup>& command_groups() {
                                          {shell_command()},
                                          course_commands(),
                                          {drill_command(), grade_command(), examiner_command()}})},
+      {"Searching for trouble", joined({{sim::sim_command()}, sim::glitch_commands()})},
   });
   return groups;
 }

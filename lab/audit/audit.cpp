@@ -62,13 +62,6 @@ Reasons find_unreadable(Context& context, const Snapshot& cluster, const std::st
   return reasons;
 }
 
-std::optional<RecordId> id_of_record(const Record& record) {
-  for (const Record::Header& header : record.headers) {
-    if (header.name == kRecordIdHeader) return parse_record_id(header.value.value_or(""));
-  }
-  return std::nullopt;
-}
-
 // False if the files hold less than their broker says that they do.
 bool tally_log(Context& context, Tally& tally, const std::string& log_dir,
                const ReplicaView& view) {

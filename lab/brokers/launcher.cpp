@@ -42,6 +42,22 @@ std::uint64_t last_post_number(const Lab& lab, BrokerId broker) {
   return post ? post->number : 0;
 }
 
+// The words that are spelled as NodeExists or KAFKA_STORAGE_ERROR are.
+std::vector<std::string> error_names_in(std::string message) {
+  const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
+  std::ranges::replace_if(
+      message,
+      [](char mark) { return std::string_view("().,:").find(mark) != std::string_view::npos; },
+      ' ');
+  std::vector<std::string> names;
+  for (const std::string_view word : split(message, ' ')) {
+    if (std::ranges::count_if(word, is_capital) > 1 && is_capital(word[0])) {
+      names.emplace_back(word);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Parameter set_parameter(std::string help) {
@@ -75,21 +91,6 @@ std::optional<std::string> fatal_message(Context& context, BrokerId broker) {
   const std::string reason = printable(trim(last.substr(at + kFatal.size())));
   const std::string name = fmt::format("Broker {} ", broker);
   return reason.starts_with(name) ? reason : name + "cannot run: " + reason;
-}
-
-std::vector<std::string> error_names_in(std::string message) {
-  const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
-  std::ranges::replace_if(
-      message,
-      [](char mark) { return std::string_view("().,:").find(mark) != std::string_view::npos; },
-      ' ');
-  std::vector<std::string> names;
-  for (const std::string_view word : split(message, ' ')) {
-    if (std::ranges::count_if(word, is_capital) > 1 && is_capital(word[0])) {
-      names.emplace_back(word);
-    }
-  }
-  return names;
 }
 
 bool Launcher::may_move(const BrokerPlan& plan) {
@@ -130,6 +131,14 @@ void Launcher::configure(const BrokerPlan& plan) {
 }
 
 void Launcher::launch(const BrokerPlan& plan, EventId cause) {
+  const Event start{.kind = "start",
+                    .cause = cause,
+                    .broker = plan.id,
+                    .text = fmt::format("Broker {} was started.", plan.id)};
+  if (context_.stand_in() != nullptr) {
+    context_.stand_in()->launch(plan, context_.record(start));
+    return launched_.push_back({plan});
+  }
   const LabLock lock(context_);
   Lab& lab = context_.lab();
   if (find_background(lab, actor_name(plan.id))) {
@@ -137,10 +146,7 @@ void Launcher::launch(const BrokerPlan& plan, EventId cause) {
   }
   configure(plan);
   Launched broker{.plan = plan, .post_before = last_post_number(lab, plan.id)};
-  broker.event = lab.record({.kind = "start",
-                             .cause = cause,
-                             .broker = plan.id,
-                             .text = fmt::format("Broker {} was started.", plan.id)});
+  broker.event = lab.record(start);
   BrokerFolder(lab, plan.id).count_start();
   spawn(broker);
   launched_.push_back(std::move(broker));
@@ -165,6 +171,10 @@ void Launcher::retry_or_refuse(Launched& broker) {
     spawn(broker);
     return;
   }
+  refuse_dead(id);
+}
+
+void Launcher::refuse_dead(BrokerId id) {
   const auto fatal = fatal_message(context_, id);
   if (!fatal) {
     throw Refused(fmt::format("Broker {0} died while starting. See: ctl logs {0}", id));
@@ -172,22 +182,28 @@ void Launcher::retry_or_refuse(Launched& broker) {
   throw Refused(*fatal, error_names_in(*fatal));
 }
 
+bool Launcher::is_ready(Launched& broker, const Snapshot& cluster, const Ready& ready) {
+  const BrokerStatus& status = cluster.broker(broker.plan.id);
+  if (context_.stand_in() != nullptr) {
+    if (status.state == ProcessState::kStopped) refuse_dead(status.id);
+    return ready(cluster, status);
+  }
+  if (state_of(broker.process) == ProcessState::kStopped) {
+    retry_or_refuse(broker);
+    return false;
+  }
+  return ready(cluster, status) &&
+         last_post_number(context_.lab(), status.id) != broker.post_before;
+}
+
 void Launcher::wait_until(const std::string& what, const Ready& ready) {
-  Lab& lab = context_.lab();
-  const Wait wait{what, 2 * lab.units().session + kRecoveryWaitMax, false, Milliseconds(1)};
+  const Wait wait{what, 2 * context_.units().session + kRecoveryWaitMax, false, Milliseconds(1)};
   BrokerList late;
   const bool in_time = context_.wait_until(wait, [&] {
-    const Snapshot cluster = take_snapshot(lab);
+    const Snapshot cluster = context_.snapshot();
     late.clear();
     for (Launched& broker : launched_) {
-      const BrokerId id = broker.plan.id;
-      if (state_of(broker.process) == ProcessState::kStopped) {
-        retry_or_refuse(broker);
-        late.push_back(id);
-      } else if (!ready(cluster, cluster.broker(id)) ||
-                 last_post_number(lab, id) == broker.post_before) {
-        late.push_back(id);
-      }
+      if (!is_ready(broker, cluster, ready)) late.push_back(broker.plan.id);
     }
     return late.empty();
   });

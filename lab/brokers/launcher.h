@@ -48,6 +48,8 @@ class Launcher {
   [[nodiscard]] std::int32_t choose_port(const BrokerPlan& plan, std::int32_t last_port);
   void spawn(Launched& broker);
   void retry_or_refuse(Launched& broker);
+  [[noreturn]] void refuse_dead(BrokerId id);
+  [[nodiscard]] bool is_ready(Launched& broker, const Snapshot& cluster, const Ready& ready);
 
   Context& context_;
   std::vector<Launched> launched_;
@@ -55,7 +57,5 @@ class Launcher {
 
 // A sentence on why a stopped broker gave up, if the last line of its log says that it did.
 [[nodiscard]] std::optional<std::string> fatal_message(Context& context, BrokerId broker);
-// The words in it that are spelled as NodeExists or KAFKA_STORAGE_ERROR are.
-[[nodiscard]] std::vector<std::string> error_names_in(std::string message);
 
 }  // namespace brokerlab::lab

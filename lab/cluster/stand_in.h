@@ -1,5 +1,5 @@
 // A back end with no lab behind it: no shared memory, no processes and no sockets. It stands in for
-// those, so that the commands which only look, ask brokers or edit faults serve it as they are.
+// those, so that the commands which drive real brokers serve it as they are.
 #pragma once
 #include "brokerd/wire/writer.h"
 #include "lab/clients/workload/load_report.h"
@@ -8,6 +8,7 @@
 namespace brokerlab::lab {
 
 class LedgerWriter;
+struct BrokerPlan;
 struct ClientOptions;
 struct NewRecord;
 struct Patience;
@@ -21,6 +22,13 @@ class StandIn : public Backend {
   [[nodiscard]] virtual std::optional<std::string> fatal_message(BrokerId broker) = 0;
   // Writes each broker's files to its `log_dir`, for those who read them there.
   virtual void export_logs() = 0;
+
+  virtual void launch(const BrokerPlan& plan, EventId cause) = 0;  // Port 0 is any new one.
+  virtual void signal(BrokerId broker, int number, EventId cause) = 0;
+  [[nodiscard]] virtual ProcessState state_of(BrokerId broker) = 0;
+  virtual void wipe(BrokerId broker) = 0;
+  virtual void swap(BrokerId one, BrokerId other) = 0;
+  virtual std::int64_t lose_unsynced_data(BrokerId broker) = 0;  // How many bytes of records.
 
   virtual EventId record(Event event) = 0;
   virtual void change_faults(const std::function<void(shm::FaultTable&)>& change) = 0;

@@ -8,6 +8,7 @@
 #include "lab/brokers/faults.h"
 #include "lab/brokers/launcher.h"
 #include "lab/brokers/ports.h"
+#include "lab/cluster/stand_in.h"
 #include "lab/commands/commands.h"
 #include "lab/commands/targets.h"
 
@@ -18,10 +19,20 @@ constexpr std::chrono::seconds kSignalWaitMax{10};
 
 bool has_process(const BrokerStatus& broker) { return broker.process.has_value(); }
 
+void signal_broker(Context& context, const BrokerStatus& broker, int signal,
+                   EventId cause = EventId::kNone) {
+  if (context.stand_in() != nullptr) return context.stand_in()->signal(broker.id, signal, cause);
+  send_signal(*broker.process, signal, raw(cause));
+}
+
+ProcessState present_state(Context& context, const BrokerStatus& broker) {
+  return context.stand_in() ? context.stand_in()->state_of(broker.id) : state_of(*broker.process);
+}
+
 // A setting in milliseconds that the broker was started with.
-Duration timer_of(Lab& lab, const BrokerStatus& broker, const std::string& key) {
+Duration timer_of(Context& context, const BrokerStatus& broker, const std::string& key) {
   Properties settings = broker.settings;
-  settings.merge(lab.settings().broker_settings());
+  settings.merge(context.settings().broker_settings());
   return Milliseconds(parse_integer(settings[key]).value_or(0));
 }
 
@@ -34,8 +45,7 @@ void refuse_if_started_by_hand(const BrokerStatus& broker) {
 }
 
 void wait_for_old_session(Context& context, BrokerId id) {
-  Lab& lab = context.lab();
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const BrokerStatus* const broker = cluster.find(id);
   if (broker == nullptr || !broker->session) return;
   if (cluster.faults.outage) {
@@ -44,11 +54,28 @@ void wait_for_old_session(Context& context, BrokerId id) {
   }
   const Wait wait{fmt::format("broker {}'s old session to end", id),
                   broker->session->left + Milliseconds(1), true};
-  const auto ended = [&] { return !take_snapshot(lab).broker(id).session; };
+  const auto ended = [&] { return !context.snapshot().broker(id).session; };
   if (context.wait_until(wait, ended)) return;
   throw Refused(fmt::format(
       "Broker {}'s session has not ended: the registry is out, or another process has that id.",
       id));
+}
+
+// Why a new process cannot come to serve while the present faults last. Else "".
+std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker) {
+  if (broker.state == ProcessState::kPaused) return "it has been paused";
+  const auto* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker.id));
+  if (disk != nullptr && broker.registered && Duration{disk->delay_ns} >= broker.session->timeout) {
+    return "its disk is too slow";
+  }
+  if (!broker.view) return "";
+  if (!cluster.faults.reaches_registry(raw(broker.id))) return "it cannot reach the registry";
+  const BrokerStatus* const controller = cluster.find(cluster.controller);
+  if (broker.view->state == BrokerState::kRunning && controller && cluster.beats(*controller) &&
+      cluster.faults.find_cut(raw(controller->id), raw(broker.id)) != nullptr) {
+    return "the controller cannot reach it";
+  }
+  return "";
 }
 
 void start_brokers(Context& context, const std::vector<BrokerPlan>& plans, bool at_once) {
@@ -64,7 +91,7 @@ void start_brokers(Context& context, const std::vector<BrokerPlan>& plans, bool 
   launcher.wait_until(name_brokers(ids) + " to serve", [](const auto& cluster, const auto& broker) {
     return broker.serves() || !obstacle_to_serving(cluster, broker).empty();
   });
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   for (const BrokerId id : ids) {
     const std::string obstacle = obstacle_to_serving(cluster, cluster.broker(id));
     if (obstacle.empty()) continue;
@@ -80,7 +107,7 @@ Type port_type() {
 }
 
 Output run_start(Context& context, const Arguments& arguments) {
-  Snapshot cluster = take_snapshot(context.lab());
+  Snapshot cluster = context.snapshot();
   BrokerList added;
   for (const std::string& selector : arguments.all("BROKER")) {
     for (const BrokerId id : match_brokers(cluster, selector)) {
@@ -97,7 +124,8 @@ Output run_start(Context& context, const Arguments& arguments) {
   note_inert_settings(context, plan.changes);
   if (arguments.has("--port")) {
     const auto port = parse_integer(arguments.text("--port"));
-    plan.port = port ? static_cast<std::int32_t>(*port) : reserve_free_port();
+    plan.port = static_cast<std::int32_t>(port.value_or(0));
+    if (!port && !context.stand_in()) plan.port = reserve_free_port();
   }
   if (arguments.has("--rack")) plan.changes["broker.rack"] = arguments.text("--rack");
   std::vector<BrokerPlan> plans;
@@ -110,23 +138,30 @@ Output run_start(Context& context, const Arguments& arguments) {
   return report_action("Started", targets);
 }
 
+void refuse_if_paused(const BrokerStatus& broker) {
+  if (broker.state != ProcessState::kPaused) return;
+  throw Refused(
+      fmt::format("Broker {0} is paused, so it cannot shut itself down. Use `ctl resume {0}` or "
+                  "`ctl kill {0}`.",
+                  broker.id));
+}
+
 void stop_broker(Context& context, const BrokerStatus& broker) {
   constexpr int kControlledShutdownTries = 3;
-  Lab& lab = context.lab();
   const EventId cause = record_action(context, "stop", broker.id, "was told to shut down.");
-  send_signal(*broker.process, SIGTERM, raw(cause));
-  const Duration each_try = timer_of(lab, broker, "controller.socket.timeout.ms") +
-                            timer_of(lab, broker, "controlled.shutdown.retry.backoff.ms");
+  signal_broker(context, broker, SIGTERM, cause);
+  const Duration each_try = timer_of(context, broker, "controller.socket.timeout.ms") +
+                            timer_of(context, broker, "controlled.shutdown.retry.backoff.ms");
   const Wait wait{fmt::format("broker {} to hand over its partitions", broker.id),
                   (kControlledShutdownTries + 1) * each_try + kSignalWaitMax};
-  const auto gone = [&] { return state_of(*broker.process) == ProcessState::kStopped; };
+  const auto gone = [&] { return present_state(context, broker) == ProcessState::kStopped; };
   if (context.wait_until(wait, gone)) return;
   throw Refused(
       fmt::format("Broker {0} is still shutting down. To end it now: ctl kill {0}", broker.id));
 }
 
 Output run_stop(Context& context, const Arguments& arguments) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const BrokerList targets =
       select_targets(context, cluster, arguments, has_process, "is already down");
   for (const BrokerId id : targets) refuse_if_paused(cluster.broker(id));
@@ -136,7 +171,7 @@ Output run_stop(Context& context, const Arguments& arguments) {
 }
 
 Output run_restart(Context& context, const Arguments& arguments) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
   for (const BrokerId id : targets) {
     refuse_if_paused(cluster.broker(id));
@@ -149,8 +184,21 @@ Output run_restart(Context& context, const Arguments& arguments) {
   return report_action("Restarted", targets);
 }
 
+// Reminds the class that nobody knows yet.
+std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced) {
+  Duration longest{};
+  for (const BrokerId id : silenced) {
+    if (const auto& session = cluster.broker(id).session) {
+      longest = std::max(longest, session->left);
+    }
+  }
+  if (longest == Duration::zero() || cluster.faults.outage) return "";
+  return fmt::format("{} in {}.", silenced.size() == 1 ? "Its session ends" : "Their sessions end",
+                     format_duration(longest));
+}
+
 Output run_kill(Context& context, const Arguments& arguments) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const BrokerList targets =
       select_targets(context, cluster, arguments, has_process, "is already down");
   kill_brokers(context, cluster, targets, "kill", "was killed.");
@@ -160,7 +208,7 @@ Output run_kill(Context& context, const Arguments& arguments) {
 void wait_until_none_is(Context& context, const Snapshot& cluster, const BrokerList& brokers,
                         ProcessState old_state) {
   const auto changed = [&](BrokerId id) {
-    return state_of(*cluster.broker(id).process) != old_state;
+    return present_state(context, cluster.broker(id)) != old_state;
   };
   const Wait wait{"the signal to take effect", kSignalWaitMax};
   if (context.wait_until(wait, [&] { return std::ranges::all_of(brokers, changed); })) return;
@@ -173,24 +221,24 @@ Output run_pause(Context& context, const Arguments& arguments) {
   const BrokerList targets = select_targets(context, cluster, arguments, runs, "is not running");
   for (const BrokerId id : targets) {
     blame_silence(context, cluster, id, record_action(context, "pause", id, "was paused."));
-    send_signal(*cluster.broker(id).process, SIGSTOP);
+    signal_broker(context, cluster.broker(id), SIGSTOP);
   }
   wait_until_none_is(context, cluster, targets, ProcessState::kRunning);
   return report_action("Paused", targets, session_reminder(cluster, targets));
 }
 
 Output run_resume(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const auto paused = [](const BrokerStatus& each) { return each.state == ProcessState::kPaused; };
   const BrokerList targets = select_targets(context, cluster, arguments, paused, "is not paused");
   for (const BrokerId id : targets) {
     const BrokerStatus& broker = cluster.broker(id);
     record_action(context, "resume", id, "was resumed.");
     // SIGCONT wakes it before the call returns, and a trap may well pause it again at once.
-    send_signal(*broker.process, SIGCONT);
+    signal_broker(context, broker, SIGCONT);
     const shm::Fault* const cut = cluster.faults.find_cut(raw(id), shm::kRegistry);
-    if (broker.session) lab.registry().blame(broker.session->id, cut ? cut->cause : EventId::kNone);
+    if (broker.session && !context.stand_in())
+      context.lab().registry().blame(broker.session->id, cut ? cut->cause : EventId::kNone);
   }
   return report_action("Resumed", targets);
 }

@@ -10,6 +10,7 @@
 #include "lab/cluster/broker_folder.h"
 #include "lab/cluster/lock.h"
 #include "lab/cluster/selectors.h"
+#include "lab/cluster/stand_in.h"
 #include "lab/commands/commands.h"
 #include "lab/commands/targets.h"
 
@@ -47,17 +48,20 @@ void require_disks_at_hand(const Snapshot& cluster, const BrokerList& brokers,
 }
 
 Output run_wipe(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
   const LabLock lock(context);  // Nobody starts it meanwhile.
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
   require_disks_at_hand(cluster, targets, "wiped");
   for (const BrokerId id : targets) {
     record_action(context, "wipe", id, "had its log folder emptied.");
-    const std::string data = BrokerFolder(lab, id).data();
+    if (context.stand_in() != nullptr) {
+      context.stand_in()->wipe(id);
+      continue;
+    }
+    const std::string data = BrokerFolder(context.lab(), id).data();
     remove_tree(data);
     make_folder(data);
-    remove_tree(lab.folder().sync_ledger(id));
+    remove_tree(context.lab().folder().sync_ledger(id));
   }
   return report_action("Wiped the log folder of", targets);
 }
@@ -73,32 +77,37 @@ void exchange_paths(const std::string& one, const std::string& other) {
 }
 
 Output run_swap(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
   const LabLock lock(context);
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const BrokerId one = select_broker(cluster, arguments.text("A")).id;
   const BrokerId other = select_broker(cluster, arguments.text("B")).id;
   if (one == other) throw BadUsage("A swap takes two different brokers.");
   require_disks_at_hand(cluster, {one, other}, "moved");
   record_action(context, "swap", one, fmt::format("got the log folder of broker {}.", other));
   record_action(context, "swap", other, fmt::format("got the log folder of broker {}.", one));
-  exchange_paths(BrokerFolder(lab, one).data(), BrokerFolder(lab, other).data());
-  exchange_paths(lab.folder().sync_ledger(one), lab.folder().sync_ledger(other));
+  if (context.stand_in() != nullptr) {
+    context.stand_in()->swap(one, other);
+  } else {
+    const Lab& lab = context.lab();
+    exchange_paths(BrokerFolder(lab, one).data(), BrokerFolder(lab, other).data());
+    exchange_paths(lab.folder().sync_ledger(one), lab.folder().sync_ledger(other));
+  }
   return report_action("Swapped the log folders of", {one, other});
 }
 
 // A broker that is already dead loses data too: its machine's page cache had outlived it.
 Output run_powercut(Context& context, const Arguments& arguments) {
-  Lab& lab = context.lab();
   const LabLock lock(context);
-  const Snapshot cluster = take_snapshot(lab);
+  const Snapshot cluster = context.snapshot();
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
   kill_brokers(context, cluster, targets, "powercut",
                "lost its power, and all that it had not flushed.");
   std::int64_t lost = 0;
   for (const BrokerId id : targets) {
     const std::string& log_dir = cluster.broker(id).log_dir;
-    if (path_exists(log_dir)) lost += io::lose_unsynced_data(log_dir, lab.folder().sync_ledger(id));
+    lost += context.stand_in()
+                ? context.stand_in()->lose_unsynced_data(id)
+                : io::lose_unsynced_data(log_dir, context.lab().folder().sync_ledger(id));
   }
   Output output = report_action("Cut the power of", targets,
                                 format_size(lost) + " of records had not been flushed.");

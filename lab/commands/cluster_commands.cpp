@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
-#include "lab/brokers/launcher.h"
+#include "lab/brokers/bring_up.h"
 #include "lab/brokers/shutdown.h"
 #include "lab/cluster/broker_folder.h"
 #include "lab/cluster/lock.h"
@@ -12,7 +12,6 @@
 #include "lab/cluster/timing.h"
 #include "lab/command/table.h"
 #include "lab/commands/commands.h"
-#include "lab/groups/offsets_topic.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -47,23 +46,7 @@ BrokerList brokers_to_start(Context& context, const Arguments& arguments) {
     }
     brokers = brokers_with_folders(context.lab());
   }
-  const std::int64_t count = arguments.integer("--brokers");
-  if (brokers.empty()) {
-    for (std::int32_t id = 1; id <= count; ++id) brokers.push_back(BrokerId{id});
-  } else if (arguments.has("--brokers") && count != std::ssize(brokers)) {
-    throw Refused(
-        fmt::format("This lab has {}. Leave out --brokers to get them back, or begin afresh after "
-                    "`ctl down --purge`.",
-                    counted(std::ssize(brokers), "broker")));
-  }
-  if (!arguments.has("--controller")) return brokers;
-  const auto first =
-      std::ranges::find(brokers, static_cast<BrokerId>(arguments.integer("--controller")));
-  if (first == brokers.end()) {
-    throw BadUsage(fmt::format("--controller must be one of {}.", name_brokers(brokers)));
-  }
-  std::rotate(brokers.begin(), first, first + 1);
-  return brokers;
+  return brokers_in_starting_order(brokers, arguments);
 }
 
 // Stores what was chosen, and returns the broker settings that this changes.
@@ -74,49 +57,10 @@ Properties store_choices(Context& context, const Arguments& arguments, std::size
   } else if (context.any_ports) {
     settings.ports = "auto";
   }
-  if (arguments.has("--ports")) settings.ports = arguments.text("--ports");
-  Properties changes = parse_settings(arguments.all("--set"));
-  note_inert_settings(context, changes);
-  for (const auto& [key, value] : changes) settings.overrides[key] = value;
-  for (const auto& [key, value] : fit_offsets_topic(context, settings.overrides, broker_count)) {
-    changes[key] = settings.overrides[key] = value;
-  }
-  if (context.timing || arguments.has("--timing")) {
-    settings.timing = context.timing ? *context.timing : arguments.text("--timing");
-    changes = settings.broker_settings();
-  }
+  Properties changes = apply_choices(context, arguments, broker_count, settings);
   write_lab_settings(context.folder, settings);
   context.close_lab();
   return changes;
-}
-
-std::vector<BrokerPlan> plan_brokers(const BrokerList& brokers, const Properties& changes,
-                                     const Arguments& arguments) {
-  std::vector<BrokerPlan> plans;
-  for (const BrokerId id : brokers) {
-    BrokerPlan& plan = plans.emplace_back(BrokerPlan{.id = id, .changes = changes});
-    if (!arguments.has("--racks")) continue;
-    const auto racks = split(arguments.text("--racks"), ',');
-    const auto rank = std::ranges::count_if(brokers, [&](BrokerId other) { return other < id; });
-    plan.changes["broker.rack"] = trim(racks[rank % racks.size()]);
-  }
-  return plans;
-}
-
-void start_cluster(Context& context, const std::vector<BrokerPlan>& plans, EventId cause) {
-  Launcher launcher(context);
-  // Every folder first, so that an `up` that fails half-way does not leave a smaller lab.
-  for (const BrokerPlan& plan : plans) launcher.configure(plan);
-  launcher.launch(plans.front(), cause);
-  launcher.wait_until(fmt::format("broker {} to become the controller", plans.front().id),
-                      [](const Snapshot& cluster, const BrokerStatus& one) {
-                        return cluster.controller == one.id;
-                      });
-  for (std::size_t i = 1; i < plans.size(); ++i) launcher.launch(plans[i], cause);
-  launcher.wait_until("the brokers to serve", [&](const Snapshot&, const BrokerStatus& broker) {
-    return broker.serves() && broker.view->live_brokers.size() >= plans.size() &&
-           !broker.view->controller_busy && broker.view->undelivered.empty();
-  });
 }
 
 Output run_up(Context& context, const Arguments& arguments) {
@@ -124,27 +68,15 @@ Output run_up(Context& context, const Arguments& arguments) {
   const LabLock lock(context);
   const BrokerList brokers = brokers_to_start(context, arguments);
   const Properties changes = store_choices(context, arguments, brokers.size());
-  Lab& lab = context.lab();
-  const EventId cause = lab.record(
-      {.kind = "lab-up",
-       .text = fmt::format("The lab was brought up, with {} timing.", lab.settings().timing)});
-  clear_leftovers(lab, cause);  // From a crash, a reboot or `kill all`.
+  const EventId cause = record_up(context);
+  clear_leftovers(context.lab(), cause);  // From a crash, a reboot or `kill all`.
   try {
     start_cluster(context, plan_brokers(brokers, changes, arguments), cause);
   } catch (const std::runtime_error&) {
     shut_down(context);
     throw;
   }
-  const Snapshot cluster = take_snapshot(lab);
-  return {
-      fmt::format("{} up at {}\nBroker {} is the controller. Timing is {}: a session lasts {}.",
-                  counted(std::ssize(brokers), "broker"), cluster.bootstrap(), cluster.controller,
-                  lab.settings().timing, format_duration(lab.units().session)),
-      Json::object({{"lab", context.folder},
-                    {"brokers", cluster.live()},
-                    {"controller", cluster.controller},
-                    {"bootstrap", cluster.bootstrap()},
-                    {"timing", lab.settings().timing}})};
+  return report_up(context, brokers);
 }
 
 Output run_down(Context& context, const Arguments& arguments) {

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "lab/brokers/fault_history.h"
 #include "lab/brokers/faults.h"
+#include "lab/cluster/stand_in.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -62,50 +62,18 @@ Output give_fault(Context& context, const Arguments& arguments, const std::strin
           Json::object({{"brokers", targets}})};
 }
 
-std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker) {
-  if (broker.state == ProcessState::kPaused) return "it has been paused";
-  const auto* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker.id));
-  if (disk != nullptr && broker.registered && Duration{disk->delay_ns} >= broker.session->timeout) {
-    return "its disk is too slow";
-  }
-  if (!broker.view) return "";
-  if (!cluster.faults.reaches_registry(raw(broker.id))) return "it cannot reach the registry";
-  const BrokerStatus* const controller = cluster.find(cluster.controller);
-  if (broker.view->state == BrokerState::kRunning && controller && cluster.beats(*controller) &&
-      cluster.faults.find_cut(raw(controller->id), raw(broker.id)) != nullptr) {
-    return "the controller cannot reach it";
-  }
-  return "";
-}
-
-void refuse_if_paused(const BrokerStatus& broker) {
-  if (broker.state != ProcessState::kPaused) return;
-  throw Refused(
-      fmt::format("Broker {0} is paused, so it cannot shut itself down. Use `ctl resume {0}` or "
-                  "`ctl kill {0}`.",
-                  broker.id));
-}
-
-std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced) {
-  Duration longest{};
-  for (const BrokerId id : silenced) {
-    if (const auto& session = cluster.broker(id).session) {
-      longest = std::max(longest, session->left);
-    }
-  }
-  if (longest == Duration::zero() || cluster.faults.outage) return "";
-  return fmt::format("{} in {}.", silenced.size() == 1 ? "Its session ends" : "Their sessions end",
-                     format_duration(longest));
-}
-
 void kill_brokers(Context& context, const Snapshot& cluster, const BrokerList& brokers,
                   const std::string& kind, std::string_view what) {
   std::vector<Process> processes;
   for (const BrokerId id : brokers) {
     blame_silence(context, cluster, id, record_action(context, kind, id, what));
-    if (const auto& process = cluster.broker(id).process) processes.push_back(*process);
+    if (context.stand_in() != nullptr) {
+      context.stand_in()->signal(id, SIGKILL, EventId::kNone);
+    } else if (const auto& process = cluster.broker(id).process) {
+      processes.push_back(*process);
+    }
   }
-  end_processes(processes, SIGKILL, {});
+  if (!processes.empty()) end_processes(processes, SIGKILL, {});
 }
 
 }  // namespace brokerlab::lab

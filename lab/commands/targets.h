@@ -31,12 +31,6 @@ EventId record_action(Context& context, std::string kind, BrokerId broker, std::
 [[nodiscard]] Output give_fault(Context& context, const Arguments& arguments,
                                 const std::string& kind, shm::Fault fault);
 
-// Why a new process cannot come to serve while the present faults last. Else "".
-[[nodiscard]] std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker);
-void refuse_if_paused(const BrokerStatus& broker);  // It cannot shut itself down.
-// Reminds the class that nobody knows yet.
-[[nodiscard]] std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced);
-
 // SIGKILL for them all at once. Returns when they are gone.
 void kill_brokers(Context& context, const Snapshot& cluster, const BrokerList& brokers,
                   const std::string& kind, std::string_view what);

@@ -14,6 +14,7 @@
 #include "lab/script/throwaway.h"
 #include "lab/script/variants.h"
 #include "lab/shell/audiences.h"
+#include "lab/sim/play/simulation.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -86,6 +87,9 @@ class ScriptRun {
     }
     std::optional<ThrowawayLab> throwaway;
     if (!context_.folder_chosen) throwaway.emplace(context_, arguments_.has("--keep"));
+    std::optional<sim::Simulation> simulation;
+    if (arguments_.has("--sim"))
+      context_.backend = &simulation.emplace(*context_.seed, context_.folder);
     const std::unique_ptr<Audience> audience = make_audience(
         context_, {script_, name, arguments_.has("--present"), arguments_.has("--json")});
     Player player(context_, *audience, variant);
@@ -132,6 +136,11 @@ class ScriptRun {
 };
 
 void check_run(const Arguments& arguments) {
+  if (arguments.has("--sim") &&
+      (arguments.has("--keep") || arguments.has("--lab") || arguments.has("--present"))) {
+    throw BadUsage(
+        "--sim has no lab to keep, choose or present. Leave out --keep, --lab and --present.");
+  }
   if (!arguments.has("--junit")) return;
   const std::string& report = arguments.text("--junit");
   if (lower_case(report).ends_with(".lab") ||
@@ -161,6 +170,7 @@ std::vector<Command> script_commands() {
                            "For placement, partitioning and `pick`",
                            {},
                            "1"},
+                          {"--sim", flag_type(), "In simulated time, with no processes"},
                           {"--keep", flag_type(), "Leave the lab running afterwards"},
                           {"--junit", text_type("FILE"), "Write a JUnit report there"}},
            .check = check_run,

@@ -28,17 +28,34 @@ std::vector<std::string> Drive::list(const std::string& folder) const {
   return names;
 }
 
-void Drive::lose_power(Dice& dice) {
+std::int64_t Drive::lose_power(Dice* tearing) {
+  std::int64_t lost = 0;
   for (const auto& [path, file] : files) {
-    if (dice.one_in(2)) file->synced += dice.below(file->bytes.size() - file->synced + 1);
+    const std::size_t unsynced = file->bytes.size() - file->synced;
+    if (unsynced == 0) continue;
+    if (tearing != nullptr && !tearing->one_in(3)) file->synced += tearing->below(unsynced + 1);
+    if (path.ends_with(".log")) lost += std::int64_t(file->bytes.size() - file->synced);
     file->bytes.resize(file->synced);
+    on_change(path, "");
+  }
+  return lost;
+}
+
+void Drive::swap_contents(Drive& other) {
+  files.swap(other.files);
+  folders.swap(other.folders);
+  for (const std::set<std::string>* changed : {&folders, &other.folders}) {
+    for (const std::string& folder : *changed) {
+      on_change(folder, "");
+      other.on_change(folder, "");
+    }
   }
 }
 
 class MemoryDisk::OpenFile : public File {
  public:
-  OpenFile(MemoryDisk& disk, std::shared_ptr<Drive::Contents> contents)
-      : disk_(disk), contents_(std::move(contents)) {}
+  OpenFile(MemoryDisk& disk, std::string path, std::shared_ptr<Drive::Contents> contents)
+      : disk_(disk), path_(std::move(path)), contents_(std::move(contents)) {}
 
   [[nodiscard]] std::int64_t size() const override { return std::ssize(contents_->bytes); }
 
@@ -48,18 +65,16 @@ class MemoryDisk::OpenFile : public File {
   }
 
   void append(std::string_view bytes) override {
-    const bool was_sound = !disk_.failure_;
-    if (disk_.may_change()) {
-      contents_->bytes += bytes;
-    } else if (was_sound && disk_.failure_ && !bytes.empty()) {
-      contents_->bytes += bytes.substr(0, disk_.dice_.below(bytes.size()));
-    }
+    bytes = bytes.substr(0, disk_.bytes_allowed(bytes.size()));
+    contents_->bytes += bytes;
+    if (!bytes.empty()) disk_.drive_.on_change(path_, bytes);
   }
 
   void truncate(std::int64_t size) override {
     if (!disk_.may_change()) return;
     contents_->bytes.resize(size);
     contents_->synced = std::min(contents_->synced, contents_->bytes.size());
+    disk_.drive_.on_change(path_, "");
   }
 
   void sync() override {
@@ -68,16 +83,17 @@ class MemoryDisk::OpenFile : public File {
 
  private:
   MemoryDisk& disk_;
+  std::string path_;
   std::shared_ptr<Drive::Contents> contents_;
 };
 
 std::unique_ptr<File> MemoryDisk::open(const std::string& path) {
   const auto found = drive_.files.find(path);
-  if (found != drive_.files.end()) return std::make_unique<OpenFile>(*this, found->second);
+  if (found != drive_.files.end()) return std::make_unique<OpenFile>(*this, path, found->second);
   const auto contents = std::make_shared<Drive::Contents>();
   if (!has_folder_for(path)) fail("there is no folder for " + path);
   if (may_change()) drive_.files[path] = contents;
-  return std::make_unique<OpenFile>(*this, contents);
+  return std::make_unique<OpenFile>(*this, path, contents);
 }
 
 std::optional<std::string> MemoryDisk::read_file(const std::string& path) {
@@ -105,17 +121,20 @@ void MemoryDisk::rename(const std::string& from, const std::string& to) {
     drive_.files.erase(path);
     drive_.files[to + path.substr(from.size())] = contents;
   }
+  drive_.on_change(from, "");
+  drive_.on_change(to, "");
 }
 
 void MemoryDisk::remove(const std::string& path) {
   if (!may_change()) return;
   drive_.folders.erase(path);
   std::erase_if(drive_.files, [&](const auto& file) { return is_within(file.first, path); });
+  drive_.on_change(path, "");
 }
 
 void MemoryDisk::replace_later(const std::string& path, std::string contents) {
   in_background([this, path, contents = std::move(contents)] {
-    if (!has_folder_for(path) || !may_change()) return;
+    if (!has_folder_for(path) || bytes_allowed(contents.size()) < contents.size()) return;
     drive_.files[path] =
         std::make_shared<Drive::Contents>(Drive::Contents{contents, contents.size()});
   });
@@ -136,9 +155,37 @@ void MemoryDisk::finish_background_work() {
 
 // A process that has ended still runs its destructors here, which must leave no trace.
 bool MemoryDisk::may_change() {
-  if (loop_.has_ended()) return false;
-  if (changes_left_-- == 0) fail("Input/output error");
+  loop_.take_step();
+  if (loop_.has_ended() || is_in_force(shm::Fault::Kind::kDiskBroken)) fail("Input/output error");
   return !failure_;
+}
+
+// A write is torn if the disk fails or the process crashes in the middle of it.
+std::size_t MemoryDisk::bytes_allowed(std::size_t wanted) {
+  if (failure_ || loop_.has_ended()) return 0;
+  if (!may_change()) return loop_.has_ended() ? conditions_.dice.below(wanted + 1) : 0;
+  auto allowed = static_cast<std::int64_t>(wanted);
+  for (shm::Fault& fault : conditions_.faults.faults) {
+    using enum shm::Fault::Kind;
+    const bool is_of_disk =
+        fault.kind == kDiskFull || fault.kind == kDiskBroken || fault.kind == kDiskSlow;
+    if (!is_of_disk || fault.subject != raw(self_)) continue;
+    const std::int64_t before = std::min(std::int64_t(wanted), fault.after_bytes);
+    fault.after_bytes -= before;
+    if (before == std::int64_t(wanted)) continue;
+    if (fault.kind == kDiskSlow) {
+      loop_.stall(Duration{fault.delay_ns});
+    } else {
+      allowed = std::min(allowed, before);
+      fail(fault.kind == kDiskFull ? "No space left on device" : "Input/output error");
+    }
+  }
+  return allowed;
+}
+
+bool MemoryDisk::is_in_force(shm::Fault::Kind kind) const {
+  const shm::Fault* fault = conditions_.faults.find(kind, raw(self_));
+  return fault != nullptr && fault->after_bytes == 0;
 }
 
 bool MemoryDisk::has_folder_for(const std::string& path) const {
@@ -153,7 +200,7 @@ void MemoryDisk::fail(const std::string& reason) {
 
 void MemoryDisk::in_background(Task job) {
   jobs_.push_back(std::move(job));
-  loop_.after(latency_.draw(dice_), [this] { run_next_job(); });
+  loop_.after(conditions_.delay(), [this] { run_next_job(); });
 }
 
 void MemoryDisk::run_next_job() {

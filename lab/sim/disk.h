@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 
+#include "lab/sim/conditions.h"
 #include "lab/sim/loop.h"
 
 namespace brokerlab::sim {
@@ -18,20 +19,23 @@ struct Drive {
   };
   std::map<std::string, std::shared_ptr<Contents>> files;  // By path.
   std::set<std::string> folders{""};
+  // Told of each change to what a file or folder holds. `appended` is empty unless that is all that
+  // happened.
+  std::function<void(const std::string& path, std::string_view appended)> on_change =
+      [](const std::string&, std::string_view) {};
 
   [[nodiscard]] std::vector<std::string> list(const std::string& folder) const;
-  // Each file keeps what was synced, and some of the rest: it may end in the middle of a write.
-  void lose_power(Dice& dice);
+  // Each file keeps what was synced. Given dice, it may keep some of the rest too, and so end in
+  // the middle of a write. Returns how many bytes of records are lost.
+  std::int64_t lose_power(Dice* tearing);
+  void swap_contents(Drive& other);
 };
 
 // One process's use of a drive. Background work that has not run when the process ends is lost.
 class MemoryDisk : public Disk {
  public:
-  MemoryDisk(Drive& drive, Loop& loop, Dice& dice, Latency latency)
-      : drive_(drive), loop_(loop), dice_(dice), latency_(latency) {}
-
-  // The disk fails after this many more changes. If that is in an append, a part of it is written.
-  void fail_after(std::int64_t changes) { changes_left_ = changes; }
+  MemoryDisk(Drive& drive, Loop& loop, Conditions& conditions, BrokerId self)
+      : drive_(drive), loop_(loop), conditions_(conditions), self_(self) {}
 
   [[nodiscard]] bool lock() override { return true; }
   [[nodiscard]] const std::optional<std::string>& failure() const override { return failure_; }
@@ -52,6 +56,8 @@ class MemoryDisk : public Disk {
   class OpenFile;
 
   [[nodiscard]] bool may_change();
+  [[nodiscard]] std::size_t bytes_allowed(std::size_t wanted);
+  [[nodiscard]] bool is_in_force(shm::Fault::Kind kind) const;
   [[nodiscard]] bool has_folder_for(const std::string& path) const;
   void fail(const std::string& reason);
   void in_background(Task job);
@@ -59,9 +65,8 @@ class MemoryDisk : public Disk {
 
   Drive& drive_;
   Loop& loop_;
-  Dice& dice_;
-  Latency latency_;
-  std::int64_t changes_left_ = INT64_MAX;
+  Conditions& conditions_;
+  BrokerId self_;
   std::optional<std::string> failure_;
   Task on_failure_ = [] {};
   std::deque<Task> jobs_;

@@ -17,6 +17,7 @@ class Chronicle {
     return id;
   }
 
+  [[nodiscard]] EventId latest() const { return EventId{entries_.size()}; }
   [[nodiscard]] const std::vector<JournalEntry>& entries() const { return entries_; }
 
   // As a journal file would hold them.

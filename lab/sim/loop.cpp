@@ -7,35 +7,45 @@ std::int64_t Loop::unix_time_ms() {
   return kBeginningMs + now().time_since_epoch() / Milliseconds{1};
 }
 
-void Loop::run(Task task) {
-  if (ended_) return;
-  if (paused_) return held_.push_back(std::move(task));
-  task();
-  wake_for_next_timer();
+void Loop::resume() {
+  if (std::exchange(paused_, false)) catch_up();
 }
 
-void Loop::after(Duration delay, Task task) {
-  scheduler_.after(delay, [this, exists = lifetime_.witness(), task = std::move(task)]() mutable {
-    if (exists()) run(std::move(task));
-  });
+void Loop::stall(Duration span) {
+  stalled_until_ = stalled_until_.value_or(now()) + span;
+  scheduler_.after(*stalled_until_ - now(), lifetime_.guard([this, until = stalled_until_] {
+    if (stalled_until_ == until) end_stall();
+  }));
+}
+
+void Loop::end_stall() {
+  if (std::exchange(stalled_until_, std::nullopt)) catch_up();
 }
 
 // As with libuv, overdue timers fire before anything that has arrived meanwhile is seen.
-void Loop::resume() {
-  if (!std::exchange(paused_, false)) return;
+void Loop::catch_up() {
+  if (is_held()) return;
+  std::vector<Task> held = std::exchange(held_, {});
   run([this] { run_timers_due_by(now()); });
-  for (Task& task : std::exchange(held_, {})) run(std::move(task));
+  for (Task& task : held) run(std::move(task));
 }
 
-void Loop::wake_for_next_timer() {
+void Loop::take_step() {
+  if (!ended_ && steps_left_ && (*steps_left_)-- == 0) on_crash();
+}
+
+void Loop::finish_task() {
+  take_step();
   const std::optional<Instant> deadline = next_deadline();
-  if (!deadline || (wake_at_ && *wake_at_ <= *deadline)) return;
-  wake_at_ = deadline;
-  after(*deadline - now(), [this, deadline] {
-    if (wake_at_ != deadline) return;  // An earlier timer has taken its place.
-    wake_at_.reset();
-    run_timers_due_by(now());
-  });
+  if (deadline && !(wake_at_ && *wake_at_ <= *deadline)) {
+    wake_at_ = deadline;
+    after(*deadline - now(), [this, deadline] {
+      if (wake_at_ != deadline) return;  // An earlier timer has taken its place.
+      wake_at_.reset();
+      run_timers_due_by(now());
+    });
+  }
+  after_task();
 }
 
 }  // namespace brokerlab::sim

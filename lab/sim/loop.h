@@ -1,5 +1,5 @@
 // The event loop of one simulated process, and its clock. All that the process does runs through
-// here, which is what lets it be paused and killed.
+// here, which is what lets it be paused, killed, and checked after every task.
 #pragma once
 #include <optional>
 #include <vector>
@@ -16,23 +16,49 @@ class Loop : public Clock {
   [[nodiscard]] Instant now() override { return scheduler_.now(); }
   [[nodiscard]] std::int64_t unix_time_ms() override;
 
-  // At once, or on resuming, or never if the process has ended.
-  void run(Task task);
-  void after(Duration delay, Task task);
+  // At once, or when it is no longer held, or never if the process has ended.
+  template <class Action>
+  void run(Action&& action) {
+    if (ended_) return;
+    if (is_held()) return held_.push_back(std::forward<Action>(action));
+    action();
+    finish_task();
+  }
+  template <class Action>
+  void after(Duration delay, Action action) {
+    scheduler_.after(delay,
+                     [this, exists = lifetime_.witness(), action = std::move(action)]() mutable {
+                       if (exists()) run(std::move(action));
+                     });
+  }
 
   void pause() { paused_ = true; }
   void resume();
+  // As in a call that blocks. Unlike a pause, it leaves the heartbeats' thread running.
+  void stall(Duration span);
+  void end_stall();
   void end() { ended_ = true; }
   [[nodiscard]] bool is_paused() const { return paused_; }
+  [[nodiscard]] bool is_held() const { return paused_ || stalled_until_; }
   [[nodiscard]] bool has_ended() const { return ended_; }
 
+  // A step is a task, or anything in one that the world can see: a send, or a change on the disk.
+  void take_step();
+  void crash_after(std::optional<std::int64_t> steps) { steps_left_ = steps; }
+
+  Task on_crash = [] {};
+  Task after_task = [] {};
+
  private:
-  void wake_for_next_timer();
+  void finish_task();
+  void catch_up();
 
   Scheduler& scheduler_;
   bool paused_ = false;
   bool ended_ = false;
-  std::vector<Task> held_;  // They came during the pause.
+  std::optional<Instant> stalled_until_;
+  std::optional<std::int64_t> steps_left_;
+  std::vector<Task> held_;
   std::optional<Instant> wake_at_;
   Lifetime lifetime_;
 };

@@ -3,23 +3,26 @@
 #pragma once
 #include <map>
 #include <memory>
-#include <set>
 #include <vector>
 
+#include "brokerd/io/traps.h"
+#include "lab/sim/conditions.h"
 #include "lab/sim/loop.h"
 
 namespace brokerlab::sim {
 
-inline constexpr BrokerId kClients = kNoBroker;  // To the network, all clients are one party.
+inline constexpr BrokerId kClients{shm::kClients};  // To the network, all clients are one party.
 
 // What lies between the processes.
 class Fabric {
  public:
-  Fabric(Scheduler& scheduler, Dice& dice, Latency latency)
-      : scheduler_(scheduler), dice_(dice), latency_(latency) {}
+  // Springs the process's trap for a request, if it has one. True if that wants a hang-up.
+  using Trap = std::function<bool(wire::ApiKey, io::Traps::Moment)>;
 
-  void cut(BrokerId opener, BrokerId acceptor) { cuts_.emplace(opener, acceptor); }
-  void heal();
+  Fabric(Scheduler& scheduler, Conditions& conditions)
+      : scheduler_(scheduler), conditions_(conditions) {}
+
+  void review_faults();  // Delivers what a cut no longer holds up.
   // Resets every connection that `party` has. What was on its way is lost.
   void break_connections(BrokerId party);
 
@@ -30,14 +33,13 @@ class Fabric {
   struct Listener {
     Loop* loop;
     Network::Acceptor acceptor;
+    const Trap* trap;
   };
 
   [[nodiscard]] std::vector<std::shared_ptr<Link>> open_links();
 
   Scheduler& scheduler_;
-  Dice& dice_;
-  Latency latency_;
-  std::set<std::pair<BrokerId, BrokerId>> cuts_;
+  Conditions& conditions_;
   std::map<std::string, Listener> listeners_;  // By address.
   std::vector<std::weak_ptr<Link>> links_;
 };
@@ -45,8 +47,8 @@ class Fabric {
 // One process's way onto the fabric.
 class MemoryNetwork : public Network {
  public:
-  MemoryNetwork(Fabric& fabric, Loop& loop, BrokerId self)
-      : fabric_(fabric), loop_(loop), self_(self) {}
+  MemoryNetwork(Fabric& fabric, Loop& loop, BrokerId self, Fabric::Trap trap)
+      : fabric_(fabric), loop_(loop), self_(self), trap_(std::move(trap)) {}
   ~MemoryNetwork() override { MemoryNetwork::stop_listening(); }
 
   [[nodiscard]] std::optional<std::string> listen(const Endpoint& at, Acceptor acceptor) override;
@@ -57,6 +59,7 @@ class MemoryNetwork : public Network {
   Fabric& fabric_;
   Loop& loop_;
   BrokerId self_;
+  Fabric::Trap trap_;
   std::string address_;
 };
 

@@ -1,6 +1,8 @@
 #include "lab/sim/registry.h"
 
-#include <fmt/core.h>
+#include <algorithm>
+
+#include "brokerd/io/journal_file.h"
 
 namespace brokerlab::sim {
 
@@ -13,27 +15,54 @@ shm::Outcome MemoryRegistry::apply(const shm::Transaction& transaction) {
     }
     if (!client->fired_.empty()) client->ring();
   }
+  if (outcome.code == shm::Code::kOk) on_commit(transaction);
   return outcome;
 }
 
-void MemoryRegistry::begin_outage() {
-  if (!outage_since_) outage_since_ = scheduler_.now();
+std::vector<shm::SessionStatus> MemoryRegistry::sessions() const {
+  std::vector<shm::SessionStatus> all;
+  for (const auto& [id, session] : tree_.sessions()) {
+    const auto silence = silences_.find(id);
+    all.push_back({id, session.owner, session.timeout,
+                   silence == silences_.end()
+                       ? session.timeout
+                       : silence->second.deadline - outage_since_.value_or(scheduler_.now())});
+  }
+  return all;
 }
 
-void MemoryRegistry::heal() {
-  cut_off_.clear();
+void MemoryRegistry::review_sessions() {
+  constexpr int kBeatsPerTimeout = 12;
+  const Instant now = scheduler_.now();
   if (const auto since = std::exchange(outage_since_, std::nullopt)) {
-    for (auto& [session, deadline] : deadlines_) {
-      deadline += scheduler_.now() - *since;
-      scheduler_.after(deadline - scheduler_.now(),
-                       [this, id = session] { expire_if_overdue(id); });
+    for (auto& [id, silence] : silences_) silence.deadline += now - *since;
+  }
+  if (conditions_.faults.outage) outage_since_ = now;
+  for (const auto& [id, session] : tree_.sessions()) {
+    if (is_beating(id)) {
+      silences_.erase(id);
+      continue;
     }
+    if (!silences_.contains(id)) {
+      const Instant last_beat = now - conditions_.dice.up_to(session.timeout / kBeatsPerTimeout);
+      silences_[id] = {last_beat + session.timeout, chronicle_.latest()};
+    }
+    scheduler_.after(silences_[id].deadline - now,
+                     [this, silent = id] { expire_if_overdue(silent); });
   }
   ring_all();
 }
 
-bool MemoryRegistry::is_reachable_by(BrokerId broker) const {
-  return !outage_since_ && !cut_off_.contains(broker);
+void MemoryRegistry::close_all_sessions(EventId cause) {
+  while (!tree_.sessions().empty()) close_session(tree_.sessions().begin()->first, cause);
+}
+
+bool MemoryRegistry::is_beating(shm::SessionId session) const {
+  return std::ranges::any_of(clients_, [&](const MemoryRegistryClient* client) {
+    return client->session_ == session && !client->loop_.is_paused() &&
+           !client->loop_.has_ended() &&
+           conditions_.faults.find_cut(raw(client->self_), shm::kRegistry) == nullptr;
+  });
 }
 
 shm::SessionId MemoryRegistry::open_session(BrokerId owner, Duration timeout) {
@@ -41,30 +70,24 @@ shm::SessionId MemoryRegistry::open_session(BrokerId owner, Duration timeout) {
   apply({.kind = shm::Transaction::Kind::kOpenSession,
          .session = session,
          .opened = {actor_name(owner), timeout}});
-  beat(session);
   return session;
 }
 
 void MemoryRegistry::close_session(shm::SessionId session, EventId cause) {
-  deadlines_.erase(session);
+  silences_.erase(session);
   apply({.kind = shm::Transaction::Kind::kCloseSession, .session = session, .cause = cause});
 }
 
-void MemoryRegistry::beat(shm::SessionId session) {
-  if (!tree_.sessions().contains(session)) return;
-  const Duration timeout = tree_.sessions().at(session).timeout;
-  deadlines_[session] = scheduler_.now() + timeout;
-  scheduler_.after(timeout, [this, session] { expire_if_overdue(session); });
-}
-
 void MemoryRegistry::expire_if_overdue(shm::SessionId session) {
-  const auto deadline = deadlines_.find(session);
-  if (outage_since_ || deadline == deadlines_.end() || deadline->second > scheduler_.now()) return;
-  const std::string owner = tree_.sessions().at(session).owner;
+  const auto silence = silences_.find(session);
+  if (outage_since_ || silence == silences_.end() || silence->second.deadline > scheduler_.now())
+    return;
+  const auto& [owner, timeout] = tree_.sessions().at(session);
   const EventId expiry =
-      chronicle_.record("registry", {.kind = "session-expired",
-                                     .broker = broker_of_actor(owner),
-                                     .text = fmt::format("The session of {} expires.", owner)});
+      chronicle_.record("registry", io::expiry_event({.owner = owner,
+                                                      .timeout = timeout,
+                                                      .deadline = scheduler_.now(),
+                                                      .blamed = silence->second.blamed}));
   close_session(session, expiry);
   for (MemoryRegistryClient* client : clients_) {
     if (client->session_ == session) client->expiry_ = expiry;
@@ -76,9 +99,8 @@ void MemoryRegistry::ring_all() {
   for (MemoryRegistryClient* client : clients_) client->ring();
 }
 
-MemoryRegistryClient::MemoryRegistryClient(MemoryRegistry& registry, Loop& loop, Dice& dice,
-                                           Latency latency, BrokerId self)
-    : registry_(registry), loop_(loop), dice_(dice), latency_(latency), self_(self) {
+MemoryRegistryClient::MemoryRegistryClient(MemoryRegistry& registry, Loop& loop, BrokerId self)
+    : registry_(registry), loop_(loop), self_(self) {
   registry_.clients_.push_back(this);
 }
 
@@ -87,14 +109,12 @@ MemoryRegistryClient::~MemoryRegistryClient() { std::erase(registry_.clients_, t
 void MemoryRegistryClient::connect(Duration session_timeout, Listener listener) {
   timeout_ = session_timeout;
   listener_ = std::move(listener);
-  keep_beating();
+  ring();
 }
 
 void MemoryRegistryClient::close(EventId cause) {
   listener_.reset();
-  if (!loop_.has_ended() && registry_.is_reachable_by(self_)) {
-    registry_.close_session(session_, cause);
-  }
+  if (is_in_touch()) registry_.close_session(session_, cause);
 }
 
 void MemoryRegistryClient::read(std::vector<Read> reads, std::function<void(Readings)> done) {
@@ -120,24 +140,22 @@ void MemoryRegistryClient::write(std::vector<shm::Op> ops, EventId cause,
   ring();
 }
 
-void MemoryRegistryClient::keep_beating() {
-  if (!listener_) return;
-  if (registry_.is_reachable_by(self_)) registry_.beat(session_);
-  loop_.after(timeout_ / 3, [this] { keep_beating(); });
+bool MemoryRegistryClient::is_in_touch() const {
+  return !loop_.has_ended() && registry_.conditions_.faults.reaches_registry(raw(self_));
 }
 
 void MemoryRegistryClient::ring() {
   if (!listener_ || std::exchange(has_turn_coming_, true)) return;
-  loop_.after(latency_.draw(dice_), [this] { take_turn(); });
+  loop_.after(registry_.conditions_.delay(), [this] { take_turn(); });
 }
 
 // As in ZooKeeper, a client hears of a change before any answer that reflects it.
 void MemoryRegistryClient::take_turn() {
   has_turn_coming_ = false;
-  if (!listener_ || !registry_.is_reachable_by(self_)) return;
+  if (!listener_ || !is_in_touch()) return;
   if (!registry_.tree().sessions().contains(session_)) renew_session();
   for (const shm::Notification& change : std::exchange(fired_, {})) listener_->on_watch(change);
-  if (calls_.empty()) return;
+  if (calls_.empty() || loop_.has_ended()) return;
   const Task call = std::move(calls_.front());
   calls_.pop_front();
   call();

@@ -2,9 +2,10 @@
 #pragma once
 #include <deque>
 #include <map>
-#include <set>
 
+#include "lab/sim/conditions.h"
 #include "lab/sim/journal.h"
+#include "shm/registry.h"
 #include "shm/watches.h"
 
 namespace brokerlab::sim {
@@ -13,33 +14,39 @@ class MemoryRegistryClient;
 
 class MemoryRegistry {
  public:
-  MemoryRegistry(Scheduler& scheduler, Chronicle& chronicle)
-      : scheduler_(scheduler), chronicle_(chronicle) {}
+  MemoryRegistry(Scheduler& scheduler, Chronicle& chronicle, Conditions& conditions)
+      : scheduler_(scheduler), chronicle_(chronicle), conditions_(conditions) {}
 
   [[nodiscard]] const shm::Tree& tree() const { return tree_; }
   shm::Outcome apply(const shm::Transaction& transaction);
+  [[nodiscard]] std::vector<shm::SessionStatus> sessions() const;
 
-  // A broker that is cut off neither beats nor hears of changes.
-  void cut(BrokerId broker) { cut_off_.insert(broker); }
-  // Nobody reaches the registry, and session time stands still.
-  void begin_outage();
-  void heal();
+  // Heartbeats are not played one by one. Call this when a process or a fault has changed, and it
+  // finds the sessions that have fallen silent. It blames the latest event for them.
+  void review_sessions();
+
+  void close_all_sessions(EventId cause);
+
+  std::function<void(const shm::Transaction&)> on_commit = [](const shm::Transaction&) {};
 
  private:
   friend class MemoryRegistryClient;
+  struct Silence {
+    Instant deadline;  // An outage moves it when it ends.
+    EventId blamed;
+  };
 
-  [[nodiscard]] bool is_reachable_by(BrokerId broker) const;
+  [[nodiscard]] bool is_beating(shm::SessionId session) const;
   [[nodiscard]] shm::SessionId open_session(BrokerId owner, Duration timeout);
   void close_session(shm::SessionId session, EventId cause);
-  void beat(shm::SessionId session);
   void expire_if_overdue(shm::SessionId session);
   void ring_all();
 
   Scheduler& scheduler_;
   Chronicle& chronicle_;
+  Conditions& conditions_;
   shm::Tree tree_;
-  std::map<shm::SessionId, Instant> deadlines_;
-  std::set<BrokerId> cut_off_;
+  std::map<shm::SessionId, Silence> silences_;
   std::optional<Instant> outage_since_;
   std::vector<MemoryRegistryClient*> clients_;
 };
@@ -47,8 +54,7 @@ class MemoryRegistry {
 // Each call takes its time, so other processes get in between any two.
 class MemoryRegistryClient : public RegistryClient {
  public:
-  MemoryRegistryClient(MemoryRegistry& registry, Loop& loop, Dice& dice, Latency latency,
-                       BrokerId self);
+  MemoryRegistryClient(MemoryRegistry& registry, Loop& loop, BrokerId self);
   ~MemoryRegistryClient() override;
 
   void connect(Duration session_timeout, Listener listener) override;
@@ -60,15 +66,13 @@ class MemoryRegistryClient : public RegistryClient {
  private:
   friend class MemoryRegistry;
 
-  void keep_beating();
+  [[nodiscard]] bool is_in_touch() const;
   void ring();
   void take_turn();
   void renew_session();
 
   MemoryRegistry& registry_;
   Loop& loop_;
-  Dice& dice_;
-  Latency latency_;
   BrokerId self_;
   Duration timeout_{};
   std::optional<Listener> listener_;  // From connect() to close().

@@ -1,5 +1,6 @@
 #include "lab/sim/scheduler.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace brokerlab::sim {
@@ -16,7 +17,14 @@ Duration Dice::up_to(Duration longest) {
 }
 
 void Scheduler::after(Duration delay, Task task) {
-  tasks_.emplace(now_ + std::max(delay, Duration::zero()), std::move(task));
+  if (free_slots_.empty()) {
+    free_slots_.push_back(slots_.size());
+    slots_.emplace_back();
+  }
+  slots_[free_slots_.back()] = std::move(task);
+  turns_.push_back({now_ + std::max(delay, Duration::zero()), turns_given_++, free_slots_.back()});
+  free_slots_.pop_back();
+  std::ranges::push_heap(turns_, std::greater{});
 }
 
 void Scheduler::run_for(Duration span) {
@@ -27,16 +35,20 @@ bool Scheduler::run_until(const std::function<bool()>& condition, Duration limit
   const Instant end = now_ + limit;
   std::int64_t tasks_this_instant = 0;
   while (!condition()) {
-    if (tasks_.empty() || tasks_.begin()->first > end) {
+    if (turns_.empty() || turns_.front().time > end) {
       now_ = end;
       return false;
     }
-    const auto task = tasks_.extract(tasks_.begin());
-    if (std::exchange(now_, task.key()) != task.key()) tasks_this_instant = 0;
+    std::ranges::pop_heap(turns_, std::greater{});
+    const Turn turn = turns_.back();
+    turns_.pop_back();
+    const Task task = std::exchange(slots_[turn.slot], nullptr);
+    free_slots_.push_back(turn.slot);
+    if (std::exchange(now_, turn.time) != turn.time) tasks_this_instant = 0;
     if (++tasks_this_instant > kTasksPerInstantMax) {
       throw std::runtime_error("a simulated process spins without letting time pass");
     }
-    task.mapped()();
+    task();
   }
   return true;
 }

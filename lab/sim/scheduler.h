@@ -3,7 +3,7 @@
 #pragma once
 #include <cstdint>
 #include <functional>
-#include <map>
+#include <vector>
 
 #include "brokerd/seam/platform.h"
 
@@ -18,6 +18,14 @@ class Dice : public Random {
   [[nodiscard]] std::uint64_t next() override;
   [[nodiscard]] bool one_in(std::size_t count) { return below(count) == 0; }
   [[nodiscard]] Duration up_to(Duration longest);  // Never zero.
+  template <class Value>
+  [[nodiscard]] Value one_of(const std::vector<Value>& values) {
+    return values[below(values.size())];
+  }
+  template <class Value>
+  [[nodiscard]] Value one_of(std::initializer_list<Value> values) {
+    return std::data(values)[below(values.size())];
+  }
 
  private:
   std::uint64_t state_;
@@ -25,8 +33,8 @@ class Dice : public Random {
 
 // How long something takes: mostly up to `usual`, and now and then up to `rare`.
 struct Latency {
-  Duration usual = std::chrono::microseconds{500};
-  Duration rare = Milliseconds{5};
+  Duration usual = std::chrono::microseconds{100};
+  Duration rare = Milliseconds{1};
 
   [[nodiscard]] Duration draw(Dice& dice) const {
     return dice.up_to(dice.one_in(50) ? rare : usual);
@@ -46,8 +54,18 @@ class Scheduler {
   [[nodiscard]] bool run_until(const std::function<bool()>& condition, Duration limit);
 
  private:
+  struct Turn {
+    Instant time;
+    std::uint64_t number;
+    std::size_t slot;
+    auto operator<=>(const Turn&) const = default;
+  };
+
   Instant now_;
-  std::multimap<Instant, Task> tasks_;
+  std::uint64_t turns_given_ = 0;
+  std::vector<Turn> turns_;  // A heap, with the next on top.
+  std::vector<Task> slots_;  // Apart from the heap, so that no task is moved about.
+  std::vector<std::size_t> free_slots_;
 };
 
 }  // namespace brokerlab::sim

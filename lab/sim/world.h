@@ -8,47 +8,42 @@
 
 namespace brokerlab::sim {
 
-struct World {
-  explicit World(std::uint64_t seed, Latency latency = {}) : dice(seed), latency(latency) {}
+struct World : Conditions {
+  explicit World(std::uint64_t seed) : Conditions(seed) {}
 
-  Dice dice;
-  Latency latency;  // Of the network, the registry and the disks' background work.
+  void change_faults(const std::function<void(shm::FaultTable&)>& change);
+
   Scheduler scheduler;
   Chronicle chronicle{scheduler};
-  Fabric fabric{scheduler, dice, latency};
-  MemoryRegistry registry{scheduler, chronicle};
+  Fabric fabric{scheduler, *this};
+  MemoryRegistry registry{scheduler, chronicle, *this};
 };
 
 // A broker's or a client's process, from one start to its end.
 struct Host : Process {
-  Host(World& world, BrokerId id, Drive& drive)
-      : dice(world.dice),
-        loop(world.scheduler),
-        network(world.fabric, loop, id),
-        disk(drive, loop, dice, world.latency),
-        registry(world.registry, loop, dice, world.latency, id),
-        journal(world.chronicle, loop, id == kClients ? "client" : actor_name(id)) {}
+  Host(World& in, BrokerId self, Drive& drive);
 
   [[nodiscard]] Platform platform() {
-    return {loop, network, disk, registry, dice, journal, *this};
+    return {loop, network, disk, registry, world.dice, journal, *this};
   }
 
-  void exit(const std::string& /*failure*/) override {
-    loop.end();
-    on_exit();
-  }
-  void halt(const std::string& failure) override {
-    journal.record({.kind = "broker-halted", .text = failure});
-    exit(failure);
-  }
+  void exit(const std::string& failure) override;
+  void halt(const std::string& failure) override;
+  void pause();
+  void resume();
 
-  Dice& dice;
+  World& world;
+  BrokerId id;
   Loop loop;
   MemoryNetwork network;
   MemoryDisk disk;
   MemoryRegistryClient registry;
   MemoryJournal journal;
-  Task on_exit = [] {};  // Called from inside the process's last task.
+  // Called from inside the process's last task, with what it gave as its reason.
+  std::function<void(const std::string& failure)> on_exit = [](const std::string&) {};
+
+ private:
+  bool spring_trap(wire::ApiKey api, io::Traps::Moment moment);
 };
 
 }  // namespace brokerlab::sim

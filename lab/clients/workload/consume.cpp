@@ -53,12 +53,7 @@ Output consume(Context& context, const Arguments& arguments) {
   Consumer consumer(context.lab(), ledger, options, only ? std::set{*only} : all_partitions(topic),
                     follows);
   const auto show = [&](std::int32_t partition, const Record& record) {
-    context.console.emit(
-        {printable(record.value.value_or("")), Json::object({{"partition", partition},
-                                                             {"offset", record.offset},
-                                                             {"timestamp", record.timestamp},
-                                                             {"key", record.key},
-                                                             {"value", record.value}})});
+    context.console.emit(show_record(partition, record));
   };
   Duration progressed_at = real_time();
   bool was_joining = consumer.joining();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "brokerd/base/text.h"
 #include "lab/clients/call.h"
 
 namespace brokerlab::lab {
@@ -65,6 +66,14 @@ void drain_and_destroy(rd_kafka_queue_t* queue) {
 // Never below Kafka's group.min.session.timeout.ms.
 Duration member_session(const TimeUnits& units) {
   return std::clamp<Duration>(units.session, std::chrono::seconds{6}, std::chrono::minutes{1});
+}
+
+Output show_record(std::int32_t partition, const Record& record) {
+  return {printable(record.value.value_or("")), Json::object({{"partition", partition},
+                                                              {"offset", record.offset},
+                                                              {"timestamp", record.timestamp},
+                                                              {"key", record.key},
+                                                              {"value", record.value}})};
 }
 
 Consumer::Consumer(Lab& lab, LedgerWriter& ledger, const ClientOptions& options,

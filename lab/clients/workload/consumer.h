@@ -15,6 +15,8 @@ namespace brokerlab::lab {
 // The session.timeout.ms of a reader in a group.
 [[nodiscard]] Duration member_session(const TimeUnits& units);
 
+[[nodiscard]] Output show_record(std::int32_t partition, const Record& record);
+
 class Consumer {
  public:
   // The record has no headers, and its views last only for the call.

@@ -49,6 +49,13 @@ std::optional<RecordId> parse_record_id(std::string_view text) {
   return RecordId{*run, *index};
 }
 
+std::optional<RecordId> id_of_record(const Record& record) {
+  for (const Record::Header& header : record.headers) {
+    if (header.name == kRecordIdHeader) return parse_record_id(header.value.value_or(""));
+  }
+  return std::nullopt;
+}
+
 std::string encode_run_header(const RunHeader& header) {
   std::string out(kLedgerMagic);
   put_number(out, kLedgerVersion);

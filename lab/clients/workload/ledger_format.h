@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "brokerd/base/event.h"
+#include "brokerd/log/records.h"
 #include "brokerd/wire/error.h"
 
 namespace brokerlab::lab {
@@ -25,6 +26,7 @@ struct RecordId {
 };
 [[nodiscard]] std::string to_string(const RecordId& id);
 [[nodiscard]] std::optional<RecordId> parse_record_id(std::string_view text);
+[[nodiscard]] std::optional<RecordId> id_of_record(const Record& record);
 
 enum class Tool : std::uint8_t { kProduce, kLoad, kConsume };
 

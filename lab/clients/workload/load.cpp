@@ -15,7 +15,6 @@
 #include "lab/cluster/files.h"
 #include "lab/cluster/lock.h"
 #include "lab/cluster/selectors.h"
-#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -89,25 +88,19 @@ Output start_load(Context& context, const Arguments& arguments) {
                               kLoadTopicBytesMax));
   }
   const LabLock lock(context);
-  if (find_background(lab, load_name(topic))) {
-    throw Refused(
-        fmt::format("A load is already running on {0}. `ctl load stop {0}` ends it.", topic));
-  }
+  refuse_second_load(context, topic);
   make_folder(context.folder + "/clients");
   for (const char* suffix : {".report", ".log"}) remove_tree(load_path(lab, topic) + suffix);
   const std::int64_t rate = arguments.integer("--rate");
-  const std::string text =
-      fmt::format("Started a load on {}: {} a second with {}, and a reader.", topic,
-                  counted(rate, "numbered record"), acks_name(options.acks));
-  const EventId event = lab.record(
-      {.kind = "load-started", .text = text, .facts = {{"topic", topic}, {"rate", rate}}});
+  const Event start = load_start_event({topic, rate, options.acks});
+  const EventId event = lab.record(start);
   const Launch launch = worker_launch(context, cluster, arguments, event);
   const Process worker = start_background(context, load_name(topic), launch);
   const auto partitions = std::ssize(cluster.topic(topic).partitions);
   await_first_writes(context, worker, launch, topic,
                      std::clamp<std::int64_t>(rate / 10, 1, partitions));
   if (!options.group.empty()) await_first_read(context, topic);
-  return {text,
+  return {start.text,
           Json::object(
               {{"topic", topic}, {"rate", rate}, {"acks", options.acks}, {"pid", worker.pid}})};
 }
@@ -125,17 +118,11 @@ Output stop_load(Context& context, const Arguments& arguments) {
       send_signal(*worker, SIGTERM);
     }
   }
-  std::vector<std::string> lines;
-  std::vector<Json> entries;
-  for (const LoadReport& load : loads) {
+  for (LoadReport& load : loads) {
     stop_background(context, load_name(load.topic), load_drain_time(lab.units()) + kWorkerExitMax);
-    const Output shown = show_load(read_load_report(lab, load.topic).value_or(load));
-    lines.push_back("Stopped the load on " + shown.text + ".");
-    entries.push_back(shown.json);
-    lab.record({.kind = "load-stopped", .text = lines.back(), .facts = {{"topic", load.topic}}});
+    load = read_load_report(lab, load.topic).value_or(load);
   }
-  return {loads.empty() ? "There is no load to stop." : join(lines, "\n"),
-          Json::object({{"loads", Json::array(entries)}})};
+  return report_stopped_loads(context, loads);
 }
 
 }  // namespace

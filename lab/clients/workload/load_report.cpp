@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "brokerd/base/text.h"
 #include "lab/clients/workload/client_options.h"
 #include "lab/cluster/background.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/stand_in.h"
+#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -55,6 +58,34 @@ std::vector<LoadReport> running_loads(const Lab& lab) {
 
 std::vector<LoadReport> running_loads(Context& context) {
   return context.stand_in() ? context.stand_in()->loads() : running_loads(context.lab());
+}
+
+void refuse_second_load(Context& context, const std::string& topic) {
+  if (std::ranges::count(running_loads(context), topic, &LoadReport::topic) == 0) return;
+  throw Refused(
+      fmt::format("A load is already running on {0}. `ctl load stop {0}` ends it.", topic));
+}
+
+Event load_start_event(const LoadReport& load) {
+  return {.kind = "load-started",
+          .text = fmt::format("Started a load on {}: {} a second with {}, and a reader.",
+                              load.topic, counted(load.rate, "numbered record"),
+                              acks_name(std::int16_t(load.acks))),
+          .facts = {{"topic", load.topic}, {"rate", load.rate}}};
+}
+
+Output report_stopped_loads(Context& context, const std::vector<LoadReport>& loads) {
+  std::vector<std::string> lines;
+  std::vector<Json> entries;
+  for (const LoadReport& load : loads) {
+    const Output shown = show_load(load);
+    lines.push_back("Stopped the load on " + shown.text + ".");
+    entries.push_back(shown.json);
+    context.record(
+        {.kind = "load-stopped", .text = lines.back(), .facts = {{"topic", load.topic}}});
+  }
+  return {loads.empty() ? "There is no load to stop." : join(lines, "\n"),
+          Json::object({{"loads", Json::array(entries)}})};
 }
 
 Output show_load(const LoadReport& load) {

@@ -24,6 +24,10 @@ struct LoadReport {
 [[nodiscard]] std::vector<LoadReport> running_loads(const Lab& lab);
 [[nodiscard]] std::vector<LoadReport> running_loads(Context& context);
 [[nodiscard]] Output show_load(const LoadReport& load);  // One line.
+void refuse_second_load(Context& context, const std::string& topic);
+[[nodiscard]] Event load_start_event(const LoadReport& load);
+[[nodiscard]] Output report_stopped_loads(
+    Context& context, const std::vector<LoadReport>& loads);  // And journals it.
 
 void post_load_report(const Lab& lab, const LoadReport& load);
 [[nodiscard]] std::optional<LoadReport> read_load_report(const Lab& lab, const std::string& topic);

@@ -1,0 +1,98 @@
+#include "lab/brokers/bring_up.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "lab/groups/offsets_topic.h"
+
+namespace brokerlab::lab {
+
+BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& arguments) {
+  const std::int64_t count = arguments.integer("--brokers");
+  if (brokers.empty()) {
+    for (std::int32_t id = 1; id <= count; ++id) brokers.push_back(BrokerId{id});
+  } else if (arguments.has("--brokers") && count != std::ssize(brokers)) {
+    throw Refused(
+        fmt::format("This lab has {}. Leave out --brokers to get them back, or begin afresh after "
+                    "`ctl down --purge`.",
+                    counted(std::ssize(brokers), "broker")));
+  }
+  if (!arguments.has("--controller")) return brokers;
+  const auto first =
+      std::ranges::find(brokers, static_cast<BrokerId>(arguments.integer("--controller")));
+  if (first == brokers.end()) {
+    throw BadUsage(fmt::format("--controller must be one of {}.", name_brokers(brokers)));
+  }
+  std::rotate(brokers.begin(), first, first + 1);
+  return brokers;
+}
+
+Properties apply_choices(Context& context, const Arguments& arguments, std::size_t broker_count,
+                         LabSettings& settings) {
+  if (arguments.has("--ports")) settings.ports = arguments.text("--ports");
+  Properties changes = parse_settings(arguments.all("--set"));
+  note_inert_settings(context, changes);
+  for (const auto& [key, value] : changes) settings.overrides[key] = value;
+  for (const auto& [key, value] : fit_offsets_topic(context, settings.overrides, broker_count)) {
+    changes[key] = settings.overrides[key] = value;
+  }
+  if (context.timing || arguments.has("--timing")) {
+    settings.timing = context.timing ? *context.timing : arguments.text("--timing");
+    changes = settings.broker_settings();
+  }
+  return changes;
+}
+
+std::vector<BrokerPlan> plan_brokers(const BrokerList& brokers, const Properties& changes,
+                                     const Arguments& arguments) {
+  std::vector<BrokerPlan> plans;
+  for (const BrokerId id : brokers) {
+    BrokerPlan& plan = plans.emplace_back(BrokerPlan{.id = id, .changes = changes});
+    if (!arguments.has("--racks")) continue;
+    const auto racks = split(arguments.text("--racks"), ',');
+    const auto rank = std::ranges::count_if(brokers, [&](BrokerId other) { return other < id; });
+    plan.changes["broker.rack"] = trim(racks[rank % racks.size()]);
+  }
+  return plans;
+}
+
+EventId record_up(Context& context) {
+  return context.record(
+      {.kind = "lab-up",
+       .text = fmt::format("The lab was brought up, with {} timing.", context.settings().timing)});
+}
+
+void start_cluster(Context& context, const std::vector<BrokerPlan>& plans, EventId cause) {
+  Launcher launcher(context);
+  // Every folder first, so that an `up` that fails half-way does not leave a smaller lab.
+  for (const BrokerPlan& plan : plans) {
+    if (!context.stand_in()) launcher.configure(plan);
+  }
+  launcher.launch(plans.front(), cause);
+  launcher.wait_until(fmt::format("broker {} to become the controller", plans.front().id),
+                      [](const Snapshot& cluster, const BrokerStatus& one) {
+                        return cluster.controller == one.id;
+                      });
+  for (std::size_t i = 1; i < plans.size(); ++i) launcher.launch(plans[i], cause);
+  launcher.wait_until("the brokers to serve", [&](const Snapshot&, const BrokerStatus& broker) {
+    return broker.serves() && broker.view->live_brokers.size() >= plans.size() &&
+           !broker.view->controller_busy && broker.view->undelivered.empty();
+  });
+}
+
+Output report_up(Context& context, const BrokerList& brokers) {
+  const Snapshot cluster = context.snapshot();
+  return {
+      fmt::format("{} up at {}\nBroker {} is the controller. Timing is {}: a session lasts {}.",
+                  counted(std::ssize(brokers), "broker"), cluster.bootstrap(), cluster.controller,
+                  context.settings().timing, format_duration(context.units().session)),
+      Json::object({{"lab", context.folder},
+                    {"brokers", cluster.live()},
+                    {"controller", cluster.controller},
+                    {"bootstrap", cluster.bootstrap()},
+                    {"timing", context.settings().timing}})};
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,33 @@
+// What the checks conclude: a broken invariant, or a loss that Kafka admits it can have.
+#pragma once
+#include <optional>
+#include <set>
+#include <string>
+
+namespace brokerlab::sim {
+
+struct Violation {
+  std::string invariant;  // As docs/testing.md names it.
+  std::string text;
+};
+
+enum class Cause { kUncleanElection, kLostDisk, kReplacedMove, kOldTruncation };
+
+[[nodiscard]] inline std::string to_string(Cause cause) {
+  constexpr const char* kNames[] = {
+      "an unclean election", "a replica that led after losing its disk or its unflushed data",
+      "a reassignment that was replaced or cancelled",
+      "truncation to the high watermark, as old Kafka did"};
+  return kNames[static_cast<int>(cause)];
+}
+
+struct Verdict {
+  void fail(std::string invariant, std::string text) {
+    if (!violation) violation = {std::move(invariant), std::move(text)};
+  }
+
+  std::optional<Violation> violation;  // The first.
+  std::set<Cause> losses;              // Each has cost a committed record.
+};
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,11 @@
+// Faults that only a simulator can aim: they fall between two steps, or inside a write.
+#pragma once
+#include <vector>
+
+#include "lab/command/command.h"
+
+namespace brokerlab::sim {
+
+[[nodiscard]] std::vector<lab::Command> glitch_commands();
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,9 @@
+// `sim`: the search for bugs, and the hunt for a lost write.
+#pragma once
+#include "lab/command/command.h"
+
+namespace brokerlab::sim {
+
+[[nodiscard]] lab::Command sim_command();
+
+}  // namespace brokerlab::sim
