@@ -3,10 +3,12 @@
 # make test          build, then run the unit tests and the cluster tests
 # make test-clients  fetch Java, Go and JavaScript clients and Kafka's tools, and test with them
 # make test-page     test the page in Chromium
+# make test-sanitized  run the tests of `make test` with AddressSanitizer, UBSan and ThreadSanitizer
+# make fuzz          fuzz each parser for FUZZ_SECONDS, or with FUZZ=NAME one of them
 # make bench         build, then run the benchmarks, or with BENCH=NAME one of them
 # make lint          check format, static analysis and the direction of includes
 
-MAKEFLAGS += -j$(shell nproc) --no-builtin-rules --no-print-directory
+MAKEFLAGS += $(if $(SANITIZE),,-j$(shell nproc)) --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all demo test bench lint tidy clean build-packages test-packages lint-packages FORCE
@@ -48,9 +50,13 @@ SHM := $(call objects,shm)
 BROKERD := $(call objects,brokerd)
 LAB := $(call objects,lab) $(BUILD)/obj/lab/embedded.unit.o
 CTL := $(call objects,ctl)
-TESTS := $(call objects,tests)
+FUZZERS := $(call objects,tests/fuzz)
+TESTS := $(filter-out $(FUZZERS),$(call objects,tests))
 
 all: $(BUILD)/bin/ctl $(BUILD)/bin/brokerd
+
+# Before the rules below, since it changes what they link.
+include tests/sanitizers.mk
 
 demo: all
 	@$(BUILD)/bin/ctl run failover
@@ -117,5 +123,5 @@ tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
 	@clang-tidy-16 --quiet --config-file=.clang-tidy $< -- $(LANGUAGE) $(WARNINGS) $(DEFINES) \
 	  -fno-caret-diagnostics
 
-include tests/clients/clients.mk tests/page/page.mk
+include tests/clients/clients.mk tests/page/page.mk tests/fuzz/fuzz.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

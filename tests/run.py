@@ -6,6 +6,7 @@ Usage: run.py BUILD unit|cluster|clients|page...
 import os
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
@@ -70,6 +71,19 @@ def run_pytest(suite, build, environment):
     return run_suite(f"{suite} tests", command, report, environment)
 
 
+def sanitizer_settings(reports):
+    """A broker's stderr is lost with its lab, so every process reports to a file in `reports`."""
+    options = f"log_path={reports}/report:print_stacktrace=1:handle_abort=1"
+    return {f"{name}SAN_OPTIONS": options for name in ("A", "UB", "T")}
+
+
+def show_sanitizer_reports(reports):
+    paths = sorted(Path(reports).iterdir())
+    for path in paths:
+        print(f"FAILED a sanitizer's {path.name}", path.read_text(errors="replace"), sep="\n")
+    return Counter(failed=len(paths))
+
+
 def main():
     suites = sys.argv[2:]
     if not suites or not set(suites) <= {"unit", *WORKERS_PER_CORE}:
@@ -77,11 +91,14 @@ def main():
     build = Path(sys.argv[1]).resolve()
     environment = os.environ | {"BROKERLAB_BUILD": str(build)}
     counts = Counter()
-    for suite in suites:
-        if suite == "unit":
-            counts += run_unit_tests(build, environment)
-        else:
-            counts += run_pytest(suite, build, environment)
+    with tempfile.TemporaryDirectory(prefix="sanitizer-reports-") as reports:
+        environment |= sanitizer_settings(reports)
+        for suite in suites:
+            if suite == "unit":
+                counts += run_unit_tests(build, environment)
+            else:
+                counts += run_pytest(suite, build, environment)
+        counts += show_sanitizer_reports(reports)
 
     skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
     print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}")

@@ -31,6 +31,7 @@ wire::ListOffsetsResponse::Partition list_offset(Services services, const ListCa
     const bool wants_newest = asked.timestamp == wire::kMaxTimestamp && call.version() >= 7;
     if (asked.timestamp < 0 && !wants_newest) return {asked.index, Error::kUnsupportedVersion};
     const auto at = log.find_time(wants_newest ? log.max_timestamp() : asked.timestamp);
+    if (services.broker.platform.disk.failure()) return {asked.index, Error::kKafkaStorageError};
     if (at && at->offset < limit) return found_at(*at);
   }
   // A new leader's high watermark may be behind one that the old leader has already told of.

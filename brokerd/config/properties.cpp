@@ -67,6 +67,25 @@ std::string unescape(std::string_view text, std::size_t line_number) {
   return plain;
 }
 
+// Blanks at either end, no-break spaces and control characters would not be read back as they are.
+std::string escape(std::string_view plain) {
+  std::string text;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    const auto letter = static_cast<unsigned char>(plain[i]);
+    if (plain.substr(i).starts_with("\xc2\xa0")) {
+      text += "\\u00a0";
+      ++i;
+    } else if (letter == '\\' || letter == '\n' || letter == '\r') {
+      text += {'\\', letter == '\\' ? '\\' : letter == '\n' ? 'n' : 'r'};
+    } else if (letter < ' ' || (letter == ' ' && (i == 0 || i + 1 == plain.size()))) {
+      text += fmt::format("\\u{:04x}", unsigned{letter});
+    } else {
+      text += plain[i];
+    }
+  }
+  return text;
+}
+
 void add_property(Properties& properties, std::string_view line, std::size_t line_number) {
   const std::size_t key_end = std::min(line.find_first_of("=: \t\f"), line.size());
   std::string_view value = trim(line.substr(key_end));
@@ -108,14 +127,7 @@ Properties parse_properties(std::string_view text) {
 std::string format_properties(const Properties& properties) {
   std::string text;
   for (const auto& [key, value] : properties) {
-    text += key + '=';
-    for (const char letter : value) {
-      text += letter == '\\'   ? "\\\\"
-              : letter == '\n' ? "\\n"
-              : letter == '\r' ? "\\r"
-                               : std::string(1, letter);
-    }
-    text += '\n';
+    text += key + '=' + escape(value) + '\n';
   }
   return text;
 }

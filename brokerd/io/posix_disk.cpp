@@ -171,9 +171,9 @@ bool PosixDisk::check(const std::string& path, int error) {
   return !failure_;
 }
 
-void PosixDisk::fail(std::string failure) {
+void PosixDisk::fail(const std::string& reason) {
   if (failure_) return;
-  failure_ = std::move(failure);
+  failure_ = reason;
   failure_report_.start(Duration::zero(), [this] { on_failure_(); });
 }
 

@@ -21,6 +21,7 @@ class PosixDisk : public Disk {
   bool lock() override;
   [[nodiscard]] const std::optional<std::string>& failure() const override { return failure_; }
   void on_failure(std::function<void()> handler) override { on_failure_ = std::move(handler); }
+  void fail(const std::string& reason) override;
 
   std::unique_ptr<File> open(const std::string& path) override;
   std::optional<std::string> read_file(const std::string& path) override;
@@ -38,7 +39,6 @@ class PosixDisk : public Disk {
 
   // Fails the disk unless `error` is 0. True while the disk has not failed.
   bool check(const std::string& path, int error);
-  void fail(std::string failure);
   void work_in_background();
   void collect_results();
   [[nodiscard]] std::string full(const std::string& path) const { return root_ + '/' + path; }

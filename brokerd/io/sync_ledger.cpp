@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "brokerd/base/text.h"
+
 namespace brokerlab::io {
 namespace {
 
@@ -15,9 +17,17 @@ SyncLedger::SyncLedger(std::string path) : path_(std::move(path)) {
   std::ifstream file(path_);
   std::string line;
   if (!std::getline(file, line) || line != kLedgerHeading) return;
-  for (std::int64_t length = 0; file >> length && std::getline(file.ignore(), line); ++lines_) {
-    lengths_[line] = length;
+  bool is_sound = true;
+  for (; std::getline(file, line); ++lines_) {
+    const std::size_t blank = line.find(' ');
+    const auto length = parse_integer(std::string_view(line).substr(0, blank));
+    if (file.eof() || blank == std::string::npos || length.value_or(-1) < 0) {
+      is_sound = false;
+    } else {
+      lengths_[line.substr(blank + 1)] = *length;
+    }
   }
+  if (!is_sound) lines_ = 0;  // It is written afresh: a line appended to a torn one would be lost.
   std::erase_if(lengths_, [](const auto& entry) { return entry.second == 0; });
 }
 

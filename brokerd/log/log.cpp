@@ -26,6 +26,7 @@ BatchHeader Log::append_as_leader(const Bytes& batch, LeaderEpoch epoch) {
 bool Log::append_as_follower(const Bytes& batches) {
   std::string_view rest = batches.view();
   while (const auto header = parse_intact_batch(rest)) {
+    if (header->last_offset_delta < 0) break;
     // A log that was restarted in the middle of a batch takes the whole batch.
     const bool fills_empty_log = start_ == end() && header->end_offset() > end();
     if (header->base_offset < end() && fills_empty_log) restart_at(header->base_offset);
@@ -97,7 +98,7 @@ void Log::close() {
 
 Bytes Log::read(Offset from, Offset to, std::int64_t bytes_max, bool at_least_one) {
   if (from >= to) return {};
-  Segment& segment = segment_from(from)->second;
+  Segment& segment = checked(segment_from(from)->second);
   return segment.read(segment.position_of(from), segment.position_of(to), bytes_max, at_least_one);
 }
 
@@ -112,7 +113,8 @@ std::int64_t Log::bytes_between(Offset from, Offset to) {
 
 std::optional<TimedOffset> Log::find_time(std::int64_t timestamp) {
   for (auto& [base, segment] : segments_) {
-    Bytes batch = segment.find_time(timestamp, start_);
+    if (segment.max_timestamp() < timestamp) continue;
+    Bytes batch = checked(segment).find_time(timestamp, start_);
     while (const auto header = parse_intact_batch(batch.view())) {
       RecordReader reader(*header, batch.view());
       while (const Record* record = reader.next()) {
@@ -137,7 +139,7 @@ void Log::truncate_to(Offset offset) {
   if (offset < end()) {
     pending_syncs_.renew();  // They were for records that are about to go.
     remove_segments(segments_.upper_bound(offset), segments_.end());
-    active().truncate_to(offset);
+    checked(active()).truncate_to(offset);
     start_ = std::min(start_, end());
     high_watermark_ = std::min(high_watermark_, end());
     recovery_point_ = std::min(recovery_point_, end());
@@ -194,7 +196,11 @@ void Log::replace_segments(Offset base, Offset end, const std::vector<std::strin
   for (std::size_t i = 0; i < paths.size(); ++i) disk.rename(paths[i], old_paths[i]);
   for (std::size_t i = paths.size(); i < old_paths.size(); ++i) disk.remove(old_paths[i]);
   Segment& merged = add_segment(base);
-  if (!merged.load()) merged.recover([](const BatchHeader& /*known already*/) {});
+  if (!merged.load()) {
+    merged.recover(
+        kNoLeaderEpoch, [](auto... /*just written*/) { return true; },
+        [](const BatchHeader& /*known already*/) {});
+  }
   merged.sync();
   drop_useless_snapshots();
 }
@@ -213,6 +219,7 @@ Segment& Log::add_segment(Offset base) {
 void Log::remove_segments(Segments::iterator first, Segments::iterator last) {
   std::vector<std::string> paths;
   for (auto at = first; at != last; ++at) {
+    unchecked_.erase(at->first);
     for (const std::string& path : at->second.paths()) paths.push_back(path);
   }
   // From the outside in, so that a crash halfway leaves no hole in the log.

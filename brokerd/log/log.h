@@ -89,6 +89,11 @@ class Log {
   using Segments = std::map<Offset, Segment>;
 
   std::int64_t load_segments(const Checkpoints& checkpoints);
+  [[nodiscard]] bool load_on_trust(Segments::iterator at, const Checkpoints& checkpoints);
+  std::int64_t recover_segment(Segments::iterator at, const Checkpoints& checkpoints);
+  [[nodiscard]] bool epochs_agree_with_batches(Offset start);
+  // To come before any use of a segment's records. Damage fails the disk.
+  Segment& checked(Segment& segment);
   void append(const BatchHeader& header, std::string_view batch);
   [[nodiscard]] bool is_too_old_for(const BatchHeader& header);
   void roll(Offset base);
@@ -111,7 +116,8 @@ class Log {
   const TopicConfig& config_;
   Platform platform_;
   std::optional<Uuid> topic_id_;
-  Segments segments_;  // By base offset. Never empty.
+  Segments segments_;           // By base offset. Never empty.
+  std::set<Offset> unchecked_;  // Those that were loaded on trust, and have not been read since.
   LeaderEpochCache epochs_;
   ProducerStates producers_;
   std::set<Offset> snapshots_;

@@ -13,6 +13,7 @@ constexpr const char* kHighWatermarkFile = "replication-offset-checkpoint";
 constexpr const char* kRecoveryPointFile = "recovery-point-offset-checkpoint";
 constexpr const char* kLogStartFile = "log-start-offset-checkpoint";
 constexpr const char* kCompactedFile = "cleaner-offset-checkpoint";
+constexpr const char* kChecksumsFile = "checkpoint-checksums";  // Not Kafka's.
 constexpr std::string_view kDeletedSuffix = "-delete";
 
 std::optional<TopicPartition> parse_log_folder_name(std::string_view name) {
@@ -23,6 +24,10 @@ std::optional<TopicPartition> parse_log_folder_name(std::string_view name) {
   TopicPartition id{std::string(name.substr(0, dash)), static_cast<std::int32_t>(*index)};
   if (to_string(id) != name) return std::nullopt;
   return id;
+}
+
+std::string checksum_line(const std::string& name, std::string_view text) {
+  return fmt::format("{} {}", name, crc32c(text));
 }
 
 Event recovery_event(const Log& log, std::int64_t bytes_cut, EventId cause) {
@@ -47,10 +52,11 @@ void LogManager::load(EventId cause) {
   Disk& disk = platform_.disk;
   const bool clean_stop = disk.read_file(kCleanStopFile).has_value();
   disk.remove(kCleanStopFile);
-  PartitionOffsets starts = read_checkpoint(kLogStartFile);
-  PartitionOffsets recovery_points = read_checkpoint(kRecoveryPointFile);
-  PartitionOffsets high_watermarks = read_checkpoint(kHighWatermarkFile);
-  PartitionOffsets compacted = read_checkpoint(kCompactedFile);
+  const std::optional<std::string> checksums = disk.read_file(kChecksumsFile);
+  PartitionOffsets starts = read_checkpoint(kLogStartFile, checksums);
+  PartitionOffsets recovery_points = read_checkpoint(kRecoveryPointFile, checksums);
+  PartitionOffsets high_watermarks = read_checkpoint(kHighWatermarkFile, checksums);
+  PartitionOffsets compacted = read_checkpoint(kCompactedFile, checksums);
   for (const std::string& name : disk.list("")) {
     if (name.ends_with(kDeletedSuffix)) disk.remove(name);
     const auto id = parse_log_folder_name(name);
@@ -67,15 +73,15 @@ void LogManager::load(EventId cause) {
   if (clean_stop) disk.sync_later({""}, [] {});
   write_checkpoints();
   periodic_checkpoint_.repeat(
-      settings_.milliseconds("replica.high.watermark.checkpoint.interval.ms"), [this] {
-        written_.erase(kHighWatermarkFile);  // Changed or not, as in Kafka: it finds a dead disk.
-        write_checkpoints();
-      });
+      settings_.milliseconds("replica.high.watermark.checkpoint.interval.ms"),
+      [this] { write_checkpoints(true); });
 }
 
 void LogManager::close(BrokerEpoch epoch) {
   periodic_checkpoint_.cancel();
   for (const auto& [id, log] : logs_) log->close();
+  platform_.disk.finish_background_work();
+  is_writing_ = false;
   write_checkpoints();
   platform_.disk.replace_later(kCleanStopFile,
                                fmt::format(R"({{"version":0,"brokerEpoch":{}}})", epoch));
@@ -106,30 +112,61 @@ void LogManager::checkpoint_soon() {
   prompt_checkpoint_.start(Duration::zero(), [this] { write_checkpoints(); });
 }
 
-PartitionOffsets LogManager::read_checkpoint(const std::string& name) {
+// A folder that an earlier release left has no checksums.
+PartitionOffsets LogManager::read_checkpoint(const std::string& name,
+                                             const std::optional<std::string>& checksums) {
   const auto text = platform_.disk.read_file(name);
   written_[name] = text.value_or(format_offsets({}));
-  const auto offsets = parse_offsets(written_[name]);
-  if (!offsets) platform_.journal.warn(name + " is damaged. Its offsets count as 0.");
-  return offsets.value_or(PartitionOffsets{});
+  if (!text) return {};
+  auto offsets = parse_offsets(*text);
+  const std::string line = '\n' + checksum_line(name, *text) + '\n';
+  if (offsets && (!checksums || checksums->find(line) != std::string::npos)) return *offsets;
+  platform_.journal.warn(offsets
+                             ? fmt::format("{} is damaged, or else {} is. Its offsets count as 0.",
+                                           name, kChecksumsFile)
+                             : name + " is damaged. Its offsets count as 0.");
+  written_[name].clear();  // Or the next checksums would vouch for it.
+  return {};
 }
 
-void LogManager::write_checkpoints() {
-  const auto write = [&](const std::string& name, Offset (Log::*offset_of)() const) {
+// One wrong digit could show uncommitted records, or delete committed ones. So the checksums go
+// first, of both the old text and the new: a crash may leave either. One round runs at a time.
+void LogManager::write_checkpoints(bool is_periodic) {
+  must_write_again_ = is_writing_;
+  if (is_writing_) return;
+  std::vector<std::string> checksums;
+  std::vector<std::string> due;
+  const auto prepare = [&](const std::string& name, Offset (Log::*offset_of)() const) {
     PartitionOffsets offsets;
     for (const auto& [id, log] : logs_) {
       if (name == kCompactedFile && !log->config().compacts) continue;
       offsets.emplace_hint(offsets.end(), id, (*log.*offset_of)());
     }
+    checksums.push_back(checksum_line(name, written_[name]));
     std::string text = format_offsets(offsets);
     if (text == written_[name]) return;
-    written_[name] = text;
-    platform_.disk.replace_later(name, std::move(text));
+    checksums.push_back(checksum_line(name, text));
+    written_[name] = std::move(text);
+    due.push_back(name);
   };
-  write(kRecoveryPointFile, &Log::recovery_point);
-  write(kLogStartFile, &Log::start);
-  write(kCompactedFile, &Log::compacted_to);
-  write(kHighWatermarkFile, &Log::high_watermark);
+  prepare(kRecoveryPointFile, &Log::recovery_point);
+  prepare(kLogStartFile, &Log::start);
+  prepare(kCompactedFile, &Log::compacted_to);
+  prepare(kHighWatermarkFile, &Log::high_watermark);
+
+  Disk& disk = platform_.disk;
+  if (!due.empty()) disk.replace_later(kChecksumsFile, format_checkpoint(checksums));
+  // Changed or not, as in Kafka: it finds a dead disk.
+  if (is_periodic && (due.empty() || due.back() != kHighWatermarkFile)) {
+    due.emplace_back(kHighWatermarkFile);
+  }
+  if (due.empty()) return;
+  for (const std::string& name : due) disk.replace_later(name, written_[name]);
+  is_writing_ = true;
+  disk.sync_later({}, lifetime_.guard([this] {
+    is_writing_ = false;
+    if (must_write_again_) write_checkpoints();
+  }));
 }
 
 }  // namespace brokerlab

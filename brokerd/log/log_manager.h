@@ -28,15 +28,19 @@ class LogManager {
   void checkpoint_soon();
 
  private:
-  [[nodiscard]] PartitionOffsets read_checkpoint(const std::string& name);
-  void write_checkpoints();
+  [[nodiscard]] PartitionOffsets read_checkpoint(const std::string& name,
+                                                 const std::optional<std::string>& checksums);
+  void write_checkpoints(bool is_periodic = false);
 
   Platform platform_;
   Settings& settings_;
   Logs logs_;
   std::map<std::string, std::string> written_;  // By file name.
+  bool is_writing_ = false;
+  bool must_write_again_ = false;
   Timer periodic_checkpoint_;
   Timer prompt_checkpoint_;
+  Lifetime lifetime_;
 };
 
 }  // namespace brokerlab

@@ -54,7 +54,8 @@ void Log::rebuild_producers() {
     break;
   }
   for (auto at = segment_from(from); at != segments_.end(); ++at) {
-    at->second.for_each_header(from, [&](const BatchHeader& header) { producers_.note(header); });
+    if (at->second.end() <= from) continue;
+    checked(at->second).for_each_header(from, [&](const auto& header) { producers_.note(header); });
   }
 }
 

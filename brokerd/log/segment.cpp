@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::size_t kOffsetDigits = 20;
 constexpr std::int64_t kWalkWindowBytes = 4096 + kBatchHeaderBytes;  // One usual index interval.
-constexpr std::int64_t kRecoveryWindowBytes = std::int64_t{1} << 20;
 
 }  // namespace
 
@@ -43,32 +42,10 @@ bool Segment::load() {
   if (first) first_timestamp_ = first->max_timestamp;
   // With no index, every read would walk from the start of the file.
   const bool index_missing = size_ > 0 && !offsets_.last() && !times_.last();
-  return !index_missing && find_end();
-}
-
-std::int64_t Segment::recover(const BatchVisitor& visit) {
-  for (SparseIndex* index : {&offsets_, &times_}) {
-    static_cast<void>(index->load());
-    index->clear();
-  }
-  end_ = base_;
-  size_ = unindexed_bytes_ = 0;
-  newest_ = {kNoTimestamp, 0};
-  const std::int64_t found = file_->size();
-  for (std::int64_t before = -1; size_ > before;) {
-    before = size_;
-    const Bytes window = read(size_, found, kRecoveryWindowBytes, true);
-    std::string_view rest = window.view();
-    while (const auto header = parse_intact_batch(rest)) {
-      // The offset is outside the checksum, so it needs a test of its own.
-      if (header->base_offset < end_ || header->last_offset() - base_ > INT32_MAX) break;
-      index_batch(*header);
-      visit(*header);
-      rest.remove_prefix(header->size);
-    }
-  }
-  file_->truncate(size_);
-  return found - size_;
+  if (index_missing || !find_end()) return false;
+  // Retention goes by this time, and would delete the segment unread.
+  const auto newest = header_from(base_ + newest_.value);
+  return newest_.key == kNoTimestamp || (newest && newest->max_timestamp == newest_.key);
 }
 
 void Segment::write_indexes() {
@@ -123,6 +100,12 @@ Bytes Segment::find_time(std::int64_t timestamp, Offset from) {
     return header.max_timestamp < timestamp;
   });
   return read(position, size_, 0, true);
+}
+
+std::optional<BatchHeader> Segment::header_from(Offset offset) {
+  const std::int64_t position = offset <= base_ ? 0 : position_of(offset);
+  if (position < 0) return std::nullopt;  // The index is damaged.
+  return parse_batch_header(file_->read(position, kBatchHeaderBytes).view());
 }
 
 void Segment::for_each_header(Offset from, const BatchVisitor& visit) {

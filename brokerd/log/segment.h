@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "brokerd/log/leader_epoch_cache.h"
 #include "brokerd/log/record_batch.h"
 #include "brokerd/log/sparse_index.h"
 
@@ -20,14 +21,18 @@ namespace brokerlab {
 class Segment {
  public:
   using BatchVisitor = std::function<void(const BatchHeader&)>;
+  // Whether to believe the offset and the epoch of a batch that no other follows in its file.
+  using Witness = std::function<bool(const BatchHeader& last, bool skips_offsets)>;
 
   Segment(Disk& disk, const std::string& folder, Offset base, std::int64_t index_interval_bytes);
 
   // Takes up files that were closed in good order. False if they turn out not to have been.
   [[nodiscard]] bool load();
+  // Reads all that load() took on trust. The file that is damaged, and where, if one is.
+  [[nodiscard]] std::optional<std::string> find_damage(const LeaderEpochCache& epochs);
   // Checks every batch, rebuilds the indexes, and cuts the file at the first batch that is torn or
   // damaged. Returns how many bytes that cost.
-  std::int64_t recover(const BatchVisitor& visit);
+  std::int64_t recover(LeaderEpoch epoch_before, const Witness& witness, const BatchVisitor& visit);
   void write_indexes();
 
   void append(const BatchHeader& header, std::string_view batch);
@@ -43,11 +48,13 @@ class Segment {
                            bool at_least_one);
   // The first batch at or after `from` with a record of this time or later.
   [[nodiscard]] Bytes find_time(std::int64_t timestamp, Offset from);
+  [[nodiscard]] std::optional<BatchHeader> header_from(Offset offset);  // As position_of().
   void for_each_header(Offset from, const BatchVisitor& visit);
 
   [[nodiscard]] Offset base() const { return base_; }
   [[nodiscard]] Offset end() const { return end_; }
   [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] std::int64_t file_size() const { return file_->size(); }  // Known before load().
   [[nodiscard]] std::int64_t max_timestamp() const { return newest_.key; }
   [[nodiscard]] std::int64_t first_timestamp() const { return first_timestamp_; }  // Of a batch.
   [[nodiscard]] std::vector<std::string> paths() const;
@@ -55,6 +62,9 @@ class Segment {
  private:
   // Visits headers from `position` on, for as long as `go_on` says. Returns where it stopped.
   std::int64_t walk(std::int64_t position, const std::function<bool(const BatchHeader&)>& go_on);
+  // The same from the file's start, but it also stops at a batch that is not intact.
+  std::int64_t walk_intact(const std::function<bool(const BatchHeader&)>& go_on);
+  [[nodiscard]] bool can_follow(Offset end, const BatchHeader& header) const;
   [[nodiscard]] bool find_end();
   void note_batch(const BatchHeader& header);
   void index_batch(const BatchHeader& header);

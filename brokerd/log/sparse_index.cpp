@@ -66,9 +66,22 @@ SparseIndex::Entry SparseIndex::at(std::int64_t index) {
   if (index >= stored_) return recent_.at(index - stored_);
   const Bytes bytes = file().read(index * entry_bytes_, entry_bytes_);
   if (std::ssize(bytes) < entry_bytes_) return {};  // The disk has failed.
-  return {key_bytes_ == 8 ? wire::load<std::int64_t>(bytes.data())
-                          : wire::load<std::int32_t>(bytes.data()),
-          wire::load<std::int32_t>(bytes.data() + key_bytes_)};
+  return decode(bytes.data());
+}
+
+std::deque<SparseIndex::Entry> SparseIndex::entries() {
+  std::deque<Entry> all;
+  const Bytes bytes = file().read(0, stored_ * entry_bytes_);
+  for (std::int64_t at = 0; at + entry_bytes_ <= std::ssize(bytes); at += entry_bytes_) {
+    all.push_back(decode(bytes.data() + at));
+  }
+  all.insert(all.end(), recent_.begin(), recent_.end());
+  return all;
+}
+
+SparseIndex::Entry SparseIndex::decode(const char* bytes) const {
+  return {key_bytes_ == 8 ? wire::load<std::int64_t>(bytes) : wire::load<std::int32_t>(bytes),
+          wire::load<std::int32_t>(bytes + key_bytes_)};
 }
 
 void SparseIndex::store_oldest(std::size_t count) {

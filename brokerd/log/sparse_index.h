@@ -3,6 +3,7 @@
 // looked up in the file, so memory does not grow with the log.
 #pragma once
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,7 @@ class SparseIndex {
   struct Entry {
     std::int64_t key = 0;
     std::int32_t value = 0;
+    bool operator==(const Entry&) const = default;
   };
 
   // The file is not touched until it is needed.
@@ -31,11 +33,13 @@ class SparseIndex {
 
   [[nodiscard]] std::optional<Entry> last();
   [[nodiscard]] std::optional<Entry> floor(std::int64_t key);  // The last with at most this key.
+  [[nodiscard]] std::deque<Entry> entries();
   [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
   [[nodiscard]] std::int64_t size() const { return stored_ + std::ssize(recent_); }
   [[nodiscard]] Entry at(std::int64_t index);
+  [[nodiscard]] Entry decode(const char* bytes) const;
   [[nodiscard]] std::int64_t count_while(const auto& holds);
   void store_oldest(std::size_t count);
   File& file();

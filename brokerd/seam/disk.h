@@ -43,6 +43,7 @@ class Disk {
   [[nodiscard]] virtual const std::optional<std::string>& failure() const = 0;
   // Called once, after the task in which the first error happened.
   virtual void on_failure(std::function<void()> handler) = 0;
+  virtual void fail(const std::string& reason) = 0;  // For who finds that it gives wrong bytes.
 
   [[nodiscard]] virtual std::unique_ptr<File> open(const std::string& path) = 0;  // Or create.
   [[nodiscard]] virtual std::optional<std::string> read_file(const std::string& path) = 0;

@@ -63,3 +63,53 @@ def test_damaged_checkpoints_and_indexes_cost_no_record(lab):
     lab.expect("readable:t == 3 within 20s")
     assert values(lab) == ["a", "b", "c"]
     assert "replication-offset-checkpoint is damaged" in lab.ctl("logs 1").stdout
+
+
+def flip_a_bit(path, at):
+    data = bytearray(path.read_bytes())
+    data[at] ^= 1
+    path.write_bytes(data)
+
+
+def test_a_leader_halts_at_a_damaged_old_segment_and_gets_a_sound_copy(lab):
+    folder = killed_with_three_batches(lab, "--controller 2 --set log.segment.bytes=100")
+    lab.ctl("start 1")
+    lab.expect("isr:t-0 == 1,2,3 within 20s")
+    lab.ctl("stop 1")
+    whole = (folder / SEGMENT).read_bytes()
+    flip_a_bit(folder / SEGMENT, -2)  # The value "a".
+    lab.ctl("start 1")
+    lab.expect("isr:t-0 == 1,2,3 within 20s")
+    lab.ctl("elect preferred")
+    assert values(lab) == ["a", "b", "c"]
+    [halt] = [event for event in lab.events() if event["kind"] == "broker-halted"]
+    assert f"{SEGMENT} is damaged near byte 0" in halt["text"]
+    lab.ctl("start 1")
+    lab.expect("isr:t-0 == 1,2,3 within 20s")
+    assert (folder / SEGMENT).read_bytes() == whole
+
+
+def test_a_clean_stop_does_not_vouch_for_a_changed_offset_or_digit(lab):
+    folder = killed_with_three_batches(lab, "--brokers 1")
+    lab.ctl("start 1")
+    lab.ctl("down")
+    flip_a_bit(folder / SEGMENT, (folder / SEGMENT).stat().st_size // 3 * 2 + 6)  # 2 becomes 258.
+    flip_a_bit(folder / "log-start-offset-checkpoint", -2)  # 0 becomes 1.
+    lab.ctl("up")
+    lab.expect("readable:t == 2 within 20s")
+    assert values(lab) == ["a", "b"]
+    log = lab.ctl("logs 1").stdout
+    assert f"{SEGMENT} is torn or damaged" in log
+    assert "log-start-offset-checkpoint is damaged" in log
+
+
+def test_a_flipped_bit_in_the_registry_is_refused_by_name(lab):
+    killed_with_three_batches(lab, "--brokers 1")
+    lab.ctl("down")
+    [log] = lab.folder.glob("shm/*/log.*")
+    at = log.read_bytes().index(b'"isr"')
+    flip_a_bit(log, at)
+    assert f"{log} is damaged" in lab.refused("up")
+    flip_a_bit(log, at)
+    lab.ctl("up")
+    assert values(lab) == ["a", "b", "c"]

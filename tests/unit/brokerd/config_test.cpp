@@ -20,7 +20,8 @@ TEST_CASE("A properties file reads the same however it was saved", "[brokerd][co
     CAPTURE(text);
     CHECK(format_properties(parse_properties(text)) == "a.b=1\nc=x y\n");
   }
-  const Properties awkward{{"a", "C:\\logs\\"}, {"b", "one\ntwo\r=#"}, {"c", ""}};
+  const Properties awkward{
+      {"a", "C:\\logs\\"}, {"b", "one\ntwo\r=#"}, {"c", ""}, {"d", " \t\xc2\xa0 "}, {"e", {'\0'}}};
   CHECK((parse_properties(format_properties(awkward)) == awkward));
 }
 

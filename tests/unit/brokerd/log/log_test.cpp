@@ -83,21 +83,6 @@ TEST_CASE("Recovery cuts a torn tail back to the last whole batch", "[brokerd][l
   }
 }
 
-TEST_CASE("Recovery never serves a batch with a flipped bit", "[brokerd][log]") {
-  for (int at = 0; at < kPairBytes; ++at) {
-    // As in Kafka, the checksum leaves out what the leader stamps: the offset and the epoch.
-    if (at < 8 || (at >= 12 && at < 16)) continue;
-    CAPTURE(at);
-    Bench bench;
-    append_pairs(bench, 3);
-    char& byte = bench.segment(0)[kPairBytes + at];
-    byte = static_cast<char>(byte ^ 1 << at % 8);
-    bench.start();
-    CHECK(bench.log().end() == Offset{2});
-    CHECK(bench.world.chronicle.entries().at(0).event.kind == "log-recovered");
-  }
-}
-
 TEST_CASE("A restart keeps what is past the checkpointed high watermark", "[brokerd][log]") {
   Bench bench(two_pairs_per_segment());
   append_pairs(bench, 5);

@@ -1,0 +1,133 @@
+// A recording, as far as the film that the page shows, and what it is made from: the lines of
+// journals, and the clients' ledgers.
+#include <fmt/core.h>
+
+#include "brokerd/log/record_batch.h"
+#include "lab/brokers/fault_history.h"
+#include "lab/clients/workload/ledger_format.h"
+#include "lab/picture/film.h"
+#include "lab/sim/cluster.h"
+#include "tests/fuzz/target.h"
+
+namespace brokerlab::fuzz {
+namespace {
+
+using namespace std::chrono_literals;
+
+enum PastParser { kRecording, kUnmendedRecording, kJournalLine, kLedger, kPastParsers };
+
+void try_recording(const std::string& text) {
+  lab::Recording recording;
+  try {
+    recording = lab::parse_recording(text);
+  } catch (const lab::BadUsage&) {
+    return;
+  }
+  const std::string again = lab::format_recording(recording);
+  require(lab::format_recording(lab::parse_recording(again)) == again, "it is written as read");
+  require(!lab::film_of(recording).text().empty(), "it can be shown");
+}
+
+void try_journal_line(std::string_view line) {
+  const auto entry = parse_json_line(line);
+  if (!entry) return;
+  require(to_json_line(parse_json_line(to_json_line(*entry)).value()) == to_json_line(*entry),
+          "an event is written as read");
+  require(lab::format_event_wrapped(*entry).find('\x1b') == std::string::npos, "it is printable");
+}
+
+std::string ledger_of(const lab::RunHeader& header, const std::vector<lab::LedgerEntry>& entries) {
+  std::string bytes = lab::encode_run_header(header);
+  lab::LedgerPosition position{.header = header, .run = 1};
+  for (const lab::LedgerEntry& entry : entries) lab::append_entry(bytes, position, entry);
+  return bytes;
+}
+
+std::string rewritten_ledger(std::string_view bytes) {
+  lab::RunDecoder decoder(1, bytes);
+  std::vector<lab::LedgerEntry> entries;
+  while (const auto entry = decoder.next()) entries.push_back(*entry);
+  return ledger_of(decoder.header(), entries);
+}
+
+void try_ledger(std::string_view bytes) {
+  std::string again;
+  try {
+    again = rewritten_ledger(bytes);
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  require(rewritten_ledger(again) == again, "a ledger is written as read");
+}
+
+void run_recordings(std::string_view input) {
+  const unsigned parser = take_byte(input) % kPastParsers;
+  if (parser == kJournalLine) return try_journal_line(input);
+  if (parser == kLedger) return try_ledger(input);
+  const std::string checksum = fmt::format(R"({{"crc32c":{}}})", crc32c(input));
+  try_recording(std::string(input) + (parser == kRecording ? checksum : ""));
+}
+
+// Of a failover, and the old leader's return.
+lab::Timeline sample_events() {
+  const BrokerId first{1};
+  sim::World world(1);
+  sim::Cluster cluster(world, 2);
+  require(cluster.create_topic("t", {{first, BrokerId{2}}}), "the sample cluster forms");
+  world.scheduler.run_for(100ms);
+  cluster.kill(first);
+  world.scheduler.run_for(3s);
+  cluster.start(first);
+  world.scheduler.run_for(1s);
+  lab::Timeline events = world.chronicle.entries();
+  const auto order = [&](const char* kind, std::vector<Fact> facts) {
+    events.push_back({after(events.back().id), events.back().time, "ctl",
+                      Event{.kind = kind, .broker = first, .facts = std::move(facts)}});
+  };
+  for (const char* kind : {"pause", "kill", "wipe", "outage", "freeze", "lab-down"})
+    order(kind, {});
+  order("cut", {{"openers", BrokerList{first}}, {"acceptors", BrokerList{BrokerId{2}}}});
+  order("heal", {{"brokers", BrokerList{first}}});
+  for (const shm::Fault::Kind kind : {shm::Fault::Kind::kSlow, shm::Fault::Kind::kTrap}) {
+    order("fault", lab::facts_of_fault({.kind = kind, .delay_ns = 1000}));
+  }
+  return events;
+}
+
+Seeds recording_seeds() {
+  using Kind = lab::LedgerEntry::Kind;
+  const Instant time{1s};
+  Seeds seeds{with_byte(
+      kLedger, ledger_of({.group = "g"}, {{.time = time, .id = {1, 0}, .label = "a"},
+                                          {Kind::kAcked, time, {1, 0}, 0, Offset{5}, BrokerId{1}},
+                                          {.kind = Kind::kFailed, .time = time, .id = {1, 0}},
+                                          {Kind::kRead, time, {1, 0}, 0, Offset{5}}}))};
+  lab::Recording recording{
+      .end = Instant{5s},
+      .session = 1s,
+      .stretch = 1s,
+      .traffic = {{time, {"t", 0}, BrokerId{1}, 3, 1, 2, Offset{3}, Offset{2}, 1ms}},
+      .logs = {{BrokerId{1}, {.partition = {"t", 0}, .epochs = {{}}}}},
+      .lost = {{"t", 1}}};
+  seeds.push_back(with_byte(kUnmendedRecording, lab::format_recording(recording)));
+  // Each event comes after the latest of a few kinds that it may depend on.
+  std::map<std::string, JournalEntry> setting;
+  for (const JournalEntry& entry : sample_events()) {
+    seeds.push_back(with_byte(kJournalLine, to_json_line(entry)));
+    recording.events.clear();
+    for (const auto& [kind, earlier] : setting) recording.events.push_back(earlier);
+    std::ranges::sort(recording.events, {}, &JournalEntry::id);
+    recording.events.push_back(entry);
+    const std::string text = lab::format_recording(recording);
+    seeds.push_back(with_byte(kRecording, text.substr(0, text.rfind('{'))));
+    if (entry.event.partition || entry.event.kind == "broker-registered") {
+      setting.insert_or_assign(entry.event.kind, entry);
+    }
+  }
+  return seeds;
+}
+
+const Target kRecordings("recordings", run_recordings, recording_seeds);
+
+}  // namespace
+}  // namespace brokerlab::fuzz

@@ -1,0 +1,48 @@
+# Builds with sanitizers, each in a folder of its own under $(BUILD). Included by the Makefile,
+# which calls itself with SANITIZE set to make one.
+
+.PHONY: test-sanitized test-sanitized-quick test-threads sanitized-programs sanitizer-packages
+
+SANITIZER_CXX ?= clang++-16
+sanitized_make = $(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(1) CXX='$(SANITIZER_CXX)'
+# Between them they start, kill and recover brokers, and send them good requests and bad.
+QUICK_CLUSTER_TESTS := test_failover.py or test_recovery.py or test_bad_requests.py
+
+test-sanitized: sanitized-programs test-threads
+	@$(PYTHON) tests/run.py $(BUILD)/address unit cluster
+
+test-sanitized-quick: sanitized-programs test-threads
+	@PYTEST_ADDOPTS="-k '$(QUICK_CLUSTER_TESTS)'" $(PYTHON) tests/run.py $(BUILD)/address unit cluster
+
+# After the build, whose load would only disturb the tests.
+test-threads: | sanitizer-packages $(if $(filter test-sanitized%,$(MAKECMDGOALS)),sanitized-programs)
+	@+$(call sanitized_make,thread) $(BUILD)/thread/bin/unit-tests
+	@$(PYTHON) tests/run.py $(BUILD)/thread unit
+
+sanitized-programs: | sanitizer-packages
+	@+$(call sanitized_make,address) all $(BUILD)/address/bin/unit-tests
+
+sanitizer-packages: test-packages
+	@.make/require-packages clang-16 libclang-rt-16-dev llvm-16
+
+ifeq ($(SANITIZE),address)
+# With libFuzzer's counters, so that the fuzzers can use the same objects.
+override CXXFLAGS += -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+  -D_GLIBCXX_ASSERTIONS
+override LDFLAGS += -fsanitize=address,undefined
+endif
+
+ifeq ($(SANITIZE),thread)
+override CXXFLAGS += -fsanitize=thread
+override LDFLAGS += -fsanitize=thread
+TESTS := $(call objects,tests/unit/shm)
+BROKERD :=
+LAB :=
+SIM :=
+endif
+
+ifdef SANITIZE
+override CXXFLAGS += -fno-omit-frame-pointer -gline-tables-only
+# Optimizing instrumented code takes long, and pays only where the simulator spends its time.
+override OPTIMIZE = $(if $(filter brokerd/% shm lab/sim%,$*),-O1,-O0)
+endif
