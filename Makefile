@@ -98,7 +98,7 @@ $(BUILD)/units/%.cpp: FORCE
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 # The course and the page are built into ctl. A folder's own date tells of a file that was removed.
-$(BUILD)/units/lab/embedded.cpp: .make/embed $(shell find lab/course lab/page/assets)
+$(BUILD)/units/lab/embedded.cpp: .make/embed lab/kafka/Witness.java $(shell find lab/course lab/page/assets)
 	@mkdir -p $(@D)
 	@.make/embed >$@
 

@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "brokerd/config/config_keys.h"
 #include "lab/brokers/ports.h"
+#include "lab/cluster/backend.h"
 #include "lab/cluster/background.h"
 #include "lab/cluster/broker_folder.h"
 #include "lab/cluster/line_reader.h"
@@ -155,9 +156,12 @@ void Launcher::launch(const BrokerPlan& plan, EventId cause) {
 void Launcher::spawn(Launched& broker) {
   const BrokerFolder folder(context_.lab(), broker.plan.id);
   ++broker.tries;
+  std::vector<std::string> argv;
+  if (context_.backend) argv = context_.backend->broker_command(context_, broker.plan.id);
+  if (argv.empty()) argv = {sibling_program("brokerd"), folder.settings_file()};
   broker.process =
       start_background(context_, actor_name(broker.plan.id),
-                       {.argv = {sibling_program("brokerd"), folder.settings_file()},
+                       {.argv = argv,
                         .environment = {fmt::format("BROKERLAB_CAUSE={}", raw(broker.event))},
                         .log = folder.log_file()});
 }
@@ -193,7 +197,7 @@ bool Launcher::is_ready(Launched& broker, const Snapshot& cluster, const Ready& 
     return false;
   }
   return ready(cluster, status) &&
-         last_post_number(context_.lab(), status.id) != broker.post_before;
+         (context_.backend || last_post_number(context_.lab(), status.id) != broker.post_before);
 }
 
 void Launcher::wait_until(const std::string& what, const Ready& ready) {

@@ -9,7 +9,11 @@
 namespace brokerlab::lab {
 namespace {
 
-using Pending = std::optional<std::string>;
+struct Change {
+  std::string what;
+  bool prompt = true;  // It waits for no session's end, lag limit or throttle.
+};
+using Pending = std::optional<Change>;
 
 bool can_call(const Snapshot& cluster, BrokerId from, BrokerId to) {
   const auto runs = [&](BrokerId id) {
@@ -27,11 +31,11 @@ bool slowed(const Snapshot& cluster, BrokerId broker) {
 Pending pending_membership(const Snapshot& cluster) {
   for (const BrokerStatus& broker : cluster.brokers) {
     if (!cluster.beats(broker)) {
-      if (broker.session) return fmt::format("broker {}'s session to end", broker.id);
+      if (broker.session) return Change{fmt::format("broker {}'s session to end", broker.id), false};
     } else if (!broker.registered || !broker.view) {
-      return fmt::format("broker {} to register", broker.id);
+      return Change{fmt::format("broker {} to register", broker.id)};
     } else if (broker.view->state != BrokerState::kRunning) {
-      return fmt::format("broker {} to finish starting or stopping", broker.id);
+      return Change{fmt::format("broker {} to finish starting or stopping", broker.id)};
     }
   }
   return std::nullopt;
@@ -41,15 +45,15 @@ Pending pending_control(const Snapshot& cluster) {
   const BrokerList live = cluster.live();
   const BrokerStatus* const controller = cluster.find(cluster.controller);
   if (controller == nullptr || !controller->view || !controller->view->is_controller) {
-    return "a controller to be elected";
+    return Change{"a controller to be elected"};
   }
-  if (controller->view->controller_busy) return "the controller to finish its work";
+  if (controller->view->controller_busy) return Change{"the controller to finish its work"};
   for (const BrokerId id : live) {
     if (!can_call(cluster, controller->id, id)) continue;
     const BrokerView& view = *cluster.broker(id).view;
     if (contains(controller->view->undelivered, id) ||
         !std::ranges::is_permutation(view.live_brokers, live)) {
-      return fmt::format("broker {} to hear from the controller", id);
+      return Change{fmt::format("broker {} to hear from the controller", id)};
     }
   }
   return std::nullopt;
@@ -68,9 +72,9 @@ Pending pending_isr_change(const Snapshot& cluster, const PartitionStatus& parti
                        replica->leader_epoch == leader.leader_epoch;
   const bool in_sync = contains(partition.state->isr, id);
   const std::string name = printable(to_string(partition.partition));
-  if (fetches && !in_sync) return fmt::format("broker {} to join the ISR of {}", id, name);
+  if (fetches && !in_sync) return Change{fmt::format("broker {} to join the ISR of {}", id, name), !partition.assignment.is_moving()};
   if (!fetches && in_sync && replica->log_end < leader.log_end) {
-    return fmt::format("broker {} to fall out of the ISR of {}", id, name);
+    return Change{fmt::format("broker {} to fall out of the ISR of {}", id, name), false};
   }
   return std::nullopt;
 }
@@ -85,7 +89,7 @@ Pending pending_for_partition(const Snapshot& cluster, const PartitionStatus& pa
     if (partition.leader() == kNoBroker && std::ranges::none_of(eligible, registered)) {
       return std::nullopt;
     }
-    return "an election for " + printable(to_string(partition.partition));
+    return Change{"an election for " + printable(to_string(partition.partition))};
   }
   const ReplicaView* const leader = cluster.broker(partition.leader()).replica(partition.partition);
   // An ISR changes only when a leader that knows of its job can ask the controller.
@@ -101,11 +105,9 @@ Pending pending_for_partition(const Snapshot& cluster, const PartitionStatus& pa
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<std::string> pending_change(const Snapshot& cluster) {
+Pending first_pending(const Snapshot& cluster) {
   if (cluster.unconcealed) {
-    return pending_change(*cluster.unconcealed) ? Pending("changes to end") : std::nullopt;
+    return first_pending(*cluster.unconcealed) ? Pending({"changes to end"}) : std::nullopt;
   }
   if (cluster.faults.outage) return std::nullopt;  // Nothing can be decided, and no session ends.
   if (Pending change = pending_membership(cluster)) return change;
@@ -117,6 +119,24 @@ std::optional<std::string> pending_change(const Snapshot& cluster) {
     }
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> pending_change(const Snapshot& cluster) {
+  const Pending change = first_pending(cluster);
+  return change ? std::optional(change->what) : std::nullopt;
+}
+
+void await_prompt_changes(Context& context) {
+  // A change that is on its way from one broker to another shows in neither, so we look twice.
+  int quiet_looks = 0;
+  const Wait wait{"the cluster to react", 2 * context.units().session, false, Milliseconds(10)};
+  (void)context.wait_until(wait, [&] {
+    const Pending change = first_pending(context.snapshot());
+    quiet_looks = change && change->prompt ? 0 : quiet_looks + 1;
+    return quiet_looks == 2;
+  });
 }
 
 std::string session_countdown(const Snapshot& cluster) {

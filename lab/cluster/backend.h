@@ -25,6 +25,9 @@ class Backend {
                                                   const Arguments& arguments) = 0;
   [[nodiscard]] virtual std::optional<Answer> answer(const FactDefinition& fact,
                                                      const Subject& subject) = 0;
+
+  // The program and arguments to start for a broker of the lab. None means brokerd.
+  [[nodiscard]] virtual std::vector<std::string> broker_command(Context&, BrokerId) { return {}; }
 };
 
 }  // namespace brokerlab::lab

@@ -10,6 +10,7 @@
 #include "lab/cluster/broker_folder.h"
 #include "lab/cluster/concealment.h"
 #include "lab/command/table.h"
+#include "lab/kafka/testimony.h"
 #include "shm/board.h"
 
 namespace brokerlab::lab {
@@ -160,6 +161,7 @@ Snapshot take_snapshot(Lab& lab) {
     if (broker.view) std::ranges::sort(broker.view->replicas, {}, &ReplicaView::partition);
     cluster.brokers.push_back(std::move(broker));
   }
+  if (runs_kafka(lab.folder().path)) add_testimony(lab.folder().path, cluster);
   if (const auto secret = read_secret(lab.folder())) conceal(*secret, cluster);
   return cluster;
 }

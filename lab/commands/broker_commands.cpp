@@ -52,8 +52,10 @@ void wait_for_old_session(Context& context, BrokerId id) {
     throw Refused(fmt::format(
         "Broker {}'s old session cannot end while the registry is out. Run `ctl heal` first.", id));
   }
-  const Wait wait{fmt::format("broker {}'s old session to end", id),
-                  broker->session->left + Milliseconds(1), true};
+  // Our own look ends a session that is overdue. A real ZooKeeper takes its time.
+  const Duration margin = context.backend ? broker->session->timeout : Milliseconds(1);
+  const Wait wait{fmt::format("broker {}'s old session to end", id), broker->session->left + margin,
+                  true};
   const auto ended = [&] { return !context.snapshot().broker(id).session; };
   if (context.wait_until(wait, ended)) return;
   throw Refused(fmt::format(

@@ -8,6 +8,7 @@
 #include "lab/brokers/pending.h"
 #include "lab/clock/commands.h"
 #include "lab/clock/hold.h"
+#include "lab/script/observation.h"
 #include "lab/script/question.h"
 #include "lab/script/transcript.h"
 
@@ -72,6 +73,10 @@ void Player::play(const Step& step, int line) {
       break;
   }
   if (step.runs("expect")) mark_questions();
+  if (observes_ && (step.runs("expect") || step.kind == Step::Kind::kFails)) {
+    const Output seen = observe(context_);
+    show(Cue::Kind::kResult, seen.text, "observed", seen.json);
+  }
   recap_.add(step, line);
   context_.throw_if_interrupted();
 }

@@ -25,6 +25,7 @@ class Player : private Console {
   // With the clock frozen, if the audience sets the pace and has something new to read.
   void await_go_ahead();
 
+  void observe_checks() { observes_ = true; }  // Show the cluster after each `expect` and `fails`.
   void set_audience(Audience& audience) { audience_ = &audience; }
   [[nodiscard]] Variables& variables() { return variables_; }
   [[nodiscard]] Context& context() { return context_; }  // The one that its commands get.
@@ -62,6 +63,7 @@ class Player : private Console {
   std::vector<OpenQuestion> questions_;
   Recap recap_;
   int line_ = 0;
+  bool observes_ = false;
   bool any_unread_ = false;
   bool as_json_ = false;  // The line has --json.
 };

@@ -10,6 +10,8 @@
 #include "lab/cluster/files.h"
 #include "lab/cluster/timing.h"
 #include "lab/command/table.h"
+#include "lab/kafka/kafka_cluster.h"
+#include "lab/kafka/obstacles.h"
 #include "lab/script/performance.h"
 #include "lab/script/throwaway.h"
 #include "lab/script/variants.h"
@@ -64,6 +66,7 @@ class ScriptRun {
       }
       for (const Variables& variant : variants_)
         check_script(script_, !context_.folder_chosen, variant);
+      if (arguments_.has("--kafka")) check_run_on_kafka(context_, arguments_, script_, variants_);
       if (arguments_.has("--from"))
         first_line_ = find_section(script_, arguments_.text("--from")).line;
     } catch (const BadUsage& error) {
@@ -93,6 +96,12 @@ class ScriptRun {
     const std::unique_ptr<Audience> audience = make_audience(
         context_, {script_, name, arguments_.has("--present"), arguments_.has("--json")});
     Player player(context_, *audience, variant);
+    std::unique_ptr<Backend> kafka;
+    if (arguments_.has("--kafka")) {
+      kafka = make_kafka_cluster(context_, arguments_.text("--kafka"));
+      player.context().backend = kafka.get();
+    }
+    if (arguments_.has("--observe")) player.observe_checks();
     auto [outcome, error] = perform(player, *audience, script_, first_line_);
     outcome.variant = name;
     if (!error_) error_ = error;
@@ -141,6 +150,9 @@ void check_run(const Arguments& arguments) {
     throw BadUsage(
         "--sim has no lab to keep, choose or present. Leave out --keep, --lab and --present.");
   }
+  if (arguments.has("--sim") && arguments.has("--kafka")) {
+    throw BadUsage("A script is played in one place. Leave out --sim or --kafka.");
+  }
   if (!arguments.has("--junit")) return;
   const std::string& report = arguments.text("--junit");
   if (lower_case(report).ends_with(".lab") ||
@@ -171,6 +183,8 @@ std::vector<Command> script_commands() {
                            {},
                            "1"},
                           {"--sim", flag_type(), "In simulated time, with no processes"},
+                          {"--kafka", text_type("DIR"), "Play it on the Apache Kafka 3.9 in DIR"},
+                          {"--observe", flag_type(), "Show every partition after each check"},
                           {"--keep", flag_type(), "Leave the lab running afterwards"},
                           {"--junit", text_type("FILE"), "Write a JUnit report there"}},
            .check = check_run,
