@@ -5,6 +5,7 @@
 # make test-page     test the page in Chromium
 # make test-sanitized  run the tests of `make test` with AddressSanitizer, UBSan and ThreadSanitizer
 # make fuzz          fuzz each parser for FUZZ_SECONDS, or with FUZZ=NAME one of them
+# make fidelity      fetch Kafka, and compare lessons and replies with it; `make kafka` only fetches
 # make bench         build, then run the benchmarks, or with BENCH=NAME one of them
 # make lint          check format, static analysis and the direction of includes
 
@@ -124,4 +125,5 @@ tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
 	  -fno-caret-diagnostics
 
 include tests/clients/clients.mk tests/page/page.mk tests/fuzz/fuzz.mk
+include tests/fidelity/fidelity.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -38,7 +38,6 @@ override LDFLAGS += -fsanitize=thread
 TESTS := $(call objects,tests/unit/shm)
 BROKERD :=
 LAB :=
-SIM :=
 endif
 
 ifdef SANITIZE

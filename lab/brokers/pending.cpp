@@ -107,7 +107,7 @@ Pending pending_for_partition(const Snapshot& cluster, const PartitionStatus& pa
 
 Pending first_pending(const Snapshot& cluster) {
   if (cluster.unconcealed) {
-    return first_pending(*cluster.unconcealed) ? Pending({"changes to end"}) : std::nullopt;
+    return first_pending(*cluster.unconcealed) ? Pending(Change{"changes to end"}) : std::nullopt;
   }
   if (cluster.faults.outage) return std::nullopt;  // Nothing can be decided, and no session ends.
   if (Pending change = pending_membership(cluster)) return change;

@@ -22,7 +22,8 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr std::chrono::seconds kZooKeeperStartMax{60};
-constexpr Milliseconds kRestMin{25};  // Each look takes time from every JVM.
+constexpr Milliseconds kRestMin{25};
+constexpr Milliseconds kThriftMax{150};
 
 // The lab's own settings, but for where things are and what a JVM needs to be small.
 Properties settings_for_kafka(Properties settings) {
@@ -43,7 +44,12 @@ class KafkaCluster : public Backend {
     kafka_.prepare(context);
   }
 
-  Snapshot snapshot() override { return take_snapshot(lab()); }
+  Snapshot snapshot() override {
+    const Duration began = real_time();
+    Snapshot cluster = take_snapshot(lab());
+    last_look_ = real_time() - began;
+    return cluster;
+  }
   Timeline timeline() override { return {}; }
   TimeUnits units() override {
     return is_lab(folder_) ? read_lab_settings(folder_).units() : LabSettings().units();
@@ -52,7 +58,9 @@ class KafkaCluster : public Backend {
     return lab_ || is_lab(folder_) ? lab().controls().now() : Instant(real_time());
   }
   void rest(Duration span) override {
-    std::this_thread::sleep_for(std::max<Duration>(span, kRestMin));
+    // Each look takes time from every JVM, and most from a machine that is short of it.
+    const Duration thrift = std::min<Duration>(10 * std::exchange(last_look_, {}), kThriftMax);
+    std::this_thread::sleep_for(std::max({span, thrift, Duration(kRestMin)}));
   }
   std::optional<Answer> answer(const FactDefinition&, const Subject&) override { return {}; }
 
@@ -143,6 +151,7 @@ class KafkaCluster : public Backend {
   KafkaInstallation kafka_;
   std::string nft_;
   std::optional<Lab> lab_;  // Not the context's, which a script closes and opens again.
+  Duration last_look_{};
   bool keeps_sessions_ = false;
 };
 

@@ -40,6 +40,7 @@ class MemoryDisk : public Disk {
   [[nodiscard]] bool lock() override { return true; }
   [[nodiscard]] const std::optional<std::string>& failure() const override { return failure_; }
   void on_failure(std::function<void()> handler) override { on_failure_ = std::move(handler); }
+  void fail(const std::string& reason) override;
 
   [[nodiscard]] std::unique_ptr<File> open(const std::string& path) override;
   [[nodiscard]] std::optional<std::string> read_file(const std::string& path) override;
@@ -59,7 +60,6 @@ class MemoryDisk : public Disk {
   [[nodiscard]] std::size_t bytes_allowed(std::size_t wanted);
   [[nodiscard]] bool is_in_force(shm::Fault::Kind kind) const;
   [[nodiscard]] bool has_folder_for(const std::string& path) const;
-  void fail(const std::string& reason);
   void in_background(Task job);
   void run_next_job();
 

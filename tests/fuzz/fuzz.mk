@@ -9,5 +9,5 @@ fuzz: | sanitizer-packages
 	@+$(call sanitized_make,address) $(BUILD)/address/bin/fuzz
 	@$(PYTHON) tests/fuzz/run.py $(BUILD)/address $(FUZZ_SECONDS) $(FUZZ)
 
-$(BUILD)/bin/fuzz: $(FUZZERS) $(SIM) $(LAB) $(BROKERD) $(SHM)
+$(BUILD)/bin/fuzz: $(FUZZERS) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/fuzz: LIBS = -fsanitize=fuzzer -lrdkafka -lcpp-httplib -ledit

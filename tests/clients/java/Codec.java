@@ -4,6 +4,7 @@
 //   in:  {"address": "127.0.0.1:19092", "api": "Metadata", "version": 9, "request": {...}}
 //   out: {"response": {...}} or {"error": "..."}
 //
+// "resize": -1 beside the request cuts off its last byte, and 1 adds one.
 // In a request, {"$bytes": "text"} stands for bytes and {"$records": ["a"], "magic": 2} for a
 // batch. In a response bytes are text, and a fetch's records are a list of [offset, value].
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -70,8 +71,9 @@ public final class Codec {
         .getMethod("read", JsonNode.class, short.class)
         .invoke(null, rewrite(order.get("request"), Codec::toBytes), version);
     var header = new RequestHeader(api, version, "codec", CORRELATION_ID);
+    var whole = Utils.toArray(RequestUtils.serialize(header.data(), header.headerVersion(), request, version));
     var reply = exchange(order.get("address").asText(),
-        RequestUtils.serialize(header.data(), header.headerVersion(), request, version));
+        ByteBuffer.wrap(Arrays.copyOf(whole, whole.length + order.path("resize").asInt())));
 
     if (ResponseHeader.parse(reply, api.responseHeaderVersion(version)).correlationId() != CORRELATION_ID) {
       throw new IOException("The reply has another correlation id");
@@ -131,6 +133,7 @@ public final class Codec {
     for (int t = 0; t < fetched.responses().size(); t++) {
       var partitions = fetched.responses().get(t).partitions();
       for (int p = 0; p < partitions.size(); p++) {
+        if (partitions.get(p).records() == null) continue;
         var list = ((ObjectNode) json.at("/responses/" + t + "/partitions/" + p)).putArray("records");
         for (var batch : ((MemoryRecords) partitions.get(p).records()).batches()) {
           batch.ensureValid();

@@ -1,0 +1,114 @@
+"""One system's replies to all the cases, as Kafka's own message classes read them."""
+
+import json
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from systems import KAFKA, THEIRS, ctl_run  # isort: skip
+from drivers import java
+from exchanges import TIMEOUT, error_codes
+from harness import wait_for
+
+STAGE = Path(__file__).with_name("stage.lab")
+HUNG_UP = {"hungUp": True}
+CASES = {}
+
+
+def cases(*apis):
+    """Registers a function that is called once for each version of each API, in this order."""
+    return lambda function: CASES.update(dict.fromkeys(apis, function)) or function
+
+
+class Conversation:
+    """Broker 1 is the controller and the coordinator, and leads t-0. Broker 2 follows."""
+
+    def __init__(self, codec, addresses):
+        self.codec, self.addresses = codec, addresses
+        self.api_names = json.loads(codec.stdout.readline())
+        self.api, self.version = None, None
+        self.replies = {}
+
+    def send(self, api, version, request, to=1, **more):
+        """None if the request says what this version cannot."""
+        order = {"address": self.addresses[to - 1], "api": api, "version": version}
+        print(json.dumps(order | more | {"request": request}), file=self.codec.stdin, flush=True)
+        answer = json.loads(self.codec.stdout.readline())
+        error = answer.get("error", "")
+        if "EOFException" in error or "Connection reset" in error:
+            return HUNG_UP
+        if "UnsupportedVersionException" in error:
+            return None
+        assert not error, f"{api} version {version}: {error}\n{request}"
+        return answer["response"]
+
+    def ask(self, case, request, to=1, api=None, version=None, **more):
+        """Sends it in the version whose turn it is, and keeps the reply for comparison."""
+        name = f"{self.api} {self.version} {case}"
+        assert name not in self.replies, name
+        if not any(key.startswith(f"{self.api} {self.version} ") for key in self.replies):
+            cut = self.send(self.api, self.version, request, to, resize=-1)
+            self.replies[f"{self.api} {self.version} cut short"] = cut
+        version = self.version if version is None else version
+        reply = self.send(api or self.api, version, request, to, **more)
+        if reply is not None:
+            self.replies[name] = reply
+        return reply
+
+    def prepare(self, api, version, request):
+        """For a request that only sets the scene. It is repeated until it has no error."""
+        return wait_for(
+            lambda: not any(error_codes(reply := self.send(api, version, request))) and reply, api
+        )
+
+    def until(self, condition):
+        wait_for(condition, f"the scene for {self.api}")
+
+    def name(self, label):
+        return f"{label}-{self.api}{self.version}"
+
+    def new_topic(self, label, replicas=(1,), **settings):
+        name = self.name(label)
+        topic = {"name": name, "numPartitions": -1, "replicationFactor": -1}
+        topic["assignments"] = [{"partitionIndex": 0, "brokerIds": replicas}]
+        topic["configs"] = [{"name": k.replace("_", "."), "value": v} for k, v in settings.items()]
+        self.prepare("CreateTopics", 1, {"topics": [topic], "validateOnly": False} | TIMEOUT)
+        return name
+
+    def describe(self, topic):
+        request = {"topics": [{"name": topic, "topicId": "A" * 22}]}
+        request |= {"allowAutoTopicCreation": False, "includeTopicAuthorizedOperations": False}
+        return self.send("Metadata", 12, request)["topics"][0]
+
+    def advertised(self):
+        listed = self.send("ApiVersions", 0, {})["apiKeys"]
+        return {self.api_names[str(x["apiKey"])]: [x["minVersion"], x["maxVersion"]] for x in listed}
+
+    def hold(self, versions):
+        assert set(versions) == set(CASES), "Each advertised API needs its cases"
+        for self.api, function in CASES.items():
+            for self.version in range(versions[self.api][0], versions[self.api][1] + 1):
+                function(self)
+        return self.replies
+
+
+@contextmanager
+def conversation_with(system):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(ctl_run(system, STAGE), **pipes) as stage:
+        try:
+            results = (json.loads(line).get("result", {}) for line in stage.stdout)
+            addresses = next(x["bootstrap"] for x in results if list(x) == ["bootstrap"])
+            stage.send_signal(signal.SIGSTOP)  # As it waits it keeps looking at every topic.
+            command = java(KAFKA.name.removeprefix("kafka-"), "Codec")
+            if system == THEIRS:
+                user = [] if os.geteuid() == 0 else ["--user", "--preserve-credentials"]
+                command = ["nsenter", f"--target={stage.pid}", "--net", *user, *command]
+            with subprocess.Popen(command, **pipes) as codec:
+                yield Conversation(codec, addresses.split(","))
+        finally:
+            stage.send_signal(signal.SIGINT)
+            stage.send_signal(signal.SIGCONT)
+            stage.stdout.read()
