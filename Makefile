@@ -4,6 +4,7 @@
 # make test-clients  fetch Java, Go and JavaScript clients and Kafka's tools, and test with them
 # make test-page     test the page in Chromium
 # make test-sanitized  run the tests of `make test` with AddressSanitizer, UBSan and ThreadSanitizer
+# make mutants       plant classic bugs, or with BUG=NAME one, and see the simulator catch them
 # make fuzz          fuzz each parser for FUZZ_SECONDS, or with FUZZ=NAME one of them
 # make fidelity      fetch Kafka, and compare lessons and replies with it; `make kafka` only fetches
 # make bench         build, then run the benchmarks, or with BENCH=NAME one of them
@@ -40,6 +41,7 @@ $(BUILD)/obj/tests%: OPTIMIZE = -O0
 # Its header must be told what its library was built with.
 $(BUILD)/obj/lab/http.unit.o tidy/lab/http: DEFINES = $(shell pkg-config --cflags cpp-httplib)
 BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd
+LAB_LIBS := -lrdkafka -lcpp-httplib -ledit
 
 # Each folder is compiled as one unit, so the standard headers are parsed once per folder and not
 # once per file. Names in anonymous namespaces must therefore differ within a folder.
@@ -74,8 +76,8 @@ clean:
 $(BUILD)/bin/brokerd: $(BUILD)/obj/brokerd/main.o $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(LAB) $(BROKERD) $(SHM)
-$(BUILD)/bin/ctl: LIBS = -lrdkafka -lcpp-httplib -ledit
-$(BUILD)/bin/unit-tests: LIBS = -lrdkafka -lcpp-httplib -ledit -lrapidcheck
+$(BUILD)/bin/ctl: LIBS = $(LAB_LIBS)
+$(BUILD)/bin/unit-tests: LIBS = $(LAB_LIBS) -lrapidcheck
 $(BUILD)/bin/%:
 	@echo "link    $@"
 	@mkdir -p $(@D)
@@ -125,5 +127,5 @@ tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
 	  -fno-caret-diagnostics
 
 include tests/clients/clients.mk tests/page/page.mk tests/fuzz/fuzz.mk
-include tests/fidelity/fidelity.mk
+include tests/mutants/mutants.mk tests/fidelity/fidelity.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -31,7 +31,8 @@ bool slowed(const Snapshot& cluster, BrokerId broker) {
 Pending pending_membership(const Snapshot& cluster) {
   for (const BrokerStatus& broker : cluster.brokers) {
     if (!cluster.beats(broker)) {
-      if (broker.session) return Change{fmt::format("broker {}'s session to end", broker.id), false};
+      if (broker.session)
+        return Change{fmt::format("broker {}'s session to end", broker.id), false};
     } else if (!broker.registered || !broker.view) {
       return Change{fmt::format("broker {} to register", broker.id)};
     } else if (broker.view->state != BrokerState::kRunning) {
@@ -72,7 +73,9 @@ Pending pending_isr_change(const Snapshot& cluster, const PartitionStatus& parti
                        replica->leader_epoch == leader.leader_epoch;
   const bool in_sync = contains(partition.state->isr, id);
   const std::string name = printable(to_string(partition.partition));
-  if (fetches && !in_sync) return Change{fmt::format("broker {} to join the ISR of {}", id, name), !partition.assignment.is_moving()};
+  if (fetches && !in_sync)
+    return Change{fmt::format("broker {} to join the ISR of {}", id, name),
+                  !partition.assignment.is_moving()};
   if (!fetches && in_sync && replica->log_end < leader.log_end) {
     return Change{fmt::format("broker {} to fall out of the ISR of {}", id, name), false};
   }

@@ -41,8 +41,7 @@ std::vector<std::string> Coroner::look() {
     if (explained || std::exchange(crashed_start_[broker.id], start) == start) continue;
     crashes.push_back(fmt::format(
         "{} See: ctl logs {}",
-        fatal_message(inquiry_.context.lab(), broker.id).value_or(outside_signal(broker)),
-        broker.id));
+        fatal_message(inquiry_.context, broker.id).value_or(outside_signal(broker)), broker.id));
   }
   return crashes;
 }

@@ -38,6 +38,8 @@ class StandIn : public Backend {
   // Another of the same name takes its place, and an empty one ends it.
   virtual void set_chore(const std::string& name, std::function<bool()> chore) = 0;
 
+  virtual void watch_registry(std::function<void()> after_each_change) = 0;
+
   struct Reply {
     std::optional<Bytes> frame;
     bool hung_up = false;  // With neither, it did not answer in time.

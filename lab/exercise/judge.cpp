@@ -103,7 +103,7 @@ std::vector<Miss> judge(Context& context, Attempt& attempt) {
   if (const std::vector<std::string> due = attempt.unanswered(); !due.empty()) {
     return {{"There is no answer yet. Give one: ctl course answer " + join(due, " ")}};
   }
-  if (context.lab().controls().frozen()) {
+  if (context.stand_in() == nullptr && context.lab().controls().frozen()) {
     throw Refused("The lab's clock is frozen, so the cluster cannot settle. First: ctl thaw");
   }
   context.seed = attempt.seed;

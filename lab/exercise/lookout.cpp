@@ -8,6 +8,7 @@
 #include "brokerd/base/text.h"
 #include "lab/cluster/background.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/stand_in.h"
 #include "lab/facts/query.h"
 
 namespace brokerlab::lab {
@@ -66,19 +67,17 @@ class Invariant {
 
 class Lookout {
  public:
-  Lookout(Context& context, const Attempt& attempt)
-      : context_(context), registry_(context.lab().folder().shm()) {
+  Lookout(Context& context, const Attempt& attempt) : context_(context) {
     for (const ChallengeLine& line : attempt.select(ChallengeLine::Kind::kAlways)) {
       const Invariant invariant(line.number,
                                 parse_step(line.text, attempt.variables).invocation.arguments);
       (invariant.is_on_record() ? on_record_ : sampled_).push_back(invariant);
     }
-    test(on_record_, recorded_snapshot(registry_.tree()));
   }
 
-  void look() {
-    while (registry_.replay_one()) test(on_record_, recorded_snapshot(registry_.tree()));
-    if (!sampled_.empty()) test(sampled_, take_snapshot(context_.lab()));
+  void look_at(const shm::Tree& registry) { test(on_record_, recorded_snapshot(registry)); }
+  void sample() {
+    if (!sampled_.empty()) test(sampled_, context_.snapshot());
   }
 
  private:
@@ -93,7 +92,6 @@ class Lookout {
   }
 
   Context& context_;
-  shm::Registry registry_;  // Its own, which nothing else moves on.
   std::vector<Invariant> on_record_;
   std::vector<Invariant> sampled_;
   Properties breaches_;
@@ -103,11 +101,14 @@ Output keep_lookout(Context& context, const Arguments& /*arguments*/) {
   const std::optional<Attempt> attempt = read_attempt(context.folder);
   if (!attempt) throw Refused("This lab has no challenge.");
   Lookout lookout(context, *attempt);
+  shm::Registry registry(context.lab().folder().shm());  // Its own, which nothing else moves on.
+  lookout.look_at(registry.tree());
   std::string replied;
   while (!context.console.interrupted() && path_exists(challenge_folder(context.folder))) {
     const std::string asked = read_file(lookout_file(context.folder, "asked")).value_or("");
     const auto began = std::chrono::steady_clock::now();
-    lookout.look();
+    while (registry.replay_one()) lookout.look_at(registry.tree());
+    lookout.sample();
     if (std::exchange(replied, asked) != asked) {
       replace_file(lookout_file(context.folder, "replied"), asked);
     }
@@ -117,14 +118,29 @@ Output keep_lookout(Context& context, const Arguments& /*arguments*/) {
   return {};
 }
 
+void keep_lookout_within(StandIn& stand_in, Context& context, const Attempt& attempt) {
+  const auto lookout = std::make_shared<Lookout>(context, attempt);
+  lookout->look_at(stand_in.tree());
+  lookout->sample();
+  stand_in.watch_registry([lookout, &stand_in] { lookout->look_at(stand_in.tree()); });
+  stand_in.set_chore(kLookoutName, [lookout] {
+    lookout->sample();
+    return false;
+  });
+}
+
 }  // namespace
 
 void post_lookout(Context& context, const Attempt& attempt) {
   if (attempt.select(ChallengeLine::Kind::kAlways).empty()) return;
-  (void)start_background(
-      context, kLookoutName,
-      {.argv = {sibling_program("ctl"), "--lab", context.folder, "exercise", "lookout"},
-       .log = lookout_file(context.folder, "log")});
+  if (StandIn* const stand_in = context.stand_in()) {
+    keep_lookout_within(*stand_in, context, attempt);
+  } else {
+    (void)start_background(
+        context, kLookoutName,
+        {.argv = {sibling_program("ctl"), "--lab", context.folder, "exercise", "lookout"},
+         .log = lookout_file(context.folder, "log")});
+  }
   const Breaches breaches = breaches_up_to_now(context, attempt);
   if (breaches.empty()) return;
   throw Refused(fmt::format("{}:{}: This is broken before the student begins. {}",
@@ -132,7 +148,10 @@ void post_lookout(Context& context, const Attempt& attempt) {
                             breaches.begin()->second));
 }
 
-void dismiss_lookout(Context& context) { stop_background(context, kLookoutName, Duration::zero()); }
+void dismiss_lookout(Context& context) {
+  if (StandIn* const stand_in = context.stand_in()) return stand_in->set_chore(kLookoutName, {});
+  stop_background(context, kLookoutName, Duration::zero());
+}
 
 Breaches breaches_so_far(const std::string& lab_folder) {
   Breaches breaches;
@@ -145,6 +164,7 @@ Breaches breaches_so_far(const std::string& lab_folder) {
 
 Breaches breaches_up_to_now(Context& context, const Attempt& attempt) {
   if (attempt.select(ChallengeLine::Kind::kAlways).empty()) return {};
+  if (context.stand_in() != nullptr) return breaches_so_far(context.folder);
   const std::string asked = std::to_string(raw(context.lab().controls().next_event_id()));
   replace_file(lookout_file(context.folder, "asked"), asked);
   const auto replied = [&] { return read_file(lookout_file(context.folder, "replied")) == asked; };

@@ -87,7 +87,7 @@ std::optional<std::string> objection_to(Context& context, const Attempt& attempt
   for (const ChallengeLine& line : attempt.select(ChallengeLine::Kind::kAllow)) {
     for (const Allowance& allowance : parse_allowances(read_words(line.text, attempt.variables))) {
       if (allowance.command->words != command.words) continue;
-      if (allowance.admits(take_snapshot(context.lab()), arguments)) return std::nullopt;
+      if (allowance.admits(context.snapshot(), arguments)) return std::nullopt;
       named = true;
     }
   }

@@ -12,6 +12,7 @@
 #include "lab/grade/job.h"
 #include "lab/grade/limits.h"
 #include "lab/script/player.h"
+#include "lab/sim/play/simulation.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -21,14 +22,16 @@ class Invigilator : public Unseen {
  public:
   using Unseen::Unseen;
 
-  void allow(Duration span) { deadline_ = std::chrono::steady_clock::now() + span; }
+  void keep_time_by(const Context& context) { context_ = &context; }
+  void allow(Duration span) { deadline_ = context_->client_time() + span; }
   void progress(std::string_view /*message*/) override {}
   [[nodiscard]] bool interrupted() const override {
-    return std::chrono::steady_clock::now() >= deadline_ || console_.interrupted();
+    return context_->client_time() >= deadline_ || console_.interrupted();
   }
 
  private:
-  std::chrono::steady_clock::time_point deadline_;
+  const Context* context_ = nullptr;
+  Duration deadline_{};
 };
 
 // What a student types around an answer at the command line, and may paste with it.
@@ -100,8 +103,8 @@ class AnswerRun {
       // The command would refuse too, but `fails` would make a success of that.
       const Arguments& arguments = step.invocation.arguments;
       reject_for(objection_to(context_, attempt_, *command, arguments));
-      reject_for(excess_of(*command, arguments, take_snapshot(context_.lab()),
-                           std::ssize(running_loads(context_.lab()))));
+      reject_for(
+          excess_of(*command, arguments, context_.snapshot(), std::ssize(running_loads(context_))));
     }
     player_.play(step, line.number);
   }
@@ -146,7 +149,14 @@ Output run_examiner(Context& outer, const Arguments& arguments) {
   Context context(folder.lab(), invigilator);
   context.seed = job.seed;
   context.throwaway = true;
-  const StarvationGauge gauge;
+  invigilator.keep_time_by(context);
+  std::optional<sim::Simulation> simulation;
+  std::optional<StarvationGauge> gauge;
+  if (job.simulated) {
+    context.backend = &simulation.emplace(job.seed, context.folder, job.pace.lab_settings());
+  } else {
+    gauge.emplace();
+  }
   prepare_lab(context, job.pace);
   Grade grade;
   try {
@@ -157,7 +167,7 @@ Output run_examiner(Context& outer, const Arguments& arguments) {
     grade = {Grade::Verdict::kLabFault, gist_of(error)};
   }
   // A pass is as much in doubt as a miss: a lost session may have done the student's work.
-  const auto starvation = gauge.starvation(context.lab());
+  const auto starvation = gauge ? gauge->starvation(context.lab()) : std::nullopt;
   if (starvation && grade.verdict != Grade::Verdict::kRejected) {
     grade = {Grade::Verdict::kStarved, *starvation};
   }

@@ -53,6 +53,10 @@ std::vector<Submission> submissions_for(Context& context, const Challenge& exerc
 
 Output run_grade(Context& outer, const Arguments& arguments) {
   const Challenge exercise = load_challenge(arguments.text("EXERCISE"));
+  if (arguments.has("--sim") &&
+      std::ranges::count(exercise.lines, ChallengeLine::Kind::kHidden, &ChallengeLine::kind) > 0) {
+    throw BadUsage("Only a real lab can conceal a mystery's fault. Leave out --sim.");
+  }
   if (arguments.has("--csv")) check_csv_path(arguments.text("--csv"));
   std::vector<Submission> submissions = submissions_for(outer, exercise, arguments);
   const Pace pace = chosen_pace(arguments);
@@ -60,6 +64,7 @@ Output run_grade(Context& outer, const Arguments& arguments) {
       .exercise_name = exercise.script.name,
       .seed = static_cast<std::uint64_t>(arguments.integer("--seed")),
       .pace = pace,
+      .simulated = arguments.has("--sim"),
       .time_limit = parse_duration(arguments.text("--timeout"), pace.lab_settings().units())};
   const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
   const std::size_t at_once = arguments.has("--jobs")
@@ -102,6 +107,7 @@ Command grade_command() {
                      {"--csv", text_type("FILE"), "Also write the grades here"},
                      {"--jobs", integer_type(1, kJobsMax), "At once (default 4 for each core)"},
                      {"--timeout", duration_type(), "For each answer", {}, "50session"},
+                     {"--sim", flag_type(), "In simulated time: quicker, and the same every time"},
                      pace_parameter()},
       .check = check_grade_arguments,
       .run = run_grade,

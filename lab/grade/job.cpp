@@ -15,6 +15,7 @@ void JobFolder::write_job(const Job& job) const {
   replace_file(path + "/job",
                format_properties({{"exercise", job.exercise_name},
                                   {"solution", job.plays_solution ? "true" : "false"},
+                                  {"simulated", job.simulated ? "true" : "false"},
                                   {"seed", std::to_string(job.seed)},
                                   {"timing", job.pace.timing},
                                   {"stretch", std::to_string(job.pace.stretch)},
@@ -28,6 +29,7 @@ Job JobFolder::read_job() const {
           .plays_solution = stored.at("solution") == "true",
           .seed = static_cast<std::uint64_t>(number("seed")),
           .pace = {stored.at("timing"), number("stretch")},
+          .simulated = stored.at("simulated") == "true",
           .time_limit = Duration(number("limit"))};
 }
 

@@ -13,7 +13,8 @@ struct Job {
   bool plays_solution = false;  // The exercise's own, in the place of an answer.
   std::uint64_t seed = 0;
   Pace pace;
-  Duration time_limit{};  // For the answer's own lines, in real time.
+  bool simulated = false;
+  Duration time_limit{};  // For the answer's own lines, in real or simulated time.
 
   // For the set-up, and again for the checks.
   [[nodiscard]] Duration lab_time_limit() const {

@@ -46,9 +46,7 @@ void enter_own_network() {
   if (::ioctl(socket.get(), SIOCSIFFLAGS, &loopback) != 0) throw_system_error("bring up", "lo");
 }
 
-std::string address_seen_by(BrokerId broker) {
-  return fmt::format("127.1.0.{}", broker);
-}
+std::string address_seen_by(BrokerId broker) { return fmt::format("127.1.0.{}", broker); }
 
 std::string firewall_rules(const Snapshot& cluster) {
   std::string of_brokers;

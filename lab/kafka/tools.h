@@ -10,7 +10,8 @@ namespace brokerlab::lab {
 // On the PATH or in sbin. Throws BadUsage, and names the Debian package that has it.
 [[nodiscard]] std::string find_tool(const std::string& name, const std::string& package);
 
-// Runs it to its end. If it fails, throws std::runtime_error with the end of what it wrote to `log`.
+// Runs it to its end. If it fails, throws std::runtime_error with the end of what it wrote to
+// `log`.
 void run_tool(Context& context, const std::string& purpose, const std::vector<std::string>& argv,
               const std::string& log);
 

@@ -10,4 +10,4 @@ fuzz: | sanitizer-packages
 	@$(PYTHON) tests/fuzz/run.py $(BUILD)/address $(FUZZ_SECONDS) $(FUZZ)
 
 $(BUILD)/bin/fuzz: $(FUZZERS) $(LAB) $(BROKERD) $(SHM)
-$(BUILD)/bin/fuzz: LIBS = -fsanitize=fuzzer -lrdkafka -lcpp-httplib -ledit
+$(BUILD)/bin/fuzz: LIBS = -fsanitize=fuzzer $(LAB_LIBS)

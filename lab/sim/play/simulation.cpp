@@ -16,8 +16,8 @@ constexpr Milliseconds kCommandStart{2};
 
 }  // namespace
 
-Simulation::Simulation(std::uint64_t seed, std::string folder)
-    : world(seed), folder_(std::move(folder)) {}
+Simulation::Simulation(std::uint64_t seed, std::string folder, lab::LabSettings settings)
+    : world(seed), folder_(std::move(folder)), settings_(std::move(settings)) {}
 
 Simulation::~Simulation() = default;
 
@@ -204,6 +204,14 @@ void Simulation::await_news(Duration least, Duration most) {
 void Simulation::set_chore(const std::string& name, std::function<bool()> chore) {
   chores_.erase(name);
   if (chore) chores_[name] = std::move(chore);
+}
+
+void Simulation::watch_registry(std::function<void()> after_each_change) {
+  world.registry.on_commit = [check = world.registry.on_commit,
+                              watcher = std::move(after_each_change)](const auto& transaction) {
+    check(transaction);
+    watcher();
+  };
 }
 
 // They are out of the list meanwhile, for a chore waits too.

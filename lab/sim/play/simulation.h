@@ -11,7 +11,7 @@ class Load;
 class Simulation : public lab::StandIn {
  public:
   // The clients' ledgers, and logs that are exported, go into `folder`.
-  Simulation(std::uint64_t seed, std::string folder);
+  Simulation(std::uint64_t seed, std::string folder, lab::LabSettings settings = {});
   ~Simulation() override;
 
   [[nodiscard]] lab::Snapshot snapshot() override;
@@ -41,6 +41,7 @@ class Simulation : public lab::StandIn {
   void change_faults(const std::function<void(shm::FaultTable&)>& change) override;
   void await_news(Duration least, Duration most) override;
   void set_chore(const std::string& name, std::function<bool()> chore) override;
+  void watch_registry(std::function<void()> after_each_change) override;
   [[nodiscard]] Reply exchange(BrokerId broker, const wire::Frame& request,
                                const lab::Patience& patience) override;
   [[nodiscard]] lab::Production produce(lab::LedgerWriter& ledger,

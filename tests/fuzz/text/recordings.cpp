@@ -5,6 +5,7 @@
 #include "brokerd/log/record_batch.h"
 #include "lab/brokers/fault_history.h"
 #include "lab/clients/workload/ledger_format.h"
+#include "lab/cluster/timing.h"
 #include "lab/picture/film.h"
 #include "lab/sim/cluster.h"
 #include "tests/fuzz/target.h"
@@ -72,8 +73,14 @@ void run_recordings(std::string_view input) {
 lab::Timeline sample_events() {
   const BrokerId first{1};
   sim::World world(1);
-  sim::Cluster cluster(world, 2);
-  require(cluster.create_topic("t", {{first, BrokerId{2}}}), "the sample cluster forms");
+  sim::Cluster cluster(world);
+  for (const BrokerId id : {first, BrokerId{2}}) {
+    cluster.add(id, lab::timing_settings("fast"));
+    cluster.start(id);
+  }
+  world.scheduler.run_for(100ms);
+  const TopicInfo topic{.partitions = {{cluster.ids()}}};
+  world.registry.apply({.ops = {create_node(znode::topic("t"), znode::encode_topic(topic))}});
   world.scheduler.run_for(100ms);
   cluster.kill(first);
   world.scheduler.run_for(3s);

@@ -1,6 +1,5 @@
 // The simulated world keeps the promises that brokerd/seam makes to broker logic.
-#include "lab/sim/cluster.h"
-#include "tests/catch.h"
+#include "tests/unit/sim/support.h"
 
 namespace brokerlab::sim {
 namespace {
@@ -24,17 +23,17 @@ TEST_CASE("A cut stalls the connections of one direction, until the heal", "[sim
     return heard;
   };
 
-  world.fabric.cut(BrokerId{2}, BrokerId{1});
+  cut(world, 2, 1);
   send("a");
   world.scheduler.run_for(1s);
   CHECK(listen() == "a");
 
-  world.fabric.cut(BrokerId{1}, BrokerId{2});
+  cut(world, 1, 2);
   send("b");
   send("c");
   opened.reset();
   CHECK(listen() == "a");
-  world.fabric.heal();
+  world.change_faults([](shm::FaultTable& table) { table = {}; });
   CHECK(listen() == "ab");
   CHECK(listen() == "abc");
   CHECK(listen() == "abc.");
@@ -50,32 +49,24 @@ TEST_CASE("A power cut keeps what was synced, and may tear the rest", "[sim]") {
     file->append("ab");
     file->sync();
     file->append("cd");
-    drive.lose_power(world.dice);
+    drive.lose_power(&world.dice);
     outcomes.insert(*host.disk.read_file("file"));
   }
   CHECK(outcomes == std::set<std::string>{"ab", "abc", "abcd"});
 }
 
 TEST_CASE("A session ends with a pause or a cut, but not with an outage", "[sim]") {
-  World world(1);
-  Cluster cluster(world, 2);
+  Theatre theatre({"up --brokers 2 --timing fast"});
+  const Cluster& cluster = theatre.cluster;
   const BrokerId one{1};
-  world.scheduler.run_for(1s);
   const BrokerEpoch first = cluster.view(one)->epoch;
-  bool expires = true;
-  SECTION("pause") { cluster.pause(one); }
-  SECTION("cut") { world.registry.cut(one); }
-  SECTION("outage") {
-    world.registry.begin_outage();
-    expires = false;
-  }
-  world.scheduler.run_for(5s);
+  const std::string fault = GENERATE("pause 1", "isolate 1 --from registry", "outage");
+  const bool expires = fault != "outage";
+  theatre.play({fault, "wait 5s"});
   CHECK(cluster.is_registered(one) != expires);
   CHECK(cluster.view(one)->epoch == first);  // It does not know yet.
 
-  cluster.resume(one);
-  world.registry.heal();
-  world.scheduler.run_for(1s);
+  theatre.play({fault == "pause 1" ? "resume 1" : "heal", "wait 1s"});
   CHECK(cluster.is_registered(one));
   CHECK((cluster.view(one)->epoch != first) == expires);
 }

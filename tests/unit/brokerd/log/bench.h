@@ -4,7 +4,7 @@
 
 #include "brokerd/log/log_manager.h"
 #include "brokerd/log/records.h"
-#include "lab/sim/checker.h"
+#include "lab/sim/world.h"
 #include "tests/unit/brokerd/property.h"
 
 namespace brokerlab::test {
@@ -18,6 +18,8 @@ inline Bytes batch_of(const std::vector<std::string>& values, BatchHeader header
   }
   return build_batch(header, records);
 }
+
+using Values = std::map<Offset, std::string>;
 
 class Bench {
  public:
@@ -37,12 +39,16 @@ class Bench {
   }
 
   // As a client would, batch by batch.
-  sim::Values read_all() {
-    sim::Values values;
+  Values read_all() {
+    Values values;
     for (Offset at = log().start(); at < log().end();) {
       const Bytes batch = log().read(at, log().end(), 1, true);
-      at = parse_intact_batch(batch.view()).value().end_offset();
-      values.merge(sim::values_in(batch.view()));
+      const BatchHeader header = parse_intact_batch(batch.view()).value();
+      at = header.end_offset();
+      RecordReader reader(header, batch.view());
+      while (const Record* record = reader.next()) {
+        values[record->offset] = record->value.value_or("");
+      }
     }
     return values;
   }

@@ -99,7 +99,8 @@ TEST_CASE("Compaction keeps each key's latest record, and a tombstone for a whil
   CHECK(letters_in(bench) == "......ad.ce");
 }
 
-TEST_CASE("Compaction loses no key's latest record, wherever the disk fails", "[brokerd][log]") {
+TEST_CASE("Compaction loses no key's latest record, wherever the broker crashes",
+          "[brokerd][log]") {
   require_property(80, [] {
     Bench bench(compacted(pick(150, 400)), pick(0, 1000));
     std::string written;
@@ -112,7 +113,7 @@ TEST_CASE("Compaction loses no key's latest record, wherever the disk fails", "[
       }
       bench.log().set_high_watermark(bench.log().end());
       if (pick(0, 2) == 0) bench.wait(6s);
-      bench.host->disk.fail_after(pick(0, 60));
+      bench.host->loop.crash_after(pick(0, 60));
       compact(bench);
       bench.start();
 

@@ -195,7 +195,7 @@ TEST_CASE("A crash between any two checkpoint files is not taken for damage", "[
       bench.log().set_high_watermark(offset);
       bench.log().raise_start(offset);
       bench.logs().checkpoint_soon();
-      if (offset == Offset{4}) bench.host->disk.fail_after(changes);
+      if (offset == Offset{4}) bench.host->loop.crash_after(changes);
       bench.wait();
     }
     bench.start();

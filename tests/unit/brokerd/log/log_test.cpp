@@ -96,7 +96,7 @@ TEST_CASE("A restart keeps what is past the checkpointed high watermark", "[brok
   SECTION("after a kill") {}
   SECTION("after a clean stop") {
     bench.stop();
-    bench.drive.lose_power(bench.world.dice);
+    bench.drive.lose_power(&bench.world.dice);
     expected = Offset{6};
   }
   SECTION("with a damaged checkpoint") {
@@ -127,7 +127,7 @@ TEST_CASE("Through any writes, cuts and crashes a log reads as its model", "[bro
     Bench bench({{"log.segment.bytes", std::to_string(pick(100, 600))},
                  {"log.index.interval.bytes", std::to_string(pick(0, 200))}},
                 pick(0, 1000));
-    sim::Values model;
+    Values model;
     std::map<Offset, int> epochs;
     for (int step = 0; step < 40; ++step) {
       const int act = pick(0, 12);
@@ -153,14 +153,14 @@ TEST_CASE("Through any writes, cuts and crashes a log reads as its model", "[bro
           // As in Kafka, the recovery point also rises with the log's start, without a sync.
           const Offset synced = bench.log().recovery_point();
           kept_at_least = synced > bench.log().start() ? synced : Offset{0};
-          bench.drive.lose_power(bench.world.dice);
+          bench.drive.lose_power(&bench.world.dice);
         }
         bench.start();
       }
       RC_ASSERT((bench.log().end() >= kept_at_least && !bench.host->disk.failure()));
       model.erase(model.lower_bound(bench.log().end()), model.end());
-      const sim::Values read = bench.read_all();
-      RC_ASSERT((read == sim::Values(model.lower_bound(bench.log().start()), model.end())));
+      const Values read = bench.read_all();
+      RC_ASSERT((read == Values(model.lower_bound(bench.log().start()), model.end())));
       for (const auto& [offset, value] : read) {
         const auto epoch = bench.log().epochs().epoch_at(offset);
         RC_ASSERT((!epoch || *epoch == LeaderEpoch{epochs[offset]}));

@@ -1,0 +1,127 @@
+"""Classic bugs of replication. Each is a change to one file of the broker, made in a copy."""
+
+from typing import NamedTuple
+
+
+class Bug(NamedTuple):
+    story: str
+    path: str
+    sound: str
+    broken: str
+
+
+FETCHER = "brokerd/replication/replica_fetcher.cpp"
+LEADERSHIP = "brokerd/replication/leadership.cpp"
+PARTITION = "brokerd/replication/partition.cpp"
+ELECTION = "brokerd/controller/election.cpp"
+
+BUGS = {
+    "truncate-to-high-watermark": Bug(
+        "A follower truncates to its high watermark, and not by epoch",
+        FETCHER,
+        'broker.settings.flag("lab.history.truncate.to.high.watermark")',
+        "true",
+    ),
+    "never-truncate": Bug(
+        "A follower does not compare epochs with its leader",
+        FETCHER,
+        "truncates_to_high_watermark_ ? kNoLeaderEpoch : last_epoch",
+        "std::min(kNoLeaderEpoch, last_epoch)",
+    ),
+    "elect-outside-isr": Bug(
+        "The first live replica is elected, in the ISR or not",
+        ELECTION,
+        "if (!contains(state.isr, candidate)) continue;",
+        "",
+    ),
+    "elect-in-same-epoch": Bug(
+        "A preferred election does not raise the leader epoch",
+        ELECTION,
+        "in_next_epoch(state);\n  next.leader = preferred;",
+        "state;\n  next.leader = preferred;",
+    ),
+    "empty-isr": Bug(
+        "The last member of the ISR is removed when it dies",
+        ELECTION,
+        "if (next.isr.size() > 1) next.isr",
+        "next.isr",
+    ),
+    "unfenced-registry": Bug(
+        "The registry does not check the controller epoch",
+        "brokerd/controller/controller_store.cpp",
+        "kControllerEpoch, epoch_node_version_)",
+        "kControllerEpoch, shm::kAnyVersion)",
+    ),
+    "unfenced-broker": Bug(
+        "A broker obeys a controller that has been replaced",
+        "brokerd/replication/replica_manager.cpp",
+        "if (epoch < controller_epoch_) {",
+        "if (false) {",
+    ),
+    "same-controller-epoch": Bug(
+        "A new controller keeps the old one's epoch",
+        "brokerd/controller/candidacy.cpp",
+        "parse_integer(epoch_node.data).value_or(0)",
+        "0",
+    ),
+    "zombie-shrinks-isr": Bug(
+        "The controller lets a replaced leader change the ISR",
+        "brokerd/controller/isr_change.cpp",
+        "if (proposal.leader_epoch < state.leader_epoch) return Error::kFencedLeaderEpoch;",
+        "if (proposal.leader_epoch < state.leader_epoch) return Error::kNone;",
+    ),
+    "join-before-high-watermark": Bug(
+        "A follower joins the ISR before it has reached the high watermark",
+        LEADERSHIP,
+        "follower.log_end >= high_watermark && ",
+        "",
+    ),
+    "join-before-epoch-start": Bug(
+        "A follower joins the ISR at a new leader's stale high watermark",
+        LEADERSHIP,
+        " && follower.log_end >= leadership.epoch_start",
+        "",
+    ),
+    "commit-past-pending-shrink": Bug(
+        "The high watermark ignores a follower whose removal is only proposed",
+        LEADERSHIP,
+        "is_growing ? *leadership.proposed_isr : leadership.isr",
+        "leadership.proposed_isr.value_or(leadership.isr)",
+    ),
+    "commit-past-pending-growth": Bug(
+        "The high watermark ignores a follower whose joining is proposed",
+        LEADERSHIP,
+        "is_growing ? *leadership.proposed_isr : leadership.isr",
+        "leadership.isr",
+    ),
+    "acknowledge-at-once": Bug(
+        "acks=all is answered before the followers have the write",
+        PARTITION,
+        "if (log_.high_watermark() < end) return std::nullopt;",
+        "",
+    ),
+    "read-uncommitted": Bug(
+        "Consumers may read past the high watermark",
+        "brokerd/api/fetch.cpp",
+        "if (!is_from_follower(call)) return log.high_watermark();",
+        "",
+    ),
+    "forget-producers": Bug(
+        "A broker keeps no producer's sequence numbers",
+        "brokerd/log/producer_states.cpp",
+        "if (appended.producer_id <= kNoProducerId) return;",
+        "return;",
+    ),
+    "commit-offset-at-once": Bug(
+        "A group's commit is answered before it is replicated",
+        "brokerd/coordinator/offsets_partition.cpp",
+        "found.partition->acks_all_outcome(end)",
+        "found.partition->acks_all_outcome(Offset{0})",
+    ),
+    "miss-a-bounce": Bug(
+        "The controller misses that a broker has left and returned between two looks",
+        "brokerd/controller/controller.cpp",
+        " && registered.at(id).broker.epoch == known.epoch",
+        "",
+    ),
+}

@@ -1,0 +1,107 @@
+// The checker, given a cluster that has been meddled with behind its brokers' backs.
+#include "brokerd/log/records.h"
+#include "brokerd/metadata/topic_name.h"
+#include "tests/unit/sim/support.h"
+
+namespace brokerlab::sim {
+namespace {
+
+const Lines& three_full_replicas() {
+  static const Lines lines = {
+      "up --timing fast --controller 3 --set offsets.topic.num.partitions=1",
+      "topic create t --assignment 1:2:3", "produce t a b c --acks all", "settle"};
+  return lines;
+}
+
+TEST_CASE("The checker names each kind of broken promise", "[sim]") {
+  Theatre theatre(three_full_replicas());
+  const TopicPartition partition{"t", 0};
+  Checker& checker = theatre.rehearsal.simulation().checker;
+  const Testimony now{BrokerId{1}, theatre.world.scheduler.now()};
+  const auto replace_log = [&](std::string_view bytes) {
+    const std::string path = "t-0/00000000000000000000.log";
+    Drive& drive = theatre.cluster.machine(BrokerId{2}).drive;
+    drive.files.at(path)->bytes = bytes;
+    drive.on_change(path, "");
+  };
+  const auto record_state = [&](const LeaderAndIsr& state, const std::string& writer) {
+    const auto sessions = theatre.world.registry.sessions();
+    theatre.world.registry.apply(
+        {.session = std::ranges::find(sessions, writer, &shm::SessionStatus::owner)->id,
+         .ops = {set_node(znode::partition_state(partition), znode::encode_partition_state(state),
+                          shm::kAnyVersion)}});
+  };
+  std::string expected;
+  SECTION("a new leader in an old epoch") {
+    record_state({BrokerId{2}, LeaderEpoch{0}, lab::ids({1, 2, 3})}, "broker-3");
+    expected = "one-leader";
+  }
+  SECTION("two controllers") {
+    theatre.world.chronicle.record(
+        "broker-9", {.kind = "controller-elected", .facts = {{"controller_epoch", 1}}});
+    expected = "one-controller";
+  }
+  SECTION("a write by another than the controller") {
+    record_state({BrokerId{1}, LeaderEpoch{1}, lab::ids({1, 2, 3})}, "broker-2");
+    expected = "stale-controller";
+  }
+  SECTION("a leader from outside the ISR") {
+    record_state({BrokerId{1}, LeaderEpoch{1}, lab::ids({1})}, "broker-3");
+    record_state({BrokerId{2}, LeaderEpoch{2}, lab::ids({2})}, "broker-3");
+    expected = "clean-election";
+  }
+  SECTION("a member of the ISR has lost its records") {
+    replace_log("");
+    expected = "isr-complete";
+  }
+  SECTION("a member of the ISR has other records") {
+    replace_log(build_batch({}, {{Offset{0}}, {Offset{1}}, {Offset{2}}}).view());
+    expected = "isr-complete";
+  }
+  SECTION("an acknowledgement of what is not committed") {
+    checker.check_acknowledged(partition, now, Offset{3}, {1, 3});
+    expected = "nothing-taken-back";
+  }
+  SECTION("a read of another record than the one committed") {
+    checker.check_read(partition, now, Offset{0}, {7, 7});
+    expected = "nothing-taken-back";
+  }
+  SECTION("an unbroken sequence is refused") {
+    checker.check_refused(partition, now, Error::kOutOfOrderSequenceNumber);
+    expected = "once-in-order";
+  }
+  SECTION("a group's offset has gone back") {
+    theatre.play({"consume t --group g", "wait 1ms"});
+    const BrokerId coordinator =
+        theatre.rehearsal.simulation().snapshot().partition({kOffsetsTopic, 0}).leader();
+    checker.check_committed_offset("g", partition, {coordinator, theatre.world.scheduler.now()},
+                                   Offset{1});
+    expected = "offsets-survive";
+  }
+  theatre.rehearsal.attempt("wait 1session");
+  CHECK(theatre.rehearsal.violation().value_or(Violation{}).invariant == expected);
+}
+
+TEST_CASE("The checker tells apart the losses that Kafka admits", "[sim]") {
+  Theatre theatre(three_full_replicas());
+  std::set<Cause> expected;
+  SECTION("none") { theatre.play({"kill 1", "wipe 1", "settle", "start 1"}); }
+  SECTION("an unclean election") {
+    theatre.play({"stop 1", "stop 2", "produce t d", "kill 3", "start 1", "settle", "elect unclean",
+                  "start all"});
+    expected = {Cause::kUncleanElection};
+  }
+  SECTION("the last member of the ISR is wiped") {
+    theatre.play({"stop 1", "stop 2", "kill 3", "wipe 3", "start all"});
+    expected = {Cause::kLostDisk};
+  }
+  SECTION("all lose power") {
+    theatre.play({"powercut all", "start all"});
+    expected = {Cause::kLostDisk};
+  }
+  theatre.play({"expect healthy == yes within 5session"});
+  CHECK(theatre.rehearsal.simulation().checker.verdict().losses == expected);
+}
+
+}  // namespace
+}  // namespace brokerlab::sim
