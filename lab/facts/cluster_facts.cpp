@@ -72,7 +72,10 @@ Answer health_of(Context& context, const Snapshot& cluster, const Subject&) {
   for (const auto& [name, topic] : cluster.topics) {
     for (const PartitionStatus& status : topic.partitions) {
       const std::string partition = to_string(status.partition);
-      if (cluster.claimants(status.partition) != BrokerList{status.leader()}) {
+      // As in Kafka, a leader that was moved away while it was not registered is never told.
+      BrokerList leaders = cluster.claimants(status.partition);
+      std::erase_if(leaders, [&](BrokerId id) { return !contains(status.assignment.replicas, id); });
+      if (leaders != BrokerList{status.leader()}) {
         return no(partition + " has not just the one leader that is on record");
       }
       if (status.under_replicated()) return no(partition + " has not filled its ISR");

@@ -66,12 +66,15 @@ class MemoryDisk::OpenFile : public File {
 
   void append(std::string_view bytes) override {
     bytes = bytes.substr(0, disk_.bytes_allowed(bytes.size()));
+    disk_.stall_if_slow();
+    disk_.before_change(contents_);
     contents_->bytes += bytes;
     if (!bytes.empty()) disk_.drive_.on_change(path_, bytes);
   }
 
   void truncate(std::int64_t size) override {
     if (!disk_.may_change()) return;
+    disk_.before_change(contents_);
     contents_->bytes.resize(size);
     contents_->synced = std::min(contents_->synced, contents_->bytes.size());
     disk_.drive_.on_change(path_, "");
@@ -172,15 +175,28 @@ std::size_t MemoryDisk::bytes_allowed(std::size_t wanted) {
     if (!is_of_disk || fault.subject != raw(self_)) continue;
     const std::int64_t before = std::min(std::int64_t(wanted), fault.after_bytes);
     fault.after_bytes -= before;
-    if (before == std::int64_t(wanted)) continue;
-    if (fault.kind == kDiskSlow) {
-      loop_.stall(Duration{fault.delay_ns});
-    } else {
-      allowed = std::min(allowed, before);
-      fail(fault.kind == kDiskFull ? "No space left on device" : "Input/output error");
-    }
+    if (before == std::int64_t(wanted) || fault.kind == kDiskSlow) continue;
+    allowed = std::min(allowed, before);
+    fail(fault.kind == kDiskFull ? "No space left on device" : "Input/output error");
   }
   return allowed;
+}
+
+void MemoryDisk::stall_if_slow() {
+  using enum shm::Fault::Kind;
+  if (failure_ || loop_.has_ended() || !is_in_force(kDiskSlow)) return;
+  if (!loop_.is_stalled()) before_stall_ = {drive_};
+  loop_.stall(Duration{conditions_.faults.find(kDiskSlow, raw(self_))->delay_ns});
+}
+
+void MemoryDisk::before_change(const std::shared_ptr<Drive::Contents>& file) {
+  if (loop_.is_stalled()) before_stall_.changed.try_emplace(file, *file);
+}
+
+void MemoryDisk::undo_stalled_work() {
+  if (!loop_.is_stalled()) return;
+  for (const auto& [file, before] : before_stall_.changed) *file = before;
+  drive_.swap_contents(before_stall_.drive);
 }
 
 bool MemoryDisk::is_in_force(shm::Fault::Kind kind) const {

@@ -53,9 +53,18 @@ class MemoryDisk : public Disk {
   void sync_later(std::vector<std::string> paths, std::function<void()> done) override;
   void finish_background_work() override;
 
+  // For a process that ends in a slow write, which it has thus never made.
+  void undo_stalled_work();
+
  private:
   class OpenFile;
+  struct Undo {
+    Drive drive;
+    std::map<std::shared_ptr<Drive::Contents>, Drive::Contents> changed;
+  };
 
+  void stall_if_slow();
+  void before_change(const std::shared_ptr<Drive::Contents>& file);
   [[nodiscard]] bool may_change();
   [[nodiscard]] std::size_t bytes_allowed(std::size_t wanted);
   [[nodiscard]] bool is_in_force(shm::Fault::Kind kind) const;
@@ -70,6 +79,7 @@ class MemoryDisk : public Disk {
   std::optional<std::string> failure_;
   Task on_failure_ = [] {};
   std::deque<Task> jobs_;
+  Undo before_stall_;
 };
 
 }  // namespace brokerlab::sim

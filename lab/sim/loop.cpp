@@ -12,6 +12,7 @@ void Loop::resume() {
 }
 
 void Loop::stall(Duration span) {
+  if (!is_stalled()) after_task();
   stalled_until_ = stalled_until_.value_or(now()) + span;
   scheduler_.after(*stalled_until_ - now(), lifetime_.guard([this, until = stalled_until_] {
     if (stalled_until_ == until) end_stall();
@@ -45,7 +46,7 @@ void Loop::finish_task() {
       run_timers_due_by(now());
     });
   }
-  after_task();
+  if (!is_stalled()) after_task();
 }
 
 }  // namespace brokerlab::sim

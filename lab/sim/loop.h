@@ -34,11 +34,13 @@ class Loop : public Clock {
 
   void pause() { paused_ = true; }
   void resume();
-  // As in a call that blocks. Unlike a pause, it leaves the heartbeats' thread running.
+  // As in a call that blocks. Unlike a pause, it leaves the heartbeats' thread running. The
+  // rest of the task runs now, but counts as done only when the stall is over.
   void stall(Duration span);
   void end_stall();
   void end() { ended_ = true; }
   [[nodiscard]] bool is_paused() const { return paused_; }
+  [[nodiscard]] bool is_stalled() const { return stalled_until_.has_value(); }
   [[nodiscard]] bool is_held() const { return paused_ || stalled_until_; }
   [[nodiscard]] bool has_ended() const { return ended_; }
 

@@ -28,6 +28,7 @@ Host::Host(World& in, BrokerId self, Drive& drive)
 void Host::exit(const std::string& failure) {
   if (loop.has_ended()) return;
   loop.end();
+  disk.undo_stalled_work();
   world.registry.review_sessions();
   on_exit(failure);
 }

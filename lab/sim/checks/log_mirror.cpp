@@ -1,4 +1,5 @@
 #include "lab/sim/checks/log_mirror.h"
+#include "brokerd/log/segment.h"
 
 #include <algorithm>
 
@@ -14,11 +15,17 @@ void Records::put(Offset offset, const StoredRecord& record) {
   records_[raw(offset)] = record;
 }
 
-bool Records::keep(Offset offset, const StoredRecord& record) const {
-  if (const StoredRecord* held = at(offset)) return held->fingerprint == record.fingerprint;
-  return record.key != 0 && offset < end() &&
-         std::any_of(records_.begin() + raw(offset), records_.end(),
-                     [&](const StoredRecord& later) { return later.key == record.key; });
+bool Records::keeps(Offset offset, const Records& other) const {
+  const StoredRecord* const wanted = other.at(offset);
+  if (wanted == nullptr || offset < start) return true;
+  if (const StoredRecord* held = at(offset)) return held->fingerprint == wanted->fingerprint;
+  return has_later(offset, wanted->key) || other.has_later(offset, wanted->key);
+}
+
+bool Records::has_later(Offset offset, std::size_t key) const {
+  return key != 0 && offset < end() &&
+         std::any_of(records_.begin() + raw(offset) + 1, records_.end(),
+                     [&](const StoredRecord& later) { return later.key == key; });
 }
 
 void LogMirror::note_change(std::string_view appended) {
@@ -29,10 +36,15 @@ void LogMirror::note_change(std::string_view appended) {
 const Records& LogMirror::records() {
   if (!std::exchange(outdated_, false)) return records_;
   records_ = {};
+  std::optional<Offset> start;
   for (auto file = drive_.files.lower_bound(folder_);
        file != drive_.files.end() && file->first.starts_with(folder_); ++file) {
-    if (file->first.ends_with(".log")) add(file->second->bytes);
+    const auto base = parse_offset_file_name(file->first.substr(folder_.size()), ".log");
+    if (!base) continue;
+    if (!start) start = base;
+    add(file->second->bytes);
   }
+  records_.start = start.value_or(Offset{0});
   return records_;
 }
 

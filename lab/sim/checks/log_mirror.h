@@ -22,10 +22,14 @@ class Records {
   [[nodiscard]] const StoredRecord* at(Offset offset) const;
   void put(Offset offset, const StoredRecord& record);
   [[nodiscard]] Offset end() const { return Offset{std::ssize(records_)}; }
-  // It has the record there, or compaction may have dropped it for a later one.
-  [[nodiscard]] bool keep(Offset offset, const StoredRecord& record) const;
+  // It has the record that `other` has there, unless retention or compaction may have taken it.
+  [[nodiscard]] bool keeps(Offset offset, const Records& other) const;
+
+  Offset start{0};  // Of the first segment.
 
  private:
+  [[nodiscard]] bool has_later(Offset offset, std::size_t key) const;
+
   std::vector<StoredRecord> records_;
 };
 

@@ -116,8 +116,7 @@ void PartitionChecker::check_order(Offset offset, const StoredRecord& record) {
 std::optional<Offset> PartitionChecker::first_lacking(BrokerId broker, Offset from, Offset to) {
   const Records& held = replica(broker).log.records();
   for (Offset offset = from; offset < to; offset = after(offset)) {
-    const StoredRecord* const record = committed_.at(offset);
-    if (record != nullptr && !held.keep(offset, *record)) return offset;
+    if (!held.keeps(offset, committed_)) return offset;
   }
   return std::nullopt;
 }
@@ -172,7 +171,7 @@ bool PartitionChecker::agrees_with(const Partition& leader, BrokerId broker) {
   if (contains(maximal_isr(*leader.leadership()), broker) && held.end() < wanted.end())
     return false;
   for (Offset offset = leader.log().start(); offset < held.end(); offset = after(offset)) {
-    if (held.at(offset) != nullptr && !wanted.keep(offset, *held.at(offset))) return false;
+    if (!wanted.keeps(offset, held)) return false;
   }
   return true;
 }

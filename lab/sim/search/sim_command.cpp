@@ -80,8 +80,7 @@ class Search {
     const std::clock_t began = std::clock();
     while (runs_ < runs_max_ && (violations_.empty() || arguments_.has("--keep-going")) &&
            !(hunt_ && hunt_->has_enough())) {
-      context_.console.progress(
-          fmt::format("Seed {}, run {} of {}", first + runs_, runs_ + 1, runs_max_));
+      if (runs_ > 0) context_.console.progress(fmt::format("{} of {} runs", runs_, runs_max_));
       try_seed(first + runs_++);
     }
     context_.console.progress("");
