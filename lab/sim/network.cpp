@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <list>
 
 namespace brokerlab::sim {
 
@@ -14,14 +15,17 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
       : fabric_(fabric), parties_(opener, acceptor), at_(std::move(at)) {}
 
   void open() {
-    travel(kAcceptor, 0, [this] { phase_ = Phase::kKnocking; });
+    travel(kAcceptor, [this] { phase_ = Phase::kKnocking; });
   }
 
   // Nothing in place of a frame ends the stream.
   void send(Side from, std::optional<Bytes> frame) {
-    const Side to = from == kOpener ? kAcceptor : kOpener;
-    const std::size_t bytes = frame ? frame->size() : 0;
-    travel(to, bytes, [this, to, frame = std::move(frame)] { ends_[to].arrived.push_back(frame); });
+    const Duration delay = frame ? slowness(from, frame->size()) : Duration::zero();
+    ends_[from].outbox.emplace_back(std::move(frame), fabric_.scheduler_.now() + delay);
+    if (delay > Duration::zero()) {
+      fabric_.scheduler_.after(delay, [link = shared_from_this(), from] { link->send_due(from); });
+    }
+    send_due(from);
   }
 
   // False if a trap has hung up instead.
@@ -38,6 +42,7 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
 
   void close(Side side) {
     ends_[side].receiver = nullptr;
+    ends_[side].outbox.clear();
     // Its handshake never got through, so neither did what it sent.
     if (phase_ != Phase::kAccepted && is_cut()) phase_ = Phase::kBroken;
     send(side, std::nullopt);
@@ -50,6 +55,8 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
   }
 
   void make_progress() {
+    send_due(kOpener);
+    send_due(kAcceptor);
     if (phase_ == Phase::kKnocking && !is_cut()) return accept();
     offer(kOpener);
     offer(kAcceptor);
@@ -66,6 +73,7 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
  private:
   enum class Phase { kOpening, kKnocking, kAccepted, kBroken };
   struct End {
+    std::list<std::pair<std::optional<Bytes>, Instant>> outbox;  // Held up by a slow network.
     std::deque<std::optional<Bytes>> arrived;
     Instant last_arrival;
     Loop* loop = nullptr;  // Valid while there is a receiver.
@@ -81,24 +89,34 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
   }
 
   // A slowed broker's delay is on what it sends, and its rate on both directions.
-  [[nodiscard]] Duration slowness(Side to, std::size_t bytes) const {
+  [[nodiscard]] Duration slowness(Side from, std::size_t bytes) const {
     Duration extra{};
     for (const Side side : {kOpener, kAcceptor}) {
       const BrokerId party = side == kOpener ? parties_.first : parties_.second;
       const shm::Fault* slow = fabric_.conditions_.faults.find(shm::Fault::Kind::kSlow, raw(party));
       if (slow == nullptr) continue;
-      if (side != to) extra += Duration{slow->delay_ns};
+      if (side == from) extra += Duration{slow->delay_ns};
       if (slow->bytes_per_second == 0) continue;
       extra += Duration{std::chrono::seconds{1}} * std::int64_t(bytes) / slow->bytes_per_second;
     }
     return extra;
   }
 
+  // As in brokerd/io/link.cpp, what is held up leaves at the heal, or never if its sender hangs up.
+  void send_due(Side from) {
+    const Side to = from == kOpener ? kAcceptor : kOpener;
+    for (auto& outbox = ends_[from].outbox; !outbox.empty(); outbox.pop_front()) {
+      auto& [frame, due] = outbox.front();
+      if (due > fabric_.scheduler_.now() && slowness(from, frame->size()) > Duration::zero()) return;
+      travel(to, [this, to, sent = std::move(frame)] { ends_[to].arrived.push_back(sent); });
+    }
+  }
+
   template <class Action>
-  void travel(Side to, std::size_t bytes, Action arrive) {
+  void travel(Side to, Action arrive) {
     const Instant now = fabric_.scheduler_.now();
     Instant& arrival = ends_[to].last_arrival;
-    arrival = std::max(arrival, now + fabric_.conditions_.delay() + slowness(to, bytes));
+    arrival = std::max(arrival, now + fabric_.conditions_.delay());
     fabric_.scheduler_.after(arrival - now,
                              [link = shared_from_this(), arrive = std::move(arrive)] {
                                if (link->phase_ == Phase::kBroken) return;

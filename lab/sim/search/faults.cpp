@@ -120,7 +120,7 @@ const std::vector<FaultKind>& fault_kinds() {
       {kGlitch, 3, "glitch depose"},
       {kOperation, 2, "elect preferred {briefly}"},
       {kOperation, 3, "reassign {settled} {replicas} {briefly}"},
-      {kOperation, 1, "reassign {settled} {replicas} --throttle 1KB/s {briefly}"},
+      {kOperation, 1, "reassign {settled} {replicas} --throttle 3KB/s {briefly}"},
       {kOperation, 2, "reassign {moving} --cancel {briefly}"},
       {kOperation, 2, "topic create passing --partitions 2 --replication-factor 2 {briefly}"},
       {kOperation, 2, "topic delete passing {briefly}"},
