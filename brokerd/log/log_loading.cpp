@@ -95,8 +95,9 @@ std::int64_t Log::load_segments(const Checkpoints& checkpoints) {
     const auto heir = segments_.lower_bound(std::max(segment.end(), after(segment.base())));
     const bool is_continued = heir != segments_.end() && !leaves_hole(segment, heir->first);
     if (bytes_cut > 0 || (!is_last && !is_continued)) {
-      platform_.journal.warn(fmt::format("{} is torn or damaged at byte {}. The log is cut there.",
-                                         segment.paths().front(), segment.size()));
+      platform_.journal.warn(fmt::format(
+          "{} is torn or damaged at byte {}{}. The log is cut there.", segment.paths().front(),
+          segment.size(), is_last ? "" : ", or does not fit " + next->second.paths().front()));
       for (auto lost = next; lost != segments_.end(); ++lost) bytes_cut += lost->second.file_size();
       remove_segments(next, segments_.end());
       return bytes_cut;
@@ -164,7 +165,8 @@ bool Log::epochs_agree_with_batches(Offset start) {
   return std::ranges::all_of(edges, [&](Offset edge) {
     if (edge < start || edge >= end()) return true;
     const auto header = segment_from(edge)->second.header_from(edge);
-    return header && epochs_.epoch_at(header->last_offset()) == header->leader_epoch;
+    return header && epochs_.epoch_at(std::max(edge, header->base_offset)) == header->leader_epoch &&
+           epochs_.epoch_at(header->last_offset()) == header->leader_epoch;
   });
 }
 

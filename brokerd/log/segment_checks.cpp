@@ -19,10 +19,12 @@ std::optional<std::string> Segment::find_damage(const LeaderEpochCache& epochs) 
     if (!entries.empty() && entries.front() == entry) entries.pop_front();
   };
   Offset end = base_;
+  LeaderEpoch epoch_before = kNoLeaderEpoch;
   std::int32_t position = 0;
   const std::int64_t sound = walk_intact([&](const BatchHeader& header) {
     const auto epoch = epochs.epoch_at(header.last_offset());  // None below the log's start.
     if (!can_follow(end, header) || (epoch && epoch != header.leader_epoch)) return false;
+    if (header.leader_epoch < std::exchange(epoch_before, header.leader_epoch)) return false;
     strike_off(offsets, {relative(header.last_offset()), position});
     strike_off(times, {header.max_timestamp, relative(header.last_offset())});
     end = header.end_offset();

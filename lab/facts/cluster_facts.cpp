@@ -140,7 +140,7 @@ std::vector<FactDefinition> cluster_facts() {
                     [](const Snapshot& cluster, const PartitionStatus& partition) {
                       return cluster.offline(partition);
                     }),
-      {"healthy", Kind::kNone, "yes with one leader and a full ISR each, and no move or deletion",
+      {"healthy", Kind::kNone, "yes if all are led, in sync, and not moving or deleted",
        health_of},
       {"restarts", Kind::kBroker, "How often ctl has started it again", restarts_of},
   };
