@@ -118,6 +118,9 @@ void Checker::check_transaction(const shm::Transaction& transaction) {
     if (id || op.path == znode::kProducerIdBlock || op.path.starts_with(znode::kTopics)) {
       if (id || op.kind != shm::Op::Kind::kCreate) check_writer(transaction, op.path);
     }
+    if (!id && op.kind == shm::Op::Kind::kSet && op.path.starts_with(znode::kTopics)) {
+      note_assignments(op.path.substr(op.path.rfind('/') + 1), op.data);
+    }
     if (!id) continue;
     if (op.kind == shm::Op::Kind::kDelete) {
       std::erase_if(rewritten_, [&](const auto& entry) { return entry.second == find(*id); });
@@ -132,6 +135,16 @@ void Checker::check_transaction(const shm::Transaction& transaction) {
       checker.allow(Cause::kOldTruncation);
     checker.check_recorded(znode::parse_partition_state(op.data, 0).value(),
                            unclean_allowed_ || any_broker_has(kUncleanKey));
+  }
+}
+
+void Checker::note_assignments(const std::string& topic, const std::string& payload) {
+  std::int32_t index = 0;
+  const TopicInfo info = znode::parse_topic(payload).value();
+  for (const Assignment& assignment : info.partitions) {
+    if (PartitionChecker* const checker = find({topic, index++})) {
+      checker->note_replicas(assignment.replicas);
+    }
   }
 }
 

@@ -39,6 +39,7 @@ class Checker {
   void after_task(const Host& host, const ReplicaManager* replicas);
   void check_event(const JournalEntry& entry);
   void check_transaction(const shm::Transaction& transaction);
+  void note_assignments(const std::string& topic, const std::string& payload);
   void check_writer(const shm::Transaction& transaction, const std::string& path);
   void note_file_change(BrokerId broker, const std::string& path, std::string_view appended);
   [[nodiscard]] PartitionChecker* find(const TopicPartition& id);
@@ -51,7 +52,6 @@ class Checker {
   std::map<TopicPartition, PartitionChecker> partitions_;  // Those with a state in the registry.
   std::map<std::string, PartitionChecker*, std::less<>> by_folder_;
   std::vector<std::pair<BrokerId, PartitionChecker*>> rewritten_;  // In the present task.
-  std::set<TopicPartition> moving_;
   std::map<std::int64_t, std::string> controllers_;  // By epoch.
   std::map<std::string, std::int64_t> elected_in_;   // By actor, its latest epoch.
   std::map<BrokerId, ControllerEpoch> obeyed_;       // Since its latest start.

@@ -8,6 +8,10 @@
 
 namespace brokerlab::sim {
 
+bool is_stranded(const LeaderAndIsr& state, const BrokerList& replicas) {
+  return !state.isr.empty() && std::ranges::none_of(state.isr, [&](BrokerId id) { return contains(replicas, id); });
+}
+
 PartitionChecker::Replica& PartitionChecker::replica(BrokerId broker) {
   if (const auto found = replicas_.find(broker); found != replicas_.end()) return found->second;
   return replicas_.emplace(broker, Replica{{cluster_.machine(broker).drive, id_}}).first->second;
@@ -22,7 +26,7 @@ void PartitionChecker::before_disk_loss(BrokerId broker) {
 
 void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_allowed) {
   const LeaderAndIsr before = std::exchange(recorded_, state);
-  if (before.isr.empty()) return;
+  if (!std::exchange(has_record_, true)) return;
   if (state.leader_epoch < before.leader_epoch ||
       (state.leader_epoch == before.leader_epoch && state.leader != before.leader)) {
     verdict_.fail(
@@ -43,6 +47,10 @@ void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_al
   for (const BrokerId member : state.isr) {
     if (!contains(before.isr, member)) check_member(member, retained_from_);
   }
+}
+
+void PartitionChecker::note_replicas(const BrokerList& replicas) {
+  if (is_stranded(recorded_, replicas)) excuse(Cause::kReplacedMove);
 }
 
 void PartitionChecker::check_drive(BrokerId broker) {
@@ -160,18 +168,19 @@ void PartitionChecker::excuse(Cause cause) {
 bool PartitionChecker::agrees_with(const Partition& leader, BrokerId broker) {
   const ReplicaManager* const manager = cluster_.replicas(broker);
   if (manager == nullptr) return false;
-  const Offset committed_to = leader.log().high_watermark();
-  if (const auto own = manager->partitions().find(id_); own != manager->partitions().end()) {
-    if (own->second.log().high_watermark() > committed_to ||
-        own->second.leader_epoch() != leader.leader_epoch())
-      return false;
-  }
   const Records& held = replica(broker).log.records();
   const Records& wanted = replica(recorded_.leader).log.records();
-  if (contains(maximal_isr(*leader.leadership()), broker) && held.end() < wanted.end())
-    return false;
-  for (Offset offset = leader.log().start(); offset < held.end(); offset = after(offset)) {
-    if (!wanted.keeps(offset, held)) return false;
+  Offset end = held.end();
+  if (const auto own = manager->partitions().find(id_); own != manager->partitions().end()) {
+    const Log& log = own->second.log();
+    if (log.high_watermark() > leader.log().high_watermark()) return false;
+    if (own->second.leader_epoch() != leader.leader_epoch()) return false;
+    end = log.end();
+  }
+  if (contains(maximal_isr(*leader.leadership()), broker) && end < wanted.end()) return false;
+  // It may have compacted a record away, for a later one that it has since had to drop.
+  for (Offset offset = leader.log().start(); offset < end; offset = after(offset)) {
+    if (!wanted.keeps(offset, held) || !held.keeps(offset, wanted)) return false;
   }
   return true;
 }

@@ -25,6 +25,9 @@ struct Testimony {
   Instant asked_at;
 };
 
+// No member of its ISR is still a replica, so none keeps the committed records.
+[[nodiscard]] bool is_stranded(const LeaderAndIsr& state, const BrokerList& replicas);
+
 class PartitionChecker {
  public:
   PartitionChecker(Cluster& cluster, Verdict& verdict, TopicPartition id)
@@ -38,6 +41,7 @@ class PartitionChecker {
   }
   void before_disk_loss(BrokerId broker);
   void check_recorded(const LeaderAndIsr& state, bool unclean_allowed);
+  void note_replicas(const BrokerList& replicas);
   void check_drive(BrokerId broker);
   void check_replica(BrokerId broker, const Partition& partition);
 
@@ -69,6 +73,7 @@ class PartitionChecker {
   Verdict& verdict_;
   TopicPartition id_;
   std::map<BrokerId, Replica> replicas_;
+  bool has_record_ = false;
   LeaderAndIsr recorded_;
   std::map<LeaderEpoch, BrokerId> leaders_;
   std::optional<Instant> led_since_;  // By the leader on record, in the epoch on record.

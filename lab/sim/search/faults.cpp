@@ -37,10 +37,16 @@ class Aim {
     if (name == "paused") return in_state(ProcessState::kPaused);
     if (name == "stopped") return in_state(ProcessState::kStopped);
     if (name == "any") return victim([](const lab::BrokerStatus&) { return true; });
+    if (name == "also-stopped") {
+      return victim([one = victim_](const lab::BrokerStatus& each) {
+        return each.id != one && each.state == ProcessState::kStopped;
+      });
+    }
     if (name == "other")
       return victim([&, one = victim_](const lab::BrokerStatus& each) { return each.id != one; });
     if (name == "rest") return ids_.size() > 1 ? to_string(without(ids_, victim_)) : "";
     if (name == "partition") return to_string(partition_->partition);
+    if (name == "heal") return cluster_.faults.faults.empty() && !cluster_.faults.outage ? "" : name;
     if (name == "index") return std::to_string(partition_->partition.index);
     if (name == "replicas") return some_replicas();
     if (name == "moving") return partition_->assignment.is_moving() ? value_of("partition") : "";
@@ -55,7 +61,7 @@ class Aim {
     if (name == "api") {
       return dice_.one_of<std::string>({"Produce", "Fetch", "LeaderAndIsr", "LeaderAndIsr",
                                         "UpdateMetadata", "AlterPartition", "AlterPartition",
-                                        "ControlledShutdown", "StopReplica", "OffsetCommit",
+                                        "ControlledShutdown", "StopReplica", "ListOffsets", "OffsetCommit",
                                         "JoinGroup", "SyncGroup"});
     }
     return "--timeout " + dice_.one_of<std::string>({"0.01session", "0.3session"});  // "briefly"
@@ -109,6 +115,7 @@ const std::vector<FaultKind>& fault_kinds() {
       {kPowerCut, 3, "powercut {any}"},
       {kPowerCut, 1, "powercut all"},
       {kWipe, 3, "wipe {stopped}"},
+      {kSwap, 2, "swap {stopped} {also-stopped}"},
       {kUnclean, 4, "elect unclean {briefly}"},
       {kDisk, 1, "disk {any} full --after {bytes}"},
       {kDisk, 1, "disk {any} broken --after {bytes}"},
@@ -120,16 +127,17 @@ const std::vector<FaultKind>& fault_kinds() {
       {kGlitch, 3, "glitch depose"},
       {kOperation, 2, "elect preferred {briefly}"},
       {kOperation, 3, "reassign {settled} {replicas} {briefly}"},
-      {kOperation, 1, "reassign {settled} {replicas} --throttle 3KB/s {briefly}"},
+      {kOperation, 1, "reassign {settled} {replicas} --throttle 1KB/s {briefly}"},
       {kOperation, 2, "reassign {moving} --cancel {briefly}"},
       {kOperation, 2, "topic create passing --partitions 2 --replication-factor 2 {briefly}"},
+      {kOperation, 1, "topic alter passing --partitions 3 {briefly}"},
       {kOperation, 2, "topic delete passing {briefly}"},
       {kOperation, 3, "produce t --partition {index} --key k{index} --count 2 --acks 1 {briefly}"},
       {kRepair, 7, "start {stopped}"},
       {kRepair, 1, "start {stopped} --now"},
       {kRepair, 7, "resume {paused}"},
-      {kRepair, 2, "heal {any}"},
-      {kRepair, 4, "heal"},
+      {kRepair, 1, "heal {any}"},
+      {kRepair, 6, "{heal}"},
   };
   return kinds;
 }

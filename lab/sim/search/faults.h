@@ -13,6 +13,7 @@ enum class Family {
   kNetwork,
   kPowerCut,
   kWipe,
+  kSwap,
   kUnclean,
   kDisk,
   kTrap,

@@ -7,11 +7,13 @@
 #include "brokerd/metadata/topic_name.h"
 #include "lab/command/table.h"
 #include "lab/sim/search/faults.h"
+#include "lab/admin/throttle.h"
 
 namespace brokerlab::sim {
 namespace {
 
 constexpr std::size_t kFaultsPerTrialMax = 24;
+constexpr int kStartTriesMax = 3;
 
 // Each is left at its default in half of the trials.
 struct Knob {
@@ -78,7 +80,7 @@ std::vector<FaultKind> draw_kinds(Dice& dice) {
   std::vector<FaultKind> kinds;
   for (const FaultKind& kind : fault_kinds()) {
     const bool may_lose = kind.family == Family::kPowerCut || kind.family == Family::kWipe ||
-                          kind.family == Family::kUnclean;
+                          kind.family == Family::kSwap || kind.family == Family::kUnclean;
     if (kind.family == Family::kRepair || dice.one_in(may_lose ? 6 : 2)) kinds.push_back(kind);
   }
   return kinds;
@@ -91,9 +93,41 @@ std::string draw_wait(Dice& dice) {
 }
 
 // A broker may be on its way out when the faults are lifted, so `start` comes after a rest.
+void bring_brokers_back(Rehearsal& rehearsal) {
+  for (const char* line : {"heal", "resume all", "settle"}) rehearsal.attempt(line);
+  Simulation& simulation = rehearsal.simulation();
+  // A broker refuses a folder that was swapped, and is given an empty one.
+  for (int tries = 0; tries < kStartTriesMax && !rehearsal.attempt("start all"); ++tries) {
+    rehearsal.attempt("wait 0.5session");
+    for (const BrokerId id : simulation.cluster.ids()) {
+      const std::string failure = simulation.fatal_message(id).value_or("");
+      if (failure.find("InconsistentBrokerId") == std::string::npos) continue;
+      rehearsal.attempt(fmt::format("wipe {}", id));
+    }
+  }
+}
+
+// Two things do not mend by themselves in Kafka: a throttle below the rate of writes, and a move
+// that was cancelled when only its new replicas were in sync.
+void do_operators_part(Rehearsal& rehearsal) {
+  const lab::Snapshot cluster = rehearsal.simulation().snapshot();
+  if (!cluster.topics.contains("t")) return;
+  if (lab::has_throttle(cluster.topic("t"))) {
+    rehearsal.attempt(
+        "config topic t --delete leader.replication.throttled.replicas --delete "
+        "follower.replication.throttled.replicas");
+  }
+  for (const lab::PartitionStatus& partition : cluster.topic("t").partitions) {
+    if (partition.state && is_stranded(*partition.state, partition.assignment.replicas)) {
+      rehearsal.attempt("elect unclean " + to_string(partition.partition) + " --timeout 20session");
+    }
+  }
+}
+
 void repair_and_demand_service(Rehearsal& rehearsal) {
-  for (const char* line : {"heal", "resume all", "settle", "start all"}) rehearsal.attempt(line);
+  bring_brokers_back(rehearsal);
   rehearsal.demand("expect live == all within 2session");
+  do_operators_part(rehearsal);
   rehearsal.demand("expect healthy == yes within 20session");
   if (rehearsal.violation()) return;
   const lab::Snapshot cluster = rehearsal.simulation().snapshot();
