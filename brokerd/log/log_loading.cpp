@@ -165,7 +165,8 @@ bool Log::epochs_agree_with_batches(Offset start) {
   return std::ranges::all_of(edges, [&](Offset edge) {
     if (edge < start || edge >= end()) return true;
     const auto header = segment_from(edge)->second.header_from(edge);
-    return header && epochs_.epoch_at(std::max(edge, header->base_offset)) == header->leader_epoch &&
+    return header &&
+           epochs_.epoch_at(std::max(edge, header->base_offset)) == header->leader_epoch &&
            epochs_.epoch_at(header->last_offset()) == header->leader_epoch;
   });
 }

@@ -74,7 +74,8 @@ Answer health_of(Context& context, const Snapshot& cluster, const Subject&) {
       const std::string partition = to_string(status.partition);
       // As in Kafka, a leader that was moved away while it was not registered is never told.
       BrokerList leaders = cluster.claimants(status.partition);
-      std::erase_if(leaders, [&](BrokerId id) { return !contains(status.assignment.replicas, id); });
+      std::erase_if(leaders,
+                    [&](BrokerId id) { return !contains(status.assignment.replicas, id); });
       if (leaders != BrokerList{status.leader()}) {
         return no(partition + " has not just the one leader that is on record");
       }
@@ -140,8 +141,7 @@ std::vector<FactDefinition> cluster_facts() {
                     [](const Snapshot& cluster, const PartitionStatus& partition) {
                       return cluster.offline(partition);
                     }),
-      {"healthy", Kind::kNone, "yes if all are led, in sync, and not moving or deleted",
-       health_of},
+      {"healthy", Kind::kNone, "yes if all are led, in sync, and not moving or deleted", health_of},
       {"restarts", Kind::kBroker, "How often ctl has started it again", restarts_of},
   };
 }

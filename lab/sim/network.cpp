@@ -107,7 +107,8 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
     const Side to = from == kOpener ? kAcceptor : kOpener;
     for (auto& outbox = ends_[from].outbox; !outbox.empty(); outbox.pop_front()) {
       auto& [frame, due] = outbox.front();
-      if (due > fabric_.scheduler_.now() && slowness(from, frame->size()) > Duration::zero()) return;
+      if (due > fabric_.scheduler_.now() && slowness(from, frame->size()) > Duration::zero())
+        return;
       travel(to, [this, to, sent = std::move(frame)] { ends_[to].arrived.push_back(sent); });
     }
   }

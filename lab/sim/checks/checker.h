@@ -52,10 +52,10 @@ class Checker {
   std::map<TopicPartition, PartitionChecker> partitions_;  // Those with a state in the registry.
   std::map<std::string, PartitionChecker*, std::less<>> by_folder_;
   std::vector<std::pair<BrokerId, PartitionChecker*>> rewritten_;  // In the present task.
-  std::map<std::int64_t, std::string> controllers_;  // By epoch.
-  std::map<std::string, std::int64_t> elected_in_;   // By actor, its latest epoch.
-  std::map<BrokerId, ControllerEpoch> obeyed_;       // Since its latest start.
-  std::set<std::string> registered_;                 // Likewise.
+  std::map<std::int64_t, std::string> controllers_;                // By epoch.
+  std::map<std::string, std::int64_t> elected_in_;                 // By actor, its latest epoch.
+  std::map<BrokerId, ControllerEpoch> obeyed_;                     // Since its latest start.
+  std::set<std::string> registered_;                               // Likewise.
   bool unclean_allowed_ = false;
   std::map<std::pair<std::string, TopicPartition>, Commits> commits_;
 };

@@ -9,7 +9,8 @@
 namespace brokerlab::sim {
 
 bool is_stranded(const LeaderAndIsr& state, const BrokerList& replicas) {
-  return !state.isr.empty() && std::ranges::none_of(state.isr, [&](BrokerId id) { return contains(replicas, id); });
+  return !state.isr.empty() &&
+         std::ranges::none_of(state.isr, [&](BrokerId id) { return contains(replicas, id); });
 }
 
 PartitionChecker::Replica& PartitionChecker::replica(BrokerId broker) {

@@ -112,9 +112,11 @@ void ModelMember::join() {
 }
 
 void ModelMember::sync(const wire::JoinGroupResponse& joined) {
-  ask(
-      wire::SyncGroupRequest{
-          .group = run_.options.group, .member = claim_, .protocol_type = joined.protocol_type, .protocol = joined.protocol, .shares = share_out(joined)},
+  ask(wire::SyncGroupRequest{.group = run_.options.group,
+                             .member = claim_,
+                             .protocol_type = joined.protocol_type,
+                             .protocol = joined.protocol,
+                             .shares = share_out(joined)},
       [this](const auto& synced) {
         const auto topics = unpacked<wire::ConsumerAssignment>(synced.assignment).topics;
         fetch_offsets(topics.empty() ? std::vector<std::int32_t>{} : topics[0].partitions);

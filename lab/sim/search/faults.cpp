@@ -46,7 +46,8 @@ class Aim {
       return victim([&, one = victim_](const lab::BrokerStatus& each) { return each.id != one; });
     if (name == "rest") return ids_.size() > 1 ? to_string(without(ids_, victim_)) : "";
     if (name == "partition") return to_string(partition_->partition);
-    if (name == "heal") return cluster_.faults.faults.empty() && !cluster_.faults.outage ? "" : name;
+    if (name == "heal")
+      return cluster_.faults.faults.empty() && !cluster_.faults.outage ? "" : name;
     if (name == "index") return std::to_string(partition_->partition.index);
     if (name == "replicas") return some_replicas();
     if (name == "moving") return partition_->assignment.is_moving() ? value_of("partition") : "";
@@ -61,8 +62,8 @@ class Aim {
     if (name == "api") {
       return dice_.one_of<std::string>({"Produce", "Fetch", "LeaderAndIsr", "LeaderAndIsr",
                                         "UpdateMetadata", "AlterPartition", "AlterPartition",
-                                        "ControlledShutdown", "StopReplica", "ListOffsets", "OffsetCommit",
-                                        "JoinGroup", "SyncGroup"});
+                                        "ControlledShutdown", "StopReplica", "ListOffsets",
+                                        "OffsetCommit", "JoinGroup", "SyncGroup"});
     }
     return "--timeout " + dice_.one_of<std::string>({"0.01session", "0.3session"});  // "briefly"
   }

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "brokerd/metadata/topic_name.h"
+#include "lab/admin/throttle.h"
 #include "lab/command/table.h"
 #include "lab/sim/search/faults.h"
-#include "lab/admin/throttle.h"
 
 namespace brokerlab::sim {
 namespace {

@@ -1,6 +1,7 @@
 // A recording, as far as the film that the page shows, and what it is made from: the lines of
 // journals, and the clients' ledgers.
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "brokerd/log/record_batch.h"
 #include "lab/brokers/fault_history.h"
