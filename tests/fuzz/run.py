@@ -26,7 +26,8 @@ def fuzz(program, target, seconds, folder):
     corpus = folder / "corpus"
     corpus.mkdir(parents=True, exist_ok=True)
     command = [program, corpus, f"-artifact_prefix={folder}/", f"-max_len={INPUT_BYTES_MAX}"]
-    command += ["-print_final_stats=1", "-print_funcs=0"]
+    # The entropic schedule would take half of the time, in a program with so many edges.
+    command += ["-entropic=0", "-print_final_stats=1", "-print_funcs=0"]
     settings = {"BROKERLAB_FUZZ": target, "BROKERLAB_FUZZ_SEEDS": str(corpus)}
     environment = {"UBSAN_OPTIONS": "print_stacktrace=1"} | os.environ | settings
     in_memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None  # The registry syncs.

@@ -82,7 +82,11 @@ std::vector<std::string> life_of_a_group() {
   while (join.member_id.empty() && frames.size() < kRequestsMax)
     join.member_id = ask(join).member_id;
   const wire::MemberClaim member{ask(join).generation, join.member_id};
-  ask(wire::SyncGroupRequest{.group = "t", .member = member, .shares = {{member.id, {}}}});
+  ask(wire::SyncGroupRequest{.group = "t",
+                             .member = member,
+                             .protocol_type = "consumer",
+                             .protocol = "t",
+                             .shares = {{member.id, {}}}});
   const auto committed = ask(wire::OffsetCommitRequest{
       .group = "t", .member = member, .topics = {{"t", {{0, Offset{1}}}}}});
   require(committed.topics.at(0).partitions.at(0).error == Error::kNone, "the sample group forms");
