@@ -29,13 +29,16 @@ def verdicts(*words, status):
     return {each["answer"]: each["verdict"] for each in json.loads(output)["answers"]}
 
 
-@pytest.mark.parametrize("challenge", course("challenge"))
+@pytest.mark.parametrize(
+    "challenge",
+    [*course("challenge"), *(f"{x} --sim" for x in course("challenge") if "mystery" not in x)],
+)
 def test_only_the_solution_passes(tmp_path, challenge):
     answers = tmp_path / "answers"
     answers.mkdir()
     (answers / "empty.lab").write_text("")
-    (answers / "near.lab").write_text(NEAR_MISSES[challenge])
-    assert verdicts(challenge, answers, "--solution", status=1) == {
+    (answers / "near.lab").write_text(NEAR_MISSES[challenge.split()[0]])
+    assert verdicts(*challenge.split(), answers, "--solution", status=1) == {
         "(solution)": "passed",
         "empty.lab": "failed",
         "near.lab": "failed",

@@ -1,0 +1,116 @@
+"""`ctl sim`, `ctl run --sim` and `ctl grade --sim`."""
+
+import json
+import re
+
+import pytest
+from harness import BIN, ROOT, course, run
+
+QUICK_SEEDS = 400
+# Each is named for its seed. A change to the generator gives the seed another story, so this one is
+# kept as well.
+FAILED_SEEDS = sorted((ROOT / "tests/cluster/failed_seeds").glob("*.lab"))
+
+
+def ctl(*words, status=0):
+    return run([BIN / "ctl", *words], status=status)
+
+
+def sim(*words):
+    return json.loads(ctl("sim", "--json", *words).stdout)
+
+
+def play(tmp_path, text, *words, status=0):
+    (tmp_path / "story.lab").write_text(text)
+    return ctl("run", tmp_path / "story.lab", *words, status=status)
+
+
+def test_the_quick_seeds_keep_every_invariant_and_meet_the_hard_cases(tmp_path):
+    report = sim("--runs", QUICK_SEEDS, "--out", tmp_path)
+    assert (report["runs"], report["violations"]) == (QUICK_SEEDS, [])
+    assert len(report["admitted_losses"]) >= 2
+    unreached = {path for path, runs in report["paths"].items() if runs == 0}
+    assert unreached <= {"isr-change-refused:UNKNOWN_TOPIC_ID"}  # One seed in thousands.
+
+
+@pytest.mark.parametrize("story", FAILED_SEEDS, ids=lambda path: path.stem)
+def test_a_seed_that_once_failed_holds(tmp_path, story):
+    assert sim("--seed", story.stem, "--out", tmp_path)["violations"] == []
+    ctl("run", story, "--sim", "--seed", story.stem)
+
+
+def test_a_seed_decides_the_journal_byte_for_byte(tmp_path):
+    script = ctl("sim", "--seed", 7, "--script").stdout + "events --json\n"
+    first, again, other = (
+        play(tmp_path, script, "--sim", "--seed", seed, status=None).stdout for seed in (7, 7, 8)
+    )
+    assert first.count('"kind":"leader-elected"') > 1
+    assert first == again != other
+    digests = [sim("--seed", seed, "--runs", 10)["digest"] for seed in (7, 7, 8)]
+    assert digests[0] == digests[1] != digests[2]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("--acks 1", "before it was committed"),
+        ("--set unclean.leader.election.enable=true", "unclean election"),
+        ("--set min.insync.replicas=2 --faults powercut", "unflushed data"),
+        ("--faults crash,wipe", "losing its disk"),
+    ],
+)
+def test_the_story_of_a_lost_write_comes_true_on_real_processes(tmp_path, settings, cause):
+    story = ctl("sim", *settings.split()).stdout
+    assert cause in story
+    assert len([line for line in story.splitlines() if not line.startswith("#")]) <= 12
+    assert re.search(r"lost:t is [1-9]", play(tmp_path, story, "--timing", "fast").stdout)
+
+
+def test_safe_settings_lose_nothing_to_crashes_and_cuts():
+    report = sim("--set", "min.insync.replicas=2", "--runs", 150)
+    assert (report["runs"], report["story"], report["admitted_losses"]) == (150, None, {})
+
+
+@pytest.mark.parametrize("timing", ["fast", "kafka"])
+def test_every_lesson_holds_in_simulated_time(timing):
+    for lesson in course("lesson"):
+        last = ctl("run", lesson, "--sim", "--timing", timing, "--json").stdout.splitlines()[-1]
+        assert json.loads(last)["passed"]
+
+
+def test_a_day_passes_without_a_process(tmp_path):
+    script = "up --timing kafka\nwait 86400s\nkill 1\nexpect live == 2,3 within 2session\nevents"
+    assert re.search(r"86400\.\d+ s +ctl +Broker 1 was killed", play(tmp_path, script, "--sim").stdout)
+
+
+def test_a_crash_can_fall_between_two_steps(tmp_path):
+    script = "up\ntopic create t --assignment 1:2:3\nglitch crash 1 1\nproduce t a\nevents"
+    assert "Broker 1 crashes between two steps" in play(tmp_path, script, "--sim").stdout
+    assert "needs the simulator" in play(tmp_path, script, "--timing", "fast", status=2).stderr
+
+
+def test_a_write_that_a_slow_disk_has_not_finished_dies_with_its_process(tmp_path):
+    script = """up\ntopic create t --assignment 1:2\ndisk 2 slow --delay 100lag
+        produce t a --acks 1\nkill 2\nheal\ncut 2 1\nstart 2\nexpect log-end:t-0@2 == 0"""
+    play(tmp_path, script, "--sim")
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("sim --faults crash,flood", "flood"),
+        ("sim --brokers 2 --replication-factor 3", "cannot be more than --brokers"),
+        ("sim --set min.insync.replica=2", "min.insync.replicas"),
+        ("sim --acks 1 --script", "Leave them out"),
+        ("sim --runs 0", "--runs"),
+        ("run failover --sim --keep", "no lab to keep"),
+        ("grade mystery-cut --solution --sim", "Leave out --sim"),
+    ],
+)
+def test_a_slip_is_refused_with_its_cause(words, complaint):
+    assert complaint in ctl(*words.split(), status=2).stderr
+
+
+def test_what_needs_processes_says_so(tmp_path):
+    refusal = play(tmp_path, "up\nfreeze\n", "--sim", status=2).stderr
+    assert "story.lab:2: This needs real processes" in refusal
