@@ -32,7 +32,7 @@ def search(name: str, build: Path, make: str) -> dict[str, Any]:
     folder = build / "mutants" / name
     plant(name, folder)
     unit = Path(BUGS[name].path).parent
-    subprocess.run([make, f"{folder}/ctl", f"MUTATED={unit}"], check=True)
+    subprocess.run([make, f"{folder}/ctl", f"MUTATED={unit}"], check=True, close_fds=False)
     command = [f"{folder}/ctl", "sim", "--json", "--runs", str(SEEDS_MAX), "--out", str(folder)]
     result = subprocess.run(command, capture_output=True, text=True)
     if not result.stdout:
