@@ -1,7 +1,8 @@
 #include "brokerd/base/event.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
+
+#include "brokerd/base/json_text.h"
 
 #include "brokerd/base/text.h"
 
@@ -9,6 +10,7 @@ namespace brokerlab {
 namespace {
 
 using EventJson = nlohmann::ordered_json;
+constexpr double kJournalTimeMaxMs = 1e12;  // 31 years.
 constexpr std::string_view kBrokerActorPrefix = "broker-";
 
 EventJson id_to_json(EventId id) {
@@ -82,9 +84,11 @@ std::string to_json_line(const JournalEntry& entry) {
 
 std::optional<JournalEntry> parse_json_line(std::string_view line) {
   try {
-    const EventJson json = EventJson::parse(line);
+    const EventJson json = parse_stored_json<EventJson>(line, "time_ms");
     if (json.at("version") != kJournalVersion) return std::nullopt;
-    const std::chrono::microseconds time{std::llround(json.at("time_ms").get<double>() * 1000)};
+    const auto time_ms = json.at("time_ms").get<double>();
+    if (time_ms < 0 || time_ms > kJournalTimeMaxMs) return std::nullopt;
+    const std::chrono::microseconds time{std::llround(time_ms * 1000)};
     return JournalEntry{.id = id_from_json(json.at("id")),
                         .time = Instant{time},
                         .actor = json.at("actor").get<std::string>(),

@@ -122,7 +122,6 @@ bool Log::load_on_trust(Segments::iterator at, const Checkpoints& checkpoints) {
 }
 
 std::int64_t Log::recover_segment(Segments::iterator at, const Checkpoints& checkpoints) {
-  const LeaderEpochCache saved = epochs_;
   const bool may_have_gaps = config_.compacts || checkpoints.compacted_to > Offset{0};
   const auto witness = [&](const BatchHeader& last, bool skips_offsets) {
     const Offset last_end = last.end_offset();
@@ -136,9 +135,12 @@ std::int64_t Log::recover_segment(Segments::iterator at, const Checkpoints& chec
       return !following || following->leader_epoch >= last.leader_epoch;
     }
     if (skips_offsets && !may_have_gaps && last_end != checkpoints.recovery_point) return false;
-    // After a clean stop, the epoch file knows of every epoch.
-    return !checkpoints.clean_stop || saved.entries().empty() ||
-           last.leader_epoch <= saved.entries().back().epoch ||
+    if (!checkpoints.clean_stop) return true;
+    // Then the epoch file knows of every epoch, though `epochs_` has been cut back by now.
+    const LeaderEpochCache saved =
+        LeaderEpochCache::parse(platform_.disk.read_file(folder_ + kEpochFile).value_or(""))
+            .value_or(LeaderEpochCache{});
+    return saved.entries().empty() || last.leader_epoch <= saved.entries().back().epoch ||
            last.base_offset <= saved.entries().back().start;
   };
 

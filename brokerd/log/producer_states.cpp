@@ -123,6 +123,10 @@ std::optional<ProducerStates> ProducerStates::parse(std::string_view snapshot) {
   }
   ProducerStates states;
   for (const SnapshotEntry& entry : entries) {
+    if (entry.offset_delta < 0 || entry.last_offset < Offset{entry.offset_delta} ||
+        entry.last_offset > Offset{INT64_MAX - 1}) {
+      return std::nullopt;
+    }
     const std::int64_t back = -std::int64_t{entry.offset_delta};
     states.note({.base_offset = entry.last_offset + back,
                  .last_offset_delta = entry.offset_delta,

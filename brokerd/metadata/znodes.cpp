@@ -1,6 +1,6 @@
 #include "brokerd/metadata/znodes.h"
 
-#include <nlohmann/json.hpp>
+#include "brokerd/base/json_text.h"
 
 namespace brokerlab::znode {
 namespace {
@@ -15,7 +15,7 @@ template <class Extract>
 auto parse_with(std::string_view payload, Extract extract)
     -> std::optional<decltype(extract(Json{}))> {
   try {
-    return extract(Json::parse(payload));
+    return extract(parse_stored_json<Json>(payload));
   } catch (const std::exception&) {
     return std::nullopt;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "brokerd/base/json_text.h"
 #include "brokerd/base/text.h"
 #include "brokerd/log/record_batch.h"
 #include "lab/picture/recording.h"
@@ -146,7 +147,7 @@ Recording parse_recording(std::string_view text) {
       if (line.starts_with(kEventStart)) {
         recording.events.push_back(parse_json_line(line).value());
       } else {
-        read_line(Parsed::parse(line), recording);
+        read_line(parse_stored_json<Parsed>(line), recording);
       }
     } catch (const std::exception&) {
       throw BadUsage(fmt::format("It is damaged: line {} cannot be read.", number));

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "brokerd/io/sync_ledger.h"
+#include "brokerd/metadata/znodes.h"
 #include "tests/unit/brokerd/log/bench.h"
 
 namespace brokerlab::test {
@@ -184,6 +185,34 @@ TEST_CASE("A log ends at a segment that reaches into the last one", "[brokerd][d
   Restart restart(sample, path, first_two + std::string(longer.view()));
   CHECK(restart.bench.segment_bases() == "0 6");
   CHECK(restart.names(path));
+}
+
+TEST_CASE("A lost index does not cost the only batch of the newest epoch", "[brokerd][damage]") {
+  Bench bench(three_batches_per_segment());
+  for (const int epoch : {0, 0, 0, 1}) bench.append(batch_of({"a", "b"}), epoch);
+  bench.stop();
+  std::erase_if(bench.drive.files, [](const auto& file) { return file.first.ends_with("index"); });
+  bench.start();
+  CHECK(bench.log().end() == Offset{8});
+}
+
+TEST_CASE("A stored number that is out of all range is refused", "[brokerd][damage]") {
+  CHECK(znode::parse_controller(R"({"brokerid":1})") == BrokerId{1});
+  CHECK(!znode::parse_controller(R"({"brokerid":1.5})"));
+  CHECK(!znode::parse_reachability(R"({"unreachable":[1e99]})"));
+
+  const auto event_with = [](const std::string& fields) {
+    return parse_json_line(R"({"version":1,"id":"e1","actor":"a","kind":"k","cause":null,)"
+                           R"("text":"","facts":{},)" +
+                           fields + '}');
+  };
+  CHECK(event_with(R"("time_ms":0.5,"broker":1)"));
+  CHECK(!event_with(R"("time_ms":0.5,"broker":1e99)"));
+  CHECK(!event_with(R"("time_ms":1e99)"));
+
+  ProducerStates states;
+  states.note({.base_offset = Offset{INT64_MAX}, .last_offset_delta = 0, .producer_id = 1});
+  CHECK(!ProducerStates::parse(states.format()));
 }
 
 TEST_CASE("A crash between any two checkpoint files is not taken for damage", "[brokerd][damage]") {
