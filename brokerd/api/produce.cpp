@@ -73,6 +73,9 @@ std::optional<Offset> write(Services services, const ProduceCall& call, const To
   const BatchHeader sent = *parse_batch_header(batch.view());
   const auto original = producers.find_duplicate(sent);
   if (const auto refusal = original ? std::nullopt : producers.check_sequence(sent)) {
+    services.broker.platform.journal.warn(fmt::format("Refused a batch of producer {} for {}. {}",
+                                                      sent.producer_id, to_string(id),
+                                                      refusal->message));
     refuse_write(metrics, *refusal, result);
     result.log_start = leader.log().start();
     return std::nullopt;

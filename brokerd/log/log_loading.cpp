@@ -25,6 +25,20 @@ bool leaves_hole(const Segment& segment, Offset next_base) {
   return segment.end() < next_base && next_base - segment.base() <= INT32_MAX / 2;
 }
 
+// Only the file knows of an epoch that began at a record which compaction has taken. If it were
+// taken to begin later, a follower would keep its own uncommitted record at that offset.
+void restore_epochs_in_gap(LeaderEpochCache& epochs, const LeaderEpochCache& saved, Offset from,
+                           const BatchHeader& next) {
+  if (from >= next.base_offset) return;
+  const auto& entries = saved.entries();
+  for (auto entry = std::ranges::lower_bound(entries, from, {}, &EpochStart::start);
+       entry != entries.end() && entry->start < next.base_offset; ++entry) {
+    if (entry->epoch > epochs.latest_epoch() && entry->epoch <= next.leader_epoch) {
+      epochs.assign(entry->epoch, entry->start);
+    }
+  }
+}
+
 }  // namespace
 
 void Log::create() {
@@ -122,6 +136,10 @@ bool Log::load_on_trust(Segments::iterator at, const Checkpoints& checkpoints) {
 }
 
 std::int64_t Log::recover_segment(Segments::iterator at, const Checkpoints& checkpoints) {
+  // From the file, for each segment's recovery cuts `epochs_` back.
+  const LeaderEpochCache saved =
+      LeaderEpochCache::parse(platform_.disk.read_file(folder_ + kEpochFile).value_or(""))
+          .value_or(LeaderEpochCache{});
   const bool may_have_gaps = config_.compacts || checkpoints.compacted_to > Offset{0};
   const auto witness = [&](const BatchHeader& last, bool skips_offsets) {
     const Offset last_end = last.end_offset();
@@ -135,12 +153,9 @@ std::int64_t Log::recover_segment(Segments::iterator at, const Checkpoints& chec
       return !following || following->leader_epoch >= last.leader_epoch;
     }
     if (skips_offsets && !may_have_gaps && last_end != checkpoints.recovery_point) return false;
-    if (!checkpoints.clean_stop) return true;
-    // Then the epoch file knows of every epoch, though `epochs_` has been cut back by now.
-    const LeaderEpochCache saved =
-        LeaderEpochCache::parse(platform_.disk.read_file(folder_ + kEpochFile).value_or(""))
-            .value_or(LeaderEpochCache{});
-    return saved.entries().empty() || last.leader_epoch <= saved.entries().back().epoch ||
+    // After a clean stop, the epoch file knows of every epoch.
+    return !checkpoints.clean_stop || saved.entries().empty() ||
+           last.leader_epoch <= saved.entries().back().epoch ||
            last.base_offset <= saved.entries().back().start;
   };
 
@@ -151,7 +166,9 @@ std::int64_t Log::recover_segment(Segments::iterator at, const Checkpoints& chec
       at == segments_.begin() ? std::nullopt : std::prev(at)->second.header_from(at->first + -1);
   const LeaderEpoch epoch_before = std::min(epochs_.latest_epoch().value_or(kNoLeaderEpoch),
                                             before ? before->leader_epoch : kNoLeaderEpoch);
+  Offset gap_start = at->first;
   return at->second.recover(epoch_before, witness, [&](const BatchHeader& header) {
+    restore_epochs_in_gap(epochs_, saved, std::exchange(gap_start, header.end_offset()), header);
     epochs_.assign(header.leader_epoch, header.base_offset);
   });
 }

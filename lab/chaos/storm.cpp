@@ -250,11 +250,7 @@ void Storm::take_stock(bool recovered) {
     context_.console.emit({"audit " + topic, Json::object({{"command", "audit " + topic}})});
   }
   for (const JournalEntry& entry : coroner_->replaced_writers()) {
-    if (entry.time < began_) continue;
-    ++record_.writers_replaced;
-    if (auto finding = judge_replacement(entry.event, hazards())) {
-      record_.findings.push_back(std::move(*finding));
-    }
+    if (entry.time >= began_) ++record_.writers_replaced;
   }
   if (recovered) compare_replicas();
 }

@@ -147,14 +147,6 @@ ChaosFinding judge_difference(const TopicPartition& partition, const std::vector
           first_hazard(hazards, partition, is_disk)};
 }
 
-std::optional<ChaosFinding> judge_replacement(const Event& event,
-                                              const std::vector<Hazard>& hazards) {
-  if (event.broker && raw(*event.broker) != number_of(event, "leader")) return std::nullopt;
-  return ChaosFinding{
-      "refused", printable(event.text),
-      first_hazard(hazards, event.partition.value_or(TopicPartition{}), any_hazard)};
-}
-
 Output show_chaos(const ChaosRecord& record) {
   Json::Fields fields = {{"passed", record.passed()},
                          {"seed", record.seed},

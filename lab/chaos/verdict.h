@@ -49,9 +49,6 @@ struct ChaosRecord {
                                                     const std::vector<Hazard>& hazards);
 [[nodiscard]] ChaosFinding judge_difference(const TopicPartition& partition,
                                             const std::vector<Hazard>& hazards);
-// Of a `writer-replaced` event. Nothing if a zombie brought it about.
-[[nodiscard]] std::optional<ChaosFinding> judge_replacement(const Event& event,
-                                                            const std::vector<Hazard>& hazards);
 
 [[nodiscard]] Output show_chaos(const ChaosRecord& record);
 

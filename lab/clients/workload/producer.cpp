@@ -62,7 +62,10 @@ void Producer::open_client() {
 
 std::optional<Trouble> Producer::replace_failed_client() {
   const rd_kafka_resp_err_t fatal = rd_kafka_fatal_error(client_->handle(), nullptr, 0);
-  if (fatal == RD_KAFKA_RESP_ERR_NO_ERROR || !pending_.empty()) return std::nullopt;
+  if (fatal == RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
+  give_up();
+  // What even a purge has missed goes with the client, which reports nothing more.
+  while (!pending_.empty()) fail(pending_.begin()->second, fatal);
   Trouble cause{kafka_error(fatal)};
   for (const Trouble& trouble : client_->troubles()) {
     if (trouble.error == cause.error && trouble.partition >= 0) cause = trouble;
@@ -122,6 +125,7 @@ void Producer::hand_over(Pending& write) {
     client_->note({kafka_error(code), kNoBroker, record.partition, "the client would not send it"});
   }
   fail(write, code);
+  client_->refresh_metadata();  // With no write left waiting, nothing else would make it ask.
 }
 
 void Producer::on_delivery(const rd_kafka_message_t& message) {

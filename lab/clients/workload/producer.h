@@ -53,8 +53,8 @@ class Producer {
   // Takes in the answers that have come, waiting so long for the first.
   void poll(Duration wait);
   void give_up();  // Fails every write that is pending.
-  // After a fatal error librdkafka fails every write. Once none is pending, this puts a new client
-  // with a new producer id in its place, and returns the error.
+  // After a fatal error librdkafka fails every write. This puts a new client with
+  // a new producer id in its place, and returns the error.
   [[nodiscard]] std::optional<Trouble> replace_failed_client();
 
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }

@@ -125,7 +125,13 @@ void PartitionChecker::check_order(Offset offset, const StoredRecord& record) {
 std::optional<Offset> PartitionChecker::first_lacking(BrokerId broker, Offset from, Offset to) {
   const Records& held = replica(broker).log.records();
   for (Offset offset = from; offset < to; offset = after(offset)) {
-    if (!held.keeps(offset, committed_)) return offset;
+    if (held.keeps(offset, committed_)) {
+      if (offset >= held.start && held.at(offset) == nullptr) compacted_away_.insert(offset);
+      continue;
+    }
+    // As in Kafka, a replica that has copied a compacted log takes an epoch to begin at the first
+    // record that is left. Should it lead, a follower keeps what it has just before that.
+    if (held.at(offset) == nullptr || !compacted_away_.contains(offset)) return offset;
   }
   return std::nullopt;
 }
@@ -200,6 +206,7 @@ void PartitionChecker::start_afresh_if_agreed(const Partition& leader) {
     each.checked_to = Offset{0};
     each.lost_up_to.reset();
   }
+  compacted_away_.clear();
   last_by_producer_.clear();
   told_while_excused_.clear();
   excuse_.reset();

@@ -79,7 +79,8 @@ class PartitionChecker {
   std::optional<Instant> led_since_;  // By the leader on record, in the epoch on record.
 
   Records committed_;
-  Offset retained_from_{0};  // The highest log start of any leader.
+  std::set<Offset> compacted_away_;  // On some replica.
+  Offset retained_from_{0};          // The highest log start of any leader.
   std::map<std::int64_t, std::pair<Offset, lab::RecordId>> last_by_producer_;
 
   std::optional<Cause> allowed_;

@@ -22,7 +22,9 @@ namespace {
 using lab::Json;
 
 constexpr std::int64_t kRunsMax = 100'000'000;
+constexpr std::int64_t kQuietRuns = 10;
 constexpr std::int64_t kHuntRuns = 1000;
+constexpr std::uint64_t kWorldsPerShorterStory = 3;
 constexpr int kSimulatedBrokersMax = 9;
 constexpr std::string_view kStoryMark = "# Found by ctl sim";
 
@@ -80,7 +82,8 @@ class Search {
     const std::clock_t began = std::clock();
     while (runs_ < runs_max_ && (violations_.empty() || arguments_.has("--keep-going")) &&
            !(hunt_ && hunt_->has_enough())) {
-      if (runs_ > 0) context_.console.progress(fmt::format("{} of {} runs", runs_, runs_max_));
+      if (runs_ >= kQuietRuns)
+        context_.console.progress(fmt::format("{} of {} runs", runs_, runs_max_));
       try_seed(first + runs_++);
     }
     context_.console.progress("");
@@ -100,7 +103,7 @@ class Search {
     coverage_.add(rehearsal->simulation());
     if (arguments_.has("--script")) script_ = rehearsal->played();
     const std::optional<Violation> violation = rehearsal->violation();
-    if (violation && hunt_) report(seed, *rehearsal);
+    if (violation && hunt_) report(seed, seed, *rehearsal);
     rehearsal.reset();
     if (violation && !hunt_) shrink_and_report(trial, violation->invariant);
     if (loses) hunt_->consider_last();
@@ -109,17 +112,24 @@ class Search {
   void shrink_and_report(Trial trial, const std::string& invariant) {
     context_.console.progress(
         fmt::format("Seed {} breaks {}. Shrinking it", trial.seed, invariant));
+    // Leaving a line out changes every later delay, so a shorter story gets more than one chance.
+    std::uint64_t world = trial.seed;
     trial.story = shrink(trial.story, [&](const Lines& story) {
-      Rehearsal shorter(context_, trial.seed);
-      replay(shorter, {trial.seed, story});
-      return shorter.violation() && shorter.violation()->invariant == invariant;
+      for (std::uint64_t other = world; other < world + kWorldsPerShorterStory; ++other) {
+        Rehearsal shorter(context_, other);
+        replay(shorter, story);
+        if (!shorter.violation() || shorter.violation()->invariant != invariant) continue;
+        world = other;
+        return true;
+      }
+      return false;
     });
-    Rehearsal shortest(context_, trial.seed);
-    replay(shortest, trial);
-    report(trial.seed, shortest);
+    Rehearsal shortest(context_, world);
+    replay(shortest, trial.story);
+    report(trial.seed, world, shortest);
   }
 
-  void report(std::uint64_t seed, Rehearsal& failed) {
+  void report(std::uint64_t seed, std::uint64_t world, Rehearsal& failed) {
     const Violation violation = failed.violation().value();
     const std::string stem = fmt::format("{}/seed-{}", arguments_.text("--out"), seed);
     const std::string script = stem + ".lab";
@@ -135,17 +145,18 @@ class Search {
     lab::replace_file(
         lab::absolute_path(script),
         fmt::format("{}. It breaks the invariant {} when played with --sim --seed {}.\n{}\n",
-                    kStoryMark, violation.invariant, seed, lab::join(failed.played(), "\n")));
+                    kStoryMark, violation.invariant, world, lab::join(failed.played(), "\n")));
     failed.save_recording(recording);
     violations_.push_back(Json::object({{"seed", seed},
                                         {"invariant", violation.invariant},
                                         {"text", violation.text},
                                         {"script", script},
+                                        {"script_seed", world},
                                         {"recording", recording}}));
     complaints_.push_back(fmt::format(
         "Seed {} breaks the invariant {}. {}\nTo play it: {}\nTo see it:  {}", seed,
         violation.invariant, violation.text,
-        lab::shown_command({"ctl", "run", script, "--sim", "--seed", std::to_string(seed)}),
+        lab::shown_command({"ctl", "run", script, "--sim", "--seed", std::to_string(world)}),
         lab::shown_command({"ctl", "replay", recording})));
   }
 
@@ -244,7 +255,7 @@ lab::Command sim_command() {
       .example = "sim --acks all --set unclean.leader.election.enable=true",
       .use = lab::Command::Use::kLooks,
       .parameters =
-          {{"--seed", lab::integer_type(0, INT64_MAX - kRunsMax), "The first seed", {}, "1"},
+          {{"--seed", lab::integer_type(0, INT64_MAX / 2), "The first seed", {}, "1"},
            {"--runs", lab::integer_type(1, kRunsMax),
             "How many seeds (default 1, or 1000 with settings)"},
            lab::set_parameter("A setting of the brokers"),

@@ -157,8 +157,8 @@ Trial improvise(Rehearsal& rehearsal, std::uint64_t seed,
   return trial;
 }
 
-void replay(Rehearsal& rehearsal, const Trial& trial) {
-  for (const std::string& line : trial.story) rehearsal.attempt(line);
+void replay(Rehearsal& rehearsal, const Lines& story) {
+  for (const std::string& line : story) rehearsal.attempt(line);
   repair_and_demand_service(rehearsal);
 }
 

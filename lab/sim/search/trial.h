@@ -15,6 +15,6 @@ struct Trial {
 // the seed chooses that too.
 [[nodiscard]] Trial improvise(Rehearsal& rehearsal, std::uint64_t seed,
                               const std::optional<std::string>& timing);
-void replay(Rehearsal& rehearsal, const Trial& trial);
+void replay(Rehearsal& rehearsal, const Lines& story);
 
 }  // namespace brokerlab::sim

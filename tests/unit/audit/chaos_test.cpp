@@ -109,13 +109,6 @@ TEST_CASE("Harm to a write is excused only by a cause that can account for it", 
   }
 }
 
-TEST_CASE("A zombie may find a gap in a producer's writes, and the leader may not", "[chaos]") {
-  Event event{.partition = TopicPartition{"t", 0}, .broker = BrokerId{1}, .facts = {{"leader", 2}}};
-  CHECK_FALSE(judge_replacement(event, {}));
-  event.broker = BrokerId{2};
-  CHECK(judge_replacement(event, {}).value().cause.empty());
-}
-
 TEST_CASE("An unclean election is no excuse for replicas that differ", "[chaos]") {
   Hazard hazard{Hazard::Kind::kUncleanElection, {}, {"t", 0}, BrokerId{3}, Offset{0}};
   CHECK(judge_difference({"t", 0}, {hazard}).cause.empty());

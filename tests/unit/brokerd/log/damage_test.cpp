@@ -196,6 +196,16 @@ TEST_CASE("A lost index does not cost the only batch of the newest epoch", "[bro
   CHECK(bench.log().end() == Offset{8});
 }
 
+TEST_CASE("Recovery keeps the start of an epoch that began in a gap", "[brokerd][damage]") {
+  Bench bench(Properties{{"log.cleanup.policy", "compact"}});
+  for (const int epoch : {0, 2, 2, 2}) bench.append(batch_of({"a", "b"}), epoch);
+  bench.wait();
+  bench.segment(0).erase(kBatchBytes, kBatchBytes);  // As compaction might.
+  bench.start();
+  CHECK(bench.log().end() == Offset{8});
+  CHECK(bench.log().epochs().end_of(LeaderEpoch{0}, Offset{8}).value().end == Offset{2});
+}
+
 TEST_CASE("A stored number that is out of all range is refused", "[brokerd][damage]") {
   CHECK(znode::parse_controller(R"({"brokerid":1})") == BrokerId{1});
   CHECK(!znode::parse_controller(R"({"brokerid":1.5})"));
