@@ -22,7 +22,7 @@ EventId id_from_json(const EventJson& json) {
   if (json.is_null()) return EventId::kNone;
   const auto text = json.get<std::string>();
   if (!text.starts_with('e')) return EventId::kNone;
-  return static_cast<EventId>(parse_integer(text.substr(1)).value_or(0));
+  return static_cast<EventId>(std::max<std::int64_t>(parse_integer(text.substr(1)).value_or(0), 0));
 }
 
 Event event_from_json(const EventJson& json) {

@@ -219,6 +219,7 @@ TEST_CASE("A stored number that is out of all range is refused", "[brokerd][dama
   CHECK(event_with(R"("time_ms":0.5,"broker":1)"));
   CHECK(!event_with(R"("time_ms":0.5,"broker":1e99)"));
   CHECK(!event_with(R"("time_ms":1e99)"));
+  CHECK(event_with(R"("time_ms":0.5,"cause":"e-9")").value().event.cause == EventId::kNone);
 
   ProducerStates states;
   states.note({.base_offset = Offset{INT64_MAX}, .last_offset_delta = 0, .producer_id = 1});
