@@ -5,8 +5,8 @@
 
 SANITIZER_CXX ?= clang++-16
 sanitized_make = $(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(1) CXX='$(SANITIZER_CXX)'
-# Between them they start, kill and recover brokers, and send them good requests and bad.
-QUICK_CLUSTER_TESTS := test_failover.py or test_recovery.py or test_bad_requests.py
+# They start, kill and recover brokers, send them good requests and bad, and run some forty seeds.
+QUICK_CLUSTER_TESTS := test_failover.py or test_recovery.py or test_bad_requests.py or test_a_seed_
 
 test-sanitized: sanitized-programs test-threads
 	@$(PYTHON) tests/run.py $(BUILD)/address unit cluster
@@ -25,11 +25,13 @@ sanitized-programs: | sanitizer-packages
 sanitizer-packages: test-packages
 	@.make/require-packages clang-16 libclang-rt-16-dev llvm-16
 
-ifeq ($(SANITIZE),address)
-# With libFuzzer's counters, so that the fuzzers can use the same objects.
-override CXXFLAGS += -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
-  -D_GLIBCXX_ASSERTIONS
+ifneq ($(filter address fuzz,$(SANITIZE)),)
+override CXXFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
 override LDFLAGS += -fsanitize=address,undefined
+endif
+
+ifeq ($(SANITIZE),fuzz)
+override CXXFLAGS += -fsanitize=fuzzer-no-link
 endif
 
 ifeq ($(SANITIZE),thread)

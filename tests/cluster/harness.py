@@ -11,7 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("BROKERLAB_BUILD", ROOT / "build")).resolve() / "bin"
-COMMAND_SECONDS_MAX = 120
+SANITIZED = BIN.parent.name == "address"
+COMMAND_SECONDS_MAX = 900 if SANITIZED else 120
 
 
 def run(command, stdin=None, status=0, **options):

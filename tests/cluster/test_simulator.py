@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 
 import pytest
 from harness import BIN, ROOT, course, run
@@ -114,3 +115,8 @@ def test_a_slip_is_refused_with_its_cause(words, complaint):
 def test_what_needs_processes_says_so(tmp_path):
     refusal = play(tmp_path, "up\nfreeze\n", "--sim", status=2).stderr
     assert "story.lab:2: This needs real processes" in refusal
+
+
+def test_every_planted_bug_still_fits_the_source():
+    for name, bug in runpy.run_path(ROOT / "tests/mutants/bugs.py")["BUGS"].items():
+        assert (ROOT / bug.path).read_text().count(bug.sound) == 1, name

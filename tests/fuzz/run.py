@@ -1,7 +1,7 @@
 """Runs fuzz targets one after the other, each for so many seconds of CPU time.
 
 Usage: run.py BUILD SECONDS [TARGET...]
-A target's corpus, log and findings are kept in BUILD/fuzz/TARGET.
+A target's corpus, log and findings are kept in BUILD/targets/TARGET.
 """
 
 import os
@@ -57,7 +57,7 @@ def main():
 
     failed = False
     for target in targets:
-        folder = build / "fuzz" / target
+        folder = build / "targets" / target
         status, used = fuzz(program, target, int(sys.argv[2]), folder)
         log = (folder / "log").read_text(errors="replace")
         if status == 0:
