@@ -10,7 +10,7 @@ MANUAL = "\n".join(PAGES.values())
 
 def sources(*folders):
     paths = [path for folder in folders for path in (ROOT / folder).rglob("*.cpp")]
-    return "\n".join(path.read_text() for path in paths if "sim" not in path.parts)
+    return "\n".join(path.read_text() for path in paths)
 
 
 def missing(names):
