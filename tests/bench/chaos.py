@@ -3,7 +3,8 @@
 Usage: chaos.py [--faults 1100] [--seed 1]
 
 A restart hides a leak, so growth is judged on the spared broker, which lives through all the
-faults. It exits with 1 if a run fails, or if that broker still grows after its first quarter.
+faults. Its load is light, for a broker's buffers and open index files follow the size of its logs
+up to a bound. It exits with 1 if a run fails, or if that broker still grows after its first quarter.
 """
 
 import argparse
@@ -59,7 +60,7 @@ def main() -> None:
         parser.error("give at least 100 faults")
     runs = [
         f"--faults {options.faults} --seed {options.seed}",
-        f"--faults {options.faults} --seed {options.seed + 1} --spare {SPARED}",
+        f"--faults {options.faults} --seed {options.seed + 1} --spare {SPARED} --rate 10",
     ]
     with ThreadPoolExecutor() as pool:
         reports = list(pool.map(chaos, runs))
