@@ -4,7 +4,7 @@ Usage: chaos.py [--faults 1100] [--seed 1]
 
 A restart hides a leak, so growth is judged on the spared broker, which lives through all the
 faults. Its load is light, for a broker's buffers and open index files follow the size of its logs
-up to a bound. It exits with 1 if a run fails, or if that broker still grows after its first quarter.
+up to a bound. It exits with 1 if a run fails, or if that broker grows after its first quarter.
 """
 
 import argparse

@@ -81,7 +81,9 @@ def test_every_lesson_holds_in_simulated_time(timing):
 
 def test_a_day_passes_without_a_process(tmp_path):
     script = "up --timing kafka\nwait 86400s\nkill 1\nexpect live == 2,3 within 2session\nevents"
-    assert re.search(r"86400\.\d+ s +ctl +Broker 1 was killed", play(tmp_path, script, "--sim").stdout)
+    assert re.search(
+        r"86400\.\d+ s +ctl +Broker 1 was killed", play(tmp_path, script, "--sim").stdout
+    )
 
 
 def test_a_crash_can_fall_between_two_steps(tmp_path):

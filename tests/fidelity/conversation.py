@@ -84,12 +84,15 @@ class Conversation:
 
     def advertised(self):
         listed = self.send("ApiVersions", 0, {})["apiKeys"]
-        return {self.api_names[str(x["apiKey"])]: [x["minVersion"], x["maxVersion"]] for x in listed}
+        return {
+            self.api_names[str(x["apiKey"])]: [x["minVersion"], x["maxVersion"]] for x in listed
+        }
 
     def hold(self, versions):
         assert set(versions) == set(CASES), "Each advertised API needs its cases"
-        for self.api, function in CASES.items():
-            for self.version in range(versions[self.api][0], versions[self.api][1] + 1):
+        for api, function in CASES.items():
+            for version in range(versions[api][0], versions[api][1] + 1):
+                self.api, self.version = api, version
                 function(self)
         return self.replies
 

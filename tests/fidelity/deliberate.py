@@ -1,6 +1,6 @@
 """The differences in replies that are meant. Each pattern is sought in a line such as this:
 
-    Fetch 12 new session: sessionId is 0 here, and 77 on Kafka
+Fetch 12 new session: sessionId is 0 here, and 77 on Kafka
 """
 
 from typing import NamedTuple

@@ -15,7 +15,8 @@ from deliberate import DELIBERATE
 from systems import OURS, THEIRS, Result
 
 # What names an item of a list. Kafka answers in the order of its hash tables.
-KEYS = "name topic topicName resourceName groupId apiKey nodeId brokerId partitionIndex partition index"
+KEYS = """name topic topicName resourceName groupId apiKey nodeId brokerId partitionIndex
+    partition index"""
 # Any two clusters differ in these, so all that counts is whether there is a value.
 ARBITRARY = """host port clusterId topicId memberId leader logDir totalBytes usableBytes clientHost
     producerId producerIdStart logAppendTimeMs""".split()
