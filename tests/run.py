@@ -58,6 +58,7 @@ def show_unit_failures(report):
 def run_unit_tests(build, environment):
     report = build / "unit-tests.xml"
     command = [build / "bin/unit-tests", "--reporter", "junit", "--out", report]
+    command += environment.get("BROKERLAB_UNIT_TESTS", "").split()  # Catch2's filter.
     counts = run_suite("unit tests", command, report, environment)
     show_unit_failures(report)
     return counts

@@ -11,8 +11,10 @@ QUICK_CLUSTER_TESTS := test_failover.py or test_recovery.py or test_bad_requests
 test-sanitized: sanitized-programs test-threads
 	@$(PYTHON) tests/run.py $(BUILD)/address unit cluster
 
+# The tests that rain signals on the registry are slow here, and test-threads has just run them.
 test-sanitized-quick: sanitized-programs test-threads
-	@PYTEST_ADDOPTS="-k '$(QUICK_CLUSTER_TESTS)'" $(PYTHON) tests/run.py $(BUILD)/address unit cluster
+	@BROKERLAB_UNIT_TESTS='~[signals]' PYTEST_ADDOPTS="-k '$(QUICK_CLUSTER_TESTS)'" \
+	  $(PYTHON) tests/run.py $(BUILD)/address unit cluster
 
 # After the build, whose load would only disturb the tests.
 test-threads: | sanitizer-packages $(if $(filter test-sanitized%,$(MAKECMDGOALS)),sanitized-programs)

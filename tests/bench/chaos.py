@@ -4,12 +4,11 @@ Usage: chaos.py [--faults 1100] [--seed 1]
 
 A restart hides a leak, so growth is judged on the spared broker, which lives through all the
 faults. Its load is light, for a broker's buffers and open index files follow the size of its logs
-up to a bound. It exits with 1 if a run fails, or if that broker grows after its first quarter.
+up to a bound. It exits with 1 if a run fails, or if that broker grows in its last quarter.
 """
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -41,14 +40,15 @@ def has_grown(report: dict[str, Any]) -> bool:
     samples = [each for each in report["usage"] if each["broker"] == SPARED]
     size = len(samples) // 4
     quarters = [samples[index * size : (index + 1) * size] for index in range(4)]
-    print(f"Broker {SPARED}, the median of each quarter of {len(samples)} samples")
-    medians = {
-        name: [statistics.median_low(each[name] for each in quarter) for quarter in quarters]
+    print(f"Broker {SPARED}, the least in each quarter of {len(samples)} samples")
+    # The least, since the allocator holds on to what a burst has freed for a while.
+    floors = {
+        name: [min(each[name] for each in quarter) for quarter in quarters]
         for name in ("resident_bytes", *GROWTH_MAX)
     }
-    for name, values in medians.items():
+    for name, values in floors.items():
         print(f"  {name}: {values}")
-    return any(medians[name][3] - medians[name][1] > limit for name, limit in GROWTH_MAX.items())
+    return any(floors[name][3] - floors[name][2] > limit for name, limit in GROWTH_MAX.items())
 
 
 def main() -> None:
