@@ -109,6 +109,7 @@ std::optional<lab::Answer> Simulation::answer(const lab::FactDefinition& fact,
 
 std::vector<lab::LoadReport> Simulation::loads() {
   std::vector<lab::LoadReport> reports;
+  reports.reserve(running_loads.size());
   for (const auto& [topic, load] : running_loads) reports.push_back(load->report());
   return reports;
 }

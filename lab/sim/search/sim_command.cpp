@@ -88,7 +88,7 @@ class Search {
     }
     context_.console.progress("");
     processor_seconds_ = double(std::clock() - began) / CLOCKS_PER_SEC;
-    const lab::Output output{hunt_ ? tell_hunt() : tell_trials(), json()};
+    lab::Output output{hunt_ ? tell_hunt() : tell_trials(), json()};
     if (violations_.empty()) return output;
     context_.console.emit(output);
     throw lab::Refused(lab::join(complaints_, "\n"));

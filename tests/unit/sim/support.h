@@ -21,8 +21,8 @@ class Theatre : private lab::Console {
     for (const std::string& line : lines) {
       rehearsal.demand(line);
       const std::string trouble = rehearsal.violation().value_or(Violation{}).text;
-      CAPTURE(line);
-      REQUIRE(trouble == "");
+      CAPTURE(line, trouble);
+      REQUIRE(trouble.empty());
     }
   }
   void run_tasks(int count) {
