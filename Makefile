@@ -10,7 +10,7 @@
 # make bench         build, then run the benchmarks, or with BENCH=NAME one of them
 # make lint          check format, static analysis and the direction of includes
 
-MAKEFLAGS += $(if $(SANITIZE),,-j$(shell nproc)) --no-builtin-rules --no-print-directory
+MAKEFLAGS += $(if $(SANITIZE)$(MUTATED),,-j$(shell nproc)) --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all demo test bench lint tidy clean build-packages test-packages lint-packages FORCE
