@@ -2,7 +2,7 @@
 #pragma once
 #include <nlohmann/json.hpp>
 #include <string_view>
-#include <utility>
+#include <vector>
 
 namespace brokerlab {
 
@@ -10,15 +10,23 @@ namespace brokerlab {
 // is refused when it is read: to turn 1e99 into an integer is undefined behaviour.
 template <class Json>
 [[nodiscard]] Json parse_stored_json(std::string_view text, const char* fractional = nullptr) {
-  bool is_allowed = false;
-  return Json::parse(text, [&](int /*depth*/, typename Json::parse_event_t event, Json& value) {
-    if (event == Json::parse_event_t::key) {
-      is_allowed = fractional != nullptr && value.template get_ref<std::string&>() == fractional;
-    } else if (!std::exchange(is_allowed, false) && value.is_number_float()) {
-      value = nullptr;
+  // Not by the parser's callback, which takes quadratic time over a list of objects.
+  Json whole = Json::parse(text);
+  std::vector<Json*> unvisited{&whole};
+  while (!unvisited.empty()) {
+    Json& node = *unvisited.back();
+    unvisited.pop_back();
+    if (node.is_number_float()) node = nullptr;
+    if (!node.is_structured()) continue;
+    for (auto child = node.begin(); child != node.end(); ++child) {
+      const bool is_allowed =
+          fractional != nullptr && node.is_object() && child.key() == fractional;
+      if (child->is_structured() || (child->is_number_float() && !is_allowed)) {
+        unvisited.push_back(&*child);
+      }
     }
-    return true;
-  });
+  }
+  return whole;
 }
 
 }  // namespace brokerlab

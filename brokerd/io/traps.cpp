@@ -16,6 +16,15 @@ std::string_view what_happens(Action action) {
   return action == Action::kPause ? "is paused" : "is isolated";
 }
 
+auto find_trap(const shm::FaultTable& table, BrokerId broker, wire::ApiKey api,
+               Traps::Moment moment) {
+  return std::ranges::find_if(table.faults, [&](const shm::Fault& fault) {
+    return fault.kind == shm::Fault::Kind::kTrap && fault.subject == raw(broker) &&
+           fault.request_key == raw(api) &&
+           (fault.after_handling != 0) == (moment == Traps::Moment::kAtReply);
+  });
+}
+
 }  // namespace
 
 Traps::Traps(shm::Controls& controls, BrokerId self, Journal& journal,
@@ -25,14 +34,13 @@ Traps::Traps(shm::Controls& controls, BrokerId self, Journal& journal,
       journal_(journal),
       before_silence_(std::move(before_silence)) {}
 
-const shm::Fault* find_trap(const shm::FaultTable& table, BrokerId broker, wire::ApiKey api,
-                            Traps::Moment moment) {
-  const auto found = std::ranges::find_if(table.faults, [&](const shm::Fault& fault) {
-    return fault.kind == shm::Fault::Kind::kTrap && fault.subject == raw(broker) &&
-           fault.request_key == raw(api) &&
-           (fault.after_handling != 0) == (moment == Traps::Moment::kAtReply);
-  });
-  return found == table.faults.end() ? nullptr : &*found;
+std::optional<shm::Fault> take_trap(shm::FaultTable& table, BrokerId broker, wire::ApiKey api,
+                                    Traps::Moment moment) {
+  const auto found = find_trap(table, broker, api, moment);
+  if (found == table.faults.end()) return std::nullopt;
+  const shm::Fault trap = *found;
+  table.faults.erase(found);
+  return trap;
 }
 
 Event trap_event(const shm::Fault& trap) {
@@ -46,19 +54,15 @@ Event trap_event(const shm::Fault& trap) {
 }
 
 bool Traps::is_set(wire::ApiKey api, Moment moment) {
-  return find_trap(controls_.faults(), self_, api, moment) != nullptr;
+  const shm::FaultTable& table = controls_.faults();
+  return find_trap(table, self_, api, moment) != table.faults.end();
 }
 
 bool Traps::spring(wire::ApiKey api, Moment moment) {
   if (!is_set(api, moment)) return false;
   std::optional<shm::Fault> trap;
-  const bool removed = controls_.change_faults([&](shm::FaultTable& table) {
-    trap.reset();
-    if (const shm::Fault* found = find_trap(table, self_, api, moment)) {
-      trap = *found;
-      std::erase(table.faults, *trap);
-    }
-  });
+  const bool removed = controls_.change_faults(
+      [&](shm::FaultTable& table) { trap = take_trap(table, self_, api, moment); });
   if (!removed || !trap) return false;
 
   const EventId event = journal_.record(trap_event(*trap));

@@ -1,6 +1,7 @@
 // The lab's traps: each waits for a broker's next request of one kind, and goes off once.
 #pragma once
 #include <functional>
+#include <optional>
 
 #include "brokerd/base/bytes.h"
 #include "brokerd/seam/platform.h"
@@ -29,8 +30,8 @@ class Traps {
 };
 
 // The simulator's traps share these two.
-[[nodiscard]] const shm::Fault* find_trap(const shm::FaultTable& table, BrokerId broker,
-                                          wire::ApiKey api, Traps::Moment moment);
+[[nodiscard]] std::optional<shm::Fault> take_trap(shm::FaultTable& table, BrokerId broker,
+                                                  wire::ApiKey api, Traps::Moment moment);
 [[nodiscard]] Event trap_event(const shm::Fault& trap);
 
 }  // namespace brokerlab::io

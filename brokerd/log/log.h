@@ -88,9 +88,10 @@ class Log {
  private:
   using Segments = std::map<Offset, Segment>;
 
-  std::int64_t load_segments(const Checkpoints& checkpoints);
+  std::int64_t load_segments(const Checkpoints& checkpoints, const LeaderEpochCache& saved);
   [[nodiscard]] bool load_on_trust(Segments::iterator at, const Checkpoints& checkpoints);
-  std::int64_t recover_segment(Segments::iterator at, const Checkpoints& checkpoints);
+  std::int64_t recover_segment(Segments::iterator at, const Checkpoints& checkpoints,
+                               const LeaderEpochCache& saved);
   [[nodiscard]] bool epochs_agree_with_batches(Offset start);
   // To come before any use of a segment's records. Damage fails the disk.
   Segment& checked(Segment& segment);

@@ -59,12 +59,14 @@ std::int64_t Log::load(const Checkpoints& checkpoints) {
 
   const std::string saved_epochs = platform_.disk.read_file(folder_ + kEpochFile).value_or("");
   const auto parsed_epochs = LeaderEpochCache::parse(saved_epochs);
-  epochs_ = parsed_epochs.value_or(LeaderEpochCache{});
-  std::int64_t bytes_cut = parsed_epochs ? load_segments(checkpoints) : 0;
+  const LeaderEpochCache saved = parsed_epochs.value_or(LeaderEpochCache{});
+  epochs_ = saved;
+  std::int64_t bytes_cut = parsed_epochs ? load_segments(checkpoints, saved) : 0;
   // Without its epochs a log cannot be compared with another, so then all of it is read again.
   if (!parsed_epochs || !epochs_agree_with_batches(checkpoints.start)) {
+    // The file then counts only in compaction's gaps, and only where the batches allow it.
     epochs_ = {};
-    bytes_cut += load_segments({.compacted_to = checkpoints.compacted_to});
+    bytes_cut += load_segments({.compacted_to = checkpoints.compacted_to}, saved);
     if (!saved_epochs.empty()) {
       platform_.journal.warn(folder_ + kEpochFile + " is damaged or out of date, and is rebuilt.");
     }
@@ -88,7 +90,7 @@ std::int64_t Log::load(const Checkpoints& checkpoints) {
   return bytes_cut;
 }
 
-std::int64_t Log::load_segments(const Checkpoints& checkpoints) {
+std::int64_t Log::load_segments(const Checkpoints& checkpoints, const LeaderEpochCache& saved) {
   unchecked_.clear();
   bool trusted = true;
   for (auto at = segments_.begin(); at != segments_.end(); ++at) {
@@ -104,7 +106,7 @@ std::int64_t Log::load_segments(const Checkpoints& checkpoints) {
     Segment& segment = at->second;
     const auto next = std::next(at);
     const bool is_last = next == segments_.end();
-    std::int64_t bytes_cut = recover_segment(at, checkpoints);
+    std::int64_t bytes_cut = recover_segment(at, checkpoints, saved);
     // A segment may lose its tail at the edge of a batch, and the next one stay.
     const auto heir = segments_.lower_bound(std::max(segment.end(), after(segment.base())));
     const bool is_continued = heir != segments_.end() && !leaves_hole(segment, heir->first);
@@ -135,11 +137,9 @@ bool Log::load_on_trust(Segments::iterator at, const Checkpoints& checkpoints) {
   return true;
 }
 
-std::int64_t Log::recover_segment(Segments::iterator at, const Checkpoints& checkpoints) {
-  // From the file, for each segment's recovery cuts `epochs_` back.
-  const LeaderEpochCache saved =
-      LeaderEpochCache::parse(platform_.disk.read_file(folder_ + kEpochFile).value_or(""))
-          .value_or(LeaderEpochCache{});
+// `saved` is the epoch file, as it was before each segment's recovery cut `epochs_` back.
+std::int64_t Log::recover_segment(Segments::iterator at, const Checkpoints& checkpoints,
+                                  const LeaderEpochCache& saved) {
   const bool may_have_gaps = config_.compacts || checkpoints.compacted_to > Offset{0};
   const auto witness = [&](const BatchHeader& last, bool skips_offsets) {
     const Offset last_end = last.end_offset();

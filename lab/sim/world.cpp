@@ -53,17 +53,15 @@ void Host::resume() {
 }
 
 bool Host::spring_trap(wire::ApiKey api, io::Traps::Moment moment) {
-  const shm::Fault* const found = io::find_trap(world.faults, id, api, moment);
-  if (found == nullptr) return false;
-  const shm::Fault trap = *found;
-  std::erase(world.faults.faults, trap);
-  const EventId event = journal.record(io::trap_event(trap));
+  const auto trap = io::take_trap(world.faults, id, api, moment);
+  if (!trap) return false;
+  const EventId event = journal.record(io::trap_event(*trap));
   using enum shm::Fault::Action;
-  if (trap.action == kKill) exit("");
-  if (trap.action == kPause) pause();
-  if (trap.action == kIsolate)
+  if (trap->action == kKill) exit("");
+  if (trap->action == kPause) pause();
+  if (trap->action == kIsolate)
     world.change_faults([&](shm::FaultTable& table) { table.isolate(raw(id), event); });
-  return trap.action == kHangup;
+  return trap->action == kHangup;
 }
 
 }  // namespace brokerlab::sim

@@ -26,6 +26,12 @@ std::optional<TopicPartition> partition_of_state(std::string_view path) {
   return TopicPartition{std::string(parts[3]), std::int32_t(parse_integer(parts[5]).value_or(0))};
 }
 
+// Any broker may create a topic.
+bool is_the_controllers_to_make(const shm::Op& op) {
+  return op.kind != shm::Op::Kind::kCreate &&
+         (op.path == znode::kProducerIdBlock || op.path.starts_with(znode::kTopics));
+}
+
 }  // namespace
 
 Checker::Checker(Cluster& cluster) : cluster_(cluster) {
@@ -114,10 +120,7 @@ void Checker::check_transaction(const shm::Transaction& transaction) {
           turns_on(znode::parse_config(op.data).value_or(Properties{}), kUncleanKey);
     }
     const auto id = partition_of_state(op.path);
-    // Any broker may create a topic.
-    if (id || op.path == znode::kProducerIdBlock || op.path.starts_with(znode::kTopics)) {
-      if (id || op.kind != shm::Op::Kind::kCreate) check_writer(transaction, op.path);
-    }
+    if (id || is_the_controllers_to_make(op)) check_writer(transaction, op.path);
     if (!id && op.kind == shm::Op::Kind::kSet && op.path.starts_with(znode::kTopics)) {
       note_assignments(op.path.substr(op.path.rfind('/') + 1), op.data);
     }
@@ -158,10 +161,10 @@ void Checker::check_writer(const shm::Transaction& transaction, const std::strin
                             elected_in_[writer], path, epoch));
 }
 
-void Checker::check_acknowledged(const TopicPartition& id, const Testimony& answer, Offset offset,
-                                 const lab::RecordId& record) {
+void Checker::check_told(std::string_view client, const TopicPartition& id, const Testimony& answer,
+                         Offset offset, const lab::RecordId& record) {
   if (PartitionChecker* const checker = find(id))
-    checker->check_told(answer, offset, record, "producer");
+    checker->check_told(answer, offset, record, client);
 }
 
 // The model producer leaves no gap in its sequence.
@@ -172,12 +175,6 @@ void Checker::check_refused(const TopicPartition& id, const Testimony& answer, E
   verdict_.fail("once-in-order",
                 fmt::format("Broker {} refuses an idempotent producer's next batch for {}: {}.",
                             answer.broker, to_string(id), to_string(error)));
-}
-
-void Checker::check_read(const TopicPartition& id, const Testimony& answer, Offset offset,
-                         const lab::RecordId& record) {
-  if (PartitionChecker* const checker = find(id))
-    checker->check_told(answer, offset, record, "reader");
 }
 
 void Checker::note_commit_sent(const std::string& group, const TopicPartition& id, Offset offset) {

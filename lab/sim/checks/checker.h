@@ -15,11 +15,10 @@ class Checker {
 
   void before_disk_loss(BrokerId broker);
 
-  void check_acknowledged(const TopicPartition& id, const Testimony& answer, Offset offset,
-                          const lab::RecordId& record);
+  // A `client` was told that the record is at this offset: in an acknowledgement, or by reading.
+  void check_told(std::string_view client, const TopicPartition& id, const Testimony& answer,
+                  Offset offset, const lab::RecordId& record);
   void check_refused(const TopicPartition& id, const Testimony& answer, Error error);
-  void check_read(const TopicPartition& id, const Testimony& answer, Offset offset,
-                  const lab::RecordId& record);
 
   // A commit that is never answered may take effect at any time.
   void note_commit_sent(const std::string& group, const TopicPartition& id, Offset offset);

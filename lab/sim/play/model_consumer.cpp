@@ -61,7 +61,8 @@ class ModelConsumer::Reader : public PartitionClient {
 
   void take(const Record& record) {
     const auto id = lab::id_of_record(record);
-    run_.checker.check_read(partition_, asked_, record.offset, id.value_or(lab::RecordId{}));
+    run_.checker.check_told("reader", partition_, asked_, record.offset,
+                            id.value_or(lab::RecordId{}));
     run_.ledger.read(run_.now(), partition_.index, record.offset, id);
     ++owner_.records_read_;
     owner_.on_record_(partition_.index, record);

@@ -126,7 +126,7 @@ class ModelProducer::Lane : public PartitionClient {
     for (std::int32_t i = 0; i < in_batch_; ++i, queue_.pop_front()) {
       const Offset offset = answer.base_offset == kNoOffset ? kNoOffset : answer.base_offset + i;
       if (run_.options.acks == wire::kAcksAll)
-        run_.checker.check_acknowledged(partition_, asked_, offset, queue_.front().id);
+        run_.checker.check_told("producer", partition_, asked_, offset, queue_.front().id);
       run_.ledger.acked(run_.now(), queue_.front().id.index, asked_.broker, offset);
       counts_.count_ack(asked_.broker, offset);
     }

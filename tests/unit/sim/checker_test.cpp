@@ -59,11 +59,11 @@ TEST_CASE("The checker names each kind of broken promise", "[sim]") {
     expected = "isr-complete";
   }
   SECTION("an acknowledgement of what is not committed") {
-    checker.check_acknowledged(partition, now, Offset{3}, {1, 3});
+    checker.check_told("producer", partition, now, Offset{3}, {1, 3});
     expected = "nothing-taken-back";
   }
   SECTION("a read of another record than the one committed") {
-    checker.check_read(partition, now, Offset{0}, {7, 7});
+    checker.check_told("reader", partition, now, Offset{0}, {7, 7});
     expected = "nothing-taken-back";
   }
   SECTION("an unbroken sequence is refused") {
