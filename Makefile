@@ -13,7 +13,7 @@
 MAKEFLAGS += $(if $(SANITIZE)$(MUTATED),,-j$(shell nproc)) --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all demo test bench lint tidy clean build-packages test-packages lint-packages FORCE
+.PHONY: all demo test lint tidy clean build-packages test-packages lint-packages FORCE
 
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
@@ -67,9 +67,6 @@ demo: all
 test: all $(BUILD)/bin/unit-tests | test-packages
 	@$(PYTHON) tests/run.py $(BUILD) unit cluster
 
-bench: all $(PAGE_PYTHON)
-	@$(PAGE_PYTHON) tests/bench/run.py $(BUILD) $(BENCH)
-
 clean:
 	rm -rf $(BUILD)
 
@@ -117,7 +114,7 @@ lint: tidy | lint-packages
 	@.ci/lint $(BUILD)
 
 # `make tidy/brokerd/log` checks one folder.
-tidy: $(addprefix tidy/,$(call folders,shm brokerd lab ctl tests) $(wildcard */main.cpp))
+tidy: $(addprefix tidy/,$(call folders,shm brokerd lab ctl tests) $(wildcard */main.cpp tests/*/*/main.cpp))
 tidy/%/main.cpp: FORCE | lint-packages
 	@echo "tidy    $*/main.cpp"
 	@clang-tidy-16 --quiet $*/main.cpp -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
@@ -127,5 +124,5 @@ tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
 	  -fno-caret-diagnostics
 
 include tests/clients/clients.mk tests/page/page.mk tests/fuzz/fuzz.mk
-include tests/mutants/mutants.mk tests/fidelity/fidelity.mk
+include tests/mutants/mutants.mk tests/fidelity/fidelity.mk tests/bench/bench.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "brokerd/base/text.h"
 #include "brokerd/metadata/topic_name.h"
@@ -37,6 +38,9 @@ std::optional<Refusal> apply_edit(const Edit& edit, bool of_topic, Properties& s
     settings.erase(edit.name);
     return std::nullopt;
   }
+  if (raw(edit.operation) < 0 || edit.operation > ConfigOperation::kSubtract) {
+    return Refusal{Error::kUnknownServerError, "There is no such operation."};
+  }
   if (!edit.value) return Refusal{Error::kInvalidRequest, printable(edit.name) + " has no value."};
   const ConfigKey* key = of_topic ? find_topic_key(edit.name) : find_broker_key(edit.name);
   if (!of_topic && key != nullptr && !key->dynamic) {
@@ -51,7 +55,7 @@ std::optional<Refusal> apply_edit(const Edit& edit, bool of_topic, Properties& s
     value = edit_list(settings.emplace(edit.name, key->default_value).first->second, edit);
   }
   const auto problem = (of_topic ? check_topic_setting : check_broker_setting)(edit.name, value);
-  if (problem) return Refusal{Error::kInvalidConfig, *problem};
+  if (problem) return Refusal{of_topic ? Error::kInvalidConfig : Error::kInvalidRequest, *problem};
   settings[edit.name] = value;
   return std::nullopt;
 }
@@ -93,6 +97,11 @@ void change_config(BrokerContext& broker, const ConfigChange& change,
                    const std::function<void(std::optional<Refusal>)>& done) {
   const auto& [type, name, edits] = change.resource;
   if (auto refusal = check_config_resource(broker, type, name)) return done(refusal);
+  std::set<std::string_view> named;
+  for (const Edit& edit : edits) {
+    if (named.insert(edit.name).second) continue;
+    return done(Refusal{Error::kInvalidRequest, printable(edit.name) + " is named twice."});
+  }
 
   const auto on_outcome = [&broker, change, done](const shm::Outcome& outcome) {
     if (outcome.code == shm::Code::kOk) return done(std::nullopt);

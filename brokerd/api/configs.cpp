@@ -26,13 +26,15 @@ std::vector<Setting> settings_of(const Settings& settings, ResourceType type,
                     [](const auto& each) { return each.source != ConfigSource::kDynamicDefault; });
     }
     if (key_name.empty() || values.empty()) continue;
-    Setting& setting =
-        all.emplace_back(Setting{.name = std::string(key_name),
-                                 .value = std::string(values.front().text),
-                                 .read_only = !of_topic && !key.dynamic,
-                                 .is_default = values.front().source == ConfigSource::kDefault,
-                                 .source = values.front().source,
-                                 .type = raw(key.type)});
+    Setting& setting = all.emplace_back(Setting{.name = std::string(key_name),
+                                                .value = std::string(values.front().text),
+                                                .read_only = !of_topic && !key.dynamic,
+                                                .source = values.front().source,
+                                                .type = raw(key.type)});
+    if (key.is_unset_by_default() && values.back().source == ConfigSource::kDefault) {
+      values.pop_back();
+      if (values.empty() && !of_topic) setting.value.reset();
+    }
     for (const auto& [synonym, text, source] : values) {
       setting.synonyms.push_back({std::string(synonym), std::string(text), source});
     }
@@ -105,7 +107,7 @@ void handle_alter_configs(Services services, Call<wire::AlterConfigsRequest>::Po
     ConfigChange& change = changes.emplace_back(
         ConfigChange{{resource.type, resource.name}, true, call->request.validate_only});
     for (const auto& [name, value] : resource.configs) {
-      if (value) change.resource.configs.push_back({name, wire::ConfigOperation::kSet, value});
+      change.resource.configs.push_back({name, wire::ConfigOperation::kSet, value});
     }
   }
   change_configs(services, call, changes);

@@ -20,6 +20,11 @@ Offset read_limit(const FetchCall& call, const Partition& partition) {
   return partition.is_throttled_for(call.request.replica_id) ? log.start() : log.end();
 }
 
+void describe_log(const Log& log, Fetched& result) {
+  result.high_watermark = result.last_stable_offset = log.high_watermark();
+  result.log_start = log.start();
+}
+
 // The partition, if it can be read as asked. Otherwise `result` says why not.
 Partition* find_readable(Services services, const FetchCall& call, const TopicPartition& id,
                          const Asked& asked, Fetched& result) {
@@ -27,6 +32,7 @@ Partition* find_readable(Services services, const FetchCall& call, const TopicPa
     result.error = error;
     return nullptr;
   };
+  if (!is_known(call.request.isolation_level)) return refuse(Error::kUnknownServerError);
   if (services.broker.metadata.find(id) == nullptr) return refuse(Error::kUnknownTopicOrPartition);
   // From version 11 a consumer may read from a follower.
   const auto [partition, error] =
@@ -35,7 +41,8 @@ Partition* find_readable(Services services, const FetchCall& call, const TopicPa
           : services.replicas.find_replica(id, asked.current_leader_epoch);
   if (partition == nullptr) return refuse(error);
   if (is_from_follower(call) && !partition->has_follower(call.request.replica_id)) {
-    return refuse(Error::kUnknownLeaderEpoch);
+    const bool names_epoch = asked.current_leader_epoch != kNoLeaderEpoch;
+    return refuse(names_epoch ? Error::kUnknownLeaderEpoch : Error::kNotLeaderOrFollower);
   }
 
   const Log& log = partition->log();
@@ -44,6 +51,7 @@ Partition* find_readable(Services services, const FetchCall& call, const TopicPa
     const auto here = log.epochs().end_of(asked.last_fetched_epoch, log.end());
     if (!here) return refuse(Error::kOffsetOutOfRange);
     if (has_diverged(*here, asked.last_fetched_epoch, asked.fetch_offset)) {
+      describe_log(log, result);
       result.diverging_epoch = {here->epoch, here->end};
       return nullptr;
     }
@@ -66,7 +74,8 @@ void note_progress(Services services, const FetchCall& call) {
 }
 
 // A new high watermark alone is no reason to answer a follower, so its own trails by one wait.
-bool is_worth_answering(Services services, const FetchCall& call) {
+bool is_worth_answering(Services services, FetchCall& call) {
+  services.replicas.sessions().recall(call.request);
   std::int64_t bytes = 0;
   for (const auto& topic : call.request.topics) {
     for (const Asked& asked : topic.partitions) {
@@ -83,27 +92,35 @@ bool is_worth_answering(Services services, const FetchCall& call) {
     }
   }
   return bytes >= call.request.bytes_min || call.request.wait_max_ms <= 0 ||
-         call.request.topics.empty();
+         (call.request.topics.empty() && call.response.session_id == 0);
 }
 
 void answer(Services services, FetchCall& call) {
   const std::int64_t budget = std::min<std::int64_t>(
       call.request.bytes_max, services.broker.settings.number("fetch.max.bytes"));
   std::int64_t spent = 0;
+  std::vector<TopicPartition> unserved;
+  services.replicas.sessions().recall(call.request);
   for (const auto& topic : call.request.topics) {
     auto& results = call.response.topics.emplace_back(topic.name).partitions;
     for (const Asked& asked : topic.partitions) {
       Fetched& result = results.emplace_back(asked.index);
       Partition* partition =
           find_readable(services, call, {topic.name, asked.index}, asked, result);
+      // Where Kafka gives an empty list, and not a null one.
+      if (partition != nullptr ? call.request.isolation_level == wire::Isolation::kReadCommitted
+                               : result.error == Error::kUnknownTopicOrPartition ||
+                                     result.error == Error::kUnknownServerError) {
+        result.aborted_transactions.emplace();
+      }
       if (partition == nullptr) continue;
       Log& log = partition->log();
-      result.high_watermark = result.last_stable_offset = log.high_watermark();
-      result.log_start = log.start();
+      describe_log(log, result);
       result.records =
           log.read(asked.fetch_offset, read_limit(call, *partition),
                    std::min<std::int64_t>(asked.bytes_max, budget - spent), spent == 0);
       spent += std::ssize(result.records);
+      if (result.records.empty() && asked.fetch_offset < log.end()) unserved.push_back(log.id());
       if (is_from_follower(call)) {
         partition->note_sent_to_follower(std::ssize(result.records));
       } else {
@@ -113,21 +130,43 @@ void answer(Services services, FetchCall& call) {
         result = {asked.index, Error::kKafkaStorageError};
     }
   }
+  services.replicas.sessions().note_answer(call.request, unserved);
   call.reply();
 }
 
-void handle_fetch(Services services, FetchCall::Pointer call) {
-  // No session is ever granted, which tells a client to name all its partitions each time.
-  if (call->request.session_epoch > 0)
-    return call->reply({.error = Error::kFetchSessionIdNotFound});
-  if (is_from_follower(*call)) note_progress(services, *call);
+// Only a live broker gets a session. To anyone else, none means: name all partitions each time.
+Error join_session(Services services, FetchCall& call) {
+  wire::FetchRequest& request = call.request;
+  if (request.session_epoch > 0) {
+    if (const Error error = services.replicas.sessions().update(request); error != Error::kNone)
+      return error;
+  } else if (request.session_epoch == 0 && services.broker.metadata.is_alive(request.replica_id)) {
+    services.replicas.sessions().open(request);
+  } else {
+    request.session_id = 0;
+  }
+  call.response.session_id = request.session_id;
+  return Error::kNone;
+}
+
+std::vector<TopicPartition> partitions_to_watch(const wire::FetchRequest& request) {
+  if (request.session_id != 0) return {FetchSessions::key_of(request.replica_id)};
   std::vector<TopicPartition> watched;
-  for (const auto& topic : call->request.topics) {
+  for (const auto& topic : request.topics) {
     for (const Asked& asked : topic.partitions) watched.push_back({topic.name, asked.index});
   }
+  return watched;
+}
+
+void handle_fetch(Services services, FetchCall::Pointer call) {
+  if (const Error error = join_session(services, *call); error != Error::kNone) {
+    return call->reply({.error = error});
+  }
+  if (!is_known(call->request.isolation_level)) call->response.error = Error::kUnknownServerError;
+  if (is_from_follower(*call)) note_progress(services, *call);
   services.replicas.purgatory().park(
       {[=] { return is_worth_answering(services, *call); }, [=] { answer(services, *call); }},
-      watched, Milliseconds{call->request.wait_max_ms});
+      partitions_to_watch(call->request), Milliseconds{call->request.wait_max_ms});
 }
 
 }  // namespace

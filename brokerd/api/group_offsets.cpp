@@ -70,10 +70,8 @@ wire::OffsetFetchResponse::Partition as_fetched(const CommittedOffsets::value_ty
 // Anyone may ask, member or not. No offset is no error: the consumer goes by auto.offset.reset.
 void handle_offset_fetch(Services services, Call<wire::OffsetFetchRequest>::Pointer call) {
   const auto found = services.groups.find(call->request.group);
-  // Version 1 has no error but those of its partitions.
-  if (found.error != Error::kNone && call->version() >= 2) {
-    return call->reply({.error = found.error});
-  }
+  // Version 1 has no place for this error. As in Kafka, it is then lost, and the reply is empty.
+  if (found.error != Error::kNone) return call->reply({.error = found.error});
   static const CommittedOffsets kNoOffsets;
   const auto& offsets = found.group != nullptr ? found.group->offsets.committed() : kNoOffsets;
   if (!call->request.topics) {
@@ -90,7 +88,7 @@ void handle_offset_fetch(Services services, Call<wire::OffsetFetchRequest>::Poin
     for (const std::int32_t index : topic.partitions) {
       id.index = index;
       if (const auto entry = offsets.find(id); entry == offsets.end()) {
-        results.push_back({.index = index, .error = found.error});
+        results.push_back({.index = index});
       } else if (answered.insert(id).second) {
         results.push_back(as_fetched(*entry));
       }

@@ -15,6 +15,10 @@ namespace {
 using MetadataCall = Call<wire::MetadataRequest>;
 using Described = wire::MetadataResponse::Topic;
 
+// With no authorizer, anyone may do all that can be done. A bit stands for each operation.
+constexpr std::int32_t kAllClusterOperations = 0b1'1111'1010'0000;
+constexpr std::int32_t kAllTopicOperations = 0b1101'1111'1000;
+
 wire::MetadataResponse::Partition describe_partition(const MetadataCache& cache,
                                                      const MetadataCache::Partition& state,
                                                      std::int16_t version) {
@@ -62,8 +66,6 @@ void describe_named_topics(BrokerContext& broker, MetadataCall& call) {
   for (auto [id, name] : *call.request.topics) {
     if (id != Uuid{}) name = cache.name_of(id);
     if (!name) {
-      // Before version 12 there is no way to say "no name".
-      if (call.version() < 12) name = "";
       call.response.topics.push_back({Error::kUnknownTopicId, name, id});
     } else if (!seen.insert(*name).second) {
       continue;
@@ -79,7 +81,19 @@ void describe_named_topics(BrokerContext& broker, MetadataCall& call) {
   }
 }
 
+// Versions 10 and 11 have room for a topic's id, but Kafka does not look topics up by it before 12.
+bool refuse_early_ids(MetadataCall& call) {
+  const auto is_by_id = [](const auto& topic) { return topic.id != Uuid{} || !topic.name; };
+  const auto& asked = call.request.topics;
+  if (call.version() >= 12 || !asked || std::ranges::none_of(*asked, is_by_id)) return false;
+  for (const auto& [id, name] : *asked) {
+    call.response.topics.push_back({Error::kInvalidRequest, name.value_or(""), id});
+  }
+  return true;
+}
+
 void handle_metadata(Services services, MetadataCall::Pointer call) {
+  if (refuse_early_ids(*call)) return call->reply();
   const MetadataCache& cache = services.broker.metadata;
   for (const auto& [id, broker] : cache.brokers()) {
     call->response.brokers.push_back({id, broker.endpoint.host, broker.endpoint.port, broker.rack});
@@ -94,13 +108,21 @@ void handle_metadata(Services services, MetadataCall::Pointer call) {
       call->response.topics.push_back(describe_topic(cache, name, call->version()));
     }
   }
+  if (call->request.include_cluster_operations) {
+    call->response.authorized_operations = kAllClusterOperations;
+  }
+  if (call->request.include_topic_operations) {
+    for (Described& topic : call->response.topics)
+      topic.authorized_operations = kAllTopicOperations;
+  }
   call->reply();
 }
 
 void handle_describe_cluster(Services services, Call<wire::DescribeClusterRequest>::Pointer call) {
   if (call->request.endpoint_type != wire::kBrokerEndpoints) {
+    const bool is_known = call->request.endpoint_type == wire::kControllerEndpoints;
     return call->reply(
-        {.error = Error::kMismatchedEndpointType,
+        {.error = is_known ? Error::kMismatchedEndpointType : Error::kUnsupportedEndpointType,
          .error_message = "This is a broker in ZooKeeper mode, not a KRaft controller."});
   }
   const MetadataCache& cache = services.broker.metadata;
@@ -109,6 +131,9 @@ void handle_describe_cluster(Services services, Call<wire::DescribeClusterReques
   }
   call->response.cluster_id = services.broker.cluster_id;
   call->response.controller = cache.controller();
+  if (call->request.include_cluster_operations) {
+    call->response.authorized_operations = kAllClusterOperations;
+  }
   call->reply();
 }
 

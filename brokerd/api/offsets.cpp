@@ -12,6 +12,7 @@ using ListCall = Call<wire::ListOffsetsRequest>;
 wire::ListOffsetsResponse::Partition list_offset(Services services, const ListCall& call,
                                                  const std::string& topic,
                                                  const wire::ListOffsetsRequest::Partition& asked) {
+  if (!is_known(call.request.isolation_level)) return {asked.index, Error::kUnknownServerError};
   const TopicPartition id{topic, asked.index};
   const auto [partition, error] =
       call.request.replica_id == wire::kDebuggingReplica
@@ -44,10 +45,18 @@ wire::ListOffsetsResponse::Partition list_offset(Services services, const ListCa
 }
 
 void handle_list_offsets(Services services, ListCall::Pointer call) {
+  std::map<std::pair<std::string_view, std::int32_t>, int> mentions;
+  for (const auto& topic : call->request.topics) {
+    for (const auto& asked : topic.partitions) ++mentions[{topic.name, asked.index}];
+  }
   for (const auto& topic : call->request.topics) {
     auto& results = call->response.topics.emplace_back(topic.name).partitions;
     for (const auto& asked : topic.partitions) {
-      results.push_back(list_offset(services, *call, topic.name, asked));
+      if (mentions[{topic.name, asked.index}] > 1) {
+        results.push_back({asked.index, Error::kInvalidRequest});
+      } else {
+        results.push_back(list_offset(services, *call, topic.name, asked));
+      }
     }
   }
   call->reply();

@@ -24,38 +24,55 @@ struct Unreplicated {
   Produced* result;
 };
 
-std::optional<Refusal> check_write(Services services, const ProduceCall& call,
-                                   const TopicPartition& id, Bytes& batch) {
+// What needs no look at the log.
+std::optional<Refusal> check_request(Services services, const ProduceCall& call,
+                                     const TopicPartition& id, const Bytes& batch) {
   const std::int16_t acks = call.request.acks;
   if (services.broker.metadata.find(id) == nullptr) return Refusal{Error::kUnknownTopicOrPartition};
+  if (auto refusal = call.version() >= 3 ? check_framing(batch) : std::nullopt) return refusal;
   const auto header = parse_batch_header(batch.view());
-  if (header && header->compression() == Compression::kZstd && call.version() < 7) {
-    return Refusal{Error::kUnsupportedCompressionType};
+  if (header && header->compression() >= Compression::kZstd && call.version() < 7) {
+    const bool is_known = header->compression() == Compression::kZstd;
+    return Refusal{is_known ? Error::kUnsupportedCompressionType : Error::kUnknownServerError};
   }
   if (acks != 0 && acks != 1 && acks != wire::kAcksAll) return Refusal{Error::kInvalidRequiredAcks};
   if (is_internal_topic(id.topic)) return Refusal{Error::kInvalidTopicException};
   // A produce names no leader epoch, so a leader that does not know it is deposed passes this.
   const auto [leader, error] = services.replicas.find_leader(id);
-  if (leader == nullptr) return Refusal{error};
-  if (acks == wire::kAcksAll && leader->is_under_min_isr()) {
-    return Refusal{Error::kNotEnoughReplicas,
-                   fmt::format("The ISR is {}, and min.insync.replicas is {}.",
-                               to_string(leader->leadership()->isr), leader->policy().min_isr)};
+  return leader == nullptr ? std::optional(Refusal{error}) : std::nullopt;
+}
+
+std::optional<BatchRefusal> check_write(const Partition& leader, const ProduceCall& call,
+                                        Bytes& batch, std::int64_t unix_time_ms) {
+  if (call.request.acks == wire::kAcksAll && leader.is_under_min_isr()) {
+    return BatchRefusal{
+        {Error::kNotEnoughReplicas,
+         fmt::format("The ISR is {}, and min.insync.replicas is {}.",
+                     to_string(leader.leadership()->isr), leader.policy().min_isr)}};
   }
   if (call.version() < 3 && magic_of(batch.view()) < 2) {
     const auto converted = convert_message_set(batch.view());
-    if (!converted) return Refusal{Error::kCorruptMessage};
+    if (!converted) return BatchRefusal{{Error::kCorruptMessage}};
     batch = *converted;
   }
-  return admit_batch(batch, leader->log().config(), services.broker.platform.clock.unix_time_ms());
+  return admit_batch(batch, leader.log().config(), unix_time_ms);
 }
 
-void refuse_write(Metrics& metrics, const Refusal& refusal, Produced& result) {
-  result.error = refusal.error;
+// Returns nothing, as write() then does.
+std::nullopt_t refuse_write(Metrics& metrics, const BatchRefusal& refusal, Offset log_start,
+                            Produced& result) {
+  using enum Error;
+  const Error error = result.error = refusal.error;
   if (!refusal.message.empty()) result.error_message = refusal.message;
-  const bool went_astray = refusal.error == Error::kNotLeaderOrFollower ||
-                           refusal.error == Error::kUnknownTopicOrPartition;
-  if (!went_astray) ++metrics.failed_produce_requests;
+  for (const std::int32_t place : refusal.culprits)
+    result.record_errors.push_back({place, refusal.message});
+  // Kafka tells where the log starts only with the errors that it did not expect.
+  if (error != kMessageTooLarge && error != kRecordListTooLarge && error != kCorruptMessage) {
+    result.log_start = log_start;
+  }
+  if (error != kNotLeaderOrFollower && error != kUnknownTopicOrPartition)
+    ++metrics.failed_produce_requests;
+  return std::nullopt;
 }
 
 // Returns where the batch ends.
@@ -63,11 +80,14 @@ std::optional<Offset> write(Services services, const ProduceCall& call, const To
                             Bytes batch, Produced& result) {
   Metrics& metrics = services.broker.metrics;
   ++metrics.produce_requests;
-  if (const auto refusal = check_write(services, call, id, batch)) {
-    refuse_write(metrics, *refusal, result);
-    return std::nullopt;
+  if (const auto refusal = check_request(services, call, id, batch)) {
+    return refuse_write(metrics, {*refusal}, kNoOffset, result);
   }
   Partition& leader = *services.replicas.find_leader(id).partition;
+  const std::int64_t now_ms = services.broker.platform.clock.unix_time_ms();
+  if (const auto refusal = check_write(leader, call, batch, now_ms)) {
+    return refuse_write(metrics, *refusal, leader.log().start(), result);
+  }
   // A retry is answered as the first try would have been, and so also waits for the replicas.
   const ProducerStates& producers = leader.log().producers();
   const BatchHeader sent = *parse_batch_header(batch.view());
@@ -76,9 +96,7 @@ std::optional<Offset> write(Services services, const ProduceCall& call, const To
     services.broker.platform.journal.warn(fmt::format("Refused a batch of producer {} for {}. {}",
                                                       sent.producer_id, to_string(id),
                                                       refusal->message));
-    refuse_write(metrics, *refusal, result);
-    result.log_start = leader.log().start();
-    return std::nullopt;
+    return refuse_write(metrics, {*refusal}, leader.log().start(), result);
   }
   const BatchHeader header = original ? *original : leader.append(batch);
   if (services.broker.platform.disk.failure()) {
@@ -136,7 +154,12 @@ void handle_produce(Services services, ProduceCall::Pointer call) {
 }
 
 void handle_init_producer_id(Services services, Call<wire::InitProducerIdRequest>::Pointer call) {
-  if (call->request.transactional_id) return call->reply({.error = Error::kUnsupportedVersion});
+  const wire::InitProducerIdRequest& request = call->request;
+  if (request.transactional_id == "" ||
+      (request.producer_id == -1) != (request.producer_epoch == -1)) {
+    return call->reply({.error = Error::kInvalidRequest});
+  }
+  if (request.transactional_id) return call->reply({.error = Error::kUnsupportedVersion});
   services.producer_ids.take([call](std::optional<std::int64_t> id) {
     if (!id) return call->reply({.error = Error::kCoordinatorLoadInProgress});
     call->reply({.producer_id = *id, .producer_epoch = 0});

@@ -14,15 +14,24 @@ typename Request::Response not_controller(const Request& /*request*/) {
   return {.error = Error::kNotController};
 }
 
-// Admin clients look at each partition's error, not at the request's.
-wire::ElectLeadersResponse no_elections(const wire::ElectLeadersRequest& request) {
-  wire::ElectLeadersResponse response;
-  if (!request.topics) return not_controller(request);
+wire::ControlledShutdownResponse controller_moved(const wire::ControlledShutdownRequest&) {
+  return {Error::kStaleControllerEpoch};
+}
+
+wire::ElectLeadersResponse refuse_elections(const wire::ElectLeadersRequest& request, Error error) {
+  wire::ElectLeadersResponse response{.error = error};
+  if (!request.topics) return response;
   for (const auto& topic : *request.topics) {
     auto& results = response.topics.emplace_back(topic.name).partitions;
-    for (const std::int32_t index : topic.partitions)
-      results.push_back({index, Error::kNotController});
+    for (const std::int32_t index : topic.partitions) results.push_back({index, error});
   }
+  return response;
+}
+
+// Admin clients look at each partition's error, not at the request's.
+wire::ElectLeadersResponse no_elections(const wire::ElectLeadersRequest& request) {
+  wire::ElectLeadersResponse response = refuse_elections(request, Error::kNotController);
+  if (request.topics) response.error = Error::kNone;
   return response;
 }
 
@@ -33,10 +42,14 @@ void handle_alter_partition(Services services, Call<wire::AlterPartitionRequest>
 void handle_controlled_shutdown(Services services,
                                 Call<wire::ControlledShutdownRequest>::Pointer call) {
   ask_controller(services, call, call->request.cause.value_or(EventId::kNone), shut_down_broker,
-                 not_controller);
+                 controller_moved);
 }
 
 void handle_elect_leaders(Services services, Call<wire::ElectLeadersRequest>::Pointer call) {
+  const wire::ElectionType type = call->request.type;
+  if (type != wire::ElectionType::kPreferred && type != wire::ElectionType::kUnclean) {
+    return call->reply(refuse_elections(call->request, Error::kUnknownServerError));
+  }
   ask_controller(services, call, call->request.cause.value_or(EventId::kNone), elect_on_request,
                  no_elections);
 }

@@ -60,10 +60,15 @@ void decide_then_await(Services services, std::shared_ptr<Call<Request>> call,
 void handle_create_partitions(Services services, GrowCall::Pointer call) {
   std::vector<std::vector<BrokerList>> plans;
   std::vector<TopicPartition> watched;
+  std::map<std::string, int> mentions;
+  std::erase_if(call->request.topics,
+                [&](const auto& wanted) { return ++mentions[wanted.name] > 1; });
   for (const auto& wanted : call->request.topics) {
     std::vector<BrokerList>& added = plans.emplace_back();
     set_refusal(call->response.topics.emplace_back(wanted.name),
-                plan_growth(services.broker, wanted, watched.size(), added));
+                mentions[wanted.name] > 1
+                    ? Refusal{Error::kInvalidRequest, "The request names this topic twice."}
+                    : plan_growth(services.broker, wanted, watched.size(), added));
     for (auto index = wanted.count - std::ssize(added); index < wanted.count; ++index) {
       watched.push_back({wanted.name, static_cast<std::int32_t>(index)});
     }
@@ -93,6 +98,9 @@ void look_up_doomed(const BrokerContext& broker, wire::DeleteTopicsResponse::Top
     return set_refusal(result,
                        Refusal{version < 3 ? Error::kInvalidRequest : Error::kTopicDeletionDisabled,
                                "delete.topic.enable is false."});
+  }
+  if (result.name && result.id != Uuid{}) {
+    return set_refusal(result, Refusal{Error::kInvalidRequest, "Give a name or an id, not both."});
   }
   if (!result.name) result.name = broker.metadata.name_of(result.id);
   if (!result.name)

@@ -16,7 +16,6 @@ void refuse_topic(Created& result, const Refusal& refusal) {
 }
 
 void describe_plan(const Settings& settings, const TopicPlan& plan, Created& result) {
-  result.id = plan.info.id;
   result.partition_count = static_cast<std::int32_t>(plan.info.partitions.size());
   result.replication_factor = static_cast<std::int16_t>(plan.info.partitions[0].replicas.size());
   for (const ConfigKey& key : config_keys()) {
@@ -60,14 +59,12 @@ void handle_create_topics(Services services, CreateCall::Pointer call) {
   const auto& [topics, timeout_ms, validate_only, cause] = call->request;
   std::map<std::string, int> mentions;
   for (const auto& wanted : topics) ++mentions[wanted.name];
-  call->response.topics.reserve(mentions.size());  // The callbacks point into it.
-  const auto one_done = after_count(mentions.size() + 1, [services, call] {
+  call->response.topics.reserve(topics.size());  // The callbacks point into it.
+  const auto one_done = after_count(topics.size() + 1, [services, call] {
     call->request.validate_only ? call->reply() : await_leaders(services, call);
   });
   std::size_t planned = 0;
   for (const auto& wanted : topics) {
-    const int count = std::exchange(mentions[wanted.name], 0);
-    if (count == 0) continue;
     Created& result = call->response.topics.emplace_back(wanted.name);
     const auto finish = [&result, one_done](const std::optional<Refusal>& refusal) {
       if (refusal) refuse_topic(result, *refusal);
@@ -76,13 +73,14 @@ void handle_create_topics(Services services, CreateCall::Pointer call) {
     TopicPlan plan;
     if (services.candidacy.controller() == nullptr) {
       finish(Refusal{Error::kNotController, "This broker is not the controller."});
-    } else if (count > 1) {
+    } else if (mentions[wanted.name] > 1) {
       finish(Refusal{Error::kInvalidRequest, "The request names this topic twice."});
     } else if (const auto refusal = plan_topic(services.broker, wanted, planned, plan)) {
       finish(refusal);
     } else {
       planned += plan.info.partitions.size();
       describe_plan(services.broker.settings, plan, result);
+      if (!validate_only) result.id = plan.info.id;
       validate_only ? finish(std::nullopt)
                     : create_topic(services.broker, plan, cause.value_or(EventId::kNone), finish);
     }

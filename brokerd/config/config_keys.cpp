@@ -33,6 +33,10 @@ constexpr ConfigKey while_running(ConfigKey key) {
   key.dynamic = true;
   return key;
 }
+constexpr ConfigKey implied(ConfigKey key) {
+  key.implied = true;
+  return key;
+}
 // A broker's default for something that each topic may override.
 constexpr ConfigKey per_topic(std::string_view topic_name, ConfigKey key,
                               std::string_view choices = "") {
@@ -98,14 +102,14 @@ constexpr ConfigKey kConfigKeys[] = {
     per_topic("segment.bytes", int_key("log.segment.bytes", "1073741824", 14)),
     per_topic("index.interval.bytes", int_key("log.index.interval.bytes", "4096", 0)),
     per_topic("flush.messages", long_key("log.flush.interval.messages", kNever, 1)),
-    per_topic("flush.ms", long_key("log.flush.interval.ms", kNever, 0)),
+    per_topic("flush.ms", implied(long_key("log.flush.interval.ms", kNever, 0))),
     per_topic("message.timestamp.type", text_key("log.message.timestamp.type", "CreateTime"),
               "CreateTime,LogAppendTime"),
 
     // Retention and compaction.
     per_topic("cleanup.policy", list_key("log.cleanup.policy", "delete"), "delete,compact"),
-    per_topic("segment.ms", long_key("log.roll.ms", "604800000", 1)),
-    per_topic("retention.ms", long_key("log.retention.ms", "604800000", -1)),
+    per_topic("segment.ms", implied(long_key("log.roll.ms", "604800000", 1))),
+    per_topic("retention.ms", implied(long_key("log.retention.ms", "604800000", -1))),
     per_topic("retention.bytes", long_key("log.retention.bytes", "-1", -1)),
     per_topic("delete.retention.ms", long_key("log.cleaner.delete.retention.ms", "86400000", 0)),
     per_topic("min.compaction.lag.ms", long_key("log.cleaner.min.compaction.lag.ms", "0", 0)),
@@ -114,7 +118,7 @@ constexpr ConfigKey kConfigKeys[] = {
         {.name = "log.cleaner.min.cleanable.ratio", .type = Type::kDouble, .default_value = "0.5"}),
     int_key("log.roll.hours", "168", 1),
     int_key("log.retention.hours", "168", -1),
-    int_key("log.retention.minutes", "10080", -1),
+    implied(int_key("log.retention.minutes", "10080", -1)),
     long_key("log.retention.check.interval.ms", "300000", 1),
     flag_key("log.cleaner.enable", "true"),
     long_key("log.cleaner.backoff.ms", "15000", 1),
@@ -129,7 +133,10 @@ constexpr ConfigKey kConfigKeys[] = {
     int_key("offsets.retention.minutes", "10080", 1),
     long_key("offsets.retention.check.interval.ms", "600000", 1),
     int_key("offsets.topic.num.partitions", "50", 1),
-    int_key("offsets.topic.replication.factor", "3", 1),
+    {.name = "offsets.topic.replication.factor",
+     .type = Type::kShort,
+     .default_value = "3",
+     .min = 1},
     int_key("offsets.topic.segment.bytes", "104857600", 14),
 
     // Not Kafka 3.9.
@@ -158,8 +165,10 @@ std::optional<std::string> expectation_missed(const ConfigKey& key, std::string_
   if (key.type == Type::kBoolean) {
     const std::string word = lower_case(trim(value));
     if (word != "true" && word != "false") return "true or false";
-  } else if (key.type == Type::kInt || key.type == Type::kLong) {
-    const std::int64_t max = key.type == Type::kInt ? INT32_MAX : INT64_MAX;
+  } else if (key.type == Type::kShort || key.type == Type::kInt || key.type == Type::kLong) {
+    const std::int64_t max = key.type == Type::kShort ? INT16_MAX
+                             : key.type == Type::kInt ? INT32_MAX
+                                                      : INT64_MAX;
     const auto number = parse_integer(trim(value));
     if (!number || *number < key.min || *number > max) {
       return fmt::format("a whole number from {} to {}", key.min, max);

@@ -14,6 +14,7 @@ struct ConfigKey {
     kBoolean = 1,
     kString = 2,
     kInt = 3,
+    kShort = 4,
     kLong = 5,
     kDouble = 6,
     kList = 7
@@ -26,6 +27,9 @@ struct ConfigKey {
   std::int64_t min = 0;      // For numbers.
   std::string_view choices;  // For strings and lists, with commas between. Empty allows any.
   bool dynamic = false;      // It can be changed on a running broker.
+  bool implied = false;      // Kafka has no default for it, and `default_value` is what follows.
+
+  [[nodiscard]] bool is_unset_by_default() const { return implied || default_value.empty(); }
 };
 
 [[nodiscard]] std::span<const ConfigKey> config_keys();

@@ -134,8 +134,12 @@ wire::ControlledShutdownResponse shut_down_broker(Decision& decision,
                                                   const wire::ControlledShutdownRequest& request) {
   ClusterState& cluster = decision.cluster;
   const auto registered = cluster.brokers.find(request.broker);
-  if (registered == cluster.brokers.end()) return {Error::kBrokerNotAvailable};
-  if (request.broker_epoch < registered->second.epoch) return {Error::kStaleBrokerEpoch};
+  if (registered == cluster.brokers.end()) {
+    const bool names_epoch =
+        request.broker_epoch != kNoBrokerEpoch;  // Kafka throws looking for it.
+    return {names_epoch ? Error::kUnknownServerError : Error::kBrokerNotAvailable};
+  }
+  if (is_stale(request.broker_epoch, registered->second.epoch)) return {Error::kStaleBrokerEpoch};
   cluster.shutting_down.insert(request.broker);
 
   wire::ControlledShutdownResponse response;

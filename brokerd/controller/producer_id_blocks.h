@@ -10,6 +10,7 @@ inline constexpr std::int32_t kProducerIdsPerBlock = 1000;
 [[nodiscard]] inline wire::AllocateProducerIdsResponse allocate_producer_ids(
     Decision& decision, const wire::AllocateProducerIdsRequest& request) {
   ClusterState& cluster = decision.cluster;
+  if (!cluster.brokers.contains(request.broker)) return {.error = Error::kBrokerIdNotRegistered};
   if (!cluster.is_registered_as(request.broker, request.broker_epoch)) {
     return {.error = Error::kStaleBrokerEpoch};
   }

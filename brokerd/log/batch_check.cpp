@@ -10,15 +10,11 @@
 namespace brokerlab {
 namespace {
 
+constexpr std::size_t kCulpritsMax = 1000;  // Or a small batch could ask for a reply of gigabytes.
+
 std::optional<Refusal> check_envelope(const Bytes& batch, const TopicConfig& config) {
-  if (magic_of(batch.view()) < 2) {
-    return Refusal{Error::kInvalidRecord, "A write needs one record batch, of format 2."};
-  }
+  if (auto refusal = check_framing(batch)) return refusal;
   const auto header = parse_batch_header(batch.view());
-  if (!header) return Refusal{Error::kCorruptMessage, "The batch's header is damaged."};
-  if (header->size != std::ssize(batch)) {
-    return Refusal{Error::kInvalidRecord, "A write holds exactly one whole batch per partition."};
-  }
   if (header->base_offset != Offset{0}) {
     return Refusal{Error::kInvalidRecord, "A producer's batch starts at offset 0."};
   }
@@ -46,38 +42,60 @@ std::optional<Refusal> check_header_fields(const BatchHeader& header) {
   if (header.producer_id > kNoProducerId && header.base_sequence < 0) {
     return Refusal{Error::kInvalidRecord, "A batch with a producer id needs a sequence number."};
   }
-  if ((header.attributes & BatchHeader::kLogAppendTime) != 0) {
-    return Refusal{Error::kInvalidTimestamp, "Only a broker may set LogAppendTime."};
-  }
   return std::nullopt;
+}
+
+// One batch that consumers cannot decode would stop every one of them for good.
+std::optional<BatchRefusal> check_records(const Bytes& batch, const BatchHeader& header,
+                                          const TopicConfig& config, std::int64_t& newest) {
+  RecordReader reader(header, batch.view());
+  if (reader.is_undecodable()) {
+    return BatchRefusal{{Error::kUnknownServerError,
+                         fmt::format("The records cannot be inflated, or are then over {} MiB.",
+                                     kInflatedBytesMax >> 20)}};
+  }
+  const bool sets_append_time = (header.attributes & BatchHeader::kLogAppendTime) != 0;
+  std::vector<std::int32_t> culprits;
+  for (std::int32_t place = 0; const Record* record = reader.next(); ++place) {
+    if (record->offset != Offset{place}) {
+      return BatchRefusal{
+          {Error::kInvalidRecord, "The records are not numbered 0, 1, 2 and so on."}};
+    }
+    const bool is_at_fault = sets_append_time || (config.compacts && !record->key);
+    if (is_at_fault && culprits.size() < kCulpritsMax) culprits.push_back(place);
+    newest = std::max(newest, record->timestamp);
+  }
+  if (!reader.ok()) return BatchRefusal{{Error::kInvalidRecord, "The records are damaged."}};
+  if (culprits.empty()) return std::nullopt;
+  if (sets_append_time) {
+    return BatchRefusal{{Error::kInvalidTimestamp, "Only a broker may set LogAppendTime."},
+                        culprits};
+  }
+  return BatchRefusal{
+      {Error::kInvalidRecord, "The topic is compacted, so every record needs a key."}, culprits};
 }
 
 }  // namespace
 
-std::optional<Refusal> admit_batch(const Bytes& batch, const TopicConfig& config,
-                                   std::int64_t unix_time_ms) {
-  if (auto refusal = check_envelope(batch, config)) return refusal;
-  BatchHeader header = *parse_batch_header(batch.view());
-  if (auto refusal = check_header_fields(header)) return refusal;
+std::optional<Refusal> check_framing(const Bytes& batch) {
+  if (magic_of(batch.view()) < 2) {
+    return Refusal{Error::kInvalidRecord, "A write needs one record batch, of format 2."};
+  }
+  const auto header = parse_batch_header(batch.view());
+  if (!header) return Refusal{Error::kCorruptMessage, "The batch's header is damaged."};
+  if (header->size != std::ssize(batch)) {
+    return Refusal{Error::kInvalidRecord, "A write holds exactly one whole batch per partition."};
+  }
+  return std::nullopt;
+}
 
-  // One batch that consumers cannot decode would stop every one of them for good.
-  RecordReader reader(header, batch.view());
-  Offset expected{0};
+std::optional<BatchRefusal> admit_batch(const Bytes& batch, const TopicConfig& config,
+                                        std::int64_t unix_time_ms) {
+  if (const auto refusal = check_envelope(batch, config)) return BatchRefusal{*refusal};
+  BatchHeader header = *parse_batch_header(batch.view());
+  if (const auto refusal = check_header_fields(header)) return BatchRefusal{*refusal};
   std::int64_t newest = kNoTimestamp;
-  for (; const Record* record = reader.next(); expected = after(expected)) {
-    if (record->offset != expected) {
-      return Refusal{Error::kInvalidRecord, "The records are not numbered 0, 1, 2 and so on."};
-    }
-    if (config.compacts && !record->key) {
-      return Refusal{Error::kInvalidRecord, "The topic is compacted, so every record needs a key."};
-    }
-    newest = std::max(newest, record->timestamp);
-  }
-  if (!reader.ok()) {
-    return Refusal{Error::kInvalidRecord,
-                   fmt::format("The records are damaged, or inflate to more than {} MiB.",
-                               kInflatedBytesMax >> 20)};
-  }
+  if (auto refusal = check_records(batch, header, config, newest)) return refusal;
 
   if (config.log_append_time) {
     header.attributes |= BatchHeader::kLogAppendTime;

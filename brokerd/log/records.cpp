@@ -46,6 +46,7 @@ RecordReader::RecordReader(const BatchHeader& header, std::string_view batch)
       records_left_(header.record_count) {
   if (header.compression() == Compression::kNone) return;
   ok_ = decompress(header.compression(), rest_, inflated_);
+  is_undecodable_ = !ok_;
   rest_ = inflated_;
 }
 

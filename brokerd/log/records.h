@@ -35,6 +35,7 @@ class RecordReader {
 
   // The next record, valid until the next call. Null at the end, or at the first fault.
   [[nodiscard]] const Record* next();
+  [[nodiscard]] bool is_undecodable() const { return is_undecodable_; }  // As its codec says.
   // After the last record: whether the batch held just the records that its header promised.
   [[nodiscard]] bool ok() const { return ok_ && records_left_ == 0 && rest_.empty(); }
 
@@ -47,6 +48,7 @@ class RecordReader {
   std::string_view rest_;
   std::int32_t records_left_;
   bool ok_ = true;
+  bool is_undecodable_ = false;
   Record record_;
 };
 

@@ -24,4 +24,9 @@ struct Assignment {
   bool operator==(const Assignment&) const = default;
 };
 
+// Whether a request is meant for, or comes from, an earlier life of a broker. -1 names no life.
+[[nodiscard]] inline bool is_stale(BrokerEpoch named, BrokerEpoch present) {
+  return named != kNoBrokerEpoch && named < present;
+}
+
 }  // namespace brokerlab

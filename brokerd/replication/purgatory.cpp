@@ -16,6 +16,11 @@ void Purgatory::park(Operation operation, const std::vector<TopicPartition>& wat
 }
 
 void Purgatory::changed(const TopicPartition& partition) {
+  on_change(partition);
+  wake(partition);
+}
+
+void Purgatory::wake(const TopicPartition& partition) {
   const auto waiters = waiters_.find(partition);
   if (waiters == waiters_.end()) return;
   to_recheck_.insert(waiters->second.begin(), waiters->second.end());

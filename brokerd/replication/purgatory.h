@@ -24,7 +24,10 @@ class Purgatory {
   void park(Operation operation, const std::vector<TopicPartition>& watched, Duration timeout);
   // The waiters are checked after the present task, so they never see a change half made.
   void changed(const TopicPartition& partition);
+  void wake(const TopicPartition& partition);  // The same, without `on_change`.
   [[nodiscard]] std::size_t size() const { return parked_.size(); }
+
+  std::function<void(const TopicPartition&)> on_change = [](const TopicPartition&) {};
 
  private:
   using Ticket = std::uint64_t;

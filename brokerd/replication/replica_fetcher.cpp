@@ -5,6 +5,11 @@
 #include "brokerd/replication/divergence.h"
 
 namespace brokerlab {
+namespace {
+
+constexpr std::size_t kSessionPartitionsMin = 32;  // With fewer, a full fetch costs no more.
+
+}  // namespace
 
 ReplicaFetcher::ReplicaFetcher(BrokerInfo leader, BrokerContext& broker, LogManager& logs,
                                Purgatory& purgatory)
@@ -32,10 +37,16 @@ void ReplicaFetcher::add(Partition& partition, const Endpoint& leader_endpoint,
   }
   replicas_[partition.id()] = {.partition = &partition};
   leader_.endpoint = leader_endpoint;
+  session_.reset();
   // The fetch on its way lacks this partition, and the leader may keep it waiting.
   if (client_.busy()) client_.abandon();
   backoff_.reset();
   fetch_after(Duration::zero());
+}
+
+void ReplicaFetcher::remove(const TopicPartition& id) {
+  session_.reset();
+  replicas_.erase(id);
 }
 
 std::int64_t ReplicaFetcher::lag_max() const {
@@ -49,13 +60,20 @@ void ReplicaFetcher::fetch_after(Duration delay) {
 }
 
 void ReplicaFetcher::fetch() {
+  const bool has_session =
+      session_ && session_->id != 0 && broker_.platform.clock.now() < session_->ends_at;
+  has_session ? fetch_in_session() : fetch_all();
+}
+
+void ReplicaFetcher::fetch_all() {
+  session_.reset();
   const Instant now = broker_.platform.clock.now();
   wire::FetchRequest request = blank_request_;
   Duration until_retry = kForever;
   auto at = replicas_.upper_bound(last_served_);
   for (std::size_t left = replicas_.size(); left > 0; --left, ++at) {
     if (at == replicas_.end()) at = replicas_.begin();
-    const auto& [id, replica] = *at;
+    auto& [id, replica] = *at;
     const Instant ready_at =
         std::max(replica.retry_at, replica.partition->throttled_until(replica.lag));
     if (ready_at > now) {
@@ -63,7 +81,8 @@ void ReplicaFetcher::fetch() {
     } else if (replica.out_of_range) {
       return ask_leader_offset(id, wire::kLatestTimestamp);
     } else {
-      wire::topic_entry(request.topics, id.topic).partitions.push_back(ask_for(*replica.partition));
+      replica.asked = ask_for(*replica.partition);
+      wire::topic_entry(request.topics, id.topic).partitions.push_back(replica.asked);
     }
   }
   // A throttle may be raised or lifted meanwhile, and nothing would tell us.
@@ -73,6 +92,25 @@ void ReplicaFetcher::fetch() {
   if (request.topics.empty()) return fetch_after(until_retry);
   request.wait_max_ms = static_cast<std::int32_t>(std::min<std::int64_t>(
       request.wait_max_ms, std::chrono::ceil<Milliseconds>(until_retry).count()));
+  // A session is short, for only a full fetch shows the leader that we keep up with an idle
+  // partition.
+  if (until_retry == kForever && replicas_.size() >= kSessionPartitionsMin) {
+    session_ = {.ends_at = now + Milliseconds{request.wait_max_ms}};
+    request.session_epoch = 0;
+  }
+  client_.call(leader_, request, [this](const auto& response) { on_response(response); });
+}
+
+void ReplicaFetcher::fetch_in_session() {
+  wire::FetchRequest request = blank_request_;
+  request.session_id = session_->id;
+  request.session_epoch = ++session_->epoch;
+  for (Replica* const replica : std::exchange(session_->moved, {})) {
+    const Partition& partition = *replica->partition;
+    if (partition.throttled_until(replica->lag) > broker_.platform.clock.now()) return fetch_all();
+    replica->asked = ask_for(partition);
+    wire::topic_entry(request.topics, partition.id().topic).partitions.push_back(replica->asked);
+  }
   client_.call(leader_, request, [this](const auto& response) { on_response(response); });
 }
 
@@ -88,8 +126,12 @@ wire::FetchRequest::Partition ReplicaFetcher::ask_for(const Partition& partition
 }
 
 void ReplicaFetcher::on_response(const std::optional<wire::FetchResponse>& response) {
-  if (!response || response->error != Error::kNone) return fetch_after(backoff_.next(backoff_max_));
+  if (!response || response->error != Error::kNone) {
+    session_.reset();
+    return fetch_after(backoff_.next(backoff_max_));
+  }
   backoff_.reset();
+  if (session_) session_->id = response->session_id;
   for (const auto& topic : response->topics) {
     for (const Fetched& fetched : topic.partitions) {
       const auto replica = replicas_.find({topic.name, fetched.index});
@@ -102,6 +144,7 @@ void ReplicaFetcher::on_response(const std::optional<wire::FetchResponse>& respo
 
 void ReplicaFetcher::on_fetched(Replica& replica, const Fetched& fetched) {
   Partition& partition = *replica.partition;
+  if (fetched.error != Error::kNone || fetched.diverging_epoch) session_.reset();
   if (fetched.error == Error::kFencedLeaderEpoch) {
     broker_.platform.journal.record(
         {.kind = "follower-fenced",
@@ -141,6 +184,7 @@ void ReplicaFetcher::append(Replica& replica, const Fetched& fetched) {
   log.set_high_watermark(fetched.high_watermark);
   log.raise_start(fetched.log_start);
   if (log.high_watermark() != high_watermark_before) purgatory_.changed(log.id());
+  if (session_ && ask_for(*replica.partition) != replica.asked) session_->moved.push_back(&replica);
 }
 
 void ReplicaFetcher::truncate(Partition& partition, Offset offset, const std::string& reason) {
@@ -164,6 +208,7 @@ void ReplicaFetcher::truncate(Partition& partition, Offset offset, const std::st
 }
 
 void ReplicaFetcher::retry_later(Replica& replica) {
+  session_.reset();
   replica.retry_at = broker_.platform.clock.now() + replica.backoff.next(backoff_max_);
 }
 

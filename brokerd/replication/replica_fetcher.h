@@ -21,7 +21,7 @@ class ReplicaFetcher {
 
   // A partition must be removed before its role changes or it is deleted.
   void add(Partition& partition, const Endpoint& leader_endpoint, bool leader_changed);
-  void remove(const TopicPartition& id) { replicas_.erase(id); }
+  void remove(const TopicPartition& id);
   [[nodiscard]] bool empty() const { return replicas_.empty(); }
   [[nodiscard]] std::int64_t lag_max() const;
 
@@ -33,10 +33,20 @@ class ReplicaFetcher {
     Backoff backoff;
     std::optional<std::int64_t> lag;  // Behind the high watermark, at the last good fetch.
     bool out_of_range = false;
+    wire::FetchRequest::Partition asked;  // As the leader last heard it.
+  };
+  // See fetch_sessions.h. Any trouble with any partition ends it.
+  struct Session {
+    std::int32_t id = 0;  // Until the leader has granted it.
+    std::int32_t epoch = 0;
+    Instant ends_at;
+    std::vector<Replica*> moved;  // Since the last fetch.
   };
 
   void fetch_after(Duration delay);
   void fetch();
+  void fetch_all();
+  void fetch_in_session();
   [[nodiscard]] wire::FetchRequest::Partition ask_for(const Partition& partition) const;
   void on_response(const std::optional<wire::FetchResponse>& response);
   void on_fetched(Replica& replica, const Fetched& fetched);
@@ -58,6 +68,7 @@ class ReplicaFetcher {
   PeerClient client_;
   std::map<TopicPartition, Replica> replicas_;
   TopicPartition last_served_;  // The next request starts after it, so that none is starved.
+  std::optional<Session> session_;
   Backoff backoff_;
   Timer timer_;
 };

@@ -35,7 +35,7 @@ ReplicaManager::ReplicaManager(BrokerContext& broker, LogManager& logs)
 // A controller that was paused or cut off may not know that it has been replaced.
 Error ReplicaManager::check_controller(BrokerId controller, ControllerEpoch epoch,
                                        BrokerEpoch addressee) {
-  if (addressee < broker_.epoch) return Error::kStaleBrokerEpoch;
+  if (is_stale(addressee, broker_.epoch)) return Error::kStaleBrokerEpoch;
   if (epoch < controller_epoch_) {
     broker_.platform.journal.record(
         {.kind = "controller-fenced",
@@ -52,11 +52,12 @@ Error ReplicaManager::check_controller(BrokerId controller, ControllerEpoch epoc
 wire::LeaderAndIsrResponse ReplicaManager::assume_roles(const wire::LeaderAndIsrRequest& request) {
   wire::LeaderAndIsrResponse response{
       check_controller(request.controller, request.controller_epoch, request.broker_epoch)};
-  if (response.error != Error::kNone) return response;
+  const bool obeys = response.error == Error::kNone;
   for (const auto& topic : request.topics) {
     auto& results = response.topics.emplace_back(topic.id).partitions;
     for (const Partition::State& state : topic.partitions) {
-      results.push_back({state.index, assume_role({topic.name, state.index}, topic.id, state)});
+      const TopicPartition id{topic.name, state.index};
+      results.push_back({id.index, obeys ? assume_role(id, topic.id, state) : response.error});
     }
   }
   std::erase_if(fetchers_, [](const auto& entry) { return entry.second.empty(); });

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "brokerd/log/log_manager.h"
+#include "brokerd/replication/fetch_sessions.h"
 #include "brokerd/replication/partition.h"
 #include "brokerd/replication/replica_fetcher.h"
 #include "brokerd/wire/stop_replica.h"
@@ -30,6 +31,7 @@ class ReplicaManager {
   [[nodiscard]] Lookup find_replica(const TopicPartition& id, LeaderEpoch claimed = kNoLeaderEpoch);
   [[nodiscard]] Lookup find_leader(const TopicPartition& id, LeaderEpoch claimed = kNoLeaderEpoch);
   [[nodiscard]] Purgatory& purgatory() { return purgatory_; }
+  [[nodiscard]] FetchSessions& sessions() { return sessions_; }
   [[nodiscard]] LogManager& logs() { return logs_; }
   [[nodiscard]] bool has_log(const TopicPartition& id) { return logs_.find(id) != nullptr; }
 
@@ -52,6 +54,7 @@ class ReplicaManager {
   BrokerContext& broker_;
   LogManager& logs_;
   Purgatory purgatory_;
+  FetchSessions sessions_{purgatory_};
   IsrProposer proposer_;
   Partition::Shared shared_;
   std::map<TopicPartition, Partition> partitions_;  // Those that the controller has spoken of.

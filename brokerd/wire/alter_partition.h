@@ -8,8 +8,8 @@ struct AlterPartitionResponse {
   struct Partition {
     std::int32_t index = 0;
     Error error = Error::kNone;
-    BrokerId leader = kNoBroker;
-    LeaderEpoch leader_epoch = kNoLeaderEpoch;
+    BrokerId leader{0};
+    LeaderEpoch leader_epoch{0};
     BrokerList isr;
     bool recovering = false;
     PartitionEpoch partition_epoch{0};

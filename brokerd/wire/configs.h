@@ -31,7 +31,7 @@ struct DescribeConfigsResponse {
     std::string name;
     std::optional<std::string> value;
     bool read_only = false;
-    bool is_default = false;
+    bool is_default = false;  // Kafka 3.9 never sets it.
     ConfigSource source = ConfigSource::kDefault;
     bool is_sensitive = false;
     std::vector<Synonym> synonyms;

@@ -5,6 +5,7 @@
 namespace brokerlab::wire {
 
 inline constexpr std::int8_t kBrokerEndpoints = 1;
+inline constexpr std::int8_t kControllerEndpoints = 2;
 
 struct DescribeClusterResponse {
   struct Broker {

@@ -74,10 +74,12 @@ constexpr std::pair<Error, std::string_view> kErrorNames[] = {
     {Error::kInvalidRecord, "INVALID_RECORD"},
     {Error::kInvalidUpdateVersion, "INVALID_UPDATE_VERSION"},
     {Error::kUnknownTopicId, "UNKNOWN_TOPIC_ID"},
+    {Error::kBrokerIdNotRegistered, "BROKER_ID_NOT_REGISTERED"},
     {Error::kInconsistentTopicId, "INCONSISTENT_TOPIC_ID"},
     {Error::kInconsistentClusterId, "INCONSISTENT_CLUSTER_ID"},
     {Error::kIneligibleReplica, "INELIGIBLE_REPLICA"},
     {Error::kMismatchedEndpointType, "MISMATCHED_ENDPOINT_TYPE"},
+    {Error::kUnsupportedEndpointType, "UNSUPPORTED_ENDPOINT_TYPE"},
 };
 
 }  // namespace

@@ -76,10 +76,12 @@ enum class Error : std::int16_t {
   kInvalidRecord = 87,
   kInvalidUpdateVersion = 95,
   kUnknownTopicId = 100,
+  kBrokerIdNotRegistered = 102,
   kInconsistentTopicId = 103,
   kInconsistentClusterId = 104,
   kIneligibleReplica = 107,
   kMismatchedEndpointType = 114,
+  kUnsupportedEndpointType = 115,
 };
 
 // Kafka's name, such as "NOT_LEADER_OR_FOLLOWER".

@@ -68,6 +68,7 @@ struct FetchRequest {
     LeaderEpoch last_fetched_epoch = kNoLeaderEpoch;  // Reveals that the logs have diverged.
     Offset log_start = kNoOffset;
     std::int32_t bytes_max = 0;
+    bool operator==(const Partition&) const = default;
     static void describe(auto& wire, auto& self) {
       wire.field(self.index);
       if (wire.version() >= 9) wire.field(self.current_leader_epoch);
@@ -81,9 +82,9 @@ struct FetchRequest {
   std::int32_t wait_max_ms = 0;
   std::int32_t bytes_min = 0;
   std::int32_t bytes_max = INT32_MAX;
-  std::int8_t isolation_level = 0;
+  Isolation isolation_level = Isolation::kReadUncommitted;
   std::int32_t session_id = 0;
-  std::int32_t session_epoch = -1;
+  std::int32_t session_epoch = -1;  // -1 wants no session, and 0 a new one.
   std::vector<Topic<Partition>> topics;
   std::vector<Topic<std::int32_t>> forgotten_topics;
   std::string rack;

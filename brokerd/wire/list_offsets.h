@@ -49,7 +49,7 @@ struct ListOffsetsRequest {
     }
   };
   BrokerId replica_id = kNoBroker;
-  std::int8_t isolation_level = 0;
+  Isolation isolation_level = Isolation::kReadUncommitted;
   std::vector<Topic<Partition>> topics;
   static void describe(auto& wire, auto& self) {
     wire.field(self.replica_id);

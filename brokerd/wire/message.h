@@ -23,6 +23,12 @@ using Cause = std::optional<shm::EventId>;
 
 inline constexpr std::int32_t kOperationsNotAsked = INT32_MIN;
 
+// With no transactions, both levels read the same. Kafka throws at any other.
+enum class Isolation : std::int8_t { kReadUncommitted = 0, kReadCommitted = 1 };
+[[nodiscard]] inline bool is_known(Isolation level) {
+  return level == Isolation::kReadUncommitted || level == Isolation::kReadCommitted;
+}
+
 // Most messages group their partitions by topic in just this way.
 template <class Partition>
 struct Topic {

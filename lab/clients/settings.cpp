@@ -1,4 +1,5 @@
 #include "lab/clients/settings.h"
+#include "brokerd/config/config_keys.h"
 
 #include <algorithm>
 
@@ -15,6 +16,11 @@ std::vector<std::vector<Setting>> fetch_settings(Context& context, const BrokerS
     if (result.error != Error::kNone) {
       throw_refusal("Cannot read the settings of " + in_quotes(result.name), result.error,
                     result.error_message);
+    }
+    for (Setting& setting : result.configs) {
+      // As Kafka does, a broker gives no value for one that is not set. We show what then holds.
+      const ConfigKey* const key = find_broker_key(setting.name);
+      if (!setting.value && key != nullptr) setting.value = key->default_value;
     }
     std::ranges::sort(result.configs, {}, &Setting::name);
     lists.push_back(std::move(result.configs));

@@ -45,9 +45,9 @@ def start_up_ms():
         return now_ms() - began
 
 
-def cpu_seconds(pid):
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+def cpu_seconds(pids):
+    """By each process's own clock, whose id is what clock_getcpuclockid(3) would give."""
+    return sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)
 
 
 def idle_cost():
@@ -58,9 +58,9 @@ def idle_cost():
         lab.ctl("produce ftest --count 1000")
         lab.ctl("settle")
         pids = [broker["pid"] for broker in lab.status()["brokers"]]
-        before = [cpu_seconds(pid) for pid in pids]
+        before = [cpu_seconds([pid]) for pid in pids]
         time.sleep(IDLE_SECONDS)
-        used = [cpu_seconds(pid) - then for pid, then in zip(pids, before, strict=True)]
+        used = [cpu_seconds([pid]) - then for pid, then in zip(pids, before, strict=True)]
         pages = [int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids]
         resident = [count * os.sysconf("SC_PAGESIZE") / 1e6 for count in pages]
         return resident, [100 * seconds / IDLE_SECONDS for seconds in used]

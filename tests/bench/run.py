@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-USUAL = ["basics", "course", "grading", "page"]
-ALL = [*USUAL, "chaos", "long_cut", "steadiness"]
+USUAL = ["versus", "basics", "course", "grading", "page"]
+ALL = [*USUAL, "chaos", "long_cut", "scale", "steadiness"]
 
 
 def main():

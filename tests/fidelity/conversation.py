@@ -75,12 +75,13 @@ class Conversation:
         topic["assignments"] = [{"partitionIndex": 0, "brokerIds": replicas}]
         topic["configs"] = [{"name": k.replace("_", "."), "value": v} for k, v in settings.items()]
         self.prepare("CreateTopics", 1, {"topics": [topic], "validateOnly": False} | TIMEOUT)
+        self.until(lambda: not self.describe(name, to=2)["errorCode"])
         return name
 
-    def describe(self, topic):
+    def describe(self, topic, to=1):
         request = {"topics": [{"name": topic, "topicId": "A" * 22}]}
         request |= {"allowAutoTopicCreation": False, "includeTopicAuthorizedOperations": False}
-        return self.send("Metadata", 12, request)["topics"][0]
+        return self.send("Metadata", 12, request, to)["topics"][0]
 
     def advertised(self):
         listed = self.send("ApiVersions", 0, {})["apiKeys"]

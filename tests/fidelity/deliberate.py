@@ -12,4 +12,81 @@ class Deliberate(NamedTuple):
     reason: str
 
 
-DELIBERATE = []
+# Where a lesson can rightly end in two ways, on either system.
+RACES = [
+    Deliberate(
+        r"^quorum: line \d+: epoch:\S+ is [12] here, and [12] on Kafka",
+        "In `quorum`, the leader epoch rises by one or by two",
+        "Two brokers are killed together. It depends on whether the controller sees their sessions "
+        "end in one look or in two.",
+    )
+]
+
+DELIBERATE = [
+    Deliberate(
+        r"[eE]rrorMessage is ",
+        "The sentence that goes with an error code",
+        "It is for people. Ours are our own, and name the cause and the next step.",
+    ),
+    Deliberate(
+        r"^ApiVersions .*: (apiKeys\[\d+\]\.(\w+ is '.absent.' here|m..Version)|finalizedFeat)",
+        "Fewer APIs and versions, and no feature levels",
+        "Clients choose from what is advertised. See [clients.md](clients.md).",
+    ),
+    Deliberate(
+        r"^(FindCoordinator \d transaction|InitProducerId \d transactional): errorCode",
+        "A transactional client gets an error that it does not retry",
+        "There are no transactions, and it should say so at once.",
+    ),
+    Deliberate(
+        r"^Fetch \d+ new session: sessionId is 0 here",
+        "Only brokers get fetch sessions",
+        "The protocol allows that, and a client's fetch then says all that it wants.",
+    ),
+    Deliberate(
+        r"^Fetch \d+ unknown isolation level: \S+records is \[\] here, and None",
+        "A fetch's records are empty where Kafka's are null",
+        "Some clients take null records for an error of their own.",
+    ),
+    Deliberate(
+        r"configs\[[^]]+\]\.(name|value|readOnly|is\w+|config\w+|documentation) is '.absent.' here"
+        r"|configs\[(compression|file|local|max.compaction|message|preallocate|remote|segment.[ij])"
+        r"[^]]*\]\.synonyms.* is '.absent.' here"
+        r"|^DescribeConfigs \d of a broker: \S+synonyms is '.absent.' here",
+        "Settings that have no effect here are not listed",
+        "A listed setting is one that works. See [settings.md](settings.md).",
+    ),
+    Deliberate(
+        r"configs\[(lab\.|\w+.replication.throttled.rate|producer.id.expiration.check)"
+        r".* and '.absent.' on Kafka",
+        "A broker also lists the `lab.` settings, and three that Kafka has but hides",
+        "As above.",
+    ),
+    Deliberate(
+        r"configs\[((advertised.)?listeners|log.dirs?|zookeeper.connect)\]\.(value|configSource)",
+        "A broker's addresses and folders",
+        "The two clusters are in different places, and a lab has no default folder.",
+    ),
+    Deliberate(
+        r"configs\[((advertised.)?listeners|auto.leader.rebalance.enable|log.cleaner.backoff.ms"
+        r"|producer.id.expiration.ms)\]\.readOnly",
+        "`auto.leader.rebalance.enable` can change while a broker runs. Listeners, "
+        "`log.cleaner.backoff.ms` and `producer.id.expiration.ms` cannot.",
+        "The first is for demonstrations. No lesson needs the others.",
+    ),
+    Deliberate(
+        r"AlterConfigs \d of a broker, unknown setting: \S+errorCode is 42 here, and 0",
+        "A broker setting with an unknown name is refused",
+        "Kafka stores it for plug-ins. Here there are none, so it is a typing error.",
+    ),
+    Deliberate(
+        r"^CreateTopics \d placed nowhere",
+        "A partition with no replicas is refused",
+        "Kafka creates the topic and times out. It can never have a leader.",
+    ),
+    Deliberate(
+        r"^Produce \d gap in offsets",
+        "A batch whose records are not numbered 0, 1, 2 is refused",
+        "Kafka stores it, and two records then have the same offset. No client sends one.",
+    ),
+]

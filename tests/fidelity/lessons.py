@@ -6,11 +6,12 @@ import subprocess
 from dataclasses import dataclass, field
 
 from systems import OURS, THEIRS, Result, ctl_run  # isort: skip
+from deliberate import RACES
 from harness import course
 from test_lessons import offered_variants, source
 
 LESSON_SECONDS_MAX = 900
-REPLAYS_MAX = 12
+REPLAYS_MAX = 24
 ERROR_NAME = re.compile(r"\b(?:[A-Z]+_[A-Z_]+|NodeExists)\b")
 OBSTACLE = re.compile(r"(`.*`) cannot be used with --kafka: (.*)\.")
 PROSE = re.compile(r"^(say|production|kraft|next|kafka|#).*", re.MULTILINE)
@@ -25,6 +26,7 @@ class Verdict:
     last: dict = field(default_factory=dict)  # What both saw at the last check.
     errors: list = field(default_factory=list)
     differences: list = field(default_factory=list)
+    raced: bool = False
 
 
 def plays():
@@ -56,8 +58,9 @@ def play(system, name):
     return {"checks": checks, "failure": failure}
 
 
-def controllers(run):
-    return [check["facts"]["controller"] for check in run["checks"]]
+def luck(run):
+    """Who becomes the controller is a race on both, and a coordinator is placed at random."""
+    return [(check["facts"]["controller"], check["facts"]["live"]) for check in run["checks"]]
 
 
 def comparable(fact, value):
@@ -65,7 +68,7 @@ def comparable(fact, value):
     return sorted(value) if fact.startswith("isr:") and value else value
 
 
-def differences(ours, theirs):
+def all_differences(ours, theirs):
     for system, run in (OURS, ours), (THEIRS, theirs):
         if run["failure"]:
             yield f"on {system}: {run['failure']}"
@@ -74,6 +77,14 @@ def differences(ours, theirs):
             here, there = (comparable(fact, each["facts"].get(fact)) for each in (mine, other))
             if here != there:
                 yield f"line {mine['line']}: {fact} is {here} here, and {there} on Kafka"
+
+
+def is_race(name, difference):
+    return any(re.search(race.pattern, f"{name}: {difference}") for race in RACES)
+
+
+def differences(name, ours, theirs):
+    return [each for each in all_differences(ours, theirs) if not is_race(name, each)]
 
 
 def stored_play(system, name, is_good):
@@ -89,11 +100,10 @@ def play_on_kafka(name):
 def compare(name, theirs):
     if "obstacle" in theirs:
         return Verdict(name, theirs["obstacle"])
-    # Who becomes the controller is a race on both, and later epochs depend on the winner. That
-    # alone is a reason to play ours again.
+    # All that follows depends on the luck. That alone is a reason to play ours again.
     for _ in range(REPLAYS_MAX):
-        ours = stored_play(OURS, name, lambda run: not any(differences(run, theirs)))
-        if ours["failure"] or theirs["failure"] or controllers(ours) == controllers(theirs):
+        ours = stored_play(OURS, name, lambda run: not differences(name, run, theirs))
+        if ours["failure"] or theirs["failure"] or luck(ours) == luck(theirs):
             break
     facts = [check["facts"] for check in theirs["checks"]]
     return Verdict(
@@ -102,5 +112,6 @@ def compare(name, theirs):
         values=sum(map(len, facts)),
         last=facts[-1] if facts else {},
         errors=sorted({error for each in facts for error in each.get("errors", [])}),
-        differences=list(differences(ours, theirs)),
+        differences=differences(name, ours, theirs),
+        raced=any(is_race(name, each) for each in all_differences(ours, theirs)),
     )

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from systems import TESTS  # isort: skip
 import lessons
 import replies
-from deliberate import DELIBERATE
+from deliberate import DELIBERATE, RACES
 
 PAGE = TESTS.parent / "docs/fidelity.md"
 
@@ -23,6 +23,7 @@ def table(*rows):
 def lesson_row(verdict):
     lost = sum(n for fact, n in verdict.last.items() if fact.startswith("lost:") and n != "unknown")
     outcome = "**differs**" if verdict.differences else "same"
+    outcome += ", but for a race" if verdict.raced else ""
     errors = ", ".join(verdict.errors)
     return f"`{verdict.name}`", verdict.checks, verdict.values, errors, lost, outcome
 
@@ -30,6 +31,7 @@ def lesson_row(verdict):
 def lesson_tables(verdicts):
     heading = "Lesson", "Checks", "Values", "Clients' errors", "Lost in the end", "Outcome"
     yield "lessons", table(heading, *(lesson_row(x) for x in verdicts if not x.obstacle))
+    yield "races", table(("Race", "Reason"), *((x.difference, x.reason) for x in RACES))
     left_out = [(f"`{x.name}`", x.obstacle) for x in verdicts if x.obstacle and " " not in x.name]
     yield "left out", table(("Lesson", "What stands in the way"), *left_out)
 

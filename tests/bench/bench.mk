@@ -1,0 +1,17 @@
+# The benchmarks. Included by the Makefile, after fidelity.mk.
+
+.PHONY: bench bench-packages
+
+# Only `versus`, which is one of the usual ones, needs Kafka, and only `page` a browser.
+runs = $(if $(BENCH),$(filter $(1),$(BENCH)),$(1))
+BENCH_PYTHON := $(if $(call runs,page),$(PAGE_PYTHON),$(PYTHON))
+
+bench: all $(BUILD)/bin/pump $(BENCH_PYTHON) $(if $(call runs,versus),$(REAL_KAFKA)/libs) | bench-packages
+	@BROKERLAB_KAFKA=$(REAL_KAFKA) $(BENCH_PYTHON) -B tests/bench/run.py $(BUILD) $(BENCH)
+
+bench-packages: test-packages
+	@.make/require-packages python3-kazoo
+
+$(BUILD)/bin/pump: $(BUILD)/obj/tests/bench/pump/main.o
+$(BUILD)/bin/pump: LIBS = -lrdkafka
+$(BUILD)/obj/tests/bench/pump/main.o: OPTIMIZE = -O2

@@ -1,0 +1,132 @@
+"""Brokerlab and real Kafka behind one interface: three brokers with Kafka's default settings."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from basics import lab_clock_origin, now_ms, time_of  # isort: skip
+from harness import Lab, free_port, wait_for
+from kazoo.client import KazooClient
+
+BROKERS = 1, 2, 3
+SETTINGS = {
+    "zookeeper.session.timeout.ms": 6000,  # The least that a default ZooKeeper grants.
+    "auto.leader.rebalance.enable": "false",
+    "auto.create.topics.enable": "false",
+    "log.segment.bytes": 1 << 30,  # As in Kafka, where a lab has less. Both sync when one is full.
+    "log.retention.bytes": -1,
+}
+# As kafka-server-start.sh and zookeeper-server-start.sh have it.
+JVM = "java -server -XX:+UseG1GC -XX:MaxGCPauseMillis=20 -XX:InitiatingHeapOccupancyPercent=35"
+JVM += " -XX:+ExplicitGCInvokesConcurrent -XX:MaxInlineLevel=15"
+BROKER_HEAP, ZOOKEEPER_HEAP = "1G", "512M"
+
+
+def memory_mb(pids):
+    """Proportional set size: a page that several processes share counts once."""
+    rollups = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+    return sum(int(text.split("\nPss:")[1].split()[0]) for text in rollups) * 1024 / 1e6
+
+
+class Cluster:
+    """`ports` are by broker."""
+
+    def bootstrap(self):
+        return ",".join(f"127.0.0.1:{port}" for port in self.ports.values())
+
+    def log_bytes(self, broker, topic):
+        return sum(path.stat().st_size for path in self.data(broker).glob(f"{topic}-*/*.log"))
+
+
+class Brokerlab(Cluster):
+    def __init__(self, folder):
+        self.lab = Lab(folder)
+        words = [f"--set={key}={value}" for key, value in SETTINGS.items()]
+        addresses = self.lab.json("up --ports auto --timing kafka", *words)["bootstrap"].split(",")
+        self.ports = {n: int(addresses[n - 1].split(":")[1]) for n in BROKERS}
+        self.clock_origin = None
+
+    @property
+    def pids(self):
+        return [each["pid"] for each in self.lab.status()["brokers"]]
+
+    def data(self, broker):
+        return self.lab.folder / f"broker-{broker}/data"
+
+    def kill(self, broker):
+        """Returns a function that, afterwards, tells when its session ended."""
+        if self.clock_origin is None:
+            self.clock_origin = lab_clock_origin(self.lab)
+            self.lab.ctl("topic delete clock")
+        self.lab.ctl(f"kill {broker}")
+        return lambda: self.clock_origin + time_of(self.lab, "session-expired")
+
+    def wipe(self, broker):
+        self.lab.ctl(f"stop {broker}")
+        self.lab.ctl(f"wipe {broker}")
+
+    def start(self, broker):
+        self.lab.spawn(self.lab.command(f"start {broker}"))
+
+    def close(self):
+        self.lab.clear_away()
+
+
+class Kafka(Cluster):
+    def __init__(self, folder):
+        self.folder, self.processes, self.zookeeper = Path(folder), {}, None
+        self.folder.mkdir()
+        self.zookeeper_port = free_port()
+        self.ports = {broker: free_port() for broker in BROKERS}
+        settings = {"dataDir": self.folder / "zookeeper", "admin.enableServer": "false"}
+        settings |= {"clientPort": self.zookeeper_port, "clientPortAddress": "127.0.0.1"}
+        self.launch(0, "org.apache.zookeeper.server.ZooKeeperServerMain", ZOOKEEPER_HEAP, settings)
+        for broker in BROKERS:
+            self.start(broker)
+
+    def launch(self, number, main_class, heap, settings):
+        path = self.folder / f"{number}.properties"
+        path.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        jars = f"{os.environ['BROKERLAB_KAFKA']}/libs/*"
+        command = [*JVM.split(), f"-Xms{heap}", f"-Xmx{heap}", "-cp", jars, main_class, path]
+        with open(self.folder / f"{number}.out", "a") as log:
+            self.processes[number] = subprocess.Popen(command, stdout=log, stderr=log)
+
+    @property
+    def pids(self):
+        return [process.pid for process in self.processes.values()]
+
+    def data(self, broker):
+        return self.folder / f"broker-{broker}"
+
+    def kill(self, broker):
+        if self.zookeeper is None:
+            self.zookeeper = KazooClient(f"127.0.0.1:{self.zookeeper_port}")
+            self.zookeeper.start()
+        ended = []
+        assert self.zookeeper.exists(f"/brokers/ids/{broker}", lambda _: ended.append(now_ms()))
+        self.processes[broker].kill()
+        self.processes[broker].wait()
+        return lambda: wait_for(lambda: ended, "the session to end")[0]
+
+    def wipe(self, broker):
+        self.processes[broker].terminate()
+        self.processes[broker].wait()
+        shutil.rmtree(self.data(broker))
+
+    def start(self, broker):
+        settings = SETTINGS | {"broker.id": broker, "log.dirs": self.data(broker)}
+        settings["listeners"] = f"PLAINTEXT://127.0.0.1:{self.ports[broker]}"
+        settings["zookeeper.connect"] = f"127.0.0.1:{self.zookeeper_port}"
+        settings["zookeeper.connection.timeout.ms"] = 60_000
+        settings["log.segment.delete.delay.ms"] = 0  # Or old runs' files would fill the page cache.
+        self.launch(broker, "kafka.Kafka", BROKER_HEAP, settings)
+
+    def close(self):
+        if self.zookeeper:
+            self.zookeeper.stop()
+        for process in self.processes.values():
+            process.kill()
+            process.wait()
+        shutil.rmtree(self.folder)
