@@ -96,7 +96,11 @@ std::optional<Refusal> check_config_resource(const BrokerContext& broker, Resour
 void change_config(BrokerContext& broker, const ConfigChange& change,
                    const std::function<void(std::optional<Refusal>)>& done) {
   const auto& [type, name, edits] = change.resource;
-  if (auto refusal = check_config_resource(broker, type, name)) return done(refusal);
+  if (auto refusal = check_config_resource(broker, type, name)) {
+    // Here Kafka only looks the name up.
+    if (type == ResourceType::kTopic) refusal->error = Error::kUnknownTopicOrPartition;
+    return done(refusal);
+  }
   std::set<std::string_view> named;
   for (const Edit& edit : edits) {
     if (named.insert(edit.name).second) continue;

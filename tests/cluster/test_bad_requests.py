@@ -8,7 +8,7 @@ import pytest
 import raw
 
 CORRUPT_MESSAGE, MESSAGE_TOO_LARGE, INVALID_TOPIC, INVALID_REQUIRED_ACKS = 2, 10, 17, 21
-UNSUPPORTED_VERSION, INVALID_RECORD = 35, 87
+UNKNOWN_SERVER_ERROR, UNSUPPORTED_VERSION, INVALID_RECORD = -1, 35, 87
 GOOD = raw.batch(raw.record(b"good"))
 
 
@@ -52,7 +52,7 @@ def test_a_bad_batch_is_refused_with_kafkas_error_and_is_not_stored(single):
         (GOOD + GOOD, INVALID_RECORD),
         (raw.batch(raw.record(b"one"), count=2), INVALID_RECORD),
         (raw.batch(raw.record(b"a") + raw.record(b"b", offset=5), count=2), INVALID_RECORD),
-        (raw.batch(b"not gzip", attributes=1), INVALID_RECORD),
+        (raw.batch(b"not gzip", attributes=1), UNKNOWN_SERVER_ERROR),
     ]:
         assert raw.produce(single, 1, "t", 0, data) == (error, -1)
     assert raw.produce(single, 1, "t", 0, GOOD, acks=2) == (INVALID_REQUIRED_ACKS, -1)

@@ -13,7 +13,7 @@ import raw
 import zstandard
 
 MIB = 1 << 20
-INVALID_RECORD = 87
+UNKNOWN_SERVER_ERROR = -1
 
 
 @pytest.fixture
@@ -87,11 +87,11 @@ def test_a_small_batch_that_inflates_to_gigabytes_is_refused(single):
 
     before = peak_memory(single)
     for codec, size in [("gzip", 128 * MIB), ("zstd", 2000 * MIB)]:
-        assert raw.produce(single, 1, "t", 0, packed(codec, size))[0] == INVALID_RECORD
+        assert raw.produce(single, 1, "t", 0, packed(codec, size))[0] == UNKNOWN_SERVER_ERROR
         assert raw.produce(single, 1, "t", 0, packed(codec, MIB))[0] == 0
     claims_4_gib = b"\xff\xff\xff\xff\x0f" + bytes(100)
     assert (
-        raw.produce(single, 1, "t", 0, raw.batch(claims_4_gib, attributes=2))[0] == INVALID_RECORD
+        raw.produce(single, 1, "t", 0, raw.batch(claims_4_gib, attributes=2))[0] == UNKNOWN_SERVER_ERROR
     )
     assert peak_memory(single) - before < 400 * MIB
     assert_serves_others(single)

@@ -122,3 +122,25 @@ def test_what_needs_processes_says_so(tmp_path):
 def test_every_planted_bug_still_fits_the_source():
     for name, bug in runpy.run_path(ROOT / "tests/mutants/bugs.py")["BUGS"].items():
         assert (ROOT / bug.path).read_text().count(bug.sound) == 1, name
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_followers_of_enough_partitions_for_fetch_sessions_keep_every_invariant(tmp_path, seed):
+    story = """up --timing fast --set replica.fetch.response.max.bytes=500
+        topic create t --partitions 120 --config min.insync.replicas=2
+        load start t --rate 400
+        wait 2lag
+        cut 2 3
+        wait 2lag
+        heal
+        pause 1
+        wait 2session
+        resume 1
+        kill 3
+        start 3
+        settle
+        load stop
+        expect lost:t == 0"""
+    before_faults = play(tmp_path, story.split("cut")[0] + "events --json", "--sim", "--seed", seed)
+    assert "became-leader" in before_faults.stdout and "isr-shrink" not in before_faults.stdout
+    play(tmp_path, story, "--sim", "--seed", seed)

@@ -81,7 +81,7 @@ def main(only):
         sys.exit(__doc__)
     tallies, faults = compare_replies() if "replies" in only or not only else ({}, [])
     # One Kafka at a time. Ours mostly waits, so it is played beside the next.
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(4) as pool:
         started = [
             pool.submit(compare_lesson, name, lessons.play_on_kafka(name))
             for name in plays

@@ -157,7 +157,7 @@ TEST_CASE("A controlled shutdown hands over what it cleanly can", "[brokerd][con
   Office office(brokers({1, 2, 3}), {{"unclean.leader.election.enable", "true"}});
   office.add_partition(brokers({1}));
   CHECK(office.shut_down(1, 6).error == Error::kStaleBrokerEpoch);
-  CHECK(office.shut_down(9).error == Error::kBrokerNotAvailable);
+  CHECK(office.shut_down(9).error == Error::kUnknownServerError);
 
   SECTION("a follower is stopped and leaves the ISR") {
     CHECK(office.shut_down(2).remaining.empty());

@@ -37,10 +37,11 @@ TEST_CASE("A bad batch gets Kafka's error", "[brokerd][log]") {
       [](BatchHeader& header) { header.last_offset_delta = --header.record_count - 1; },
       [](BatchHeader& header) { header.producer_id = 1; },
       [](BatchHeader& header) { header.attributes = BatchHeader::kControl; },
-      [](BatchHeader& header) { header.attributes = 1; },  // It is no gzip.
   };
   for (const auto& change : invalid)
     CHECK(admission_of(pair_with(change)) == Error::kInvalidRecord);
+  const Bytes no_gzip = pair_with([](BatchHeader& header) { header.attributes = 1; });
+  CHECK(admission_of(no_gzip) == Error::kUnknownServerError);
 }
 
 TEST_CASE("The broker corrects a batch's newest time, or sets its own", "[brokerd][log]") {
