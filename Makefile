@@ -8,6 +8,9 @@
 # make fuzz          fuzz each parser for FUZZ_SECONDS, or with FUZZ=NAME one of them
 # make fidelity      fetch Kafka, and compare lessons and replies with it; `make kafka` only fetches
 # make bench         build, then run the benchmarks, or with BENCH=NAME one of them
+# make install       put the programs and the manual below PREFIX; `make uninstall` removes them
+# make deb           build a Debian package; `make portable` a tarball that needs nothing
+# make test-install  try each way of installing in a minimal Debian, as root
 # make lint          check format, static analysis and the direction of includes
 
 MAKEFLAGS += $(if $(SANITIZE)$(MUTATED),,-j$(shell nproc)) --no-builtin-rules --no-print-directory
@@ -25,7 +28,7 @@ BUILD_PACKAGES := g++ libboost-dev libuv1-dev libcli11-dev libfmt-dev nlohmann-j
   libedit-dev pkgconf kcat
 TEST_PACKAGES := catch2 librapidcheck-dev python3-pytest python3-pytest-xdist nftables iproute2 \
   python3-confluent-kafka python3-kafka python3-snappy python3-lz4 python3-zstandard \
-  python3-prometheus-client
+  python3-prometheus-client man-db zsh
 # The package $(2), unless the program $(1) is on the PATH from wherever.
 unless_found = $(if $(shell command -v $(1)),,$(2))
 NODE_PACKAGES = $(call unless_found,node,nodejs) $(call unless_found,npm,npm)
@@ -38,6 +41,9 @@ OPTIMIZE = -O2
 $(BUILD)/obj/lab% $(BUILD)/obj/ctl%: OPTIMIZE = -O1
 $(BUILD)/obj/lab/sim.unit.o $(BUILD)/obj/lab/sim/checks.unit.o: OPTIMIZE = -O2
 $(BUILD)/obj/tests%: OPTIMIZE = -O0
+# Version 2 is only a header, and version 3 a library.
+catch2 = $(shell pkg-config --silence-errors $(1) catch2)
+$(BUILD)/obj/tests%: DEFINES = $(call catch2,--cflags)
 # Its header must be told what its library was built with.
 $(BUILD)/obj/lab/http.unit.o tidy/lab/http: DEFINES = $(shell pkg-config --cflags cpp-httplib)
 BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd
@@ -74,7 +80,7 @@ $(BUILD)/bin/brokerd: $(BUILD)/obj/brokerd/main.o $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: LIBS = $(LAB_LIBS)
-$(BUILD)/bin/unit-tests: LIBS = $(LAB_LIBS) -lrapidcheck
+$(BUILD)/bin/unit-tests: LIBS = $(LAB_LIBS) -lrapidcheck $(call catch2,--libs)
 $(BUILD)/bin/%:
 	@echo "link    $@"
 	@mkdir -p $(@D)
@@ -124,5 +130,5 @@ tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
 	  -fno-caret-diagnostics
 
 include tests/clients/clients.mk tests/page/page.mk tests/fuzz/fuzz.mk
-include tests/mutants/mutants.mk tests/fidelity/fidelity.mk tests/bench/bench.mk
+include tests/mutants/mutants.mk tests/fidelity/fidelity.mk tests/bench/bench.mk .make/install.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/version.h"
 #include "brokerd/io/broker_journal.h"
 #include "brokerd/io/broker_process.h"
 #include "brokerd/io/config_file.h"
@@ -19,6 +20,7 @@ namespace {
 using namespace brokerlab;
 
 constexpr const char* kUsage = R"(Usage: brokerd FILE [--override KEY=VALUE]...
+Example: brokerd server.properties --override broker.id=2
 
 Runs one broker until SIGTERM or Ctrl-C. `ctl up` does this for you. FILE is a server.properties:
 
@@ -60,6 +62,10 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (arguments.size() == 1 && (arguments[0] == "--help" || arguments[0] == "-h")) {
     std::fputs(kUsage, stdout);
+    return 0;
+  }
+  if (arguments.size() == 1 && arguments[0] == "--version") {
+    std::printf("brokerd (Brokerlab) %s\n", kVersion);
     return 0;
   }
   bool well_formed = arguments.size() % 2 == 1 && !arguments[0].starts_with('-');

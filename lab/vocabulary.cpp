@@ -13,6 +13,7 @@
 #include "lab/facts/cluster_facts.h"
 #include "lab/grade/commands.h"
 #include "lab/groups/commands.h"
+#include "lab/host/commands.h"
 #include "lab/page/commands.h"
 #include "lab/script/run.h"
 #include "lab/shell/shell.h"
@@ -58,6 +59,7 @@ const std::vector<CommandGroup>& command_groups() {
                                          course_commands(),
                                          {drill_command(), grade_command(), examiner_command()}})},
       {"Searching for trouble", joined({{sim::sim_command()}, sim::glitch_commands()})},
+      {"This machine", host_commands()},
   });
   return groups;
 }

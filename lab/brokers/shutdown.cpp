@@ -6,6 +6,7 @@
 #include "lab/brokers/faults.h"
 #include "lab/cluster/background.h"
 #include "lab/cluster/lock.h"
+#include "lab/host/known_labs.h"
 #include "shm/board.h"
 
 namespace brokerlab::lab {
@@ -73,6 +74,7 @@ void purge(Context& context) {
   end_processes(processes.others, SIGKILL, {});
   context.close_lab();
   delete_lab(context.folder);
+  forget_lab(context.folder);
 }
 
 }  // namespace brokerlab::lab

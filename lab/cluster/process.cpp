@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -183,14 +184,48 @@ std::optional<Process> find_process(std::int32_t pid, const std::string& program
                                     const std::string& folder) {
   auto process = identify(pid);
   if (!process || !program_of(std::to_string(pid)).ends_with("/" + program)) return std::nullopt;
-  const std::string maps = read_file(fmt::format("/proc/{}/maps", pid)).value_or("");
-  if (maps.find(" " + folder + "/") == std::string::npos) return std::nullopt;
+  const auto is_inside = [&](const std::string& path) { return path.starts_with(folder + "/"); };
+  if (std::ranges::none_of(files_mapped_by(*process), is_inside)) return std::nullopt;
   if (state_of(*process) == ProcessState::kStopped) return std::nullopt;
   return process;
 }
 
+std::vector<Process> own_processes(const std::string& program) {
+  std::vector<Process> found;
+  for (const std::string& name : list_folder("/proc")) {
+    const auto pid = parse_integer(name);
+    struct stat status {};
+    if (!pid || !program_of(name).ends_with("/" + program) ||
+        ::stat(("/proc/" + name).c_str(), &status) != 0 || status.st_uid != ::geteuid()) {
+      continue;
+    }
+    if (const auto process = identify(static_cast<std::int32_t>(*pid))) found.push_back(*process);
+  }
+  return found;
+}
+
+std::vector<std::string> files_mapped_by(const Process& process) {
+  const std::string maps = read_file(fmt::format("/proc/{}/maps", process.pid)).value_or("");
+  std::vector<std::string> paths;
+  for (const std::string_view line : split(maps, '\n')) {
+    const std::size_t start = line.find('/');
+    if (start != std::string_view::npos) paths.emplace_back(line.substr(start));
+  }
+  return paths;
+}
+
+std::chrono::nanoseconds age_of(const Process& process) {
+  timespec now{};
+  ::clock_gettime(CLOCK_BOOTTIME, &now);
+  const std::chrono::milliseconds started{process.start_ticks * 1000 / ::sysconf(_SC_CLK_TCK)};
+  return std::chrono::seconds{now.tv_sec} + std::chrono::nanoseconds{now.tv_nsec} - started;
+}
+
 std::string sibling_program(const std::string& name) {
+  // In the portable tarball, what runs is a copy of the dynamic loader, started by a script.
+  constexpr std::string_view kLoader = "/lib/brokerlab/loader/ctl";
   const std::string own = program_of("self");
+  if (own.ends_with(kLoader)) return own.substr(0, own.size() - kLoader.size()) + "/bin/" + name;
   return own.substr(0, own.rfind('/') + 1) + name;
 }
 

@@ -42,6 +42,11 @@ void end_processes(const std::vector<Process>& processes, int signal,
 [[nodiscard]] std::optional<Process> find_process(std::int32_t pid, const std::string& program,
                                                   const std::string& folder);
 
+// This user's live processes whose program has this name.
+[[nodiscard]] std::vector<Process> own_processes(const std::string& program);
+[[nodiscard]] std::vector<std::string> files_mapped_by(const Process& process);
+[[nodiscard]] std::chrono::nanoseconds age_of(const Process& process);  // A laptop's sleep counts.
+
 // The path of a program that lies beside the running one: "ctl" or "brokerd".
 [[nodiscard]] std::string sibling_program(const std::string& name);
 

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "lab/cluster/files.h"
+
 namespace brokerlab::lab {
 
 std::optional<std::string> state_folder() {
@@ -11,6 +13,11 @@ std::optional<std::string> state_folder() {
     state = environment("HOME") + "/.local/state";
   }
   return state + "/brokerlab";
+}
+
+std::string temporary_folder() {
+  const std::string chosen = environment("TMPDIR");
+  return absolute_path(chosen.empty() ? "/tmp" : chosen);
 }
 
 std::string environment(const char* name) {

@@ -8,6 +8,8 @@ namespace brokerlab::lab {
 // $XDG_STATE_HOME/brokerlab, which need not exist. Nothing if neither that nor HOME is set.
 [[nodiscard]] std::optional<std::string> state_folder();
 
+[[nodiscard]] std::string temporary_folder();  // $TMPDIR or /tmp, where throwaway labs go.
+
 [[nodiscard]] std::string environment(const char* name);  // "" if it is not set.
 
 }  // namespace brokerlab::lab

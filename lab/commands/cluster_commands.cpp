@@ -12,6 +12,7 @@
 #include "lab/cluster/timing.h"
 #include "lab/command/table.h"
 #include "lab/commands/commands.h"
+#include "lab/host/known_labs.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -59,6 +60,7 @@ Properties store_choices(Context& context, const Arguments& arguments, std::size
   }
   Properties changes = apply_choices(context, arguments, broker_count, settings);
   write_lab_settings(context.folder, settings);
+  if (!context.any_ports) remember_lab(context.folder);  // Or it is one for a single script.
   context.close_lab();
   return changes;
 }

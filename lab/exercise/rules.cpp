@@ -16,9 +16,9 @@ namespace {
 
 // These have labs of their own, only pass on other commands, or only hold the clock for thought.
 bool is_above_the_rules(const Command& command) {
-  static const std::set<std::string> words = {"course", "grade", "drill",  "run",
-                                              "shell",  "web",   "replay", "freeze",
-                                              "thaw",   "step",  "speed",  "chaos"};
+  static const std::set<std::string> words = {"course", "grade",  "drill",  "run",  "shell",
+                                              "web",    "replay", "freeze", "thaw", "step",
+                                              "speed",  "chaos",  "doctor", "labs"};
   return command.use == Command::Use::kInternal || words.contains(command.words);
 }
 

@@ -33,18 +33,24 @@ std::string usage_of(const Command& command) {
   return std::ranges::any_of(command.parameters, is_option) ? usage + " [OPTIONS]" : usage;
 }
 
+std::string label_of(const Parameter& parameter) {
+  const bool takes_value = is_option(parameter) && !parameter.type.placeholder.empty();
+  return takes_value ? parameter.name + " " + parameter.type.placeholder : parameter.name;
+}
+
+std::string explanation_of(const Parameter& parameter) {
+  std::string text = parameter.help;
+  if (!parameter.fallback.empty()) text += fmt::format(" (default {})", parameter.fallback);
+  if (is_option(parameter) && repeats(parameter)) text += " (may be repeated)";
+  return text;
+}
+
 std::string command_help(const Command& command) {
   constexpr std::size_t kColumn = 26;
   std::vector<std::string> entries;
+  entries.reserve(command.parameters.size());
   for (const Parameter& parameter : command.parameters) {
-    std::string label = parameter.name;
-    if (is_option(parameter) && !parameter.type.placeholder.empty()) {
-      label += " " + parameter.type.placeholder;
-    }
-    std::string text = parameter.help;
-    if (!parameter.fallback.empty()) text += fmt::format(" (default {})", parameter.fallback);
-    if (is_option(parameter) && repeats(parameter)) text += " (may be repeated)";
-    entries.push_back(help_entry(label, text, kColumn));
+    entries.push_back(help_entry(label_of(parameter), explanation_of(parameter), kColumn));
   }
   std::vector<std::string> blocks = {
       wrap(command.summary + "."),
@@ -57,12 +63,14 @@ std::string command_help(const Command& command) {
 std::string overview_help(const std::string& first_word) {
   constexpr std::size_t kColumn = 21;
   std::vector<std::string> blocks;
+  std::string example;
   if (first_word.empty()) {
     blocks.emplace_back(
         "Run a small Kafka cluster, break it, and see what it does.\n\n"
         "  ctl run failover   Watch the first lesson\n"
         "  ctl up             Start three brokers of your own\n"
-        "  ctl kill --help    Read about a command");
+        "  ctl kill --help    Read about a command\n"
+        "  ctl --version      See which release this is");
   }
   for (const CommandGroup& group : command_groups()) {
     std::vector<std::string> entries = {group.title + ":"};
@@ -70,9 +78,11 @@ std::string overview_help(const std::string& first_word) {
       if (command.use == Command::Use::kInternal) continue;
       if (!first_word.empty() && !command.words.starts_with(first_word + " ")) continue;
       entries.push_back(help_entry(command.words, command.summary, kColumn));
+      if (example.empty()) example = command.example;
     }
     if (entries.size() > 1) blocks.push_back(join(entries, "\n"));
   }
+  if (!first_word.empty()) blocks.push_back("Example:  ctl " + example);
   blocks.emplace_back(kCommonOptionsHelp);
   return join(blocks, "\n\n");
 }

@@ -9,7 +9,9 @@ namespace brokerlab::lab {
 // The commands whose first word this is, or with "" all of them.
 [[nodiscard]] std::string overview_help(const std::string& first_word);
 [[nodiscard]] std::string command_help(const Command& command);
-[[nodiscard]] std::string usage_of(const Command& command);  // "ctl cut A B [OPTIONS]"
+[[nodiscard]] std::string usage_of(const Command& command);      // "ctl cut A B [OPTIONS]"
+[[nodiscard]] std::string label_of(const Parameter& parameter);  // "--count N"
+[[nodiscard]] std::string explanation_of(const Parameter& parameter);
 
 [[nodiscard]] inline bool is_option(const Parameter& parameter) {
   return parameter.name.starts_with("--");

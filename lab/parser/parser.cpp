@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/version.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
 #include "lab/parser/help.h"
@@ -180,6 +181,8 @@ Invocation parse_command(Words words, const Words& other_words) {
     first = take_command_word(words);
   }
   if (first.empty()) {
+    if (std::ranges::count(words, "--version") > 0)
+      return {.help = fmt::format("ctl (Brokerlab) {}", kVersion)};
     if (wants_help || words.empty()) return {.help = overview_help("")};
     throw BadUsage("A command is missing. They are listed by: ctl --help");
   }

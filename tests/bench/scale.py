@@ -102,7 +102,7 @@ def classroom(labs):
             costs["Brokers, % of a core"] = (cpu_seconds(pids) - before) / CLASS_SECONDS * 100
             costs["Brokers' memory, MB"] = memory_mb(pids)
             everyone("kill 2")
-            everyone("expect leader:t-0 == 3")
+            everyone("expect leader:t-0 == 3 within 3session")
             for lines in everyone("events"):
                 assert_no_expiry(
                     each for each in map(json.loads, lines.splitlines()) if each.get("broker") != 2

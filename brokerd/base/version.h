@@ -1,0 +1,8 @@
+// The release. The Makefile reads it from here too.
+#pragma once
+
+namespace brokerlab {
+
+inline constexpr const char* kVersion = "1.0.0";
+
+}  // namespace brokerlab

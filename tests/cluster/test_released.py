@@ -1,0 +1,32 @@
+"""What each release stored still opens, whole. released/story.lab says what is in it."""
+
+import json
+import re
+
+import pytest
+from harness import ROOT, run
+
+RELEASES = sorted(path for path in (ROOT / "tests/cluster/released").iterdir() if path.is_dir())
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_released_lab_has_its_records_settings_offsets_and_history(lab, release):
+    run(["tar", "-C", lab.folder.parent, "--no-same-owner", "-xf", release / "lab.tar.gz"])
+    assert lab.json("up --ports auto")["timing"] == "fast"
+    lab.ctl("settle")
+    assert lab.kcat("-C", "-t", "orders", "-e", "-q").stdout.split() == list("abcdefg")
+    assert lab.get("config:orders:min.insync.replicas") == "2"
+    assert lab.ctl("consume orders --group billing --timeout 30session").stdout.split() == list("defg")
+    assert (lab.get("acked:orders"), lab.get("lost:orders")) == ("8", "1")
+    assert "log-truncated" in [event["kind"] for event in lab.events()]
+    lab.ctl("produce orders h")
+    logs = [path.read_text() for path in lab.folder.glob("broker-*/server.log")]
+    assert len(logs) == 3 and not any("damaged" in log for log in logs)
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_released_recording_replays(lab, tmp_path, release):
+    lab.ctl("replay", release / "story.rec", "--html", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    film = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    assert {"session-expired", "log-truncated"} <= {event["kind"] for event in film["events"]}
