@@ -6,6 +6,7 @@
 
 #include "brokerd/controller/failover.h"
 #include "brokerd/controller/leader_balance.h"
+#include "brokerd/controller/leader_change.h"
 #include "brokerd/controller/topic_lifecycle.h"
 
 namespace brokerlab {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/controller/election.h"
+#include "brokerd/controller/leader_change.h"
 #include "brokerd/controller/producer_id_blocks.h"
 #include "brokerd/controller/reassignment.h"
 #include "brokerd/controller/topic_lifecycle.h"
@@ -13,8 +14,6 @@ namespace {
 // A crash of the host may cost the registry its last 256 transactions, while the logs keep the
 // epochs that those handed out. No transaction raises an epoch by more than the brokers in a lab.
 constexpr std::int32_t kEpochStepAfterHostCrash = 100'000;
-
-constexpr std::string_view kFirstLiveInIsr = "the first live replica that is in the ISR";
 
 void step_past_host_crash(Decision& decision) {
   decision.stepped_past_host_crash = true;
@@ -41,24 +40,6 @@ Event may_not_lead(const PartitionInfo& partition, BrokerId broker) {
                           "committed records. The partition stays offline.",
                           broker, to_string(partition.id), to_string(partition.state->isr)),
       .facts = {{"isr", partition.state->isr}}};
-}
-
-Event left_isr(const PartitionInfo& partition, const LeaderAndIsr& next, BrokerId replica,
-               std::string_view reason) {
-  const std::string name = to_string(partition.id);
-  if (contains(next.isr, replica)) {
-    return {
-        .kind = "partition-offline",
-        .broker = replica,
-        .text = fmt::format("{} is offline: broker {} {}, and was the last in its ISR. It stays "
-                            "in the ISR, as the only one known to have every committed record.",
-                            name, replica, reason)};
-  }
-  return {.kind = "replica-offline",
-          .broker = replica,
-          .text = fmt::format("Broker {} {}, so it leaves the ISR of {}, which is now {}{}.",
-                              replica, reason, name, to_string(next.isr),
-                              next.leader == kNoBroker ? ", with no leader" : "")};
 }
 
 }  // namespace
@@ -155,64 +136,6 @@ wire::ControlledShutdownResponse shut_down_broker(Decision& decision,
     }
   }
   return response;
-}
-
-void elect_for_leaderless(Decision& decision) {
-  for (PartitionInfo* partition : decision.cluster.partitions()) {
-    if (decision.cluster.brokers.contains(partition->leader())) continue;
-    elect_leader(decision, *partition);
-  }
-}
-
-bool elect_leader(Decision& decision, PartitionInfo& partition) {
-  return elect_leader(decision, partition,
-                      decision.settings.topic(partition.id.topic).unclean_election);
-}
-
-bool elect_leader(Decision& decision, PartitionInfo& partition, bool allow_unclean) {
-  const BrokerList online = decision.cluster.online(partition.replicas());
-  if (!partition.state) {
-    const auto first = elect_first_leader(online);
-    if (first) install_leader(decision, partition, *first, "new", "the first live replica");
-    return first.has_value();
-  }
-  // In Kafka every online broker counts as reachable, and the two tries are one.
-  for (const BrokerList& candidates : {decision.cluster.reachable(online), online}) {
-    if (const auto next = elect_from_isr(*partition.state, candidates)) {
-      install_leader(decision, partition, *next, "offline", kFirstLiveInIsr);
-      return true;
-    }
-  }
-  const auto next = allow_unclean ? elect_unclean(*partition.state, online) : std::nullopt;
-  if (!next) return false;
-  ++decision.unclean_elections;
-  install_leader(decision, partition, *next, "unclean",
-                 "the first live replica. It was not in the ISR, so this election is unclean");
-  return true;
-}
-
-void take_replica_offline(Decision& decision, PartitionInfo& partition, BrokerId replica,
-                          std::string_view reason) {
-  decision.stops[replica].emplace(partition.id, false);
-  if (!partition.state) return;
-  if (const auto next = remove_from_isr(*partition.state, replica)) {
-    decision.set_state(partition, *next, left_isr(partition, *next, replica, reason));
-  }
-  decision.give_roles(partition, without(partition.replicas(), replica));
-  decision.changed.insert(partition.id);
-}
-
-void install_leader(Decision& decision, PartitionInfo& partition, const LeaderAndIsr& next,
-                    const std::string& strategy, std::string_view rule) {
-  decision.set_state(
-      partition, next,
-      {.kind = "leader-elected",
-       .broker = next.leader,
-       .text = fmt::format(
-           "The controller elects broker {} to lead {}: {}. Leader epoch {}, ISR {}.", next.leader,
-           to_string(partition.id), rule, next.leader_epoch, to_string(next.isr)),
-       .facts = {{"strategy", strategy}}});
-  decision.give_roles(partition, partition.replicas());
 }
 
 }  // namespace brokerlab

@@ -17,17 +17,4 @@ void brief(Decision& decision, BrokerId broker);
 [[nodiscard]] wire::ControlledShutdownResponse shut_down_broker(
     Decision& decision, const wire::ControlledShutdownRequest& request);
 
-// Tries every partition whose leader is not registered. Nothing retries on a timer.
-void elect_for_leaderless(Decision& decision);
-// False if nobody could be elected. It is unclean if need be, where the topic's settings allow.
-bool elect_leader(Decision& decision, PartitionInfo& partition);
-bool elect_leader(Decision& decision, PartitionInfo& partition, bool allow_unclean);
-// `reason` completes "Broker 2 ...".
-void take_replica_offline(Decision& decision, PartitionInfo& partition, BrokerId replica,
-                          std::string_view reason);
-
-// Records an election and gives the roles. `rule` says why the winner won.
-void install_leader(Decision& decision, PartitionInfo& partition, const LeaderAndIsr& next,
-                    const std::string& strategy, std::string_view rule);
-
 }  // namespace brokerlab

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/controller/election.h"
-#include "brokerd/controller/failover.h"
+#include "brokerd/controller/leader_change.h"
 
 namespace brokerlab {
 namespace {

@@ -1,7 +1,7 @@
 #include "brokerd/controller/reachability.h"
 
 #include "brokerd/controller/election.h"
-#include "brokerd/controller/failover.h"
+#include "brokerd/controller/leader_change.h"
 
 namespace brokerlab {
 

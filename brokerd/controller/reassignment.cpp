@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/controller/election.h"
-#include "brokerd/controller/failover.h"
+#include "brokerd/controller/leader_change.h"
 #include "brokerd/metadata/placement.h"
 
 namespace brokerlab {

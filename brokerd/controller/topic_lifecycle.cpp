@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "brokerd/controller/failover.h"
+#include "brokerd/controller/leader_change.h"
 
 namespace brokerlab {
 namespace {

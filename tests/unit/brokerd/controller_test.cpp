@@ -4,6 +4,7 @@
 #include "brokerd/controller/failover.h"
 #include "brokerd/controller/isr_change.h"
 #include "brokerd/controller/leader_balance.h"
+#include "brokerd/controller/leader_change.h"
 #include "brokerd/controller/reassignment.h"
 #include "tests/unit/brokerd/property.h"
 #include "tests/unit/brokerd/support.h"
