@@ -35,6 +35,12 @@ std::optional<LeaderAndIsr> elect_preferred(const LeaderAndIsr& state, BrokerId 
   return next;
 }
 
+LeaderAndIsr elect_after_move(const LeaderAndIsr& state, const BrokerList& online) {
+  LeaderAndIsr next = in_next_epoch(state);
+  next.leader = online.front();
+  return next;
+}
+
 // Kafka: ZkReplicaStateMachine.doRemoveReplicasFromIsr.
 std::optional<LeaderAndIsr> remove_from_isr(const LeaderAndIsr& state, BrokerId replica) {
   if (!contains(state.isr, replica)) return std::nullopt;

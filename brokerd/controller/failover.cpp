@@ -42,6 +42,14 @@ Event may_not_lead(const PartitionInfo& partition, BrokerId broker) {
       .facts = {{"isr", partition.state->isr}}};
 }
 
+// False if no other member of the ISR is online. This election is never unclean, and it pays no
+// heed to the minimum ISR.
+bool hand_over_lead(Decision& decision, PartitionInfo& partition) {
+  const auto next = elect_from_isr(*partition.state, decision.cluster.online(partition.replicas()));
+  if (next) install_leader(decision, partition, *next, "controlled-shutdown", kFirstLiveInIsr);
+  return next.has_value();
+}
+
 }  // namespace
 
 void take_over(Decision& decision, bool host_crashed) {
@@ -110,14 +118,13 @@ void brief(Decision& decision, BrokerId broker) {
   }
 }
 
-// This election is never unclean, and it pays no heed to the minimum ISR.
 wire::ControlledShutdownResponse shut_down_broker(Decision& decision,
                                                   const wire::ControlledShutdownRequest& request) {
   ClusterState& cluster = decision.cluster;
   const auto registered = cluster.brokers.find(request.broker);
   if (registered == cluster.brokers.end()) {
-    const bool names_epoch =
-        request.broker_epoch != kNoBrokerEpoch;  // Kafka throws looking for it.
+    // Kafka throws when it looks for the epoch of an unknown broker.
+    const bool names_epoch = request.broker_epoch != kNoBrokerEpoch;
     return {names_epoch ? Error::kUnknownServerError : Error::kBrokerNotAvailable};
   }
   if (is_stale(request.broker_epoch, registered->second.epoch)) return {Error::kStaleBrokerEpoch};
@@ -128,10 +135,7 @@ wire::ControlledShutdownResponse shut_down_broker(Decision& decision,
     if (!partition->state || partition->replicas().size() == 1) continue;
     if (partition->leader() != request.broker) {
       take_replica_offline(decision, *partition, request.broker, "is shutting down");
-    } else if (const auto next =
-                   elect_from_isr(*partition->state, cluster.online(partition->replicas()))) {
-      install_leader(decision, *partition, *next, "controlled-shutdown", kFirstLiveInIsr);
-    } else {
+    } else if (!hand_over_lead(decision, *partition)) {
       response.remaining.push_back({partition->id.topic, partition->id.index});
     }
   }

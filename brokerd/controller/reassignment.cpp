@@ -50,9 +50,7 @@ bool try_to_finish(Decision& decision, PartitionInfo& partition) {
   decision.reassigned.insert(partition.id.topic);
   // A mere change of order does not move the leader. A preferred election does that.
   if (!contains(online, partition.leader())) {
-    LeaderAndIsr next = in_next_epoch(*partition.state);
-    next.leader = online.front();
-    install_leader(decision, partition, next, "reassignment",
+    install_leader(decision, partition, elect_after_move(*partition.state, online), "reassignment",
                    "the first live replica of the new list");
     decision.note(partition, {.kind = "reassignment-finished", .text = describe_finish(partition)});
   } else {
