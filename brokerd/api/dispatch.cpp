@@ -46,10 +46,10 @@ const std::map<wire::ApiKey, Route>& all_routes() {
   static const auto kRoutes = [] {
     std::map<wire::ApiKey, Route> by_key;
     for (const Routes& routes :
-         {Routes{route(handle_api_versions)}, produce_routes(), fetch_routes(), offset_routes(),
-          metadata_routes(), topic_routes(), topic_change_routes(), storage_routes(),
-          config_routes(), replica_routes(), controller_routes(), group_member_routes(),
-          group_offset_routes(), group_admin_routes()}) {
+         {Routes{route(handle_api_versions)}, produce_routes(), producer_id_routes(),
+          fetch_routes(), offset_routes(), metadata_routes(), topic_routes(), topic_change_routes(),
+          storage_routes(), config_routes(), replica_routes(), controller_routes(),
+          group_member_routes(), group_offset_routes(), group_admin_routes()}) {
       for (const Route& each : routes) by_key.emplace(each.api.key, each);
     }
     return by_key;

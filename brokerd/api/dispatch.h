@@ -12,6 +12,7 @@ void dispatch(Services services, Bytes frame, Responder responder);
 // Each is defined beside its handlers.
 using Routes = std::vector<Route>;
 [[nodiscard]] Routes produce_routes();
+[[nodiscard]] Routes producer_id_routes();
 [[nodiscard]] Routes fetch_routes();
 [[nodiscard]] Routes offset_routes();
 [[nodiscard]] Routes metadata_routes();

@@ -95,6 +95,12 @@ bool is_worth_answering(Services services, FetchCall& call) {
          (call.request.topics.empty() && call.response.session_id == 0);
 }
 
+// The list is always empty here. This says only where Kafka gives one, and not null.
+bool lists_aborted_transactions(const FetchCall& call, bool is_readable, Error error) {
+  if (is_readable) return call.request.isolation_level == wire::Isolation::kReadCommitted;
+  return error == Error::kUnknownTopicOrPartition || error == Error::kUnknownServerError;
+}
+
 void answer(Services services, FetchCall& call) {
   const std::int64_t budget = std::min<std::int64_t>(
       call.request.bytes_max, services.broker.settings.number("fetch.max.bytes"));
@@ -107,10 +113,7 @@ void answer(Services services, FetchCall& call) {
       Fetched& result = results.emplace_back(asked.index);
       Partition* partition =
           find_readable(services, call, {topic.name, asked.index}, asked, result);
-      // Where Kafka gives an empty list, and not a null one.
-      if (partition != nullptr ? call.request.isolation_level == wire::Isolation::kReadCommitted
-                               : result.error == Error::kUnknownTopicOrPartition ||
-                                     result.error == Error::kUnknownServerError) {
+      if (lists_aborted_transactions(call, partition != nullptr, result.error)) {
         result.aborted_transactions.emplace();
       }
       if (partition == nullptr) continue;

@@ -92,14 +92,19 @@ bool refuse_early_ids(MetadataCall& call) {
   return true;
 }
 
+// Both responses begin with this.
+void describe_brokers(const BrokerContext& self, auto& response) {
+  for (const auto& [id, broker] : self.metadata.brokers()) {
+    response.brokers.push_back({id, broker.endpoint.host, broker.endpoint.port, broker.rack});
+  }
+  response.cluster_id = self.cluster_id;
+  response.controller = self.metadata.controller();
+}
+
 void handle_metadata(Services services, MetadataCall::Pointer call) {
   if (refuse_early_ids(*call)) return call->reply();
   const MetadataCache& cache = services.broker.metadata;
-  for (const auto& [id, broker] : cache.brokers()) {
-    call->response.brokers.push_back({id, broker.endpoint.host, broker.endpoint.port, broker.rack});
-  }
-  call->response.cluster_id = services.broker.cluster_id;
-  call->response.controller = cache.controller();
+  describe_brokers(services.broker, call->response);
   const auto& asked = call->request.topics;
   if (asked && !(asked->empty() && call->version() == 0)) {
     describe_named_topics(services.broker, *call);
@@ -125,12 +130,7 @@ void handle_describe_cluster(Services services, Call<wire::DescribeClusterReques
         {.error = is_known ? Error::kMismatchedEndpointType : Error::kUnsupportedEndpointType,
          .error_message = "This is a broker in ZooKeeper mode, not a KRaft controller."});
   }
-  const MetadataCache& cache = services.broker.metadata;
-  for (const auto& [id, broker] : cache.brokers()) {
-    call->response.brokers.push_back({id, broker.endpoint.host, broker.endpoint.port, broker.rack});
-  }
-  call->response.cluster_id = services.broker.cluster_id;
-  call->response.controller = cache.controller();
+  describe_brokers(services.broker, call->response);
   if (call->request.include_cluster_operations) {
     call->response.authorized_operations = kAllClusterOperations;
   }

@@ -9,7 +9,6 @@
 #include "brokerd/log/batch_check.h"
 #include "brokerd/log/legacy_messages.h"
 #include "brokerd/metadata/topic_name.h"
-#include "brokerd/wire/producer_ids.h"
 
 namespace brokerlab::api {
 namespace {
@@ -153,21 +152,8 @@ void handle_produce(Services services, ProduceCall::Pointer call) {
   call->responder.hang_up("an acks=0 write met " + to_string(last_error) + ".");
 }
 
-void handle_init_producer_id(Services services, Call<wire::InitProducerIdRequest>::Pointer call) {
-  const wire::InitProducerIdRequest& request = call->request;
-  if (request.transactional_id == "" ||
-      (request.producer_id == -1) != (request.producer_epoch == -1)) {
-    return call->reply({.error = Error::kInvalidRequest});
-  }
-  if (request.transactional_id) return call->reply({.error = Error::kUnsupportedVersion});
-  services.producer_ids.take([call](std::optional<std::int64_t> id) {
-    if (!id) return call->reply({.error = Error::kCoordinatorLoadInProgress});
-    call->reply({.producer_id = *id, .producer_epoch = 0});
-  });
-}
-
 }  // namespace
 
-Routes produce_routes() { return {route(handle_produce), route(handle_init_producer_id)}; }
+Routes produce_routes() { return {route(handle_produce)}; }
 
 }  // namespace brokerlab::api
