@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "shm/encoding.h"
-#include "shm/registry.h"
+#include "shm/host_crash.h"
 
 namespace brokerlab::shm {
 

@@ -8,8 +8,8 @@
 #include <stdexcept>
 
 #include "shm/boot.h"
+#include "shm/host_crash.h"
 #include "shm/log.h"
-#include "shm/registry.h"
 
 namespace brokerlab::shm {
 namespace {

@@ -5,7 +5,7 @@
 // and no date. The first participant to see it published fills the date in.
 #include "shm/settings.h"
 
-#include <cstring>
+#include <algorithm>
 
 namespace brokerlab::shm {
 namespace {

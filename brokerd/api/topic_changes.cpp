@@ -1,6 +1,5 @@
 // CreatePartitions and DeleteTopics. The controller decides, and the reply waits until this
 // broker's metadata cache shows the change. A timeout does not undo it.
-#include <algorithm>
 
 #include "brokerd/admin/topic_creation.h"
 #include "brokerd/api/dispatch.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "brokerd/controller/reassignment.h"
 
 namespace brokerlab {

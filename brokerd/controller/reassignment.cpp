@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "brokerd/controller/election.h"
 #include "brokerd/controller/leader_change.h"
 #include "brokerd/metadata/placement.h"

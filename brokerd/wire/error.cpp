@@ -91,11 +91,4 @@ std::string to_string(Error error) {
   return "ERROR_" + std::to_string(static_cast<int>(error));
 }
 
-std::optional<Error> parse_error(std::string_view name) {
-  for (const auto& [code, known] : kErrorNames) {
-    if (known == name) return code;
-  }
-  return std::nullopt;
-}
-
 }  // namespace brokerlab

@@ -86,7 +86,6 @@ enum class Error : std::int16_t {
 
 // Kafka's name, such as "NOT_LEADER_OR_FOLLOWER".
 [[nodiscard]] std::string to_string(Error error);
-[[nodiscard]] std::optional<Error> parse_error(std::string_view name);
 
 // An error, with a sentence for the replies that have room for one.
 struct Refusal {
