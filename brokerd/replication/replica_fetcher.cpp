@@ -105,6 +105,10 @@ void ReplicaFetcher::fetch_in_session() {
   wire::FetchRequest request = blank_request_;
   request.session_id = session_->id;
   request.session_epoch = ++session_->epoch;
+  // A longer wait would put off the next full fetch, and make us look late in idle partitions.
+  const Duration left =
+      std::max(session_->ends_at - broker_.platform.clock.now(), Duration::zero());
+  request.wait_max_ms = static_cast<std::int32_t>(std::chrono::ceil<Milliseconds>(left).count());
   for (Replica* const replica : std::exchange(session_->moved, {})) {
     const Partition& partition = *replica->partition;
     if (partition.throttled_until(replica->lag) > broker_.platform.clock.now()) return fetch_all();
