@@ -10,7 +10,6 @@
 #include "lab/clock/hold.h"
 #include "lab/script/observation.h"
 #include "lab/script/question.h"
-#include "lab/script/transcript.h"
 
 namespace brokerlab::lab {
 
@@ -180,13 +179,6 @@ void Player::wait(const std::string& duration) {
   Wait wait{format_duration(span) + " to pass", span, has_lab, Milliseconds(50)};
   if (has_lab) wait.news = [&] { return session_countdown(context_.snapshot()); };
   (void)context_.wait_until(wait, [] { return false; });
-}
-
-void play_script(Context& context, const Script& script) {
-  Transcript transcript(context.console);
-  Player player(context, transcript);
-  for (const SourceLine& line : script.lines) player.play(script.name, line);
-  player.finish();
 }
 
 }  // namespace brokerlab::lab

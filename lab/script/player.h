@@ -68,7 +68,4 @@ class Player : private Console {
   bool as_json_ = false;  // The line has --json.
 };
 
-// All of it, as a transcript on the console of `context`. The first line that fails ends it.
-void play_script(Context& context, const Script& script);
-
 }  // namespace brokerlab::lab

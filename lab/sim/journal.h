@@ -20,13 +20,6 @@ class Chronicle {
   [[nodiscard]] EventId latest() const { return EventId{entries_.size()}; }
   [[nodiscard]] const std::vector<JournalEntry>& entries() const { return entries_; }
 
-  // As a journal file would hold them.
-  [[nodiscard]] std::string json_lines() const {
-    std::string text;
-    for (const JournalEntry& entry : entries_) text += to_json_line(entry) + '\n';
-    return text;
-  }
-
  private:
   Scheduler& scheduler_;
   std::vector<JournalEntry> entries_;
