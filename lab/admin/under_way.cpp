@@ -11,14 +11,9 @@
 namespace brokerlab::lab {
 namespace {
 
-const ReplicaView* view_of(const Snapshot& cluster, BrokerId id, const TopicPartition& partition) {
-  const BrokerStatus* const broker = cluster.find(id);
-  return broker != nullptr ? broker->replica(partition) : nullptr;
-}
-
 Output show_copying(const Snapshot& cluster, const PartitionStatus& partition, BrokerId id) {
-  const ReplicaView* const leader = view_of(cluster, partition.leader(), partition.partition);
-  const ReplicaView* const copy = view_of(cluster, id, partition.partition);
+  const ReplicaView* const leader = cluster.replica(partition.leader(), partition.partition);
+  const ReplicaView* const copy = cluster.replica(id, partition.partition);
   const BrokerStatus* const broker = cluster.find(id);
   std::optional<std::int64_t> total, copied;
   std::string text;

@@ -21,8 +21,7 @@ using Reasons = std::map<std::int32_t, std::string>;
 
 // Null unless the leader on record knows that it leads. Until then it may still be copying.
 const ReplicaView* leader_view(const Snapshot& cluster, const PartitionStatus& status) {
-  const BrokerStatus* const leader = cluster.find(status.leader());
-  const ReplicaView* const view = leader ? leader->replica(status.partition) : nullptr;
+  const ReplicaView* const view = cluster.replica(status.leader(), status.partition);
   return view != nullptr && view->role == Role::kLeader ? view : nullptr;
 }
 

@@ -183,6 +183,11 @@ const BrokerStatus* Snapshot::find(BrokerId id) const {
   return found == brokers.end() ? nullptr : &*found;
 }
 
+const ReplicaView* Snapshot::replica(BrokerId id, const TopicPartition& partition) const {
+  const BrokerStatus* const holder = find(id);
+  return holder != nullptr ? holder->replica(partition) : nullptr;
+}
+
 const BrokerStatus& Snapshot::broker(BrokerId id) const {
   if (const BrokerStatus* const found = find(id)) return *found;
   BrokerList known;

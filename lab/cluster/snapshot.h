@@ -66,6 +66,8 @@ struct Snapshot {
   std::shared_ptr<const Snapshot> unconcealed;
 
   [[nodiscard]] const BrokerStatus* find(BrokerId id) const;
+  // What that broker believes of its replica. Null if it is unknown or down, or holds none.
+  [[nodiscard]] const ReplicaView* replica(BrokerId id, const TopicPartition& partition) const;
   // These three throw Refused, with a suggestion, if there is no such thing.
   [[nodiscard]] const BrokerStatus& broker(BrokerId id) const;
   [[nodiscard]] const TopicStatus& topic(const std::string& name) const;

@@ -148,8 +148,7 @@ class StatusPage {
     std::vector<std::string> log_ends;
     std::string high_watermark = "-";
     for (const BrokerId id : partition.assignment.replicas) {
-      const BrokerStatus* const broker = cluster_.find(id);
-      const ReplicaView* const replica = broker ? broker->replica(partition.partition) : nullptr;
+      const ReplicaView* const replica = cluster_.replica(id, partition.partition);
       log_ends.push_back(replica ? std::to_string(raw(replica->log_end)) : "-");
       if (replica && id == partition.leader()) {
         high_watermark = std::to_string(raw(replica->high_watermark));

@@ -26,8 +26,8 @@ std::optional<Offset> high_watermark_at_leader(const Snapshot& cluster, const To
   const auto topic = cluster.topics.find(id.topic);
   if (topic == cluster.topics.end()) return std::nullopt;
   if (id.index < 0 || id.index >= std::ssize(topic->second.partitions)) return std::nullopt;
-  const BrokerStatus* const leader = cluster.find(topic->second.partitions[id.index].leader());
-  const ReplicaView* const replica = leader != nullptr ? leader->replica(id) : nullptr;
+  const BrokerId leader = topic->second.partitions[id.index].leader();
+  const ReplicaView* const replica = cluster.replica(leader, id);
   if (replica == nullptr || replica->role != Role::kLeader) return std::nullopt;
   return replica->high_watermark;
 }

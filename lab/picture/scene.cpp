@@ -43,7 +43,7 @@ Json drawn_broker(const Scene& scene, const BrokerStatus& broker) {
 // A broker that is down is drawn with the log that it last posted.
 Json drawn_replica(const Snapshot& cluster, const TopicPartition& partition, BrokerId id) {
   const BrokerStatus* const broker = cluster.find(id);
-  const ReplicaView* const present = broker != nullptr ? broker->replica(partition) : nullptr;
+  const ReplicaView* const present = cluster.replica(id, partition);
   ReplicaView view = present != nullptr ? *present : ReplicaView{};
   if (broker != nullptr && !broker->view && broker->last_view) {
     const std::vector<ReplicaView>& last = broker->last_view->replicas;
@@ -135,14 +135,11 @@ Json scene_json(const Scene& scene) {
 Json sample_json(const Snapshot& cluster, double writes_per_second, std::optional<Duration> wait) {
   std::int64_t lag = 0;
   for (const PartitionStatus* const partition : partitions_in_use(cluster)) {
-    const auto replica_on = [&](BrokerId id) {
-      return cluster.find(id) != nullptr ? cluster.find(id)->replica(partition->partition)
-                                         : nullptr;
-    };
-    const ReplicaView* const leader = replica_on(partition->leader());
+    const ReplicaView* const leader = cluster.replica(partition->leader(), partition->partition);
     for (const BrokerId id : partition->assignment.replicas) {
-      if (leader == nullptr || replica_on(id) == nullptr) continue;
-      lag = std::max(lag, leader->log_end - replica_on(id)->log_end);
+      const ReplicaView* const follower = cluster.replica(id, partition->partition);
+      if (leader == nullptr || follower == nullptr) continue;
+      lag = std::max(lag, leader->log_end - follower->log_end);
     }
   }
   return Json::object({{"time_ms", milliseconds_of(cluster.now.time_since_epoch())},
