@@ -60,7 +60,7 @@ class Observer::Session {
     const bool eventful = !news.empty() || had_news_;
     had_news_ = !news.empty();
     if (!eventful && RealClock::now() - posted_at_ < kQuietPostInterval) return;
-    Scene scene{take_snapshot(lab_), lab_.controls().frozen(), lab_.controls().speed(), {}, audits};
+    Scene scene{.cluster = take_snapshot(lab_), .clients = audits};
     for (const std::string& name : lab_.registry().tree().children(znode::kReachability)) {
       scene.reporters.push_back(static_cast<BrokerId>(parse_integer(name).value_or(-1)));
     }

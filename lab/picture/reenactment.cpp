@@ -96,9 +96,9 @@ void Reenactment::play(const JournalEntry& entry) {
   } else if (event.kind == "topic-deleting") {
     cluster.topics.erase(fact_of<std::string>(event, "topic").value_or(""));
   } else if (event.kind == "freeze" || event.kind == "thaw") {
-    scene_.frozen = event.kind == "freeze";
+    cluster.frozen = event.kind == "freeze";
   } else if (event.kind == "lab-up" || event.kind == "lab-down") {
-    scene_.frozen = false;
+    cluster.frozen = false;
     for (BrokerStatus& each : cluster.brokers) {
       end_process(each);
       end_session(cluster, each);

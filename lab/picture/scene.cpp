@@ -120,8 +120,8 @@ Json scene_json(const Scene& scene) {
   };
   return Json::object(
       {{"time_ms", milliseconds_of(cluster.now.time_since_epoch())},
-       {"frozen", scene.frozen},
-       {"speed", scene.speed},
+       {"frozen", cluster.frozen},
+       {"speed", cluster.speed},
        {"outage", cluster.faults.outage},
        {"controller", id_or_null(cluster.controller)},
        {"controller_epoch", cluster.controller_epoch},

@@ -19,8 +19,6 @@ struct ClientCounts {
 
 struct Scene {
   Snapshot cluster;
-  bool frozen = false;
-  double speed = 1;
   BrokerList reporters;  // Those with a node in /lab_reachability.
   std::map<std::string, ClientCounts> clients;
 };
