@@ -23,6 +23,10 @@ struct Audit {
   std::map<std::int32_t, std::string> unreadable;  // Partitions, each with the reason.
 };
 
+[[nodiscard]] inline const Write& write_of(const Audit& audit, const RecordId& id) {
+  return audit.ledger.at(id.run).writes[id.index];
+}
+
 [[nodiscard]] Audit take_audit(Context& context, const std::string& topic);
 
 // The lost records that a reader had seen before they went.

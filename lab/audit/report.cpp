@@ -19,10 +19,6 @@ constexpr std::size_t kLossesShownMax = 12;
 constexpr std::size_t kGapsShownMax = 20;
 constexpr std::size_t kRecordsListedMax = 100'000;  // In each list of the JSON.
 
-const Write& write_of(const Audit& audit, const RecordId& id) {
-  return audit.ledger.at(id.run).writes[id.index];
-}
-
 std::string partition_of(const Audit& audit, std::int32_t index) {
   return to_string(TopicPartition{audit.topic, index});
 }

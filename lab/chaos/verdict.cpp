@@ -115,7 +115,7 @@ std::vector<ChaosFinding> judge_audit(const Audit& audit, const std::vector<Reco
                                          {"unread", "did not give its reader", &unread}}) {
     std::map<std::pair<std::int32_t, std::string>, std::vector<RecordId>> by_partition_and_cause;
     for (const RecordId& id : *ids) {
-      const Write& write = audit.ledger.at(id.run).writes[id.index];
+      const Write& write = write_of(audit, id);
       if (write.fate != Fate::kAcked) continue;
       by_partition_and_cause[{write.partition, admitted_cause(about, audit, id, hazards)}]
           .push_back(id);

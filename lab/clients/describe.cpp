@@ -18,7 +18,6 @@ using TopicMetadata = wire::MetadataResponse::Topic;
 using PartitionMetadata = wire::MetadataResponse::Partition;
 
 std::string id_or_none(BrokerId id) { return id == kNoBroker ? "none" : std::to_string(raw(id)); }
-Json error_or_null(Error error) { return error == Error::kNone ? Json() : Json(to_string(error)); }
 
 Json metadata_json(const PartitionMetadata& partition) {
   return Json::object({{"partition", partition.index},

@@ -96,11 +96,10 @@ Output elect(Context& context, const Arguments& arguments, ElectionType type) {
     const bool refused = error != Error::kNone && error != Error::kElectionNotNeeded;
     (refused ? refusals : done).push_back(tell_election(status, error));
     if (refused) errors.push_back(to_string(error));
-    entries.push_back(
-        Json::object({{"topic", partition.topic},
-                      {"partition", partition.index},
-                      {"leader", id_or_null(status.leader())},
-                      {"error", error == Error::kNone ? Json() : Json(to_string(error))}}));
+    entries.push_back(Json::object({{"topic", partition.topic},
+                                    {"partition", partition.index},
+                                    {"leader", id_or_null(status.leader())},
+                                    {"error", error_or_null(error)}}));
   }
   if (results.empty()) done.emplace_back("No partition needs an election.");
   Output output{join(done, "\n"), Json::object({{"type", election_name(type)},

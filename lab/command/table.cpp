@@ -1,5 +1,7 @@
 #include "lab/command/table.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "brokerd/base/text.h"
@@ -58,12 +60,7 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width_ma
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string joined;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) joined += separator;
-    joined += part;
-  }
-  return joined;
+  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string listed(std::vector<std::string> items, std::string_view conjunction) {

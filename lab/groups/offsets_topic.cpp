@@ -65,10 +65,7 @@ bool is_idle_offsets_partition(const Snapshot& cluster, const TopicPartition& id
 }
 
 std::optional<std::string> group_of(const Event& event) {
-  const auto fact = std::ranges::find(event.facts, "group", &Fact::name);
-  const auto* const name =
-      fact == event.facts.end() ? nullptr : std::get_if<std::string>(&fact->value);
-  return name != nullptr ? std::optional(*name) : std::nullopt;
+  return fact_of<std::string>(event, "group");
 }
 
 std::size_t OffsetsTopicFilter::apply(Timeline& news) {

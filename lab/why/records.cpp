@@ -73,7 +73,7 @@ Finding explain_loss(const Inquiry& inquiry, const Audit& audit, const TopicPart
 
 Finding explain_duplicates(const Inquiry& inquiry, const Audit& audit, const TopicPartition& id,
                            const std::vector<RecordId>& records) {
-  const Write& write = audit.ledger.at(records[0].run).writes[records[0].index];
+  const Write& write = write_of(audit, records[0]);
   const JournalEntry* const upset = first_after(inquiry, write.sent_at, [&](const auto& entry) {
     return entry.time <= write.settled_at &&
            (entry.event.kind == "trap-sprung" ||
@@ -93,13 +93,10 @@ Finding explain_duplicates(const Inquiry& inquiry, const Audit& audit, const Top
 void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out) {
   const TopicPartition& id = partition.partition;
   const Audit audit = take_audit(inquiry.context, id.topic);
-  const auto write_of = [&](const RecordId& record) -> const Write& {
-    return audit.ledger.at(record.run).writes[record.index];
-  };
   std::vector<Loss> losses;  // Each is a row of offsets at one broker.
   const Write* before = nullptr;
   for (const RecordId& record : audit.findings.lost) {
-    const Write& write = write_of(record);
+    const Write& write = write_of(audit, record);
     if (write.partition != id.index) continue;
     if (before == nullptr || write.broker != before->broker ||
         (write.offset != kNoOffset && write.offset != before->offset + 1)) {
@@ -113,7 +110,8 @@ void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, E
     out.insert(out.begin(), explain_loss(inquiry, audit, id, losses[i]));
   }
   std::vector<RecordId> twice = audit.findings.duplicated;
-  std::erase_if(twice, [&](const RecordId& each) { return write_of(each).partition != id.index; });
+  std::erase_if(twice,
+                [&](const RecordId& each) { return write_of(audit, each).partition != id.index; });
   if (!twice.empty()) out.push_back(explain_duplicates(inquiry, audit, id, twice));
 }
 
