@@ -63,6 +63,12 @@ class TimelineReader {
 [[nodiscard]] Timeline events_behind(const Timeline& timeline,
                                      const std::function<bool(const JournalEntry&)>& matters);
 
+// In the message of a failed `expect`, this stands between what was wrong and those events.
+inline constexpr std::string_view kHistoryHeading = "\nWhat led here:";
+[[nodiscard]] inline std::string without_history(const std::string& failure) {
+  return failure.substr(0, failure.find(kHistoryHeading));
+}
+
 // A sentence for each broker that lately lost its session although it runs and the lab did nothing
 // to it. That is a fault of the machine, and must not pass for Kafka's behaviour.
 [[nodiscard]] std::vector<std::string> starvation_warnings(const Timeline& timeline,

@@ -91,7 +91,7 @@ class Expectation {
     const Timeline story = events_behind(timeline, [&](const JournalEntry& entry) {
       return is_of_group ? of_its_group(entry) : bears_on_it(entry);
     });
-    if (!story.empty()) message += "\nWhat led here:";
+    if (!story.empty()) message += kHistoryHeading;
     for (const JournalEntry& entry : story) message += "\n" + format_event_wrapped(entry);
     if (const auto change = pending_change(cluster_)) {
       message += fmt::format("\nThe cluster was still waiting for {}.", *change);

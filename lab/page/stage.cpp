@@ -1,5 +1,6 @@
 #include "lab/page/stage.h"
 
+#include "lab/cluster/timeline.h"
 #include "lab/script/performance.h"
 #include "lab/script/throwaway.h"
 
@@ -72,7 +73,7 @@ std::string LessonStage::await_reply(std::string_view kind) {
 }
 
 Audience::Choice LessonStage::await_choice(const std::string& failure) {
-  note("FAILED: " + failure.substr(0, failure.find("\nWhat led here")));
+  note("FAILED: " + without_history(failure));
   return await_reply("choice") == "retry" ? Choice::kRetry : Choice::kGoOn;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/cluster/timeline.h"
 #include "lab/script/transcript.h"
 #include "lab/shell/shell.h"
 
@@ -97,7 +98,7 @@ std::string Presenter::await_prediction() {
 }
 
 Audience::Choice Presenter::await_choice(const std::string& failure) {
-  note(styled(Style::kBad, "FAILED: ") + failure.substr(0, failure.find("\nWhat led here")));
+  note(styled(Style::kBad, "FAILED: ") + without_history(failure));
   begin_prompt();
   Key key;
   while (key.kind != Key::Kind::kEnd && key.byte != 'r' && key.byte != 'g') {

@@ -1,6 +1,7 @@
 #include "lab/sim/search/rehearsal.h"
 
 #include "lab/cluster/files.h"
+#include "lab/cluster/timeline.h"
 
 namespace brokerlab::sim {
 namespace {
@@ -44,7 +45,7 @@ bool Rehearsal::attempt(const std::string& line) {
 void Rehearsal::demand(const std::string& line) {
   if (attempt(line) || violation_) return;
   played_.back() = line;
-  violation_ = {"recovery", refusal_.substr(0, refusal_.find("\nWhat led here:"))};
+  violation_ = {"recovery", lab::without_history(refusal_)};
 }
 
 void Rehearsal::save_recording(const std::string& path) {
