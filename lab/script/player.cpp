@@ -30,10 +30,6 @@ Player::Player(const Context& outer, Audience& audience, Variables pinned)
   copy_run_settings(outer, context_);
 }
 
-void Player::play(const std::string& file, const SourceLine& line) {
-  at_line(file, line.number, [&] { play(parse_step(line.text, variables_), line.number); });
-}
-
 void Player::play(const Step& step, int line) {
   line_ = line;
   as_json_ = step.invocation.json;

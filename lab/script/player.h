@@ -17,8 +17,7 @@ class Player : private Console {
   // It plays in the lab of `outer`, with its seed and timing. No `let` changes what is `pinned`.
   Player(const Context& outer, Audience& audience, Variables pinned = {});
 
-  // Each throws what the step threw. The first puts FILE:LINE in front.
-  void play(const std::string& file, const SourceLine& line);
+  // Throws what the step threw.
   void play(const Step& step, int line);
   // Shows the end of a lesson.
   void finish();
