@@ -32,12 +32,12 @@ bool is_own_lab(const std::string& folder) {
 std::vector<std::string> places_to_look() {
   std::vector<std::string> places;
   std::error_code error;  // A folder that cannot be listed has no labs.
-  for (const fs::path path : fs::directory_iterator(temporary_folder(), error)) {
+  for (const fs::path& path : fs::directory_iterator(temporary_folder(), error)) {
     if (path.filename().string().starts_with("brokerlab-")) places.push_back(path);
   }
   if (const auto state = state_folder()) {
     places.push_back(absolute_path(*state + "/default"));
-    for (const fs::path link : fs::directory_iterator(*state + kLinksFolder, error)) {
+    for (const fs::path& link : fs::directory_iterator(*state + kLinksFolder, error)) {
       places.push_back(fs::read_symlink(link, error));
     }
   }

@@ -16,7 +16,8 @@ constexpr int kLessonOrderMax = 9999;
 // These play scripts or programs of their own, or need the keyboard.
 bool takes_over(const std::string& word) {
   return word == "run" || word == "shell" || word == "course" || word == "grade" ||
-         word == "drill" || word == "sim" || word == "watch" || word == "web" || word == "replay";
+         word == "drill" || word == "sim" || word == "watch" || word == "web" || word == "replay" ||
+         word == "chaos";
 }
 
 Step command_step(Step::Kind kind, std::vector<std::string> words, std::string name) {

@@ -7,13 +7,13 @@
 #include "brokerd/base/text.h"
 #include "lab/brokers/shutdown.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/state_folder.h"
 
 namespace brokerlab::lab {
 namespace {
 
 std::string make_temporary_folder() {
-  const char* const chosen = std::getenv("TMPDIR");
-  const std::string parent = absolute_path(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+  const std::string parent = temporary_folder();
   std::string path = parent + "/brokerlab-XXXXXX";
   if (::mkdtemp(path.data()) == nullptr) throw_system_error("create a lab in", parent);
   return path;

@@ -36,9 +36,14 @@ def pids_of(lab):
 
 
 def note_idle_cost(costs, pids):
-    before = cpu_seconds(pids)
-    time.sleep(5)
-    costs["Idle, % of a core"] = (cpu_seconds(pids) - before) / 5 * 100
+    """Once it has stopped falling, for new partitions' small files are synced in the background."""
+    shares = []
+    while len(shares) < 3 or shares[-1] < 0.8 * shares[-3] or shares[-1] > 50:
+        before = cpu_seconds(pids)
+        time.sleep(2)
+        shares.append((cpu_seconds(pids) - before) / 2 * 100)
+        assert len(shares) < 60, "It never came to rest"
+    costs["Idle, % of a core"] = shares[-1]
     costs["Memory, MB"] = memory_mb(pids)
 
 
