@@ -79,7 +79,7 @@ def test_the_shell_completes_commands_options_and_what_is_in_the_lab(cluster, tm
     try:
         terminal.type(f"{set_up}; echo $((6 * 7))0\r")
         terminal.see("420\n")
-        terminal.type(f"ctl --lab {cluster.folder} exp\tlead\tftest-2 == 3 --j\t\r")
+        terminal.type(f"ctl --lab {cluster.folder} exp\tlead\tftest-2 is 3 --j\t\r")
         terminal.see('"fact":"leader:ftest-2"')
         terminal.type(f"ctl --lab {cluster.folder} get config:f\tmin.insync.replicas --json\r")
         terminal.see('"fact":"config:ftest:min.insync.replicas"')

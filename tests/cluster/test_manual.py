@@ -50,7 +50,8 @@ def test_the_commands_of_a_page_print_what_it_says(lab, tmp_path, name):
     script = "exec 2>&1\n" + "\n".join(lines)
     printed = run(["bash", "-eo", "pipefail", "-c", script], env=os.environ | settings, cwd=tmp_path)
     for command, said, output in zip(commands, claims, printed.stdout.split(MARK), strict=False):
-        pattern = ".*".join(map(re.escape, " ".join("...".join(said).split()).split("...")))
+        parts = [" ".join(part.split()) for line in said for part in line.split("...")]
+        pattern = ".*".join(map(re.escape, parts))
         assert re.search(pattern, " ".join(output.split())), f"{command}\n{output}"
 
 
