@@ -198,7 +198,7 @@ std::vector<Command> expect_commands() {
        .details = facts_help()},
       {.words = "expect",
        .summary = "Check a fact: now, within some time, or for some time",
-       .example = "expect leader:orders-0 == 2 within 2session",
+       .example = "expect leader:orders-0 is 2 within 2session",
        .use = Command::Use::kLooks,
        .parameters = {fact,
                       {"OP", operator_type(), "== != < <= > >= has lacks, or is not below above",

@@ -36,14 +36,14 @@ def pids_of(lab):
 
 
 def note_idle_cost(costs, pids):
-    """Once it has stopped falling, for new partitions' small files are synced in the background."""
-    shares = []
-    while len(shares) < 3 or shares[-1] < 0.8 * shares[-3] or shares[-1] > 50:
-        before = cpu_seconds(pids)
-        time.sleep(2)
-        shares.append((cpu_seconds(pids) - before) / 2 * 100)
-        assert len(shares) < 60, "It never came to rest"
-    costs["Idle, % of a core"] = shares[-1]
+    """Of the main threads, for another may still be syncing the new partitions' small files."""
+
+    def used():
+        return sum(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) for pid in pids) / 1e9
+
+    before = used()
+    time.sleep(5)
+    costs["Idle, % of a core"] = (used() - before) / 5 * 100
     costs["Memory, MB"] = memory_mb(pids)
 
 
