@@ -8,7 +8,7 @@ VERSION := $(shell sed -n 's/.*kVersion = "\(.*\)";/\1/p' brokerd/base/version.h
 
 # Each is SOURCE:PLACE, with the place below PREFIX.
 PROGRAMS := $(foreach name,ctl brokerd,$(BUILD)/bin/$(name):bin/$(name))
-OTHER_FILES := $(BUILD)/ctl.1:share/man/man1/ctl.1 docs/brokerd.1:share/man/man1/brokerd.1 \
+OTHER_FILES = $(BUILD)/ctl.1:share/man/man1/ctl.1 docs/brokerd.1:share/man/man1/brokerd.1 \
   ctl/completion.bash:share/bash-completion/completions/ctl \
   ctl/completion.zsh:$(ZSH_FUNCTIONS)/_ctl \
   $(foreach page,README.md LICENSE $(wildcard docs/*.md docs/*.png),$(page):share/doc/brokerlab/$(page))
@@ -17,13 +17,13 @@ OTHER_FILES := $(BUILD)/ctl.1:share/man/man1/ctl.1 docs/brokerd.1:share/man/man1
 root = $(DESTDIR)$(if $(filter ~/%,$(PREFIX)),$(HOME)$(PREFIX:~%=%),$(PREFIX))
 place = for pair in $(2); do \
   install -D -m $(1) "$${pair%:*}" "$(root)/$${pair\#\#*:}" || exit; done
+place_all = $(call place,755,$(PROGRAMS)); $(call place,644,$(OTHER_FILES))
 
 $(BUILD)/ctl.1: $(BUILD)/bin/ctl
 	@$< --lab . man-page >$@
 
 install: all $(BUILD)/ctl.1
-	@$(call place,755,$(PROGRAMS))
-	@$(call place,644,$(OTHER_FILES))
+	@$(place_all)
 	@echo "Installed $(root)/bin/ctl. Next: ctl doctor"
 
 uninstall:
@@ -31,15 +31,18 @@ uninstall:
 	@rmdir "$(root)/share/doc/brokerlab/docs" "$(root)/share/doc/brokerlab" 2>/dev/null || true
 	@echo "Removed Brokerlab from $(root). Labs and progress, in ~/.local/state/brokerlab, are kept."
 
+deb: override root = $(BUILD)/deb/root/usr
+deb: override ZSH_FUNCTIONS = share/zsh/vendor-completions
 deb: all $(BUILD)/ctl.1
 	@.make/require-packages dpkg-dev
 	@rm -rf $(BUILD)/deb
-	@$(MAKE) install DESTDIR=$(BUILD)/deb/root PREFIX=/usr ZSH_FUNCTIONS=share/zsh/vendor-completions >/dev/null
+	@$(place_all)
 	@.make/pack-deb $(BUILD) $(VERSION)
 
+portable: override root = $(BUILD)/portable/brokerlab-$(VERSION)
 portable: all $(BUILD)/ctl.1
 	@rm -rf $(BUILD)/portable
-	@$(MAKE) install DESTDIR= PREFIX=$(BUILD)/portable/brokerlab-$(VERSION) >/dev/null
+	@$(place_all)
 	@.make/pack-portable $(BUILD) $(VERSION)
 
 test-install:
