@@ -7,7 +7,7 @@ namespace brokerlab::io {
 namespace {
 
 constexpr std::uint64_t kPostDelayMinMs = 2;
-constexpr std::uint64_t kPostDelayMaxMs = 250;  // A reader of a stale post waits twice as long.
+constexpr std::uint64_t kPostDelayMaxMs = 250;   // A reader of a stale post waits twice as long.
 constexpr std::uint64_t kPostDelayPerCost = 10;  // So posting takes at most a tenth of the loop.
 
 }  // namespace

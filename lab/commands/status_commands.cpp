@@ -58,6 +58,7 @@ Json status_json(Context& context, const Snapshot& cluster, const StatusChoice& 
     brokers.push_back(broker_json(cluster, broker));
   }
   std::vector<Json> items;
+  items.reserve(choice.partitions.size());
   for (const PartitionStatus* const each : choice.partitions) {
     items.push_back(partition_json(cluster, *each));
   }

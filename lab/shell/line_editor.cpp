@@ -77,7 +77,8 @@ LineEditor::LineEditor(std::string history_file, Completer completer)
   ::el_set(state.editor, EL_EDITOR, "emacs");
   ::el_set(state.editor, EL_SIGNAL, 1);
   ::el_set(state.editor, EL_HIST, &::history, state.history);
-  ::el_set(state.editor, EL_ADDFN, "complete", "Complete the word", &State::complete);
+  // The narrow form would copy both texts, and never free them.
+  ::el_wset(state.editor, EL_ADDFN, L"complete", L"Complete the word", &State::complete);
   ::el_set(state.editor, EL_BIND, "^I", "complete", nullptr);
   ::el_set(state.editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
   ::el_set(state.editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);

@@ -189,7 +189,9 @@ def print_table():
             print(f"| {title} | {cell(ours)} | {cell(theirs)} | {verdict} |")
         if most:
             shares = [statistics.median(x) / statistics.median(most) for x in (ours, theirs or [0])]
-            print(f"| Its share of the limit, {cell(most)} | {shares[0]:.0%} | {shares[1]:.0%} | | |")
+            print(
+                f"| Its share of the limit, {cell(most)} | {shares[0]:.0%} | {shares[1]:.0%} | | |"
+            )
 
 
 PARTS = {"throughput": throughput, "latency": latency, "failover": failover, "catch-up": catch_up}

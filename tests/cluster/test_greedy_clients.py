@@ -91,7 +91,8 @@ def test_a_small_batch_that_inflates_to_gigabytes_is_refused(single):
         assert raw.produce(single, 1, "t", 0, packed(codec, MIB))[0] == 0
     claims_4_gib = b"\xff\xff\xff\xff\x0f" + bytes(100)
     assert (
-        raw.produce(single, 1, "t", 0, raw.batch(claims_4_gib, attributes=2))[0] == UNKNOWN_SERVER_ERROR
+        raw.produce(single, 1, "t", 0, raw.batch(claims_4_gib, attributes=2))[0]
+        == UNKNOWN_SERVER_ERROR
     )
     assert peak_memory(single) - before < 400 * MIB
     assert_serves_others(single)

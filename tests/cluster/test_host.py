@@ -23,7 +23,9 @@ def test_labs_follows_a_lab_through_its_life(lab, tmp_path):
     lab.up()
     lab.ctl("kill 3")
     assert listed(lab) == [("up", 2)]
-    assert re.search(rf"^\* +{re.escape(str(lab.folder))} +up +2 +0 min$", lab.ctl("labs").stdout, re.M)
+    assert re.search(
+        rf"^\* +{re.escape(str(lab.folder))} +up +2 +0 min$", lab.ctl("labs").stdout, re.M
+    )
     lab.ctl("down")
     assert listed(lab) == [("down", 0)]
     lab.ctl("down --purge")

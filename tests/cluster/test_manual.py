@@ -48,7 +48,9 @@ def test_the_commands_of_a_page_print_what_it_says(lab, tmp_path, name):
         lines.append(f"{sys.executable} {number}.py | grep -x safe")
     settings = {"PATH": f"{BIN}:{os.environ['PATH']}", "BROKERLAB_DIR": str(lab.folder)}
     script = "exec 2>&1\n" + "\n".join(lines)
-    printed = run(["bash", "-eo", "pipefail", "-c", script], env=os.environ | settings, cwd=tmp_path)
+    printed = run(
+        ["bash", "-eo", "pipefail", "-c", script], env=os.environ | settings, cwd=tmp_path
+    )
     for command, said, output in zip(commands, claims, printed.stdout.split(MARK), strict=False):
         parts = [" ".join(part.split()) for line in said for part in line.split("...")]
         pattern = ".*".join(map(re.escape, parts))

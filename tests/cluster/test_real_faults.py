@@ -117,7 +117,9 @@ def test_a_disk_that_is_really_full_halts_its_broker(lab):
         write(lab, "1".ljust(300_000) + "\n", "t")
         assert told(lab, "t", 0) == (3, [3, 1])
         assert "No space left on device" in last_event(lab, "broker-halted")["text"]
-        system("mount", "-o", "remount,size=2m", "none", data)  # Not the old uid=, which is foreign.
+        system(
+            "mount", "-o", "remount,size=2m", "none", data
+        )  # Not the old uid=, which is foreign.
         recover(lab)
         assert read_by_kcat(lab) == [1]
     finally:

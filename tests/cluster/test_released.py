@@ -16,7 +16,9 @@ def test_a_released_lab_has_its_records_settings_offsets_and_history(lab, releas
     lab.ctl("settle")
     assert lab.kcat("-C", "-t", "orders", "-e", "-q").stdout.split() == list("abcdefg")
     assert lab.get("config:orders:min.insync.replicas") == "2"
-    assert lab.ctl("consume orders --group billing --timeout 30session").stdout.split() == list("defg")
+    assert lab.ctl("consume orders --group billing --timeout 30session").stdout.split() == list(
+        "defg"
+    )
     assert (lab.get("acked:orders"), lab.get("lost:orders")) == ("8", "1")
     assert "log-truncated" in [event["kind"] for event in lab.events()]
     lab.ctl("produce orders h")
