@@ -190,7 +190,7 @@ def print_table():
         if most:
             shares = [statistics.median(x) / statistics.median(most) for x in (ours, theirs or [0])]
             print(
-                f"| Its share of the limit, {cell(most)} | {shares[0]:.0%} | {shares[1]:.0%} | | |"
+                f"| Share of the limit, which is {cell(most)} | {shares[0]:.0%} | {shares[1]:.0%} | | |"
             )
 
 
