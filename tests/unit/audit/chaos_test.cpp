@@ -59,8 +59,9 @@ TEST_CASE("Nothing in a plan ends a broker that is spared", "[chaos]") {
   const std::set<std::string> lines = planned_lines(1, {.spared = {BrokerId{2}}, .unsafe = true});
   CHECK(lines.count("pause 2") == 1);
   for (const std::string& line : lines) {
-    CHECK_THAT(line, !Catch::Matches("(kill|stop|restart|powercut) (.*2.*|all)|disk 2 [fb].*|"
-                                     "trap 2 .* kill.*"));
+    CHECK_THAT(line,
+               !Catch::Matchers::Matches("(kill|stop|restart|powercut) (.*2.*|all)|disk 2 [fb].*|"
+                                         "trap 2 .* kill.*"));
   }
   CHECK_THROWS_AS(
       planned_lines(1, {.spared = {BrokerId{1}, BrokerId{2}}, .kinds = {std::string("swap")}}),
