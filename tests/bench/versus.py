@@ -188,10 +188,9 @@ def print_table():
         if ours:
             print(f"| {title} | {cell(ours)} | {cell(theirs)} | {verdict} |")
         if most:
-            shares = [statistics.median(x) / statistics.median(most) for x in (ours, theirs or [0])]
-            print(
-                f"| Share of the limit, which is {cell(most)} | {shares[0]:.0%} | {shares[1]:.0%} | | |"
-            )
+            shares = [statistics.median(x) / statistics.median(most) for x in (ours, theirs) if x]
+            cells = " | ".join(f"{share:.0%}" for share in shares)
+            print(f"| Share of the limit, which is {cell(most)} | {cells} | | |")
 
 
 PARTS = {"throughput": throughput, "latency": latency, "failover": failover, "catch-up": catch_up}

@@ -144,3 +144,12 @@ def test_followers_of_enough_partitions_for_fetch_sessions_keep_every_invariant(
     before_faults = play(tmp_path, story.split("cut")[0] + "events --json", "--sim", "--seed", seed)
     assert "became-leader" in before_faults.stdout and "isr-shrink" not in before_faults.stdout
     play(tmp_path, story, "--sim", "--seed", seed)
+
+
+def test_a_fetch_session_does_not_make_a_follower_look_late_in_idle_partitions(tmp_path):
+    # The old rule drops whoever is silent for the lag limit, here 1 s, so it shows that silence.
+    settings = "--set lab.history.drop.idle.followers=true --set replica.fetch.wait.max.ms=800"
+    story = f"up --timing fast {settings}\ntopic create t --partitions 120\n"
+    story += "produce t x --partition 0\nwait 1500ms\n" * 8 + "events --json"
+    journal = play(tmp_path, story, "--sim").stdout
+    assert "became-leader" in journal and "isr-shrink" not in journal
