@@ -124,3 +124,15 @@ def test_a_disk_that_is_really_full_halts_its_broker(lab):
         assert read_by_kcat(lab) == [1]
     finally:
         system("umount", "--lazy", data)
+
+
+@in_own_namespaces("mount", "-t", "tmpfs", "none", "/mnt")
+def test_doctor_tells_a_disk_that_is_nearly_full_from_one_that_is_small(lab):
+    lab.folder.mkdir()
+    for size, outcome, status in ("1m", "problem", 1), ("100m", "warning", 0):
+        system("mount", "-t", "tmpfs", "-o", f"size={size}", "none", lab.folder)
+        try:
+            (found,) = [x for x in lab.json("doctor", status=status) if x["subject"] == "lab"]
+            assert found["outcome"] == outcome and "Make room" in found["remedy"]
+        finally:
+            system("umount", "--lazy", lab.folder)
