@@ -9,6 +9,17 @@ namespace {
 
 constexpr std::size_t kSessionPartitionsMin = 32;  // With fewer, a full fetch costs no more.
 
+// Under the old rule a follower may keep records of a later epoch than those that it copies next.
+// Kafka had no epochs then. Here a falling one would pass for damage at the next start.
+void keep_epochs_rising(const Log& log, Bytes batches) {
+  const auto last_epoch = log.epochs().epoch_at(log.end() + -1);
+  while (const auto header = parse_intact_batch(batches.view())) {
+    if (header->leader_epoch >= last_epoch) return;
+    stamp_batch(batches.data(), header->base_offset, *last_epoch);
+    batches = batches.slice(header->size, batches.size() - header->size);
+  }
+}
+
 }  // namespace
 
 ReplicaFetcher::ReplicaFetcher(BrokerInfo leader, BrokerContext& broker, LogManager& logs,
@@ -176,9 +187,11 @@ void ReplicaFetcher::on_fetched(Replica& replica, const Fetched& fetched) {
 void ReplicaFetcher::append(Replica& replica, const Fetched& fetched) {
   Log& log = replica.partition->log();
   if (!fetched.records.empty()) last_served_ = log.id();
+  if (truncates_to_high_watermark_) keep_epochs_rising(log, fetched.records);
   if (!log.append_as_follower(fetched.records)) {
-    broker_.platform.journal.warn(fmt::format("Leader {} sent a damaged batch for {} at offset {}.",
-                                              leader_.id, to_string(log.id()), log.end()));
+    broker_.platform.journal.warn(
+        fmt::format("Leader {} sent a batch for {} that is damaged, or begins before offset {}.",
+                    leader_.id, to_string(log.id()), log.end()));
     return retry_later(replica);
   }
   replica.backoff.reset();

@@ -56,3 +56,28 @@ def test_until_0_10_two_quick_failovers_lost_an_acks_all_write(lab, switch, lost
     lab.ctl("stop 3")
     lab.expect("leader:t-0@4 == 4 within 20s")
     assert lost_values(checked_audit(lab)) == lost
+
+
+def test_until_0_10_replicas_stayed_apart_for_good_and_a_restart_keeps_them_so(lab):
+    lab.up("--set lab.history.truncate.to.high.watermark=true")
+    lab.ctl("topic create t --assignment 2:3 --config unclean.leader.election.enable=true")
+
+    def write_alone_on(broker, values):
+        lab.expect(f"leader:t-0@{broker} == {broker} within 20s")
+        write(lab, values, "t", "-X", "batch.num.messages=1")
+        lab.ctl(f"stop {broker}")
+
+    lab.ctl("stop 3")
+    write_alone_on(2, "1\n2\n3\n")
+    lab.ctl("start 3")
+    write_alone_on(3, "4\n")
+    lab.ctl("start 2")
+    lab.expect("leader:t-0@2 == 2 within 20s")
+    # Broker 3 keeps its own first record, and copies older ones behind it.
+    lab.ctl("start 3")
+    lab.expect("hw:t-0@3 == 3 within 20s")
+    lab.ctl("stop 2")
+    lab.ctl("stop 3")
+    lab.ctl("start 3")
+    lab.expect("leader:t-0@3 == 3 within 20s")
+    assert read_by_kcat(lab) == [4, 2, 3]
