@@ -43,6 +43,10 @@ std::uint64_t last_post_number(const Lab& lab, BrokerId broker) {
   return post ? post->number : 0;
 }
 
+std::int32_t port_of(const Lab& lab, BrokerId broker) {
+  return listener_port(BrokerFolder(lab, broker).read_settings());
+}
+
 // The words that are spelled as NodeExists or KAFKA_STORAGE_ERROR are.
 std::vector<std::string> error_names_in(std::string message) {
   const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
@@ -98,12 +102,23 @@ bool Launcher::may_move(const BrokerPlan& plan) {
   return !plan.port && context_.lab().settings().ports != "classic";
 }
 
+bool Launcher::holds_classic_ports(bool insists) {
+  if (classic_claim_.is_open()) return true;
+  const Lab& lab = context_.lab();
+  const bool is_ours = std::ranges::any_of(brokers_with_folders(lab), [&](BrokerId id) {
+    return find_background(lab, actor_name(id)) && is_classic_port(port_of(lab, id));
+  });
+  classic_claim_ = claim_classic_ports(is_ours || insists);
+  return classic_claim_.is_open() || insists;
+}
+
 std::int32_t Launcher::choose_port(const BrokerPlan& plan, std::int32_t last_port) {
   std::optional<std::int32_t> wanted = plan.port;
   if (!wanted && last_port != 0) wanted = last_port;
   if (!wanted && context_.lab().settings().ports != "auto") wanted = classic_port(plan.id);
   if (!wanted) return reserve_free_port();
-  if (port_is_free(*wanted)) return *wanted;
+  const bool may_have_it = !is_classic_port(*wanted) || holds_classic_ports(!may_move(plan));
+  if (may_have_it && port_is_free(*wanted)) return *wanted;
   if (!may_move(plan)) {
     throw Refused(fmt::format(
         "Port {} is taken, so broker {} cannot listen on it. End the program that has it, or use "
@@ -159,16 +174,18 @@ void Launcher::spawn(Launched& broker) {
   std::vector<std::string> argv;
   if (context_.backend) argv = context_.backend->broker_command(context_, broker.plan.id);
   if (argv.empty()) argv = {sibling_program("brokerd"), folder.settings_file()};
+  const bool is_classic = is_classic_port(port_of(context_.lab(), broker.plan.id));
   broker.process =
       start_background(context_, actor_name(broker.plan.id),
                        {.argv = argv,
                         .environment = {fmt::format("BROKERLAB_CAUSE={}", raw(broker.event))},
-                        .log = folder.log_file()});
+                        .log = folder.log_file(),
+                        .inherited_descriptor = is_classic ? classic_claim_.get() : -1});
 }
 
 void Launcher::retry_or_refuse(Launched& broker) {
   const BrokerId id = broker.plan.id;
-  const std::int32_t port = listener_port(BrokerFolder(context_.lab(), id).read_settings());
+  const std::int32_t port = port_of(context_.lab(), id);
   // Another lab that was starting at the same moment found the same port free.
   if (!port_is_free(port) && may_move(broker.plan) && broker.tries < kSpawnTriesMax) {
     configure(broker.plan);

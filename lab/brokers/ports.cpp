@@ -5,8 +5,6 @@
 
 #include <random>
 
-#include "lab/cluster/files.h"
-
 namespace brokerlab::lab {
 namespace {
 
@@ -19,8 +17,8 @@ sockaddr_in loopback(std::int32_t port) {
   return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
 
-Descriptor tcp_socket() {
-  Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+Descriptor open_socket(int type = SOCK_STREAM) {
+  Descriptor socket(::socket(AF_INET, type | SOCK_CLOEXEC, 0));
   if (!socket.is_open()) throw_system_error("open", "a socket");
   return socket;
 }
@@ -38,11 +36,11 @@ bool bind_to(const Descriptor& socket, std::int32_t port) {
 // Leaves a connection in TIME_WAIT on the port. That stops the plain bind with which this begins,
 // but not a broker's, which has SO_REUSEADDR.
 bool try_to_reserve(std::int32_t port) {
-  const Descriptor listener = tcp_socket();
+  const Descriptor listener = open_socket();
   if (!bind_to(listener, port)) return false;
   allow_reuse(listener);
   if (::listen(listener.get(), 1) != 0) return false;
-  const Descriptor client = tcp_socket();
+  const Descriptor client = open_socket();
   const sockaddr_in address = loopback(port);
   if (::connect(client.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     return false;
@@ -59,8 +57,19 @@ std::optional<std::int32_t> classic_port(BrokerId broker) {
   return port;
 }
 
+bool is_classic_port(std::int32_t port) { return port > 10000 && port % 10000 == 9092; }
+
+// Two UDP sockets may have one port only if both allow it when the second is bound.
+Descriptor claim_classic_ports(bool joins) {
+  Descriptor claim = open_socket(SOCK_DGRAM);
+  if (joins) allow_reuse(claim);
+  if (!bind_to(claim, *classic_port(BrokerId{1}))) return Descriptor();
+  allow_reuse(claim);
+  return claim;
+}
+
 bool port_is_free(std::int32_t port) {
-  const Descriptor socket = tcp_socket();
+  const Descriptor socket = open_socket();
   allow_reuse(socket);
   return bind_to(socket, port);
 }
@@ -70,8 +79,7 @@ std::int32_t reserve_free_port() {
   std::uniform_int_distribution<std::int32_t> ports(kFreePortMin, kFreePortMax);
   for (int tries = 0; tries < kPortTriesMax; ++tries) {
     const std::int32_t port = ports(random);
-    const bool classic = port % 10000 == 9092;
-    if (!classic && try_to_reserve(port)) return port;
+    if (!is_classic_port(port) && try_to_reserve(port)) return port;
   }
   throw_system_error("find a free port on", "127.0.0.1");
 }

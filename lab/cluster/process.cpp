@@ -70,9 +70,9 @@ std::vector<char*> as_pointers(const std::vector<std::string>& strings) {
 }
 
 // Runs between fork and exec, where another thread may hold the allocator's lock: no allocation.
-bool detach_child(int log, bool dies_with_parent, pid_t parent) {
+bool detach_child(const Launch& launch, int log, pid_t parent) {
   if (::setsid() < 0 || ::chdir("/") != 0) return false;
-  if (dies_with_parent && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent)) {
+  if (launch.dies_with_us && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent)) {
     return false;
   }
   const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -82,6 +82,7 @@ bool detach_child(int log, bool dies_with_parent, pid_t parent) {
   }
   // A pipe that our own caller left open would keep that caller waiting for as long as the child.
   ::close_range(STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_CLOEXEC);
+  if (launch.inherited_descriptor >= 0) ::fcntl(launch.inherited_descriptor, F_SETFD, 0);
   sigset_t none;
   ::sigemptyset(&none);
   return ::sigprocmask(SIG_SETMASK, &none, nullptr) == 0;
@@ -115,7 +116,7 @@ Process spawn_detached(const Launch& launch) {
   const pid_t parent = ::getpid();
   const pid_t pid = ::fork();
   if (pid == 0) {
-    if (detach_child(log.get(), launch.dies_with_us, parent)) {
+    if (detach_child(launch, log.get(), parent)) {
       ::execve(argv[0], argv.data(), envp.data());
     }
     [[maybe_unused]] const ssize_t written = ::write(ends[1], &errno, sizeof(int));

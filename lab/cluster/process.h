@@ -24,6 +24,7 @@ struct Launch {
   std::vector<std::string> environment;  // "NAME=VALUE", on top of our own.
   std::string log;                       // Its stdout and stderr are appended to this file.
   bool dies_with_us = false;
+  int inherited_descriptor = -1;
 };
 
 // In a session of its own, so that it outlives the terminal. Throws std::runtime_error.

@@ -10,7 +10,7 @@ import shutil
 import sys
 
 import pytest
-from harness import run, wait_for
+from harness import Lab, run, wait_for
 from witness import (
     FTEST,
     HEALTHY,
@@ -136,3 +136,24 @@ def test_doctor_tells_a_disk_that_is_nearly_full_from_one_that_is_small(lab):
             assert found["outcome"] == outcome and "Make room" in found["remedy"]
         finally:
             system("umount", "--lazy", lab.folder)
+
+
+@in_own_namespaces("true")
+def test_a_second_lab_leaves_the_port_of_a_dead_broker_alone(lab):
+    classic = "127.0.0.1:19092,127.0.0.1:29092,127.0.0.1:39092\n"
+    lab.ctl("up --timing fast")
+    # The last to hold the ports is a broker that was started later.
+    lab.ctl("restart 1")
+    lab.ctl("kill 2 3")
+    other = Lab(lab.folder.parent / "other")
+    try:
+        assert "Port 29092 is taken" in other.ctl("up --timing fast").stderr
+        assert ":29092" not in other.ctl("bootstrap").stdout
+        lab.ctl("start 2 3")
+        assert lab.ctl("bootstrap").stdout == classic
+        lab.ctl("down")
+        other.ctl("down --purge")
+        other.ctl("up --timing fast")
+        assert other.ctl("bootstrap").stdout == classic
+    finally:
+        other.clear_away()
