@@ -8,7 +8,8 @@ VERSION := $(shell sed -n 's/.*kVersion = "\(.*\)";/\1/p' brokerd/base/version.h
 
 # Each is SOURCE:PLACE, with the place below PREFIX.
 PROGRAMS := $(foreach name,ctl brokerd,$(BUILD)/bin/$(name):bin/$(name))
-OTHER_FILES = $(BUILD)/ctl.1:share/man/man1/ctl.1 docs/brokerd.1:share/man/man1/brokerd.1 \
+MAN_PAGES := $(BUILD)/ctl.1 $(BUILD)/brokerd.1
+OTHER_FILES = $(foreach page,$(MAN_PAGES),$(page):share/man/man1/$(notdir $(page))) \
   ctl/completion.bash:share/bash-completion/completions/ctl \
   ctl/completion.zsh:$(ZSH_FUNCTIONS)/_ctl \
   $(foreach page,README.md LICENSE $(wildcard docs/*.md docs/*.png),$(page):share/doc/brokerlab/$(page))
@@ -19,10 +20,10 @@ place = for pair in $(2); do \
   install -D -m $(1) "$${pair%:*}" "$(root)/$${pair\#\#*:}" || exit; done
 place_all = $(call place,755,$(PROGRAMS)); $(call place,644,$(OTHER_FILES))
 
-$(BUILD)/ctl.1: $(BUILD)/bin/ctl
-	@$< --lab . man-page >$@
+$(MAN_PAGES): $(BUILD)/%.1: $(BUILD)/bin/ctl
+	@$< --lab . man-page $* >$@
 
-install: all $(BUILD)/ctl.1
+install: all $(MAN_PAGES)
 	@$(place_all)
 	@echo "Installed $(root)/bin/ctl. Next: ctl doctor"
 
@@ -33,14 +34,14 @@ uninstall:
 
 deb: override root = $(BUILD)/deb/root/usr
 deb: override ZSH_FUNCTIONS = share/zsh/vendor-completions
-deb: all $(BUILD)/ctl.1
+deb: all $(MAN_PAGES)
 	@.make/require-packages dpkg-dev
 	@rm -rf $(BUILD)/deb
 	@$(place_all)
 	@.make/pack-deb $(BUILD) $(VERSION)
 
 portable: override root = $(BUILD)/portable/brokerlab-$(VERSION)
-portable: all $(BUILD)/ctl.1
+portable: all $(MAN_PAGES)
 	@rm -rf $(BUILD)/portable
 	@$(place_all)
 	@.make/pack-portable $(BUILD) $(VERSION)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/usage.h"
 #include "brokerd/base/version.h"
 #include "brokerd/io/broker_journal.h"
 #include "brokerd/io/broker_process.h"
@@ -19,18 +20,9 @@ namespace {
 
 using namespace brokerlab;
 
-constexpr const char* kUsage = R"(Usage: brokerd FILE [--override KEY=VALUE]...
-Example: brokerd server.properties --override broker.id=2
-
-Runs one broker until SIGTERM or Ctrl-C. `ctl up` does this for you. FILE is a server.properties:
-
-  broker.id=1
-  listeners=PLAINTEXT://127.0.0.1:19092
-  log.dirs=/tmp/my-lab/data-1
-  zookeeper.connect=/tmp/my-lab
-
-zookeeper.connect names the lab's folder, which all brokers of a cluster share.
-)";
+void print_usage(std::FILE* to) {
+  std::fprintf(to, "Usage: %s\n%s\n", kBrokerdSynopsis, kBrokerdDetails);
+}
 
 // Also for what is thrown inside a libuv callback, such as when the lab's own disk is full.
 [[noreturn]] void exit_with_reason() {
@@ -61,7 +53,7 @@ int main(int argc, char** argv) try {
 
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (arguments.size() == 1 && (arguments[0] == "--help" || arguments[0] == "-h")) {
-    std::fputs(kUsage, stdout);
+    print_usage(stdout);
     return 0;
   }
   if (arguments.size() == 1 && arguments[0] == "--version") {
@@ -75,7 +67,7 @@ int main(int argc, char** argv) try {
     overrides.append(arguments[i + 1]) += '\n';
   }
   if (!well_formed) {
-    std::fputs(kUsage, stderr);
+    print_usage(stderr);
     return 2;
   }
   io::run_broker(io::load_config_file(arguments[0], parse_properties(overrides)), cause_of_start());

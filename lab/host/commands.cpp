@@ -89,6 +89,10 @@ Output run_complete(Context& context, const Arguments& arguments) {
   return {join(found, "\n"), found};
 }
 
+Output run_man_page(Context& /*context*/, const Arguments& arguments) {
+  return {arguments.text("PROGRAM") == "ctl" ? ctl_man_page() : brokerd_man_page()};
+}
+
 }  // namespace
 
 std::vector<Command> host_commands() {
@@ -112,10 +116,11 @@ std::vector<Command> host_commands() {
            .parameters = {{"WORD", {"WORD"}, "The words after ctl", Count::kAtLeastOne}},
            .run = run_complete},
           {.words = "man-page",
-           .summary = "Print ctl(1)",
-           .example = "man-page",
+           .summary = "Print a program's man page",
+           .example = "man-page ctl",
            .use = Command::Use::kInternal,
-           .run = [](Context&, const Arguments&) { return Output{man_page()}; }}};
+           .parameters = {{"PROGRAM", choice_type({"ctl", "brokerd"}), "Whose", Count::kOne}},
+           .run = run_man_page}};
 }
 
 }  // namespace brokerlab::lab

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/usage.h"
 #include "brokerd/base/version.h"
 #include "lab/parser/help.h"
 #include "lab/vocabulary.h"
@@ -39,6 +40,17 @@ constexpr const char* kManClosing = R"(.SH EXIT STATUS
 .BR brokerd (1),
 .BR kcat (1),
 and the manual in share/doc/brokerlab.)";
+
+constexpr const char* kBrokerdPage = R"(.TH BROKERD 1 "" "Brokerlab {}"
+.SH NAME
+brokerd \- a small broker that behaves as Apache Kafka 3.9 does in ZooKeeper mode
+.SH SYNOPSIS
+{}.SH DESCRIPTION
+.nf
+{}.fi
+.SH SEE ALSO
+.BR ctl (1),
+and settings.md in share/doc/brokerlab/docs.)";
 
 // Lines of text that troff shows as they are.
 std::string troff(std::string_view text) {
@@ -81,7 +93,12 @@ std::string man_entry(const Command& command) {
 
 }  // namespace
 
-std::string man_page() {
+std::string brokerd_man_page() {
+  return fmt::format(fmt::runtime(kBrokerdPage), kVersion, troff(kBrokerdSynopsis),
+                     troff(kBrokerdDetails));
+}
+
+std::string ctl_man_page() {
   std::string page = fmt::format(fmt::runtime(kManOpening), kVersion);
   for (const CommandGroup& group : command_groups()) {
     page += ".SH\n" + troff(group.title);

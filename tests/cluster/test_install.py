@@ -42,6 +42,7 @@ def test_install_gives_a_working_ctl_and_its_manual_and_uninstall_takes_only_tha
         pages[name] = " ".join(shown.stdout.split())
     assert not [name for name in commands() if f"Example: ctl {name}" not in pages["ctl"]]
     assert "--brokers N How many (default 3)" in pages["ctl"]
+    assert "Example: brokerd server.properties --override broker.id=2" in pages["brokerd"]
 
     make("uninstall", *places)
     assert files_in(prefix) == {"bin/other"} and not (prefix / "share/doc/brokerlab").exists()
