@@ -65,17 +65,18 @@ void on_abrupt_signal(int number) {
   errno = error;
 }
 
-// The length in bytes of the longest start of `line` that fits, ending at a blank if it can.
+// The length in bytes of the longest start of `line` that fits, ending at a blank or after a
+// comma if it can.
 std::size_t fitting_bytes(std::string_view line, std::size_t width) {
   std::size_t columns = 0;
-  std::size_t last_blank = 0;
+  std::size_t last_gap = 0;
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (line[at] == '\x1b') {
       at = std::min(line.find('m', at), line.size());
       continue;
     }
-    if (line[at] == ' ' && columns > width / 2) last_blank = at;
-    if ((line[at] & 0xc0) != 0x80 && ++columns > width) return last_blank > 0 ? last_blank : at;
+    if (columns > width / 2 && (line[at] == ' ' || line[at - 1] == ',')) last_gap = at;
+    if ((line[at] & 0xc0) != 0x80 && ++columns > width) return last_gap > 0 ? last_gap : at;
   }
   return line.size();
 }

@@ -151,6 +151,11 @@ TEST_CASE("A line that is too wide is broken at a blank, and keeps its style", "
         Lines{"a \x1b[1mbcdef\x1b[0m", "  \x1b[1mgh\x1b[0m", "\u00e9\u00e9"});
 }
 
+TEST_CASE("A list with no blanks is broken after a comma", "[lab]") {
+  CHECK(fit_lines("retention.ms=1,min.insync.replicas=2", 24) ==
+        Lines{"retention.ms=1,", "  min.insync.replicas=2"});
+}
+
 TEST_CASE("Variables cannot double a line without end", "[lab]") {
   std::string source = "let a = x\n";
   for (int i = 0; i < 17; ++i) source += "let a = $a$a\n";
