@@ -37,11 +37,12 @@ def anchors(text):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_every_link_leads_somewhere():
+def test_every_link_leads_to_something_that_is_installed_with_the_manual():
+    installed = {*PAGES, ROOT / "LICENSE", *ROOT.glob("docs/*.png")}
     for page, text in PAGES.items():
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
             path = (page.parent / target).resolve() if target else page
-            assert path.exists(), f"{page.name}: {target}"
+            assert path in installed, f"{page.name}: {target}"
             assert not anchor or anchor in anchors(PAGES[path]), f"{page.name}: {target}#{anchor}"
 
 
