@@ -8,13 +8,6 @@
 namespace brokerlab::lab {
 namespace {
 
-// In the order of shm::Fault::Kind.
-const std::vector<std::string>& fault_names() {
-  static const std::vector<std::string> names = {"cut",         "slow",      "disk-full",
-                                                 "disk-broken", "disk-slow", "trap"};
-  return names;
-}
-
 // 0 if it is none of them.
 std::ptrdiff_t place_of(const Event& event, const char* fact, const std::vector<std::string>& all) {
   const auto found = std::ranges::find(all, fact_of<std::string>(event, fact).value_or(""));

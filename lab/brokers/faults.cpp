@@ -96,6 +96,12 @@ void blame_silence(Context& context, const Snapshot& cluster, BrokerId broker, E
     context.lab().registry().blame(status.session->id, cause);
 }
 
+const std::vector<std::string>& fault_names() {
+  static const std::vector<std::string> names = {"cut",         "slow",      "disk-full",
+                                                 "disk-broken", "disk-slow", "trap"};
+  return names;
+}
+
 const std::vector<std::string>& trap_action_names() {
   static const std::vector<std::string> names = {"hangup", "kill", "pause", "isolate"};
   return names;
