@@ -144,6 +144,7 @@ constexpr ConfigKey kConfigKeys[] = {
     flag_key("lab.history.commit.below.min.isr", "false"),
     flag_key("lab.history.truncate.to.high.watermark", "false"),
     flag_key("lab.reachability.check", "false"),
+    flag_key("lab.fetch.sessions.always", "false"),
 };
 
 const ConfigKey* find_key(std::string_view ConfigKey::*column, std::string_view name) {

@@ -29,6 +29,8 @@ ReplicaFetcher::ReplicaFetcher(BrokerInfo leader, BrokerContext& broker, LogMana
       logs_(logs),
       purgatory_(purgatory),
       truncates_to_high_watermark_(broker.settings.flag("lab.history.truncate.to.high.watermark")),
+      session_partitions_min_(
+          broker.settings.flag("lab.fetch.sessions.always") ? 1 : kSessionPartitionsMin),
       backoff_max_(broker.settings.milliseconds("replica.fetch.backoff.ms")),
       partition_bytes_max_(broker.settings.integer("replica.fetch.max.bytes")),
       blank_request_{.replica_id = broker.id,
@@ -105,7 +107,7 @@ void ReplicaFetcher::fetch_all() {
       request.wait_max_ms, std::chrono::ceil<Milliseconds>(until_retry).count()));
   // A session is short, for only a full fetch shows the leader that we keep up with an idle
   // partition.
-  if (until_retry == kForever && replicas_.size() >= kSessionPartitionsMin) {
+  if (until_retry == kForever && replicas_.size() >= session_partitions_min_) {
     session_ = {.ends_at = now + Milliseconds{request.wait_max_ms}};
     request.session_epoch = 0;
   }

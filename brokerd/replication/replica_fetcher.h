@@ -62,6 +62,7 @@ class ReplicaFetcher {
   LogManager& logs_;
   Purgatory& purgatory_;
   const bool truncates_to_high_watermark_;
+  const std::size_t session_partitions_min_;
   const Duration backoff_max_;
   const std::int32_t partition_bytes_max_;
   const wire::FetchRequest blank_request_;

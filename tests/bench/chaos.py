@@ -59,7 +59,7 @@ def main() -> None:
     if options.faults < 100:
         parser.error("give at least 100 faults")
     runs = [
-        f"--faults {options.faults} --seed {options.seed}",
+        f"--faults {options.faults} --seed {options.seed} --set lab.fetch.sessions.always=true",
         f"--faults {options.faults} --seed {options.seed + 1} --spare {SPARED} --rate 10",
     ]
     with ThreadPoolExecutor() as pool:

@@ -33,6 +33,7 @@ std::string draw_up(Dice& dice, std::size_t brokers, const std::string& timing) 
                         {"log.retention.bytes", {"1000", "-1"}},
                         {"log.flush.interval.messages", {"1", "5"}},
                         {"replica.fetch.max.bytes", {"200"}},
+                        {"lab.fetch.sessions.always", {"true"}},
                         {"replica.lag.time.max.ms", {half_session.c_str(), session.c_str()}},
                         {"leader.imbalance.check.interval.seconds", {seconds.c_str()}},
                         {"offsets.topic.segment.bytes", {"500"}},
