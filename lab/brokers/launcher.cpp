@@ -126,8 +126,8 @@ std::int32_t Launcher::choose_port(const BrokerPlan& plan, std::int32_t last_por
         *wanted, plan.id, plan.port ? "another --port" : "`up --ports auto` or `start --port`"));
   }
   const std::int32_t port = reserve_free_port();
-  context_.console.note(
-      fmt::format("Port {} is taken, so broker {} gets port {}.", *wanted, plan.id, port));
+  context_.console.note(fmt::format("Port {} is taken{}, so broker {} gets port {}.", *wanted,
+                                    may_have_it ? "" : " by another lab", plan.id, port));
   return port;
 }
 

@@ -23,10 +23,12 @@ fs::path link_to(const std::string& state, const std::string& folder) {
   return fmt::format("{}{}/{:08x}", state, kLinksFolder, crc32c(folder));
 }
 
-bool is_own_lab(const std::string& folder) {
+bool is_own_lab(const std::string& folder) try {
   struct stat status {};
   return ::stat(folder.c_str(), &status) == 0 && status.st_uid == ::geteuid() &&
          S_ISDIR(status.st_mode) && ::access(folder.c_str(), R_OK | X_OK) == 0 && is_lab(folder);
+} catch (const std::runtime_error&) {
+  return false;  // One that cannot be read must not hide the others.
 }
 
 std::vector<std::string> places_to_look() {
@@ -36,7 +38,7 @@ std::vector<std::string> places_to_look() {
     if (path.filename().string().starts_with("brokerlab-")) places.push_back(path);
   }
   if (const auto state = state_folder()) {
-    places.push_back(absolute_path(*state + "/default"));
+    places.push_back(fs::canonical(*state + "/default", error));
     for (const fs::path& link : fs::directory_iterator(*state + kLinksFolder, error)) {
       places.push_back(fs::read_symlink(link, error));
     }

@@ -38,6 +38,15 @@ def test_a_lab_starts_even_if_it_cannot_be_remembered(lab, tmp_path):
     assert listed(lab) == [("up", 3)]
 
 
+def test_a_place_that_cannot_be_read_hides_no_other_lab(lab, tmp_path):
+    (tmp_path / "state").symlink_to("state")
+    (tmp_path / "scratch/brokerlab-odd/lab.properties").mkdir(parents=True)
+    lab.up()
+    assert listed(lab) == [("up", 3)]
+    assert [x["outcome"] for x in findings(lab, "programs")] == ["ok"]
+    shutil.rmtree(tmp_path / "scratch/brokerlab-odd")
+
+
 def test_doctor_finds_nothing_wrong_and_makes_nothing(lab, tmp_path):
     for subject in "programs", "limits":
         assert [x["outcome"] for x in findings(lab, subject)] == ["ok"]

@@ -147,7 +147,8 @@ def test_a_second_lab_leaves_the_port_of_a_dead_broker_alone(lab):
     lab.ctl("kill 2 3")
     other = Lab(lab.folder.parent / "other")
     try:
-        assert "Port 29092 is taken" in other.ctl("up --timing fast").stderr
+        assert "Another lab has the classic ports" in other.ctl("doctor").stdout
+        assert "Port 29092 is taken by another lab" in other.ctl("up --timing fast").stderr
         assert ":29092" not in other.ctl("bootstrap").stdout
         lab.ctl("start 2 3")
         assert lab.ctl("bootstrap").stdout == classic
