@@ -20,10 +20,12 @@ place = for pair in $(2); do \
   install -D -m $(1) "$${pair%:*}" "$(root)/$${pair\#\#*:}" || exit; done
 place_all = $(call place,755,$(PROGRAMS)); $(call place,644,$(OTHER_FILES))
 
+# With the programs, so that `sudo make install` leaves nothing of root's in the build.
+all: $(MAN_PAGES)
 $(MAN_PAGES): $(BUILD)/%.1: $(BUILD)/bin/ctl
 	@$< --lab . man-page $* >$@
 
-install: all $(MAN_PAGES)
+install: all
 	@$(place_all)
 	@echo "Installed $(root)/bin/ctl. Next: ctl doctor"
 
@@ -34,14 +36,14 @@ uninstall:
 
 deb: override root = $(BUILD)/deb/root/usr
 deb: override ZSH_FUNCTIONS = share/zsh/vendor-completions
-deb: all $(MAN_PAGES)
+deb: all
 	@.make/require-packages dpkg-dev
 	@rm -rf $(BUILD)/deb
 	@$(place_all)
 	@.make/pack-deb $(BUILD) $(VERSION)
 
 portable: override root = $(BUILD)/portable/brokerlab-$(VERSION)
-portable: all $(MAN_PAGES)
+portable: all
 	@rm -rf $(BUILD)/portable
 	@$(place_all)
 	@.make/pack-portable $(BUILD) $(VERSION)
