@@ -1,5 +1,4 @@
 // brokerd FILE [--override KEY=VALUE]...: one broker, run as kafka-server-start.sh would run it.
-#include <malloc.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -47,9 +46,6 @@ int main(int argc, char** argv) try {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead, as on a full disk.
   ::umask(0077);
-  // Or each megabyte batch would be paged in afresh, and given back to the kernel a moment later.
-  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  ::mallopt(M_TRIM_THRESHOLD, 8 << 20);
 
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (arguments.size() == 1 && (arguments[0] == "--help" || arguments[0] == "-h")) {

@@ -8,6 +8,7 @@
 
 #include "brokerd/io/board_poster.h"
 #include "brokerd/io/config_file.h"
+#include "brokerd/io/heap_trimmer.h"
 #include "brokerd/io/posix_disk.h"
 #include "brokerd/io/shm_registry_client.h"
 #include "brokerd/io/stop_signals.h"
@@ -42,6 +43,7 @@ class BrokerProcess : public Process {
   BrokerProcess(const BrokerConfig& config, const LabFolder& lab)
       : controls_(lab.shm()),
         loop_(controls_),
+        heap_trimmer_(loop_),
         journal_(lab, config.id, controls_),
         traps_(controls_, config.id, journal_, [this](EventId cause) { fall_silent(cause); }),
         network_(loop_, config.id, journal_, traps_, network_limits(config)),
@@ -85,6 +87,7 @@ class BrokerProcess : public Process {
 
   shm::Controls controls_;
   EventLoop loop_;
+  HeapTrimmer heap_trimmer_;
   BrokerJournal journal_;
   Traps traps_;
   TcpNetwork network_;
