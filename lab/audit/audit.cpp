@@ -69,7 +69,7 @@ bool tally_log(Context& context, Tally& tally, const std::string& log_dir,
     const Record& record = *log.record();
     if (record.offset < view.log_start) continue;
     tally.add(view.partition.index, record.offset, record.offset < view.high_watermark,
-              id_of_record(record));
+              id_of_record(record), {log.header().producer_id, log.header().producer_epoch});
     context.throw_if_interrupted();
   }
   tally.close(view.partition.index, std::max(view.log_start, log.start()), log.end());

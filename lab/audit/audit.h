@@ -4,6 +4,7 @@
 // believes that it leads. It is read from disk, which also shows what lies past the high watermark,
 // but only once that leader has answered a client: what no client can read is unavailable.
 #pragma once
+#include <algorithm>
 #include <map>
 #include <set>
 #include <string>
@@ -25,6 +26,10 @@ struct Audit {
 
 [[nodiscard]] inline const Write& write_of(const Audit& audit, const RecordId& id) {
   return audit.ledger.at(id.run).writes[id.index];
+}
+
+[[nodiscard]] inline bool was_renumbered(const Audit& audit, const RecordId& id) {
+  return std::ranges::binary_search(audit.findings.renumbered, id);
 }
 
 [[nodiscard]] Audit take_audit(Context& context, const std::string& topic);

@@ -1,14 +1,19 @@
 #include "lab/audit/tally.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace brokerlab::lab {
 
 Tally::Tally(const Ledger& ledger) : ledger_(ledger) {
-  for (const auto& [number, run] : ledger) presence_[number].resize(run.writes.size());
+  for (const auto& [number, run] : ledger) {
+    presence_[number].resize(run.writes.size());
+    numbering_[number].resize(run.writes.size());
+  }
 }
 
-void Tally::add(std::int32_t partition, Offset offset, bool committed, std::optional<RecordId> id) {
+void Tally::add(std::int32_t partition, Offset offset, bool committed, std::optional<RecordId> id,
+                Numbering numbering) {
   Log& log = logs_[partition];
   if (log.held.empty() || log.held.back().end != offset) log.held.push_back({offset, offset});
   log.held.back().end = offset + 1;
@@ -20,7 +25,9 @@ void Tally::add(std::int32_t partition, Offset offset, bool committed, std::opti
   if (run->second.writes[id->index].partition != partition) return;
 
   Presence& presence = presence_[id->run][id->index];
+  const Numbering before = std::exchange(numbering_[id->run][id->index], numbering);
   if (presence != Presence::kAbsent) {
+    if (before == numbering) repeated_.insert(*id);
     ++seen_.counts.duplicated;
     seen_.duplicated.push_back(*id);
     return;
@@ -96,6 +103,8 @@ Findings Tally::findings() const {
   std::ranges::sort(findings.duplicated);
   const auto repeats = std::ranges::unique(findings.duplicated);
   findings.duplicated.erase(repeats.begin(), repeats.end());
+  std::ranges::set_difference(findings.duplicated, repeated_,
+                              std::back_inserter(findings.renumbered));
   return findings;
 }
 

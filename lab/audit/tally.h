@@ -2,6 +2,8 @@
 #pragma once
 #include <map>
 #include <optional>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "lab/clients/workload/ledger.h"
@@ -32,8 +34,14 @@ struct Findings {
   AuditCounts counts;
   // Each in the order in which they were sent.
   std::vector<RecordId> lost, duplicated, reordered, unacked_present;
+  // The duplicated of which each copy came in a new producer epoch: no leader can know such a
+  // retry.
+  std::vector<RecordId> renumbered;
   std::map<Error, std::int64_t> failures;
 };
+
+// A producer's id and epoch. Its sequence numbers begin anew in each.
+using Numbering = std::pair<std::int64_t, std::int16_t>;
 
 class Tally {
  public:
@@ -42,7 +50,8 @@ class Tally {
 
   // A partition's records are added in the order of their offsets, and then it is closed. One that
   // is never closed is unavailable, and must have no records added.
-  void add(std::int32_t partition, Offset offset, bool committed, std::optional<RecordId> id);
+  void add(std::int32_t partition, Offset offset, bool committed, std::optional<RecordId> id,
+           Numbering numbering = {});
   void close(std::int32_t partition, Offset log_start, Offset log_end);
 
   [[nodiscard]] Findings findings() const;
@@ -66,7 +75,9 @@ class Tally {
   void judge(Findings& findings, const RecordId& id, const Write& write, Presence presence) const;
 
   const Ledger& ledger_;
-  std::map<std::int64_t, std::vector<Presence>> presence_;  // By run, then by index.
+  std::map<std::int64_t, std::vector<Presence>> presence_;    // By run, then by index.
+  std::map<std::int64_t, std::vector<Numbering>> numbering_;  // Of the last copy, likewise.
+  std::set<RecordId> repeated_;                               // Stored twice under one numbering.
   std::map<std::int32_t, Log> logs_;
   Findings seen_;  // What shows while the records go by.
 };

@@ -60,6 +60,9 @@ std::string admitted_cause(std::string_view about, const Audit& audit, const Rec
                                 : cause_of_loss(hazards, partition, write);
   }
   if (about != "unread" && !run.header.idempotent) return "the producer is not idempotent";
+  if (about == "duplicated" && was_renumbered(audit, id)) {
+    return "the producer sent it again in a new producer epoch";
+  }
   // A log that has shrunk has forgotten its producers, and its reader stands too far on.
   return first_hazard(hazards, partition, any_hazard);
 }

@@ -79,13 +79,20 @@ Finding explain_duplicates(const Inquiry& inquiry, const Audit& audit, const Top
            (entry.event.kind == "trap-sprung" ||
             (entry.event.partition == id && changes_record(entry.event)));
   });
-  return {"duplicated",
-          fmt::format("{} holds {} more than once: {}.", to_string(id),
-                      counted(std::ssize(records), "record"), name_records(audit.ledger, records)),
-          inquiry.chain_to(upset),
-          "The first try was stored, but no acknowledgement reached the producer, which sent it "
-          "again.",
-          "Turn idempotence on (enable.idempotence), and the leader recognises a retry."};
+  Finding finding{
+      "duplicated",
+      fmt::format("{} holds {} more than once: {}.", to_string(id),
+                  counted(std::ssize(records), "record"), name_records(audit.ledger, records)),
+      inquiry.chain_to(upset),
+      "The first try was stored, but no acknowledgement reached the producer, which sent it "
+      "again."};
+  if (!audit.ledger.at(records[0].run).header.idempotent) {
+    finding.remedy = "Turn idempotence on (enable.idempotence), and the leader recognises a retry.";
+  } else if (was_renumbered(audit, records[0])) {
+    finding.reason += " It had begun a new producer epoch, so the leader could not know the retry.";
+    finding.remedy = "Give each record an id, and let readers skip one that they have seen.";
+  }
+  return finding;
 }
 
 }  // namespace

@@ -2,8 +2,10 @@
 
 import os
 import signal
+import struct
 
 import pytest
+import raw
 from harness import wait_for
 from witness import ENDLESS_LAG, ENDLESS_SESSION, FTEST, PATIENT
 
@@ -369,6 +371,17 @@ def test_the_heir_of_a_zombie_is_not_blamed_for_the_cut(cluster):
     cluster.script(ZOMBIE.replace("; ", "\n"))
     assert finding(cluster, "ftest-1", "still-leads") is None
     assert "still believes that it leads ftest-1" in finding(cluster, "2", "zombie")["text"]
+
+
+def test_a_copy_in_a_new_producer_epoch_is_not_blamed_on_a_lack_of_idempotence(cluster):
+    cluster.ctl("produce ftest x --partition 1 --idempotence on")
+    stored = next(cluster.folder.glob("broker-2/data/ftest-1/*.log")).read_bytes()
+    producer_id, epoch = struct.unpack_from(">qh", stored, 43)
+    again = raw.batch(stored[61:], producer=(producer_id, epoch + 1, 0))
+    assert raw.produce(cluster, 2, "ftest", 1, again) == (0, 1)
+    found = finding(cluster, "ftest-1", "duplicated")
+    assert "new producer epoch" in found["reason"]
+    assert "enable.idempotence" not in found["remedy"]
 
 
 def test_a_slip_gets_a_suggestion(cluster):

@@ -28,6 +28,7 @@ Properties producer_settings(const ClientOptions& options, std::optional<Duratio
       {"debug", std::string("msg,") + MigrationGate::kDebugContexts}};
   // If a broker refuses one request and finds a gap before the next, librdkafka takes a new epoch.
   // It then sends again, under new numbers, even what another partition has already stored.
+  // One request at a time makes that rare.
   if (options.idempotent) settings["max.in.flight.requests.per.connection"] = "1";
   if (options.retries) settings["retries"] = std::to_string(*options.retries);
   return settings;

@@ -110,6 +110,20 @@ TEST_CASE("Harm to a write is excused only by a cause that can account for it", 
   }
 }
 
+TEST_CASE("A copy that came in a new producer epoch is the producer's doing", "[chaos]") {
+  Audit audit{.topic = "t"};
+  audit.ledger[1] = {.header = {.acks = -1, .idempotent = true, .first_number = 1},
+                     .writes = {{.fate = Fate::kAcked}, {.fate = Fate::kAcked}}};
+  audit.findings.duplicated = audit.findings.renumbered = {{1, 1}};
+  const ChaosRecord record{.findings = judge_audit(audit, {}, {})};
+  REQUIRE(record.findings.size() == 1);
+  CHECK(record.findings[0].cause == "the producer sent it again in a new producer epoch");
+  CHECK(record.passed());
+
+  audit.findings.duplicated = {{1, 0}, {1, 1}};
+  CHECK_FALSE(ChaosRecord{.findings = judge_audit(audit, {}, {})}.passed());
+}
+
 TEST_CASE("An unclean election is no excuse for replicas that differ", "[chaos]") {
   Hazard hazard{Hazard::Kind::kUncleanElection, {}, {"t", 0}, BrokerId{3}, Offset{0}};
   CHECK(judge_difference({"t", 0}, {hazard}).cause.empty());

@@ -130,6 +130,22 @@ TEST_CASE("Two producers may interleave as they like", "[audit]") {
   CHECK(tally.findings().counts == AuditCounts{.sent = 3, .acked = 3, .readable = 3});
 }
 
+TEST_CASE("A duplicate is renumbered only if every copy came in a new producer epoch", "[audit]") {
+  const Ledger ledger{{1, Run{.writes = {acked_at(0), acked_at(1), acked_at(2), acked_at(3)}}}};
+  const std::vector<std::vector<Numbering>> copies{
+      {{7, 0}, {7, 0}}, {{7, 0}, {7, 1}}, {{7, 0}, {8, 0}}, {{7, 0}, {7, 1}, {7, 1}}};
+  Tally tally(ledger);
+  Offset offset{0};
+  for (int index = 0; index < std::ssize(copies); ++index) {
+    for (const Numbering& numbering : copies[index]) {
+      tally.add(0, offset, true, RecordId{1, index}, numbering);
+      offset = offset + 1;
+    }
+  }
+  CHECK(tally.findings().duplicated == writes_numbered({0, 1, 2, 3}));
+  CHECK(tally.findings().renumbered == writes_numbered({1, 2}));
+}
+
 // Plays a log that is appended to, cut and trimmed, noting of each write what really became of it.
 struct Playback {
   void append(bool acknowledge) {
