@@ -11,8 +11,12 @@ const StoredRecord* Records::at(Offset offset) const {
 }
 
 void Records::put(Offset offset, const StoredRecord& record) {
-  if (offset >= end()) records_.resize(raw(offset) + 1);
+  extend_to(after(offset));
   records_[raw(offset)] = record;
+}
+
+void Records::extend_to(Offset offset) {
+  if (offset > end()) records_.resize(raw(offset));
 }
 
 bool Records::keeps(Offset offset, const Records& other) const {

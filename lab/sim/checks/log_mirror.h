@@ -21,6 +21,7 @@ class Records {
  public:
   [[nodiscard]] const StoredRecord* at(Offset offset) const;
   void put(Offset offset, const StoredRecord& record);
+  void extend_to(Offset offset);  // Compaction can leave a hole at the very end.
   [[nodiscard]] Offset end() const { return Offset{std::ssize(records_)}; }
   // It has the record that `other` has there, unless retention or compaction may have taken it.
   [[nodiscard]] bool keeps(Offset offset, const Records& other) const;

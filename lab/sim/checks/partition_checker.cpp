@@ -107,6 +107,7 @@ void PartitionChecker::commit(BrokerId leader, Offset from, Offset to) {
     committed_.put(offset, *record);
     check_order(offset, *record);
   }
+  committed_.extend_to(to);
   for (const BrokerId member : recorded_.isr) check_member(member, from);
 }
 
@@ -202,6 +203,7 @@ void PartitionChecker::start_afresh_if_agreed(const Partition& leader) {
   retained_from_ = leader.log().start();
   tally_losses();
   committed_ = replica(recorded_.leader).log.records();
+  committed_.extend_to(leader.log().high_watermark());
   for (auto& [broker, each] : replicas_) {
     each.checked_to = Offset{0};
     each.lost_up_to.reset();
