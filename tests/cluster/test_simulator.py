@@ -36,10 +36,10 @@ def test_the_quick_seeds_keep_every_invariant_and_meet_the_hard_cases(tmp_path):
 
 @pytest.mark.parametrize("story", FAILED_SEEDS, ids=lambda path: path.stem)
 def test_a_seed_that_once_failed_holds(tmp_path, story):
-    assert sim("--seed", story.stem, "--out", tmp_path)["violations"] == []
-    # A story that was shrunk may need the races of a seed soon after its own.
-    for seed in range(int(story.stem), int(story.stem) + 8):
-        ctl("run", story, "--sim", "--seed", seed)
+    # A second number in the name is the seed whose races the shrunk story needs.
+    seeds = story.stem.split("-")
+    assert sim("--seed", seeds[0], "--out", tmp_path)["violations"] == []
+    ctl("run", story, "--sim", "--seed", seeds[-1])
 
 
 def test_a_seed_decides_the_journal_byte_for_byte(tmp_path):
