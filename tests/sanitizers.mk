@@ -8,11 +8,11 @@ sanitized_make = $(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(1) CXX='$(SANITIZER_CXX)
 # They start, kill and recover brokers, send them good requests and bad, and run some forty seeds.
 QUICK_CLUSTER_TESTS := test_failover.py or test_recovery.py or test_bad_requests.py or test_a_seed_
 
-test-sanitized: sanitized-programs test-threads
+test-sanitized: all sanitized-programs test-threads
 	@$(PYTHON) tests/run.py $(BUILD)/address unit cluster
 
 # The tests that rain signals on the registry are slow here, and test-threads has just run them.
-test-sanitized-quick: sanitized-programs test-threads
+test-sanitized-quick: all sanitized-programs test-threads
 	@BROKERLAB_UNIT_TESTS='~[signals]' PYTEST_ADDOPTS="-k '$(QUICK_CLUSTER_TESTS)'" \
 	  $(PYTHON) tests/run.py $(BUILD)/address unit cluster
 

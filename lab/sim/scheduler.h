@@ -12,6 +12,7 @@ namespace brokerlab::sim {
 using Task = std::function<void()>;
 
 // SplitMix64. The standard library's distributions differ from one library to the next.
+// Never draw in two arguments of one call: compilers differ in which they evaluate first.
 class Dice : public Random {
  public:
   explicit Dice(std::uint64_t seed) : state_(seed) {}

@@ -113,7 +113,8 @@ def test_two_labs_with_default_ports_do_not_meet(lab, tmp_path):
 
 
 def test_down_ends_everything_whatever_its_state(cluster):
-    for line in ("load start ftest", "pause 1", "isolate 2", "outage"):
+    # The outage comes first, so that no session ends before `down`.
+    for line in ("load start ftest", "outage", "pause 1", "isolate 2"):
         cluster.ctl(line)
     assert len(processes_under(cluster.folder)) == 4
     cluster.ctl("down")

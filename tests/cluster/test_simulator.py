@@ -5,7 +5,7 @@ import re
 import runpy
 
 import pytest
-from harness import BIN, ROOT, course, run
+from harness import BIN, ROOT, SANITIZED, course, run
 
 QUICK_SEEDS = 400
 # Each is named for its seed. A change to the generator gives the seed another story, so this one is
@@ -49,8 +49,14 @@ def test_a_seed_decides_the_journal_byte_for_byte(tmp_path):
     )
     assert first.count('"kind":"leader-elected"') > 1
     assert first == again != other
-    digests = [sim("--seed", seed, "--runs", 10)["digest"] for seed in (7, 7, 8)]
-    assert digests[0] == digests[1] != digests[2]
+
+
+def test_a_seed_gives_the_same_run_in_every_build():
+    # The sanitized build is clang's, and the plain one g++'s.
+    plain = BIN.parents[1] / "bin" if SANITIZED else BIN
+    expected = json.loads(run([plain / "ctl", "sim", "--json", "--seed", 7, "--runs", 20]).stdout)
+    same, other = (sim("--seed", seed, "--runs", 20)["digest"] for seed in (7, 8))
+    assert expected["digest"] == same != other
 
 
 @pytest.mark.parametrize(

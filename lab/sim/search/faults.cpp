@@ -56,9 +56,10 @@ class Aim {
     if (name == "steps") return std::to_string(dice_.below(dice_.one_of({8, 40, 200})));
     if (name == "span")
       return dice_.one_of<std::string>({"0.02session", "0.2session", "0.7session", "1.2lag"});
-    if (name == "action")
-      return dice_.one_of<std::string>({"hangup", "kill", "pause", "isolate"}) +
-             (dice_.one_in(2) ? " --after" : "");
+    if (name == "action") {
+      const char* moment = dice_.one_in(2) ? " --after" : "";
+      return dice_.one_of<std::string>({"hangup", "kill", "pause", "isolate"}) + moment;
+    }
     if (name == "api") {
       return dice_.one_of<std::string>({"Produce", "Fetch", "LeaderAndIsr", "LeaderAndIsr",
                                         "UpdateMetadata", "AlterPartition", "AlterPartition",

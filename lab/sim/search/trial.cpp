@@ -61,16 +61,21 @@ std::string draw_assignment(Dice& dice, std::size_t brokers) {
   return lab::join(partitions, ",");
 }
 
+std::string draw_load(Dice& dice, bool is_fast) {
+  const char* group = dice.one_in(2) ? " --group g" : "";
+  const char* safety =
+      dice.one_of({"--idempotence on", "--idempotence on", "--acks all", "--acks 1"});
+  const int rate = is_fast ? dice.one_of({3, 10}) : 1;
+  return fmt::format("load start t --rate {} {}{}", rate, safety, group);
+}
+
 Lines draw_opening(Dice& dice, std::optional<std::string> timing) {
   const auto brokers = dice.one_of<std::size_t>({3, 3, 3, 4, 5});
   const auto drawn = dice.one_of<std::string>({"fast", "fast", "class", "class", "kafka"});
   const bool is_fast = timing.value_or(drawn) == "fast";
   return {
       draw_up(dice, brokers, timing.value_or(drawn)),
-      "topic create t --assignment " + draw_assignment(dice, brokers),
-      fmt::format("load start t --rate {} {}{}", is_fast ? dice.one_of({3, 10}) : 1,
-                  dice.one_of({"--idempotence on", "--idempotence on", "--acks all", "--acks 1"}),
-                  dice.one_in(2) ? " --group g" : ""),
+      "topic create t --assignment " + draw_assignment(dice, brokers), draw_load(dice, is_fast),
       fmt::format("glitch delays {}session", dice.one_of({"0.0002", "0.002", "0.002", "0.015"})),
       "glitch tear"};
 }
