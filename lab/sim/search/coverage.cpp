@@ -63,7 +63,9 @@ void Coverage::add(Simulation& finished) {
   for (const JournalEntry& entry : finished.world.chronicle.entries()) {
     if (entry.actor != "ctl" || entry.event.kind == "throttle-lifted")
       reached.insert(path_of(entry.event));
-    digest_ = Dice(digest_ + crc32c(to_json_line(entry))).next();
+    JournalEntry wordless = entry;
+    wordless.event.text.clear();
+    digest_ = Dice(digest_ + crc32c(to_json_line(wordless))).next();
   }
   for (const std::string& path : reached) ++paths_[path];
   for (const Cause cause : finished.checker.verdict().losses) ++losses_[cause];

@@ -16,7 +16,8 @@ class Coverage {
   [[nodiscard]] const std::map<std::string, std::int64_t>& paths() const { return paths_; }
   [[nodiscard]] const std::map<Cause, std::int64_t>& losses() const { return losses_; }
   [[nodiscard]] Duration simulated() const { return simulated_; }
-  [[nodiscard]] std::string digest() const;  // Of the journals, byte for byte.
+  // Of the journals without their sentences, so that it changes only when behaviour does.
+  [[nodiscard]] std::string digest() const;
 
  private:
   std::map<std::string, std::int64_t> paths_;
