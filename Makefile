@@ -40,13 +40,13 @@ LANGUAGE := -std=c++20 -I. -DFMT_SHARED -fno-strict-aliasing -pthread
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
 OPTIMIZE = -O2
 $(BUILD)/obj/lab% $(BUILD)/obj/ctl%: OPTIMIZE = -O1
-$(BUILD)/obj/lab/sim.unit.o $(BUILD)/obj/lab/sim/checks.unit.o: OPTIMIZE = -O2
+$(BUILD)/obj/lab/backends/sim.unit.o $(BUILD)/obj/lab/backends/sim/checks.unit.o: OPTIMIZE = -O2
 $(BUILD)/obj/tests%: OPTIMIZE = -O0
 # Version 2 is only a header, and version 3 a library.
 catch2 = $(shell pkg-config --silence-errors $(1) catch2)
 $(BUILD)/obj/tests%: DEFINES = $(call catch2,--cflags)
 # Its header must be told what its library was built with.
-$(BUILD)/obj/lab/http.unit.o tidy/lab/http: DEFINES = $(shell pkg-config --cflags cpp-httplib)
+$(BUILD)/obj/lab/ui/http.unit.o tidy/lab/ui/http: DEFINES = $(shell pkg-config --cflags cpp-httplib)
 BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd
 LAB_LIBS := -lrdkafka -lcpp-httplib -ledit
 
@@ -105,7 +105,7 @@ $(BUILD)/units/%.cpp: FORCE
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 # The course and the page are built into ctl. A folder's own date tells of a file that was removed.
-$(BUILD)/units/lab/embedded.cpp: .make/embed lab/kafka/Witness.java $(shell find lab/course lab/page/assets)
+$(BUILD)/units/lab/embedded.cpp: .make/embed lab/backends/kafka/Witness.java $(shell find lab/course lab/ui/page/assets)
 	@mkdir -p $(@D)
 	@.make/embed >$@
 

@@ -3,11 +3,11 @@
 
 #include "brokerd/io/standard_streams.h"
 #include "ctl/terminal.h"
-#include "lab/clock/commands.h"
+#include "lab/actions/commands.h"
 #include "lab/cluster/context.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
-#include "lab/parser/parser.h"
+#include "lab/command/parser.h"
 
 namespace {
 

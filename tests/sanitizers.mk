@@ -47,5 +47,5 @@ endif
 ifdef SANITIZE
 override CXXFLAGS += -fno-omit-frame-pointer -gline-tables-only
 # Optimizing instrumented code takes long, and pays only where the simulator spends its time.
-override OPTIMIZE = $(if $(filter brokerd/% shm lab/sim%,$*),-O1,-O0)
+override OPTIMIZE = $(if $(filter brokerd/% shm lab/backends/sim%,$*),-O1,-O0)
 endif

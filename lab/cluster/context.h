@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "lab/cluster/lab.h"
+#include "lab/backends/process/lab.h"
 #include "lab/command/console.h"
 
 namespace brokerlab::lab {

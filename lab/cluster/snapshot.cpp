@@ -6,12 +6,12 @@
 #include <thread>
 
 #include "brokerd/base/text.h"
-#include "lab/brokers/ports.h"
-#include "lab/cluster/background.h"
-#include "lab/cluster/broker_folder.h"
+#include "lab/backends/kafka/kafka_state.h"
+#include "lab/backends/process/background.h"
+#include "lab/backends/process/broker_folder.h"
+#include "lab/backends/process/ports.h"
 #include "lab/cluster/concealment.h"
 #include "lab/command/table.h"
-#include "lab/kafka/testimony.h"
 #include "shm/board.h"
 
 namespace brokerlab::lab {
@@ -36,7 +36,8 @@ void read_broker_folders(const Lab& lab, BrokersById& brokers) {
 
 // While `post` is out of date and its writer runs, waits for the next.
 shm::Post present_post(const std::string& folder, std::int32_t slot, shm::Post post,
-                       const Process& writer, std::chrono::steady_clock::time_point deadline) {
+                       const ProcessIdentity& writer,
+                       std::chrono::steady_clock::time_point deadline) {
   const std::uint64_t number = post.number;
   while (post.stale && post.number == number && state_of(writer) == ProcessState::kRunning &&
          std::chrono::steady_clock::now() < deadline) {
@@ -172,7 +173,7 @@ Snapshot take_snapshot(Lab& lab) {
     cluster.brokers.push_back(std::move(broker));
   }
   forget_lost_ports(lab, cluster.brokers);
-  if (runs_kafka(lab.folder().path)) add_testimony(lab.folder().path, cluster);
+  if (runs_kafka(lab.folder().path)) add_kafka_state(lab.folder().path, cluster);
   if (const auto secret = read_secret(lab.folder())) conceal(*secret, cluster);
   return cluster;
 }

@@ -8,8 +8,8 @@
 
 #include "brokerd/metadata/broker_view.h"
 #include "brokerd/metadata/znodes.h"
-#include "lab/cluster/lab.h"
-#include "lab/cluster/process.h"
+#include "lab/backends/process/lab.h"
+#include "lab/backends/process/process.h"
 
 namespace brokerlab::lab {
 
@@ -21,8 +21,8 @@ struct BrokerStatus {
   Properties settings;  // Its server.properties. Empty if it was started by hand.
 
   ProcessState state = ProcessState::kStopped;
-  std::optional<Process> process;  // Unless it is stopped.
-  bool registered = false;         // Its node in /brokers/ids, which outlasts a kill.
+  std::optional<ProcessIdentity> process;  // Unless it is stopped.
+  bool registered = false;                 // Its node in /brokers/ids, which outlasts a kill.
   std::optional<shm::SessionStatus> session;
 
   std::optional<BrokerView> view;       // What its present process believes.

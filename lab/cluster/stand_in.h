@@ -3,8 +3,8 @@
 #pragma once
 #include "brokerd/seam/tap.h"
 #include "brokerd/wire/writer.h"
-#include "lab/clients/workload/load_report.h"
 #include "lab/cluster/backend.h"
+#include "lab/cluster/load_report.h"
 
 namespace brokerlab::lab {
 
@@ -12,7 +12,7 @@ class LedgerWriter;
 struct BrokerPlan;
 struct ClientOptions;
 struct NewRecord;
-struct Patience;
+struct CallOptions;
 struct Production;
 
 class StandIn : public Backend {
@@ -46,7 +46,7 @@ class StandIn : public Backend {
     bool hung_up = false;  // With neither, it did not answer in time.
   };
   [[nodiscard]] virtual Reply exchange(BrokerId broker, const wire::Frame& request,
-                                       const Patience& patience) = 0;
+                                       const CallOptions& patience) = 0;
   [[nodiscard]] virtual Production produce(LedgerWriter& ledger, const ClientOptions& options,
                                            std::vector<NewRecord> records, Duration timeout) = 0;
 };

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "lab/brokers/pending.h"
+#include "lab/cluster/pending.h"
 #include "lab/command/table.h"
-#include "lab/facts/query.h"
+#include "lab/explain/facts/query.h"
 
 namespace brokerlab::lab {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
-#include "lab/brokers/pending.h"
-#include "lab/clock/commands.h"
-#include "lab/clock/hold.h"
+#include "lab/actions/commands.h"
+#include "lab/cluster/pending.h"
+#include "lab/script/clock_hold.h"
 #include "lab/script/observation.h"
 #include "lab/script/question.h"
 
@@ -22,8 +22,8 @@ void copy_run_settings(const Context& outer, Context& inner) {
   inner.in_script = true;
 }
 
-Player::Player(const Context& outer, Audience& audience, Variables pinned)
-    : audience_(&audience),
+Player::Player(const Context& outer, ScriptView& view, Variables pinned)
+    : view_(&view),
       context_(outer.folder, *this),
       pinned_(std::move(pinned)),
       random_(outer.seed.value_or(std::random_device()())) {
@@ -83,7 +83,7 @@ void Player::play(const Step& step, int line) {
 void Player::finish() {
   for (const Cue& cue : recap_.cues()) {
     if (cue.kind == Cue::Kind::kRecapHeading) await_go_ahead();
-    audience_->show(cue);
+    view_->show(cue);
     any_unread_ = true;
   }
   await_go_ahead();
@@ -91,8 +91,8 @@ void Player::finish() {
 
 void Player::show(Cue::Kind kind, const std::string& text, const std::string& field,
                   const Json& value, std::string detail) {
-  any_unread_ = any_unread_ || audience_->sets_the_pace();
-  audience_->show(
+  any_unread_ = any_unread_ || view_->sets_the_pace();
+  view_->show(
       {kind, line_, text, Json::object({{"line", line_}, {field, value}}), std::move(detail)});
 }
 
@@ -101,9 +101,9 @@ void Player::emit(const Output& item) {
 }
 
 void Player::await_go_ahead() {
-  if (!audience_->sets_the_pace() || !std::exchange(any_unread_, false)) return;
+  if (!view_->sets_the_pace() || !std::exchange(any_unread_, false)) return;
   const ClockHold hold(context_.folder);
-  audience_->await_go_ahead();
+  view_->await_go_ahead();
   context_.close_lab();  // It may have been replaced meanwhile.
 }
 
@@ -121,24 +121,24 @@ void Player::ask(const Step& step) {
   show(Cue::Kind::kQuestion, printable(step.text), "ask", step.text, form);
   if (form.empty()) return await_go_ahead();
   std::string prediction;
-  if (audience_->predicts()) {
+  if (view_->predicts()) {
     const ClockHold hold(context_.folder);
     any_unread_ = false;
-    prediction = trim(audience_->await_prediction());
+    prediction = trim(view_->await_prediction());
   }
   questions_.push_back({step, line_, prediction});
 }
 
 void Player::mark_questions() {
   for (const auto& [step, line, prediction] : std::exchange(questions_, {})) {
-    const Verdict verdict = mark_question(context_, step, prediction);
+    const MarkedAnswer marked = mark_question(context_, step, prediction);
     Cue::Kind kind = Cue::Kind::kAnswer;
-    if (verdict.right) kind = *verdict.right ? Cue::Kind::kRight : Cue::Kind::kWrong;
-    show(kind, verdict.text, "answer",
+    if (marked.right) kind = *marked.right ? Cue::Kind::kRight : Cue::Kind::kWrong;
+    show(kind, marked.text, "answer",
          Json::object({{"asked_at", line},
-                       {"value", verdict.answer},
-                       {"prediction", verdict.right ? Json(prediction) : Json()},
-                       {"right", verdict.right}}),
+                       {"value", marked.answer},
+                       {"prediction", marked.right ? Json(prediction) : Json()},
+                       {"right", marked.right}}),
          printable(step.text));
   }
 }
@@ -187,7 +187,7 @@ void Player::wait(const std::string& duration) {
   const bool has_lab = context_.backend != nullptr || is_lab(context_.folder);
   const LabSettings before_up{.timing = context_.timing.value_or(LabSettings().timing)};
   const Duration span = parse_duration(duration, has_lab ? context_.units() : before_up.units());
-  if (audience_->sets_the_pace()) {
+  if (view_->sets_the_pace()) {
     show(Cue::Kind::kWait, "wait " + format_duration(span), "wait_ms", span / Milliseconds(1));
     await_go_ahead();
   }

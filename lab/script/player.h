@@ -1,12 +1,12 @@
-// Plays a checked script, line by line, before an audience.
+// Plays a checked script, line by line, before an view.
 #pragma once
 #include <random>
 
+#include "lab/actions/recipes/recipes.h"
 #include "lab/cluster/context.h"
-#include "lab/recipes/recipes.h"
-#include "lab/script/audience.h"
 #include "lab/script/recap.h"
 #include "lab/script/script.h"
+#include "lab/script/view.h"
 
 namespace brokerlab::lab {
 
@@ -16,18 +16,18 @@ void copy_run_settings(const Context& outer, Context& inner);
 class Player : private Console {
  public:
   // It plays in the lab of `outer`, with its seed and timing. No `let` changes what is `pinned`.
-  Player(const Context& outer, Audience& audience, Variables pinned = {});
+  Player(const Context& outer, ScriptView& view, Variables pinned = {});
 
   // Throws what the step threw.
   void play(const Step& step, int line);
   // Shows the end of a lesson.
   void finish();
-  // With the clock frozen, if the audience sets the pace and has something new to read.
+  // With the clock frozen, if the view sets the pace and has something new to read.
   void await_go_ahead();
 
   void observe_checks() { observes_ = true; }   // Show the cluster after each `expect` and `fails`.
   void write_recipes() { recipes_.emplace(); }  // For the recap.
-  void set_audience(Audience& audience) { audience_ = &audience; }
+  void set_view(ScriptView& view) { view_ = &view; }
   [[nodiscard]] Variables& variables() { return variables_; }
   [[nodiscard]] Context& context() { return context_; }  // The one that its commands get.
 
@@ -50,14 +50,14 @@ class Player : private Console {
 
   // The console of its commands.
   void emit(const Output& item) override;
-  void note(std::string_view message) override { audience_->note(message); }
-  void progress(std::string_view message) override { audience_->progress(message); }
+  void note(std::string_view message) override { view_->note(message); }
+  void progress(std::string_view message) override { view_->progress(message); }
   [[nodiscard]] std::string styled(Style style, std::string_view text) const override {
-    return audience_->styled(style, text);
+    return view_->styled(style, text);
   }
-  [[nodiscard]] bool interrupted() const override { return audience_->interrupted(); }
+  [[nodiscard]] bool interrupted() const override { return view_->interrupted(); }
 
-  Audience* audience_;
+  ScriptView* view_;
   Context context_;
   Variables pinned_;
   Variables variables_;

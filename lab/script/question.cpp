@@ -6,8 +6,8 @@
 
 #include "brokerd/base/text.h"
 #include "lab/command/table.h"
-#include "lab/facts/comparison.h"
-#include "lab/facts/query.h"
+#include "lab/explain/facts/comparison.h"
+#include "lab/explain/facts/query.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -64,7 +64,7 @@ std::string answer_form(const Step& question) {
   return says_true_or_false(question) ? "true or false" : "yes or no";
 }
 
-Verdict mark_question(Context& context, const Step& question, const std::string& prediction) {
+MarkedAnswer mark_question(Context& context, const Step& question, const std::string& prediction) {
   const std::string& fact = question.invocation.arguments.text("FACT");
   Answer answer = answer_query(context, context.snapshot(), parse_query(fact));
   std::string text = fmt::format("{} is {}.", printable(fact), answer_text(answer));

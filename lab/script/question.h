@@ -8,7 +8,7 @@
 
 namespace brokerlab::lab {
 
-struct Verdict {
+struct MarkedAnswer {
   std::string answer;         // "2", "yes"
   std::optional<bool> right;  // Nothing without a prediction.
   std::string text;           // The answer, the fact behind it and the mark.
@@ -17,7 +17,7 @@ struct Verdict {
 // "yes or no", or the fact whose value is wanted. "" for a question that is only to be discussed.
 [[nodiscard]] std::string answer_form(const Step& question);
 // Looks at the cluster now. `prediction` is as it was typed, or "".
-[[nodiscard]] Verdict mark_question(Context& context, const Step& question,
-                                    const std::string& prediction);
+[[nodiscard]] MarkedAnswer mark_question(Context& context, const Step& question,
+                                         const std::string& prediction);
 
 }  // namespace brokerlab::lab

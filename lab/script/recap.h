@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "lab/script/audience.h"
 #include "lab/script/script.h"
 #include "lab/script/step.h"
+#include "lab/script/view.h"
 
 namespace brokerlab::lab {
 

@@ -113,7 +113,7 @@ Script load_script(const std::string& name) {
                              wrap("The lessons are: " + join(candidates, ", "))));
 }
 
-Step Checker::check(const std::string& line) {
+Step ScriptChecker::check(const std::string& line) {
   const std::string unknown(1, kValueToCome);
   Step step;
   try {
@@ -142,7 +142,7 @@ Step Checker::check(const std::string& line) {
 
 void check_script(const Script& script, bool needs_up, const Variables& pinned) {
   if (script.lines.empty()) throw BadUsage(script.name + ": The script has no lines to run.");
-  Checker checker(pinned);
+  ScriptChecker checker(pinned);
   Structure structure(needs_up);
   std::vector<std::string> mistakes;
   for (const SourceLine& line : script.lines) {

@@ -22,10 +22,10 @@ struct Script {
 [[nodiscard]] std::vector<std::string> lesson_names();  // In teaching order.
 
 // Checks lines in order without running them, and keeps track of their variables.
-class Checker {
+class ScriptChecker {
  public:
   // `pinned` holds values that no `let` changes.
-  explicit Checker(Variables pinned = {}) : pinned_(std::move(pinned)) {}
+  explicit ScriptChecker(Variables pinned = {}) : pinned_(std::move(pinned)) {}
 
   // The step, also where its `when` does not hold. Throws BadUsage, without a place.
   Step check(const std::string& line);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lab/parser/parser.h"
+#include "lab/command/parser.h"
 #include "lab/script/source.h"
 
 namespace brokerlab::lab {

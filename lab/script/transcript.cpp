@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
-#include "lab/recipes/shell.h"
+#include "lab/actions/recipes/shell.h"
 
 namespace brokerlab::lab {
 namespace {

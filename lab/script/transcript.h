@@ -1,9 +1,9 @@
-// The audience that only reads: cues become lines of text, or of JSON, on a console.
+// The view that only reads: cues become lines of text, or of JSON, on a console.
 #pragma once
 #include <cstddef>
 
 #include "lab/command/table.h"
-#include "lab/script/audience.h"
+#include "lab/script/view.h"
 
 namespace brokerlab::lab {
 
@@ -13,9 +13,9 @@ namespace brokerlab::lab {
 // Whether a blank line belongs between these two.
 [[nodiscard]] bool stands_apart(const Cue& earlier, const Cue& later);
 
-class Transcript : public Unseen {
+class Transcript : public SilentView {
  public:
-  using Unseen::Unseen;
+  using SilentView::SilentView;
 
   void show(const Cue& cue) override;
   void note(std::string_view message) override { console_.note(message); }

@@ -5,16 +5,16 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
-#include "lab/audit/audit.h"
-#include "lab/audit/gaps.h"
 #include "lab/cluster/snapshot.h"
 #include "lab/command/table.h"
+#include "lab/explain/audit/audit.h"
+#include "lab/explain/audit/gaps.h"
 
 namespace brokerlab::lab {
 namespace {
 
 void require_let(const Script& script, const std::string& name) {
-  Checker checker;
+  ScriptChecker checker;
   for (const SourceLine& line : script.lines) {
     try {
       (void)checker.check(line.text);

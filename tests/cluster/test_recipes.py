@@ -53,7 +53,7 @@ def tour_commands():
 
 
 def test_each_recipe_and_each_of_its_options_is_run_on_real_kafka():
-    table = (ROOT / "lab/recipes/recipes.cpp").read_text()
+    table = (ROOT / "lab/actions/recipes/recipes.cpp").read_text()
     rows = re.findall(r'\{"([a-z ]+)",\s*(\w+)', table)
     assert len(rows) > 40
     for words, write in rows:

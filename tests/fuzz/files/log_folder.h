@@ -1,7 +1,7 @@
 // A broker's log folder in memory, with the one log t-0 in it.
 #pragma once
 #include "brokerd/log/log_manager.h"
-#include "lab/sim/world.h"
+#include "lab/backends/sim/world.h"
 #include "tests/fuzz/target.h"
 
 namespace brokerlab::fuzz {

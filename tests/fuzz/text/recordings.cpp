@@ -4,11 +4,11 @@
 #include <algorithm>
 
 #include "brokerd/log/record_batch.h"
-#include "lab/brokers/fault_history.h"
-#include "lab/clients/workload/ledger_format.h"
+#include "lab/backends/sim/cluster.h"
+#include "lab/cluster/fault_history.h"
+#include "lab/cluster/ledger_format.h"
 #include "lab/cluster/timing.h"
-#include "lab/picture/film.h"
-#include "lab/sim/cluster.h"
+#include "lab/explain/replay/film.h"
 #include "tests/fuzz/target.h"
 
 namespace brokerlab::fuzz {
@@ -87,7 +87,7 @@ lab::Timeline sample_events() {
   world.scheduler.run_for(3s);
   cluster.start(first);
   world.scheduler.run_for(1s);
-  lab::Timeline events = world.chronicle.entries();
+  lab::Timeline events = world.journal.entries();
   const auto order = [&](const char* kind, std::vector<Fact> facts) {
     events.push_back({after(events.back().id), events.back().time, "ctl",
                       Event{.kind = kind, .broker = first, .facts = std::move(facts)}});

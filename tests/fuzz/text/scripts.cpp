@@ -1,9 +1,9 @@
 // Scripts and challenges, and with them every command line, as far as they are checked before a
 // run.
 #include "brokerd/base/text.h"
+#include "lab/app/vocabulary.h"
+#include "lab/course/challenge.h"
 #include "lab/course/challenges.h"
-#include "lab/exercise/challenge.h"
-#include "lab/vocabulary.h"
 #include "tests/fuzz/target.h"
 
 namespace brokerlab::fuzz {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "brokerd/wire/api_key.h"
-#include "lab/sim/scheduler.h"
+#include "lab/backends/sim/scheduler.h"
 
 namespace brokerlab::fuzz {
 

@@ -2,7 +2,7 @@
 // sim::Cluster, each reply that one gets from a peer passes through the test's hands.
 #pragma once
 #include "brokerd/server/broker.h"
-#include "lab/sim/world.h"
+#include "lab/backends/sim/world.h"
 
 namespace brokerlab::fuzz {
 

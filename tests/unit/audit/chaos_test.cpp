@@ -1,9 +1,9 @@
 // The plan of `chaos`, and its verdict on an audit.
 #include <set>
 
-#include "lab/chaos/plan.h"
-#include "lab/chaos/verdict.h"
 #include "lab/script/step.h"
+#include "lab/search/chaos/findings.h"
+#include "lab/search/chaos/plan.h"
 #include "tests/catch.h"
 
 namespace brokerlab::lab {

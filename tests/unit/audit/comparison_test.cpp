@@ -1,9 +1,9 @@
 // Reading segment files, and comparing the logs of replicas.
-#include "lab/audit/comparison.h"
+#include "lab/explain/audit/comparison.h"
 
 #include <fmt/core.h>
 
-#include "lab/audit/log_files.h"
+#include "lab/explain/audit/log_files.h"
 #include "tests/unit/shm/support.h"
 
 namespace brokerlab::lab {

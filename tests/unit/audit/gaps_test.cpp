@@ -1,5 +1,5 @@
 // Gaps in availability. Times are in milliseconds, it is now 9000, and a gap is at least 300 long.
-#include "lab/audit/gaps.h"
+#include "lab/explain/audit/gaps.h"
 
 #include "tests/catch.h"
 

@@ -1,5 +1,5 @@
 // The ledger's files: their bytes, and what is left of them after a kill, a crash or damage.
-#include "lab/clients/workload/ledger.h"
+#include "lab/cluster/ledger.h"
 
 #include "tests/unit/shm/support.h"
 

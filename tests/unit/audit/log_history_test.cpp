@@ -1,5 +1,5 @@
 // Telling a lost record from a removed one, after its offset has been deleted.
-#include "lab/audit/log_history.h"
+#include "lab/explain/audit/log_history.h"
 
 #include "tests/catch.h"
 

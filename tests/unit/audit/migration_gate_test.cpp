@@ -1,4 +1,4 @@
-#include "lab/clients/workload/migration_gate.h"
+#include "lab/backends/process/clients/migration_gate.h"
 
 #include <future>
 

@@ -1,9 +1,9 @@
 // The audit's arithmetic: what each kind of history must be counted as.
-#include "lab/audit/tally.h"
+#include "lab/explain/audit/tally.h"
 
 #include <algorithm>
 
-#include "lab/audit/report.h"
+#include "lab/explain/audit/report.h"
 #include "tests/unit/shm/support.h"
 
 namespace brokerlab::lab {

@@ -11,7 +11,7 @@
 #include "brokerd/wire/list_offsets.h"
 #include "brokerd/wire/metadata.h"
 #include "brokerd/wire/produce.h"
-#include "lab/sim/network.h"
+#include "lab/backends/sim/network.h"
 #include "tests/unit/brokerd/property.h"
 
 namespace brokerlab::test {

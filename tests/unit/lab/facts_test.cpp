@@ -1,6 +1,6 @@
 // Selectors, and the comparisons of `expect`.
 #include "lab/cluster/selectors.h"
-#include "lab/facts/comparison.h"
+#include "lab/explain/facts/comparison.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 

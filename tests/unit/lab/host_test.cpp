@@ -1,9 +1,9 @@
 // Real processes, ports and files.
 #include <fstream>
 
-#include "lab/brokers/ports.h"
+#include "lab/backends/process/ports.h"
+#include "lab/backends/process/process.h"
 #include "lab/cluster/line_reader.h"
-#include "lab/cluster/process.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 
@@ -11,11 +11,11 @@ namespace brokerlab::lab {
 
 TEST_CASE("A process is signalled only if its start time and boot match too", "[lab]") {
   const ScratchFolder scratch;
-  const Process process = spawn_detached(
+  const ProcessIdentity process = spawn_detached(
       {.argv = {"/bin/sleep", "60"}, .log = scratch.path + "/log", .dies_with_us = true});
-  Process earlier = process;
+  ProcessIdentity earlier = process;
   --earlier.start_ticks;
-  Process before_reboot = process;
+  ProcessIdentity before_reboot = process;
   before_reboot.boot_id = "another";
   kill_process(earlier);
   kill_process(before_reboot);

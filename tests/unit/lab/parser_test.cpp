@@ -1,11 +1,11 @@
 // From words to a command with checked arguments.
-#include "lab/parser/parser.h"
+#include "lab/command/parser.h"
 
 #include "brokerd/base/text.h"
+#include "lab/app/vocabulary.h"
+#include "lab/command/help.h"
 #include "lab/command/table.h"
-#include "lab/parser/help.h"
 #include "lab/script/source.h"
-#include "lab/vocabulary.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 

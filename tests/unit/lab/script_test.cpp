@@ -2,8 +2,8 @@
 #include "lab/script/script.h"
 
 #include "lab/command/table.h"
-#include "lab/shell/completion.h"
-#include "lab/shell/screen.h"
+#include "lab/ui/terminal/completion.h"
+#include "lab/ui/terminal/screen.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 #include "tests/unit/shm/support.h"

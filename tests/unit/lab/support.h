@@ -52,7 +52,7 @@ inline Snapshot resting_cluster() {
     cluster.brokers.push_back({.id = id,
                                .rack = id == BrokerId{2} ? "b" : "a",
                                .state = ProcessState::kRunning,
-                               .process = Process{},
+                               .process = ProcessIdentity{},
                                .registered = true,
                                .session = shm::SessionStatus{},
                                .view = BrokerView{.state = BrokerState::kRunning,

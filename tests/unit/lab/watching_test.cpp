@@ -1,5 +1,5 @@
 // What the lab concludes from a snapshot and from the journals.
-#include "lab/brokers/pending.h"
+#include "lab/cluster/pending.h"
 #include "lab/cluster/timeline.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"

@@ -14,19 +14,19 @@ const Lines& three_full_replicas() {
 }
 
 TEST_CASE("The checker names each kind of broken promise", "[sim]") {
-  Theatre theatre(three_full_replicas());
+  TestCluster test(three_full_replicas());
   const TopicPartition partition{"t", 0};
-  Checker& checker = theatre.rehearsal.simulation().checker;
-  const Testimony now{BrokerId{1}, theatre.world.scheduler.now()};
+  Checker& checker = test.run.simulation().checker;
+  const Testimony now{BrokerId{1}, test.world.scheduler.now()};
   const auto replace_log = [&](std::string_view bytes) {
     const std::string path = "t-0/00000000000000000000.log";
-    Drive& drive = theatre.cluster.machine(BrokerId{2}).drive;
+    Drive& drive = test.cluster.machine(BrokerId{2}).drive;
     drive.files.at(path)->bytes = bytes;
     drive.on_change(path, "");
   };
   const auto record_state = [&](const LeaderAndIsr& state, const std::string& writer) {
-    const auto sessions = theatre.world.registry.sessions();
-    theatre.world.registry.apply(
+    const auto sessions = test.world.registry.sessions();
+    test.world.registry.apply(
         {.session = std::ranges::find(sessions, writer, &shm::SessionStatus::owner)->id,
          .ops = {set_node(znode::partition_state(partition), znode::encode_partition_state(state),
                           shm::kAnyVersion)}});
@@ -37,8 +37,8 @@ TEST_CASE("The checker names each kind of broken promise", "[sim]") {
     expected = "one-leader";
   }
   SECTION("two controllers") {
-    theatre.world.chronicle.record(
-        "broker-9", {.kind = "controller-elected", .facts = {{"controller_epoch", 1}}});
+    test.world.journal.record("broker-9",
+                              {.kind = "controller-elected", .facts = {{"controller_epoch", 1}}});
     expected = "one-controller";
   }
   SECTION("a write by another than the controller") {
@@ -71,36 +71,36 @@ TEST_CASE("The checker names each kind of broken promise", "[sim]") {
     expected = "once-in-order";
   }
   SECTION("a group's offset has gone back") {
-    theatre.play({"consume t --group g", "wait 1ms"});
+    test.play({"consume t --group g", "wait 1ms"});
     const BrokerId coordinator =
-        theatre.rehearsal.simulation().snapshot().partition({kOffsetsTopic, 0}).leader();
-    checker.check_committed_offset("g", partition, {coordinator, theatre.world.scheduler.now()},
+        test.run.simulation().snapshot().partition({kOffsetsTopic, 0}).leader();
+    checker.check_committed_offset("g", partition, {coordinator, test.world.scheduler.now()},
                                    Offset{1});
     expected = "offsets-survive";
   }
-  theatre.rehearsal.attempt("wait 1session");
-  CHECK(theatre.rehearsal.violation().value_or(Violation{}).invariant == expected);
+  test.run.attempt("wait 1session");
+  CHECK(test.run.violation().value_or(Violation{}).invariant == expected);
 }
 
 TEST_CASE("The checker tells apart the losses that Kafka admits", "[sim]") {
-  Theatre theatre(three_full_replicas());
+  TestCluster test(three_full_replicas());
   std::set<Cause> expected;
-  SECTION("none") { theatre.play({"kill 1", "wipe 1", "settle", "start 1"}); }
+  SECTION("none") { test.play({"kill 1", "wipe 1", "settle", "start 1"}); }
   SECTION("an unclean election") {
-    theatre.play({"stop 1", "stop 2", "produce t d", "kill 3", "start 1", "settle", "elect unclean",
-                  "start all"});
+    test.play({"stop 1", "stop 2", "produce t d", "kill 3", "start 1", "settle", "elect unclean",
+               "start all"});
     expected = {Cause::kUncleanElection};
   }
   SECTION("the last member of the ISR is wiped") {
-    theatre.play({"stop 1", "stop 2", "kill 3", "wipe 3", "start all"});
+    test.play({"stop 1", "stop 2", "kill 3", "wipe 3", "start all"});
     expected = {Cause::kLostDisk};
   }
   SECTION("all lose power") {
-    theatre.play({"powercut all", "start all"});
+    test.play({"powercut all", "start all"});
     expected = {Cause::kLostDisk};
   }
-  theatre.play({"expect healthy == yes within 5session"});
-  CHECK(theatre.rehearsal.simulation().checker.verdict().losses == expected);
+  test.play({"expect healthy == yes within 5session"});
+  CHECK(test.run.simulation().checker.verdict().losses == expected);
 }
 
 }  // namespace

@@ -56,17 +56,17 @@ TEST_CASE("A power cut keeps what was synced, and may tear the rest", "[sim]") {
 }
 
 TEST_CASE("A session ends with a pause or a cut, but not with an outage", "[sim]") {
-  Theatre theatre({"up --brokers 2 --timing fast"});
-  const Cluster& cluster = theatre.cluster;
+  TestCluster test({"up --brokers 2 --timing fast"});
+  const Cluster& cluster = test.cluster;
   const BrokerId one{1};
   const BrokerEpoch first = cluster.view(one)->epoch;
   const std::string fault = GENERATE("pause 1", "isolate 1 --from registry", "outage");
   const bool expires = fault != "outage";
-  theatre.play({fault, "wait 5s"});
+  test.play({fault, "wait 5s"});
   CHECK(cluster.is_registered(one) != expires);
   CHECK(cluster.view(one)->epoch == first);  // It does not know yet.
 
-  theatre.play({fault == "pause 1" ? "resume 1" : "heal", "wait 1s"});
+  test.play({fault == "pause 1" ? "resume 1" : "heal", "wait 1s"});
   CHECK(cluster.is_registered(one));
   CHECK((cluster.view(one)->epoch != first) == expires);
 }

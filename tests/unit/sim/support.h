@@ -1,6 +1,6 @@
 // A simulated cluster that a test drives by script lines, and can also reach into.
 #pragma once
-#include "lab/sim/search/rehearsal.h"
+#include "lab/search/seeded/simulated_run.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 
@@ -13,14 +13,14 @@ inline void cut(World& world, int opener, int acceptor) {
   });
 }
 
-class Theatre : private lab::Console {
+class TestCluster : private lab::Console {
  public:
-  explicit Theatre(const Lines& opening) { play(opening); }
+  explicit TestCluster(const Lines& opening) { play(opening); }
 
   void play(const Lines& lines) {
     for (const std::string& line : lines) {
-      rehearsal.demand(line);
-      const std::string trouble = rehearsal.violation().value_or(Violation{}).text;
+      run.demand(line);
+      const std::string trouble = run.violation().value_or(Violation{}).text;
       CAPTURE(line, trouble);
       REQUIRE(trouble.empty());
     }
@@ -43,9 +43,9 @@ class Theatre : private lab::Console {
   lab::Context context_{scratch_.path, *this};
 
  public:
-  Rehearsal rehearsal{context_, 1};
-  World& world = rehearsal.simulation().world;
-  Cluster& cluster = rehearsal.simulation().cluster;
+  SimulatedRun run{context_, 1};
+  World& world = run.simulation().world;
+  Cluster& cluster = run.simulation().cluster;
 };
 
 }  // namespace brokerlab::sim

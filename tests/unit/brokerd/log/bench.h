@@ -4,7 +4,7 @@
 
 #include "brokerd/log/log_manager.h"
 #include "brokerd/log/records.h"
-#include "lab/sim/world.h"
+#include "lab/backends/sim/world.h"
 #include "tests/unit/brokerd/property.h"
 
 namespace brokerlab::test {

@@ -65,7 +65,7 @@ struct Restart {
       ever_served.insert(served.begin(), served.end());
       complaints += bench.host->disk.failure().value_or("");
     }
-    for (const auto& entry : bench.world.chronicle.entries()) complaints += entry.event.text;
+    for (const auto& entry : bench.world.journal.entries()) complaints += entry.event.text;
   }
 
   [[nodiscard]] bool names(const std::string& path) const {
@@ -240,7 +240,7 @@ TEST_CASE("A crash between any two checkpoint files is not taken for damage", "[
     }
     bench.start();
     CHECK(bench.log().high_watermark() >= Offset{2});
-    for (const auto& entry : bench.world.chronicle.entries()) {
+    for (const auto& entry : bench.world.journal.entries()) {
       CHECK(entry.event.text.find("count as 0") == std::string::npos);
     }
   }

@@ -1,0 +1,295 @@
+// start, stop, kill, restart, pause and resume: what can be done to a broker's process.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "brokerd/base/text.h"
+#include "brokerd/config/value_check.h"
+#include "brokerd/server/registration.h"
+#include "lab/actions/brokers/targets.h"
+#include "lab/actions/commands.h"
+#include "lab/actions/topics/throttle.h"
+#include "lab/backends/process/launcher.h"
+#include "lab/backends/process/old_settings.h"
+#include "lab/backends/process/ports.h"
+#include "lab/cluster/faults.h"
+#include "lab/cluster/stand_in.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr std::chrono::seconds kSignalWaitMax{10};
+
+bool has_process(const BrokerStatus& broker) { return broker.process.has_value(); }
+
+void signal_broker(Context& context, const BrokerStatus& broker, int signal,
+                   EventId cause = EventId::kNone) {
+  if (context.stand_in() != nullptr) return context.stand_in()->signal(broker.id, signal, cause);
+  send_signal(*broker.process, signal, raw(cause));
+}
+
+ProcessState present_state(Context& context, const BrokerStatus& broker) {
+  return context.stand_in() ? context.stand_in()->state_of(broker.id) : state_of(*broker.process);
+}
+
+Properties started_with(Context& context, const BrokerStatus& broker) {
+  Properties settings = broker.settings;
+  settings.merge(context.settings().broker_settings());
+  return settings;
+}
+
+// A setting in milliseconds that the broker was started with.
+Duration timer_of(Context& context, const BrokerStatus& broker, const std::string& key) {
+  return Milliseconds(integer_in(started_with(context, broker)[key]).value_or(0));
+}
+
+void refuse_if_started_by_hand(const BrokerStatus& broker) {
+  if (!broker.started_by_hand()) return;
+  throw Refused(fmt::format(
+      "Broker {} was started by hand, so ctl does not have its settings. Run brokerd with its "
+      "server.properties again.",
+      broker.id));
+}
+
+void wait_for_old_session(Context& context, BrokerId id) {
+  const Snapshot cluster = context.snapshot();
+  const BrokerStatus* const broker = cluster.find(id);
+  if (broker == nullptr || !broker->session) return;
+  if (cluster.faults.outage) {
+    throw Refused(fmt::format(
+        "Broker {}'s old session cannot end while the registry is out. Run `ctl heal` first.", id));
+  }
+  // Our own look ends a session that is overdue. A real ZooKeeper takes its time.
+  const Duration margin = context.backend ? broker->session->timeout : Milliseconds(1);
+  const Wait wait{fmt::format("broker {}'s old session to end", id), broker->session->left + margin,
+                  true};
+  const auto ended = [&] { return !context.snapshot().broker(id).session; };
+  if (context.wait_until(wait, ended)) return;
+  throw Refused(fmt::format(
+      "Broker {}'s session has not ended: the registry is out, or another process has that id.",
+      id));
+}
+
+// Why a new process cannot come to serve while the present faults last. Else "".
+std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker) {
+  if (broker.state == ProcessState::kPaused) return "it has been paused";
+  const auto* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker.id));
+  if (disk != nullptr && broker.registered && Duration{disk->delay_ns} >= broker.session->timeout) {
+    return "its disk is too slow";
+  }
+  if (!broker.view) return "";
+  if (!cluster.faults.reaches_registry(raw(broker.id))) return "it cannot reach the registry";
+  const BrokerStatus* const controller = cluster.find(cluster.controller);
+  if (broker.view->state == BrokerState::kRunning && controller && cluster.beats(*controller) &&
+      cluster.faults.find_cut(raw(controller->id), raw(broker.id)) != nullptr) {
+    return "the controller cannot reach it";
+  }
+  return "";
+}
+
+void start_brokers(Context& context, const std::vector<BrokerPlan>& plans, bool at_once) {
+  mend_old_lab(context);
+  if (!at_once) {
+    for (const BrokerPlan& plan : plans) wait_for_old_session(context, plan.id);
+  }
+  Launcher launcher(context);
+  BrokerList ids;
+  for (const BrokerPlan& plan : plans) {
+    launcher.launch(plan, EventId::kNone);
+    ids.push_back(plan.id);
+  }
+  launcher.wait_until(name_brokers(ids) + " to serve", [](const auto& cluster, const auto& broker) {
+    return broker.serves() || !obstacle_to_serving(cluster, broker).empty();
+  });
+  resume_throttle_lifters(context);
+  const Snapshot cluster = context.snapshot();
+  for (const BrokerId id : ids) {
+    const std::string obstacle = obstacle_to_serving(cluster, cluster.broker(id));
+    if (obstacle.empty()) continue;
+    context.console.note(fmt::format("Broker {} does not serve yet: {}.", id, obstacle));
+    if (cluster.faults.reaches_registry(raw(id)) || cluster.broker(id).session) continue;
+    context.console.note(fmt::format(
+        "Unless it can within {}, it exits (zookeeper.connection.timeout.ms).",
+        format_duration(connection_timeout(started_with(context, cluster.broker(id))))));
+  }
+}
+
+Type port_type() {
+  const auto check = [](const std::string& text) {
+    if (text != "auto") integer_type(1, UINT16_MAX).check(text);
+  };
+  return {"PORT", check, true};
+}
+
+Output run_start(Context& context, const Arguments& arguments) {
+  Snapshot cluster = context.snapshot();
+  BrokerList added;
+  for (const std::string& selector : arguments.all("BROKER")) {
+    for (const BrokerId id : match_brokers(cluster, selector)) {
+      if (cluster.find(id) == nullptr && !contains(added, id)) added.push_back(id);
+    }
+  }
+  for (const BrokerId id : added) cluster.brokers.push_back({.id = id});
+  const BrokerList targets =
+      select_targets(context, cluster, arguments, std::not_fn(has_process), "is already running");
+  if (arguments.has("--port") && targets.size() > 1) {
+    throw BadUsage("Brokers cannot share a --port. Start them one at a time.");
+  }
+  BrokerPlan plan{.changes = parse_settings(arguments.all("--set"))};
+  note_inert_settings(context, plan.changes);
+  if (arguments.has("--port")) {
+    const auto port = parse_integer(arguments.text("--port"));
+    plan.port = static_cast<std::int32_t>(port.value_or(0));
+    if (!port && !context.stand_in()) plan.port = reserve_free_port();
+  }
+  if (arguments.has("--rack")) plan.changes["broker.rack"] = arguments.text("--rack");
+  std::vector<BrokerPlan> plans;
+  for (const BrokerId id : targets) {
+    if (!contains(added, id)) refuse_if_started_by_hand(cluster.broker(id));
+    plan.id = id;
+    plans.push_back(plan);
+  }
+  start_brokers(context, plans, arguments.has("--now"));
+  return report_action("Started", targets);
+}
+
+void refuse_if_paused(const BrokerStatus& broker) {
+  if (broker.state != ProcessState::kPaused) return;
+  throw Refused(
+      fmt::format("Broker {0} is paused, so it cannot shut itself down. Use `ctl resume {0}` or "
+                  "`ctl kill {0}`.",
+                  broker.id));
+}
+
+void stop_broker(Context& context, const BrokerStatus& broker) {
+  constexpr int kControlledShutdownTries = 3;
+  const EventId cause = record_action(context, "stop", broker.id, "was told to shut down.");
+  signal_broker(context, broker, SIGTERM, cause);
+  const Duration each_try = timer_of(context, broker, "controller.socket.timeout.ms") +
+                            timer_of(context, broker, "controlled.shutdown.retry.backoff.ms");
+  const Wait wait{fmt::format("broker {} to hand over its partitions", broker.id),
+                  (kControlledShutdownTries + 1) * each_try + kSignalWaitMax};
+  const auto gone = [&] { return present_state(context, broker) == ProcessState::kStopped; };
+  if (context.wait_until(wait, gone)) return;
+  throw Refused(
+      fmt::format("Broker {0} is still shutting down. To end it now: ctl kill {0}", broker.id));
+}
+
+Output run_stop(Context& context, const Arguments& arguments) {
+  const Snapshot cluster = context.snapshot();
+  const BrokerList targets =
+      select_targets(context, cluster, arguments, has_process, "is already down");
+  for (const BrokerId id : targets) refuse_if_paused(cluster.broker(id));
+  // In turn: at once, who is left in an ISR would be a race.
+  for (const BrokerId id : targets) stop_broker(context, cluster.broker(id));
+  return report_action("Stopped", targets);
+}
+
+Output run_restart(Context& context, const Arguments& arguments) {
+  const Snapshot cluster = context.snapshot();
+  const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
+  for (const BrokerId id : targets) {
+    refuse_if_paused(cluster.broker(id));
+    refuse_if_started_by_hand(cluster.broker(id));
+  }
+  for (const BrokerId id : targets) {
+    if (cluster.broker(id).process) stop_broker(context, cluster.broker(id));
+    start_brokers(context, {{.id = id}}, false);
+  }
+  return report_action("Restarted", targets);
+}
+
+// Reminds the class that nobody knows yet.
+std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced) {
+  Duration longest{};
+  for (const BrokerId id : silenced) {
+    if (const auto& session = cluster.broker(id).session) {
+      longest = std::max(longest, session->left);
+    }
+  }
+  if (longest == Duration::zero() || cluster.faults.outage) return "";
+  return fmt::format("{} in {}.", silenced.size() == 1 ? "Its session ends" : "Their sessions end",
+                     format_duration(longest));
+}
+
+Output run_kill(Context& context, const Arguments& arguments) {
+  const Snapshot cluster = context.snapshot();
+  const BrokerList targets =
+      select_targets(context, cluster, arguments, has_process, "is already down");
+  kill_brokers(context, cluster, targets, "kill", "was killed.");
+  return report_action("Killed", targets, session_reminder(cluster, targets));
+}
+
+void wait_until_none_is(Context& context, const Snapshot& cluster, const BrokerList& brokers,
+                        ProcessState old_state) {
+  const auto changed = [&](BrokerId id) {
+    return present_state(context, cluster.broker(id)) != old_state;
+  };
+  const Wait wait{"the signal to take effect", kSignalWaitMax};
+  if (context.wait_until(wait, [&] { return std::ranges::all_of(brokers, changed); })) return;
+  throw std::runtime_error("The signal has had no effect. Is a debugger attached to the broker?");
+}
+
+Output run_pause(Context& context, const Arguments& arguments) {
+  const Snapshot cluster = context.snapshot();
+  const auto runs = [](const BrokerStatus& each) { return each.state == ProcessState::kRunning; };
+  const BrokerList targets = select_targets(context, cluster, arguments, runs, "is not running");
+  for (const BrokerId id : targets) {
+    blame_silence(context, cluster, id, record_action(context, "pause", id, "was paused."));
+    signal_broker(context, cluster.broker(id), SIGSTOP);
+  }
+  wait_until_none_is(context, cluster, targets, ProcessState::kRunning);
+  return report_action("Paused", targets, session_reminder(cluster, targets));
+}
+
+Output run_resume(Context& context, const Arguments& arguments) {
+  const Snapshot cluster = context.snapshot();
+  const auto paused = [](const BrokerStatus& each) { return each.state == ProcessState::kPaused; };
+  const BrokerList targets = select_targets(context, cluster, arguments, paused, "is not paused");
+  for (const BrokerId id : targets) {
+    const BrokerStatus& broker = cluster.broker(id);
+    record_action(context, "resume", id, "was resumed.");
+    // SIGCONT wakes it before the call returns, and a trap may well pause it again at once.
+    signal_broker(context, broker, SIGCONT);
+    const shm::Fault* const cut = cluster.faults.find_cut(raw(id), shm::kRegistry);
+    if (broker.session && !context.stand_in())
+      context.lab().registry().blame(broker.session->id, cut ? cut->cause : EventId::kNone);
+  }
+  return report_action("Resumed", targets);
+}
+
+Command process_command(std::string words, std::string summary, std::string example,
+                        Output (*run)(Context&, const Arguments&)) {
+  return {.words = std::move(words),
+          .summary = std::move(summary),
+          .example = std::move(example),
+          .parameters = {brokers_parameter()},
+          .run = run};
+}
+
+}  // namespace
+
+std::vector<Command> broker_commands() {
+  return {
+      {.words = "start",
+       .summary = "Start stopped brokers; an unused id adds one",
+       .example = "start 4 --rack b",
+       .parameters = {brokers_parameter(),
+                      {"--port", port_type(), "Listen here from now on; auto is any free port"},
+                      {"--rack", rack_type(), "Its rack from now on"},
+                      {"--now", flag_type(), "Do not wait for its old session to end"},
+                      set_parameter("One of its settings from now on")},
+       .run = run_start},
+      process_command("stop", "Shut brokers down cleanly, one after another (SIGTERM)", "stop 2",
+                      run_stop),
+      process_command("kill", "Crash brokers (SIGKILL)", "kill leader:orders-0", run_kill),
+      process_command("restart", "Stop and start brokers, one after another", "restart all",
+                      run_restart),
+      process_command("pause", "Halt brokers as a long garbage collection does (SIGSTOP)",
+                      "pause controller", run_pause),
+      process_command("resume", "Let paused brokers go on (SIGCONT)", "resume all", run_resume),
+  };
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,79 @@
+#include "lab/actions/brokers/targets.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "lab/cluster/fault_history.h"
+#include "lab/cluster/faults.h"
+#include "lab/cluster/stand_in.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+
+Parameter brokers_parameter(Count count) {
+  return {"BROKER", broker_type(), "An id, controller, leader:T-P, follower:T-P, rack:R or all",
+          count};
+}
+
+BrokerList select_targets(Context& context, const Snapshot& cluster, const Arguments& arguments,
+                          const std::function<bool(const BrokerStatus&)>& fits,
+                          std::string_view otherwise) {
+  BrokerList targets;
+  std::vector<std::string> complaints;
+  for (const BrokerId id : select_brokers(cluster, arguments.all("BROKER"))) {
+    if (fits(cluster.broker(id))) {
+      targets.push_back(id);
+    } else {
+      complaints.push_back(fmt::format("Broker {} {}.", id, otherwise));
+    }
+  }
+  if (selects_all(arguments.all("BROKER"))) return targets;
+  if (targets.empty()) throw Refused(join(complaints, " ") + " See: ctl status");
+  if (!complaints.empty()) context.console.note(join(complaints, " "));
+  return targets;
+}
+
+EventId record_action(Context& context, std::string kind, BrokerId broker, std::string_view what,
+                      std::vector<Fact> facts) {
+  return context.record({.kind = std::move(kind),
+                         .broker = broker,
+                         .text = fmt::format("Broker {} {}", broker, what),
+                         .facts = std::move(facts)});
+}
+
+Output report_action(std::string_view verb, const BrokerList& brokers, std::string_view more) {
+  std::string text = fmt::format("{} {}.", verb, name_brokers(brokers));
+  if (!more.empty() && !brokers.empty()) text += fmt::format(" {}", more);
+  return {wrap(text), Json::object({{"brokers", brokers}})};
+}
+
+Output give_fault(Context& context, const Arguments& arguments, const std::string& kind,
+                  shm::Fault fault) {
+  const BrokerList targets = select_brokers(context.snapshot(), arguments.all("BROKER"));
+  const std::string what = describe_fault(fault);
+  for (const BrokerId id : targets) {
+    fault.subject = raw(id);
+    fault.cause =
+        record_action(context, kind, id, "got a fault: " + what + ".", facts_of_fault(fault));
+    change_faults(context, [&](shm::FaultTable& table) { put_fault(table, fault); });
+  }
+  return {fmt::format("{}: {}.", capitalized(name_brokers(targets)), what),
+          Json::object({{"brokers", targets}})};
+}
+
+void kill_brokers(Context& context, const Snapshot& cluster, const BrokerList& brokers,
+                  const std::string& kind, std::string_view what) {
+  std::vector<ProcessIdentity> processes;
+  for (const BrokerId id : brokers) {
+    blame_silence(context, cluster, id, record_action(context, kind, id, what));
+    if (context.stand_in() != nullptr) {
+      context.stand_in()->signal(id, SIGKILL, EventId::kNone);
+    } else if (const auto& process = cluster.broker(id).process) {
+      processes.push_back(*process);
+    }
+  }
+  if (!processes.empty()) end_processes(processes, SIGKILL, {});
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,118 @@
+#include "lab/actions/clients/client_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/coordinator/group_rules.h"
+#include "brokerd/wire/produce.h"
+#include "lab/cluster/protocol/offsets_topic.h"
+#include "lab/cluster/protocol/routing.h"
+#include "lab/cluster/selectors.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+namespace {
+
+std::int16_t acks_of(const Arguments& arguments) {
+  if (!arguments.has("--acks") || arguments.text("--acks") == "all") return wire::kAcksAll;
+  return static_cast<std::int16_t>(arguments.integer("--acks"));
+}
+
+bool wants_idempotence(const Arguments& arguments) {
+  return arguments.has("--idempotence") && arguments.text("--idempotence") == "on";
+}
+
+// A zombie among them would make it a race which story the client hears, so it is left out while
+// a better broker runs. --via is the way to meet one.
+std::string default_bootstrap(const Snapshot& cluster) {
+  std::vector<std::string> running, registered;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (broker.state == ProcessState::kStopped) continue;
+    running.push_back(to_string(broker.endpoint));
+    if (broker.registered) registered.push_back(running.back());
+  }
+  if (running.empty()) return cluster.bootstrap();
+  return join(registered.empty() ? running : registered, ",");
+}
+
+}  // namespace
+
+Parameter via_parameter() { return {"--via", broker_type(), "The only bootstrap broker"}; }
+
+Parameter group_parameter() {
+  const auto check = [](const std::string& name) {
+    if (name.empty() || name.size() > kGroupIdBytesMax) {
+      throw BadUsage(fmt::format("A group's name has 1 to {} bytes.", kGroupIdBytesMax));
+    }
+  };
+  return {"--group", {"GROUP", check}, "Read as this consumer group"};
+}
+
+std::vector<Parameter> with_producer_parameters(std::vector<Parameter> parameters) {
+  parameters.insert(
+      parameters.end(),
+      {{"--acks", choice_type({"0", "1", "all"}),
+        "Who must have a record before it is acknowledged", Count::kOptional, "all"},
+       {"--idempotence", choice_type({"on", "off"}), "Let the broker recognise a retry",
+        Count::kOptional, "off"},
+       {"--retries", integer_type(0, INT32_MAX), "How often to send again; else until the timeout"},
+       via_parameter()});
+  return parameters;
+}
+
+void check_producer_arguments(const Arguments& arguments) {
+  if (!wants_idempotence(arguments)) return;
+  if (acks_of(arguments) != wire::kAcksAll) throw BadUsage("--idempotence on needs --acks all.");
+  if (arguments.has("--retries") && arguments.integer("--retries") == 0) {
+    throw BadUsage("--idempotence on needs --retries of 1 or more.");
+  }
+}
+
+ClientOptions client_options(Context& context, const Snapshot& cluster,
+                             const Arguments& arguments) {
+  ClientOptions options{.topic = arguments.text("TOPIC"),
+                        .bootstrap = default_bootstrap(cluster),
+                        .units = context.units(),
+                        .acks = acks_of(arguments),
+                        .idempotent = wants_idempotence(arguments),
+                        .lab_folder = context.folder};
+  (void)cluster.topic(options.topic);
+  if (arguments.has("--via")) {
+    const BrokerStatus& via = select_broker(cluster, arguments.text("--via"));
+    options.via = via.id;
+    options.bootstrap = to_string(via.endpoint);
+  }
+  if (arguments.has("--retries")) options.retries = arguments.integer("--retries");
+  if (arguments.has("--group")) options.group = arguments.text("--group");
+  if (!options.group.empty()) prepare_offsets_topic(context, options.group);
+  return options;
+}
+
+std::optional<std::int32_t> chosen_partition(const Snapshot& cluster, const Arguments& arguments) {
+  if (!arguments.has("--partition")) return std::nullopt;
+  const auto index = static_cast<std::int32_t>(arguments.integer("--partition"));
+  return cluster.partition({arguments.text("TOPIC"), index}).partition.index;
+}
+
+std::set<std::int32_t> all_partitions(const TopicStatus& topic) {
+  std::set<std::int32_t> partitions;
+  for (const PartitionStatus& status : topic.partitions) partitions.insert(status.partition.index);
+  return partitions;
+}
+
+std::string name_partitions(const std::string& topic, const std::set<std::int32_t>& partitions) {
+  constexpr std::size_t kNamedMax = 4;
+  if (partitions.size() > kNamedMax) return counted(std::ssize(partitions), "partition");
+  std::vector<std::string> names;
+  names.reserve(partitions.size());
+  for (const std::int32_t index : partitions)
+    names.push_back(to_string(TopicPartition{topic, index}));
+  return listed(names, "and");
+}
+
+std::string acks_name(std::int16_t acks) {
+  return "acks=" + (acks == wire::kAcksAll ? "all" : std::to_string(acks));
+}
+
+}  // namespace brokerlab::lab

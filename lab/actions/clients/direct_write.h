@@ -1,0 +1,15 @@
+// `produce --to`: one Produce request straight to a broker, leader or not, and never again. It
+// shows the answer that a real client would hide by retrying elsewhere.
+#pragma once
+#include "lab/backends/process/clients/producer.h"
+
+namespace brokerlab::lab {
+
+// Counts the outcome in `writes`, and returns what went wrong. The records share a partition.
+[[nodiscard]] std::vector<ClientError> write_directly(Context& context, LedgerWriter& ledger,
+                                                      const BrokerStatus& broker,
+                                                      const ClientOptions& options,
+                                                      const std::vector<NewRecord>& records,
+                                                      Duration timeout, WritesByPartition& writes);
+
+}  // namespace brokerlab::lab

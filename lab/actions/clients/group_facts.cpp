@@ -1,0 +1,107 @@
+// Facts about a group: from the ledger, what the lab's own readers in it were given, and from its
+// coordinator, how it stands.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lab/actions/commands.h"
+#include "lab/cluster/ledger.h"
+#include "lab/cluster/protocol/group_report.h"
+#include "lab/explain/audit/tap_notes.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kGroupFactPoll{20};
+
+struct Deliveries {
+  std::int64_t first = 0;
+  std::int64_t repeated = 0;
+};
+
+// After an unclean election another record may lie at an offset that was read before. Its id tells.
+Deliveries count_deliveries(Context& context, const Snapshot& cluster, const std::string& group) {
+  Deliveries counts;
+  for (const auto& [name, topic] : cluster.topics) {
+    std::vector<std::tuple<std::int32_t, Offset, RecordId>> reads;
+    for_each_entry(ledger_folder(context.folder, topic.id),
+                   [&](const RunHeader& run, const LedgerEntry& entry) {
+                     if (entry.kind != LedgerEntry::Kind::kRead || run.group != group) return;
+                     reads.emplace_back(entry.partition, entry.offset, entry.id);
+                   });
+    std::ranges::sort(reads);
+    const std::int64_t repeated = std::ssize(std::ranges::unique(reads));
+    counts.first += std::ssize(reads) - repeated;
+    counts.repeated += repeated;
+  }
+  return counts;
+}
+
+// A consumer that is given its partitions by hand never joins, and only commits.
+bool has_outside_reader(Context& context, const std::string& group) {
+  const std::vector<TapNote> fetches = tap_notes(context, Uuid{});
+  return std::ranges::any_of(tap_notes(context, tap_subject_of_group(group)),
+                             [&](const TapNote& use) {
+                               return use.kind == TapNote::Kind::kOutsideJoin ||
+                                      std::ranges::any_of(fetches, [&](const TapNote& note) {
+                                        return note.kind == TapNote::Kind::kOutsideFetch &&
+                                               note.partition == use.partition;
+                                      });
+                             });
+}
+
+FactDefinition delivery_fact(std::string name, std::string summary,
+                             std::int64_t Deliveries::*count) {
+  const auto answer = [count](Context& context, const Snapshot& cluster, const Subject& subject) {
+    if (has_outside_reader(context, subject.name)) {
+      return Answer::unknown(
+          "A client from outside the lab has read in this group. Only the reads of `ctl consume` "
+          "and "
+          "`ctl load` are counted.");
+    }
+    return Answer::of(count_deliveries(context, cluster, subject.name).*count);
+  };
+  return {std::move(name), Subject::Kind::kName, std::move(summary), answer, kGroupFactPoll};
+}
+
+FactDefinition coordinator_fact(std::string name, std::string summary,
+                                Answer (*of)(const GroupReport&)) {
+  const auto answer = [of](Context& context, const Snapshot& cluster, const Subject& subject) {
+    try {
+      const GroupReport report =
+          ask_coordinator(context, cluster, subject.name, context.units().session);
+      return report.exists() ? of(report) : Answer{};
+    } catch (const Refused& refusal) {
+      return Answer::unknown(refusal.what());
+    }
+  };
+  return {std::move(name), Subject::Kind::kName, std::move(summary), answer, kGroupFactPoll};
+}
+
+Answer total_lag(const GroupReport& report) {
+  if (report.partitions.empty())
+    return Answer::unknown(
+        "It has neither a commit nor an assignment that says which topics it reads.");
+  std::int64_t total = 0;
+  for (const auto& [id, progress] : report.partitions) {
+    if (!progress.high_watermark)
+      return Answer::unknown(to_string(id) + " has no leader that runs.");
+    total += progress.lag().value_or(*progress.high_watermark - progress.log_start);
+  }
+  return Answer::of(total);
+}
+
+}  // namespace
+
+std::vector<FactDefinition> consumer_group_facts() {
+  return {delivery_fact("consumed", "Records that consume and load have read in that group",
+                        &Deliveries::first),
+          delivery_fact("reread", "How often they were given one again", &Deliveries::repeated),
+          coordinator_fact("members", "How many members that group has",
+                           [](const GroupReport& report) {
+                             return Answer::of(std::ssize(report.group.members));
+                           }),
+          coordinator_fact("lag", "Records beyond that group's commits", total_lag)};
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,91 @@
+// `audit`, and the facts that are its counts.
+#include <algorithm>
+
+#include "lab/actions/commands.h"
+#include "lab/cluster/protocol/routing.h"
+#include "lab/explain/audit/gaps.h"
+#include "lab/explain/audit/report.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kAuditFactPoll{10};
+
+Output audit_topic(Context& context, const Arguments& arguments) {
+  const Audit audit = take_audit(context, arguments.text("TOPIC"));
+  return report_audit(context.console, audit, shortest_gap(context.units().session));
+}
+
+// These need no log, and so no broker.
+FactDefinition ledger_fact(std::string name, std::string summary, Fate fate) {
+  const auto answer = [fate](Context& context, const Snapshot& cluster, const Subject& subject) {
+    std::int64_t count = 0;
+    const Uuid& topic = cluster.topic(subject.topic).id;
+    for (const auto& [number, run] : read_ledger(ledger_folder(context.folder, topic))) {
+      count += std::ranges::count(run.writes, fate, &Write::fate);
+    }
+    return Answer::of(count);
+  };
+  return {std::move(name), Subject::Kind::kTopic, std::move(summary), answer, kAuditFactPoll};
+}
+
+FactDefinition log_fact(std::string name, std::string summary, Answer (*of)(const Audit&)) {
+  const auto answer = [of](Context& context, const Snapshot&, const Subject& subject) {
+    return of(take_audit(context, subject.topic));
+  };
+  return {std::move(name), Subject::Kind::kTopic, std::move(summary), answer, kAuditFactPoll};
+}
+
+Answer count_with_detail(std::int64_t count, std::string detail) {
+  Answer answer = Answer::of(count);
+  answer.detail = std::move(detail);
+  return answer;
+}
+
+Answer lost_fact(const Audit& audit) {
+  const std::string verdict = tell_verdict(audit, lost_after_reading(audit));
+  const auto lost = audit.lost();
+  return lost ? count_with_detail(*lost, verdict) : Answer::unknown(verdict);
+}
+
+Answer duplicated_fact(const Audit& audit) {
+  if (!audit.unreadable.empty()) return Answer::unknown(tell_unreadable(audit));
+  if (!audit.duplicated()) return Answer::unknown(tell_outside_writers(audit));
+  const std::string names = name_records(audit.ledger, audit.findings.duplicated);
+  return count_with_detail(audit.findings.counts.duplicated,
+                           names.empty() ? "" : "More than once in the log: " + names + ".");
+}
+
+Answer unavailable_fact(const Audit& audit) {
+  if (!audit.unavailable()) {
+    return Answer::unknown(tell_unreadable(audit) + '\n' + tell_outside_writers(audit));
+  }
+  return count_with_detail(audit.findings.counts.unavailable, tell_unreadable(audit));
+}
+
+Answer readable_fact(const Audit& audit) {
+  return count_with_detail(audit.findings.counts.readable, tell_unreadable(audit));
+}
+
+}  // namespace
+
+Command audit_command() {
+  return {.words = "audit",
+          .summary = "Hold what was acknowledged against what the log has now",
+          .example = "audit orders",
+          .use = Command::Use::kLooks,
+          .parameters = {topic_parameter()},
+          .run = audit_topic};
+}
+
+std::vector<FactDefinition> audit_facts() {
+  return {ledger_fact("acked", "Writes by produce and load that were acknowledged", Fate::kAcked),
+          ledger_fact("failed", "Writes by produce and load that failed", Fate::kFailed),
+          log_fact("lost", "Acknowledged records that the log does not have", lost_fact),
+          log_fact("duplicated", "Extra copies of records in the log", duplicated_fact),
+          log_fact("unavailable", "Acknowledged records on partitions that cannot be read",
+                   unavailable_fact),
+          log_fact("readable", "Records that a consumer can read now", readable_fact)};
+}
+
+}  // namespace brokerlab::lab

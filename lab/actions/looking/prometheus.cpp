@@ -1,0 +1,50 @@
+#include "lab/actions/looking/prometheus.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// kafka.server:type=ReplicaManager,name=IsrShrinksPerSec
+// becomes kafka_server_replicamanager_isrshrinks_total.
+std::string prometheus_name(const MetricInfo& metric) {
+  std::string_view name = metric.name;
+  if (metric.is_counter()) name.remove_suffix(std::string_view("PerSec").size());
+  std::string text =
+      fmt::format("{}_{}_{}{}", split(metric.bean, ':').front(), split(metric.bean, '=').back(),
+                  name, metric.is_counter() ? "_total" : "");
+  std::ranges::replace(text, '.', '_');
+  return lower_case(text);
+}
+
+}  // namespace
+
+std::optional<std::int64_t> metric_of(const BrokerStatus& broker, std::string_view name) {
+  if (broker.state != ProcessState::kRunning || !broker.view) return std::nullopt;
+  const auto posted = std::ranges::find(broker.view->metrics, name, &MetricView::name);
+  if (posted == broker.view->metrics.end()) return std::nullopt;
+  return posted->value;
+}
+
+std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& brokers) {
+  std::vector<std::string> lines;
+  for (const MetricInfo& metric : metric_infos()) {
+    const std::string name = prometheus_name(metric);
+    lines.push_back(fmt::format("# HELP {} {}", name, metric.meaning));
+    lines.push_back(fmt::format("# TYPE {} {}", name, metric.is_counter() ? "counter" : "gauge"));
+    // Kafka's bean for this one has a tag, which the exporter makes a label.
+    const char* const tag = metric.name == "MaxLag" ? R"(,clientId="Replica")" : "";
+    for (const BrokerId id : brokers) {
+      const auto value = metric_of(cluster.broker(id), metric.name);
+      if (value) lines.push_back(fmt::format(R"({}{{broker="{}"{}}} {})", name, id, tag, *value));
+    }
+  }
+  return join(lines, "\n");
+}
+
+}  // namespace brokerlab::lab

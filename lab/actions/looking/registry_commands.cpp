@@ -1,0 +1,148 @@
+// registry ls, get, watch and sessions: what zookeeper-shell would show.
+#include <fmt/core.h>
+
+#include "brokerd/base/text.h"
+#include "lab/actions/commands.h"
+#include "lab/actions/looking/stream.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+namespace {
+
+Type path_type() {
+  return {"PATH", [](const std::string& path) {
+            if (path.starts_with('/')) return;
+            throw BadUsage(in_quotes(path) + " is not a znode's path, such as /controller.");
+          }};
+}
+
+std::string path_argument(const Arguments& arguments) {
+  std::string path = arguments.text("PATH");
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return path;
+}
+
+const shm::Node& require_node(const shm::Tree& tree, const std::string& path) {
+  if (const shm::Node* const node = tree.find(path)) return *node;
+  const std::string prefix = path.substr(0, path.rfind('/') + 1);
+  const auto meant =
+      closest(path.substr(prefix.size()),
+              tree.children(prefix == "/" ? "/" : prefix.substr(0, prefix.size() - 1)));
+  throw Refused(fmt::format("NoNode: there is no {}.{}", in_quotes(path),
+                            meant ? " Did you mean " + in_quotes(prefix + *meant) + "?" : ""),
+                {"NoNode"});
+}
+
+Output run_registry_ls(Context& context, const Arguments& arguments) {
+  const shm::Tree& tree = context.tree();
+  const std::string path = path_argument(arguments);
+  (void)require_node(tree, path);
+  std::vector<std::string> names = tree.children(path);
+  const Json json = names;
+  for (std::string& name : names) name = printable(name);
+  return {join(names, "\n"), json};
+}
+
+Output run_registry_get(Context& context, const Arguments& arguments) {
+  const shm::Tree& tree = context.tree();
+  const std::string path = path_argument(arguments);
+  const shm::Node& node = require_node(tree, path);
+  const auto session = tree.sessions().find(node.stat.ephemeral_owner);
+  std::optional<std::string> owner;
+  if (session != tree.sessions().end()) owner = session->second.owner;
+  context.console.note(fmt::format(
+      "version {}, czxid {}, mzxid {}, {}", node.stat.version, node.stat.czxid, node.stat.mzxid,
+      owner ? "ephemeral, held by " + printable(*owner) : "persistent"));
+  return {printable(node.data), Json::object({{"path", path},
+                                              {"data", node.data},
+                                              {"version", node.stat.version},
+                                              {"cversion", node.stat.cversion},
+                                              {"czxid", node.stat.czxid},
+                                              {"mzxid", node.stat.mzxid},
+                                              {"pzxid", node.stat.pzxid},
+                                              {"ephemeral_owner", owner}})};
+}
+
+Output describe_node(Lab& lab, const std::string& path, const std::string& event) {
+  const shm::Node* const node = lab.registry().tree().find(path);
+  const std::vector<std::string> children = lab.registry().tree().children(path);
+  std::string state = node ? node->data : "(no node)";
+  if (!children.empty() || event == "NodeChildrenChanged") {
+    state += fmt::format("{}[{}]", state.empty() ? "" : " ", join(children, ", "));
+  }
+  const double seconds = in_seconds(lab.controls().now().time_since_epoch());
+  return {fmt::format("{:9.3f} s  {:<19}  {}", seconds, event, printable(state)),
+          Json::object({{"time_ms", seconds * 1000},
+                        {"event", event},
+                        {"path", path},
+                        {"data", node ? Json(node->data) : Json()},
+                        {"children", children}})};
+}
+
+// As in ZooKeeper, a watch fires once, so quick changes may show as one.
+Output run_registry_watch(Context& context, const Arguments& arguments) {
+  // In the order of shm::Notification::Kind.
+  constexpr const char* kEventNames[] = {"NodeCreated", "NodeDeleted", "NodeDataChanged",
+                                         "NodeChildrenChanged"};
+  Lab& lab = context.lab();
+  const std::string path = path_argument(arguments);
+  lab.refresh();
+  context.console.emit(describe_node(lab, path, "None"));
+  return stream_news(context, true, [&] {
+    lab.registry().watch_node(path);
+    lab.registry().watch_children(path);
+    lab.refresh();
+    for (const shm::Notification& change : lab.registry().take_notifications()) {
+      context.console.emit(describe_node(lab, path, kEventNames[raw(change.kind)]));
+    }
+  });
+}
+
+Output run_registry_sessions(Context& context, const Arguments&) {
+  context.lab().refresh();
+  std::vector<Row> rows = {{"SESSION", "OWNER", "TIMEOUT", "LEFT"}};
+  std::vector<Json> items;
+  for (const shm::SessionStatus& session : context.lab().registry().sessions()) {
+    const std::string id = fmt::format("{:#x}", raw(session.id));
+    rows.push_back({id, printable(session.owner), format_duration(session.timeout),
+                    format_duration(session.left)});
+    items.push_back(Json::object({{"id", id},
+                                  {"owner", session.owner},
+                                  {"timeout_ms", session.timeout / Milliseconds(1)},
+                                  {"left_ms", session.left / Milliseconds(1)}}));
+  }
+  return {items.empty() ? "No session is open." : format_table(rows), items};
+}
+
+}  // namespace
+
+std::vector<Command> registry_commands() {
+  const Parameter path{"PATH", path_type(), "A znode", Count::kOne};
+  return {
+      {.words = "registry ls",
+       .summary = "List a znode's children",
+       .example = "registry ls /brokers/ids",
+       .use = Command::Use::kLooks,
+       .parameters = {{"PATH", path_type(), "A znode", Count::kOptional, "/"}},
+       .run = run_registry_ls},
+      {.words = "registry get",
+       .summary = "Print a znode's data",
+       .example = "registry get /controller",
+       .use = Command::Use::kLooks,
+       .parameters = {path},
+       .run = run_registry_get},
+      {.words = "registry watch",
+       .summary = "Show each change to a znode or its children, until Ctrl-C",
+       .example = "registry watch /brokers/ids",
+       .use = Command::Use::kLooks,
+       .parameters = {path},
+       .run = run_registry_watch},
+      {.words = "registry sessions",
+       .summary = "List the sessions, with the time that each has left",
+       .example = "registry sessions",
+       .use = Command::Use::kLooks,
+       .run = run_registry_sessions},
+  };
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,123 @@
+#include "lab/actions/looking/status_remarks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "lab/actions/topics/throttle.h"
+#include "lab/actions/topics/under_way.h"
+#include "lab/backends/process/launcher.h"
+#include "lab/cluster/faults.h"
+#include "lab/cluster/load_report.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// One line for each pair of rivals, however many partitions they fight over.
+void add_split_brains(const Snapshot& cluster, std::vector<Remark>& remarks) {
+  std::map<std::pair<BrokerId, BrokerId>, std::vector<TopicPartition>> disputes;
+  for (const auto& [name, topic] : cluster.topics) {
+    for (const PartitionStatus& partition : topic.partitions) {
+      for (const BrokerId id :
+           without(cluster.claimants(partition.partition), partition.leader())) {
+        disputes[{id, partition.leader()}].push_back(partition.partition);
+      }
+    }
+  }
+  for (const auto& [rivals, partitions] : disputes) {
+    const auto more = std::ssize(partitions) - 1;
+    remarks.push_back(
+        {Style::kBad, "ZOMBIE",
+         fmt::format("Broker {} believes that it leads {}{}. The registry says {}.", rivals.first,
+                     printable(to_string(partitions[0])),
+                     more > 0 ? fmt::format(" and {} more", more) : "",
+                     rivals.second == kNoBroker ? "nobody does" : name_brokers({rivals.second}))});
+  }
+}
+
+void add_broker_remarks(Context& context, const Snapshot& cluster, const BrokerStatus& broker,
+                        std::vector<Remark>& remarks) {
+  const std::vector<std::string> faults = describe_faults(cluster.faults, broker.id);
+  if (!faults.empty()) {
+    remarks.push_back(
+        {Style::kWarning, "FAULT", fmt::format("Broker {}: {}.", broker.id, join(faults, "; "))});
+  }
+  if (broker.view && broker.view->is_controller && broker.id != cluster.controller) {
+    remarks.push_back({Style::kBad, "ZOMBIE",
+                       fmt::format("Broker {} believes that it is the controller (epoch {}).",
+                                   broker.id, broker.view->controller_epoch)});
+  }
+  if (const auto fatal = broker.process ? std::nullopt : fatal_message(context, broker.id)) {
+    remarks.push_back({Style::kBad, "HALTED", *fatal});
+  }
+}
+
+void add_work_under_way(Context& context, const Snapshot& cluster, std::vector<Remark>& remarks) {
+  if (const auto moving = moving_partitions(cluster); !moving.empty()) {
+    const auto more = std::ssize(moving) - 1;
+    remarks.push_back({Style::kWarning, "MOVING",
+                       show_move(cluster, *moving[0]).text +
+                           (more > 0 ? fmt::format(" And {} more: ctl reassign", more) : "")});
+  }
+  if (const auto idle = idle_throttles(cluster); !idle.empty()) {
+    const auto more = std::ssize(idle) - 1;
+    remarks.push_back({Style::kWarning, "THROTTLED",
+                       fmt::format("Nothing of {0} is moving, but it still has throttled replicas. "
+                                   "See: ctl config topic {0}{1}",
+                                   idle[0], more > 0 ? fmt::format(" (and {} more)", more) : "")});
+  }
+  for (const std::string& topic : topics_being_deleted(context)) {
+    remarks.push_back({Style::kWarning, "DELETING", describe_deletion(context, cluster, topic)});
+  }
+}
+
+}  // namespace
+
+std::vector<Remark> status_remarks(Context& context, const Snapshot& cluster) {
+  std::vector<Remark> remarks;
+  if (const double speed = cluster.speed; speed != 1) {
+    remarks.push_back({Style::kWarning, speed < 1 ? "SLOWED" : "SPED UP",
+                       fmt::format("The clock runs at speed {:g}.", speed)});
+  }
+  if (cluster.faults.outage) {
+    remarks.push_back({Style::kBad, "OUTAGE", "Nobody can reach the registry."});
+  }
+  for (const BrokerStatus& broker : cluster.brokers) {
+    add_broker_remarks(context, cluster, broker, remarks);
+  }
+  add_split_brains(cluster, remarks);
+  add_work_under_way(context, cluster, remarks);
+  for (const auto& [setting, brokers] : lab_settings_of(cluster)) {
+    const bool everywhere = brokers.size() == cluster.brokers.size();
+    remarks.push_back({Style::kWarning, "NOT KAFKA 3.9",
+                       printable(setting) + (everywhere ? "" : " on " + name_brokers(brokers))});
+  }
+  for (const LoadReport& load : running_loads(context)) {
+    remarks.push_back({Style::kFaint, "LOAD", show_load(load).text});
+  }
+  if (context.stand_in() == nullptr) {
+    for (const LoadReport& load : loads_at_size_limit(context.lab())) {
+      if (!cluster.topics.contains(load.topic)) continue;
+      remarks.push_back({Style::kWarning, "LOAD STOPPED", tell_size_limit(load)});
+    }
+  }
+  if (std::ranges::none_of(cluster.brokers, [](auto& each) { return !!each.process; })) {
+    remarks.push_back({.text = "No broker is running. `ctl up` brings them all back."});
+  }
+  return remarks;
+}
+
+std::map<std::string, BrokerList> lab_settings_of(const Snapshot& cluster) {
+  std::map<std::string, BrokerList> found;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    for (const auto& [key, value] : broker.settings) {
+      if (!key.starts_with("lab.") || lower_case(value) != "true") continue;
+      found[fmt::format("{}={}", key, value)].push_back(broker.id);
+    }
+  }
+  return found;
+}
+
+}  // namespace brokerlab::lab

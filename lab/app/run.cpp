@@ -1,0 +1,197 @@
+#include "lab/app/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+
+#include "brokerd/base/text.h"
+#include "lab/backends/kafka/kafka_backend.h"
+#include "lab/backends/kafka/obstacles.h"
+#include "lab/backends/sim/play/simulation.h"
+#include "lab/cluster/files.h"
+#include "lab/cluster/throwaway.h"
+#include "lab/cluster/timing.h"
+#include "lab/command/table.h"
+#include "lab/script/playback.h"
+#include "lab/script/variants.h"
+#include "lab/ui/terminal/choose_view.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// In place, for it may be a pipe or a device.
+void write_report(const std::string& path, const std::string& text) {
+  std::FILE* const file = std::fopen(path.c_str(), "we");
+  if (file == nullptr) throw_system_error("write", path);
+  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  if (std::fclose(file) != 0 || !written) throw_system_error("write", path);
+}
+
+class ScriptRun {
+ public:
+  ScriptRun(Context& context, const Arguments& arguments)
+      : context_(context), arguments_(arguments) {}
+
+  Output run() {
+    report();  // An old report must not pass for this run's, and a bad path shows at once.
+    prepare();
+    for (const Variables& variant : variants_) {
+      play(variant);
+      report();
+      if (context_.console.interrupted()) break;
+    }
+    return conclude();
+  }
+
+ private:
+  [[nodiscard]] bool compares() const { return variants_.size() > 1; }
+
+  void report() const {
+    if (arguments_.has("--junit")) write_report(arguments_.text("--junit"), junit_xml(outcomes_));
+  }
+
+  void prepare() {
+    try {
+      script_ = load_script(arguments_.text("SCRIPT"));
+      if (is_challenge(script_)) {
+        throw BadUsage(
+            fmt::format("{0} is a challenge. To take it: ctl course start {0}", script_.name));
+      }
+      variants_ = variants_of(script_, arguments_.all("--with"));
+      if (compares() && context_.folder_chosen) {
+        throw BadUsage(
+            "--with plays each value in a new lab, so it cannot have a --lab. Leave that out.");
+      }
+      for (const Variables& variant : variants_)
+        check_script(script_, !context_.folder_chosen, variant);
+      if (arguments_.has("--kafka")) check_run_on_kafka(context_, arguments_, script_, variants_);
+      if (arguments_.has("--from"))
+        first_line_ = find_section(script_, arguments_.text("--from")).line;
+    } catch (const BadUsage& error) {
+      outcomes_ = {{arguments_.text("SCRIPT"),
+                    "",
+                    {{0, "the script is sound", Check::Result::kError, error.what()}}}};
+      report();
+      throw;
+    }
+    context_.seed = arguments_.integer("--seed");
+    if (arguments_.has("--timing")) context_.timing = arguments_.text("--timing");
+  }
+
+  void play(const Variables& variant) {
+    const std::string name = variant_name(variant);
+    if (compares()) {
+      const std::string banner =
+          context_.console.styled(Style::kStrong, fmt::format("=== With {} ===", name));
+      context_.console.emit(
+          {(outcomes_.empty() ? "" : "\n") + banner + "\n", Json::object({{"with", name}})});
+    }
+    std::optional<ThrowawayLab> throwaway;
+    if (!context_.folder_chosen) throwaway.emplace(context_, arguments_.has("--keep"));
+    std::optional<sim::Simulation> simulation;
+    if (arguments_.has("--sim"))
+      context_.backend = &simulation.emplace(*context_.seed, context_.folder);
+    const std::unique_ptr<ScriptView> view = choose_view(
+        context_, {script_, name, arguments_.has("--present"), arguments_.has("--json")});
+    Player player(context_, *view, variant);
+    std::unique_ptr<Backend> kafka;
+    if (arguments_.has("--kafka")) {
+      kafka = make_kafka_cluster(context_, arguments_.text("--kafka"));
+      player.context().backend = kafka.get();
+    }
+    if (arguments_.has("--observe")) player.observe_checks();
+    auto [outcome, error] = perform(player, *view, script_, first_line_);
+    outcome.variant = name;
+    if (!error_) error_ = error;
+    if (compares() && !view->interrupted()) outcome.damage = assess_damage(player.context());
+    outcomes_.push_back(outcome);
+    if (view->interrupted()) {
+      report();
+      throw Interrupted();
+    }
+    if (!error) compares() ? player.await_go_ahead() : player.finish();
+  }
+
+  Output conclude() {
+    Json::Fields fields = {{"script", script_.name}, {"passed", !error_}, {"seed", context_.seed}};
+    std::vector<Json> runs;
+    std::vector<std::string> failures;
+    for (const Outcome& outcome : outcomes_) {
+      runs.push_back(outcome_json(outcome));
+      const Check* const failure = outcome.failure();
+      if (failure == nullptr) continue;
+      failures.push_back(fmt::format("With {}: {}", outcome.variant, failure->message));
+      if (!compares())
+        fields.insert(fields.end(), {{"failed_line", failure->line}, {"error", failure->message}});
+    }
+    if (compares()) fields.emplace_back("runs", runs);
+    Output output{compares() ? "\n" + side_by_side(context_.console, outcomes_) : "",
+                  Json::object(fields)};
+    if (!error_) return output;
+    if (compares() || arguments_.has("--json")) context_.console.emit(output);
+    if (compares()) throw Refused(join(failures, "\n"));
+    std::rethrow_exception(error_);
+  }
+
+  Context& context_;
+  const Arguments& arguments_;
+  Script script_;
+  std::vector<Variables> variants_;
+  int first_line_ = 0;
+  std::vector<Outcome> outcomes_;
+  std::exception_ptr error_;
+};
+
+void check_run(const Arguments& arguments) {
+  if (arguments.has("--sim") &&
+      (arguments.has("--keep") || arguments.has("--lab") || arguments.has("--present"))) {
+    throw BadUsage(
+        "--sim has no lab to keep, choose or present. Leave out --keep, --lab and --present.");
+  }
+  if (arguments.has("--sim") && arguments.has("--kafka")) {
+    throw BadUsage("A script is played in one place. Leave out --sim or --kafka.");
+  }
+  if (!arguments.has("--junit")) return;
+  const std::string& report = arguments.text("--junit");
+  if (lower_case(report).ends_with(".lab") ||
+      absolute_path(report) == absolute_path(arguments.text("SCRIPT"))) {
+    throw BadUsage(
+        fmt::format("--junit would write its report over {}. Name a file such as report.xml.",
+                    in_quotes(report)));
+  }
+}
+
+}  // namespace
+
+std::vector<Command> script_commands() {
+  return {{.words = "run",
+           .summary = "Play a script or a lesson",
+           .example = "run failover --present",
+           .parameters = {{"SCRIPT", text_type("SCRIPT"), "A .lab file or a lesson", Count::kOne},
+                          {"--present", flag_type(),
+                           "A step at each key press, beside the cluster's state"},
+                          {"--from", text_type("SECTION"),
+                           "Hurry through all before this name or number"},
+                          {"--with", text_type("NAME=A,B"),
+                           "Once for each value of a `let`, side by side", Count::kAny},
+                          {"--timing", choice_type(timing_names()), "Overrides the script's `up`"},
+                          {"--seed",
+                           integer_type(0, INT64_MAX),
+                           "For placement, partitioning and `pick`",
+                           {},
+                           "1"},
+                          {"--sim", flag_type(), "In simulated time, with no processes"},
+                          {"--kafka", text_type("DIR"), "Play it on the Apache Kafka 3.9 in DIR"},
+                          {"--observe", flag_type(), "Show every partition after each check"},
+                          {"--keep", flag_type(), "Leave the lab running afterwards"},
+                          {"--junit", text_type("FILE"), "Write a JUnit report there"}},
+           .check = check_run,
+           .run = [](Context& context,
+                     const Arguments& arguments) { return ScriptRun(context, arguments).run(); },
+           .details = "It plays in a throwaway lab, unless --lab is given.\n"
+                      "The lessons are listed by: ctl course list"}};
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,199 @@
+#include "lab/backends/kafka/kafka_state.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "brokerd/metadata/metrics.h"
+#include "lab/backends/kafka/firewall.h"
+#include "lab/cluster/files.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr int kWitnessWaitMs = 5000;  // A server that takes longer is shown as it last was.
+
+// A line of a report, taken word by word.
+class Statement {
+ public:
+  explicit Statement(std::string_view line) : rest_(line) {}
+
+  std::string_view word() {
+    const std::string_view first = rest_.substr(0, rest_.find(' '));
+    rest_.remove_prefix(std::min(first.size() + 1, rest_.size()));
+    return first;
+  }
+  template <class Number = std::int64_t>
+  Number number() {
+    return static_cast<Number>(parse_integer(word()).value_or(-1));
+  }
+  bool flag() { return word() == "true"; }
+  BrokerList brokers() {
+    BrokerList list;
+    for (const std::string_view item : split(word(), ',')) {
+      if (const auto id = parse_integer(item)) list.push_back(static_cast<BrokerId>(*id));
+    }
+    return list;
+  }
+  [[nodiscard]] std::string rest() const { return std::string(rest_); }
+
+ private:
+  std::string_view rest_;
+};
+
+void read_report(const std::string& stem,
+                 const std::function<void(std::string_view kind, Statement&)>& take) {
+  const std::string report = read_file(stem + ".report").value_or("");
+  for (const std::string_view line : split(report, '\n')) {
+    Statement statement(line);
+    take(statement.word(), statement);
+  }
+}
+
+struct ZooKeeperState {
+  shm::Tree tree;
+  shm::Zxid last_zxid = 0;
+  std::map<std::string, shm::SessionStatus> holders;  // Of the ephemeral nodes, by path.
+};
+
+ZooKeeperState read_zookeeper(const std::string& lab_folder) {
+  const std::string stem = witness_stem(lab_folder, kZooKeeperName);
+  ask_witness(stem);
+  ZooKeeperState state;
+  std::map<std::int64_t, shm::SessionStatus> sessions;
+  std::vector<shm::Notification> unwatched;
+  read_report(stem, [&](std::string_view kind, Statement& statement) {
+    if (kind == "zxid") {
+      state.last_zxid = statement.number();
+    } else if (kind == "session") {
+      shm::SessionStatus& session = sessions[statement.number()];
+      session.timeout = Milliseconds(statement.number());
+      // The JVM's clock for deadlines is the same monotonic one.
+      const Duration now = std::chrono::steady_clock::now().time_since_epoch();
+      session.left = std::max(Milliseconds(statement.number()) - now, Duration::zero());
+    } else if (kind == "znode") {
+      const std::string path(statement.word());
+      if (const auto owner = statement.number(); owner != 0) state.holders[path] = sessions[owner];
+      (void)state.tree.apply({.ops = {{shm::Op::Kind::kCreate, path, statement.rest()}}},
+                             unwatched);
+    }
+  });
+  return state;
+}
+
+void add_metric(BrokerView& view, Statement& statement) {
+  const std::string_view bean = statement.word();
+  const std::string_view name = statement.word();
+  for (const MetricInfo& metric : metric_infos()) {
+    if (metric.bean != bean || metric.name != name) continue;
+    const auto known = std::ranges::find(view.metrics, name, &MetricView::name);
+    // Kafka has a bean for each kind of waiting request, where we have their sum.
+    (known != view.metrics.end() ? *known : view.metrics.emplace_back(std::string(name))).value +=
+        statement.number();
+  }
+}
+
+void add_to_replica(ReplicaView& replica, std::string_view kind, Statement& statement) {
+  if (kind == "log") {
+    replica.partition = {std::string(statement.word()), statement.number<std::int32_t>()};
+    replica.log_start = statement.number<Offset>();
+    replica.high_watermark = statement.number<Offset>();
+    replica.log_end = statement.number<Offset>();
+  } else if (kind == "epoch") {
+    replica.epochs.push_back({statement.number<LeaderEpoch>(), statement.number<Offset>()});
+  } else if (kind == "role") {
+    replica.role = statement.flag() ? Role::kLeader : Role::kFollower;
+    replica.leader = statement.number<BrokerId>();
+    replica.leader_epoch = statement.number<LeaderEpoch>();
+    replica.isr_change_pending = statement.flag();
+    replica.isr = statement.brokers();
+  }
+}
+
+void read_beliefs(const std::string& lab_folder, BrokerStatus& broker) {
+  const std::string stem = witness_stem(lab_folder, actor_name(broker.id));
+  if (broker.state == ProcessState::kRunning) ask_witness(stem);
+  BrokerView view{.id = broker.id, .endpoint = broker.endpoint, .log_dir = broker.log_dir};
+  std::optional<std::int64_t> pid;
+  read_report(stem, [&](std::string_view kind, Statement& statement) {
+    if (kind == "pid") {
+      pid = statement.number();
+    } else if (kind == "state") {
+      view.state = statement.number<BrokerState>();
+    } else if (kind == "cache") {
+      view.controller = statement.number<BrokerId>();
+      view.live_brokers = statement.brokers();
+    } else if (kind == "controller") {
+      view.is_controller = statement.flag();
+      view.controller_epoch = statement.number<ControllerEpoch>();
+      view.controller_busy = statement.flag();
+      view.undelivered = statement.brokers();
+    } else if (kind == "metric") {
+      add_metric(view, statement);
+    } else {
+      if (kind == "log") view.replicas.emplace_back();
+      if (!view.replicas.empty()) add_to_replica(view.replicas.back(), kind, statement);
+    }
+  });
+  if (!pid) return;
+  std::ranges::sort(view.replicas, {}, &ReplicaView::partition);
+  (broker.process && broker.process->pid == *pid ? broker.view : broker.last_view) = view;
+}
+
+}  // namespace
+
+std::string witness_stem(const std::string& lab_folder, const std::string& name) {
+  return lab_folder + "/kafka/" + name;
+}
+
+bool runs_kafka(const std::string& lab_folder) { return path_exists(witness_stem(lab_folder, "")); }
+
+bool ask_witness(const std::string& stem) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::string path = stem + ".socket";
+  if (path.size() >= sizeof address.sun_path) {
+    throw std::runtime_error(
+        fmt::format("{} is too long for a socket. Set TMPDIR to a shorter path.", printable(path)));
+  }
+  path.copy(address.sun_path, path.size());
+  const Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  pollfd closed{.fd = socket.get(), .events = POLLIN};
+  return ::connect(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 &&
+         ::poll(&closed, 1, kWitnessWaitMs) > 0;
+}
+
+bool is_connected_to_zookeeper(const std::string& lab_folder, BrokerId broker) {
+  bool connected = false;
+  read_report(witness_stem(lab_folder, actor_name(broker)),
+              [&](std::string_view kind, Statement& statement) {
+                if (kind == "connected") connected = statement.flag();
+              });
+  return connected;
+}
+
+shm::Tree zookeeper_tree(const std::string& lab_folder) { return read_zookeeper(lab_folder).tree; }
+
+void add_kafka_state(const std::string& lab_folder, Snapshot& cluster) {
+  // Beliefs first, so that none is newer than the record that it is set beside.
+  for (BrokerStatus& broker : cluster.brokers) {
+    broker.endpoint.host = kKafkaHost;
+    read_beliefs(lab_folder, broker);
+  }
+  const ZooKeeperState zookeeper = read_zookeeper(lab_folder);
+  Snapshot recorded = recorded_snapshot(zookeeper.tree);
+  cluster.last_zxid = zookeeper.last_zxid;
+  cluster.controller = recorded.controller;
+  cluster.controller_epoch = recorded.controller_epoch;
+  cluster.topics = std::move(recorded.topics);
+  for (BrokerStatus& broker : cluster.brokers) {
+    const auto holder = zookeeper.holders.find(znode::broker(broker.id));
+    broker.registered = holder != zookeeper.holders.end();
+    if (broker.registered) broker.session = holder->second;
+  }
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,28 @@
+// What real ZooKeeper has on record and what real brokers believe, as Witness.java reports it. In
+// a lab that runs Kafka, this takes the place of the registry and the board.
+#pragma once
+#include <string>
+
+#include "lab/cluster/snapshot.h"
+
+namespace brokerlab::lab {
+
+inline constexpr const char* kZooKeeperName = "zookeeper";
+
+// The path of a server's files, without their endings. `name` is kZooKeeperName or a broker's.
+[[nodiscard]] std::string witness_stem(const std::string& lab_folder, const std::string& name);
+[[nodiscard]] bool runs_kafka(const std::string& lab_folder);
+
+// False unless the server has brought its report up to date.
+bool ask_witness(const std::string& stem);
+
+// Whether the broker had a connection to ZooKeeper when it last reported.
+[[nodiscard]] bool is_connected_to_zookeeper(const std::string& lab_folder, BrokerId broker);
+
+// While ZooKeeper is down, its last word.
+[[nodiscard]] shm::Tree zookeeper_tree(const std::string& lab_folder);
+
+// Completes a snapshot that has the lab's processes and faults.
+void add_kafka_state(const std::string& lab_folder, Snapshot& cluster);
+
+}  // namespace brokerlab::lab

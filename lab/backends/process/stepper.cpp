@@ -1,0 +1,116 @@
+#include "lab/backends/process/stepper.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "lab/cluster/load_report.h"
+
+namespace brokerlab::lab {
+namespace {
+
+using std::chrono::microseconds;
+
+constexpr int kHopsPerSession = 12;  // No broker beats more often.
+// An outside client can keep brokers busy for ever, so after this many the step goes on anyway.
+constexpr int kRollCallsMax = 12;
+constexpr std::chrono::seconds kAnswerWaitMax{30};
+constexpr microseconds kAnswerPoll{200};
+// A load looks at the clock every 20 ms, and must have its turn between two hops.
+constexpr Milliseconds kHopUnderLoadMax{100};
+constexpr Milliseconds kLoadTurn{25};
+
+bool has_heard(const shm::Pulse& pulse, std::uint32_t rings) {
+  return static_cast<std::int32_t>(pulse.rings_heard - rings) >= 0;  // The count wraps.
+}
+
+bool same_work(const Pulses& before, const Pulses& after) {
+  return std::ranges::equal(before, after, [](const auto& one, const auto& other) {
+    return one.first == other.first && one.second.work_done == other.second.work_done;
+  });
+}
+
+// Heartbeats have a thread of their own, of which a pulse says nothing.
+bool heartbeats_keep_up(const Snapshot& cluster) {
+  return cluster.faults.outage || std::ranges::all_of(cluster.brokers, [&](const auto& broker) {
+           return !broker.session || !cluster.beats(broker) ||
+                  broker.session->left >= broker.session->timeout / 2;
+         });
+}
+
+}  // namespace
+
+Instant next_stop(const Snapshot& cluster, const Pulses& pulses, Instant end) {
+  Instant stop = end;
+  for (const auto& [id, pulse] : pulses) stop = std::min(stop, pulse.next_deadline);
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (!broker.session || cluster.faults.outage) continue;
+    const auto& session = *broker.session;
+    const Duration span = cluster.beats(broker) ? session.timeout / kHopsPerSession : session.left;
+    stop = std::min(stop, cluster.now + span);
+  }
+  return std::min(end, std::max(stop, cluster.now + microseconds(1)));
+}
+
+Stepper::Stepper(Context& context) : context_(context), cluster_(take_snapshot(context.lab())) {
+  await_quiet();
+}
+
+void Stepper::hop_towards(Instant end) {
+  Lab& lab = context_.lab();
+  if (!lab.controls().frozen()) throw Refused("The step has ended, for the clock was thawed.");
+  const bool loaded = !running_loads(lab).empty();
+  if (loaded) end = std::min(end, cluster_.now + kHopUnderLoadMax);
+  const Instant stop = next_stop(cluster_, pulses_, end);
+  lab.controls().advance_to(stop);
+  if (loaded)
+    std::this_thread::sleep_for(Duration(kLoadTurn) * ((stop - cluster_.now) / microseconds(1)) /
+                                (kHopUnderLoadMax / microseconds(1)));
+  await_quiet();
+}
+
+// Rings the bell, and returns once every running broker has gone back to sleep with no timer due.
+Pulses Stepper::call_the_roll() {
+  Lab& lab = context_.lab();
+  const Instant now = lab.controls().now();
+  lab.controls().ring();
+  const std::uint32_t rings = lab.controls().rings();
+  Pulses pulses;
+  for (const BrokerStatus& broker : cluster_.brokers) {
+    if (!broker.view || !broker.process) continue;
+    const Wait wait{fmt::format("broker {} to catch up with the clock", broker.id), kAnswerWaitMax,
+                    false, kAnswerPoll};
+    const bool answered = context_.wait_until(wait, [&] {
+      const auto pulse = shm::read_pulse(lab.folder().shm(), raw(broker.id));
+      if (!pulse || !has_heard(*pulse, rings) || pulse->next_deadline <= now) {
+        return state_of(*broker.process) != ProcessState::kRunning;
+      }
+      pulses[broker.id] = *pulse;
+      return true;
+    });
+    if (!answered) {
+      throw Refused(fmt::format(
+          "Broker {0} runs but does not answer, so the clock stays where it is. See: ctl logs {0}",
+          broker.id));
+    }
+  }
+  return pulses;
+}
+
+// A message that was on its way at one roll call is work done by the next. So two calls with the
+// same work mean that nothing is left to happen at this instant.
+void Stepper::await_quiet() {
+  for (int call = 0; call < kRollCallsMax; ++call) {
+    const Pulses before = std::exchange(pulses_, call_the_roll());
+    if (call > 0 && same_work(before, pulses_)) break;
+  }
+  const bool beating = context_.wait_until({"the heartbeats", kAnswerWaitMax}, [&] {
+    cluster_ = take_snapshot(context_.lab());
+    return heartbeats_keep_up(cluster_);
+  });
+  if (!beating)
+    throw Refused("A running broker sends no heartbeat, so the clock stays where it is.");
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,73 @@
+// Brokers in a simulated world: the very class that brokerd runs, each in a process with a drive.
+#pragma once
+#include <map>
+#include <memory>
+
+#include "brokerd/config/properties.h"
+#include "brokerd/metadata/broker_view.h"
+#include "brokerd/metadata/znodes.h"
+#include "lab/backends/sim/world.h"
+
+namespace brokerlab {
+class ReplicaManager;
+}
+
+namespace brokerlab::sim {
+
+class Cluster {
+ public:
+  // What outlasts a broker's process.
+  struct Machine {
+    Properties settings;  // Its server.properties, less what says where it is.
+    Drive drive;
+    std::int32_t port = 9092;
+    std::int64_t starts = 0;
+    std::string failure;  // Why its last process gave up, if it did.
+  };
+
+  explicit Cluster(World& world);
+  ~Cluster();
+
+  Machine& add(BrokerId id, Properties settings);
+  // An order that does not fit a broker's state, such as starting it twice, is void.
+  void start(BrokerId id, EventId cause = EventId::kNone);
+  void stop(BrokerId id, EventId cause = EventId::kNone);  // By a controlled shutdown.
+  void stop_unannounced(BrokerId id, EventId cause);
+  void kill(BrokerId id);
+
+  [[nodiscard]] World& world() const { return world_; }
+  [[nodiscard]] Host& clients() { return clients_; }  // The process that all clients share.
+  [[nodiscard]] const BrokerList& ids() const { return ids_; }
+  [[nodiscard]] Machine& machine(BrokerId id) { return machines_.at(id); }
+  [[nodiscard]] BrokerInfo address_of(BrokerId id) const;
+
+  // These are for a broker that runs or is paused. Otherwise they give nothing.
+  [[nodiscard]] Host* host(BrokerId id) const;
+  [[nodiscard]] const ReplicaManager* replicas(BrokerId id) const;
+  [[nodiscard]] std::optional<BrokerView> view(BrokerId id) const;
+
+  // What the registry says.
+  [[nodiscard]] bool is_registered(BrokerId id) const;
+  [[nodiscard]] BrokerId controller() const;
+
+  // For the checker.
+  std::function<void(BrokerId, Machine&)> on_add = [](BrokerId, Machine&) {};
+  std::function<void(const Host&, const ReplicaManager*)> after_task = [](const Host&,
+                                                                          const ReplicaManager*) {};
+
+ private:
+  struct Running;
+
+  [[nodiscard]] Running* find(BrokerId id) const;
+
+  World& world_;
+  BrokerList ids_;  // In order.
+  std::map<BrokerId, Machine> machines_;
+  std::map<BrokerId, std::unique_ptr<Running>> running_;
+  Drive clients_drive_;
+  Host clients_;
+  std::optional<std::int64_t> last_exit_ms_;  // Of any broker.
+  Lifetime lifetime_;
+};
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,19 @@
+// What the simulated network, disks and registry are subject to: chance, latency and the lab's
+// faults.
+#pragma once
+#include "lab/backends/sim/scheduler.h"
+#include "shm/faults.h"
+
+namespace brokerlab::sim {
+
+struct Conditions {
+  explicit Conditions(std::uint64_t seed) : dice(seed) {}
+
+  [[nodiscard]] Duration delay() { return latency.draw(dice); }
+
+  Dice dice;
+  Latency latency;
+  shm::FaultTable faults;  // Change it through World::change_faults.
+};
+
+}  // namespace brokerlab::sim

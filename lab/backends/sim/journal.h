@@ -1,0 +1,45 @@
+// The events of all simulated processes, in the one order in which they happened.
+#pragma once
+#include <string>
+#include <vector>
+
+#include "lab/backends/sim/loop.h"
+
+namespace brokerlab::sim {
+
+class WorldJournal {
+ public:
+  explicit WorldJournal(Scheduler& scheduler) : scheduler_(scheduler) {}
+
+  EventId record(const std::string& actor, Event event) {
+    const EventId id{entries_.size() + 1};
+    entries_.push_back({id, scheduler_.now(), actor, std::move(event)});
+    return id;
+  }
+
+  [[nodiscard]] EventId latest() const { return EventId{entries_.size()}; }
+  [[nodiscard]] const std::vector<JournalEntry>& entries() const { return entries_; }
+
+ private:
+  Scheduler& scheduler_;
+  std::vector<JournalEntry> entries_;
+};
+
+// One process's pen. There is no other log here, so a warning is an event too.
+class MemoryJournal : public Journal {
+ public:
+  MemoryJournal(WorldJournal& journal, Loop& loop, std::string actor)
+      : world_journal_(journal), loop_(loop), actor_(std::move(actor)) {}
+
+  EventId record(Event event) override {
+    return loop_.has_ended() ? EventId::kNone : world_journal_.record(actor_, std::move(event));
+  }
+  void warn(const std::string& text) override { record({.kind = "warning", .text = text}); }
+
+ private:
+  WorldJournal& world_journal_;
+  Loop& loop_;
+  std::string actor_;
+};
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,52 @@
+#include "lab/backends/sim/loop.h"
+
+namespace brokerlab::sim {
+
+std::int64_t Loop::unix_time_ms() {
+  constexpr std::int64_t kBeginningMs = 1'700'000'000'000;
+  return kBeginningMs + now().time_since_epoch() / Milliseconds{1};
+}
+
+void Loop::resume() {
+  if (std::exchange(paused_, false)) catch_up();
+}
+
+void Loop::stall(Duration span) {
+  if (!is_stalled()) after_task();
+  stalled_until_ = stalled_until_.value_or(now()) + span;
+  scheduler_.after(*stalled_until_ - now(), lifetime_.guard([this, until = stalled_until_] {
+    if (stalled_until_ == until) end_stall();
+  }));
+}
+
+void Loop::end_stall() {
+  if (std::exchange(stalled_until_, std::nullopt)) catch_up();
+}
+
+// As with libuv, overdue timers fire before anything that has arrived meanwhile is seen.
+void Loop::catch_up() {
+  if (is_held()) return;
+  std::vector<Task> held = std::exchange(held_, {});
+  run([this] { run_timers_due_by(now()); });
+  for (Task& task : held) run(std::move(task));
+}
+
+void Loop::take_step() {
+  if (!ended_ && steps_left_ && (*steps_left_)-- == 0) on_crash();
+}
+
+void Loop::finish_task() {
+  take_step();
+  const std::optional<Instant> deadline = next_deadline();
+  if (deadline && !(wake_at_ && *wake_at_ <= *deadline)) {
+    wake_at_ = deadline;
+    after(*deadline - now(), [this, deadline] {
+      if (wake_at_ != deadline) return;  // An earlier timer has taken its place.
+      wake_at_.reset();
+      run_timers_due_by(now());
+    });
+  }
+  if (!is_stalled()) after_task();
+}
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,246 @@
+#include "lab/backends/sim/network.h"
+
+#include <array>
+#include <deque>
+#include <list>
+
+namespace brokerlab::sim {
+
+// One connection. It lasts while either side holds it, or something is on its way.
+class Fabric::Link : public std::enable_shared_from_this<Link> {
+ public:
+  enum Side { kOpener, kAcceptor };
+
+  Link(Fabric& fabric, BrokerId opener, BrokerId acceptor, Endpoint at)
+      : fabric_(fabric), parties_(opener, acceptor), at_(std::move(at)) {}
+
+  void open() {
+    travel(kAcceptor, [this] { phase_ = Phase::kKnocking; });
+  }
+
+  // Nothing in place of a frame ends the stream.
+  void send(Side from, std::optional<Bytes> frame) {
+    const Duration delay = frame ? slowness(from, frame->size()) : Duration::zero();
+    ends_[from].outbox.emplace_back(std::move(frame), fabric_.scheduler_.now() + delay);
+    if (delay > Duration::zero()) {
+      fabric_.scheduler_.after(delay, [link = shared_from_this(), from] { link->send_due(from); });
+    }
+    send_due(from);
+  }
+
+  // False if a trap has hung up instead.
+  [[nodiscard]] bool spring_reply_trap(Side side) {
+    if (side == kOpener || !request_) return true;
+    return spring(*std::exchange(request_, std::nullopt), io::Traps::Moment::kAtReply);
+  }
+
+  void receive(Side side, Loop& loop, Connection::Receiver receiver) {
+    ends_[side].loop = &loop;
+    ends_[side].receiver = std::move(receiver);
+    offer(side);
+  }
+
+  void close(Side side) {
+    ends_[side].receiver = nullptr;
+    ends_[side].outbox.clear();
+    // Its handshake never got through, so neither did what it sent.
+    if (phase_ != Phase::kAccepted && is_cut()) phase_ = Phase::kBroken;
+    send(side, std::nullopt);
+  }
+
+  void reset() {
+    phase_ = Phase::kBroken;
+    for (End& end : ends_) end.arrived = {std::nullopt};
+    make_progress();
+  }
+
+  void make_progress() {
+    send_due(kOpener);
+    send_due(kAcceptor);
+    if (phase_ == Phase::kKnocking && !is_cut()) return accept();
+    offer(kOpener);
+    offer(kAcceptor);
+  }
+
+  [[nodiscard]] bool involves(BrokerId party) const {
+    return parties_.first == party || parties_.second == party;
+  }
+  [[nodiscard]] Endpoint peer_of(Side side) const {
+    if (side == kOpener) return at_;
+    return {parties_.first == kClients ? "client" : actor_name(parties_.first), 0};
+  }
+
+ private:
+  enum class Phase { kOpening, kKnocking, kAccepted, kBroken };
+  struct End {
+    std::list<std::pair<std::optional<Bytes>, Instant>> outbox;  // Held up by a slow network.
+    std::deque<std::optional<Bytes>> arrived;
+    Instant last_arrival;
+    Loop* loop = nullptr;  // Valid while there is a receiver.
+    Connection::Receiver receiver;
+  };
+
+  [[nodiscard]] bool is_cut() const {
+    return fabric_.conditions_.faults.find_cut(raw(parties_.first), raw(parties_.second)) !=
+           nullptr;
+  }
+  [[nodiscard]] bool can_deliver(Side side) const {
+    return ends_[side].receiver && !ends_[side].arrived.empty() && !is_cut();
+  }
+
+  // A slowed broker's delay is on what it sends, and its rate on both directions.
+  [[nodiscard]] Duration slowness(Side from, std::size_t bytes) const {
+    Duration extra{};
+    for (const Side side : {kOpener, kAcceptor}) {
+      const BrokerId party = side == kOpener ? parties_.first : parties_.second;
+      const shm::Fault* slow = fabric_.conditions_.faults.find(shm::Fault::Kind::kSlow, raw(party));
+      if (slow == nullptr) continue;
+      if (side == from) extra += Duration{slow->delay_ns};
+      if (slow->bytes_per_second == 0) continue;
+      extra += Duration{std::chrono::seconds{1}} * std::int64_t(bytes) / slow->bytes_per_second;
+    }
+    return extra;
+  }
+
+  // As in brokerd/io/link.cpp, what is held up leaves at the heal, or never if its sender hangs up.
+  void send_due(Side from) {
+    const Side to = from == kOpener ? kAcceptor : kOpener;
+    for (auto& outbox = ends_[from].outbox; !outbox.empty(); outbox.pop_front()) {
+      auto& [frame, due] = outbox.front();
+      if (due > fabric_.scheduler_.now() && slowness(from, frame->size()) > Duration::zero())
+        return;
+      travel(to, [this, to, sent = std::move(frame)] { ends_[to].arrived.push_back(sent); });
+    }
+  }
+
+  template <class Action>
+  void travel(Side to, Action arrive) {
+    const Instant now = fabric_.scheduler_.now();
+    Instant& arrival = ends_[to].last_arrival;
+    arrival = std::max(arrival, now + fabric_.conditions_.delay());
+    fabric_.scheduler_.after(arrival - now,
+                             [link = shared_from_this(), arrive = std::move(arrive)] {
+                               if (link->phase_ == Phase::kBroken) return;
+                               arrive();
+                               link->make_progress();
+                             });
+  }
+
+  void offer(Side side) {
+    if (!can_deliver(side)) return;
+    ends_[side].loop->after(Duration::zero(),
+                            [link = shared_from_this(), side] { link->deliver(side); });
+  }
+
+  void deliver(Side side) {
+    if (!can_deliver(side)) return;
+    End& end = ends_[side];
+    std::optional<Bytes> frame = end.arrived.front();
+    if (frame && side == kAcceptor && frame->size() >= sizeof(wire::ApiKey)) {
+      const auto api = wire::load<wire::ApiKey>(frame->data());
+      if (!spring(api, io::Traps::Moment::kBeforeHandling) || is_cut()) return;
+      if (end.loop->is_held() || end.loop->has_ended()) return offer(side);
+      request_ = api;
+    }
+    if (frame) end.arrived.pop_front();  // The end of the stream stays.
+    std::exchange(end.receiver, nullptr)(std::move(frame));
+  }
+
+  [[nodiscard]] bool spring(wire::ApiKey api, io::Traps::Moment moment) {
+    if (!(*trap_)(api, moment)) return true;
+    reset();
+    return false;
+  }
+
+  void accept();
+
+  Fabric& fabric_;
+  std::pair<BrokerId, BrokerId> parties_;
+  Endpoint at_;
+  Phase phase_ = Phase::kOpening;
+  std::array<End, 2> ends_;
+  const Trap* trap_ = nullptr;           // The acceptor's, once it has accepted.
+  std::optional<wire::ApiKey> request_;  // That the acceptor is handling.
+};
+
+class Fabric::Socket : public Connection {
+ public:
+  Socket(std::shared_ptr<Link> link, Link::Side side, Loop& loop)
+      : link_(std::move(link)), side_(side), loop_(loop) {}
+  ~Socket() override { link_->close(side_); }
+
+  void send(wire::Frame frame) override {
+    loop_.take_step();
+    if (loop_.has_ended() || !link_->spring_reply_trap(side_) || loop_.has_ended()) return;
+    if (!loop_.is_held()) return link_->send(side_, as_received(frame));
+    loop_.run(
+        [link = link_, side = side_, bytes = as_received(frame)] { link->send(side, bytes); });
+  }
+  void receive(Receiver receiver) override {
+    if (!loop_.has_ended())
+      static_cast<void>(link_->spring_reply_trap(side_));  // If the last had no reply.
+    link_->receive(side_, loop_, std::move(receiver));
+  }
+  [[nodiscard]] Endpoint peer() const override { return link_->peer_of(side_); }
+
+ private:
+  std::shared_ptr<Link> link_;
+  Link::Side side_;
+  Loop& loop_;
+};
+
+// As in a kernel's backlog, the connection waits for a paused process, and is reset if that dies.
+void Fabric::Link::accept() {
+  const auto listener = fabric_.listeners_.find(to_string(at_));
+  if (listener == fabric_.listeners_.end()) return reset();
+  phase_ = Phase::kAccepted;
+  trap_ = listener->second.trap;
+  Loop& loop = *listener->second.loop;
+  const auto socket = std::make_shared<std::unique_ptr<Connection>>(
+      std::make_unique<Socket>(shared_from_this(), kAcceptor, loop));
+  loop.run([socket, acceptor = listener->second.acceptor] { acceptor(std::move(*socket)); });
+}
+
+void Fabric::review_faults() {
+  for (const auto& link : open_links()) link->make_progress();
+}
+
+void Fabric::break_connections(BrokerId party) {
+  for (const auto& link : open_links()) {
+    if (link->involves(party)) link->reset();
+  }
+}
+
+std::vector<std::shared_ptr<Fabric::Link>> Fabric::open_links() {
+  std::erase_if(links_, [](const auto& link) { return link.expired(); });
+  return {links_.begin(), links_.end()};
+}
+
+std::optional<std::string> MemoryNetwork::listen(const Endpoint& at, Acceptor acceptor) {
+  if (!fabric_.listeners_.try_emplace(to_string(at), &loop_, std::move(acceptor), &trap_).second) {
+    return "address already in use";
+  }
+  address_ = to_string(at);
+  return std::nullopt;
+}
+
+void MemoryNetwork::stop_listening() { fabric_.listeners_.erase(std::exchange(address_, "")); }
+
+std::unique_ptr<Connection> MemoryNetwork::connect(BrokerId peer, const Endpoint& at) {
+  const auto link = std::make_shared<Fabric::Link>(fabric_, self_, peer, at);
+  if (fabric_.links_.size() == fabric_.links_.capacity()) static_cast<void>(fabric_.open_links());
+  fabric_.links_.push_back(link);
+  link->open();
+  return std::make_unique<Fabric::Socket>(link, Fabric::Link::kOpener, loop_);
+}
+
+Bytes as_received(const wire::Frame& frame) {
+  constexpr std::size_t kSizeBytes = sizeof(std::int32_t);
+  // Only a frame of several pieces shares a buffer with its sender.
+  if (frame.size() == 1) return frame[0].slice(kSizeBytes, frame[0].size() - kSizeBytes);
+  std::string whole;
+  for (const Bytes& piece : frame) whole += piece.view();
+  return Bytes::copy_of(std::string_view(whole).substr(kSizeBytes));
+}
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,69 @@
+// TCP in memory. Frames arrive late but in order. A cut is a black hole for the connections that
+// one side opens to the other: they stall without an error, and deliver after the heal.
+#pragma once
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "brokerd/io/traps.h"
+#include "lab/backends/sim/conditions.h"
+#include "lab/backends/sim/loop.h"
+
+namespace brokerlab::sim {
+
+inline constexpr BrokerId kClients{shm::kClients};  // To the network, all clients are one party.
+
+// What lies between the processes.
+class Fabric {
+ public:
+  // Springs the process's trap for a request, if it has one. True if that wants a hang-up.
+  using Trap = std::function<bool(wire::ApiKey, io::Traps::Moment)>;
+
+  Fabric(Scheduler& scheduler, Conditions& conditions)
+      : scheduler_(scheduler), conditions_(conditions) {}
+
+  void review_faults();  // Delivers what a cut no longer holds up.
+  // Resets every connection that `party` has. What was on its way is lost.
+  void break_connections(BrokerId party);
+
+ private:
+  friend class MemoryNetwork;
+  class Link;
+  class Socket;
+  struct Listener {
+    Loop* loop;
+    Network::Acceptor acceptor;
+    const Trap* trap;
+  };
+
+  [[nodiscard]] std::vector<std::shared_ptr<Link>> open_links();
+
+  Scheduler& scheduler_;
+  Conditions& conditions_;
+  std::map<std::string, Listener> listeners_;  // By address.
+  std::vector<std::weak_ptr<Link>> links_;
+};
+
+// One process's way onto the fabric.
+class MemoryNetwork : public Network {
+ public:
+  MemoryNetwork(Fabric& fabric, Loop& loop, BrokerId self, Fabric::Trap trap)
+      : fabric_(fabric), loop_(loop), self_(self), trap_(std::move(trap)) {}
+  ~MemoryNetwork() override { MemoryNetwork::stop_listening(); }
+
+  [[nodiscard]] std::optional<std::string> listen(const Endpoint& at, Acceptor acceptor) override;
+  void stop_listening() override;
+  [[nodiscard]] std::unique_ptr<Connection> connect(BrokerId peer, const Endpoint& at) override;
+
+ private:
+  Fabric& fabric_;
+  Loop& loop_;
+  BrokerId self_;
+  Fabric::Trap trap_;
+  std::string address_;
+};
+
+// The bytes of a frame as its receiver gets them: in one piece, and without the size.
+[[nodiscard]] Bytes as_received(const wire::Frame& frame);
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,37 @@
+// Reads a topic: alone from the start, or in a group from where that has committed.
+#pragma once
+#include "lab/backends/sim/play/model_client.h"
+#include "lab/backends/sim/play/model_member.h"
+
+namespace brokerlab::sim {
+
+class ModelConsumer {
+ public:
+  using OnRecord = std::function<void(std::int32_t partition, const Record&)>;
+
+  // In a group, its leader shares out `partitions`.
+  ModelConsumer(ClientRun& run, const std::set<std::int32_t>& partitions, OnRecord on_record);
+  ~ModelConsumer();
+
+  // It has its partitions, and has reached the high watermark of each.
+  [[nodiscard]] bool is_at_end() const;
+  [[nodiscard]] Offset position(std::int32_t partition) const;
+  [[nodiscard]] std::int64_t records_read() const { return records_read_; }
+  // Stops reading. In a group it then commits and leaves.
+  void close();
+  [[nodiscard]] bool is_closed() const { return !member_ || member_->has_left(); }
+
+ private:
+  class Reader;
+
+  void read_from(const Positions& positions);
+
+  ClientRun& run_;
+  OnRecord on_record_;
+  Positions positions_;  // Of the partitions that it has.
+  std::vector<std::unique_ptr<Reader>> readers_;
+  std::int64_t records_read_ = 0;
+  std::optional<ModelMember> member_;
+};
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,196 @@
+#include "lab/backends/sim/play/model_producer.h"
+
+#include "brokerd/wire/produce.h"
+#include "brokerd/wire/producer_ids.h"
+#include "lab/cluster/protocol/call.h"
+
+namespace brokerlab::sim {
+namespace {
+
+constexpr std::size_t kBatchBytesMax = 16 << 10;
+constexpr std::size_t kRecordOverheadBytes = 32;
+
+// Long enough for the ISR to shrink.
+Duration replication_wait(const lab::TimeUnits& units) {
+  return 2 * std::max(units.lag, units.session);
+}
+
+bool is_worth_a_retry(Error error) {
+  using enum Error;
+  return error != kMessageTooLarge && error != kRecordListTooLarge && error != kInvalidRecord &&
+         error != kCorruptMessage && error != kInvalidTopicException;
+}
+
+}  // namespace
+
+class ModelProducer::Lane : public PartitionClient {
+ public:
+  Lane(ModelProducer& owner, std::int32_t index)
+      : PartitionClient(
+            owner.run_, index,
+            replication_wait(owner.run_.options.units) + owner.run_.options.units.session / 2),
+        owner_(owner),
+        counts_(owner.writes_[index]),
+        deadline_(run_.host().loop) {}
+  using PartitionClient::wake;
+
+  void add(lab::NewRecord record) {
+    const lab::RecordId id = run_.ledger.sent(run_.now(), record.partition, record.value);
+    queue_.push_back({std::move(record), id, run_.now() + owner_.timeout_});
+    ++counts_.sent;
+    ++owner_.pending_;
+    if (!deadline_.running()) watch_deadline();
+  }
+
+  void give_up() {
+    while (!queue_.empty()) time_out();
+  }
+
+ private:
+  struct Write {
+    lab::NewRecord record;
+    lab::RecordId id;
+    Instant deadline;
+  };
+
+  void watch_deadline() {
+    while (!queue_.empty() && queue_.front().deadline <= run_.now()) time_out();
+    if (!queue_.empty())
+      deadline_.start(queue_.front().deadline - run_.now(), [this] { watch_deadline(); });
+  }
+
+  void time_out() {
+    owner_.timed_out_ = true;
+    fail_batch(last_error_);
+    abandon();
+  }
+
+  void send(const BrokerInfo& leader) override {
+    if (queue_.empty()) return;
+    if (run_.options.idempotent && producer_id_ == kNoProducerId) return ask_for_id(leader);
+    if (in_batch_ == 0) fill_batch();
+    const wire::ProduceRequest request{
+        .acks = run_.options.acks,
+        .timeout_ms = lab::in_milliseconds(replication_wait(run_.options.units)),
+        .topics = {{partition_.topic, {{partition_.index, batch_}}}}};
+    if (request.acks == 0) return send_and_forget(leader, request);
+    call(leader, request, [this](const auto& response) { on_answer(answer_in(response)); });
+  }
+
+  void ask_for_id(const BrokerInfo& broker) {
+    call(broker, wire::InitProducerIdRequest{}, [this](const auto& response) {
+      if (!response || response->error != Error::kNone) return start_over(Error::kNone);
+      producer_id_ = response->producer_id;
+      sequence_ = 0;
+      go_on();
+    });
+  }
+
+  // With acks=0 a hang-up is the only word that can come back.
+  void send_and_forget(const BrokerInfo& leader, const wire::ProduceRequest& request) {
+    if (run_.cluster.host(leader.id) == nullptr) return start_over(Error::kNetworkException);
+    if (!one_way_ || one_way_->peer() != leader.endpoint) {
+      one_way_ = run_.host().network.connect(leader.id, leader.endpoint);
+      one_way_->receive([this](const auto& /*end*/) {
+        one_way_.reset();
+        start_over(Error::kNone);
+      });
+    }
+    one_way_->send(
+        wire::encode_request(request, wire::ProduceRequest::kApi.version_max, 0, "model"));
+    asked_ = {leader.id, run_.now()};
+    on_answer({});
+  }
+
+  void fill_batch() {
+    std::deque<std::string> ids;
+    std::vector<Record> records;
+    for (std::size_t bytes = 0; in_batch_ < std::ssize(queue_) && bytes < kBatchBytesMax;
+         ++in_batch_) {
+      const auto& [record, id, deadline] = queue_[in_batch_];
+      records.push_back({Offset{in_batch_},
+                         run_.host().loop.unix_time_ms(),
+                         record.key,
+                         record.value,
+                         {{lab::kRecordIdHeader, ids.emplace_back(to_string(id))}}});
+      bytes += record.value.size() + kRecordOverheadBytes;
+    }
+    BatchHeader header;
+    if (run_.options.idempotent)
+      header = {.producer_id = producer_id_, .producer_epoch = 0, .base_sequence = sequence_};
+    batch_ = build_batch(header, records);
+  }
+
+  void on_answer(const wire::ProduceResponse::Partition& answer) {
+    if (answer.error != Error::kNone) return on_error(answer.error);
+    for (std::int32_t i = 0; i < in_batch_; ++i, queue_.pop_front()) {
+      const Offset offset = answer.base_offset == kNoOffset ? kNoOffset : answer.base_offset + i;
+      if (run_.options.acks == wire::kAcksAll)
+        run_.checker.check_told("producer", partition_, asked_, offset, queue_.front().id);
+      run_.ledger.acked(run_.now(), queue_.front().id.index, asked_.broker, offset);
+      counts_.count_ack(asked_.broker, offset);
+    }
+    sequence_ += in_batch_;
+    end_batch();
+    last_error_ = Error::kRequestTimedOut;
+    go_on();
+  }
+
+  void on_error(Error error) {
+    run_.checker.check_refused(partition_, asked_, error);
+    last_error_ = error;
+    if (!is_worth_a_retry(error) || retries_++ == run_.options.retries) fail_batch(error);
+    start_over(error);
+  }
+
+  void on_abandoned() override {
+    if (in_batch_ > 0 && retries_++ == run_.options.retries) fail_batch(Error::kRequestTimedOut);
+  }
+
+  // Nobody knows if it is in the log, so the sequence cannot go on.
+  void fail_batch(Error error) {
+    in_batch_ = std::max(in_batch_, 1);
+    for (std::int32_t i = 0; i < in_batch_; ++i, queue_.pop_front()) {
+      run_.ledger.failed(run_.now(), queue_.front().id.index, error);
+    }
+    counts_.failed += in_batch_;
+    producer_id_ = kNoProducerId;
+    end_batch();
+  }
+
+  void end_batch() {
+    owner_.pending_ -= std::exchange(in_batch_, 0);
+    retries_ = 0;
+  }
+
+  ModelProducer& owner_;
+  lab::PartitionWrites& counts_;
+  std::deque<Write> queue_;
+  std::int32_t in_batch_ = 0;  // So many from the front of the queue.
+  Bytes batch_;
+  std::int64_t retries_ = 0;
+  Error last_error_ = Error::kRequestTimedOut;
+  std::int64_t producer_id_ = kNoProducerId;
+  std::int32_t sequence_ = 0;
+  std::unique_ptr<Connection> one_way_;
+  Timer deadline_;
+};
+
+ModelProducer::ModelProducer(ClientRun& run, Duration timeout) : run_(run), timeout_(timeout) {}
+
+ModelProducer::~ModelProducer() = default;
+
+void ModelProducer::write(std::vector<lab::NewRecord> records) {
+  for (lab::NewRecord& record : records) {
+    std::unique_ptr<Lane>& lane = lanes_[record.partition];
+    if (!lane) lane = std::make_unique<Lane>(*this, record.partition);
+    lane->add(std::move(record));
+  }
+  for (const auto& [index, lane] : lanes_) lane->wake();
+}
+
+void ModelProducer::give_up() {
+  for (const auto& [index, lane] : lanes_) lane->give_up();
+}
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,32 @@
+// Writes to each partition one batch at a time, and sends it again until its time is up.
+#pragma once
+#include <deque>
+
+#include "lab/backends/sim/play/model_client.h"
+
+namespace brokerlab::sim {
+
+class ModelProducer {
+ public:
+  ModelProducer(ClientRun& run, Duration timeout);
+  ~ModelProducer();
+
+  void write(std::vector<lab::NewRecord> records);
+  void give_up();  // Fails every write that is pending.
+
+  [[nodiscard]] std::int64_t pending() const { return pending_; }
+  [[nodiscard]] const lab::WritesByPartition& writes() const { return writes_; }
+  [[nodiscard]] bool timed_out() const { return timed_out_; }
+
+ private:
+  class Lane;
+
+  ClientRun& run_;
+  Duration timeout_;
+  std::map<std::int32_t, std::unique_ptr<Lane>> lanes_;  // By partition.
+  lab::WritesByPartition writes_;
+  std::int64_t pending_ = 0;
+  bool timed_out_ = false;
+};
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,90 @@
+// The registry in memory: shm's own tree and watches, with sessions on the simulated clock.
+#pragma once
+#include <deque>
+#include <map>
+
+#include "brokerd/io/session_terms.h"
+#include "lab/backends/sim/conditions.h"
+#include "lab/backends/sim/journal.h"
+#include "shm/registry.h"
+#include "shm/watches.h"
+
+namespace brokerlab::sim {
+
+class MemoryRegistryClient;
+
+class MemoryRegistry {
+ public:
+  MemoryRegistry(Scheduler& scheduler, WorldJournal& journal, Conditions& conditions)
+      : scheduler_(scheduler), world_journal_(journal), conditions_(conditions) {}
+
+  [[nodiscard]] const shm::Tree& tree() const { return tree_; }
+  shm::Outcome apply(const shm::Transaction& transaction);
+  [[nodiscard]] std::vector<shm::SessionStatus> sessions() const;
+
+  // Heartbeats are not played one by one. Call this when a process or a fault has changed, and it
+  // finds the sessions that have fallen silent. It blames the latest event for them.
+  void review_sessions();
+
+  void close_all_sessions(EventId cause);
+
+  std::function<void(const shm::Transaction&)> on_commit = [](const shm::Transaction&) {};
+
+ private:
+  friend class MemoryRegistryClient;
+  struct Silence {
+    Instant deadline;  // An outage moves it when it ends.
+    EventId blamed;
+  };
+
+  [[nodiscard]] bool is_beating(shm::SessionId session) const;
+  [[nodiscard]] shm::SessionId open_session(BrokerId owner, const io::SessionTerms& terms);
+  void close_session(shm::SessionId session, EventId cause);
+  void expire_if_overdue(shm::SessionId session);
+  void ring_all();
+
+  Scheduler& scheduler_;
+  WorldJournal& world_journal_;
+  Conditions& conditions_;
+  shm::Tree tree_;
+  std::map<shm::SessionId, io::SessionTerms> terms_;
+  std::map<shm::SessionId, Silence> silences_;
+  std::optional<Instant> outage_since_;
+  std::vector<MemoryRegistryClient*> clients_;
+};
+
+// Each call takes its time, so other processes get in between any two.
+class MemoryRegistryClient : public RegistryClient {
+ public:
+  MemoryRegistryClient(MemoryRegistry& registry, Loop& loop, BrokerId self, Duration tick);
+  ~MemoryRegistryClient() override;
+
+  void connect(Duration session_timeout, Listener listener) override;
+  void close(EventId cause) override;
+  void read(std::vector<Read> reads, std::function<void(Readings)> done) override;
+  void write(std::vector<shm::Op> ops, EventId cause,
+             std::function<void(const shm::Outcome&)> done) override;
+
+ private:
+  friend class MemoryRegistry;
+
+  [[nodiscard]] bool is_in_touch() const;
+  void ring();
+  void take_turn();
+  void renew_session();
+
+  MemoryRegistry& registry_;
+  Loop& loop_;
+  BrokerId self_;
+  io::SessionTerms terms_;
+  std::optional<Listener> listener_;  // From connect() to close().
+  shm::SessionId session_ = shm::SessionId::kNone;
+  EventId expiry_ = EventId::kNone;  // Of the last session that expired.
+  std::int64_t sessions_expired_ = 0;
+  shm::Watches watches_;
+  std::vector<shm::Notification> fired_;
+  std::deque<Task> calls_;
+  bool has_turn_coming_ = false;
+};
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,68 @@
+#include "lab/backends/sim/world.h"
+
+#include <fmt/core.h>
+
+namespace brokerlab::sim {
+
+void World::change_faults(const std::function<void(shm::FaultTable&)>& change) {
+  change(faults);
+  fabric.review_faults();
+  registry.review_sessions();
+}
+
+Host::Host(World& in, BrokerId self, Drive& drive, Duration registry_tick)
+    : world(in),
+      id(self),
+      loop(world.scheduler, world.time_off),
+      network(world.fabric, loop, id, std::bind_front(&Host::spring_trap, this)),
+      disk(drive, loop, world, id),
+      registry(world.registry, loop, id, registry_tick),
+      journal(world.journal, loop, id == kClients ? "client" : actor_name(id)),
+      tap(world.tap_notes, id, loop) {
+  loop.on_crash = [this] {
+    journal.record(
+        {.kind = "crashed", .text = fmt::format("Broker {} crashes between two steps.", id)});
+    exit("");
+  };
+}
+
+void Host::exit(const std::string& failure) {
+  if (loop.has_ended()) return;
+  loop.end();
+  disk.undo_stalled_work();
+  world.registry.review_sessions();
+  on_exit(failure);
+}
+
+void Host::halt(const std::string& failure) {
+  const shm::Fault* fault = world.faults.find(shm::Fault::Kind::kDiskFull, raw(id));
+  if (fault == nullptr) fault = world.faults.find(shm::Fault::Kind::kDiskBroken, raw(id));
+  journal.record({.kind = "broker-halted",
+                  .cause = fault != nullptr ? fault->cause : EventId::kNone,
+                  .text = failure});
+  exit(failure);
+}
+
+void Host::pause() {
+  loop.pause();
+  world.registry.review_sessions();
+}
+
+void Host::resume() {
+  loop.resume();
+  world.registry.review_sessions();
+}
+
+bool Host::spring_trap(wire::ApiKey api, io::Traps::Moment moment) {
+  const auto trap = io::take_trap(world.faults, id, api, moment);
+  if (!trap) return false;
+  const EventId event = journal.record(io::trap_event(*trap));
+  using enum shm::Fault::Action;
+  if (trap->action == kKill) exit("");
+  if (trap->action == kPause) pause();
+  if (trap->action == kIsolate)
+    world.change_faults([&](shm::FaultTable& table) { table.isolate(raw(id), event); });
+  return trap->action == kHangup;
+}
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,120 @@
+#include "lab/classroom/grade/limits.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "brokerd/base/text.h"
+#include "brokerd/config/config_keys.h"
+#include "lab/cluster/selectors.h"
+#include "lab/command/parser.h"
+#include "lab/course/allowance.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// A list, because a command that only looks at the cluster may still write a file or open a port.
+bool only_prints(const Command& command) {
+  static const std::set<std::string> words = {"status",
+                                              "get",
+                                              "expect",
+                                              "settle",
+                                              "events",
+                                              "logs",
+                                              "audit",
+                                              "replicas",
+                                              "metadata",
+                                              "metrics",
+                                              "why",
+                                              "bootstrap",
+                                              "group list",
+                                              "group describe",
+                                              "registry ls",
+                                              "registry get",
+                                              "registry sessions"};
+  return words.contains(command.words);
+}
+
+// Paths and addresses are all free text, so no setting of that type may be changed but the rack.
+bool stays_in_lab(const std::string& name) {
+  const ConfigKey* const key = find_broker_key(name);
+  if (key == nullptr || name.starts_with("zookeeper.") || name.starts_with("broker.id")) {
+    return false;
+  }
+  const bool is_text = key->type == ConfigKey::Type::kString || key->type == ConfigKey::Type::kList;
+  return !is_text || !key->choices.empty() || name == "broker.rack";
+}
+
+std::vector<std::string> broker_settings_in(const Command& command, const Arguments& arguments) {
+  return arguments.all(command.words == "config broker" ? "SETTING" : "--set");
+}
+
+std::int64_t partitions_after(const Arguments& arguments, const Snapshot& cluster) {
+  std::int64_t count = 0;
+  for (const auto& [name, topic] : cluster.topics) {
+    if (name != arguments.text("TOPIC")) count += std::ssize(topic.partitions);
+  }
+  if (arguments.has("--assignment")) {
+    return count + std::ssize(split(arguments.text("--assignment"), ','));
+  }
+  return count + (arguments.has("--partitions") ? arguments.integer("--partitions") : 1);
+}
+
+std::int64_t brokers_after(const Arguments& arguments, const Snapshot& cluster) {
+  std::set<BrokerId> brokers;
+  for (const BrokerStatus& broker : cluster.brokers) brokers.insert(broker.id);
+  for (const std::string& selector : arguments.all("BROKER")) {
+    for (const BrokerId id : match_brokers(cluster, selector)) brokers.insert(id);
+  }
+  return std::ssize(brokers);
+}
+
+std::string over_limit(std::int64_t limit, std::string_view what) {
+  return fmt::format("An answer may have at most {} {}.", limit, what);
+}
+
+}  // namespace
+
+std::optional<std::string> reach_beyond_lab(const Command& command, const Arguments& arguments) {
+  if (!acts_on_cluster(command) && !only_prints(command)) {
+    return fmt::format("An answer cannot use `{}`.", command.words);
+  }
+  if (arguments.has("--follow")) return "An answer cannot use --follow, which never ends.";
+  if (arguments.has("--port")) return "An answer cannot use --port, which may be another lab's.";
+  for (const std::string& setting : broker_settings_in(command, arguments)) {
+    if (setting.find(kValueToCome) != std::string::npos) continue;  // It is seen when it runs.
+    const std::string name = parse_settings({setting}).begin()->first;
+    if (!stays_in_lab(name)) return fmt::format("An answer cannot set {}.", in_quotes(name));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> excess_of(const Command& command, const Arguments& arguments,
+                                     const Snapshot& cluster, std::int64_t loads) {
+  const auto exceeds = [&](const char* option, std::int64_t limit) {
+    return arguments.has(option) && arguments.integer(option) > limit;
+  };
+  if (command.words == "start" && brokers_after(arguments, cluster) >
+                                      std::max(kGradedBrokersMax, std::ssize(cluster.brokers))) {
+    return over_limit(kGradedBrokersMax, "brokers");
+  }
+  if ((command.words == "topic create" || command.words == "topic alter") &&
+      partitions_after(arguments, cluster) > kGradedPartitionsMax) {
+    return over_limit(kGradedPartitionsMax, "partitions");
+  }
+  for (const auto& [name, value] : parse_settings(broker_settings_in(command, arguments))) {
+    if (name.ends_with("num.partitions") && parse_integer(value) > kGradedPartitionsMax) {
+      return over_limit(kGradedPartitionsMax, "partitions");
+    }
+  }
+  if (exceeds("--count", kGradedRecordsMax)) {
+    return over_limit(kGradedRecordsMax, "records in one `produce`");
+  }
+  if (command.words != "load start") return std::nullopt;
+  if (loads >= kGradedLoadsMax) return over_limit(kGradedLoadsMax, "loads");
+  if (exceeds("--rate", kGradedRateMax)) return over_limit(kGradedRateMax, "records a second");
+  return std::nullopt;
+}
+
+}  // namespace brokerlab::lab

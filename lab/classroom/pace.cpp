@@ -1,0 +1,62 @@
+#include "lab/classroom/pace.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/base/text.h"
+#include "lab/cluster/timeline.h"
+#include "lab/cluster/timing.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kGaugeTick{20};
+
+}  // namespace
+
+LabSettings Pace::lab_settings() const {
+  LabSettings settings{.timing = timing, .ports = "auto"};
+  for (const auto& [key, value] : timing_settings(timing)) {
+    if (stretch == 1 || !key.ends_with(".ms")) continue;
+    settings.overrides[key] = std::to_string(parse_integer(value).value() * stretch);
+  }
+  return settings;
+}
+
+Parameter pace_parameter() {
+  return {"--timing", choice_type(timing_names()), "Default: fast, three times as long"};
+}
+
+Pace chosen_pace(const Arguments& arguments) {
+  return arguments.has("--timing") ? Pace{arguments.text("--timing"), 1} : Pace{};
+}
+
+void prepare_lab(Context& context, const Pace& pace) {
+  make_folder(context.folder);
+  write_lab_settings(context.folder, pace.lab_settings());
+  context.timing = pace.timing;
+}
+
+StarvationGauge::StarvationGauge()
+    : thread_([this](const std::stop_token& stop) {
+        auto last = std::chrono::steady_clock::now();
+        while (!stop.stop_requested()) {
+          std::this_thread::sleep_for(kGaugeTick);
+          const auto now = std::chrono::steady_clock::now();
+          const Duration stall = now - std::exchange(last, now) - kGaugeTick;
+          longest_stall_ = std::max(longest_stall_.load(), stall);
+        }
+      }) {}
+
+std::optional<std::string> StarvationGauge::starvation(Lab& lab) const {
+  lab.refresh();
+  for (const JournalEntry& entry : TimelineReader(lab).read()) {
+    if (entry.event.kind != "session-expired" || entry.event.cause != EventId::kNone) continue;
+    return fmt::format("Broker {} lost its session, though the lab did nothing to it.",
+                       entry.event.broker.value_or(kNoBroker));
+  }
+  const Duration stall = longest_stall_;
+  if (stall < lab.units().session / 2) return std::nullopt;
+  return fmt::format("The machine left the lab waiting for {}.", format_duration(stall));
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,71 @@
+// The ledger: what the lab's own clients sent to a topic, what they were told, and what they read.
+#pragma once
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "brokerd/base/uuid.h"
+#include "lab/cluster/files.h"
+#include "lab/cluster/ledger_format.h"
+
+namespace brokerlab::lab {
+
+// By the topic's id, so that a topic which is deleted and made again starts afresh.
+[[nodiscard]] std::string ledger_folder(const std::string& lab_folder, const Uuid& topic);
+
+// One run. Its file is locked for as long as this lives, which tells a reader that answers to its
+// writes may still come.
+class LedgerWriter {
+ public:
+  LedgerWriter(const std::string& folder, const RunHeader& header);
+
+  // Flush before the record leaves, so that none is ever in a log and not in the ledger.
+  [[nodiscard]] RecordId sent(Instant now, std::int32_t partition, std::string_view value);
+  void acked(Instant now, std::int64_t index, BrokerId broker, Offset offset);
+  void failed(Instant now, std::int64_t index, Error error);
+  void read(Instant now, std::int32_t partition, Offset offset, std::optional<RecordId> id);
+  void flush();
+
+ private:
+  std::string path_;
+  Descriptor file_;
+  LedgerPosition position_;
+  std::string unwritten_;
+};
+
+enum class Fate : std::uint8_t { kPending, kAcked, kFailed };
+
+// There are millions after a night of load, so it is kept small.
+struct Write {
+  Instant sent_at;
+  Instant settled_at;  // Unless it is pending.
+  Offset offset = kNoOffset;
+  std::int32_t partition = 0;
+  Error error = Error::kNone;  // None also if its producer ended without an answer.
+  std::uint8_t broker = 0;     // The one that acknowledged it.
+  Fate fate = Fate::kPending;
+};
+static_assert(sizeof(Write) == 32);
+
+struct Run {
+  RunHeader header;
+  bool open = false;  // Its process is still at work. Only then can a write be pending.
+  std::deque<Write> writes;
+  std::vector<std::string> labels;  // One for each write, unless values are numbered.
+
+  [[nodiscard]] std::string value(std::int64_t index) const;  // Or how a long one begins.
+};
+
+using Ledger = std::map<std::int64_t, Run>;  // By the run's number.
+
+// A damaged file throws std::runtime_error, with its path.
+[[nodiscard]] Ledger read_ledger(const std::string& folder);
+void for_each_entry(const std::string& folder,
+                    const std::function<void(const RunHeader&, const LedgerEntry&)>& visit);
+
+// Numbered values go on from one run to the next, so that a value names its record.
+[[nodiscard]] std::int64_t next_value_number(const std::string& folder);
+
+}  // namespace brokerlab::lab

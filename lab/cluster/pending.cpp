@@ -1,0 +1,167 @@
+#include "lab/cluster/pending.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+
+namespace brokerlab::lab {
+namespace {
+
+struct Change {
+  std::string what;
+  bool prompt = true;  // It waits for no session's end, lag limit or throttle.
+};
+using Pending = std::optional<Change>;
+
+bool can_call(const Snapshot& cluster, BrokerId from, BrokerId to) {
+  const auto runs = [&](BrokerId id) {
+    const BrokerStatus* const broker = cluster.find(id);
+    return broker != nullptr && broker->state == ProcessState::kRunning && broker->view;
+  };
+  return runs(from) && runs(to) && cluster.faults.find_cut(raw(from), raw(to)) == nullptr;
+}
+
+// A delay of up to a twentieth of a session is only a distance, over which a follower keeps up.
+bool slowed(const Snapshot& cluster, BrokerId broker) {
+  const shm::Fault* const link = cluster.faults.find(shm::Fault::Kind::kSlow, raw(broker));
+  const auto& session = cluster.broker(broker).session;
+  const bool is_only_far = link != nullptr && link->bytes_per_second == 0 && session &&
+                           Duration{link->delay_ns} <= session->timeout / 20;
+  return (link != nullptr && !is_only_far) ||
+         cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker)) != nullptr;
+}
+
+Pending pending_membership(const Snapshot& cluster) {
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (!cluster.beats(broker)) {
+      if (broker.session)
+        return Change{fmt::format("broker {}'s session to end", broker.id), false};
+    } else if (!broker.registered || !broker.view) {
+      return Change{fmt::format("broker {} to register", broker.id)};
+    } else if (broker.view->state != BrokerState::kRunning) {
+      return Change{fmt::format("broker {} to finish starting or stopping", broker.id)};
+    }
+  }
+  return std::nullopt;
+}
+
+Pending pending_control(const Snapshot& cluster) {
+  const BrokerList live = cluster.live();
+  const BrokerStatus* const controller = cluster.find(cluster.controller);
+  if (controller == nullptr || !controller->view || !controller->view->is_controller) {
+    return Change{"a controller to be elected"};
+  }
+  if (controller->view->controller_busy) return Change{"the controller to finish its work"};
+  for (const BrokerId id : live) {
+    if (!can_call(cluster, controller->id, id)) continue;
+    const BrokerView& view = *cluster.broker(id).view;
+    if (contains(controller->view->undelivered, id) ||
+        !std::ranges::is_permutation(view.live_brokers, live)) {
+      return Change{fmt::format("broker {} to hear from the controller", id)};
+    }
+  }
+  return std::nullopt;
+}
+
+// What the leader will ask for about one follower, given time.
+Pending pending_isr_change(const Snapshot& cluster, const PartitionStatus& partition,
+                           const ReplicaView& leader, BrokerId id) {
+  const BrokerStatus* const follower = cluster.find(id);
+  const ReplicaView* const replica = follower ? follower->replica(partition.partition) : nullptr;
+  if (replica == nullptr || !follower->registered) return std::nullopt;
+  // Whether a slowed follower keeps up depends on the load.
+  if (slowed(cluster, id) || slowed(cluster, partition.leader())) return std::nullopt;
+  const bool fetches = can_call(cluster, id, partition.leader()) &&
+                       replica->role == Role::kFollower &&
+                       replica->leader_epoch == leader.leader_epoch;
+  const bool in_sync = contains(partition.state->isr, id);
+  const std::string name = printable(to_string(partition.partition));
+  // A leader that the controller cannot reach may not have heard that the follower is back.
+  const bool is_known = contains(cluster.broker(partition.leader()).view->live_brokers, id);
+  if (fetches && is_known && !in_sync)
+    return Change{fmt::format("broker {} to join the ISR of {}", id, name),
+                  !partition.assignment.is_moving()};
+  if (!fetches && in_sync && replica->log_end < leader.log_end) {
+    return Change{fmt::format("broker {} to fall out of the ISR of {}", id, name), false};
+  }
+  return std::nullopt;
+}
+
+Pending pending_election(const Snapshot& cluster, const PartitionStatus& partition) {
+  // A move can leave a partition without a leader, and the controller holds no election for that.
+  if (partition.assignment.is_moving()) return std::nullopt;
+  const auto may_lead = [&](BrokerId id) {
+    return cluster.find(id) && cluster.find(id)->registered &&
+           (!partition.state || contains(partition.state->isr, id));
+  };
+  if (partition.leader() == kNoBroker &&
+      std::ranges::none_of(partition.assignment.replicas, may_lead)) {
+    return std::nullopt;
+  }
+  return Change{"an election for " + printable(to_string(partition.partition))};
+}
+
+Pending pending_for_partition(const Snapshot& cluster, const PartitionStatus& partition) {
+  if (cluster.offline(partition)) return pending_election(cluster, partition);
+  const ReplicaView* const leader = cluster.broker(partition.leader()).replica(partition.partition);
+  // An ISR changes only when a leader that knows of its job can ask the controller.
+  if (leader == nullptr || leader->role != Role::kLeader ||
+      leader->leader_epoch != partition.state->leader_epoch ||
+      cluster.broker(partition.leader()).view->controller != cluster.controller ||
+      !can_call(cluster, partition.leader(), cluster.controller)) {
+    return std::nullopt;
+  }
+  for (const BrokerId id : without(partition.assignment.replicas, partition.leader())) {
+    if (Pending change = pending_isr_change(cluster, partition, *leader, id)) return change;
+  }
+  return std::nullopt;
+}
+
+Pending first_pending(const Snapshot& cluster) {
+  if (cluster.unconcealed) {
+    return first_pending(*cluster.unconcealed) ? Pending(Change{"changes to end"}) : std::nullopt;
+  }
+  if (cluster.faults.outage) return std::nullopt;  // Nothing can be decided, and no session ends.
+  if (Pending change = pending_membership(cluster)) return change;
+  if (cluster.live().empty()) return std::nullopt;
+  if (Pending change = pending_control(cluster)) return change;
+  for (const auto& [name, topic] : cluster.topics) {
+    for (const PartitionStatus& partition : topic.partitions) {
+      if (Pending change = pending_for_partition(cluster, partition)) return change;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> pending_change(const Snapshot& cluster) {
+  const Pending change = first_pending(cluster);
+  return change ? std::optional(change->what) : std::nullopt;
+}
+
+void await_prompt_changes(Context& context) {
+  // A change that is on its way from one broker to another shows in neither, so we look twice.
+  int quiet_looks = 0;
+  const Wait wait{"the cluster to react", 2 * context.units().session, false, Milliseconds(10)};
+  (void)context.wait_until(wait, [&] {
+    const Pending change = first_pending(context.snapshot());
+    quiet_looks = change && change->prompt ? 0 : quiet_looks + 1;
+    return quiet_looks == 2;
+  });
+}
+
+std::string session_countdown(const Snapshot& cluster) {
+  const BrokerStatus* first = nullptr;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (!broker.session || cluster.beats(broker)) continue;
+    if (first == nullptr || broker.session->left < first->session->left) first = &broker;
+  }
+  if (first == nullptr || cluster.faults.outage) return "";
+  return fmt::format("Broker {} is silent: its session ends in {:.1f} s", first->id,
+                     in_seconds(first->session->left));
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,81 @@
+#include "lab/cluster/protocol/offsets_topic.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/metadata/topic_name.h"
+#include "brokerd/wire/find_coordinator.h"
+#include "lab/cluster/protocol/routing.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr const char* kOffsetsFactorKey = "offsets.topic.replication.factor";
+constexpr std::size_t kOffsetsFactorDefault = 3;
+constexpr Milliseconds kOffsetsTopicRest{10};
+
+}  // namespace
+
+Properties fit_offsets_topic(Context& context, const Properties& chosen, std::size_t broker_count) {
+  if (broker_count >= kOffsetsFactorDefault || chosen.contains(kOffsetsFactorKey)) return {};
+  context.console.note(
+      fmt::format("Lowered {} from {} to {}, the number of brokers, so that consumer groups work.",
+                  kOffsetsFactorKey, kOffsetsFactorDefault, broker_count));
+  return {{kOffsetsFactorKey, std::to_string(broker_count)}};
+}
+
+void prepare_offsets_topic(Context& context, const std::string& group) {
+  const Snapshot cluster = context.snapshot();
+  const std::vector<const BrokerStatus*> brokers = brokers_in_touch(cluster);
+  if (cluster.topics.contains(kOffsetsTopic) || brokers.empty()) return;
+  const wire::FindCoordinatorRequest request{group};
+  const auto ask = [&](const BrokerStatus& broker, const CallOptions& patience) {
+    return call(context, broker, request, patience);
+  };
+  const Duration timeout = 3 * context.units().session;
+  wire::FindCoordinatorResponse answer;
+  bool is_refused = false;
+  const auto is_decided = [&] {
+    answer = ask(*brokers.front(), {timeout});
+    is_refused = answer.error_message.value_or("").find(kOffsetsFactorKey) != std::string::npos;
+    return is_refused || answer.error == Error::kNone;
+  };
+  try {
+    if (!context.wait_until({"a coordinator", timeout, false, kOffsetsTopicRest}, is_decided))
+      return;
+  } catch (const NoAnswer&) {
+    return;  // The client will tell of that.
+  }
+  if (is_refused) {
+    throw_refusal("Group " + in_quotes(group) + " has no coordinator", answer.error,
+                  answer.error_message);
+  }
+  await_brokers_knowing(context, [&](const BrokerStatus& broker, const CallOptions& patience) {
+    return ask(broker, patience).error == Error::kNone;
+  });
+}
+
+bool is_idle_offsets_partition(const Snapshot& cluster, const TopicPartition& id) {
+  return id.topic == kOffsetsTopic &&
+         std::ranges::none_of(cluster.brokers, [&](const BrokerStatus& broker) {
+           const ReplicaView* const replica = broker.replica(id);
+           return replica != nullptr && replica->log_end > Offset{0};
+         });
+}
+
+std::optional<std::string> group_of(const Event& event) {
+  return fact_of<std::string>(event, "group");
+}
+
+std::size_t OffsetsTopicFilter::apply(Timeline& news) {
+  for (const JournalEntry& entry : news) {
+    if (entry.event.partition && group_of(entry.event)) with_groups_.insert(*entry.event.partition);
+  }
+  return std::erase_if(news, [&](const JournalEntry& entry) {
+    const auto& partition = entry.event.partition;
+    return partition && partition->topic == kOffsetsTopic && !with_groups_.contains(*partition);
+  });
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,101 @@
+#include "lab/course/rules.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "brokerd/base/text.h"
+#include "lab/cluster/concealment.h"
+#include "lab/cluster/files.h"
+#include "lab/command/table.h"
+#include "lab/course/allowance.h"
+#include "lab/course/check_watcher.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// These have labs of their own, only pass on other commands, or only hold the clock for thought.
+bool is_above_the_rules(const Command& command) {
+  static const std::set<std::string> words = {"course", "grade",  "drill",  "run",  "shell",
+                                              "web",    "replay", "freeze", "thaw", "step",
+                                              "speed",  "chaos",  "doctor", "labs"};
+  return command.use == Command::Use::kInternal || words.contains(command.words);
+}
+
+// It must work whatever has become of the challenge's files.
+void give_up_challenge(const std::string& folder) {
+  try {
+    if (auto attempt = read_attempt(folder)) close_attempt(folder, *attempt);
+  } catch (const std::runtime_error&) {
+    remove_tree(challenge_folder(folder));
+  }
+}
+
+void tell_of_breaches(Context& context, const Attempt& attempt) {
+  const Breaches breaches = breaches_so_far(context.folder);
+  if (breaches.empty() || read_secret({context.folder})) return;
+  context.console.note(wrap(fmt::format("The challenge is lost. {} To begin again: {}",
+                                        breaches.begin()->second, attempt.restart_command())));
+}
+
+Output run_under_rules(const Command& command, Context& context, const Arguments& arguments) {
+  if (!path_exists(challenge_folder(context.folder)) || !is_lab(context.folder)) {
+    return command.run(context, arguments);
+  }
+  if (command.words == "down") {
+    give_up_challenge(context.folder);
+    return command.run(context, arguments);
+  }
+  const std::optional<Attempt> attempt = read_attempt(context.folder);
+  if (attempt && attempt->open) {
+    if (const auto objection = objection_to(context, *attempt, command, arguments)) {
+      throw Refused(*objection + "\nTo leave the challenge: ctl down");
+    }
+  }
+  Output output = command.run(context, arguments);
+  if (attempt && attempt->open && !only_looks(command, arguments)) {
+    tell_of_breaches(context, *attempt);
+  }
+  // The lab is the user's own again, and the next `course start` must not clear it away.
+  if (attempt && command.words == "up") remove_tree(challenge_folder(context.folder));
+  return output;
+}
+
+}  // namespace
+
+std::vector<CommandGroup> under_challenge_rules(std::vector<CommandGroup> groups) {
+  for (CommandGroup& group : groups) {
+    for (Command& command : group.commands) {
+      if (is_above_the_rules(command)) continue;
+      command.run = [bare = command](Context& context, const Arguments& arguments) {
+        return run_under_rules(bare, context, arguments);
+      };
+    }
+  }
+  return groups;
+}
+
+std::optional<std::string> objection_to(Context& context, const Attempt& attempt,
+                                        const Command& command, const Arguments& arguments) {
+  if ((command.words == "heal" || command.words == "why" || command.words == "record") &&
+      read_secret({context.folder})) {
+    return fmt::format("`{}` would give the mystery away. First: ctl course answer {}",
+                       command.words, join(attempt.unanswered(), " "));
+  }
+  if (only_looks(command, arguments)) return std::nullopt;
+  bool named = false;
+  for (const ChallengeLine& line : attempt.select(ChallengeLine::Kind::kAllow)) {
+    for (const Allowance& allowance : parse_allowances(read_words(line.text, attempt.variables))) {
+      if (allowance.command->words != command.words) continue;
+      if (allowance.admits(context.snapshot(), arguments)) return std::nullopt;
+      named = true;
+    }
+  }
+  const std::vector<std::string> allowed = attempt.allowed();
+  return fmt::format("This challenge does not allow `{}`{}. {}", command.words,
+                     named ? " with these arguments" : "",
+                     allowed.empty() ? "You may only look."
+                                     : "You may look, and run:\n  " + join(allowed, "\n  "));
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,202 @@
+#include "lab/explain/audit/audit.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lab/cluster/protocol/probe.h"
+#include "lab/cluster/protocol/routing.h"
+#include "lab/cluster/stand_in.h"
+#include "lab/explain/audit/log_files.h"
+#include "lab/explain/audit/tap_notes.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// After so many readings that a change of leader has spoiled, the partition is unavailable.
+constexpr int kAuditReadingsMax = 4;
+constexpr Milliseconds kHandOverWaitMax{300};
+constexpr Milliseconds kUnansweredWriteTravelMax{300};
+
+using Reasons = std::map<std::int32_t, std::string>;
+using Histories = std::map<std::int32_t, LogHistory>;
+
+// Null unless the leader on record knows that it leads. Until then it may still be copying.
+const ReplicaView* leader_view(const Snapshot& cluster, const PartitionStatus& status) {
+  const ReplicaView* const view = cluster.replica(status.leader(), status.partition);
+  return view != nullptr && view->role == Role::kLeader ? view : nullptr;
+}
+
+// A leader hears of its election a moment after the registry does. That moment is no outage.
+Snapshot snapshot_after_hand_overs(Context& context, const std::string& topic) {
+  Snapshot cluster;
+  (void)context.wait_until({"new leaders to hear of it", kHandOverWaitMax}, [&] {
+    cluster = context.snapshot();
+    return std::ranges::all_of(cluster.topic(topic).partitions, [&](const PartitionStatus& status) {
+      const BrokerStatus* const leader = cluster.find(status.leader());
+      return !leader || !may_answer(cluster, *leader) || leader_view(cluster, status) != nullptr;
+    });
+  });
+  return cluster;
+}
+
+Reasons find_unreadable(Context& context, const Snapshot& cluster, const std::string& topic) {
+  Reasons reasons;
+  std::map<BrokerId, std::vector<std::int32_t>> led;
+  for (const PartitionStatus& status : cluster.topic(topic).partitions) {
+    if (status.leader() == kNoBroker) {
+      reasons[status.partition.index] = "there is no leader";
+    } else {
+      led[status.leader()].push_back(status.partition.index);
+    }
+  }
+  for (const auto& [leader, partitions] : led) {
+    Reasons faults = probe_leader(context, cluster, leader, topic, partitions);
+    for (const std::int32_t index : partitions) {
+      if (faults.contains(index)) {
+        reasons[index] = faults[index];
+      } else if (leader_view(cluster, cluster.partition({topic, index})) == nullptr) {
+        reasons[index] = fmt::format("broker {} has only just heard that it leads", leader);
+      }
+    }
+  }
+  return reasons;
+}
+
+// False if the files hold less than their broker says that they do.
+bool tally_log(Context& context, Tally& tally, LogHistory& history, const BrokerStatus& leader,
+               const ReplicaView& view) {
+  LogCursor log(leader.log_dir, view.partition);
+  for (; log.record() != nullptr; log.advance()) {
+    const Record& record = *log.record();
+    history.add_batch(log.header().leader_epoch, log.header().base_offset,
+                      log.header().end_offset());
+    if (record.offset < view.log_start) continue;
+    tally.add(view.partition.index, record.offset, record.offset < view.high_watermark,
+              id_of_record(record), {log.header().producer_id, log.header().producer_epoch});
+    context.throw_if_interrupted();
+  }
+  tally.close(view.partition.index, std::max(view.log_start, log.start()), log.end());
+  history.close(leader.id, log.end());
+  return log.end() >= view.log_end;
+}
+
+void judge_writes(Context& context, const Tally& tally, Histories& histories, Audit& audit) {
+  const auto explain = [&](const Write& write, bool is_cleaned) {
+    return histories[write.partition].explain(write, is_cleaned);
+  };
+  audit.findings = tally.findings(explain, audit.shared);
+  if (audit.findings.counts.unexplained == 0) return;
+  for (const TapNote& note : leaderships_in_journals(context, audit.topic)) {
+    histories[note.partition].add_note(note);
+  }
+  audit.findings = tally.findings(explain, audit.shared);
+}
+
+// Returns the partitions whose reading cannot be trusted.
+Reasons read_logs(Context& context, const Snapshot& cluster, const std::vector<TapNote>& outside,
+                  Audit& audit) {
+  if (context.stand_in() != nullptr) context.stand_in()->export_logs();
+  Tally tally(audit.ledger);
+  Histories histories;
+  Reasons spoiled;
+  std::vector<const PartitionStatus*> read;
+  for (const PartitionStatus& status : cluster.topic(audit.topic).partitions) {
+    if (audit.unreadable.contains(status.partition.index)) continue;
+    read.push_back(&status);
+    const BrokerStatus& leader = cluster.broker(status.leader());
+    LogHistory& history = histories[status.partition.index];
+    if (tally_log(context, tally, history, leader, *leader_view(cluster, status))) continue;
+    spoiled[status.partition.index] = fmt::format("the log on broker {} is damaged", leader.id);
+  }
+  // A leader never truncates, so a log whose leader has not changed has only grown meanwhile.
+  const Snapshot later = context.snapshot();
+  for (const PartitionStatus* before : read) {
+    const PartitionStatus& after = later.partition(before->partition);
+    if (after.state && after.state->leader_epoch == before->state->leader_epoch) continue;
+    spoiled[before->partition.index] = "the leader keeps changing";
+  }
+  for (const TapNote& note : tap_notes(context, cluster.topic(audit.topic).id)) {
+    histories[note.partition].add_note(note);
+  }
+  audit.outside_doubts.clear();
+  for (const TapNote& note : outside) {
+    if (audit.unreadable.contains(note.partition) || histories[note.partition].kept(note)) continue;
+    audit.outside_doubts.push_back(note);
+  }
+  judge_writes(context, tally, histories, audit);
+  return spoiled;
+}
+
+void hold_against_logs(Context& context, const std::vector<TapNote>& outside, Audit& audit) {
+  for (int reading = 1;; ++reading) {
+    const Snapshot cluster = snapshot_after_hand_overs(context, audit.topic);
+    audit.unreadable = find_unreadable(context, cluster, audit.topic);
+    Reasons spoiled = read_logs(context, cluster, outside, audit);
+    if (spoiled.empty()) return;
+    if (reading < kAuditReadingsMax) continue;
+    while (!spoiled.empty()) {
+      audit.unreadable.merge(spoiled);
+      spoiled = read_logs(context, cluster, outside, audit);
+    }
+    return;
+  }
+}
+
+// With acks=0 a write counts as done when it leaves the client, so it may be still on its way.
+bool may_yet_arrive(const Audit& audit) {
+  return std::ranges::any_of(audit.findings.lost, [&](const RecordId& id) {
+    const Run& run = audit.ledger.at(id.run);
+    return run.header.acks == 0 &&
+           audit.time - run.writes[id.index].settled_at < kUnansweredWriteTravelMax;
+  });
+}
+
+}  // namespace
+
+std::optional<std::int64_t> Audit::lost() const {
+  if (!unreadable.empty() || may_miss_losses()) return std::nullopt;
+  return findings.counts.lost;
+}
+
+// Without an id in each record, a copy cannot be told from a second write of the same value.
+std::optional<std::int64_t> Audit::duplicated() const {
+  if (!unreadable.empty() || !shared.empty()) return std::nullopt;
+  return findings.counts.duplicated;
+}
+
+std::optional<std::int64_t> Audit::unavailable() const {
+  const auto is_unreadable = [&](std::int32_t index) { return unreadable.contains(index); };
+  if (std::ranges::any_of(shared, is_unreadable)) return std::nullopt;
+  return findings.counts.unavailable;
+}
+
+Audit take_audit(Context& context, const std::string& topic) {
+  const Uuid id = context.snapshot().topic(topic).id;
+  Audit audit{.topic = topic, .ledger_folder = ledger_folder(context.folder, id)};
+  audit.ledger = read_ledger(audit.ledger_folder);
+  audit.time = context.now();
+  // Before the logs, like the ledger, so that a newer write cannot seem lost.
+  std::vector<TapNote> outside = tap_notes(context, id);
+  std::erase_if(outside, [](const TapNote& note) {
+    return note.kind != TapNote::Kind::kAcknowledgedOutside;
+  });
+  for (const TapNote& note : outside) audit.shared.insert(note.partition);
+  (void)context.wait_until({"writes with acks=0 to arrive", kUnansweredWriteTravelMax}, [&] {
+    hold_against_logs(context, outside, audit);
+    return !may_yet_arrive(audit);
+  });
+  return audit;
+}
+
+std::set<RecordId> lost_after_reading(const Audit& audit) {
+  std::set<RecordId> seen;
+  if (audit.findings.lost.empty()) return seen;
+  for_each_entry(audit.ledger_folder, [&](const RunHeader&, const LedgerEntry& entry) {
+    if (entry.kind != LedgerEntry::Kind::kRead) return;
+    if (std::ranges::binary_search(audit.findings.lost, entry.id)) seen.insert(entry.id);
+  });
+  return seen;
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,39 @@
+#include "lab/explain/audit/tap_notes.h"
+
+#include "brokerd/io/tap_files.h"
+#include "lab/cluster/stand_in.h"
+
+namespace brokerlab::lab {
+
+std::vector<TapNote> tap_notes(Context& context, const Uuid& subject) {
+  if (context.stand_in() == nullptr) return io::read_tap({context.folder}, subject);
+  std::vector<TapNote> notes = context.stand_in()->tap_notes();
+  std::erase_if(notes, [&](const TapNote& note) { return note.subject != subject; });
+  return notes;
+}
+
+std::vector<TapNote> leaderships_in_journals(Context& context, const std::string& topic) {
+  std::vector<TapNote> notes;
+  std::map<std::pair<BrokerId, std::int32_t>, std::size_t> ongoing;
+  for (const JournalEntry& entry : TimelineReader(context).read()) {
+    const Event& event = entry.event;
+    const bool leads = event.kind == "became-leader";
+    if (!leads && event.kind != "became-follower") continue;
+    if (!event.partition || event.partition->topic != topic) continue;
+    const std::pair replica{subject_of(entry), event.partition->index};
+    if (const auto ended = ongoing.extract(replica)) notes[ended.mapped()].last = entry.time;
+    if (!leads) continue;
+    ongoing[replica] = notes.size();
+    notes.push_back({.partition = replica.second,
+                     .epoch = static_cast<LeaderEpoch>(number_of(event, "leader_epoch")),
+                     .from = Offset{number_of(event, "log_end")},
+                     .to = Offset{INT64_MAX},
+                     .began = entry.time,
+                     .last = Instant::max(),
+                     .broker = replica.first,
+                     .kind = TapNote::Kind::kWritten});
+  }
+  return notes;
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,119 @@
+#include "lab/explain/replay/film.h"
+
+#include <algorithm>
+#include <map>
+
+#include "lab/explain/replay/reenactment.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// Past this, frames are left out evenly. A browser opens so much in a moment.
+constexpr std::size_t kFramesBytesMax = std::size_t{24} << 20;
+constexpr std::int64_t kSamplesMax = 4000;
+constexpr Milliseconds kBurstGap{3};  // Events that follow each other so closely share a frame.
+
+class Filming {
+ public:
+  // It keeps one frame in `stride`.
+  Filming(const Recording& recording, std::size_t stride)
+      : recording_(recording),
+        stride_(stride),
+        tick_(std::max<Duration>(
+            {recording.stretch, Milliseconds(1), recording.end.time_since_epoch() / kSamplesMax})),
+        past_(recording.session) {
+    for (const JournalEntry& entry : recording.events) {
+      if (entry.event.kind == "session-expired") expiries_[entry.event.cause].push_back(&entry);
+    }
+  }
+
+  // False if the frames come to too much.
+  bool shoot() {
+    const Timeline& events = recording_.events;
+    while (played_ < events.size() && bytes_ <= kFramesBytesMax) {
+      const JournalEntry& entry = events[played_];
+      run_until(std::min(entry.time, recording_.end));
+      past_.play(entry);
+      if (const auto caused = expiries_.find(entry.id); caused != expiries_.end()) {
+        for (const JournalEntry* expiry : caused->second) past_.foresee(*expiry);
+      }
+      ++played_;
+      if (played_ == events.size() || events[played_].actor == "ctl" || entry.actor == "ctl" ||
+          events[played_].time - entry.time > kBurstGap) {
+        offer_frame(entry.time);
+      }
+    }
+    run_until(recording_.end);
+    past_.finish(recording_);
+    add_frame(recording_.end);
+    return bytes_ <= kFramesBytesMax || frames_.size() == 1;
+  }
+
+  [[nodiscard]] Json result() const {
+    std::vector<Json> events;
+    events.reserve(recording_.events.size());
+    for (const JournalEntry& entry : recording_.events) {
+      events.push_back(Json::verbatim(to_json_line(entry)));
+    }
+    return Json::object({{"frames", frames_}, {"events", events}, {"samples", samples_}});
+  }
+
+ private:
+  void run_until(Instant time) {
+    for (; sampled_ + tick_ <= time && bytes_ <= kFramesBytesMax; sampled_ += tick_) {
+      play_traffic_until(sampled_ + tick_);
+      const Snapshot& cluster = past_.scene_at(sampled_ + tick_).cluster;
+      const bool draining = std::ranges::any_of(
+          cluster.brokers, [&](auto& each) { return each.session && !cluster.beats(each); });
+      if (wait_ || draining) offer_frame(cluster.now);
+      samples_.push_back(sample_json(cluster, double(std::exchange(acked_, 0)) / in_seconds(tick_),
+                                     std::exchange(wait_, std::nullopt)));
+    }
+    play_traffic_until(time);
+  }
+
+  void play_traffic_until(Instant time) {
+    const std::vector<Traffic>& all = recording_.traffic;
+    for (; heard_ < all.size() && all[heard_].time <= time; ++heard_) {
+      past_.play(all[heard_]);
+      acked_ += all[heard_].acked;
+      wait_ = std::max(wait_.value_or(Duration::zero()), all[heard_].wait);
+    }
+  }
+
+  void offer_frame(Instant time) {
+    if (++offered_ % stride_ == 0) add_frame(time);
+  }
+
+  void add_frame(Instant time) {
+    frames_.push_back(
+        Json::object({{"scene", scene_json(past_.scene_at(time))}, {"events", played_}}));
+    bytes_ += frames_.back().text().size();
+  }
+
+  const Recording& recording_;
+  std::size_t stride_;
+  Duration tick_;
+  Reenactment past_;
+  std::map<EventId, std::vector<const JournalEntry*>> expiries_;  // By their cause.
+  std::size_t played_ = 0;                                        // Events.
+  std::size_t heard_ = 0;                                         // Traffic.
+  std::size_t offered_ = 0;
+  std::size_t bytes_ = 0;
+  Instant sampled_;
+  std::int64_t acked_ = 0;  // These two since the last sample.
+  std::optional<Duration> wait_;
+  std::vector<Json> frames_;
+  std::vector<Json> samples_;
+};
+
+}  // namespace
+
+Json film_of(const Recording& recording) {
+  for (std::size_t stride = 1;; stride *= 2) {
+    Filming filming(recording, stride);
+    if (filming.shoot()) return filming.result();
+  }
+}
+
+}  // namespace brokerlab::lab

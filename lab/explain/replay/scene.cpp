@@ -1,0 +1,151 @@
+#include "lab/explain/replay/scene.h"
+
+#include <algorithm>
+
+#include "brokerd/metadata/topic_name.h"
+#include "lab/cluster/faults.h"
+#include "lab/cluster/json_forms.h"
+#include "lab/cluster/protocol/offsets_topic.h"
+#include "lab/cluster/trouble.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr std::size_t kPartitionsDrawnMax = 120;  // Those in trouble come first.
+
+Json drawn_broker(const Scene& scene, const BrokerStatus& broker) {
+  const Snapshot& cluster = scene.cluster;
+  const shm::FaultTable& faults = cluster.faults;
+  BrokerList unreached;
+  for (const BrokerStatus& other : cluster.brokers) {
+    if (other.id != broker.id && faults.find_cut(raw(broker.id), raw(other.id)) != nullptr) {
+      unreached.push_back(other.id);
+    }
+  }
+  const Json session =
+      !broker.session ? Json()
+                      : Json::object({{"left_ms", broker.session->left / Milliseconds(1)},
+                                      {"timeout_ms", broker.session->timeout / Milliseconds(1)},
+                                      {"ending", !cluster.beats(broker) && !faults.outage}});
+  return Json::object({{"id", broker.id},
+                       {"process", name_of(broker.state)},
+                       {"rack", broker.rack},
+                       {"registered", broker.registered},
+                       {"reports", contains(scene.reporters, broker.id)},
+                       {"session", session},
+                       {"believes_controller", broker.view && broker.view->is_controller},
+                       {"faults", describe_faults(faults, broker.id)},
+                       {"cannot_reach", unreached},
+                       {"reaches_registry", faults.reaches_registry(raw(broker.id))},
+                       {"clients_reach", !faults.find_cut(shm::kClients, raw(broker.id))}});
+}
+
+// A broker that is down is drawn with the log that it last posted.
+Json drawn_replica(const Snapshot& cluster, const TopicPartition& partition, BrokerId id) {
+  const BrokerStatus* const broker = cluster.find(id);
+  const ReplicaView* const present = cluster.replica(id, partition);
+  ReplicaView view = present != nullptr ? *present : ReplicaView{};
+  if (broker != nullptr && !broker->view && broker->last_view) {
+    const std::vector<ReplicaView>& last = broker->last_view->replicas;
+    const auto found = std::ranges::find(last, partition, &ReplicaView::partition);
+    if (found != last.end()) view = *found;
+  }
+  std::vector<Json> epochs;
+  epochs.reserve(view.epochs.size());
+  for (const auto [epoch, start] : view.epochs) epochs.push_back(Json::array({epoch, start}));
+  return Json::object({{"broker", id},
+                       {"role", present != nullptr ? name_of(view.role) : "none"},
+                       {"leader", id_or_null(present != nullptr ? view.leader : kNoBroker)},
+                       {"epoch", view.leader_epoch},
+                       {"start", view.log_start},
+                       {"high_watermark", view.high_watermark},
+                       {"end", view.log_end},
+                       {"epochs", epochs}});
+}
+
+Json drawn_partition(const Snapshot& cluster, const PartitionStatus& partition) {
+  std::vector<Json> replicas;
+  replicas.reserve(partition.assignment.replicas.size());
+  for (const BrokerId id : partition.assignment.replicas) {
+    replicas.push_back(drawn_replica(cluster, partition.partition, id));
+  }
+  const LeaderAndIsr state = partition.state.value_or(LeaderAndIsr{});
+  const auto [trouble, grave] = trouble_of(cluster, partition);
+  return Json::object({{"name", to_string(partition.partition)},
+                       {"leader", id_or_null(state.leader)},
+                       {"epoch", state.leader_epoch},
+                       {"isr", state.isr},
+                       {"trouble", trouble},
+                       {"grave", grave},
+                       {"replicas", replicas}});
+}
+
+std::vector<const PartitionStatus*> partitions_in_use(const Snapshot& cluster) {
+  std::vector<const PartitionStatus*> all;
+  for (const auto& [name, topic] : cluster.topics) {
+    for (const PartitionStatus& partition : topic.partitions) {
+      if (!is_idle_offsets_partition(cluster, partition.partition)) all.push_back(&partition);
+    }
+  }
+  std::ranges::stable_partition(all,
+                                [](auto* one) { return !is_internal_topic(one->partition.topic); });
+  return all;
+}
+
+Json drawn_clients(const std::string& topic, const ClientCounts& counts) {
+  return Json::object({{"topic", topic},
+                       {"acked", counts.acked},
+                       {"failed", counts.failed},
+                       {"lost", counts.lost},
+                       {"read", counts.read},
+                       {"load", counts.load ? show_load(*counts.load).json : Json()}});
+}
+
+}  // namespace
+
+Json scene_json(const Scene& scene) {
+  const Snapshot& cluster = scene.cluster;
+  std::vector<const PartitionStatus*> drawn = partitions_in_use(cluster);
+  const std::size_t total = drawn.size();
+  if (total > kPartitionsDrawnMax) {
+    std::ranges::stable_partition(drawn,
+                                  [&](auto* one) { return trouble_of(cluster, *one).grave; });
+    drawn.resize(kPartitionsDrawnMax);
+  }
+  const auto each = [](const auto& items, const auto& draw) {
+    std::vector<Json> all;
+    all.reserve(items.size());
+    for (const auto& item : items) all.push_back(draw(item));
+    return all;
+  };
+  return Json::object(
+      {{"time_ms", milliseconds_of(cluster.now.time_since_epoch())},
+       {"frozen", cluster.frozen},
+       {"speed", cluster.speed},
+       {"outage", cluster.faults.outage},
+       {"controller", id_or_null(cluster.controller)},
+       {"controller_epoch", cluster.controller_epoch},
+       {"brokers", each(cluster.brokers, [&](auto& one) { return drawn_broker(scene, one); })},
+       {"partitions", each(drawn, [&](auto* one) { return drawn_partition(cluster, *one); })},
+       {"partitions_not_drawn", total - drawn.size()},
+       {"clients",
+        each(scene.clients, [](auto& one) { return drawn_clients(one.first, one.second); })}});
+}
+
+Json sample_json(const Snapshot& cluster, double writes_per_second, std::optional<Duration> wait) {
+  std::int64_t lag = 0;
+  for (const PartitionStatus* const partition : partitions_in_use(cluster)) {
+    const ReplicaView* const leader = cluster.replica(partition->leader(), partition->partition);
+    for (const BrokerId id : partition->assignment.replicas) {
+      const ReplicaView* const follower = cluster.replica(id, partition->partition);
+      if (leader == nullptr || follower == nullptr) continue;
+      lag = std::max(lag, leader->log_end - follower->log_end);
+    }
+  }
+  return Json::object({{"time_ms", milliseconds_of(cluster.now.time_since_epoch())},
+                       {"writes", writes_per_second},
+                       {"wait_ms", wait ? Json(milliseconds_of(*wait)) : Json()},
+                       {"lag", lag}});
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,158 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "lab/cluster/faults.h"
+#include "lab/command/table.h"
+#include "lab/explain/why/findings.h"
+
+namespace brokerlab::lab {
+namespace {
+
+const JournalEntry* last_of(const Inquiry& inquiry, BrokerId broker, std::string_view kind) {
+  return inquiry.last([&](const JournalEntry& entry) {
+    return entry.event.kind == kind && subject_of(entry) == broker;
+  });
+}
+
+Finding explain_halt(const Inquiry& inquiry, const BrokerStatus& broker) {
+  const JournalEntry* const downfall = inquiry.downfall(broker);
+  const bool paused = broker.state == ProcessState::kPaused;
+  std::string remedy = fmt::format("ctl {} {}", paused ? "resume" : "start", broker.id);
+  if (!paused && !inquiry.cluster.faults.reaches_registry(raw(broker.id))) {
+    remedy = "It cannot start without the registry. First ctl heal, and then " + remedy;
+  }
+  return {paused ? "paused" : "down",
+          fmt::format("Broker {} is {}.", broker.id, paused ? "paused" : "down"),
+          inquiry.chain_to(downfall),
+          downfall == nullptr ? outside_signal(broker)
+          : paused            ? ""
+                              : "A client that knows only its address cannot start.",
+          remedy};
+}
+
+void explain_office(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out) {
+  const Snapshot& cluster = inquiry.cluster;
+  const bool in_office = cluster.controller == broker.id;
+  if (!in_office && !(broker.view && broker.view->is_controller)) return;
+  const Timeline chain = inquiry.chain_to(inquiry.last(
+      [](const JournalEntry& entry) { return entry.event.kind == "controller-elected"; }));
+  if (in_office) {
+    return out.push_back(
+        {"controller", fmt::format("Broker {} is the controller.", broker.id), chain});
+  }
+  out.push_back({"zombie",
+                 fmt::format("Broker {} still believes that it is the controller.", broker.id),
+                 chain,
+                 "It has not heard from the registry. It can change nothing: the registry and the "
+                 "brokers refuse an old controller epoch."});
+}
+
+void explain_claims(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out) {
+  for (const auto& [name, topic] : inquiry.cluster.topics) {
+    for (const PartitionStatus& partition : topic.partitions) {
+      if (partition.leader() == broker.id ||
+          !contains(inquiry.cluster.claimants(partition.partition), broker.id)) {
+        continue;
+      }
+      return out.push_back(explain_zombie(inquiry, partition, broker.id));  // One stands for all.
+    }
+  }
+}
+
+void explain_faults(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out) {
+  const shm::FaultTable& table = inquiry.cluster.faults;
+  std::set<EventId> causes;
+  for (const shm::Fault& fault : table.faults) {
+    const bool is_end = fault.kind == shm::Fault::Kind::kCut && fault.target == raw(broker.id);
+    if (fault.subject == raw(broker.id) || is_end) causes.insert(fault.cause);
+  }
+  if (causes.empty()) return;
+  const std::string phrases = join(describe_faults(table, broker.id), "; ");
+  Finding finding{"fault", fmt::format("Broker {} has a fault{}{}.", broker.id,
+                                       phrases.empty() ? " on a link to it" : ": ", phrases)};
+  for (const EventId cause : causes) {
+    if (const JournalEntry* entry = inquiry.find(cause)) finding.chain.push_back(*entry);
+  }
+  if (broker.registered && inquiry.cluster.beats(broker)) {
+    finding.reason = "It keeps its session, so the controller takes it for healthy.";
+  }
+  finding.remedy = fmt::format("ctl heal {}", broker.id);
+  out.push_back(finding);
+}
+
+Finding explain_service(const Inquiry& inquiry, const BrokerStatus& broker) {
+  std::int64_t led = 0;
+  std::int64_t held = 0;
+  std::vector<std::string> behind;
+  for (const auto& [name, topic] : inquiry.cluster.topics) {
+    for (const PartitionStatus& partition : topic.partitions) {
+      if (!contains(partition.assignment.replicas, broker.id)) continue;
+      ++held;
+      if (partition.leader() == broker.id) ++led;
+      if (partition.state && !contains(partition.state->isr, broker.id)) {
+        behind.push_back(to_string(partition.partition));
+      }
+    }
+  }
+  Finding finding{"registered",
+                  fmt::format("Broker {} is registered. It has {}, and leads {}.", broker.id,
+                              counted(held, "replica"), led),
+                  inquiry.chain_to(last_of(inquiry, broker.id, "broker-registered"))};
+  if (held == 0) finding.reason = "Kafka moves no replica to a broker by itself.";
+  if (held > 0 && led == 0) {
+    finding.reason = "A broker gets a partition only when its leader goes, or by an election.";
+  }
+  if (!behind.empty()) {
+    finding.remedy = fmt::format("It is outside {}. See: ctl why {}",
+                                 counted(std::ssize(behind), "ISR"), behind.front());
+  }
+  return finding;
+}
+
+}  // namespace
+
+Finding explain_silence(const Inquiry& inquiry, const BrokerStatus& broker) {
+  Finding finding;
+  if (broker.state != ProcessState::kRunning) {
+    finding = explain_halt(inquiry, broker);
+  } else {
+    const shm::Fault* const cut = inquiry.cluster.faults.find_cut(raw(broker.id), shm::kRegistry);
+    finding = {"silent", fmt::format("Broker {} is cut from the registry.", broker.id),
+               inquiry.chain_to(cut != nullptr ? inquiry.find(cut->cause) : nullptr), "",
+               fmt::format("ctl heal {}", broker.id)};
+  }
+  if (!broker.session) return finding;
+  finding.text +=
+      inquiry.cluster.faults.outage
+          ? " Its session cannot end until the registry is back."
+          : fmt::format(" Its session ends in {}.", format_duration(broker.session->left));
+  finding.reason = (finding.chain.empty() ? finding.reason + " " : "") +
+                   "Only the end of its session tells the cluster (zookeeper.session.timeout.ms).";
+  return finding;
+}
+
+void explain_outage(const Inquiry& inquiry, Explanation& out) {
+  const shm::FaultTable& faults = inquiry.cluster.faults;
+  if (!faults.outage) return;
+  out.insert(out.begin(),
+             {"outage", "The registry is out.", inquiry.chain_to(inquiry.find(faults.outage_cause)),
+              "Records still flow. But no session ends, nobody is elected and no ISR changes.",
+              "ctl heal"});
+}
+
+void explain_broker(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out) {
+  if (!inquiry.cluster.beats(broker)) out.push_back(explain_silence(inquiry, broker));
+  const JournalEntry* const expiry = last_of(inquiry, broker.id, "session-expired");
+  const JournalEntry* const entry = last_of(inquiry, broker.id, "broker-registered");
+  if (!broker.registered && expiry != nullptr && (entry == nullptr || entry->id < expiry->id)) {
+    out.push_back({"no-session", fmt::format("Broker {} has no session.", broker.id),
+                   inquiry.chain_to(expiry)});
+  }
+  explain_faults(inquiry, broker, out);
+  explain_office(inquiry, broker, out);
+  explain_claims(inquiry, broker, out);
+  if (broker.registered && broker.process) out.push_back(explain_service(inquiry, broker));
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,24 @@
+// The questions that `why` answers. Each adds what it finds, the most pressing first.
+#pragma once
+#include "lab/explain/why/inquiry.h"
+
+namespace brokerlab::lab {
+
+using Explanation = std::vector<Finding>;
+
+// Who leads it or why nobody does, and why a leader that is of no use still does.
+void explain_leadership(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out);
+// Who is outside the ISR, who is inside against the odds, and what that means for acks=all.
+void explain_isr(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out);
+// Where lost records went, and where duplicates came from.
+void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out);
+
+void explain_broker(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out);
+void explain_outage(const Inquiry& inquiry, Explanation& out);
+
+[[nodiscard]] Finding explain_zombie(const Inquiry& inquiry, const PartitionStatus& partition,
+                                     BrokerId zombie);
+// Why a broker that is registered does not renew its session, with how long that has left.
+[[nodiscard]] Finding explain_silence(const Inquiry& inquiry, const BrokerStatus& broker);
+
+}  // namespace brokerlab::lab

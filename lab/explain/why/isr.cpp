@@ -1,0 +1,149 @@
+#include <fmt/core.h>
+
+#include "brokerd/base/text.h"
+#include "brokerd/config/value_check.h"
+#include "lab/explain/why/findings.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr const char* kOldIsrRule =
+    " As until Kafka 2.0, a silent follower is dropped even if it lacks nothing "
+    "(lab.history.drop.idle.followers).";
+
+// As the leader sees it, from the registry: the leader itself may be out of reach.
+std::size_t min_isr_of(const Inquiry& inquiry, const PartitionStatus& partition) {
+  const auto stored = [&](const std::string& entity) {
+    const shm::Node* const node = inquiry.context.tree().find(znode::config(entity));
+    return znode::parse_config(node != nullptr ? node->data : "").value_or(Properties{});
+  };
+  for (const Properties& settings :
+       {inquiry.cluster.topic(partition.partition.topic).settings,
+        stored(znode::broker_entity(partition.leader())), stored(znode::kDefaultBrokerEntity),
+        inquiry.cluster.broker(partition.leader()).settings}) {
+    const auto found = settings.find("min.insync.replicas");
+    if (found == settings.end()) continue;
+    return std::min<std::size_t>(integer_in(found->second).value_or(1),
+                                 partition.assignment.replicas.size());
+  }
+  return 1;
+}
+
+// The change after which it has never been in the ISR, nor joined the replicas anew.
+const JournalEntry* departure(const Inquiry& inquiry, const TopicPartition& id, BrokerId replica) {
+  const JournalEntry* found = nullptr;
+  for (const JournalEntry& entry : inquiry.timeline) {
+    if (entry.event.partition != id || !changes_record(entry.event)) continue;
+    if (contains(brokers_of(entry.event, "isr"), replica) ||
+        !contains(brokers_of(entry.event, "replicas"), replica)) {
+      found = nullptr;
+    } else if (found == nullptr) {
+      found = &entry;
+    }
+  }
+  return found;
+}
+
+std::int64_t records_behind(const Snapshot& cluster, const PartitionStatus& partition,
+                            BrokerId id) {
+  const ReplicaView* const leader = cluster.broker(partition.leader()).replica(partition.partition);
+  const ReplicaView* const follower = cluster.broker(id).replica(partition.partition);
+  return leader != nullptr && follower != nullptr ? leader->log_end - follower->log_end : 0;
+}
+
+bool drops_idle_followers(const Snapshot& cluster, const PartitionStatus& partition) {
+  const Properties& settings = cluster.broker(partition.leader()).settings;
+  const auto found = settings.find("lab.history.drop.idle.followers");
+  return found != settings.end() && lower_case(found->second) == "true";
+}
+
+Finding explain_absence(const Inquiry& inquiry, const PartitionStatus& partition, BrokerId id) {
+  const Snapshot& cluster = inquiry.cluster;
+  Finding finding{
+      "outside-isr",
+      fmt::format("Broker {} is outside the ISR of {}.", id, to_string(partition.partition)),
+      inquiry.chain_to(departure(inquiry, partition.partition, id))};
+  const BrokerStatus* const broker = cluster.find(id);
+  if (broker == nullptr || !broker->process) {
+    finding.reason = "It is down, and Kafka never moves a replica by itself.";
+    finding.remedy = fmt::format("ctl start {}, or give its replica to another: ctl reassign", id);
+  } else if (broker->state == ProcessState::kPaused) {
+    finding.reason = "It is paused.";
+    finding.remedy = fmt::format("ctl resume {}", id);
+  } else if (!broker->registered) {
+    finding.reason = "It has no session, so the controller gives it no role.";
+    finding.remedy = fmt::format("ctl heal {}", id);
+  } else if (cluster.offline(partition)) {
+    finding.reason = "It has no leader to catch up with.";
+  } else if (const JournalEntry* fault = inquiry.obstacle(id, partition.leader())) {
+    finding.reason = "It cannot keep up while this holds: " + fault->event.text;
+    if (drops_idle_followers(cluster, partition)) finding.reason += kOldIsrRule;
+    finding.remedy = "ctl heal";
+  } else {
+    finding.reason = fmt::format(
+        "It is {} behind. It joins once it has reached the high watermark, and the leader has had "
+        "the controller record that.",
+        counted(std::max<std::int64_t>(records_behind(cluster, partition, id), 0), "record"));
+  }
+  return finding;
+}
+
+// A member of the ISR that fetches slowly or not at all.
+std::optional<Finding> explain_presence(const Inquiry& inquiry, const PartitionStatus& partition,
+                                        BrokerId id) {
+  const Snapshot& cluster = inquiry.cluster;
+  const std::string name = to_string(partition.partition);
+  if (cluster.broker(id).state != ProcessState::kRunning) {
+    Finding finding = explain_silence(inquiry, cluster.broker(id));
+    finding.about = "acks-all-waits";
+    finding.text += fmt::format(" Until then acks=all on {} waits for it.", name);
+    return finding;
+  }
+  const JournalEntry* const fault = inquiry.obstacle(id, partition.leader());
+  if (fault == nullptr) return std::nullopt;
+  Finding finding{"still-in-isr",
+                  fmt::format("Broker {} is held up, and yet is still in the ISR of {}.", id, name),
+                  inquiry.chain_to(fault), "", "ctl heal"};
+  if (cluster.faults.outage ||
+      cluster.faults.find_cut(raw(partition.leader()), raw(cluster.controller)) != nullptr) {
+    finding.reason =
+        fmt::format("Only the controller may change an ISR, and {}. So acks=all waits in vain.",
+                    cluster.faults.outage ? "it has no registry" : "the leader cannot reach it");
+  } else if (records_behind(cluster, partition, id) <= 0 &&
+             !drops_idle_followers(cluster, partition)) {
+    finding.reason = "It lacks no record, and only a follower that is behind is ever dropped.";
+  } else {
+    finding.reason =
+        "It is dropped once it has been behind for replica.lag.time.max.ms. Until then acks=all "
+        "waits for it.";
+  }
+  return finding;
+}
+
+}  // namespace
+
+void explain_isr(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out) {
+  if (!partition.state) return;
+  const BrokerList& isr = partition.state->isr;
+  const bool online = !inquiry.cluster.offline(partition);
+  if (const std::size_t least = online ? min_isr_of(inquiry, partition) : 0; isr.size() < least) {
+    out.insert(out.begin(),
+               {"acks-all-refused",
+                fmt::format("{} refuses acks=all with NOT_ENOUGH_REPLICAS.",
+                            to_string(partition.partition)),
+                {},
+                fmt::format("Its ISR is {}, and min.insync.replicas is {}. acks=1 writes are "
+                            "taken, but the high watermark stands still, so nobody can read them.",
+                            to_string(isr), least),
+                "Bring a replica back into the ISR."});
+  }
+  for (const BrokerId id : partition.assignment.replicas) {
+    if (!contains(isr, id)) {
+      out.push_back(explain_absence(inquiry, partition, id));
+    } else if (online && id != partition.leader() && contains(inquiry.cluster.live(), id)) {
+      if (auto finding = explain_presence(inquiry, partition, id)) out.push_back(*finding);
+    }
+  }
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,179 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "lab/cluster/protocol/probe.h"
+#include "lab/explain/why/findings.h"
+
+namespace brokerlab::lab {
+namespace {
+
+const JournalEntry* last_change_of_leader(const Inquiry& inquiry, const TopicPartition& id) {
+  return inquiry.last([&](const JournalEntry& entry) {
+    const Event& event = entry.event;
+    return event.partition == id && changes_record(event) &&
+           number_of(event, "leader") != number_of(event, "previous_leader");
+  });
+}
+
+std::string rack_of_all(const Snapshot& cluster, const BrokerList& replicas) {
+  std::set<std::string> racks;
+  for (const BrokerId id : replicas) {
+    racks.insert(cluster.find(id) != nullptr ? cluster.find(id)->rack.value_or("") : "");
+  }
+  return racks.size() == 1 ? *racks.begin() : "";
+}
+
+Finding explain_offline(const Inquiry& inquiry, const PartitionStatus& partition) {
+  const Snapshot& cluster = inquiry.cluster;
+  const std::string name = to_string(partition.partition);
+  const BrokerList& replicas = partition.assignment.replicas;
+  const BrokerList isr = partition.state ? partition.state->isr : replicas;
+  Finding finding{"offline", name + " is offline."};
+  if (partition.leader() == kNoBroker) {
+    finding.chain = inquiry.chain_to(last_change_of_leader(inquiry, partition.partition));
+  } else {
+    finding.chain = inquiry.chain_to(inquiry.last([&](const JournalEntry& entry) {
+      return subject_of(entry) == partition.leader() &&
+             (entry.event.kind == "session-expired" || entry.event.kind == "broker-stopped");
+    }));
+    finding.reason = fmt::format("No controller has changed the record, which names broker {}. ",
+                                 partition.leader());
+  }
+  BrokerList stale;
+  for (const BrokerId id : cluster.live()) {
+    if (contains(replicas, id) && !contains(isr, id)) stale.push_back(id);
+  }
+  finding.reason +=
+      fmt::format("Only the ISR ({}) is known to have every committed record.", to_string(isr));
+  if (const std::string rack = rack_of_all(cluster, replicas); !rack.empty()) {
+    finding.reason += fmt::format(" All its replicas are in rack {}.", rack);
+  }
+  const BrokerStatus* const heir = cluster.find(isr.front());
+  finding.remedy = fmt::format("Bring back broker {}: ctl {} {}.", isr.front(),
+                               heir == nullptr || !heir->process      ? "start"
+                               : heir->state == ProcessState::kPaused ? "resume"
+                                                                      : "heal",
+                               isr.front());
+  if (!stale.empty()) {
+    finding.remedy += fmt::format(" Or let {} lead, and lose what it lacks: ctl elect unclean {}",
+                                  name_brokers({stale.front()}), name);
+  }
+  return finding;
+}
+
+// The chain to an event that a cut brought about, with that cut in its place.
+Timeline with_cut(const Inquiry& inquiry, Timeline chain, const shm::Fault* cut) {
+  if (cut == nullptr) return chain;
+  return merged(std::move(chain), inquiry.chain_to(inquiry.find(cut->cause)));
+}
+
+Finding explain_untold(const Inquiry& inquiry, const PartitionStatus& partition) {
+  const BrokerId leader = partition.leader();
+  return Finding{
+      "leader-not-told",
+      fmt::format("Broker {} has been elected for {}, and has not heard of it.", leader,
+                  to_string(partition.partition)),
+      with_cut(inquiry, inquiry.chain_to(last_change_of_leader(inquiry, partition.partition)),
+               inquiry.cluster.faults.find_cut(raw(inquiry.cluster.controller), raw(leader))),
+      "A broker learns its role only from a request of the controller's. It keeps its session, so "
+      "the controller sends that again and again, and elects nobody else.",
+      fmt::format("ctl heal {0}, or end its session: ctl kill {0}", leader)};
+}
+
+// Null if any registered follower can reach the leader: the others' trouble is then their own.
+const shm::Fault* cut_from_followers(const Snapshot& cluster, const PartitionStatus& partition) {
+  const shm::Fault* cut = nullptr;
+  for (const BrokerId id : without(partition.assignment.replicas, partition.leader())) {
+    if (!contains(cluster.live(), id)) continue;
+    cut = cluster.faults.find_cut(raw(id), raw(partition.leader()));
+    if (cut == nullptr) break;
+  }
+  return cut;
+}
+
+std::optional<Finding> explain_unreachable(const Inquiry& inquiry,
+                                           const PartitionStatus& partition) {
+  const auto& [topic, index] = partition.partition;
+  const BrokerId leader = partition.leader();
+  const shm::Fault* cut = inquiry.cluster.faults.find_cut(shm::kClients, raw(leader));
+  const char* who = "No client can";
+  if (cut == nullptr) {
+    cut = cut_from_followers(inquiry.cluster, partition);
+    if (cut != nullptr) who = "No follower can";
+  }
+  if (cut == nullptr &&
+      probe_leader(inquiry.context, inquiry.cluster, leader, topic, {index}).empty()) {
+    return std::nullopt;
+  }
+  const bool has_heir = partition.state->isr.size() > 1;
+  return Finding{
+      "still-leads",
+      fmt::format("{} reach broker {}, and yet it still leads {}.", who, leader,
+                  to_string(partition.partition)),
+      with_cut(inquiry, {}, cut),
+      std::string(cut != nullptr ? ""
+                                 : "It did not answer just now, though the lab has cut no link. "
+                                   "Look for a real firewall rule. ") +
+          "Its heartbeats still reach the registry, and the controller elects only when a session "
+          "ends (zookeeper.session.timeout.ms). Nobody tests its port.",
+      fmt::format("Mend the link{}. {}", cut != nullptr ? ": ctl heal" : "",
+                  has_heir ? fmt::format("Or end its session: ctl kill {}", leader)
+                           : "It is alone in the ISR, so to kill it takes the partition offline.")};
+}
+
+Finding explain_election(const Inquiry& inquiry, const PartitionStatus& partition) {
+  const std::string name = to_string(partition.partition);
+  Finding finding{"leader", fmt::format("Broker {} leads {}.", partition.leader(), name),
+                  inquiry.chain_to(last_change_of_leader(inquiry, partition.partition))};
+  const BrokerId preferred = partition.assignment.replicas.front();
+  if (preferred != partition.leader() && contains(partition.state->isr, preferred)) {
+    finding.reason = fmt::format(
+        "Broker {} is the preferred leader and is in sync, but a working leader is replaced only "
+        "by a preferred election (auto.leader.rebalance.enable, "
+        "leader.imbalance.check.interval.seconds).",
+        preferred);
+    finding.remedy = "ctl elect preferred " + name;
+  }
+  return finding;
+}
+
+}  // namespace
+
+Finding explain_zombie(const Inquiry& inquiry, const PartitionStatus& partition, BrokerId zombie) {
+  return {
+      "zombie",
+      fmt::format("Broker {} still believes that it leads {}.", zombie,
+                  to_string(partition.partition)),
+      inquiry.chain_to(last_change_of_leader(inquiry, partition.partition)),
+      "A leader steps down only when the controller tells it to, and the controller does not "
+      "talk to a broker that has no session or that it cannot reach. It acknowledges acks=1 "
+      "writes, which will be lost. It cannot acknowledge acks=all: its followers have left, "
+      "and it may not shrink the ISR.",
+      fmt::format("ctl {} {}. It then hears of the new leader, and truncates its log.",
+                  inquiry.cluster.broker(zombie).state == ProcessState::kPaused ? "resume" : "heal",
+                  zombie)};
+}
+
+void explain_leadership(const Inquiry& inquiry, const PartitionStatus& partition,
+                        Explanation& out) {
+  const Snapshot& cluster = inquiry.cluster;
+  for (const BrokerId id : without(cluster.claimants(partition.partition), partition.leader())) {
+    out.push_back(explain_zombie(inquiry, partition, id));
+  }
+  if (cluster.offline(partition)) return out.push_back(explain_offline(inquiry, partition));
+  const BrokerStatus& leader = cluster.broker(partition.leader());
+  if (!cluster.beats(leader)) {
+    Finding& finding = out.emplace_back(explain_silence(inquiry, leader));
+    finding.about = "stalled";
+    finding.text += fmt::format(" Until then it leads {}.", to_string(partition.partition));
+  } else if (!contains(cluster.claimants(partition.partition), leader.id)) {
+    out.push_back(explain_untold(inquiry, partition));
+  } else if (const auto finding = explain_unreachable(inquiry, partition)) {
+    out.push_back(*finding);
+  }
+  out.push_back(explain_election(inquiry, partition));
+}
+
+}  // namespace brokerlab::lab

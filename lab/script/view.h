@@ -1,0 +1,78 @@
+// Whoever watches a script: a terminal, a projector, a page or nobody. All that the player shows
+// and asks goes through here, so it knows nothing of how it looks.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lab/command/console.h"
+
+namespace brokerlab::lab {
+
+// One thing to show. Its text is safe for a terminal, and only a result's is laid out in lines.
+struct Cue {
+  enum class Kind {
+    kTitle,
+    kSection,
+    kSay,
+    kQuestion,
+    kAnswer,   // What the cluster made of a question that got no prediction.
+    kRight,    // The same, where the prediction was right,
+    kWrong,    // and where it was wrong.
+    kCommand,  // It is about to run.
+    kWait,     // Time is about to pass.
+    kResult,
+    kRefusal,  // One that `fails` expected.
+    // The end of a lesson:
+    kRecapHeading,
+    kAdvice,
+    kKafkaCommand,  // `text` is ctl's command, and `detail` is how it is done on Kafka.
+  };
+  Kind kind = Kind::kSay;
+  int line = 0;
+  std::string text;
+  Json json;           // An object: `line`, and a field that is named after the kind.
+  std::string detail;  // For a question, the form of an answer. For an answer, the question.
+};
+
+// Beside cues it gets a command's notes and progress, as a Console. `emit` is never called.
+class ScriptView : public Console {
+ public:
+  virtual void show(const Cue& cue) = 0;
+
+  // An `await_` function is called only if the test above it holds, and with the lab's clock
+  // frozen.
+  [[nodiscard]] virtual bool sets_the_pace() const { return false; }
+  // Before a command, a wait or a heading, and at the end. Returns when the script is to go on.
+  virtual void await_go_ahead() {}
+  enum class Choice { kStop, kRetry, kGoOn };
+  // After a line that the cluster refused.
+  [[nodiscard]] virtual Choice await_choice(const std::string& /*failure*/) {
+    return Choice::kStop;
+  }
+
+  [[nodiscard]] virtual bool predicts() const { return false; }
+  // The last cue was a question. Returns the prediction, or "" for none.
+  [[nodiscard]] virtual std::string await_prediction() { return ""; }
+
+  void emit(const Output& /*item*/) final {}
+};
+
+// An view that sees nothing. Its console is asked about Ctrl-C, and gets the progress.
+class SilentView : public ScriptView {
+ public:
+  explicit SilentView(Console& console) : console_(console) {}
+
+  void show(const Cue& /*cue*/) override {}
+  void note(std::string_view /*message*/) override {}
+  void progress(std::string_view message) override { console_.progress(message); }
+  [[nodiscard]] std::string styled(Style /*style*/, std::string_view text) const override {
+    return std::string(text);
+  }
+  [[nodiscard]] bool interrupted() const override { return console_.interrupted(); }
+
+ protected:
+  Console& console_;
+};
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,58 @@
+#include "lab/search/chaos/crash_detector.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lab/backends/process/launcher.h"
+
+namespace brokerlab::lab {
+
+CrashDetector::CrashDetector(Context& context) : inquiry_(context), journals_(context.lab()) {
+  inquiry_.timeline.clear();
+}
+
+std::vector<std::string> CrashDetector::look() {
+  // The journals come second: whatever ends a broker is recorded before it does.
+  inquiry_.cluster = inquiry_.context.snapshot();
+  for (JournalEntry& entry : journals_.read()) {
+    if (fact_of<std::string>(entry.event, "strategy") == "unclean") {
+      unclean_elections_.push_back(entry);
+    }
+    if (entry.event.kind == "became-leader" && entry.event.partition) {
+      reigns_[{*entry.event.partition, subject_of(entry)}][entry.time] =
+          Offset{number_of(entry.event, "log_end")};
+    }
+    if (entry.event.kind == "writer-replaced") replaced_writers_.push_back(entry);
+    if (entry.event.kind == "start-refused") refusals_.push_back(entry.event.text);
+    if (entry.event.kind == "start") last_start_[subject_of(entry)] = entry.id;
+    if (entry.event.partition) continue;  // These are the many, and none of them ends a broker.
+    Timeline& kept = inquiry_.timeline;
+    const auto place = std::ranges::upper_bound(kept, entry.id, {}, &JournalEntry::id);
+    kept.insert(place, std::move(entry));
+  }
+  std::vector<std::string> crashes;
+  for (const BrokerStatus& broker : cluster().brokers) {
+    if (broker.process || !last_start_.contains(broker.id)) continue;
+    const EventId start = last_start_[broker.id];
+    const JournalEntry* const end = inquiry_.downfall(broker);
+    const bool explained =
+        end != nullptr && end->id > start &&
+        (end->event.kind != "broker-halted" || end->event.cause != EventId::kNone);
+    if (explained || std::exchange(crashed_start_[broker.id], start) == start) continue;
+    crashes.push_back(fmt::format(
+        "{} See: ctl logs {}",
+        fatal_message(inquiry_.context, broker.id).value_or(outside_signal(broker)), broker.id));
+  }
+  return crashes;
+}
+
+std::optional<Offset> CrashDetector::led_from(const TopicPartition& partition, BrokerId broker,
+                                              Instant time) const {
+  const auto reigns = reigns_.find({partition, broker});
+  if (reigns == reigns_.end()) return std::nullopt;
+  const auto next = reigns->second.lower_bound(time);
+  return next != reigns->second.end() ? std::optional(next->second) : std::nullopt;
+}
+
+}  // namespace brokerlab::lab

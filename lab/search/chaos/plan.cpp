@@ -1,0 +1,163 @@
+#include "lab/search/chaos/plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "lab/command/errors.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr std::size_t kStrikesPerRoundMax = 5;
+// On both sides of a session's end, and of a follower's fall from the ISR.
+constexpr std::string_view kRest =
+    "wait 0.02session|0.1session|0.1session|0.5session|0.95session|1.3session|1.7lag";
+
+}  // namespace
+
+std::vector<std::string> chaos_fault_names() {
+  std::vector<std::string> names;
+  for (const ChaosFault& fault : kChaosFaults) {
+    if (std::ranges::count(names, fault.name) == 0) names.emplace_back(fault.name);
+  }
+  return names;
+}
+
+ChaosPlan::ChaosPlan(std::uint64_t seed, ChaosScope scope)
+    : random_(seed), scope_(std::move(scope)) {
+  for (const BrokerId id : scope_.brokers) health_[id] = Health::kRunning;
+  if (choices(true).empty()) {
+    throw BadUsage("Those faults end a process, and too many brokers are spared. Widen --only.");
+  }
+}
+
+Round ChaosPlan::next_round() {
+  for (auto& [id, health] : health_) health = Health::kRunning;
+  outage_ = false;
+  Round round;
+  if (std::exchange(begun_, true)) round.after_recovery = draw(3) != 0 || choices(false).empty();
+  for (std::size_t left = 1 + draw(kStrikesPerRoundMax); left > 0; --left) {
+    const auto possible = choices(round.after_recovery && round.strikes.empty());
+    if (possible.empty()) break;
+    const auto [fault, victims] = possible[draw(possible.size())];
+    round.strikes.push_back(strike(*fault, victims));
+  }
+  return round;
+}
+
+bool ChaosPlan::may_end(BrokerId broker) const {
+  return health_.at(broker) == Health::kRunning && !contains(scope_.spared, broker);
+}
+
+bool ChaosPlan::fits(const ChaosFault& fault, Victims victims, bool recovered) const {
+  if ((!scope_.kinds.empty() && std::ranges::count(scope_.kinds, fault.name) == 0) ||
+      (fault.when == FaultMoment::kFirst && !recovered) ||
+      (fault.when == FaultMoment::kUnsafe && !scope_.unsafe) ||
+      (scope_.keeps_ports && fault.lines.find("--port") != std::string_view::npos)) {
+    return false;
+  }
+  switch (fault.effect) {
+    case FaultEffect::kNone:
+      return true;
+    case FaultEffect::kHinders:
+    case FaultEffect::kPauses:
+      return health_.at(victims.a) == Health::kRunning;
+    case FaultEffect::kBounces:
+      return may_end(victims.a) && !outage_;
+    case FaultEffect::kEnds:
+    case FaultEffect::kDooms:
+      return may_end(victims.a);
+    case FaultEffect::kEndsTwo:
+      return may_end(victims.a) && may_end(victims.b);
+    case FaultEffect::kEndsAll:
+      return std::ranges::all_of(scope_.brokers, [this](BrokerId id) { return may_end(id); });
+    case FaultEffect::kOutage:
+      break;
+  }
+  return !outage_;
+}
+
+// Each appears as often as its weight.
+std::vector<std::pair<const ChaosFault*, ChaosPlan::Victims>> ChaosPlan::choices(
+    bool recovered) const {
+  std::vector<std::pair<const ChaosFault*, Victims>> possible;
+  for (const ChaosFault& fault : kChaosFaults) {
+    for (const BrokerId a : scope_.brokers) {
+      for (const BrokerId b : without(scope_.brokers, a)) {
+        if (!fits(fault, {a, b}, recovered)) continue;
+        possible.insert(possible.end(), fault.weight, {&fault, {a, b}});
+      }
+    }
+  }
+  return possible;
+}
+
+Strike ChaosPlan::strike(const ChaosFault& fault, Victims victims) {
+  Strike strike{fault.name};
+  for (const std::string_view line : split(fault.lines, '\n')) {
+    strike.lines.push_back(fill_in(line, victims));
+  }
+  strike.lines.push_back(fill_in(kRest, victims));
+  apply(fault.effect, victims);
+  if (draw(3) == 0) relent(strike.lines);
+  return strike;
+}
+
+std::string ChaosPlan::fill_in(std::string_view line, Victims victims) {
+  std::vector<std::string> words;
+  for (const std::string_view alternatives : split(line, ' ')) {
+    const auto options = split(alternatives, '|');
+    const std::string_view word = options[draw(options.size())];
+    if (word == "$a" || word == "$b") {
+      words.push_back(to_string(BrokerList{word == "$a" ? victims.a : victims.b}));
+    } else if (word == "$rest") {
+      words.push_back(to_string(without(scope_.brokers, victims.a)));
+    } else if (word == "$partition") {
+      words.push_back(to_string(scope_.partitions[draw(scope_.partitions.size())]));
+    } else if (word == "$replicas") {
+      words.push_back(draw_replicas());
+    } else if (word != "_") {
+      words.emplace_back(word);
+    }
+  }
+  return join(words, " ");
+}
+
+// Now and then only two, so that replicas come and go in a cluster of three.
+std::string ChaosPlan::draw_replicas() {
+  BrokerList left = scope_.brokers;
+  BrokerList replicas(draw(3) == 0 ? 2 : 3);
+  for (BrokerId& replica : replicas) {
+    replica = left[draw(left.size())];
+    left = without(left, replica);
+  }
+  return to_string(replicas);
+}
+
+void ChaosPlan::apply(FaultEffect effect, Victims victims) {
+  if (effect == FaultEffect::kPauses) health_[victims.a] = Health::kPaused;
+  if (effect == FaultEffect::kEnds || effect == FaultEffect::kEndsTwo)
+    health_[victims.a] = Health::kDown;
+  if (effect == FaultEffect::kEndsTwo) health_[victims.b] = Health::kDown;
+  if (effect == FaultEffect::kDooms) health_[victims.a] = Health::kDoomed;
+  if (effect == FaultEffect::kOutage) outage_ = true;
+  if (effect != FaultEffect::kEndsAll) return;
+  for (auto& [id, health] : health_) health = Health::kDoomed;
+}
+
+// One broker comes back while the others' faults last.
+void ChaosPlan::relent(std::vector<std::string>& lines) {
+  const BrokerId id = scope_.brokers[draw(scope_.brokers.size())];
+  Health& health = health_[id];
+  if (health == Health::kPaused || (health == Health::kDown && !outage_)) {
+    lines.push_back(fmt::format("{} {}", health == Health::kPaused ? "resume" : "start", id));
+    health = Health::kRunning;
+  } else {
+    lines.push_back(fmt::format("heal {}", id));
+  }
+}
+
+}  // namespace brokerlab::lab

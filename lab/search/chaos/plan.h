@@ -1,0 +1,67 @@
+// Draws rounds of faults from a seed. It never looks at the cluster, so a seed always means the
+// same lines, and it keeps track of what it has done, so that none of them should be refused. No
+// I/O.
+#pragma once
+#include <map>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "brokerd/base/ids.h"
+#include "lab/search/chaos/faults.h"
+
+namespace brokerlab::lab {
+
+struct ChaosScope {
+  BrokerList brokers;  // Three or more.
+  BrokerList spared;   // Their processes are never ended.
+  std::vector<TopicPartition> partitions;
+  std::vector<std::string> kinds;  // Names of faults. None means all.
+  bool unsafe = false;
+  bool keeps_ports = false;
+};
+
+struct Strike {
+  std::string_view kind;
+  std::vector<std::string> lines;  // The fault, a wait, and perhaps the end of an earlier fault.
+};
+
+// Its faults pile up. Then all are lifted, and every broker is started.
+struct Round {
+  bool after_recovery = true;  // Else it strikes a cluster that is still catching up.
+  std::vector<Strike> strikes;
+};
+
+[[nodiscard]] std::vector<std::string> chaos_fault_names();
+
+class ChaosPlan {
+ public:
+  // Throws BadUsage if the scope leaves no fault to draw.
+  ChaosPlan(std::uint64_t seed, ChaosScope scope);
+
+  [[nodiscard]] Round next_round();
+
+ private:
+  enum class Health { kRunning, kPaused, kDown, kDoomed };
+  struct Victims {
+    BrokerId a, b;
+  };
+
+  [[nodiscard]] std::size_t draw(std::size_t count) { return random_() % count; }
+  [[nodiscard]] bool may_end(BrokerId broker) const;
+  [[nodiscard]] bool fits(const ChaosFault& fault, Victims victims, bool recovered) const;
+  [[nodiscard]] std::vector<std::pair<const ChaosFault*, Victims>> choices(bool recovered) const;
+  [[nodiscard]] Strike strike(const ChaosFault& fault, Victims victims);
+  [[nodiscard]] std::string fill_in(std::string_view line, Victims victims);
+  [[nodiscard]] std::string draw_replicas();
+  void apply(FaultEffect effect, Victims victims);
+  void relent(std::vector<std::string>& lines);
+
+  std::mt19937_64 random_;
+  ChaosScope scope_;
+  std::map<BrokerId, Health> health_;
+  bool outage_ = false;
+  bool begun_ = false;
+};
+
+}  // namespace brokerlab::lab

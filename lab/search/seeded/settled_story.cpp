@@ -1,0 +1,184 @@
+#include "lab/search/seeded/settled_story.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "lab/command/types.h"
+#include "lab/search/seeded/faults.h"
+
+namespace brokerlab::sim {
+namespace {
+
+constexpr int kSettledSteps = 16;
+
+// Short, so that a script spends less time waiting. The session stays long enough for a busy JVM.
+constexpr const char* kShortTimers =
+    "--set replica.lag.time.max.ms=3000 --set replica.socket.timeout.ms=3000 --set "
+    "controller.socket.timeout.ms=3000 --set request.timeout.ms=3000";
+
+// The search's own operations give up in mid-flight, which is a race. These wait for their answer.
+// A write goes to one broker, for it is luck which broker a client asks for metadata.
+std::vector<FaultKind> settled_kinds() {
+  using enum Family;
+  std::vector<FaultKind> kinds = {
+      {kCrash, 3, "kill {leader}"},
+      {kCrash, 4, "restart {running}"},
+      {kWipe, 4, "wipe {stopped}"},
+      {kOperation, 10, "elect unclean {partition}"},
+      {kOperation, 8, "elect preferred {partition}"},
+      {kOperation, 14, "reassign {partition} {replicas}"},
+      {kOperation, 6, "reassign {moving} {replicas}"},
+      {kOperation, 8, "reassign {moving} --cancel"},
+      {kOperation, 1, "config topic {topic} unclean.leader.election.enable=true"},
+      {kOperation, 1, "config topic {topic} min.insync.replicas=2"},
+      {kOperation, 5, "topic create passing --assignment {assignment}"},
+      {kOperation, 2, "topic alter {topic} --partitions 3"},
+      {kOperation, 3, "topic delete passing"},
+      {kOperation, 1, "produce {topic} --partition {index} --to {leader} --count 2 --acks 0"},
+      {kOperation, 4, "produce {topic} --partition {index} --to {leader} --count 2 --acks 1"},
+      {kOperation, 4, "produce {topic} --partition {index} --to {leader} --count 2 --acks all"},
+      {kOperation, 3, "produce {topic} --partition {index} --to {running} --count 2 --acks 1"},
+      {kOperation, 2, "produce {topic} --partition {index} --to {running} --count 2 --acks all"},
+  };
+  for (const FaultKind& kind : fault_kinds()) {
+    if (std::string_view(kind.pattern).ends_with("--now")) continue;
+    if (kind.family == kCrash || kind.family == kNetwork || kind.family == kRepair) {
+      kinds.push_back(kind);
+    }
+  }
+  return kinds;
+}
+
+class SettledStory {
+ public:
+  SettledStory(SimulatedRun& run, std::uint64_t seed)
+      : run_(run), dice_(Dice(seed).next()), balances_(dice_.one_in(4)) {}
+
+  void write() {
+    open();
+    for (int left = kSettledSteps; left > 0 && !run_.violation(); --left) {
+      const std::string line = draw_step();
+      step(line);
+      if (line != "outage") continue;
+      // Whatever else waited for the registry would go on in any order.
+      step(draw(dice_.one_in(2) ? "kill " : "produce "));
+      step("heal");
+    }
+    repair();
+  }
+
+ private:
+  lab::Snapshot look() { return run_.simulation().snapshot(); }
+
+  void add(const std::string& line) { run_.demand(line); }
+
+  void open() {
+    const auto brokers = dice_.one_of({3, 3, 4});
+    std::string up = fmt::format("up --brokers {} {}", brokers, kShortTimers);
+    if (!balances_) up += " --set auto.leader.rebalance.enable=false";
+    if (dice_.one_in(4)) up += " --set unclean.leader.election.enable=true";
+    if (dice_.one_in(8)) up += " --set controlled.shutdown.enable=false";
+    add(up);
+    if (balances_) add("wait 2lag");
+    add("topic create t --assignment " +
+        dice_.one_of<std::string>({"1:2:3", "2:3:1", "3:2", "2:1,3:2", "2:3:1,3:1:2", "2,3"}));
+    add("topic create passing --assignment " +
+        dice_.one_of<std::string>({"2", "3:2", "1:3", "2:3,3:1"}));
+    step("produce t --count 4");
+  }
+
+  // Who wins a later election of the controller is luck, and must not decide the script.
+  std::string draw(std::string_view beginning = "") {
+    const lab::Snapshot cluster = look();
+    const bool passing = cluster.topics.contains("passing") && dice_.one_in(3);
+    const Focus focus{passing ? "passing" : "t", cluster.controller_epoch == ControllerEpoch{1}};
+    while (true) {
+      std::string line = draw_fault(run_.simulation(), dice_, kinds_, focus);
+      if (line.starts_with(beginning)) return line;
+    }
+  }
+
+  std::string draw_step() {
+    while (true) {
+      std::string line = draw();
+      if (has_one_outcome(line) && (is_apt(line) || dice_.one_in(8))) return line;
+    }
+  }
+
+  // A script has few steps, so those that would change nothing are kept rare.
+  bool is_apt(const std::string& line) {
+    const lab::Snapshot cluster = look();
+    const auto words = split(line, ' ');
+    if (words[0] == "elect") {
+      const auto& partition = cluster.partition(lab::parse_partition(std::string(words[2])));
+      return words[1] == "unclean" ? cluster.offline(partition)
+                                   : partition.leader() != partition.assignment.replicas.front();
+    }
+    if (line.starts_with("topic create")) return !cluster.topics.contains("passing");
+    if (line.starts_with("topic delete")) return cluster.topics.contains("passing");
+    return words[0] != "heal" || !cluster.faults.faults.empty();
+  }
+
+  bool has_one_outcome(const std::string& line) {
+    const lab::Snapshot cluster = look();
+    const auto words = split(line, ' ');
+    const auto is = [&](std::initializer_list<std::string_view> commands) {
+      return std::ranges::count(commands, words[0]) > 0;
+    };
+    // With two faults, a heal would bring brokers back in any order.
+    if (is({"isolate", "cut", "split", "outage"})) {
+      return cluster.faults.faults.empty() && !cluster.live().empty();
+    }
+    // A controller could be back before its successor has looked. Only the first one is known.
+    if (is({"restart"}) && (cluster.controller_epoch != ControllerEpoch{1} ||
+                            words[1] == std::to_string(raw(cluster.controller)))) {
+      return false;
+    }
+    // These then end by a timer that runs on through the next steps.
+    if (is({"start", "stop", "restart"})) {
+      return cluster.faults.reaches_registry(static_cast<shm::Party>(*parse_integer(words[1])));
+    }
+    return !is({"elect", "reassign", "config", "topic"}) || !cluster.live().empty();
+  }
+
+  void step(const std::string& line) {
+    const bool was_cut = !look().faults.faults.empty();
+    const std::string_view command = split(line, ' ').front();
+    const bool is_request = command == "elect" || command == "reassign" || command == "config" ||
+                            command == "topic" || command == "produce";
+    add("try " + line + (is_request ? " --timeout 3lag" : ""));
+    add("wait 0.2session");  // For what is on its way between brokers, which `settle` cannot see.
+    add("settle --timeout 10session");
+    // Nor can it see that a leader counts a silent follower's lag from its own election.
+    const bool may_lag = was_cut || !look().faults.faults.empty();
+    // A new controller checks the balance after 5 s.
+    const bool may_balance = balances_ && !is_request;
+    if (may_lag || may_balance) {
+      add("wait 2lag");
+      add("settle --timeout 10session");
+    }
+    add("expect controller-epoch above 0");  // `run --observe` looks after each check.
+  }
+
+  // One at a time. What was lost is known only when every partition has a leader.
+  void repair() {
+    if (!look().faults.faults.empty()) step("heal");
+    for (const lab::BrokerStatus& broker : look().brokers) {
+      if (broker.state == lab::ProcessState::kPaused) step(fmt::format("resume {}", broker.id));
+      if (broker.state == lab::ProcessState::kStopped) step(fmt::format("start {}", broker.id));
+    }
+  }
+
+  SimulatedRun& run_;
+  Dice dice_;
+  bool balances_;
+  std::vector<FaultKind> kinds_ = settled_kinds();
+};
+
+}  // namespace
+
+void improvise_settled(SimulatedRun& run, std::uint64_t seed) { SettledStory(run, seed).write(); }
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,12 @@
+// A random script that real Kafka can play too. The cluster comes to rest after each step, and
+// steps that would race with one another are not drawn, so both systems must pass through the same
+// states.
+#pragma once
+#include "lab/search/seeded/simulated_run.h"
+
+namespace brokerlab::sim {
+
+// The script is what `run` has then played. It stops short if an invariant breaks.
+void improvise_settled(SimulatedRun& run, std::uint64_t seed);
+
+}  // namespace brokerlab::sim

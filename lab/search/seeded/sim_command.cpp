@@ -1,0 +1,288 @@
+#include "lab/search/seeded/sim_command.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "brokerd/base/text.h"
+#include "lab/backends/process/launcher.h"
+#include "lab/cluster/files.h"
+#include "lab/cluster/throwaway.h"
+#include "lab/cluster/timing.h"
+#include "lab/command/table.h"
+#include "lab/search/seeded/coverage.h"
+#include "lab/search/seeded/loss_search.h"
+#include "lab/search/seeded/settled_story.h"
+#include "lab/search/seeded/shrink.h"
+#include "lab/search/seeded/trial.h"
+
+namespace brokerlab::sim {
+namespace {
+
+using lab::Json;
+
+constexpr std::int64_t kRunsMax = 100'000'000;
+constexpr std::int64_t kQuietRuns = 10;
+constexpr std::int64_t kHuntRuns = 1000;
+constexpr std::uint64_t kWorldsPerShorterStory = 3;
+constexpr int kSimulatedBrokersMax = 9;
+constexpr std::string_view kStoryMark = "# Found by ctl sim";
+
+// In the order of Family.
+const std::vector<std::string>& family_names() {
+  static const std::vector<std::string> names = {"crash", "network", "powercut", "wipe"};
+  return names;
+}
+
+std::vector<Family> parse_families(const std::string& text) {
+  std::vector<Family> families;
+  for (const std::string_view part : split(text, ',')) {
+    const std::string name(trim(part));
+    lab::choice_type(family_names()).check(name);
+    families.push_back(
+        static_cast<Family>(std::ranges::find(family_names(), name) - family_names().begin()));
+  }
+  return families;
+}
+
+bool wants_hunt(const lab::Arguments& arguments) {
+  return std::ranges::any_of(
+      std::array{"--set", "--acks", "--brokers", "--replication-factor", "--faults"},
+      [&](const char* name) { return arguments.has(name); });
+}
+
+std::int64_t factor_of(const lab::Arguments& arguments) {
+  return arguments.has("--replication-factor")
+             ? arguments.integer("--replication-factor")
+             : std::min<std::int64_t>(3, arguments.integer("--brokers"));
+}
+
+LossGoal goal_of(const lab::Arguments& arguments) {
+  std::vector<std::string> up = {"up", "--brokers", std::to_string(arguments.integer("--brokers"))};
+  for (const std::string& setting : arguments.all("--set")) up.insert(up.end(), {"--set", setting});
+  std::vector<std::string> replicas;
+  for (std::int64_t id = 1; id <= factor_of(arguments); ++id)
+    replicas.push_back(std::to_string(id));
+  return {{lab::shown_command(up), "topic create t --assignment " + lab::join(replicas, ":")},
+          "produce t --count 1 --acks " + arguments.text("--acks"),
+          parse_families(arguments.text("--faults"))};
+}
+
+class Search {
+ public:
+  Search(lab::Context& context, const lab::Arguments& arguments)
+      : context_(context), arguments_(arguments), scratch_(context) {
+    if (wants_hunt(arguments)) hunt_.emplace(context, goal_of(arguments));
+    if (arguments.has("--timing")) timing_ = arguments.text("--timing");
+    runs_max_ = arguments.has("--runs") ? arguments.integer("--runs") : hunt_ ? kHuntRuns : 1;
+  }
+
+  lab::Output run() {
+    const auto first = std::uint64_t(arguments_.integer("--seed"));
+    const std::clock_t began = std::clock();
+    while (runs_ < runs_max_ && (violations_.empty() || arguments_.has("--keep-going")) &&
+           !(hunt_ && hunt_->has_enough())) {
+      if (runs_ >= kQuietRuns)
+        context_.console.progress(fmt::format("{} of {} runs", runs_, runs_max_));
+      try_seed(first + runs_++);
+    }
+    context_.console.progress("");
+    processor_seconds_ = double(std::clock() - began) / CLOCKS_PER_SEC;
+    lab::Output output{hunt_ ? tell_hunt() : tell_trials(), json()};
+    if (violations_.empty()) return output;
+    context_.console.emit(output);
+    throw lab::Refused(lab::join(complaints_, "\n"));
+  }
+
+ private:
+  void try_seed(std::uint64_t seed) {
+    std::optional<SimulatedRun> run(std::in_place, context_, seed);
+    Trial trial{seed};
+    const bool loses = hunt_ && hunt_->play(*run, seed);
+    const bool settled = arguments_.has("--settled");
+    if (settled) improvise_settled(*run, seed);
+    if (!hunt_ && !settled) trial = improvise(*run, seed, timing_);
+    coverage_.add(run->simulation());
+    if (arguments_.has("--script")) script_ = run->played();
+    const std::optional<Violation> violation = run->violation();
+    if (violation && (hunt_ || settled)) report(seed, seed, *run);
+    run.reset();
+    if (violation && !hunt_ && !settled) shrink_and_report(trial, violation->invariant);
+    if (loses) hunt_->consider_last();
+  }
+
+  void shrink_and_report(Trial trial, const std::string& invariant) {
+    context_.console.progress(
+        fmt::format("Seed {} breaks {}. Shrinking it", trial.seed, invariant));
+    // Leaving a line out changes every later delay, so a shorter story gets more than one chance.
+    std::uint64_t world = trial.seed;
+    trial.story = shrink(trial.story, [&](const Lines& story) {
+      for (std::uint64_t other = world; other < world + kWorldsPerShorterStory; ++other) {
+        SimulatedRun shorter(context_, other);
+        replay(shorter, story);
+        if (!shorter.violation() || shorter.violation()->invariant != invariant) continue;
+        world = other;
+        return true;
+      }
+      return false;
+    });
+    SimulatedRun shortest(context_, world);
+    replay(shortest, trial.story);
+    report(trial.seed, world, shortest);
+  }
+
+  void report(std::uint64_t seed, std::uint64_t world, SimulatedRun& failed) {
+    const Violation violation = failed.violation().value();
+    const std::string stem = fmt::format("{}/seed-{}", arguments_.text("--out"), seed);
+    const std::string script = stem + ".lab";
+    const std::string recording = stem + ".recording";
+    if (!lab::read_file(script, kStoryMark.size())
+             .value_or(std::string(kStoryMark))
+             .starts_with(kStoryMark)) {
+      throw lab::BadUsage(
+          fmt::format("Seed {} fails, but {} exists and ctl did not make it. Choose another --out.",
+                      seed, lab::in_quotes(script)));
+    }
+    lab::make_folder(lab::absolute_path(arguments_.text("--out")));
+    lab::replace_file(
+        lab::absolute_path(script),
+        fmt::format("{}. It breaks the invariant {} when played with --sim --seed {}.\n{}\n",
+                    kStoryMark, violation.invariant, world, lab::join(failed.played(), "\n")));
+    failed.save_recording(recording);
+    violations_.push_back(Json::object({{"seed", seed},
+                                        {"invariant", violation.invariant},
+                                        {"text", violation.text},
+                                        {"script", script},
+                                        {"script_seed", world},
+                                        {"recording", recording}}));
+    complaints_.push_back(fmt::format(
+        "Seed {} breaks the invariant {}. {}\nTo play it: {}\nTo see it:  {}", seed,
+        violation.invariant, violation.text,
+        lab::shown_command({"ctl", "run", script, "--sim", "--seed", std::to_string(world)}),
+        lab::shown_command({"ctl", "replay", recording})));
+  }
+
+  [[nodiscard]] std::string tell_trials() const {
+    if (arguments_.has("--script")) return lab::join(script_, "\n");
+    const double seconds = in_seconds(coverage_.simulated());
+    std::string text = fmt::format(
+        "{} from seed {}: {}. Digest {}.\n{:.0f} simulated seconds took {:.2f} s of processor "
+        "time.",
+        counted(runs_, "run"), arguments_.integer("--seed"),
+        violations_.empty() ? "no violation" : counted(std::ssize(violations_), "violation"),
+        coverage_.digest(), seconds, processor_seconds_);
+    for (const auto& [cause, count] : coverage_.losses()) {
+      text += '\n' + lab::wrap(fmt::format("As Kafka admits, {} lost records by {}.",
+                                           counted(count, "run"), to_string(cause)));
+    }
+    if (!arguments_.has("--paths")) return text;
+    std::vector<lab::Row> rows = {{"PATH", "RUNS"}};
+    for (const auto& [path, count] : coverage_.paths())
+      rows.push_back({path, std::to_string(count)});
+    return text + "\n\n" + lab::format_table(rows);
+  }
+
+  // All of it is a script, so that it can be sent to a file.
+  [[nodiscard]] std::string tell_hunt() const {
+    const std::string runs = counted(runs_, "run");
+    if (hunt_->shortest().empty()) {
+      return fmt::format(
+          "# In {}, no story lost an acknowledged write for certain. That is no proof.\n# The "
+          "faults were {}. Try more --runs, or --faults {}",
+          runs, arguments_.text("--faults"), lab::join(family_names(), ","));
+    }
+    return fmt::format(
+        "{}: the shortest way to lose an acknowledged write in {}.\n# The cause is {}.\n# Save it "
+        "as loss.lab, and see it on real processes with: ctl run loss.lab\n{}",
+        kStoryMark, runs, hunt_->cause(), lab::join(hunt_->shortest(), "\n"));
+  }
+
+  [[nodiscard]] Json json() const {
+    Json::Fields losses;
+    for (const auto& [cause, count] : coverage_.losses())
+      losses.emplace_back(to_string(cause), count);
+    Json::Fields fields = {
+        {"seed", arguments_.integer("--seed")},
+        {"runs", runs_},
+        {"digest", coverage_.digest()},
+        {"violations", Json::array(violations_)},
+        {"simulated_s", in_seconds(coverage_.simulated())},
+        {"processor_s", processor_seconds_},
+        {"admitted_losses", Json::object(losses)},
+        {"paths", Json::object({coverage_.paths().begin(), coverage_.paths().end()})}};
+    if (arguments_.has("--script")) fields.emplace_back("script", script_);
+    if (hunt_) {
+      const bool found = !hunt_->shortest().empty();
+      fields.insert(fields.end(), {{"story", found ? Json(hunt_->shortest()) : Json()},
+                                   {"cause", found ? Json(hunt_->cause()) : Json()}});
+    }
+    return Json::object(fields);
+  }
+
+  lab::Context& context_;
+  const lab::Arguments& arguments_;
+  lab::ThrowawayLab scratch_;
+  std::optional<LossSearch> hunt_;
+  std::optional<std::string> timing_;
+  std::int64_t runs_max_ = 0;
+  std::int64_t runs_ = 0;
+  double processor_seconds_ = 0;
+  Coverage coverage_;
+  Lines script_;
+  std::vector<Json> violations_;
+  std::vector<std::string> complaints_;
+};
+
+void check_sim(const lab::Arguments& arguments) {
+  if (factor_of(arguments) > arguments.integer("--brokers"))
+    throw lab::BadUsage("--replication-factor cannot be more than --brokers.");
+  if (wants_hunt(arguments) &&
+      (arguments.has("--timing") || arguments.has("--script") || arguments.has("--paths"))) {
+    throw lab::BadUsage(
+        "--timing, --script and --paths are for the search for bugs, where the seed chooses the "
+        "settings. Leave them out, or your settings.");
+  }
+  if (arguments.has("--settled") && (wants_hunt(arguments) || arguments.has("--timing")))
+    throw lab::BadUsage(
+        "With --settled the seed chooses the settings and timing. Leave yours out.");
+  if (arguments.has("--script") && arguments.has("--runs") && arguments.integer("--runs") > 1)
+    throw lab::BadUsage("--script prints one seed's script. Leave out --runs.");
+}
+
+}  // namespace
+
+lab::Command sim_command() {
+  const lab::Type families{
+      "FAULTS", [](const std::string& text) { static_cast<void>(parse_families(text)); }, true};
+  return {
+      .words = "sim",
+      .summary = "Search in simulated time for a lost write, or for a bug",
+      .example = "sim --acks all --set unclean.leader.election.enable=true",
+      .use = lab::Command::Use::kLooks,
+      .parameters =
+          {{"--seed", lab::integer_type(0, INT64_MAX / 2), "The first seed", {}, "1"},
+           {"--runs", lab::integer_type(1, kRunsMax),
+            "How many seeds (default 1, or 1000 with settings)"},
+           lab::set_parameter("A setting of the brokers"),
+           {"--acks", lab::choice_type({"0", "1", "all"}), "Of the writes", {}, "all"},
+           {"--brokers", lab::integer_type(1, kSimulatedBrokersMax), "How many", {}, "3"},
+           {"--replication-factor", lab::integer_type(1, kSimulatedBrokersMax),
+            "Of the topic (default 3)"},
+           {"--faults", families, "Of crash, network, powercut and wipe", {}, "crash,network"},
+           {"--timing", lab::choice_type(lab::timing_names()), "In place of the seed's choice"},
+           {"--script", lab::flag_type(), "Print the script that the seed writes"},
+           {"--settled", lab::flag_type(), "Only what Kafka can play, with a rest after each step"},
+           {"--paths", lab::flag_type(), "Count the runs that reached each path"},
+           {"--keep-going", lab::flag_type(), "Do not stop at the first violation"},
+           {"--out", lab::text_type("DIR"), "For a failing seed's script and recording", {}, "."}},
+      .check = check_sim,
+      .run = [](lab::Context& context,
+                const lab::Arguments& arguments) { return Search(context, arguments).run(); },
+      .details =
+          "With any of --set, --acks, --brokers, --replication-factor and --faults, it\n"
+          "hunts for a way to lose an acknowledged write, and prints the shortest as a\n"
+          "script. Without them each seed chooses its own cluster and faults."};
+}
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,39 @@
+// One playing of a story in the simulator, with nobody watching. It takes the very path of
+// `ctl run --sim`, so the script that it has played gives the same journal there.
+#pragma once
+#include "lab/backends/sim/play/simulation.h"
+#include "lab/script/player.h"
+
+namespace brokerlab::sim {
+
+using Lines = std::vector<std::string>;
+
+class SimulatedRun {
+ public:
+  // Its files take the place of the last one's, inside the folder of `outer`.
+  SimulatedRun(lab::Context& outer, std::uint64_t seed);
+
+  // False if the cluster refuses. After a violation both do nothing.
+  bool attempt(const std::string& line);
+  // A refusal is a violation here: the cluster has not recovered.
+  void demand(const std::string& line);
+
+  [[nodiscard]] const std::optional<Violation>& violation() const { return violation_; }
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }  // The latest.
+  [[nodiscard]] const Lines& played() const {
+    return played_;
+  }  // With `fails` before each that was refused.
+  [[nodiscard]] Simulation& simulation() { return simulation_; }
+  void save_recording(const std::string& path);
+
+ private:
+  lab::SilentView view_;
+  lab::Context context_;
+  Simulation simulation_;
+  lab::Player player_;
+  Lines played_;
+  std::string refusal_;
+  std::optional<Violation> violation_;
+};
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,171 @@
+#include "lab/search/seeded/trial.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/metadata/topic_name.h"
+#include "lab/actions/topics/throttle.h"
+#include "lab/command/table.h"
+#include "lab/search/seeded/faults.h"
+
+namespace brokerlab::sim {
+namespace {
+
+constexpr std::size_t kFaultsPerTrialMax = 24;
+constexpr int kStartTriesMax = 3;
+
+// Each is left at its default in half of the trials.
+struct Knob {
+  const char* key;
+  std::vector<const char*> values;
+};
+
+std::string draw_up(Dice& dice, std::size_t brokers, const std::string& timing) {
+  const std::int64_t session_ms =
+      lab::LabSettings{.timing = timing}.units().session / Milliseconds{1};
+  const std::string session = std::to_string(session_ms);
+  const std::string half_session = std::to_string(session_ms / 2);
+  const std::string seconds = std::to_string(1 + session_ms / 500);
+  const Knob knobs[] = {{"min.insync.replicas", {"2"}},
+                        {"log.segment.bytes", {"300", "2000"}},
+                        {"log.index.interval.bytes", {"100"}},
+                        {"log.retention.bytes", {"1000", "-1"}},
+                        {"log.flush.interval.messages", {"1", "5"}},
+                        {"replica.fetch.max.bytes", {"200"}},
+                        {"lab.fetch.sessions.always", {"true"}},
+                        {"replica.lag.time.max.ms", {half_session.c_str(), session.c_str()}},
+                        {"leader.imbalance.check.interval.seconds", {seconds.c_str()}},
+                        {"offsets.topic.segment.bytes", {"500"}},
+                        {"log.cleaner.min.cleanable.ratio", {"0.1"}}};
+  std::string line = fmt::format("up --brokers {} --timing {} --set offsets.topic.num.partitions=1",
+                                 brokers, timing);
+  for (const Knob& knob : knobs) {
+    if (dice.one_in(2)) line += fmt::format(" --set {}={}", knob.key, dice.one_of(knob.values));
+  }
+  for (const char* rare : {"unclean.leader.election.enable=true",
+                           "controlled.shutdown.enable=false", "lab.reachability.check=true"}) {
+    if (dice.one_in(12)) line += fmt::format(" --set {}", rare);
+  }
+  return line;
+}
+
+std::string draw_assignment(Dice& dice, std::size_t brokers) {
+  const std::size_t factor = std::min<std::size_t>(dice.one_of({2, 3, 3, 3, 4}), brokers);
+  std::vector<std::string> partitions(dice.one_of({1, 1, 2}));
+  for (std::string& replicas : partitions) {
+    const std::size_t first = dice.below(brokers);
+    for (std::size_t i = 0; i < factor; ++i)
+      replicas += fmt::format("{}{}", i == 0 ? "" : ":", 1 + (first + i) % brokers);
+  }
+  return lab::join(partitions, ",");
+}
+
+std::string draw_load(Dice& dice, bool is_fast) {
+  const char* group = dice.one_in(2) ? " --group g" : "";
+  const char* safety =
+      dice.one_of({"--idempotence on", "--idempotence on", "--acks all", "--acks 1"});
+  const int rate = is_fast ? dice.one_of({3, 10}) : 1;
+  return fmt::format("load start t --rate {} {}{}", rate, safety, group);
+}
+
+Lines draw_opening(Dice& dice, std::optional<std::string> timing) {
+  const auto brokers = dice.one_of<std::size_t>({3, 3, 3, 4, 5});
+  const auto drawn = dice.one_of<std::string>({"fast", "fast", "class", "class", "kafka"});
+  const bool is_fast = timing.value_or(drawn) == "fast";
+  return {
+      draw_up(dice, brokers, timing.value_or(drawn)),
+      "topic create t --assignment " + draw_assignment(dice, brokers), draw_load(dice, is_fast),
+      fmt::format("glitch delays {}session", dice.one_of({"0.0002", "0.002", "0.002", "0.015"})),
+      "glitch tear"};
+}
+
+// With only some kinds, each is met in depth. Those that may rightly lose records are kept rare,
+// for the checks rest after them.
+std::vector<FaultKind> draw_kinds(Dice& dice) {
+  std::vector<FaultKind> kinds;
+  for (const FaultKind& kind : fault_kinds()) {
+    const bool may_lose = kind.family == Family::kPowerCut || kind.family == Family::kWipe ||
+                          kind.family == Family::kSwap || kind.family == Family::kUnclean;
+    if (kind.family == Family::kRepair || dice.one_in(may_lose ? 6 : 2)) kinds.push_back(kind);
+  }
+  return kinds;
+}
+
+// A short one lands the next fault in the middle of the answer to the last.
+std::string draw_wait(Dice& dice) {
+  const std::size_t thousandths = 1 + dice.below(dice.one_of({20, 300, 1500, 3000}));
+  return fmt::format("wait {}.{:03}session", thousandths / 1000, thousandths % 1000);
+}
+
+// A broker may be on its way out when the faults are lifted, so `start` comes after a rest.
+void bring_brokers_back(SimulatedRun& run) {
+  for (const char* line : {"heal", "resume all", "settle"}) run.attempt(line);
+  Simulation& simulation = run.simulation();
+  // A broker refuses a folder that was swapped, and is given an empty one.
+  for (int tries = 0; tries < kStartTriesMax && !run.attempt("start all"); ++tries) {
+    run.attempt("wait 0.5session");
+    for (const BrokerId id : simulation.cluster.ids()) {
+      const std::string failure = simulation.fatal_message(id).value_or("");
+      if (failure.find("InconsistentBrokerId") == std::string::npos) continue;
+      run.attempt(fmt::format("wipe {}", id));
+    }
+  }
+}
+
+// Three things do not mend by themselves in Kafka: a throttle below the rate of writes, a move
+// that was cancelled when only its new replicas were in sync, and a move of what that leaves.
+void do_operators_part(SimulatedRun& run) {
+  const lab::Snapshot cluster = run.simulation().snapshot();
+  if (!cluster.topics.contains("t")) return;
+  if (lab::has_throttle(cluster.topic("t"))) {
+    run.attempt(
+        "config topic t --delete leader.replication.throttled.replicas --delete "
+        "follower.replication.throttled.replicas");
+  }
+  for (const lab::PartitionStatus& partition : cluster.topic("t").partitions) {
+    if (!partition.state) continue;
+    if (is_stranded(*partition.state, partition.assignment.replicas) ||
+        (partition.assignment.is_moving() && partition.leader() == kNoBroker)) {
+      run.attempt("elect unclean " + to_string(partition.partition) + " --timeout 20session");
+    }
+  }
+}
+
+void repair_and_demand_service(SimulatedRun& run) {
+  bring_brokers_back(run);
+  run.demand("expect live == all within 2session");
+  do_operators_part(run);
+  run.demand("expect healthy == yes within 20session");
+  if (run.violation()) return;
+  const lab::Snapshot cluster = run.simulation().snapshot();
+  if (!cluster.topics.contains("t")) return;
+  run.demand(fmt::format("produce t --count {} --timeout 20session",
+                         cluster.topic("t").partitions.size()));
+  run.demand("load stop");
+  run.demand(cluster.topics.contains(kOffsetsTopic) ? "consume t --group g --timeout 20session"
+                                                    : "consume t --timeout 20session");
+}
+
+}  // namespace
+
+Trial improvise(SimulatedRun& run, std::uint64_t seed, const std::optional<std::string>& timing) {
+  Dice dice(Dice(seed).next());  // Not the world's own stream.
+  Trial trial{seed, draw_opening(dice, timing)};
+  for (const std::string& line : trial.story) run.demand(line);
+  const std::vector<FaultKind> kinds = draw_kinds(dice);
+  for (std::size_t left = 4 + dice.below(kFaultsPerTrialMax - 3); left > 0 && !run.violation();
+       --left) {
+    if (!dice.one_in(4)) run.attempt(trial.story.emplace_back(draw_wait(dice)));
+    run.attempt(trial.story.emplace_back(draw_fault(run.simulation(), dice, kinds)));
+  }
+  repair_and_demand_service(run);
+  return trial;
+}
+
+void replay(SimulatedRun& run, const Lines& story) {
+  for (const std::string& line : story) run.attempt(line);
+  repair_and_demand_service(run);
+}
+
+}  // namespace brokerlab::sim

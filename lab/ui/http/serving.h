@@ -1,0 +1,30 @@
+// What `web` and `replay` share as servers.
+#pragma once
+#include <thread>
+
+#include "lab/cluster/context.h"
+#include "lab/command/command.h"
+#include "lab/ui/http/server.h"
+
+namespace brokerlab::lab {
+
+[[nodiscard]] inline Parameter port_parameter() {
+  return {"--port", integer_type(1, UINT16_MAX), "Listen here (default: any free port)"};
+}
+
+[[nodiscard]] inline int chosen_port(const Arguments& arguments) {
+  return arguments.has("--port") ? static_cast<int>(arguments.integer("--port")) : 0;
+}
+
+[[nodiscard]] inline HttpResponse html_response(std::string document) {
+  return {200, std::move(document), "text/html; charset=utf-8"};
+}
+
+inline void serve_until_interrupted(Context& context, const std::string& url,
+                                    const std::string& advice) {
+  context.console.emit({url, Json::object({{"url", url}})});
+  context.console.note(advice + "\nCtrl-C ends it.");
+  while (!context.console.interrupted()) std::this_thread::sleep_for(Milliseconds(50));
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,108 @@
+#include "lab/ui/terminal/script_recorder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "lab/cluster/pending.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+namespace {
+
+void add_settings(std::vector<std::string>& words, const char* option, const Properties& settings) {
+  for (const auto& [key, value] : settings)
+    words.insert(words.end(), {option, fmt::format("{}={}", key, value)});
+}
+
+std::string topic_line(const std::string& name, const TopicStatus& topic) {
+  std::vector<std::string> partitions;
+  for (const PartitionStatus& partition : topic.partitions) {
+    std::ranges::replace(partitions.emplace_back(to_string(partition.assignment.replicas)), ',',
+                         ':');
+  }
+  std::vector<std::string> words = {"topic", "create", name, "--assignment", join(partitions, ",")};
+  add_settings(words, "--config", topic.settings);
+  return shown_command(words);
+}
+
+std::vector<std::string> opening_lines(Lab& lab, const Snapshot& cluster) {
+  int first_ones = 0;  // `up` makes brokers 1 to N.
+  std::vector<std::string> racks;
+  while (const BrokerStatus* const broker = cluster.find(BrokerId{first_ones + 1})) {
+    ++first_ones;
+    if (broker->rack) racks.push_back(*broker->rack);
+  }
+  std::vector<std::string> up = {"up", "--brokers", std::to_string(std::max(first_ones, 1)),
+                                 "--timing", lab.settings().timing};
+  if (raw(cluster.controller) > 1 && raw(cluster.controller) <= first_ones) {
+    up.insert(up.end(), {"--controller", std::to_string(raw(cluster.controller))});
+  }
+  if (!racks.empty() && std::ssize(racks) == first_ones)
+    up.insert(up.end(), {"--racks", join(racks, ",")});
+  add_settings(up, "--set", lab.settings().overrides);
+
+  std::vector<std::string> lines = {
+      "# The brokers and topics that were there, without their records and faults.",
+      shown_command(up)};
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (raw(broker.id) < 1 || raw(broker.id) > std::max(first_ones, 1))
+      lines.push_back(fmt::format("start {}", broker.id));
+  }
+  for (const auto& [name, topic] : cluster.topics) {
+    if (!name.starts_with("__")) lines.push_back(topic_line(name, topic));
+  }
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (!broker.process && !cluster.live().empty())
+      lines.push_back(fmt::format("stop {}", broker.id));
+  }
+  if (lab.controls().frozen()) lines.emplace_back("freeze");
+  lines.emplace_back();
+  return lines;
+}
+
+bool never_ends(const Step& step) {
+  return step.invocation.arguments.has("--follow") || step.runs("registry watch") ||
+         step.runs("watch") || step.runs("web");
+}
+
+}  // namespace
+
+ScriptRecorder::ScriptRecorder(Context& context) {
+  if (!is_lab(context.folder)) return;
+  const Snapshot cluster = take_snapshot(context.lab());
+  lines_ = opening_lines(context.lab(), cluster);
+  has_cluster_ = true;
+  awaits_up_ = cluster.live().empty();
+}
+
+void ScriptRecorder::before_line(Context& context) {
+  at_rest_ = acted_ && is_lab(context.folder) && !context.lab().controls().frozen() &&
+             !pending_change(take_snapshot(context.lab()));
+}
+
+void ScriptRecorder::add(const std::string& line, const Variables& variables, bool refused) {
+  Step step;
+  try {
+    step = parse_step(line, variables);
+  } catch (const BadUsage&) {
+    return;
+  }
+  const Command* const command = step.invocation.command;
+  const bool acts = command != nullptr && command->use == Command::Use::kActs;
+  if (step.runs("up") && !refused) has_cluster_ = true;
+  if (step.runs("up") && std::exchange(awaits_up_, false)) return;
+  if (command != nullptr && (!has_cluster_ || never_ends(step))) return;
+  if (refused && (!acts || step.kind != Step::Kind::kCommand || first_word(line) == "when")) return;
+  if (at_rest_ && !step.runs("settle")) lines_.emplace_back("settle");
+  if (at_rest_ || step.runs("settle")) acted_ = false;
+  lines_.push_back(refused ? "fails " + line : line);
+  // These return only once the cluster is at rest, or is gone.
+  const bool waits = step.runs("up") || step.runs("down") || step.runs("topic create");
+  if (acts && !refused && !waits) acted_ = true;
+}
+
+std::string ScriptRecorder::text() const { return lines_.empty() ? "" : join(lines_, "\n") + "\n"; }
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,168 @@
+#include "lab/ui/terminal/watch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <list>
+
+#include "brokerd/base/text.h"
+#include "lab/cluster/protocol/offsets_topic.h"
+#include "lab/cluster/timeline.h"
+#include "lab/command/table.h"
+#include "lab/script/single_line.h"
+#include "lab/ui/terminal/keyboard.h"
+#include "lab/ui/terminal/slide.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kWatchRedraw{100};
+constexpr std::int64_t kWatchJournalTailBytes = std::int64_t{64} << 10;
+constexpr std::size_t kWatchEventsMax = 200;
+constexpr std::size_t kCommandsAtOnceMax = 8;
+
+struct Binding {
+  char key;
+  const char* line;  // {} is the chosen broker.
+};
+constexpr Binding kBindings[] = {{'k', "kill {}"},
+                                 {'s', "stop {}"},
+                                 {'t', "start {}"},
+                                 {'p', "pause {}"},
+                                 {'r', "resume {}"},
+                                 {'i', "isolate {}"},
+                                 {'b', "isolate {} --inbound"},
+                                 {'z', "isolate {} --from peers,registry"},
+                                 {'w', "why {}"},
+                                 {'h', "heal"},
+                                 {'o', "outage"},
+                                 {'n', "step"}};
+constexpr const char* kBrokerKeys = "Kill Stop sTart Pause Resume Isolate half-Broker Zombie Why";
+constexpr const char* kLabKeys =
+    "1-9, Up, Down: broker  Heal  Outage  Freeze/thaw  Next step  + - speed  Quit";
+
+class Watcher {
+ public:
+  explicit Watcher(Context& context)
+      : context_(context), journals_(context.lab(), kWatchJournalTailBytes) {}
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+  ~Watcher() { ending_ = true; }  // The errands are waited for as they are destroyed.
+
+  void run() {
+    while (!context_.console.interrupted() && is_lab(context_.folder)) {
+      collect_news();
+      draw();
+      const Key key = read_key(kWatchRedraw);
+      if (key.kind == Key::Kind::kEnd || key.byte == 'q' || key.byte == 'Q') return;
+      if (key.kind != Key::Kind::kNone) obey(key);
+    }
+  }
+
+ private:
+  void collect_news() {
+    ids_.clear();
+    for (const BrokerStatus& broker : take_snapshot(context_.lab()).brokers)
+      ids_.push_back(broker.id);
+    if (!contains(ids_, chosen_) && !ids_.empty()) chosen_ = ids_.front();
+    Timeline news = journals_.read();
+    filter_.apply(news);
+    events_.insert(events_.end(), news.begin(), news.end());
+    if (events_.size() > kWatchEventsMax)
+      events_.erase(events_.begin(), events_.end() - kWatchEventsMax);
+    commands_.remove_if([this](auto& errand) {
+      if (errand.second.wait_for(Duration::zero()) != std::future_status::ready) return false;
+      report_ = errand.first + "\n" + errand.second.get().text;
+      return true;
+    });
+  }
+
+  void obey(const Key& key) {
+    report_.clear();
+    shm::Controls& controls = context_.lab().controls();
+    const char letter = lower_case({&key.byte, 1})[0];
+    const auto place = std::ranges::find(ids_, chosen_);
+    if (key.kind == Key::Kind::kUp && place != ids_.begin()) chosen_ = *(place - 1);
+    if (key.kind == Key::Kind::kDown && ids_.end() - place > 1) chosen_ = *(place + 1);
+    if (letter >= '0' && letter <= '9' && contains(ids_, BrokerId{letter - '0'})) {
+      chosen_ = BrokerId{letter - '0'};
+    }
+    if (letter == 'f') begin(controls.frozen() ? "thaw" : "freeze");
+    if (letter == '+' || letter == '-') {
+      begin(fmt::format("speed {:g}", controls.speed() * (letter == '+' ? 2 : 0.5)));
+    }
+    const auto* const binding = std::ranges::find(kBindings, letter, &Binding::key);
+    if (binding != std::end(kBindings)) begin(fmt::format(fmt::runtime(binding->line), chosen_));
+  }
+
+  // On a thread of its own, for `start` may wait out a session that the class is watching.
+  void begin(const std::string& line) {
+    if (commands_.size() == kCommandsAtOnceMax) return;
+    report_ = context_.console.styled(Style::kStrong, "$ ctl " + line);
+    commands_.emplace_back(report_, std::async(std::launch::async, run_single_line, context_.folder,
+                                               false, line, [this] { return ending_.load(); }));
+  }
+
+  // The last command's words, below as many of the latest events as fit.
+  [[nodiscard]] Lines story(std::size_t width, std::size_t rows) const {
+    Lines below = report_.empty() ? Lines() : fit_lines(report_, width);
+    below.resize(std::min(below.size(), rows - 1));
+    below.push_back(
+        in_reverse(fit_lines(fmt::format(" Broker {}: {} ", chosen_, kBrokerKeys), width)[0]));
+    Lines lines;
+    for (auto entry = events_.rbegin(); entry != events_.rend(); ++entry) {
+      const Lines more = fit_lines(format_event_wrapped(*entry), width);
+      if (lines.size() + more.size() + below.size() > rows) break;
+      lines.insert(lines.begin(), more.begin(), more.end());
+    }
+    lines.resize(rows - below.size());
+    lines.insert(lines.end(), below.begin(), below.end());
+    return lines;
+  }
+
+  void draw() {
+    const Slide slide(Screen::size(), [this](std::size_t width, std::size_t partitions) {
+      return status_panel(context_, width, partitions);
+    });
+    shm::Controls& controls = context_.lab().controls();
+    const std::string clock =
+        fmt::format("{} {:.1f} s", controls.frozen() ? "FROZEN at" : "running",
+                    in_seconds(controls.now().time_since_epoch()));
+    const Lines lines = story(slide.story_width(), std::max<std::size_t>(slide.story_rows(), 1));
+    screen_.draw(slide.lines("Brokerlab", clock, lines, kLabKeys));
+  }
+
+  Context& context_;
+  TimelineReader journals_;
+  OffsetsTopicFilter filter_;
+  Timeline events_;
+  BrokerList ids_;
+  BrokerId chosen_ = kNoBroker;
+  std::string report_;
+  std::atomic<bool> ending_ = false;
+  std::list<std::pair<std::string, std::future<LineResult>>> commands_;
+  Screen screen_;
+};
+
+Output run_watch(Context& context, const Arguments& /*arguments*/) {
+  (void)context.lab();  // If there is none, that is the first thing to say.
+  if (!user_is_at_terminal() || !terminal_can_draw()) {
+    throw BadUsage("`watch` needs a terminal. Without one, use: ctl events --follow");
+  }
+  Watcher(context).run();
+  return {.streamed = true};
+}
+
+}  // namespace
+
+Command watch_command() {
+  return {.words = "watch",
+          .summary = "Show the cluster live in this terminal, with keys for the faults",
+          .example = "watch",
+          .use = Command::Use::kLooks,
+          .run = run_watch};
+}
+
+}  // namespace brokerlab::lab
