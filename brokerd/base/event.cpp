@@ -25,16 +25,10 @@ EventId id_from_json(const EventJson& json) {
   return static_cast<EventId>(std::max<std::int64_t>(parse_integer(text.substr(1)).value_or(0), 0));
 }
 
-Event event_from_json(const EventJson& json) {
-  Event event{.kind = json.at("kind").get<std::string>(),
-              .cause = id_from_json(json.at("cause")),
-              .text = json.at("text").get<std::string>()};
-  if (json.contains("topic")) {
-    event.partition = {json.at("topic").get<std::string>(), json.at("partition").get<int>()};
-  }
-  if (json.contains("broker")) event.broker = json.at("broker").get<BrokerId>();
-  for (const auto& [name, value] : json.at("facts").items()) {
-    Fact& fact = event.facts.emplace_back(Fact{.name = name});
+std::vector<Fact> facts_from_json(const EventJson& json) {
+  std::vector<Fact> facts;
+  for (const auto& [name, value] : json.items()) {
+    Fact& fact = facts.emplace_back(Fact{.name = name});
     if (value.is_array()) {
       fact.value = value.get<BrokerList>();
     } else if (value.is_string()) {
@@ -43,10 +37,29 @@ Event event_from_json(const EventJson& json) {
       fact.value = value.get<std::int64_t>();
     }
   }
+  return facts;
+}
+
+Event event_from_json(const EventJson& json) {
+  Event event{.what = EventDetails::from_journal(json.at("kind").get<std::string>(),
+                                                 facts_from_json(json.at("facts"))),
+              .cause = id_from_json(json.at("cause")),
+              .text = json.at("text").get<std::string>()};
+  if (json.contains("topic")) {
+    event.partition = {json.at("topic").get<std::string>(), json.at("partition").get<int>()};
+  }
+  if (json.contains("broker")) event.broker = json.at("broker").get<BrokerId>();
   return event;
 }
 
 }  // namespace
+
+EventDetails EventDetails::from_journal(std::string kind, std::vector<Fact> facts) {
+  EventDetails what;
+  what.kind_ = std::move(kind);
+  what.facts_ = std::move(facts);
+  return what;
+}
 
 std::string actor_name(BrokerId broker) {
   return std::string(kBrokerActorPrefix) + std::to_string(raw(broker));

@@ -4,6 +4,7 @@
 
 #include "brokerd/admin/topic_creation.h"
 #include "brokerd/coordinator/group_rules.h"
+#include "brokerd/events/group.h"
 #include "brokerd/metadata/topic_name.h"
 
 namespace brokerlab {
@@ -47,7 +48,7 @@ std::string GroupCoordinator::create_offsets_topic() {
   const auto refusal = plan_topic(broker_, wanted, 0, plan);
   std::string text =
       refusal ? fmt::format(
-                    "No group can work, for {} cannot be created with "
+                    "No group can work, because {} cannot be created with "
                     "offsets.topic.replication.factor={}. {}",
                     kOffsetsTopic, factor, refusal->message)
               : fmt::format("A client looks for a group's coordinator, so broker {} creates {}.",
@@ -55,7 +56,8 @@ std::string GroupCoordinator::create_offsets_topic() {
   EventId event = EventId::kNone;
   if (std::exchange(last_hindrance_, text) != text) {
     event = broker_.platform.journal.record(
-        {.kind = refusal ? "offsets-topic-refused" : "offsets-topic-needed", .text = text});
+        {.what = refusal ? EventDetails(event::OffsetsTopicRefused{}) : event::OffsetsTopicNeeded{},
+         .text = text});
   }
   if (!refusal) create_topic(broker_, plan, event, [](const auto& /*the client will see*/) {});
   return text;

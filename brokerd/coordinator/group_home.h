@@ -17,7 +17,7 @@ class GroupHome {
   [[nodiscard]] virtual Clock& clock() = 0;
   [[nodiscard]] virtual const GroupConfig& config() const = 0;
   [[nodiscard]] virtual Uuid random_uuid() = 0;
-  virtual EventId record(const std::string& group, Event event) = 0;
+  virtual EventId record(Event event) = 0;
 
   // One batch, with acks=all. `done` gets what a producer would, perhaps before this returns and
   // perhaps when the group is gone.

@@ -60,8 +60,8 @@ Error Membership::leave(const wire::LeaveGroupRequest::Member& leaver) {
     if (error != Error::kNone) return error;
     remove_member(id);
     prepare_rebalance(
-        record("member-left", EventId::kNone,
-               fmt::format("Member {} leaves group {}.", short_member_id(id), name()), id),
+        record(event::MemberLeft{status(id)}, EventId::kNone,
+               fmt::format("Member {} leaves group {}.", short_member_id(id), name())),
         "a member has left");
   }
   end_joining_if_all_are_in();
@@ -80,10 +80,20 @@ void Membership::remove_member(const std::string& id) {
   refuse_parked(removed.mapped(), Error::kUnknownMemberId);
 }
 
-EventId Membership::expel(const std::string& id, const std::string& kind, const std::string& why) {
+EventId Membership::expire(const std::string& id, const std::string& why) {
   remove_member(id);
-  return record(kind, last_change_,
-                fmt::format("Group {} drops member {}: {}.", name(), short_member_id(id), why), id);
+  return record_removal(event::MemberExpired{status(id)}, id, why);
+}
+
+EventId Membership::drop(const std::string& id, const std::string& why) {
+  remove_member(id);
+  return record_removal(event::MemberDropped{status(id)}, id, why);
+}
+
+EventId Membership::record_removal(EventDetails what, const std::string& id,
+                                   const std::string& why) {
+  return record(std::move(what), last_change_,
+                fmt::format("Group {} drops member {}: {}.", name(), short_member_id(id), why));
 }
 
 void Membership::renew_session(GroupMember& member) {
@@ -116,7 +126,7 @@ void Membership::on_wake() {
                                               in_seconds(member.session_timeout)));
   }
   for (const auto& [id, why] : silent) {
-    prepare_rebalance(expel(id, "member-expired", why), "a member's session has expired");
+    prepare_rebalance(expire(id, why), "a member's session has expired");
   }
   end_joining_if_all_are_in();
   if (round_ends_at_ && *round_ends_at_ <= now) {
@@ -145,15 +155,16 @@ void Membership::store_group(std::function<void(Error)> done) {
               }));
 }
 
-EventId Membership::record(const std::string& kind, EventId cause, std::string text,
-                           const std::string& member_id) {
-  Event event{.kind = kind,
-              .cause = cause,
-              .text = std::move(text),
-              .facts = {{"generation", std::int64_t{group_.generation}},
-                        {"members", std::ssize(group_.members)}}};
-  if (!member_id.empty()) event.facts.push_back({"member", printable(member_id)});
-  return home_.record(group_.id, std::move(event));
+EventId Membership::record(EventDetails what, EventId cause, std::string text) {
+  return home_.record({.what = std::move(what), .cause = cause, .text = std::move(text)});
+}
+
+event::GroupStatus Membership::status(const std::string& member_id) const {
+  event::GroupStatus status{.generation = group_.generation,
+                            .members = std::ssize(group_.members),
+                            .name = {printable(group_.id)}};
+  if (!member_id.empty()) status.member = printable(member_id);
+  return status;
 }
 
 std::string Membership::name() const { return "'" + printable(group_.id) + "'"; }

@@ -5,6 +5,7 @@
 #pragma once
 #include "brokerd/base/lifetime.h"
 #include "brokerd/coordinator/group_home.h"
+#include "brokerd/events/group.h"
 
 namespace brokerlab {
 
@@ -58,15 +59,17 @@ class Membership {
 
   // membership.cpp: the ways out, and the time.
   void remove_member(const std::string& id);
-  EventId expel(const std::string& id, const std::string& kind, const std::string& why);
+  EventId expire(const std::string& id, const std::string& why);
+  EventId drop(const std::string& id, const std::string& why);
+  EventId record_removal(EventDetails what, const std::string& id, const std::string& why);
   void renew_session(GroupMember& member);
   void end_round_in(Duration span);
   void wake_by(Instant deadline);
   void on_wake();
   void enter(GroupState state);
   void store_group(std::function<void(Error)> done);
-  EventId record(const std::string& kind, EventId cause, std::string text,
-                 const std::string& member_id = "");
+  EventId record(EventDetails what, EventId cause, std::string text);
+  [[nodiscard]] event::GroupStatus status(const std::string& member_id = "") const;
   [[nodiscard]] std::string name() const;  // "'billing'"
 
   GroupHome& home_;

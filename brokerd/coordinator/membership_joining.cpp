@@ -34,7 +34,7 @@ void Membership::join(const Joiner& joiner, JoinReply reply) {
   if (error == Error::kGroupMaxSizeReached) {
     group_.invited.erase(id);
     if (group_.members.contains(id)) {
-      prepare_rebalance(expel(id, "member-dropped", "the group is full"), "it is too large");
+      prepare_rebalance(drop(id, "the group is full"), "it is too large");
     }
     reply({.error = error});
   } else if (error != Error::kNone) {
@@ -76,10 +76,9 @@ void Membership::add_member(const std::string& id, const Joiner& joiner, JoinRep
   renew_session(member);
   // As in Kafka, only a group's very first rebalance is put off again and again.
   if (initial_delay_ && group_.generation == 0) initial_delay_->saw_newcomer = true;
-  prepare_rebalance(
-      record("member-joined", EventId::kNone,
-             fmt::format("Member {} joins group {}.", short_member_id(id), name()), id),
-      "a member has joined");
+  prepare_rebalance(record(event::MemberJoined{status(id)}, EventId::kNone,
+                           fmt::format("Member {} joins group {}.", short_member_id(id), name())),
+                    "a member has joined");
 }
 
 void Membership::rejoin(const Joiner& joiner, JoinReply reply) {
@@ -99,10 +98,9 @@ void Membership::replace_static_member(const std::string& old_id, const Joiner& 
   refuse_parked(group_.members.at(old_id), Error::kFencedInstanceId);
   GroupMember& member = rename_member(old_id, id);
   park_join(member, joiner, std::move(reply));
-  const EventId event = record("member-replaced", last_change_,
+  const EventId event = record(event::MemberReplaced{status(id)}, last_change_,
                                fmt::format("Static member {} takes the place of {} in group {}.",
-                                           short_member_id(id), short_member_id(old_id), name()),
-                               id);
+                                           short_member_id(id), short_member_id(old_id), name()));
   if (group_.state == GroupState::kStable && vote_on_protocol(group_) == group_.protocol) {
     return confirm_replacement(old_id, id, joiner.version);
   }

@@ -38,8 +38,8 @@ void Membership::prepare_rebalance(EventId cause, const std::string& reason) {
     end_round_in(timeout);
   }
   enter(GroupState::kPreparingRebalance);
-  last_change_ =
-      record("rebalance-started", cause, fmt::format("Group {} rebalances: {}.", name(), reason));
+  last_change_ = record(event::RebalanceStarted{status()}, cause,
+                        fmt::format("Group {} rebalances: {}.", name(), reason));
 }
 
 void Membership::end_joining_if_all_are_in() {
@@ -66,7 +66,7 @@ void Membership::end_joining() {
     return !each.parked_join && !each.instance_id;
   };
   for (const std::string& id : ids_where(group_, is_late)) {
-    expel(id, "member-dropped", "it has not joined the rebalance in time (max.poll.interval.ms)");
+    drop(id, "it has not joined the rebalance in time (max.poll.interval.ms)");
   }
   if (group_.members.empty()) return begin_generation();
   const auto joined =
@@ -85,7 +85,7 @@ void Membership::begin_generation() {
     round_ends_at_.reset();
     group_.protocol.reset();
     enter(GroupState::kEmpty);
-    last_change_ = record("group-empty", last_change_,
+    last_change_ = record(event::GroupEmpty{status()}, last_change_,
                           fmt::format("Group {} has no members in generation {}. It keeps its "
                                       "offsets.",
                                       name(), group_.generation));
@@ -96,12 +96,11 @@ void Membership::begin_generation() {
   enter(GroupState::kCompletingRebalance);
   end_round_in(rebalance_timeout_of(group_));
   last_change_ = record(
-      "generation-started", last_change_,
+      event::GenerationStarted{status(group_.leader)}, last_change_,
       fmt::format(
           "Group {} begins generation {} with {} member{}. Member {} is to assign, by '{}'.",
           name(), group_.generation, group_.members.size(), group_.members.size() == 1 ? "" : "s",
-          short_member_id(group_.leader), printable(*group_.protocol)),
-      group_.leader);
+          short_member_id(group_.leader), printable(*group_.protocol)));
   for (auto& [id, member] : group_.members) {
     member.is_new = false;
     member.owes_sync = true;
@@ -144,7 +143,7 @@ void Membership::store_assignment(const wire::SyncGroupRequest& from_leader) {
     }
     enter(GroupState::kStable);
     last_change_ =
-        record("group-stable", last_change_,
+        record(event::GroupStable{status()}, last_change_,
                fmt::format("Group {} is stable in generation {}: its assignment is stored.", name(),
                            generation));
   });
@@ -164,7 +163,7 @@ void Membership::answer_syncs(Error error) {
 void Membership::on_syncing_timeout() {
   const auto late = ids_where(group_, [](const GroupMember& each) { return each.owes_sync; });
   for (const std::string& id : late) {
-    prepare_rebalance(expel(id, "member-dropped", "it has not asked for its share in time"),
+    prepare_rebalance(drop(id, "it has not asked for its share in time"),
                       "a member has not finished the last rebalance");
   }
   end_joining_if_all_are_in();

@@ -5,6 +5,7 @@
 #include "brokerd/base/counted.h"
 #include "brokerd/base/text.h"
 #include "brokerd/coordinator/group_rules.h"
+#include "brokerd/events/group.h"
 #include "brokerd/log/batch_check.h"
 #include "brokerd/log/records.h"
 
@@ -60,16 +61,16 @@ void OffsetsPartition::take_over_groups() {
     const std::int64_t members = stored.metadata ? std::ssize(stored.metadata->members) : 0;
     const std::int64_t generation = stored.metadata ? stored.metadata->generation : 0;
     const EventId loaded =
-        record(id, {.kind = "group-loaded",
-                    .cause = elected_,
-                    .text = fmt::format("Broker {} now coordinates group '{}': from {} it has read "
-                                        "generation {}, {} and {}.",
-                                        broker_.id, printable(id), to_string(id_), generation,
-                                        counted(members, "member"),
-                                        counted(std::ssize(stored.offsets), "offset")),
-                    .facts = {{"generation", generation},
-                              {"members", members},
-                              {"offsets", std::ssize(stored.offsets)}}});
+        record({.what = event::GroupLoaded{.generation = generation,
+                                           .members = members,
+                                           .offsets = std::ssize(stored.offsets),
+                                           .name = {printable(id)}},
+                .cause = elected_,
+                .text = fmt::format("Broker {} now coordinates group '{}': from {} it has read "
+                                    "generation {}, {} and {}.",
+                                    broker_.id, printable(id), to_string(id_), generation,
+                                    counted(members, "member"),
+                                    counted(std::ssize(stored.offsets), "offset"))});
     groups_.try_emplace(id, *this, id, std::move(stored), loaded);
   }
 }
@@ -77,8 +78,7 @@ void OffsetsPartition::take_over_groups() {
 void OffsetsPartition::resign(EventId cause) {
   for (auto& [id, group] : groups_) {
     group.membership.resign();
-    record(id,
-           {.kind = "group-unloaded",
+    record({.what = event::GroupUnloaded{.name = {printable(id)}},
             .cause = cause,
             .text = fmt::format("Broker {} stops coordinating group '{}': it no longer leads {}.",
                                 broker_.id, printable(id), to_string(id_))});
@@ -92,10 +92,10 @@ Group* OffsetsPartition::find(const std::string& id) {
 
 Group& OffsetsPartition::create(const std::string& id) {
   const EventId created =
-      record(id, {.kind = "group-created",
-                  .cause = elected_,
-                  .text = fmt::format("Broker {} coordinates the new group '{}', for it leads {}.",
-                                      broker_.id, printable(id), to_string(id_))});
+      record({.what = event::GroupCreated{.name = {printable(id)}},
+              .cause = elected_,
+              .text = fmt::format("Broker {} coordinates the new group '{}', because it leads {}.",
+                                  broker_.id, printable(id), to_string(id_))});
   return groups_.try_emplace(id, *this, id, StoredGroup{}, created).first->second;
 }
 
@@ -103,18 +103,17 @@ void OffsetsPartition::delete_offsets(Group& group, const std::vector<TopicParti
                                       EventId cause, std::string_view why) {
   const std::string id = group.metadata().id;
   if (const auto count = static_cast<std::int64_t>(group.offsets.remove(partitions)); count > 0) {
-    cause = record(id, {.kind = "offsets-deleted",
-                        .cause = cause,
-                        .text = fmt::format("Group '{}' loses {}: {}.", printable(id),
-                                            counted(count, "committed offset"), why),
-                        .facts = {{"offsets", count}}});
+    cause = record({.what = event::OffsetsDeleted{.offsets = count, .name = {printable(id)}},
+                    .cause = cause,
+                    .text = fmt::format("Group '{}' loses {}: {}.", printable(id),
+                                        counted(count, "committed offset"), why)});
   }
   if (group.metadata().state != GroupState::kEmpty || !group.offsets.empty()) return;
   if (group.metadata().generation > 0) erase({group_key(id)});  // Else it was never stored.
-  record(id, {.kind = "group-deleted",
-              .cause = cause,
-              .text = fmt::format("Group '{}' is gone: it has neither members nor offsets.",
-                                  printable(id))});
+  record({.what = event::GroupDeleted{.name = {printable(id)}},
+          .cause = cause,
+          .text = fmt::format("Group '{}' is gone: it has neither members nor offsets.",
+                              printable(id))});
   groups_.erase(id);
 }
 
@@ -140,9 +139,8 @@ void OffsetsPartition::expire_offsets() {
   }
 }
 
-EventId OffsetsPartition::record(const std::string& group, Event event) {
+EventId OffsetsPartition::record(Event event) {
   event.partition = id_;
-  event.facts.push_back({"group", printable(group)});
   return broker_.platform.journal.record(std::move(event));
 }
 

@@ -38,7 +38,7 @@ class OffsetsPartition : public GroupHome {
   Clock& clock() override { return broker_.platform.clock; }
   [[nodiscard]] const GroupConfig& config() const override { return config_; }
   Uuid random_uuid() override { return broker_.platform.random.uuid(); }
-  EventId record(const std::string& group, Event event) override;
+  EventId record(Event event) override;
   void store(const std::vector<GroupRecord>& records, std::function<void(Error)> done) override;
   void erase(const std::vector<std::string>& keys) override;
 

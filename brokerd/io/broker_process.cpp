@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "brokerd/events/broker.h"
 #include "brokerd/io/board_poster.h"
 #include "brokerd/io/config_file.h"
 #include "brokerd/io/heap_trimmer.h"
@@ -71,8 +72,8 @@ class BrokerProcess : public Process {
   }
 
   void halt(const std::string& failure) override {
-    fall_silent(
-        journal_.record({.kind = "broker-halted", .cause = disk_faults_.cause(), .text = failure}));
+    fall_silent(journal_.record(
+        {.what = event::BrokerHalted{}, .cause = disk_faults_.cause(), .text = failure}));
     exit(failure);
   }
 

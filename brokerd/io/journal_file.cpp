@@ -7,6 +7,8 @@
 
 #include <cstdio>
 
+#include "brokerd/events/broker.h"
+
 namespace brokerlab::io {
 namespace {
 
@@ -17,13 +19,13 @@ int open_journal(const std::string& path) {
 }  // namespace
 
 Event expiry_event(const shm::Expiry& expiry) {
-  return {.kind = "session-expired",
+  return {.what = event::SessionExpired{.timeout_ms = expiry.timeout / Milliseconds{1},
+                                        .deadline_us =
+                                            expiry.deadline.time_since_epoch().count() / 1000},
           .cause = expiry.blamed,
           .broker = broker_of_actor(expiry.owner),
           .text = fmt::format("The session of {} expired: no heartbeat for {:g} s.", expiry.owner,
-                              in_seconds(expiry.timeout)),
-          .facts = {{"timeout_ms", expiry.timeout / Milliseconds{1}},
-                    {"deadline_us", expiry.deadline.time_since_epoch().count() / 1000}}};
+                              in_seconds(expiry.timeout))};
 }
 
 JournalFile::JournalFile(const LabFolder& lab, std::string actor, shm::Controls& controls)

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include "brokerd/events/broker.h"
+
 namespace brokerlab::io {
 namespace {
 
@@ -45,7 +47,7 @@ std::optional<shm::Fault> take_trap(shm::FaultTable& table, BrokerId broker, wir
 
 Event trap_event(const shm::Fault& trap) {
   return {
-      .kind = "trap-sprung",
+      .what = event::TrapSprung{},
       .cause = trap.cause,
       .text = fmt::format("The trap springs: broker {} {} {} a {} request.", trap.subject,
                           what_happens(trap.action),

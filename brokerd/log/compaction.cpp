@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/counted.h"
+#include "brokerd/events/replica.h"
 
 namespace brokerlab {
 namespace {
@@ -136,11 +137,10 @@ void Compaction::swap_in_copy() {
   if (const std::int64_t count = std::exchange(outdated_, 0); count > 0) {
     log_.tap(TapNote::Kind::kDeleted, base, group_end_);
     platform_.journal.record(
-        {.kind = "log-compacted",
+        {.what = event::LogCompacted{.from = base, .to = group_end_, .records = count},
          .partition = log_.id(),
          .text = fmt::format("Compaction deletes {} below offset {} from this replica of {}.",
-                             counted(count, "outdated record"), group_end_, to_string(log_.id())),
-         .facts = {{"from", raw(base)}, {"to", raw(group_end_)}, {"records", count}}});
+                             counted(count, "outdated record"), group_end_, to_string(log_.id()))});
   }
   log_.replace_segments(base, group_end_, paths);
   go_on_with(&Compaction::begin_group);

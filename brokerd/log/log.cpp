@@ -6,19 +6,19 @@
 
 #include <algorithm>
 
+#include "brokerd/events/replica.h"
 #include "brokerd/log/records.h"
 
 namespace brokerlab {
 namespace {
 
 Event deletion_event(const TopicPartition& id, Offset from, Offset to, std::string_view rule) {
-  return {
-      .kind = "records-deleted",
-      .partition = id,
-      .text = fmt::format(
-          "This replica of {} deletes its records below offset {}, {}.", to_string(id), to,
-          rule == "leader" ? "because its leader has done so" : fmt::format("because of {}", rule)),
-      .facts = {{"from", raw(from)}, {"to", raw(to)}, {"rule", std::string(rule)}}};
+  return {.what = event::RecordsDeleted{.from = from, .to = to, .rule = std::string(rule)},
+          .partition = id,
+          .text = fmt::format("This replica of {} deletes its records below offset {}, {}.",
+                              to_string(id), to,
+                              rule == "leader" ? "because its leader has done so"
+                                               : fmt::format("because of {}", rule))};
 }
 
 }  // namespace

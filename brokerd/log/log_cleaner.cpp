@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/counted.h"
+#include "brokerd/events/replica.h"
 
 namespace brokerlab {
 
@@ -37,12 +38,11 @@ void LogCleaner::forget_silent_producers() {
     const std::int64_t count = log->producers().forget_silent_since(since_ms);
     if (count == 0) continue;
     platform_.journal.record(
-        {.kind = "producers-expired",
+        {.what = event::ProducersExpired{.producers = count},
          .partition = id,
          .text = fmt::format("This replica of {} forgets {} that had been silent for "
                              "producer.id.expiration.ms.",
-                             to_string(id), counted(count, "idempotent producer")),
-         .facts = {{"producers", count}}});
+                             to_string(id), counted(count, "idempotent producer"))});
   }
 }
 

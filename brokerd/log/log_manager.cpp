@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
+#include "brokerd/events/broker.h"
 #include "brokerd/metadata/topic_name.h"
 
 namespace brokerlab {
@@ -31,13 +32,12 @@ std::string checksum_line(const std::string& name, std::string_view text) {
 }
 
 Event recovery_event(const Log& log, std::int64_t bytes_cut, EventId cause) {
-  return {.kind = "log-recovered",
+  return {.what = event::LogRecovered{.bytes_cut = bytes_cut, .log_end = log.end()},
           .cause = cause,
           .partition = log.id(),
           .text = fmt::format("Recovery cut {} torn or damaged bytes off {}, which now ends at "
                               "offset {}.",
-                              bytes_cut, to_string(log.id()), log.end()),
-          .facts = {{"bytes_cut", bytes_cut}, {"log_end", raw(log.end())}}};
+                              bytes_cut, to_string(log.id()), log.end())};
 }
 
 }  // namespace

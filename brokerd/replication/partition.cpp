@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "brokerd/events/replica.h"
+
 namespace brokerlab {
 
 void Partition::make_leader(const State& state) {
@@ -12,14 +14,13 @@ void Partition::make_leader(const State& state) {
   leadership_ = begin_leadership(leadership_, shared_.broker.id, state.replicas, state.isr,
                                  log_.end(), shared_.broker.platform.clock.now());
   role_event_ = record(
-      {.kind = "became-leader",
+      {.what =
+           event::BecameLeader{
+               .leader_epoch = state.leader_epoch, .log_end = log_.end(), .isr = state.isr},
        .cause = state.cause.value_or(EventId::kNone),
        .text = fmt::format("Broker {} {} {} in leader epoch {}, from offset {}, with ISR {}.",
                            shared_.broker.id, led_already ? "still leads" : "now leads",
-                           to_string(id()), state.leader_epoch, log_.end(), to_string(state.isr)),
-       .facts = {{"leader_epoch", raw(state.leader_epoch)},
-                 {"log_end", raw(log_.end())},
-                 {"isr", state.isr}}});
+                           to_string(id()), state.leader_epoch, log_.end(), to_string(state.isr))});
   advance_high_watermark();
   shared_.purgatory.changed(id());
 }
@@ -30,14 +31,13 @@ void Partition::make_follower(const State& state) {
   leadership_.reset();
   log_.stop_leading();
   role_event_ =
-      record({.kind = "became-follower",
+      record({.what = event::BecameFollower{.leader = state.leader,
+                                            .leader_epoch = state.leader_epoch,
+                                            .log_end = log_.end()},
               .cause = state.cause.value_or(EventId::kNone),
               .text = fmt::format("Broker {} {}follows broker {} for {} in leader epoch {}.",
                                   shared_.broker.id, was_leader ? "stops leading and " : "",
-                                  state.leader, to_string(id()), state.leader_epoch),
-              .facts = {{"leader", raw(state.leader)},
-                        {"leader_epoch", raw(state.leader_epoch)},
-                        {"log_end", raw(log_.end())}}});
+                                  state.leader, to_string(id()), state.leader_epoch)});
   shared_.purgatory.changed(id());  // Writes that wait for replicas now fail.
 }
 
@@ -71,11 +71,10 @@ void Partition::note_follower_fetch(BrokerId follower_id, Offset fetch_offset,
       shared_.broker.metadata.is_alive(follower_id)) {
     BrokerList isr = leadership_->isr;
     isr.push_back(follower_id);
-    propose_isr(std::move(isr),
-                {.kind = "isr-expand-proposed",
-                 .broker = follower_id,
-                 .text = fmt::format("Broker {} has caught up with {}, at offset {}.", follower_id,
-                                     to_string(id()), fetch_offset)});
+    propose_isr(isr, {.what = event::IsrExpandProposed{.isr = isr},
+                      .broker = follower_id,
+                      .text = fmt::format("Broker {} has caught up with {}, at offset {}.",
+                                          follower_id, to_string(id()), fetch_offset)});
   }
   if (has_moved) advance_high_watermark();
 }
@@ -89,18 +88,16 @@ void Partition::drop_late_followers() {
   std::erase_if(isr, [&](BrokerId member) { return contains(late, member); });
   propose_isr(
       std::move(isr),
-      {.kind = "isr-shrink-proposed",
+      {.what = event::IsrShrinkProposed{.late = late, .log_end = log_.end(), .isr = isr},
        .text = fmt::format("{} {} not caught up with {} for {:g} s (replica.lag.time.max.ms).",
                            late.size() == 1 ? "Broker" : "Brokers",
                            to_string(late) + (late.size() == 1 ? " has" : " have"), to_string(id()),
-                           in_seconds(rules.lag_max)),
-       .facts = {{"late", late}, {"log_end", raw(log_.end())}}});
+                           in_seconds(rules.lag_max))});
 }
 
 void Partition::propose_isr(BrokerList isr, Event event) {
   event.cause = role_event_;
   event.text += fmt::format(" Leader {} asks for ISR {}.", shared_.broker.id, to_string(isr));
-  event.facts.push_back({"isr", isr});
   leadership_->proposed_isr = isr;
   shared_.proposer.propose({.partition = id(),
                             .topic_id = log_.topic_id().value_or(Uuid{}),
@@ -127,11 +124,10 @@ void Partition::on_isr_answer(const IsrProposal& proposal, const IsrProposer::An
   // Only this refusal proves that nothing was recorded. After any other, the proposal stays open
   // until the next leader epoch, and this broker still does not step down.
   if (answer.error == Error::kIneligibleReplica) leadership_->proposed_isr.reset();
-  record({.kind = "isr-change-refused",
+  record({.what = event::IsrChangeRefused{.error = to_string(answer.error)},
           .cause = proposal.cause,
           .text = fmt::format("The controller refused ISR {} for {}: {}.", to_string(proposal.isr),
-                              to_string(id()), to_string(answer.error)),
-          .facts = {{"error", to_string(answer.error)}}});
+                              to_string(id()), to_string(answer.error))});
 }
 
 // It takes the whole ISR, not just the minimum. Kafka: Partition.checkEnoughReplicasReachOffset.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "brokerd/events/replica.h"
 #include "brokerd/replication/divergence.h"
 
 namespace brokerlab {
@@ -164,7 +165,7 @@ void ReplicaFetcher::on_fetched(Replica& replica, const Fetched& fetched) {
   if (fetched.error != Error::kNone || fetched.diverging_epoch) session_.reset();
   if (fetched.error == Error::kFencedLeaderEpoch) {
     broker_.platform.journal.record(
-        {.kind = "follower-fenced",
+        {.what = event::FollowerFenced{},
          .cause = partition.role_event(),
          .partition = partition.id(),
          .text = fmt::format("Broker {} stops copying {} until it hears from the controller: "
@@ -216,14 +217,13 @@ void ReplicaFetcher::truncate(Partition& partition, Offset offset, const std::st
   logs_.checkpoint_soon();
   const std::int64_t committed = std::max<std::int64_t>(old_high_watermark - log.end(), 0);
   broker_.platform.journal.record(
-      {.kind = "log-truncated",
+      {.what = event::LogTruncated{.from = old_end, .to = log.end(), .committed = committed},
        .cause = partition.role_event(),
        .partition = log.id(),
-       .text =
-           fmt::format("Broker {} cuts {} back from offset {} to {}: {}.{}", broker_.id,
-                       to_string(log.id()), old_end, log.end(), reason,
-                       committed > 0 ? fmt::format(" Committed records lost: {}.", committed) : ""),
-       .facts = {{"from", raw(old_end)}, {"to", raw(log.end())}, {"committed", committed}}});
+       .text = fmt::format(
+           "Broker {} cuts {} back from offset {} to {}: {}.{}", broker_.id, to_string(log.id()),
+           old_end, log.end(), reason,
+           committed > 0 ? fmt::format(" Committed records lost: {}.", committed) : "")});
 }
 
 void ReplicaFetcher::retry_later(Replica& replica) {
@@ -257,14 +257,12 @@ void ReplicaFetcher::on_leader_offset(Replica& replica, std::int64_t which, Offs
     truncate(*replica.partition, offset, fmt::format("leader {}'s log ends there", leader_.id));
   } else if (offset > log.end()) {
     broker_.platform.journal.record(
-        {.kind = "log-restarted",
+        {.what = event::LogRestarted{.from = log.end(), .to = offset},
          .cause = replica.partition->role_event(),
          .partition = log.id(),
-         .text =
-             fmt::format("Broker {} starts {} afresh at offset {}: it had got to {}, and leader "
-                         "{} no longer has what lies between.",
-                         broker_.id, to_string(log.id()), offset, log.end(), leader_.id),
-         .facts = {{"from", raw(log.end())}, {"to", raw(offset)}}});
+         .text = fmt::format("Broker {} empties its log of {} and continues at offset {}: its log "
+                             "ended at {}, and leader {} has deleted the records in between.",
+                             broker_.id, to_string(log.id()), offset, log.end(), leader_.id)});
     log.restart_at(offset);
     logs_.checkpoint_soon();
   } else {

@@ -4,6 +4,8 @@
 
 #include <span>
 
+#include "brokerd/events/controller.h"
+#include "brokerd/events/replica.h"
 #include "brokerd/metadata/topic_name.h"
 
 namespace brokerlab {
@@ -38,10 +40,10 @@ Error ReplicaManager::check_controller(BrokerId controller, ControllerEpoch epoc
   if (is_stale(addressee, broker_.epoch)) return Error::kStaleBrokerEpoch;
   if (epoch < controller_epoch_) {
     broker_.platform.journal.record(
-        {.kind = "controller-fenced",
+        {.what = event::ControllerFenced{},
          .broker = controller,
-         .text = fmt::format("Broker {} ignores an order from broker {}: controller epoch {} is "
-                             "over, for it has seen {}.",
+         .text = fmt::format("Broker {} ignores a request from broker {}: it has controller epoch "
+                             "{}, and the newest is {}.",
                              broker_.id, controller, epoch, controller_epoch_)});
     return Error::kStaleControllerEpoch;
   }
@@ -132,7 +134,7 @@ Error ReplicaManager::stop_replica(const TopicPartition& id,
   if (order.delete_log && has_log(id)) {
     logs_.remove(id);
     broker_.platform.journal.record(
-        {.kind = "replica-deleted",
+        {.what = event::ReplicaDeleted{},
          .cause = order.cause.value_or(EventId::kNone),
          .partition = id,
          .text = fmt::format("Broker {} deletes its replica of {}.", broker_.id, to_string(id))});

@@ -8,11 +8,6 @@ PAGES = {path: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("doc
 MANUAL = "\n".join(PAGES.values())
 
 
-def sources(*folders):
-    paths = [path for folder in folders for path in (ROOT / folder).rglob("*.cpp")]
-    return "\n".join(path.read_text() for path in paths)
-
-
 def missing(names):
     assert len(names) > 20
     return {name for name in names if not re.search(rf"(`|ctl ){re.escape(name)}\b", MANUAL)}
@@ -24,7 +19,8 @@ def test_every_setting_is_listed():
 
 
 def test_every_kind_of_event_is_listed():
-    assert not missing(re.findall(r'(?:\.kind = |record\()"([a-z-]+)"', sources("brokerd", "lab")))
+    headers = "".join(path.read_text() for path in ROOT.glob("brokerd/events/*.h"))
+    assert not missing(re.findall(r'kName = "([a-z-]+)"', headers))
 
 
 def test_every_command_is_listed():

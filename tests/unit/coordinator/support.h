@@ -29,7 +29,7 @@ class TestHome : public GroupHome, public Clock {
     ++uuids_;
     return {{static_cast<std::uint8_t>(uuids_ >> 8), static_cast<std::uint8_t>(uuids_)}};
   }
-  EventId record(const std::string& /*group*/, Event event) override {
+  EventId record(Event event) override {
     events.push_back(std::move(event));
     return static_cast<EventId>(events.size());
   }
