@@ -13,6 +13,9 @@
 # make deb           build a Debian package; `make portable` a tarball that needs nothing
 # make test-install  try each way of installing in a minimal Debian, as root
 # make lint          check format, static analysis and the direction of includes
+# make compile-alone  check that each source file and each header compiles by itself
+#
+# While you edit the code, add UNITS=folder: a change then compiles only its own folder again.
 
 MAKEFLAGS += $(if $(SANITIZE)$(MUTATED),,-j$(shell nproc)) --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
@@ -39,22 +42,39 @@ LINT_PACKAGES = clang-format-16 clang-tidy-16 shellcheck python3-venv $(NODE_PAC
 LANGUAGE := -std=c++20 -I. -DFMT_SHARED -fno-strict-aliasing -pthread
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
 OPTIMIZE = -O2
-$(BUILD)/obj/lab% $(BUILD)/obj/ctl%: OPTIMIZE = -O1
+$(BUILD)/obj/lab% $(BUILD)/obj/ctl% $(BUILD)/obj/large/lab%: OPTIMIZE = -O1
 $(BUILD)/obj/lab/backends/sim.unit.o $(BUILD)/obj/lab/backends/sim/checks.unit.o: OPTIMIZE = -O2
 $(BUILD)/obj/tests%: OPTIMIZE = -O0
 # Version 2 is only a header, and version 3 a library.
 catch2 = $(shell pkg-config --silence-errors $(1) catch2)
 $(BUILD)/obj/tests%: DEFINES = $(call catch2,--cflags)
-# Its header must be told what its library was built with.
-$(BUILD)/obj/lab/ui/http.unit.o tidy/lab/ui/http: DEFINES = $(shell pkg-config --cflags cpp-httplib)
+# The header of httplib must be told which options its library was built with.
+HTTPLIB_FLAGS = $(shell pkg-config --silence-errors --cflags cpp-httplib)
+$(BUILD)/obj/lab/ui/http.unit.o tidy/lab/ui/http: DEFINES = $(HTTPLIB_FLAGS)
 BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd
 LAB_LIBS := -lrdkafka -lcpp-httplib -ledit
 
-# Each folder is compiled as one unit, so the standard headers are parsed once per folder and not
-# once per file. Names in anonymous namespaces must therefore differ within a folder.
+# Many source files are compiled together, as one unit. Most of the compiler's work is on the
+# library's templates, and it does that work once for each unit. So a first build is quickest with a
+# few large units, and a build after a change is quickest with one unit for each folder.
+# Names in anonymous namespaces must differ within a large unit.
+UNITS ?= large
+ifeq ($(filter large folder,$(UNITS)),)
+$(error UNITS is '$(UNITS)', but it must be 'large' or 'folder')
+endif
+
 sources = $(sort $(filter-out %/main.cpp,$(shell find $(1) -name '*.cpp')))
 folders = $(patsubst %/,%,$(sort $(dir $(call sources,$(1)))))
-objects = $(patsubst %,$(BUILD)/obj/%.unit.o,$(call folders,$(1)))
+
+# The folders of each large unit. Any other folder is a unit by itself.
+LARGE_UNITS := large/broker large/simulator
+large/broker := $(filter-out brokerd/io,$(call folders,shm brokerd))
+large/simulator := lab/backends/sim lab/backends/sim/checks
+
+large_unit_of = $(strip $(foreach unit,$(LARGE_UNITS),$(if $(filter $(1),$($(unit))),$(unit))))
+unit_of = $(or $(if $(filter large,$(UNITS)),$(call large_unit_of,$(1))),$(1))
+objects = $(sort $(foreach folder,$(call folders,$(1)),$(BUILD)/obj/$(call unit_of,$(folder)).unit.o))
+files_of_unit = $(filter-out %/main.cpp,$(sort $(wildcard $(addsuffix /*.cpp,$(or $($(1)),$(1))))))
 
 SHM := $(call objects,shm)
 BROKERD := $(call objects,brokerd)
@@ -98,14 +118,17 @@ $(BUILD)/obj/%/main.o: %/main.cpp | build-packages
 	$(call compile,$<)
 $(TESTS) $(BUILD)/obj/tests/main.o: | test-packages
 
-# Rewritten only when the folder's list of files changes.
+# The target keeps its date if its text is the same, so that nothing is compiled again.
+replace_if_changed = if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
 $(BUILD)/units/%.cpp: FORCE
 	@mkdir -p $(@D)
-	@printf '#include "%s"\n' $(sort $(filter-out %/main.cpp,$(wildcard $*/*.cpp))) >$@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	@printf '#include "%s"\n' $(call files_of_unit,$*) >$@.new
+	@$(replace_if_changed)
 
-# The course and the page are built into ctl. A folder's own date tells of a file that was removed.
-$(BUILD)/units/lab/embedded.cpp: .make/embed lab/backends/kafka/Witness.java $(shell find lab/course lab/ui/page/assets)
+# The course and the page are built into ctl. A folder's date changes when a file is removed from it.
+$(BUILD)/units/lab/embedded.cpp: .make/embed lab/backends/kafka/Witness.java \
+  $(shell find lab/course lab/ui/page/assets ! -name '*.cpp' ! -name '*.h')
 	@mkdir -p $(@D)
 	@.make/embed >$@
 
@@ -130,6 +153,6 @@ tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
 	@clang-tidy-16 --quiet --config-file=.clang-tidy $< -- $(LANGUAGE) $(WARNINGS) $(DEFINES) \
 	  -fno-caret-diagnostics
 
-include tests/clients/clients.mk tests/page/page.mk tests/fuzz/fuzz.mk
+include .make/single_files.mk tests/clients/clients.mk tests/page/page.mk tests/fuzz/fuzz.mk
 include tests/mutants/mutants.mk tests/fidelity/fidelity.mk tests/bench/bench.mk .make/install.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -4,7 +4,7 @@
 .PHONY: test-sanitized test-sanitized-quick test-threads sanitized-programs sanitizer-packages
 
 SANITIZER_CXX ?= clang++-16
-sanitized_make = $(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(1) CXX='$(SANITIZER_CXX)'
+sanitized_make = $(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(1) UNITS=folder CXX='$(SANITIZER_CXX)'
 # They start, kill and recover brokers, send them good requests and bad, and run some forty seeds.
 QUICK_CLUSTER_TESTS := test_failover.py or test_recovery.py or test_bad_requests.py or test_a_seed_
 

@@ -4,11 +4,13 @@
 
 BUG ?=
 
-mutants: all
+BROKER_FOLDERS := $(patsubst %,$(BUILD)/obj/%.unit.o,$(call folders,shm brokerd))
+
+mutants: all $(BROKER_FOLDERS)
 	@+$(PYTHON) -B tests/mutants/run.py $(BUILD) $(MAKE) $(BUG)
 
 # Only the folder MUTATED is compiled again, and run.py has put one of its files beside the target.
 $(BUILD)/mutants/%/ctl: FORCE
 	@$(CXX) $(LANGUAGE) -w -O1 -iquote $(@D) -c -o $@.o $(BUILD)/units/$(MUTATED).cpp
 	@$(CXX) -pthread $(LDFLAGS) -o $@ $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) \
-	  $(patsubst $(BUILD)/obj/$(MUTATED).unit.o,$@.o,$(BROKERD)) $(SHM) $(LAB_LIBS) $(BROKER_LIBS)
+	  $(patsubst $(BUILD)/obj/$(MUTATED).unit.o,$@.o,$(BROKER_FOLDERS)) $(LAB_LIBS) $(BROKER_LIBS)
