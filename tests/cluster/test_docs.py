@@ -18,9 +18,30 @@ def test_every_setting_is_listed():
     assert not missing(re.findall(r'(?:_key|per_topic)\(\s*"([a-z.]+)"', table))
 
 
-def test_every_kind_of_event_is_listed():
+def declared_events():
+    """The name of each kind, with its own facts. Facts that kinds share are under None."""
     headers = "".join(path.read_text() for path in ROOT.glob("brokerd/events/*.h"))
-    assert not missing(re.findall(r'kName = "([a-z-]+)"', headers))
+    kinds = {None: set()}
+    for body in re.findall(r"^struct .*?^};", headers, re.MULTILINE | re.DOTALL):
+        name = re.search(r'kName = "([a-z-]+)"', body)
+        facts = re.findall(r'facts\.(?:field|word)\("([a-z_]+)"', body)
+        kinds.setdefault(name and name[1], set()).update(facts)
+    return kinds
+
+
+def test_the_events_page_lists_just_the_declared_kinds_with_their_facts():
+    section = PAGES[ROOT / "docs/events.md"].partition("## Kinds")[2]
+    listed = {
+        kind: set(re.findall(r"`([a-z_]+)`", facts))
+        for kinds, facts in re.findall(r"^\| (`.*?) \|.*\|(.*)\|$", section, re.MULTILINE)
+        for kind in re.findall(r"`([a-z-]+)`", kinds)
+    }
+    declared = declared_events()
+    assert declared.pop(None) <= set(re.findall(r"`([a-z_]+)`", section))
+    assert len(declared) > 80 and set(listed) == set(declared)
+    assert {
+        kind: facts - listed[kind] for kind, facts in declared.items() if facts - listed[kind]
+    } == {}
 
 
 def test_every_command_is_listed():
