@@ -16,12 +16,6 @@ using Edit = wire::IncrementalAlterConfigsRequest::Config;
 using wire::ConfigOperation;
 using wire::ResourceType;
 
-std::string entity_of(const ConfigChange& change) {
-  const std::string& name = change.resource.name;
-  if (change.resource.type == ResourceType::kTopic) return znode::topic_entity(name);
-  return name.empty() ? znode::kDefaultBrokerEntity : "brokers/" + name;
-}
-
 std::string edit_list(std::string_view list, const Edit& edit) {
   std::vector<std::string_view> items;
   if (!list.empty()) items = split(list, ',');
@@ -101,20 +95,6 @@ std::optional<Refusal> new_conflict(const Settings& broker, const ConfigChange& 
   return std::nullopt;
 }
 
-// The new note replaces the older ones, since any note makes a broker read everything.
-std::vector<shm::Op> ops_for_change(const std::string& entity, const Properties& settings,
-                                    const Reading& node, const Reading& notes) {
-  const std::string path = znode::config(entity);
-  const std::string payload = znode::encode_config(settings);
-  std::vector ops{node.exists ? set_node(path, payload, node.stat.version)
-                              : create_node(path, payload)};
-  const std::string folder = std::string(znode::kConfigChanges) + '/';
-  for (const std::string& note : notes.children) ops.push_back(delete_node(folder + note));
-  ops.push_back(create_node(folder + "config_change_", znode::encode_config_change(entity)));
-  ops.back().sequential = true;
-  return ops;
-}
-
 }  // namespace
 
 std::optional<Refusal> check_config_resource(const BrokerContext& broker, ResourceType type,
@@ -148,32 +128,17 @@ void change_config(BrokerContext& broker, const ConfigChange& change,
     return done(Refusal{Error::kInvalidRequest, printable(edit.name) + " is named twice."});
   }
 
-  const auto on_outcome = [&broker, change, done](const shm::Outcome& outcome) {
-    if (outcome.code == shm::Code::kOk) return done(std::nullopt);
-    if (outcome.code == shm::Code::kBadArguments) {
-      return done(Refusal{Error::kInvalidConfig, "The settings are too large to store."});
-    }
-    change_config(broker, change, done);  // Another change got in first.
-  };
-  const auto on_read = [&broker, change, done, on_outcome](const Readings& nodes) {
-    const bool of_topic = change.resource.type == ResourceType::kTopic;
-    if (of_topic && !nodes[0].exists) {
-      return done(Refusal{Error::kUnknownTopicOrPartition, "The topic has just been deleted."});
-    }
-    const Properties stored = znode::parse_config(nodes[0].data).value_or(Properties{});
-    Properties settings = change.replaces_all ? Properties{} : stored;
+  const auto edit_settings = [&broker, change](Properties& settings) -> std::optional<Refusal> {
+    const Properties stored = settings;
+    if (change.replaces_all) settings.clear();
     for (const Edit& edit : change.resource.configs) {
-      if (auto refusal = apply_edit(edit, change, settings)) return done(refusal);
+      if (auto refusal = apply_edit(edit, change, settings)) return refusal;
     }
-    if (auto refusal = new_conflict(broker.settings, change, stored, settings))
-      return done(refusal);
-    if (change.validate_only) return done(std::nullopt);
-    broker.platform.registry.write(ops_for_change(entity_of(change), settings, nodes[0], nodes[1]),
-                                   change.cause, on_outcome);
+    return new_conflict(broker.settings, change, stored, settings);
   };
-  broker.platform.registry.read(
-      {{znode::config(entity_of(change))}, {znode::kConfigChanges, Read::What::kChildren}},
-      on_read);
+  broker.control_plane->change_settings(
+      {type, name, edit_settings, change.validate_only, change.cause}, done,
+      [&broker, change, done] { change_config(broker, change, done); });
 }
 
 }  // namespace brokerlab

@@ -1,10 +1,10 @@
-// Changing the settings of a topic or of brokers while they run: the entity's config znode is
-// rewritten, and a note under /config/changes tells every broker to read it again.
+// Checks a change to the settings of a topic or of running brokers. The control plane then stores
+// it.
 #pragma once
 #include <functional>
 #include <optional>
 
-#include "brokerd/metadata/broker_context.h"
+#include "brokerd/context/broker_context.h"
 #include "brokerd/wire/configs.h"
 
 namespace brokerlab {

@@ -22,7 +22,7 @@ void ProducerIdSource::take(Taker taker) {
 void ProducerIdSource::serve() {
   for (; !takers_.empty() && next_ < end_; takers_.pop_front()) takers_.front()(next_++);
   if (takers_.empty()) return patience_.cancel();
-  const BrokerInfo* controller = broker_.metadata.find(broker_.metadata.controller());
+  const BrokerInfo* controller = broker_.control_plane->find_controller();
   if (controller == nullptr) return refuse_all();
   if (!patience_.running()) patience_.start(kWaitForBlock, [this] { refuse_all(); });
   if (std::exchange(asked_, controller->id) != controller->id) client_.abandon();

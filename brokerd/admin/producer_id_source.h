@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "brokerd/metadata/broker_context.h"
+#include "brokerd/context/broker_context.h"
 
 namespace brokerlab {
 

@@ -165,25 +165,4 @@ std::optional<Refusal> plan_growth(BrokerContext& broker,
   return std::nullopt;
 }
 
-void create_topic(BrokerContext& broker, const TopicPlan& plan, EventId cause,
-                  std::function<void(std::optional<Refusal>)> done) {
-  const auto on_outcome = [name = plan.name, done = std::move(done)](const shm::Outcome& outcome) {
-    if (outcome.code == shm::Code::kOk) return done(std::nullopt);
-    if (outcome.code == shm::Code::kNodeExists) {
-      return done(Refusal{Error::kTopicAlreadyExists,
-                          fmt::format("Topic '{}' exists already, or is marked for deletion and "
-                                      "waits for a broker that is down.",
-                                      name)});
-    }
-    done(Refusal{outcome.code == shm::Code::kSessionExpired ? Error::kNotController
-                                                            : Error::kUnknownServerError,
-                 fmt::format("The registry refused the topic: {}.", name_of(outcome.code))});
-  };
-  broker.platform.registry.write(
-      {create_node(znode::config(znode::topic_entity(plan.name)),
-                   znode::encode_config(plan.overrides)),
-       create_node(znode::topic(plan.name), znode::encode_topic(plan.info))},
-      cause, on_outcome);
-}
-
 }  // namespace brokerlab

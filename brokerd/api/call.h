@@ -2,10 +2,9 @@
 #pragma once
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "brokerd/admin/producer_id_source.h"
-#include "brokerd/controller/candidacy.h"
-#include "brokerd/metadata/config_watcher.h"
 #include "brokerd/net/socket_server.h"
 #include "brokerd/replication/replica_manager.h"
 #include "brokerd/wire/headers.h"
@@ -18,9 +17,8 @@ namespace brokerlab::api {
 
 struct Services {
   BrokerContext& broker;
-  ConfigWatcher& configs;
+  ControlPlane& control_plane;
   ReplicaManager& replicas;
-  Candidacy& candidacy;
   ProducerIdSource& producer_ids;
   GroupCoordinator& groups;
 };
@@ -54,8 +52,11 @@ struct Route {
   std::function<bool(Services, const wire::RequestHeader&, Bytes body, Responder)> serve;
 };
 
-template <class Request>
-[[nodiscard]] Route route(void (*handler)(Services, std::shared_ptr<Call<Request>>)) {
+using Routes = std::vector<Route>;
+
+// `handler` is called with the Services and a pointer to the Call.
+template <class Request, class Handler>
+[[nodiscard]] Route route_to(Handler handler) {
   return {Request::kApi, [handler](Services services, const wire::RequestHeader& header, Bytes body,
                                    Responder responder) {
             auto request = wire::decode<Request>(
@@ -67,15 +68,18 @@ template <class Request>
           }};
 }
 
+template <class Request>
+[[nodiscard]] Route route(void (*handler)(Services, std::shared_ptr<Call<Request>>)) {
+  return route_to<Request>(handler);
+}
+
 // Has the controller fill in the response by `rule`, and replies once that is recorded. `refuse`
 // fills it in instead if this broker is not the controller, or stops being it.
 template <class Request>
 void ask_controller(Services services, std::shared_ptr<Call<Request>> call, EventId cause,
                     typename Request::Response (*rule)(Decision&, const Request&),
                     typename Request::Response (*refuse)(const Request&)) {
-  Controller* controller = services.candidacy.controller();
-  if (controller == nullptr) return call->reply(refuse(call->request));
-  controller->submit(
+  services.control_plane.ask_controller(
       cause, [call, rule](Decision& decision) { call->response = rule(decision, call->request); },
       [call, refuse](bool recorded) {
         recorded ? call->reply() : call->reply(refuse(call->request));

@@ -84,7 +84,7 @@ void change_configs(Services services, std::shared_ptr<Call<Request>> call,
                     const std::vector<ConfigChange>& changes) {
   call->response.results.reserve(changes.size());  // The callbacks point into it.
   const auto one_done = after_count(changes.size() + 1, [services, call] {
-    services.configs.load_all([call] { call->reply(); });
+    services.control_plane.load_settings([call] { call->reply(); });
   });
   for (const ConfigChange& change : changes) {
     auto& result = call->response.results.emplace_back();

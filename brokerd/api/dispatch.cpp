@@ -12,7 +12,6 @@ namespace brokerlab::api {
 namespace {
 
 using wire::ApiVersionsRequest;
-const std::map<wire::ApiKey, Route>& all_routes();
 
 bool is_software_name(const std::string& text) {
   const auto is_alphanumeric = [](unsigned char letter) { return std::isalnum(letter) != 0; };
@@ -22,12 +21,13 @@ bool is_software_name(const std::string& text) {
          });
 }
 
-void handle_api_versions(Services /*services*/, Call<ApiVersionsRequest>::Pointer call) {
+void handle_api_versions(const std::map<wire::ApiKey, Route>& routes,
+                         Call<ApiVersionsRequest>::Pointer call) {
   if (call->version() >= 3 && !(is_software_name(call->request.client_software_name) &&
                                 is_software_name(call->request.client_software_version))) {
     return call->reply({Error::kInvalidRequest});
   }
-  for (const auto& [key, known] : all_routes()) {
+  for (const auto& [key, known] : routes) {
     call->response.apis.push_back({key, known.api.version_min, known.api.version_max});
   }
   call->reply();
@@ -42,28 +42,25 @@ void refuse_api_versions(wire::RequestHeader header, Responder responder) {
       {Error::kUnsupportedVersion, {{kApi.key, kApi.version_min, kApi.version_max}}});
 }
 
-const std::map<wire::ApiKey, Route>& all_routes() {
-  static const auto kRoutes = [] {
-    std::map<wire::ApiKey, Route> by_key;
-    for (const Routes& routes :
-         {Routes{route(handle_api_versions)}, produce_routes(), producer_id_routes(),
-          fetch_routes(), offset_routes(), metadata_routes(), topic_routes(), topic_change_routes(),
-          storage_routes(), config_routes(), replica_routes(), controller_routes(),
-          group_member_routes(), group_offset_routes(), group_admin_routes()}) {
-      for (const Route& each : routes) by_key.emplace(each.api.key, each);
-    }
-    return by_key;
-  }();
-  return kRoutes;
-}
-
 }  // namespace
 
-void dispatch(Services services, Bytes frame, Responder responder) {
+Dispatcher::Dispatcher(Services services, const Routes& mode_routes) : services_(services) {
+  const Route api_versions = route_to<ApiVersionsRequest>(
+      [this](Services /*services*/, auto call) { handle_api_versions(routes_, std::move(call)); });
+  for (const Routes& routes :
+       {Routes{api_versions}, produce_routes(), producer_id_routes(), fetch_routes(),
+        offset_routes(), metadata_routes(), topic_routes(), topic_change_routes(), storage_routes(),
+        config_routes(), controller_routes(), group_member_routes(), group_offset_routes(),
+        group_admin_routes(), mode_routes}) {
+    for (const Route& each : routes) routes_.emplace(each.api.key, each);
+  }
+}
+
+void Dispatcher::dispatch(Bytes frame, Responder responder) const {
   wire::Reader reader(std::move(frame), 0, false);
   const wire::RequestHeader header = wire::read_request_header(reader);
   if (!reader.ok()) return responder.hang_up("it sent no Kafka request.");
-  if (header.client_id && is_from_other_cluster(*header.client_id, services.broker.cluster_id)) {
+  if (header.client_id && is_from_other_cluster(*header.client_id, services_.broker.cluster_id)) {
     return responder.hang_up("it is a broker of another cluster.");
   }
   const auto refuse = [&](std::string_view why) {
@@ -74,14 +71,14 @@ void dispatch(Services services, Bytes frame, Responder responder) {
     return Call<wire::SaslHandshakeRequest>{header, {}, responder}.reply(
         {Error::kUnsupportedSaslMechanism});
   }
-  const auto found = all_routes().find(header.key);
-  if (found == all_routes().end()) return refuse("is not supported");
+  const auto found = routes_.find(header.key);
+  if (found == routes_.end()) return refuse("is not supported");
   const Route& known = found->second;
   if (header.version < known.api.version_min || header.version > known.api.version_max) {
     if (header.key == wire::ApiKey::kApiVersions) return refuse_api_versions(header, responder);
     return refuse("is not supported");
   }
-  if (!known.serve(services, header, reader.rest(), responder)) refuse("was malformed");
+  if (!known.serve(services_, header, reader.rest(), responder)) refuse("was malformed");
 }
 
 }  // namespace brokerlab::api

@@ -19,10 +19,10 @@ using Described = wire::MetadataResponse::Topic;
 constexpr std::int32_t kAllClusterOperations = 0b1'1111'1010'0000;
 constexpr std::int32_t kAllTopicOperations = 0b1101'1111'1000;
 
-wire::MetadataResponse::Partition describe_partition(const MetadataCache& cache,
+wire::MetadataResponse::Partition describe_partition(const MetadataCache& cache, std::int32_t index,
                                                      const MetadataCache::Partition& state,
                                                      std::int16_t version) {
-  wire::MetadataResponse::Partition result{Error::kNone,          state.index,    state.leader,
+  wire::MetadataResponse::Partition result{Error::kNone,          index,          state.leader,
                                            state.leader_epoch,    state.replicas, state.isr,
                                            state.offline_replicas};
   // Only the oldest version hides dead brokers.
@@ -43,7 +43,7 @@ Described describe_topic(const MetadataCache& cache, const std::string& name,
   const MetadataCache::Topic& topic = cache.topics().at(name);
   Described result{.name = name, .id = topic.id, .is_internal = is_internal_topic(name)};
   for (const auto& [index, state] : topic.partitions) {
-    result.partitions.push_back(describe_partition(cache, state, version));
+    result.partitions.push_back(describe_partition(cache, index, state, version));
   }
   return result;
 }
@@ -53,7 +53,8 @@ Error create_on_demand(BrokerContext& broker, const std::string& name, std::size
   TopicPlan plan;
   if (const auto refusal = plan_topic(broker, {.name = name}, planned, plan)) return refusal->error;
   planned += plan.info.partitions.size();
-  create_topic(broker, plan, EventId::kNone, [](const auto& /*the client will see*/) {});
+  broker.control_plane->create_topic(plan, EventId::kNone,
+                                     [](const auto& /*the client will see*/) {});
   return Error::kLeaderNotAvailable;
 }
 

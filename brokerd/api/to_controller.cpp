@@ -1,6 +1,5 @@
 // Requests that only the controller can grant. Each is one rule of brokerd/controller.
 #include "brokerd/api/dispatch.h"
-#include "brokerd/controller/failover.h"
 #include "brokerd/controller/isr_change.h"
 #include "brokerd/controller/leader_balance.h"
 #include "brokerd/controller/producer_id_blocks.h"
@@ -12,10 +11,6 @@ namespace {
 template <class Request>
 typename Request::Response not_controller(const Request& /*request*/) {
   return {.error = Error::kNotController};
-}
-
-wire::ControlledShutdownResponse controller_moved(const wire::ControlledShutdownRequest&) {
-  return {Error::kStaleControllerEpoch};
 }
 
 wire::ElectLeadersResponse refuse_elections(const wire::ElectLeadersRequest& request, Error error) {
@@ -37,12 +32,6 @@ wire::ElectLeadersResponse no_elections(const wire::ElectLeadersRequest& request
 
 void handle_alter_partition(Services services, Call<wire::AlterPartitionRequest>::Pointer call) {
   ask_controller(services, call, EventId::kNone, change_isrs, not_controller);
-}
-
-void handle_controlled_shutdown(Services services,
-                                Call<wire::ControlledShutdownRequest>::Pointer call) {
-  ask_controller(services, call, call->request.cause.value_or(EventId::kNone), shut_down_broker,
-                 controller_moved);
 }
 
 void handle_elect_leaders(Services services, Call<wire::ElectLeadersRequest>::Pointer call) {
@@ -73,8 +62,7 @@ void handle_allocate_producer_ids(Services services,
 }  // namespace
 
 Routes controller_routes() {
-  return {route(handle_alter_partition),    route(handle_controlled_shutdown),
-          route(handle_elect_leaders),      route(handle_reassign),
+  return {route(handle_alter_partition), route(handle_elect_leaders), route(handle_reassign),
           route(handle_list_reassignments), route(handle_allocate_producer_ids)};
 }
 

@@ -20,8 +20,8 @@ void set_refusal(auto& result, const std::optional<Refusal>& refusal) {
 
 // `shows(i)` says whether the cache has the change to the i-th topic of the response.
 template <class Request>
-void decide_then_await(Services services, std::shared_ptr<Call<Request>> call,
-                       Controller::Rule rule, std::vector<TopicPartition> watched,
+void decide_then_await(Services services, std::shared_ptr<Call<Request>> call, ControllerRule rule,
+                       std::vector<TopicPartition> watched,
                        std::function<bool(std::size_t)> shows) {
   const auto refuse_all = [call](const Refusal& refusal, const auto& unless) {
     for (std::size_t i = 0; i < call->response.topics.size(); ++i) {
@@ -51,9 +51,8 @@ void decide_then_await(Services services, std::shared_ptr<Call<Request>> call,
          }},
         watched, Milliseconds{call->request.timeout_ms});
   };
-  Controller* controller = services.candidacy.controller();
-  if (controller == nullptr) return on_decided(false);
-  controller->submit(call->request.cause.value_or(EventId::kNone), std::move(rule), on_decided);
+  services.control_plane.ask_controller(call->request.cause.value_or(EventId::kNone),
+                                        std::move(rule), on_decided);
 }
 
 void handle_create_partitions(Services services, GrowCall::Pointer call) {
@@ -75,7 +74,7 @@ void handle_create_partitions(Services services, GrowCall::Pointer call) {
   const auto grow = [call, plans](Decision& decision) {
     for (std::size_t i = 0; i < plans.size(); ++i) {
       auto& result = call->response.topics[i];
-      if (const auto moving = check_not_moving(decision.cluster, result.name)) {
+      if (const auto moving = check_not_moving(decision.image, result.name)) {
         result.error = Error::kNone;  // As in Kafka, this comes before any other objection.
         set_refusal(result, moving);
       }
@@ -91,8 +90,8 @@ void handle_create_partitions(Services services, GrowCall::Pointer call) {
   });
 }
 
-void look_up_doomed(const BrokerContext& broker, wire::DeleteTopicsResponse::Topic& result,
-                    std::int16_t version) {
+void look_up_topic_to_delete(const BrokerContext& broker, wire::DeleteTopicsResponse::Topic& result,
+                             std::int16_t version) {
   if (!broker.settings.flag("delete.topic.enable")) {
     return set_refusal(result,
                        Refusal{version < 3 ? Error::kInvalidRequest : Error::kTopicDeletionDisabled,
@@ -113,15 +112,16 @@ void handle_delete_topics(Services services, DeleteCall::Pointer call) {
   auto& results = call->response.topics;
   for (const std::string& name : call->request.names) results.push_back({name});
   for (const auto& [name, id] : call->request.topics) results.push_back({name, id});
+  std::set<std::string> names;
   std::vector<TopicPartition> watched;
   for (auto& result : results) {
-    look_up_doomed(services.broker, result, call->version());
-    if (result.error == Error::kNone) watched.push_back({*result.name, 0});
+    look_up_topic_to_delete(services.broker, result, call->version());
+    if (result.error != Error::kNone) continue;
+    names.insert(*result.name);
+    watched.push_back({*result.name, 0});
   }
-  const auto mark = [watched](Decision& decision) {
-    for (const TopicPartition& first : watched) mark_for_deletion(decision, first.topic);
-  };
-  decide_then_await(services, call, mark, watched, [services, call](std::size_t i) {
+  const auto hide = [names](Decision& decision) { hide_topics(decision, names); };
+  decide_then_await(services, call, hide, watched, [services, call](std::size_t i) {
     return !services.broker.metadata.topics().contains(*call->response.topics[i].name);
   });
 }

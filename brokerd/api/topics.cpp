@@ -72,7 +72,7 @@ void handle_create_topics(Services services, CreateCall::Pointer call) {
       one_done();
     };
     TopicPlan plan;
-    if (services.candidacy.controller() == nullptr) {
+    if (!services.control_plane.is_controller()) {
       finish(Refusal{Error::kNotController, "This broker is not the controller."});
     } else if (mentions[wanted.name] > 1) {
       finish(Refusal{Error::kInvalidRequest, "The request names this topic twice."});
@@ -86,8 +86,9 @@ void handle_create_topics(Services services, CreateCall::Pointer call) {
       planned += plan.info.partitions.size();
       describe_plan(services.broker.settings, plan, result);
       if (!validate_only) result.id = plan.info.id;
-      validate_only ? finish(std::nullopt)
-                    : create_topic(services.broker, plan, cause.value_or(EventId::kNone), finish);
+      validate_only
+          ? finish(std::nullopt)
+          : services.control_plane.create_topic(plan, cause.value_or(EventId::kNone), finish);
     }
   }
   one_done();

@@ -1,5 +1,7 @@
 #include "brokerd/controller/cluster_state.h"
 
+#include <cassert>
+
 namespace brokerlab {
 
 BrokerList ClusterState::online(BrokerList among) const {
@@ -12,35 +14,17 @@ BrokerList ClusterState::reachable(BrokerList among) const {
   return among;
 }
 
-PartitionInfo* ClusterState::find(const TopicPartition& id) {
-  const auto topic = topics.find(id.topic);
-  if (topic == topics.end() || id.index < 0 || id.index >= std::ssize(topic->second.partitions)) {
-    return nullptr;
-  }
-  return &topic->second.partitions[id.index];
-}
-
-std::vector<PartitionInfo*> ClusterState::partitions() {
-  std::vector<PartitionInfo*> all;
-  for (auto& [name, topic] : topics) {
-    for (PartitionInfo& partition : topic.partitions) all.push_back(&partition);
-  }
-  return all;
-}
-
-std::vector<PartitionInfo*> ClusterState::partitions_on(BrokerId broker) {
-  std::vector<PartitionInfo*> hosted = partitions();
-  std::erase_if(hosted,
-                [&](const auto* partition) { return !contains(partition->replicas(), broker); });
-  return hosted;
-}
-
 std::set<TopicPartition> ClusterState::named_or_all(
-    const std::optional<std::vector<wire::Topic<std::int32_t>>>& named) {
+    const std::optional<std::vector<wire::Topic<std::int32_t>>>& named) const {
   if (named) return wire::partitions_in(*named);
   std::set<TopicPartition> all;
-  for (const PartitionInfo* partition : partitions()) all.insert(all.end(), partition->id);
+  for (const PartitionImage* partition : image.partitions()) all.insert(all.end(), partition->id);
   return all;
+}
+
+void ClusterState::assert_invariants() const {
+  for (const TopicPartition& id : offline) assert(image.find(id) && image.find(id)->state);
+  for (const BrokerId broker : shutting_down) assert(image.brokers.contains(broker));
 }
 
 }  // namespace brokerlab

@@ -47,9 +47,9 @@ std::optional<LeaderAndIsr> remove_from_isr(const LeaderAndIsr& state, BrokerId 
   if (!contains(state.isr, replica)) return std::nullopt;
   LeaderAndIsr next = in_next_epoch(state);
   if (next.leader == replica) next.leader = kNoBroker;
-  // The last member stays, dead as it is: it alone is known to have every committed record. It will
-  // be elected on its return, whatever its disk holds by then.
-  if (next.isr.size() > 1) next.isr = without(next.isr, replica);
+  // The last member stays, although it is dead: only it is known to have every committed record.
+  // It will be elected when it returns, whatever its disk holds by then.
+  if (const BrokerList rest = without(next.isr, replica); !rest.empty()) next.isr = rest;
   return next;
 }
 

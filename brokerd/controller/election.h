@@ -13,11 +13,11 @@ namespace brokerlab {
 
 [[nodiscard]] std::optional<LeaderAndIsr> elect_first_leader(const BrokerList& online);
 
-// When the leader is gone or is about to go. One live member of the ISR is enough.
+// For a leader that is gone or is about to go. One live member of the ISR is enough.
 [[nodiscard]] std::optional<LeaderAndIsr> elect_from_isr(const LeaderAndIsr& state,
                                                          const BrokerList& online);
 
-// When no member of the ISR is left. Whatever the winner lacks is lost.
+// For a partition with no live member of the ISR. The records that the winner lacks are lost.
 [[nodiscard]] std::optional<LeaderAndIsr> elect_unclean(const LeaderAndIsr& state,
                                                         const BrokerList& online);
 
@@ -26,15 +26,15 @@ namespace brokerlab {
                                                           BrokerId preferred,
                                                           const BrokerList& online);
 
-// When a reassignment ends without its leader. `online` are of the new list. It is never unclean.
+// For a reassignment that removes the leader. `online` are from the new list. It is never unclean.
 [[nodiscard]] std::optional<LeaderAndIsr> elect_after_move(const LeaderAndIsr& state,
                                                            const BrokerList& online);
 
-// Takes a replica out of service. Nothing if it is not in the ISR anyway.
+// Takes a replica out of service. It returns nothing if the replica is not in the ISR.
 [[nodiscard]] std::optional<LeaderAndIsr> remove_from_isr(const LeaderAndIsr& state,
                                                           BrokerId replica);
 
-// The same leader and ISR in a new leader epoch, which makes every replica take fresh orders.
+// The same leader and ISR in a new leader epoch, so that every replica takes its role again.
 [[nodiscard]] LeaderAndIsr in_next_epoch(LeaderAndIsr state);
 
 }  // namespace brokerlab

@@ -14,23 +14,25 @@ bool is_recorded(const LeaderAndIsr& state, const Proposal& proposal) {
 }
 
 // The leader epoch stays: the leader learns of the change from the reply, and no role changes.
-void record_isr(Decision& decision, PartitionInfo& partition, const Proposal& proposal) {
+void record_isr(Decision& decision, const PartitionImage& partition, const Proposal& proposal) {
+  const BrokerList previous = partition.state->isr;
   LeaderAndIsr next = *partition.state;
-  const bool shrinks = proposal.isr.size() < next.isr.size();
-  Event event{.kind = shrinks ? "isr-shrunk" : "isr-expanded",
-              .cause = proposal.cause.value_or(EventId::kNone),
-              .text = fmt::format("The ISR of {} {} from {} to {}.", to_string(partition.id),
-                                  shrinks ? "shrinks" : "grows", to_string(next.isr),
-                                  to_string(proposal.isr)),
-              .facts = {{"previous_isr", next.isr}}};
   next.isr = proposal.isr;
   next.recovering = proposal.recovering;
-  decision.set_state(partition, next, std::move(event));
+  const bool shrinks = next.isr.size() < previous.size();
+  const event::PartitionChange change = change_to(partition, next);
+  decision.set_state(partition, next,
+                     {.what = shrinks ? EventDetails(event::IsrShrunk{previous, change})
+                                      : EventDetails(event::IsrExpanded{previous, change}),
+                      .cause = proposal.cause.value_or(EventId::kNone),
+                      .text = fmt::format("The ISR of {} {} from {} to {}.",
+                                          to_string(partition.id), shrinks ? "shrinks" : "grows",
+                                          to_string(previous), to_string(next.isr))});
 }
 
 wire::AlterPartitionResponse::Partition change_isr(Decision& decision, const TopicPartition& id,
                                                    const Proposal& proposal) {
-  PartitionInfo* partition = decision.cluster.find(id);
+  const PartitionImage* partition = decision.image.find(id);
   if (partition == nullptr || !partition->state) return {id.index, Error::kUnknownTopicOrPartition};
   const Error error = check_isr_proposal(decision.cluster, *partition->state, proposal);
   if (error != Error::kNone) return {id.index, error};
@@ -69,7 +71,7 @@ wire::AlterPartitionResponse change_isrs(Decision& decision,
     return {.error = Error::kStaleBrokerEpoch};
   }
   std::map<Uuid, const std::string*> names;
-  for (const auto& [name, topic] : cluster.topics) names[topic.id] = &name;
+  for (const auto& [name, topic] : cluster.image.topics) names[topic.id] = &name;
   wire::AlterPartitionResponse response;
   for (const auto& topic : request.topics) {
     auto& answers = response.topics.emplace_back(topic.id).partitions;

@@ -8,7 +8,7 @@
 namespace brokerlab {
 namespace {
 
-std::optional<Refusal> give_to_preferred(Decision& decision, PartitionInfo& partition,
+std::optional<Refusal> give_to_preferred(Decision& decision, const PartitionImage& partition,
                                          std::string_view rule) {
   const ClusterState& cluster = decision.cluster;
   const BrokerId preferred = partition.replicas().front();
@@ -23,14 +23,14 @@ std::optional<Refusal> give_to_preferred(Decision& decision, PartitionInfo& part
     return Refusal{Error::kPreferredLeaderNotAvailable,
                    fmt::format("Broker {} is not a live member of the ISR.", preferred)};
   }
-  install_leader(decision, partition, *next, "preferred", rule);
+  install_leader(decision, partition, *next, event::ElectionStrategy::kPreferred, rule);
   return std::nullopt;
 }
 
 std::optional<Refusal> elect_as_asked(Decision& decision, const TopicPartition& id,
                                       wire::ElectionType type) {
-  PartitionInfo* partition = decision.cluster.find(id);
-  if (decision.cluster.to_delete.contains(id.topic)) {
+  const PartitionImage* partition = decision.image.find(id);
+  if (decision.image.hidden_topics.contains(id.topic)) {
     return Refusal{Error::kInvalidTopicException, "The topic is being deleted."};
   }
   if (partition == nullptr) {
@@ -68,16 +68,16 @@ wire::ElectLeadersResponse elect_on_request(Decision& decision,
 }
 
 void rebalance_leaders(Decision& decision, std::int64_t imbalance_percent_max) {
-  std::map<BrokerId, std::vector<PartitionInfo*>> by_preferred;
-  for (PartitionInfo* partition : decision.cluster.partitions()) {
+  std::map<BrokerId, std::vector<const PartitionImage*>> by_preferred;
+  for (const PartitionImage* partition : decision.image.partitions()) {
     by_preferred[partition->replicas().front()].push_back(partition);
   }
   for (const auto& [broker, partitions] : by_preferred) {
     std::int64_t not_led = 0;
-    for (const PartitionInfo* partition : partitions)
+    for (const PartitionImage* partition : partitions)
       not_led += partition->state && partition->leader() != broker ? 1 : 0;
     if (100 * not_led <= imbalance_percent_max * std::ssize(partitions)) continue;
-    for (PartitionInfo* partition : partitions) {
+    for (const PartitionImage* partition : partitions) {
       give_to_preferred(decision, *partition,
                         "it is first in the replica list, and auto.leader.rebalance.enable is on");
     }

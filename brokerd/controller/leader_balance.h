@@ -1,5 +1,5 @@
-// Elections that no failure forces: those that an operator asks for, and the periodic check that
-// gives partitions back to their preferred leaders.
+// Elections that are not caused by a failure: those that an operator asks for, and the periodic
+// check that gives partitions back to their preferred leaders.
 #pragma once
 #include "brokerd/controller/decision.h"
 #include "brokerd/wire/elect_leaders.h"

@@ -7,18 +7,18 @@
 namespace brokerlab {
 namespace {
 
-Event left_isr(const PartitionInfo& partition, const LeaderAndIsr& next, BrokerId replica,
+Event left_isr(const PartitionImage& partition, const LeaderAndIsr& next, BrokerId replica,
                std::string_view reason) {
   const std::string name = to_string(partition.id);
   if (contains(next.isr, replica)) {
     return {
-        .kind = "partition-offline",
+        .what = event::PartitionOffline{change_to(partition, next)},
         .broker = replica,
         .text = fmt::format("{} is offline: broker {} {}, and was the last in its ISR. It stays "
                             "in the ISR, as the only one known to have every committed record.",
                             name, replica, reason)};
   }
-  return {.kind = "replica-offline",
+  return {.what = event::ReplicaOffline{change_to(partition, next)},
           .broker = replica,
           .text = fmt::format("Broker {} {}, so it leaves the ISR of {}, which is now {}{}.",
                               replica, reason, name, to_string(next.isr),
@@ -27,69 +27,55 @@ Event left_isr(const PartitionInfo& partition, const LeaderAndIsr& next, BrokerI
 
 }  // namespace
 
-void mark_offline_partitions(ClusterState& cluster) {
-  for (PartitionInfo* partition : cluster.partitions()) {
-    if (partition->state && !cluster.is_online(partition->leader())) partition->offline = true;
-  }
-}
-
-void elect_for_leaderless(Decision& decision, const std::optional<std::string>& topic) {
-  for (PartitionInfo* partition : decision.cluster.partitions()) {
-    if (topic && partition->id.topic != *topic) continue;
-    if (partition->offline || !partition->state) elect_leader(decision, *partition);
-  }
-}
-
-bool elect_leader(Decision& decision, PartitionInfo& partition) {
+bool elect_leader(Decision& decision, const PartitionImage& partition) {
   return elect_leader(decision, partition,
                       decision.settings.topic(partition.id.topic).unclean_election);
 }
 
-bool elect_leader(Decision& decision, PartitionInfo& partition, bool allow_unclean) {
+bool elect_leader(Decision& decision, const PartitionImage& partition, bool allow_unclean) {
   const BrokerList online = decision.cluster.online(partition.replicas());
   if (!partition.state) {
     const auto first = elect_first_leader(online);
-    if (first) install_leader(decision, partition, *first, "new", "the first live replica");
+    if (first)
+      install_leader(decision, partition, *first, event::ElectionStrategy::kNew,
+                     "the first live replica");
     return first.has_value();
   }
-  // In Kafka every online broker counts as reachable, and the two tries are one.
+  // Without lab.reachability.check the two lists are the same, as they are in Kafka.
   for (const BrokerList& candidates : {decision.cluster.reachable(online), online}) {
     if (const auto next = elect_from_isr(*partition.state, candidates)) {
-      install_leader(decision, partition, *next, "offline", kFirstLiveInIsr);
+      install_leader(decision, partition, *next, event::ElectionStrategy::kOffline,
+                     kFirstLiveInIsr);
       return true;
     }
   }
   const auto next = allow_unclean ? elect_unclean(*partition.state, online) : std::nullopt;
   if (!next) return false;
   ++decision.unclean_elections;
-  install_leader(decision, partition, *next, "unclean",
+  install_leader(decision, partition, *next, event::ElectionStrategy::kUnclean,
                  "the first live replica. It was not in the ISR, so this election is unclean");
   return true;
 }
 
-void take_replica_offline(Decision& decision, PartitionInfo& partition, BrokerId replica,
+void take_replica_offline(Decision& decision, const PartitionImage& partition, BrokerId replica,
                           std::string_view reason) {
-  decision.stops[replica].emplace(partition.id, false);
+  decision.stopped_replicas[replica].emplace(partition.id, StopReason::kOffline);
   if (!partition.state) return;
   if (const auto next = remove_from_isr(*partition.state, replica)) {
     decision.set_state(partition, *next, left_isr(partition, *next, replica, reason));
   }
-  decision.give_roles(partition, without(partition.replicas(), replica));
-  decision.changed.insert(partition.id);
 }
 
-void install_leader(Decision& decision, PartitionInfo& partition, const LeaderAndIsr& next,
-                    const std::string& strategy, std::string_view rule) {
-  partition.offline = false;
+void install_leader(Decision& decision, const PartitionImage& partition, const LeaderAndIsr& next,
+                    event::ElectionStrategy strategy, std::string_view rule) {
+  decision.cluster.offline.erase(partition.id);
   decision.set_state(
       partition, next,
-      {.kind = "leader-elected",
+      {.what = event::LeaderElected{strategy, change_to(partition, next)},
        .broker = next.leader,
        .text = fmt::format(
            "The controller elects broker {} to lead {}: {}. Leader epoch {}, ISR {}.", next.leader,
-           to_string(partition.id), rule, next.leader_epoch, to_string(next.isr)),
-       .facts = {{"strategy", strategy}}});
-  decision.give_roles(partition, partition.replicas());
+           to_string(partition.id), rule, next.leader_epoch, to_string(next.isr))});
 }
 
 }  // namespace brokerlab

@@ -9,14 +9,14 @@ inline constexpr std::int32_t kProducerIdsPerBlock = 1000;
 
 [[nodiscard]] inline wire::AllocateProducerIdsResponse allocate_producer_ids(
     Decision& decision, const wire::AllocateProducerIdsRequest& request) {
-  ClusterState& cluster = decision.cluster;
-  if (!cluster.brokers.contains(request.broker)) return {.error = Error::kBrokerIdNotRegistered};
+  const ClusterState& cluster = decision.cluster;
+  if (!cluster.image.brokers.contains(request.broker))
+    return {.error = Error::kBrokerIdNotRegistered};
   if (!cluster.is_registered_as(request.broker, request.broker_epoch)) {
     return {.error = Error::kStaleBrokerEpoch};
   }
-  const std::int64_t first = cluster.next_producer_id;
-  cluster.next_producer_id += kProducerIdsPerBlock;
-  decision.producer_ids = {request.broker, first, cluster.next_producer_id - 1};
+  const std::int64_t first = decision.image.next_producer_id;
+  decision.record(ProducerIdsRecord{request.broker, first, first + kProducerIdsPerBlock - 1});
   return {.first = first, .count = kProducerIdsPerBlock};
 }
 

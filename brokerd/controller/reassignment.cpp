@@ -17,72 +17,69 @@ BrokerList minus(BrokerList brokers, const BrokerList& unwanted) {
 }
 
 // A broker that is down gets no order to delete, so its files stay.
-void retire_replicas(Decision& decision, PartitionInfo& partition, BrokerList replicas) {
+void retire_replicas(Decision& decision, const PartitionImage& partition, BrokerList replicas) {
   std::ranges::sort(replicas);
   for (const BrokerId replica : replicas) {
     take_replica_offline(decision, partition, replica, "is no longer a replica");
-    decision.stops[replica][partition.id] = true;
-    decision.roles[replica].erase(partition.id);
+    decision.stopped_replicas[replica][partition.id] = StopReason::kRemoved;
   }
 }
 
-void refresh_roles(Decision& decision, PartitionInfo& partition, std::string kind,
-                   std::string text) {
-  Event event{.kind = std::move(kind), .text = std::move(text)};
-  if (!partition.state) return decision.note(partition, std::move(event));
-  decision.set_state(partition, in_next_epoch(*partition.state), std::move(event));
-  decision.give_roles(partition, partition.replicas());
+// The new leader epoch makes every replica take its role again, with the new replica list.
+template <class Kind>
+void start_new_epoch(Decision& decision, const PartitionImage& partition, const std::string& text) {
+  if (!partition.state) return decision.note(partition, {.what = Kind{}, .text = text});
+  const LeaderAndIsr next = in_next_epoch(*partition.state);
+  decision.set_state(partition, next, {.what = Kind{change_to(partition, next)}, .text = text});
 }
 
 BrokerList target_of(const Assignment& assignment) {
   return minus(assignment.replicas, assignment.removing);
 }
 
-bool counts_as_moving(const ClusterState& cluster, const PartitionInfo& partition) {
+bool counts_as_moving(const ClusterState& cluster, const PartitionImage& partition) {
   return partition.assignment.is_moving() || cluster.unended_moves.contains(partition.id);
 }
 
-// A cancellation or a mere change of order waits for nobody.
-bool may_finish(const PartitionInfo& partition) {
+// A cancellation, or a change of the order alone, can finish at once.
+bool may_finish(const PartitionImage& partition) {
   if (!partition.assignment.is_moving()) return true;
   return partition.state && minus(target_of(partition.assignment), partition.state->isr).empty();
 }
 
-void finish_move(Decision& decision, PartitionInfo& partition) {
+void finish_move(Decision& decision, const PartitionImage& partition) {
   const BrokerList removing = partition.assignment.removing;
-  partition.assignment = {target_of(partition.assignment)};
-  decision.reassigned.insert(partition.id.topic);
-  decision.changed.insert(partition.id);
+  decision.record(AssignmentRecord{partition.id, {target_of(partition.assignment)}});
   decision.cluster.unended_moves.erase(partition.id);
   if (!partition.state) decision.cluster.unended_moves.insert(partition.id);
   const BrokerList online = decision.cluster.online(partition.replicas());
   const std::string text = fmt::format("{} has moved: its replicas are {}.",
                                        to_string(partition.id), to_string(partition.replicas()));
-  // A mere change of order does not move the leader. A preferred election does that.
+  // A change of the order alone does not move the leader. A preferred election does that.
   if (!partition.state || contains(online, partition.leader())) {
-    refresh_roles(decision, partition, "reassignment-finished", text);
+    start_new_epoch<event::ReassignmentFinished>(decision, partition, text);
   } else {
     if (const auto next = elect_after_move(*partition.state, online)) {
-      install_leader(decision, partition, *next, "reassignment",
+      install_leader(decision, partition, *next, event::ElectionStrategy::kReassignment,
                      "the first live replica of the new list that is in the ISR");
     }
-    decision.note(partition, {.kind = "reassignment-finished", .text = text});
+    decision.note(partition, {.what = event::ReassignmentFinished{}, .text = text});
   }
   retire_replicas(decision, partition, removing);
 }
 
-// Until the end there is no election, even if the partition has no leader.
-void advance_move(Decision& decision, PartitionInfo& partition, std::string_view verb) {
+// There is no election until the move finishes, even if the partition has no leader.
+void advance_move(Decision& decision, const PartitionImage& partition, std::string_view verb) {
   if (may_finish(partition)) return finish_move(decision, partition);
-  refresh_roles(
-      decision, partition, "reassignment-started",
+  start_new_epoch<event::ReassignmentStarted>(
+      decision, partition,
       fmt::format("{} {} to move to {}. Until all of those are in sync, its replicas "
                   "are {}.",
                   to_string(partition.id), verb, to_string(target_of(partition.assignment)),
                   to_string(partition.replicas())));
 }
 
-std::optional<Refusal> check_target(const ClusterState& cluster, const PartitionInfo& partition,
+std::optional<Refusal> check_target(const ClusterState& cluster, const PartitionImage& partition,
                                     const BrokerList& target) {
   if (auto refusal = check_replica_list(target)) return refusal;
   const Assignment meanwhile = begin_move(partition.assignment, target);
@@ -101,7 +98,7 @@ std::optional<Refusal> check_target(const ClusterState& cluster, const Partition
 
 std::optional<Refusal> move_partition(Decision& decision, const TopicPartition& id,
                                       std::optional<BrokerList> target) {
-  PartitionInfo* partition = decision.cluster.find(id);
+  const PartitionImage* partition = decision.image.find(id);
   if (partition == nullptr) {
     return Refusal{Error::kUnknownTopicOrPartition, "There is no such partition."};
   }
@@ -113,9 +110,8 @@ std::optional<Refusal> move_partition(Decision& decision, const TopicPartition& 
   } else if (auto refusal = check_target(decision.cluster, *partition, *target)) {
     return refusal;
   }
-  partition->assignment = begin_move(before, *target);
-  decision.reassigned.insert(id.topic);
-  // Those that an earlier target was adding, and this one does not want.
+  decision.record(AssignmentRecord{id, begin_move(before, *target)});
+  // These are the replicas that an earlier target was adding, and that this target does not have.
   retire_replicas(decision, *partition, minus(before.replicas, partition->replicas()));
   advance_move(decision, *partition, "is");
   if (partition->state) return std::nullopt;
@@ -153,7 +149,7 @@ wire::ListPartitionReassignmentsResponse list_reassignments(
     Decision& decision, const wire::ListPartitionReassignmentsRequest& request) {
   wire::ListPartitionReassignmentsResponse response;
   for (const TopicPartition& id : decision.cluster.named_or_all(request.topics)) {
-    const PartitionInfo* partition = decision.cluster.find(id);
+    const PartitionImage* partition = decision.image.find(id);
     if (partition == nullptr || !partition->assignment.is_moving()) continue;
     const auto& [replicas, adding, removing] = partition->assignment;
     wire::topic_entry(response.topics, id.topic)
@@ -162,14 +158,14 @@ wire::ListPartitionReassignmentsResponse list_reassignments(
   return response;
 }
 
-void finish_move_if_ready(Decision& decision, PartitionInfo& partition) {
+void finish_move_if_ready(Decision& decision, const PartitionImage& partition) {
   if (counts_as_moving(decision.cluster, partition) && may_finish(partition)) {
     finish_move(decision, partition);
   }
 }
 
 void resume_moves(Decision& decision, const std::optional<BrokerList>& started) {
-  for (PartitionInfo* partition : decision.cluster.partitions()) {
+  for (const PartitionImage* partition : decision.image.partitions()) {
     if (!counts_as_moving(decision.cluster, *partition)) continue;
     const BrokerList target = target_of(partition->assignment);
     if (!started || minus(target, *started) != target) {

@@ -59,7 +59,8 @@ std::string GroupCoordinator::create_offsets_topic() {
         {.what = refusal ? EventDetails(event::OffsetsTopicRefused{}) : event::OffsetsTopicNeeded{},
          .text = text});
   }
-  if (!refusal) create_topic(broker_, plan, event, [](const auto& /*the client will see*/) {});
+  if (!refusal)
+    broker_.control_plane->create_topic(plan, event, [](const auto& /*the client will see*/) {});
   return text;
 }
 
@@ -81,38 +82,17 @@ GroupCoordinator::Lookup GroupCoordinator::find_or_create(const std::string& gro
   return found;
 }
 
-void GroupCoordinator::react_to(const wire::LeaderAndIsrRequest& order) {
-  for (const auto& topic : order.topics) {
-    if (topic.name != kOffsetsTopic) continue;
-    for (const auto& state : topic.partitions) follow_role(state.index, EventId::kNone);
-  }
-}
-
-void GroupCoordinator::react_to(const wire::StopReplicaRequest& order) {
-  for (const auto& topic : order.topics) {
-    if (topic.name != kOffsetsTopic) continue;
-    for (const auto& stop : topic.partitions) {
-      follow_role(stop.index, stop.cause.value_or(EventId::kNone));
-    }
-  }
-}
-
-void GroupCoordinator::react_to(const wire::UpdateMetadataRequest& order) {
-  std::set<TopicPartition> deleted;
-  for (const auto& topic : order.topics) {
-    for (const auto& state : topic.partitions) {
-      if (state.leader == wire::kLeaderDuringDelete) deleted.insert({topic.name, state.index});
-    }
-  }
+void GroupCoordinator::forget_offsets_of(const std::set<TopicPartition>& deleted) {
   if (deleted.empty()) return;
   for (auto& [index, partition] : led_) partition.delete_offsets_of(deleted, EventId::kNone);
 }
 
-void GroupCoordinator::follow_role(std::int32_t index, EventId cause) {
-  const Partition* replica = replicas_.find_replica({kOffsetsTopic, index}).partition;
+void GroupCoordinator::follow_role(const TopicPartition& id, EventId cause) {
+  if (id.topic != kOffsetsTopic) return;
+  const Partition* replica = replicas_.find_replica(id).partition;
   if (replica != nullptr && replica->is_leader()) {
-    led_.try_emplace(index, broker_, replicas_, *replica);
-  } else if (auto lost = led_.extract(index)) {
+    led_.try_emplace(id.index, broker_, replicas_, *replica);
+  } else if (auto lost = led_.extract(id.index)) {
     lost.mapped().resign(replica != nullptr ? replica->role_event() : cause);
   }
 }

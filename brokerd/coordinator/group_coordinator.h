@@ -25,13 +25,12 @@ class GroupCoordinator {
   [[nodiscard]] Lookup find_or_create(const std::string& group);
   [[nodiscard]] const std::map<std::int32_t, OffsetsPartition>& partitions() const { return led_; }
 
-  // Each is called once the replica manager has obeyed the controller's order.
-  void react_to(const wire::LeaderAndIsrRequest& order);
-  void react_to(const wire::StopReplicaRequest& order);
-  void react_to(const wire::UpdateMetadataRequest& order);
+  // Call it after the replica manager has given a replica a role, or has stopped it. `cause` is
+  // used only if the replica is gone.
+  void follow_role(const TopicPartition& id, EventId cause = EventId::kNone);
+  void forget_offsets_of(const std::set<TopicPartition>& deleted);
 
  private:
-  void follow_role(std::int32_t index, EventId cause);
   [[nodiscard]] std::string create_offsets_topic();
   [[nodiscard]] std::int32_t partition_of(const std::string& group) const;
 

@@ -1,7 +1,5 @@
 #include "brokerd/log/record_batch.h"
 
-#include <isa-l/crc.h>
-
 #include "brokerd/wire/big_endian.h"
 
 namespace brokerlab {
@@ -75,12 +73,6 @@ void write_batch_header(char* batch, const BatchHeader& header) {
   store(batch + kBaseSequenceAt, header.base_sequence);
   store(batch + kRecordCountAt, header.record_count);
   store(batch + kCrcAt, checksum_of(batch, header.size));
-}
-
-std::uint32_t crc32c(std::string_view bytes) {
-  // ISA-L leaves both inversions to its caller, and only reads the buffer.
-  auto* buffer = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
-  return ~crc32_iscsi(buffer, static_cast<int>(bytes.size()), ~0U);
 }
 
 }  // namespace brokerlab

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "brokerd/base/crc32c.h"
 #include "brokerd/base/ids.h"
 
 namespace brokerlab {
@@ -54,7 +55,5 @@ struct BatchHeader {
 void stamp_batch(char* batch, Offset base_offset, LeaderEpoch leader_epoch);
 // Writes all of the header, with a checksum over the `header.size` bytes at `batch`.
 void write_batch_header(char* batch, const BatchHeader& header);
-
-[[nodiscard]] std::uint32_t crc32c(std::string_view bytes);
 
 }  // namespace brokerlab

@@ -1,32 +1,35 @@
-// The state of one partition, as the controller records it.
+// What the controller records about one partition: who leads it, and who holds it.
 #pragma once
 #include "brokerd/base/ids.h"
+#include "brokerd/base/uuid.h"
 
 namespace brokerlab {
 
+// controller/decision.cpp asserts the invariants of these fields at each change.
 struct LeaderAndIsr {
-  BrokerId leader = kNoBroker;
-  LeaderEpoch leader_epoch{0};
-  BrokerList isr;                     // Never empty: the last member stays, even dead.
-  PartitionEpoch partition_epoch{0};  // The version of the state znode.
-  bool recovering = false;            // From an unclean election to the next ISR change.
+  BrokerId leader = kNoBroker;        // It is a member of the ISR, unless it is kNoBroker.
+  LeaderEpoch leader_epoch{0};        // It never falls, and it rises whenever the leader changes.
+  BrokerList isr;                     // It is never empty: the last member stays, even if dead.
+  PartitionEpoch partition_epoch{0};  // It starts at 0, and rises by one with each change.
+  bool recovering = false;            // True from an unclean election until the next ISR change.
   ControllerEpoch controller_epoch{0};
   bool operator==(const LeaderAndIsr&) const = default;
 };
 
-// The brokers that hold a partition. The first is the preferred leader.
+// The brokers that hold a partition.
 struct Assignment {
-  BrokerList replicas;
-  BrokerList adding;  // These two are empty except during a reassignment.
+  BrokerList replicas;  // It is never empty. The first is the preferred leader.
+  BrokerList adding;    // These two are parts of `replicas`, and are empty except during a move.
   BrokerList removing;
 
   [[nodiscard]] bool is_moving() const { return !adding.empty() || !removing.empty(); }
   bool operator==(const Assignment&) const = default;
 };
 
-// Whether a request is meant for, or comes from, an earlier life of a broker. -1 names no life.
-[[nodiscard]] inline bool is_stale(BrokerEpoch named, BrokerEpoch present) {
-  return named != kNoBrokerEpoch && named < present;
-}
+// A topic's id, and the assignment of each of its partitions.
+struct TopicInfo {
+  Uuid id;
+  std::vector<Assignment> partitions;
+};
 
 }  // namespace brokerlab

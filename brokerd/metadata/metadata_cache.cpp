@@ -4,27 +4,26 @@
 
 namespace brokerlab {
 
-void MetadataCache::update(const wire::UpdateMetadataRequest& request) {
-  controller_ = request.controller;
-  brokers_.clear();
-  for (const auto& broker : request.live_brokers) {
-    if (broker.listeners.empty()) continue;
-    const auto& listener = broker.listeners.front();
-    brokers_[broker.id] = {
-        .id = broker.id, .endpoint = {listener.host, listener.port}, .rack = broker.rack};
-  }
-  for (const auto& update : request.topics) {
-    Topic& topic = topics_[update.name];
-    if (topic.id != update.id) topic = {.id = update.id};  // A new topic under an old name.
-    for (const Partition& partition : update.partitions) {
-      if (partition.leader == wire::kLeaderDuringDelete) {
-        topic.partitions.erase(partition.index);
-      } else {
-        topic.partitions[partition.index] = partition;
-      }
-    }
-    if (topic.partitions.empty()) topics_.erase(update.name);
-  }
+void MetadataCache::set_brokers(BrokerId controller, std::map<BrokerId, BrokerInfo> live) {
+  controller_ = controller;
+  brokers_ = std::move(live);
+}
+
+void MetadataCache::set_partition(const TopicPartition& id, const Uuid& topic_id,
+                                  Partition partition) {
+  topic_with(id.topic, topic_id).partitions[id.index] = std::move(partition);
+}
+
+void MetadataCache::remove_partition(const TopicPartition& id, const Uuid& topic_id) {
+  Topic& topic = topic_with(id.topic, topic_id);
+  topic.partitions.erase(id.index);
+  if (topic.partitions.empty()) topics_.erase(id.topic);
+}
+
+MetadataCache::Topic& MetadataCache::topic_with(const std::string& name, const Uuid& id) {
+  Topic& topic = topics_[name];
+  if (topic.id != id) topic = {.id = id};
+  return topic;
 }
 
 const BrokerInfo* MetadataCache::find(BrokerId id) const {

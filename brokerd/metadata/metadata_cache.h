@@ -1,24 +1,30 @@
-// What this broker tells clients about the cluster. It comes only from the controller's
-// UpdateMetadata requests, never from the registry, so it is empty after a start and stays stale
-// for as long as the controller cannot reach this broker.
+// What this broker tells clients about the cluster. It knows only what the controller has told it.
+// So it is empty after a start, and stays out of date while the controller cannot reach this
+// broker.
 #pragma once
 #include <map>
 #include <string>
 
-#include "brokerd/metadata/znodes.h"
-#include "brokerd/wire/update_metadata.h"
+#include "brokerd/base/uuid.h"
+#include "brokerd/metadata/broker_info.h"
+#include "brokerd/metadata/partition_state.h"
 
 namespace brokerlab {
 
 class MetadataCache {
  public:
-  using Partition = wire::UpdateMetadataRequest::Partition;
+  struct Partition : PartitionState {
+    BrokerList offline_replicas;
+  };
   struct Topic {
     Uuid id;
-    std::map<std::int32_t, Partition> partitions;
+    std::map<std::int32_t, Partition> partitions;  // It is never empty.
   };
 
-  void update(const wire::UpdateMetadataRequest& request);
+  void set_brokers(BrokerId controller, std::map<BrokerId, BrokerInfo> live);
+  // With another `topic_id` than before, these two first forget the earlier topic of that name.
+  void set_partition(const TopicPartition& id, const Uuid& topic_id, Partition partition);
+  void remove_partition(const TopicPartition& id, const Uuid& topic_id);
 
   [[nodiscard]] BrokerId controller() const { return controller_; }
   [[nodiscard]] const std::map<BrokerId, BrokerInfo>& brokers() const { return brokers_; }
@@ -32,6 +38,8 @@ class MetadataCache {
   [[nodiscard]] bool has_leaders(const std::string& name, std::int32_t partition_count) const;
 
  private:
+  [[nodiscard]] Topic& topic_with(const std::string& name, const Uuid& id);
+
   BrokerId controller_ = kNoBroker;
   std::map<BrokerId, BrokerInfo> brokers_;
   std::map<std::string, Topic> topics_;

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "brokerd/metadata/znodes.h"
+#include "brokerd/metadata/broker_info.h"
 #include "brokerd/wire/error.h"
 
 namespace brokerlab {

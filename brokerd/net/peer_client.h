@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "brokerd/metadata/znodes.h"
+#include "brokerd/metadata/broker_info.h"
 #include "brokerd/seam/platform.h"
 #include "brokerd/wire/headers.h"
 

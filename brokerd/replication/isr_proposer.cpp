@@ -1,5 +1,7 @@
 #include "brokerd/replication/isr_proposer.h"
 
+#include <cassert>
+
 namespace brokerlab {
 namespace {
 
@@ -16,12 +18,13 @@ IsrProposer::IsrProposer(BrokerContext& broker, AnswerHandler on_answer)
 void IsrProposer::propose(IsrProposal proposal) {
   const TopicPartition partition = proposal.partition;
   unsent_.insert_or_assign(partition, std::move(proposal));
-  send_after(Duration::zero());  // Others from the same fetch or the same check can go with it.
+  send_after(Duration::zero());  // Other proposals from the same task then go in the same request.
 }
 
 void IsrProposer::follow_controller() {
-  // Kafka sits out its request timeout here. The outcome is the same.
-  if (!client_.busy() || asked_ == broker_.metadata.controller()) return;
+  // Kafka waits for its request timeout here. The outcome is the same.
+  const BrokerInfo* controller = broker_.control_plane->find_controller();
+  if (!client_.busy() || (controller != nullptr && controller->id == asked_)) return;
   client_.abandon();
   on_response(std::nullopt);
 }
@@ -32,7 +35,8 @@ void IsrProposer::send_after(Duration delay) {
 }
 
 void IsrProposer::send() {
-  const BrokerInfo* controller = broker_.metadata.find(broker_.metadata.controller());
+  assert(!unsent_.empty() && sent_.empty() && !client_.busy());
+  const BrokerInfo* controller = broker_.control_plane->find_controller();
   if (controller == nullptr) return send_after(kProposalRetryDelay);
   asked_ = controller->id;
   sent_ = std::exchange(unsent_, {});
@@ -51,6 +55,7 @@ void IsrProposer::send() {
 }
 
 void IsrProposer::on_response(const std::optional<wire::AlterPartitionResponse>& response) {
+  assert(!sent_.empty());
   std::map<std::pair<Uuid, std::int32_t>, const Answer*> answers;
   if (response && response->error == Error::kNone) {
     for (const auto& topic : response->topics) {
@@ -62,7 +67,7 @@ void IsrProposer::on_response(const std::optional<wire::AlterPartitionResponse>&
     const Answer* answer = answers[{proposal.topic_id, partition.index}];
     all_accepted = all_accepted && answer != nullptr && answer->error == Error::kNone;
     if (answer == nullptr || answer->error == Error::kNotController) {
-      unsent_.emplace(partition, proposal);  // Unless there is a newer one by now.
+      unsent_.emplace(partition, proposal);  // This does not replace a newer proposal.
     } else {
       on_answer_(proposal, *answer);
     }

@@ -1,12 +1,21 @@
 // Carries a leader's ISR proposals to the controller, over a connection that the leader opens, also
 // when it is the controller itself. One request is on its way at a time. It is sent again until
 // some controller answers, however long that takes. Kafka: AlterPartitionManager.
+//
+// A proposal changes in only these ways:
+//
+//   From     To         When
+//   unsent   replaced   The leader makes a newer proposal for the same partition.
+//   unsent   sent       No request is on its way, and a controller is known.
+//   sent     answered   The controller accepts or refuses it.
+//   sent     unsent     No answer comes, the receiver is not the controller, or the controller
+//   changes.
 #pragma once
 #include <functional>
 #include <map>
 #include <optional>
 
-#include "brokerd/metadata/broker_context.h"
+#include "brokerd/context/broker_context.h"
 #include "brokerd/net/backoff.h"
 #include "brokerd/wire/alter_partition.h"
 
@@ -28,9 +37,9 @@ class IsrProposer {
 
   IsrProposer(BrokerContext& broker, AnswerHandler on_answer);
 
-  // Replaces an unsent proposal for the same partition, which must be of an older leader epoch.
+  // It replaces an unsent proposal for the same partition. That can only be from an earlier role.
   void propose(IsrProposal proposal);
-  // To follow a change of the metadata cache.
+  // Call it whenever the controller may have changed.
   void follow_controller();
 
  private:
@@ -45,9 +54,9 @@ class IsrProposer {
   PeerClient client_;
   BrokerId asked_ = kNoBroker;
   Proposals unsent_;
-  Proposals sent_;
+  Proposals sent_;  // It is empty exactly when no request is on its way.
   Backoff backoff_;
-  Timer timer_;
+  Timer timer_;  // It runs only while something is unsent and no request is on its way.
 };
 
 }  // namespace brokerlab

@@ -16,7 +16,7 @@ Leadership begin_leadership(const std::optional<Leadership>& previous, BrokerId 
   Leadership known = previous.value_or(Leadership{});
   Leadership leadership{.epoch_start = log_end, .isr = isr};
   for (const BrokerId id : without(replicas, self)) {
-    // Members get a whole lag limit to find their leader.
+    // A member of the ISR counts as caught up now, so it has a whole lag limit to find its leader.
     Follower follower{.id = id, .caught_up_at = contains(isr, id) ? now : kLongAgo};
     if (const Follower* before = known.find(id)) {
       follower.log_end = before->log_end;
@@ -34,8 +34,8 @@ void note_fetch(Follower& follower, Offset fetch_offset, Offset leader_end, Inst
   if (fetch_offset >= leader_end) {
     follower.caught_up_at = now;
   } else if (fetch_offset >= follower.leader_end_at_fetch) {
-    // Under steady writes nobody is ever quite at the end. It is enough to have reached where the
-    // end was at the fetch before.
+    // Under steady writes a follower is never exactly at the end. It is enough that it has reached
+    // the offset where the leader's log ended at its previous fetch.
     follower.caught_up_at = std::max(follower.caught_up_at, follower.fetched_at);
   }
   follower.log_end = fetch_offset;
@@ -46,7 +46,7 @@ void note_fetch(Follower& follower, Offset fetch_offset, Offset leader_end, Inst
 // Kafka: ReplicaState.isCaughtUp.
 bool is_caught_up(const Follower& follower, Offset leader_end, Instant now,
                   const IsrPolicy& policy) {
-  // However long it has been silent, it lacks no record.
+  // A follower that lacks no record is caught up, however long it has been silent.
   if (follower.log_end == leader_end && !policy.drop_idle_followers) return true;
   return now - follower.caught_up_at <= policy.lag_max;
 }
@@ -55,7 +55,7 @@ bool is_caught_up(const Follower& follower, Offset leader_end, Instant now,
 // Kafka: Partition.getOutOfSyncReplicas.
 BrokerList followers_to_remove(const Leadership& leadership, Offset leader_end, Instant now,
                                const IsrPolicy& policy) {
-  if (leadership.proposed_isr) return {};  // It is not known which ISR there is to shrink.
+  if (leadership.proposed_isr) return {};  // The leader does not know which ISR is recorded.
   BrokerList late;
   for (const Follower& follower : leadership.followers) {
     if (contains(leadership.isr, follower.id) && !is_caught_up(follower, leader_end, now, policy)) {
@@ -84,12 +84,13 @@ std::optional<Offset> committable_offset(const Leadership& leadership, Offset le
                                          const BrokerList& alive, Instant now,
                                          const IsrPolicy& policy) {
   if (leadership.isr.size() < policy.min_isr && !policy.commit_below_min_isr) return std::nullopt;
-  // Any of these could be elected: a leaver until the controller has agreed, a joiner from the
-  // moment it is proposed.
+  // The controller could elect any of these. A follower that is leaving counts until the controller
+  // has agreed. A follower that is joining counts from the moment that it is proposed.
   const BrokerList electable = maximal_isr(leadership);
   Offset lowest = leader_end;
   for (const Follower& follower : leadership.followers) {
-    // Or it could chase the high watermark for ever, and never be let in.
+    // The high watermark also waits for a caught-up follower outside the ISR. Otherwise, under
+    // steady writes, that follower might never reach the high watermark, and so never join.
     const bool about_to_join =
         contains(alive, follower.id) && is_caught_up(follower, leader_end, now, policy);
     if (contains(electable, follower.id) || about_to_join) {

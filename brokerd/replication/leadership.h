@@ -3,6 +3,16 @@
 // The promise: every member of the ISR holds every committed record, so the controller may elect
 // any of them. A leader knows its followers only by their fetches, and may change the ISR only by
 // asking the controller. Nothing here does I/O or reads a clock.
+//
+// Within one leader epoch, a follower changes in only these ways:
+//
+//   From      To        When                                        Holds back the high watermark
+//   outside   joining   may_join_isr; the leader proposes it        yes, from now on
+//   joining   member    the controller accepts                      yes
+//   joining   outside   the controller says it is not eligible      only while it is caught up
+//   member    leaving   followers_to_remove; the leader proposes    yes, still
+//   leaving   outside   the controller accepts                      only while it is caught up
+//   leaving   member    the controller finds an ineligible member   yes
 #pragma once
 #include <optional>
 #include <vector>
@@ -25,10 +35,11 @@ struct Follower {
 
 struct Leadership {
   Offset epoch_start{0};  // The log end when this leader epoch began.
-  BrokerList isr;         // As the controller has recorded it.
-  // Asked for and not yet answered. The controller may or may not have recorded it.
+  BrokerList isr;         // It changes only when the controller has recorded the change.
+  // The ISR that the leader has asked for. The controller may or may not have recorded it. While it
+  // is set, the leader proposes nothing else.
   std::optional<BrokerList> proposed_isr;
-  std::vector<Follower> followers;  // Every other replica, in sync or not.
+  std::vector<Follower> followers;  // Every replica but the leader, in sync or not.
 
   [[nodiscard]] Follower* find(BrokerId id);
 };

@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
+
 #include "brokerd/events/replica.h"
 
 namespace brokerlab {
 
-void Partition::make_leader(const State& state) {
+void Partition::make_leader(const PartitionState& state, EventId cause) {
+  assert(state.leader == shared_.broker.id && state.leader_epoch > leader_epoch());
   const bool led_already = is_leader();
   state_ = state;
   // It keeps its whole log, committed or not: it cannot know what the old leader acknowledged.
@@ -17,7 +20,7 @@ void Partition::make_leader(const State& state) {
       {.what =
            event::BecameLeader{
                .leader_epoch = state.leader_epoch, .log_end = log_.end(), .isr = state.isr},
-       .cause = state.cause.value_or(EventId::kNone),
+       .cause = cause,
        .text = fmt::format("Broker {} {} {} in leader epoch {}, from offset {}, with ISR {}.",
                            shared_.broker.id, led_already ? "still leads" : "now leads",
                            to_string(id()), state.leader_epoch, log_.end(), to_string(state.isr))});
@@ -25,7 +28,8 @@ void Partition::make_leader(const State& state) {
   shared_.purgatory.changed(id());
 }
 
-void Partition::make_follower(const State& state) {
+void Partition::make_follower(const PartitionState& state, EventId cause) {
+  assert(state.leader != shared_.broker.id && state.leader_epoch > leader_epoch());
   const bool was_leader = is_leader();
   state_ = state;
   leadership_.reset();
@@ -34,7 +38,7 @@ void Partition::make_follower(const State& state) {
       record({.what = event::BecameFollower{.leader = state.leader,
                                             .leader_epoch = state.leader_epoch,
                                             .log_end = log_.end()},
-              .cause = state.cause.value_or(EventId::kNone),
+              .cause = cause,
               .text = fmt::format("Broker {} {}follows broker {} for {} in leader epoch {}.",
                                   shared_.broker.id, was_leader ? "stops leading and " : "",
                                   state.leader, to_string(id()), state.leader_epoch)});
@@ -47,6 +51,7 @@ Error Partition::check_epoch(LeaderEpoch claimed) const {
 }
 
 BatchHeader Partition::append(const Bytes& admitted_batch) {
+  assert(is_leader());
   const BatchHeader header = log_.append_as_leader(admitted_batch, leader_epoch());
   shared_.broker.metrics.messages_in += header.record_count;
   shared_.broker.metrics.bytes_in += header.size;
@@ -55,12 +60,19 @@ BatchHeader Partition::append(const Bytes& admitted_batch) {
   return header;
 }
 
-bool Partition::is_under_min_isr() const { return leadership_->isr.size() < policy().min_isr; }
+bool Partition::is_under_min_isr() const {
+  assert(is_leader());
+  return leadership_->isr.size() < policy().min_isr;
+}
 
-bool Partition::has_follower(BrokerId follower) { return leadership_->find(follower) != nullptr; }
+bool Partition::has_follower(BrokerId follower) {
+  assert(is_leader());
+  return leadership_->find(follower) != nullptr;
+}
 
 void Partition::note_follower_fetch(BrokerId follower_id, Offset fetch_offset,
                                     Offset follower_start) {
+  assert(has_follower(follower_id));
   Follower& follower = *leadership_->find(follower_id);
   const bool has_moved = follower.log_end != fetch_offset;
   note_fetch(follower, fetch_offset, log_.end(), shared_.broker.platform.clock.now());
@@ -80,6 +92,7 @@ void Partition::note_follower_fetch(BrokerId follower_id, Offset fetch_offset,
 }
 
 void Partition::drop_late_followers() {
+  assert(is_leader());
   const IsrPolicy rules = policy();
   const BrokerList late =
       followers_to_remove(*leadership_, log_.end(), shared_.broker.platform.clock.now(), rules);
@@ -96,6 +109,7 @@ void Partition::drop_late_followers() {
 }
 
 void Partition::propose_isr(BrokerList isr, Event event) {
+  assert(is_leader() && !leadership_->proposed_isr);
   event.cause = role_event_;
   event.text += fmt::format(" Leader {} asks for ISR {}.", shared_.broker.id, to_string(isr));
   leadership_->proposed_isr = isr;
@@ -109,7 +123,8 @@ void Partition::propose_isr(BrokerList isr, Event event) {
 
 // Kafka: Partition.submitAlterPartition.
 void Partition::on_isr_answer(const IsrProposal& proposal, const IsrProposer::Answer& answer) {
-  // The controller has spoken since, or this is another topic of the same name.
+  assert(is_leader());
+  // The answer is out of date if a new leader epoch has begun, or if the topic was made anew.
   if (proposal.leader_epoch != leader_epoch() || proposal.topic_id != log_.topic_id()) return;
   Metrics& metrics = shared_.broker.metrics;
   if (answer.error == Error::kNone) {
@@ -130,7 +145,8 @@ void Partition::on_isr_answer(const IsrProposal& proposal, const IsrProposer::An
                               to_string(id()), to_string(answer.error))});
 }
 
-// It takes the whole ISR, not just the minimum. Kafka: Partition.checkEnoughReplicasReachOffset.
+// A write needs every member of the ISR, and not only min.insync.replicas of them.
+// Kafka: Partition.checkEnoughReplicasReachOffset.
 std::optional<Error> Partition::acks_all_outcome(Offset end) const {
   if (!is_leader()) return Error::kNotLeaderOrFollower;
   if (log_.high_watermark() < end) return std::nullopt;
@@ -139,6 +155,7 @@ std::optional<Error> Partition::acks_all_outcome(Offset end) const {
 }
 
 void Partition::advance_high_watermark() {
+  assert(is_leader());
   BrokerList alive;
   for (const Follower& follower : leadership_->followers) {
     if (shared_.broker.metadata.is_alive(follower.id)) alive.push_back(follower.id);
@@ -146,11 +163,13 @@ void Partition::advance_high_watermark() {
   const auto committable = committable_offset(*leadership_, log_.end(), alive,
                                               shared_.broker.platform.clock.now(), policy());
   if (!committable || *committable <= log_.high_watermark()) return;
+  assert(*committable <= log_.end());
   log_.set_high_watermark(*committable);
   shared_.purgatory.changed(id());
 }
 
 bool Partition::is_throttled_for(BrokerId follower) const {
+  assert(is_leader());
   const BrokerContext& broker = shared_.broker;
   return log_.config().throttled_leaders.include(id().index, broker.id) &&
          !contains(leadership_->isr, follower) &&
@@ -204,7 +223,8 @@ ReplicaView Partition::view() const {
   return view;
 }
 
-// Only leaders count, so a partition with no leader shows in none of these.
+// Only a leader reports on its ISR. So a partition with no leader is not counted as
+// under-replicated.
 void Partition::add_to(Metrics& metrics) const {
   ++metrics.partitions;
   if (!is_leader()) return;

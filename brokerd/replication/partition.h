@@ -1,41 +1,45 @@
-// This broker's replica of one partition: its log, its role, and the rules of leadership.h put to
-// work. The role comes only from the controller. A leader that has been replaced and not told goes
-// on leading.
+// This broker's replica of one partition: its log and its role. It applies the rules of
+// leadership.h. The role comes only from the controller, so a leader that has been replaced goes on
+// leading until it is told.
+//
+//   From                          To         By
+//   no role, follower or leader   leader     make_leader
+//   no role, follower or leader   follower   make_follower
+//
+// Each change must be to a higher leader epoch. A replica has no role again only after a restart.
 #pragma once
 #include <optional>
 
+#include "brokerd/context/broker_context.h"
 #include "brokerd/log/log.h"
-#include "brokerd/metadata/broker_context.h"
 #include "brokerd/metadata/broker_view.h"
+#include "brokerd/metadata/partition_state.h"
 #include "brokerd/replication/isr_proposer.h"
 #include "brokerd/replication/leadership.h"
 #include "brokerd/replication/purgatory.h"
 #include "brokerd/replication/throttle.h"
 #include "brokerd/wire/fetch.h"
-#include "brokerd/wire/leader_and_isr.h"
 
 namespace brokerlab {
 
 class Partition {
  public:
-  using State = wire::LeaderAndIsrRequest::Partition;
-
   // What all of a broker's partitions share.
   struct Shared {
     BrokerContext& broker;
     IsrProposer& proposer;
     Purgatory& purgatory;
-    IsrPolicy policy;  // Its minimum is not used: each topic has its own.
+    IsrPolicy policy;  // Its `min_isr` is not used, because each topic has its own.
     Throttle leader_throttle;
     Throttle follower_throttle;
   };
 
   Partition(Log& log, Shared& shared) : log_(log), shared_(shared) {}
 
-  void make_leader(const State& state);
-  void make_follower(const State& state);
+  void make_leader(const PartitionState& state, EventId cause);
+  void make_follower(const PartitionState& state, EventId cause);
 
-  // Whether to serve a request that believes in this leader epoch. -1 believes in any.
+  // Whether to serve a request that names this leader epoch. A request with -1 is always served.
   [[nodiscard]] Error check_epoch(LeaderEpoch claimed) const;
 
   // These are for leaders only.
@@ -50,7 +54,7 @@ class Partition {
   // How an acks=all write that ends at `end` has turned out, or nothing if it must wait.
   [[nodiscard]] std::optional<Error> acks_all_outcome(Offset end) const;
 
-  // These are for followers only. `lag` is as of the last fetch, if there was one.
+  // These are for followers only. `lag` is from the last fetch, if there has been one.
   [[nodiscard]] Instant throttled_until(std::optional<std::int64_t> lag) const;
   void note_copied(std::int64_t bytes);
 
@@ -58,7 +62,7 @@ class Partition {
   [[nodiscard]] Log& log() const { return log_; }
   [[nodiscard]] bool is_leader() const { return leadership_.has_value(); }
   [[nodiscard]] const std::optional<Leadership>& leadership() const { return leadership_; }
-  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] const PartitionState& state() const { return state_; }
   [[nodiscard]] BrokerId leader() const { return state_.leader; }
   [[nodiscard]] LeaderEpoch leader_epoch() const { return state_.leader_epoch; }
   [[nodiscard]] EventId role_event() const { return role_event_; }
@@ -73,9 +77,11 @@ class Partition {
 
   Log& log_;
   Shared& shared_;
-  State state_;  // The last word from the controller. A leader's ISR moves on in leadership_.
+  // What the controller last said. Its leader epoch only rises. A leader's present ISR is not here,
+  // but in `leadership_`.
+  PartitionState state_;
   EventId role_event_ = EventId::kNone;
-  std::optional<Leadership> leadership_;
+  std::optional<Leadership> leadership_;  // It is set exactly when `state_.leader` is this broker.
 };
 
 }  // namespace brokerlab

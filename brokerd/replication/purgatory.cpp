@@ -1,5 +1,7 @@
 #include "brokerd/replication/purgatory.h"
 
+#include <cassert>
+
 namespace brokerlab {
 
 void Purgatory::park(Operation operation, const std::vector<TopicPartition>& watched,
@@ -36,6 +38,7 @@ void Purgatory::recheck() {
 
 void Purgatory::complete(Ticket ticket) {
   const auto parked = parked_.extract(ticket);
+  assert(parked);
   for (const Waiters::iterator waiters : parked.mapped().watched) {
     waiters->second.erase(ticket);
     if (waiters->second.empty()) waiters_.erase(waiters);

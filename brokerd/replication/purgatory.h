@@ -24,7 +24,7 @@ class Purgatory {
   void park(Operation operation, const std::vector<TopicPartition>& watched, Duration timeout);
   // The waiters are checked after the present task, so they never see a change half made.
   void changed(const TopicPartition& partition);
-  void wake(const TopicPartition& partition);  // The same, without `on_change`.
+  void wake(const TopicPartition& partition);  // It does the same, but does not call `on_change`.
   [[nodiscard]] std::size_t size() const { return parked_.size(); }
 
   std::function<void(const TopicPartition&)> on_change = [](const TopicPartition&) {};
@@ -44,7 +44,7 @@ class Purgatory {
 
   Clock& clock_;
   std::map<Ticket, Parked> parked_;
-  Waiters waiters_;
+  Waiters waiters_;  // No set is empty, and each ticket is in `parked_`.
   std::set<Ticket> to_recheck_;
   Ticket tickets_issued_ = 0;
   Timer recheck_;

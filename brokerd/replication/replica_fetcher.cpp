@@ -2,16 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
+
 #include "brokerd/events/replica.h"
 #include "brokerd/replication/divergence.h"
 
 namespace brokerlab {
 namespace {
 
-constexpr std::size_t kSessionPartitionsMin = 32;  // With fewer, a full fetch costs no more.
+constexpr std::size_t kSessionPartitionsMin = 32;  // With fewer, a session saves nothing.
 
-// Under the old rule a follower may keep records of a later epoch than those that it copies next.
-// Kafka had no epochs then. Here a falling one would pass for damage at the next start.
+// With truncation to the high watermark, a follower may keep records of a later epoch than those
+// that it copies next. Old Kafka had no epochs. Here, recovery would take a falling epoch for
+// damage.
 void keep_epochs_rising(const Log& log, Bytes batches) {
   const auto last_epoch = log.epochs().epoch_at(log.end() + -1);
   while (const auto header = parse_intact_batch(batches.view())) {
@@ -43,6 +46,7 @@ ReplicaFetcher::ReplicaFetcher(BrokerInfo leader, BrokerContext& broker, LogMana
 
 void ReplicaFetcher::add(Partition& partition, const Endpoint& leader_endpoint,
                          bool leader_changed) {
+  assert(!partition.is_leader() && partition.leader() == leader_.id);
   const Log& log = partition.log();
   // A follower's high watermark trails the leader's, so this can drop committed records. If this
   // replica is elected before it has fetched them again, they are lost.
@@ -99,15 +103,15 @@ void ReplicaFetcher::fetch_all() {
       wire::topic_entry(request.topics, id.topic).partitions.push_back(replica.asked);
     }
   }
-  // A throttle may be raised or lifted meanwhile, and nothing would tell us.
+  // It looks again soon, because nothing tells the fetcher when a throttle is raised or removed.
   if (request.topics.empty() && !replicas_.empty()) {
     until_retry = std::min(until_retry, std::max<Duration>(backoff_max_, Milliseconds{1}));
   }
   if (request.topics.empty()) return fetch_after(until_retry);
   request.wait_max_ms = static_cast<std::int32_t>(std::min<std::int64_t>(
       request.wait_max_ms, std::chrono::ceil<Milliseconds>(until_retry).count()));
-  // A session is short, for only a full fetch shows the leader that we keep up with an idle
-  // partition.
+  // A session is short, because only a full fetch shows the leader that this follower keeps up with
+  // an idle partition.
   if (until_retry == kForever && replicas_.size() >= session_partitions_min_) {
     session_ = {.ends_at = now + Milliseconds{request.wait_max_ms}};
     request.session_epoch = 0;
@@ -116,10 +120,12 @@ void ReplicaFetcher::fetch_all() {
 }
 
 void ReplicaFetcher::fetch_in_session() {
+  assert(session_ && session_->id != 0);
   wire::FetchRequest request = blank_request_;
   request.session_id = session_->id;
   request.session_epoch = ++session_->epoch;
-  // A longer wait would put off the next full fetch, and make us look late in idle partitions.
+  // A longer wait would delay the next full fetch, and this follower would seem late in idle
+  // partitions.
   const Duration left =
       std::max(session_->ends_at - broker_.platform.clock.now(), Duration::zero());
   request.wait_max_ms = static_cast<std::int32_t>(std::chrono::ceil<Milliseconds>(left).count());
@@ -162,6 +168,7 @@ void ReplicaFetcher::on_response(const std::optional<wire::FetchResponse>& respo
 
 void ReplicaFetcher::on_fetched(Replica& replica, const Fetched& fetched) {
   Partition& partition = *replica.partition;
+  assert(!partition.is_leader() && partition.leader() == leader_.id);
   if (fetched.error != Error::kNone || fetched.diverging_epoch) session_.reset();
   if (fetched.error == Error::kFencedLeaderEpoch) {
     broker_.platform.journal.record(
@@ -244,7 +251,7 @@ void ReplicaFetcher::ask_leader_offset(const TopicPartition& id, std::int64_t wh
         response->topics[0].partitions[0].error == Error::kNone) {
       return on_leader_offset(replica->second, which, response->topics[0].partitions[0].offset);
     }
-    replica->second.out_of_range = false;  // The next fetch will tell what is the matter.
+    replica->second.out_of_range = false;  // The next fetch will show what is wrong.
     retry_later(replica->second);
     fetch();
   });

@@ -1,9 +1,21 @@
-// A follower at work: it pulls, over one connection that it opens, all the partitions that one
-// other broker leads. Each fetch both asks for records and reports how far this replica has got.
+// The follower's side of replication. It copies all the partitions that one other broker leads,
+// over one connection that it opens. Each fetch both asks for records and reports how far this
+// replica has got.
 //
 // The leader answers with records, or with where the logs diverge, or with an error. After an error
 // or a broken connection the follower tries the same broker again, for ever: it never looks for
 // another leader by itself. Kafka: ReplicaFetcherThread.
+//
+// A partition in the fetcher changes in only these ways:
+//
+//   From           To             When
+//   fetching       fetching       Records are appended, or the log is truncated where it diverges.
+//   fetching       waiting        The leader answers with another error, or with a damaged batch.
+//   waiting        fetching       Its back-off has passed.
+//   fetching       out of range   The leader's log does not have the fetch offset.
+//   out of range   fetching       The log is cut to the leader's end, or restarted at its start.
+//   out of range   waiting        The leader does not give an offset that helps.
+//   any            removed        The leader says that the epoch is over, or remove() is called.
 #pragma once
 #include <map>
 #include <optional>
@@ -28,19 +40,19 @@ class ReplicaFetcher {
  private:
   using Fetched = wire::FetchResponse::Partition;
   struct Replica {
-    Partition* partition = nullptr;
+    Partition* partition = nullptr;  // It is a follower of `leader_`.
     Instant retry_at = kLongAgo;
     Backoff backoff;
-    std::optional<std::int64_t> lag;  // Behind the high watermark, at the last good fetch.
+    std::optional<std::int64_t> lag;  // How far it was behind the high watermark at its last fetch.
     bool out_of_range = false;
-    wire::FetchRequest::Partition asked;  // As the leader last heard it.
+    wire::FetchRequest::Partition asked;  // What the leader was last asked for.
   };
-  // See fetch_sessions.h. Any trouble with any partition ends it.
+  // See fetch_sessions.h. An error in any partition ends the session.
   struct Session {
-    std::int32_t id = 0;  // Until the leader has granted it.
+    std::int32_t id = 0;  // It is 0 until the leader has granted the session.
     std::int32_t epoch = 0;
     Instant ends_at;
-    std::vector<Replica*> moved;  // Since the last fetch.
+    std::vector<Replica*> moved;  // The replicas whose logs have changed since the last fetch.
   };
 
   void fetch_after(Duration delay);
@@ -68,8 +80,8 @@ class ReplicaFetcher {
   const wire::FetchRequest blank_request_;
   PeerClient client_;
   std::map<TopicPartition, Replica> replicas_;
-  TopicPartition last_served_;  // The next request starts after it, so that none is starved.
-  std::optional<Session> session_;
+  TopicPartition last_served_;      // The next request starts after it, so that each gets its turn.
+  std::optional<Session> session_;  // It ends whenever a partition is added or removed.
   Backoff backoff_;
   Timer timer_;
 };

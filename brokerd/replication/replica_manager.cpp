@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
 #include <span>
 
-#include "brokerd/events/controller.h"
 #include "brokerd/events/replica.h"
 #include "brokerd/metadata/topic_name.h"
 
@@ -26,7 +26,8 @@ ReplicaManager::ReplicaManager(BrokerContext& broker, LogManager& logs)
                .drop_idle_followers = broker.settings.flag("lab.history.drop.idle.followers"),
                .commit_below_min_isr = broker.settings.flag("lab.history.commit.below.min.isr")}},
       lag_check_(broker.platform.clock) {
-  // So a follower is dropped one to one and a half lag limits after it was last caught up.
+  // The check runs twice in each lag limit. So a follower is dropped between one and one and a half
+  // lag limits after it was last caught up.
   lag_check_.repeat(shared_.policy.lag_max / 2, [this] {
     for (auto& [id, partition] : partitions_) {
       if (partition.is_leader()) partition.drop_late_followers();
@@ -34,40 +35,16 @@ ReplicaManager::ReplicaManager(BrokerContext& broker, LogManager& logs)
   });
 }
 
-// A controller that was paused or cut off may not know that it has been replaced.
-Error ReplicaManager::check_controller(BrokerId controller, ControllerEpoch epoch,
-                                       BrokerEpoch addressee) {
-  if (is_stale(addressee, broker_.epoch)) return Error::kStaleBrokerEpoch;
-  if (epoch < controller_epoch_) {
-    broker_.platform.journal.record(
-        {.what = event::ControllerFenced{},
-         .broker = controller,
-         .text = fmt::format("Broker {} ignores a request from broker {}: it has controller epoch "
-                             "{}, and the newest is {}.",
-                             broker_.id, controller, epoch, controller_epoch_)});
-    return Error::kStaleControllerEpoch;
-  }
-  controller_epoch_ = epoch;
-  return Error::kNone;
+std::vector<Error> ReplicaManager::assume_roles(const std::vector<RoleChange>& changes) {
+  std::vector<Error> results;
+  results.reserve(changes.size());
+  for (const RoleChange& change : changes) results.push_back(assume_role(change));
+  drop_idle_fetchers();
+  return results;
 }
 
-wire::LeaderAndIsrResponse ReplicaManager::assume_roles(const wire::LeaderAndIsrRequest& request) {
-  wire::LeaderAndIsrResponse response{
-      check_controller(request.controller, request.controller_epoch, request.broker_epoch)};
-  const bool obeys = response.error == Error::kNone;
-  for (const auto& topic : request.topics) {
-    auto& results = response.topics.emplace_back(topic.id).partitions;
-    for (const Partition::State& state : topic.partitions) {
-      const TopicPartition id{topic.name, state.index};
-      results.push_back({id.index, obeys ? assume_role(id, topic.id, state) : response.error});
-    }
-  }
-  std::erase_if(fetchers_, [](const auto& entry) { return entry.second.empty(); });
-  return response;
-}
-
-Error ReplicaManager::assume_role(const TopicPartition& id, const Uuid& topic_id,
-                                  const Partition::State& state) {
+Error ReplicaManager::assume_role(const RoleChange& change) {
+  const auto& [id, topic_id, state, cause] = change;
   if (check_topic_name(id.topic) || id.index < 0) return Error::kInvalidTopicException;
   if (!contains(state.replicas, broker_.id)) return Error::kUnknownTopicOrPartition;
   Log& log = has_log(id) ? *logs_.find(id) : logs_.create(id);
@@ -84,17 +61,19 @@ Error ReplicaManager::assume_role(const TopicPartition& id, const Uuid& topic_id
 
   if (state.leader == broker_.id) {
     stop_fetching(partition);
-    partition.make_leader(state);
+    partition.make_leader(state, cause);
   } else if (broker_.metadata.is_alive(state.leader)) {
-    follow(partition, state);
-  }  // With no live leader to follow, it stays as it was.
+    follow(partition, change);
+  }  // If there is no live leader to follow, the replica keeps its role.
   return broker_.platform.disk.failure() ? Error::kKafkaStorageError : Error::kNone;
 }
 
-void ReplicaManager::follow(Partition& partition, const Partition::State& state) {
+void ReplicaManager::follow(Partition& partition, const RoleChange& change) {
+  const PartitionState& state = change.state;
+  assert(state.leader != broker_.id);
   const bool leader_changed = state.leader != partition.leader();
   stop_fetching(partition);
-  partition.make_follower(state);
+  partition.make_follower(state, change.cause);
   if (stopping_) return;
   const BrokerInfo& leader = *broker_.metadata.find(state.leader);
   fetchers_.try_emplace(leader.id, leader, broker_, logs_, purgatory_)
@@ -106,52 +85,46 @@ void ReplicaManager::stop_fetching(const Partition& partition) {
   if (fetcher != fetchers_.end()) fetcher->second.remove(partition.id());
 }
 
-wire::StopReplicaResponse ReplicaManager::stop_replicas(const wire::StopReplicaRequest& request) {
-  wire::StopReplicaResponse response{
-      check_controller(request.controller, request.controller_epoch, request.broker_epoch)};
-  if (response.error != Error::kNone) return response;
-  for (const auto& topic : request.topics) {
-    for (const auto& order : topic.partitions) {
-      response.partitions.push_back(
-          {topic.name, order.index, stop_replica({topic.name, order.index}, order)});
-    }
-  }
+// It runs only after a whole list of changes. So a fetcher keeps its connection if it loses its
+// last partition and gets another in the same list.
+void ReplicaManager::drop_idle_fetchers() {
   std::erase_if(fetchers_, [](const auto& entry) { return entry.second.empty(); });
-  return response;
 }
 
-Error ReplicaManager::stop_replica(const TopicPartition& id,
-                                   const wire::StopReplicaRequest::Partition& order) {
+std::vector<Error> ReplicaManager::stop_replicas(const std::vector<ReplicaStop>& stops) {
+  std::vector<Error> results;
+  results.reserve(stops.size());
+  for (const ReplicaStop& stop : stops) results.push_back(stop_replica(stop));
+  drop_idle_fetchers();
+  return results;
+}
+
+Error ReplicaManager::stop_replica(const ReplicaStop& stop) {
+  const TopicPartition& id = stop.partition;
   if (const auto found = partitions_.find(id); found != partitions_.end()) {
-    const bool names_an_epoch = order.leader_epoch >= LeaderEpoch{0};
-    if (names_an_epoch && order.leader_epoch < found->second.leader_epoch()) {
+    const bool names_an_epoch = stop.leader_epoch >= LeaderEpoch{0};
+    if (names_an_epoch && stop.leader_epoch < found->second.leader_epoch()) {
       return Error::kFencedLeaderEpoch;
     }
     stop_fetching(found->second);
-    if (order.delete_log) partitions_.erase(found);
+    if (stop.delete_log) partitions_.erase(found);
     purgatory_.changed(id);
   }
-  if (order.delete_log && has_log(id)) {
+  if (stop.delete_log && has_log(id)) {
+    assert(!partitions_.contains(id));
     logs_.remove(id);
     broker_.platform.journal.record(
         {.what = event::ReplicaDeleted{},
-         .cause = order.cause.value_or(EventId::kNone),
+         .cause = stop.cause,
          .partition = id,
          .text = fmt::format("Broker {} deletes its replica of {}.", broker_.id, to_string(id))});
   }
   return Error::kNone;
 }
 
-Error ReplicaManager::update_metadata(const wire::UpdateMetadataRequest& request) {
-  const Error error =
-      check_controller(request.controller, request.controller_epoch, request.broker_epoch);
-  if (error != Error::kNone) return error;
-  broker_.metadata.update(request);
+void ReplicaManager::on_metadata_changed(const std::vector<TopicPartition>& changed) {
   proposer_.follow_controller();
-  for (const auto& topic : request.topics) {
-    for (const auto& state : topic.partitions) purgatory_.changed({topic.name, state.index});
-  }
-  return Error::kNone;
+  for (const TopicPartition& id : changed) purgatory_.changed(id);
 }
 
 ReplicaManager::Lookup ReplicaManager::find_replica(const TopicPartition& id, LeaderEpoch claimed) {

@@ -1,16 +1,29 @@
-// All the replicas on this broker. It carries out the controller's orders, and has the leaders
-// among them look for late followers. Kafka: ReplicaManager.
+// All the replicas on this broker. It gives them the roles that the controller has decided, and has
+// the leaders among them look for late followers. Kafka: ReplicaManager.
 #pragma once
 #include <map>
-#include <memory>
+#include <vector>
 
 #include "brokerd/log/log_manager.h"
 #include "brokerd/replication/fetch_sessions.h"
 #include "brokerd/replication/partition.h"
 #include "brokerd/replication/replica_fetcher.h"
-#include "brokerd/wire/stop_replica.h"
 
 namespace brokerlab {
+
+struct RoleChange {
+  TopicPartition partition;
+  Uuid topic_id;
+  PartitionState state;
+  EventId cause = EventId::kNone;
+};
+
+struct ReplicaStop {
+  TopicPartition partition;
+  LeaderEpoch leader_epoch = kNoLeaderEpoch;  // If it is negative, the stop is never too old.
+  bool delete_log = false;
+  EventId cause = EventId::kNone;
+};
 
 class ReplicaManager {
  public:
@@ -22,9 +35,11 @@ class ReplicaManager {
 
   ReplicaManager(BrokerContext& broker, LogManager& logs);
 
-  [[nodiscard]] wire::LeaderAndIsrResponse assume_roles(const wire::LeaderAndIsrRequest& request);
-  [[nodiscard]] wire::StopReplicaResponse stop_replicas(const wire::StopReplicaRequest& request);
-  [[nodiscard]] Error update_metadata(const wire::UpdateMetadataRequest& request);
+  // These two return one result for each element, in the same order.
+  [[nodiscard]] std::vector<Error> assume_roles(const std::vector<RoleChange>& changes);
+  [[nodiscard]] std::vector<Error> stop_replicas(const std::vector<ReplicaStop>& stops);
+  // Call it after each update of the metadata cache, with the partitions that the update named.
+  void on_metadata_changed(const std::vector<TopicPartition>& changed);
   // A broker that is stopping hands over its leaderships, but does not begin to follow.
   void start_no_more_fetchers() { stopping_ = true; }
 
@@ -38,18 +53,15 @@ class ReplicaManager {
   [[nodiscard]] const std::map<TopicPartition, Partition>& partitions() const {
     return partitions_;
   }
-  [[nodiscard]] ControllerEpoch controller_epoch() const { return controller_epoch_; }
+  [[nodiscard]] ControllerEpoch controller_epoch() const { return broker_.controller_epoch; }
   void add_to_view(BrokerView& view, Metrics& metrics) const;
 
  private:
-  [[nodiscard]] Error check_controller(BrokerId controller, ControllerEpoch epoch,
-                                       BrokerEpoch addressee);
-  [[nodiscard]] Error assume_role(const TopicPartition& id, const Uuid& topic_id,
-                                  const Partition::State& state);
-  void follow(Partition& partition, const Partition::State& state);
+  [[nodiscard]] Error assume_role(const RoleChange& change);
+  void follow(Partition& partition, const RoleChange& change);
   void stop_fetching(const Partition& partition);
-  [[nodiscard]] Error stop_replica(const TopicPartition& id,
-                                   const wire::StopReplicaRequest::Partition& order);
+  [[nodiscard]] Error stop_replica(const ReplicaStop& stop);
+  void drop_idle_fetchers();
 
   BrokerContext& broker_;
   LogManager& logs_;
@@ -57,9 +69,10 @@ class ReplicaManager {
   FetchSessions sessions_{purgatory_};
   IsrProposer proposer_;
   Partition::Shared shared_;
-  std::map<TopicPartition, Partition> partitions_;  // Those that the controller has spoken of.
-  std::map<BrokerId, ReplicaFetcher> fetchers_;     // By leader.
-  ControllerEpoch controller_epoch_{0};             // The highest seen.
+  // The replicas that have been offered a role since the broker started. Each has a log in `logs_`.
+  std::map<TopicPartition, Partition> partitions_;
+  // One for each broker that leads a replica of ours. This broker itself is never among them.
+  std::map<BrokerId, ReplicaFetcher> fetchers_;
   bool stopping_ = false;
   Timer lag_check_;
 };

@@ -13,7 +13,7 @@ namespace brokerlab {
 inline constexpr const char* kLeaderRateKey = "leader.replication.throttled.rate";
 inline constexpr const char* kFollowerRateKey = "follower.replication.throttled.rate";
 
-// It counts in bytes and not in time, so that a new rate holds at once.
+// It counts in bytes and not in time, so that a new rate takes effect at once.
 class Throttle {
  public:
   void record(std::int64_t bytes, std::int64_t bytes_per_second, Instant now) {
@@ -24,7 +24,7 @@ class Throttle {
     recorded_at_ = now;
   }
 
-  // Traffic is over the rate until then.
+  // The moment from which the traffic is no longer over the rate.
   [[nodiscard]] Instant open_at(std::int64_t bytes_per_second) const {
     const std::chrono::duration<double> wait(
         std::clamp(owed_ / static_cast<double>(bytes_per_second), 0.0, kOwedSecondsMax));
@@ -32,8 +32,9 @@ class Throttle {
   }
 
  private:
-  static constexpr double kSavedSecondsMax = 0.5;  // Makes up for a fetch's wait.
-  static constexpr double kOwedSecondsMax = 11;    // Kafka forgets what is older.
+  static constexpr double kSavedSecondsMax =
+      0.5;                                       // Unused time is saved, because a fetch may wait.
+  static constexpr double kOwedSecondsMax = 11;  // Kafka forgets traffic that is older.
   double owed_ = 0;
   std::optional<Instant> recorded_at_;
 };

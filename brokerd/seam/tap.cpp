@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "brokerd/log/record_batch.h"
+#include "brokerd/base/crc32c.h"
 #include "brokerd/wire/big_endian.h"
 
 namespace brokerlab {

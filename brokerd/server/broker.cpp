@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "brokerd/api/dispatch.h"
+#include "brokerd/events/broker.h"
 #include "brokerd/log/meta_properties.h"
-#include "brokerd/server/registration.h"
 
 namespace brokerlab {
 
@@ -12,42 +11,25 @@ Broker::Broker(Platform platform, BrokerConfig config)
     : config_(std::move(config)),
       context_{platform, config_.id, Settings(config_.properties)},
       platform_(platform),
-      configs_(config_.id, platform, context_.settings,
-               [this](EventId cause, const std::optional<std::string>& topic) {
-                 if (Controller* controller = candidacy_.controller()) {
-                   controller->on_settings_changed(cause, topic);
-                 }
-               }),
       logs_(platform, context_.settings),
       server_(platform, context_.settings.milliseconds("connections.max.idle.ms")),
-      candidacy_(context_) {}
+      mode_(choose_mode(context_, config_)) {
+  context_.control_plane = mode_.control_plane.get();
+}
 
 // The logs are recovered before the broker registers, so nobody elects a broker that is not ready.
 void Broker::start(EventId cause) {
   state_ = BrokerState::kStarting;
-  start_event_ = record("broker-starting", cause, fmt::format("Broker {} starts.", config_.id));
+  start_event_ =
+      record(event::BrokerStarting{}, cause, fmt::format("Broker {} starts.", config_.id));
   for (const std::string& warning : config_.warnings) platform_.journal.warn(warning);
   platform_.disk.on_failure([this] { halt_on_disk_failure(); });
-  give_up_on_registry_after(connection_timeout(config_.properties));
-  platform_.registry.connect(context_.settings.milliseconds("zookeeper.session.timeout.ms"),
-                             {std::bind_front(&Broker::on_session_expired, this),
-                              std::bind_front(&Broker::on_watch, this)});
-  find_or_found_cluster(
-      platform_, [this] { connection_timer_.cancel(); },
-      std::bind_front(&Broker::join_cluster, this));
+  mode_.control_plane->connect({.on_cluster_found = std::bind_front(&Broker::open_log_folder, this),
+                                .on_joined = [this] { start_serving(); },
+                                .on_refused = std::bind_front(&Broker::refuse_to_run, this)});
 }
 
-// Only the first connection has a limit. Once it has had one, a broker waits out any outage.
-void Broker::give_up_on_registry_after(Duration timeout) {
-  connection_timer_.start(timeout, [this, timeout] {
-    refuse_to_run(fmt::format(
-        "the registry has not answered in {} ms (zookeeper.connection.timeout.ms). Start it again "
-        "when it can reach the registry.",
-        timeout / Milliseconds{1}));
-  });
-}
-
-void Broker::join_cluster(const std::string& cluster_id) {
+void Broker::open_log_folder(const std::string& cluster_id) {
   context_.cluster_id = cluster_id;
   Disk& disk = platform_.disk;
   const MetaProperties ours{config_.id, cluster_id};
@@ -65,7 +47,7 @@ void Broker::join_cluster(const std::string& cluster_id) {
                     config_.log_dir));
   }
   disk.replace_later(kMetaPropertiesFile, format_meta_properties(ours));
-  configs_.load_all([this] { open_logs_and_port(); });
+  mode_.control_plane->load_settings([this] { open_logs_and_port(); });
 }
 
 void Broker::open_logs_and_port() {
@@ -81,88 +63,56 @@ void Broker::open_logs_and_port() {
   producer_ids_.emplace(context_);
   groups_.emplace(context_, *replicas_);
   cleaner_.emplace(platform_, context_.settings, logs_);
-  register_self(start_event_);
+  mode_.control_plane->join(start_event_);
 }
 
-void Broker::register_self(EventId cause) {
-  registering_ = true;
-  const BrokerInfo self{.id = config_.id, .endpoint = config_.advertised, .rack = config_.rack};
-  register_broker(platform_, self, cause, [this, cause](const RegistrationResult& result) {
-    registering_ = false;
-    if (result.epoch) return on_registered(*result.epoch, cause);
-    refuse_to_run(result.refusal);
-  });
-}
-
-// It has no role and an empty metadata cache until the controller speaks to it.
-void Broker::on_registered(BrokerEpoch epoch, EventId cause) {
-  context_.epoch = epoch;
-  candidacy_.enter(record("broker-registered", cause,
-                          fmt::format("Broker {} registers at {}, with broker epoch {}.",
-                                      config_.id, to_string(config_.advertised), epoch)));
-  if (context_.settings.flag("lab.reachability.check")) probe_.emplace(context_);
+// It has no role and an empty metadata cache until it hears from the controller.
+void Broker::start_serving() {
   if (state_ != BrokerState::kRecovery) return;
   state_ = BrokerState::kRunning;
-  server_.serve(std::bind_front(
-      api::dispatch,
-      api::Services{context_, configs_, *replicas_, candidacy_, *producer_ids_, *groups_}));
-}
-
-// It does not exit, and it does not give up a single partition: only the controller can tell it to.
-void Broker::on_session_expired(EventId cause) {
-  configs_.load_all();  // Its watches went with the session.
-  // A registration that is under way goes on in the new session. A second would meet NodeExists.
-  if (registering_ || context_.epoch == kNoBrokerEpoch) return;
-  cause = record("session-lost", cause,
-                 fmt::format("Broker {} learns that its session has expired.", config_.id));
-  ++context_.metrics.session_expiries;
-  candidacy_.withdraw(cause, "its session has expired");
-  probe_.reset();
-  register_self(cause);
-}
-
-void Broker::on_watch(const shm::Notification& notification) {
-  configs_.on_watch(notification);
-  candidacy_.on_watch(notification);
+  dispatcher_.emplace(
+      api::Services{context_, *mode_.control_plane, *replicas_, *producer_ids_, *groups_},
+      mode_.routes);
+  server_.serve(std::bind_front(&api::Dispatcher::dispatch, &*dispatcher_));
 }
 
 void Broker::shut_down(EventId cause) {
-  if (shutdown_) return;
+  if (state_ == BrokerState::kPendingControlledShutdown) return;
   const bool hands_over =
       state_ == BrokerState::kRunning && context_.settings.flag("controlled.shutdown.enable");
   if (!hands_over) return stop(cause, true);
   state_ = BrokerState::kPendingControlledShutdown;
-  cause = record("shutdown-requested", cause,
+  cause = record(event::ShutdownRequested{}, cause,
                  fmt::format("Broker {} asks the controller to move its leaderships.", config_.id));
   replicas_->start_no_more_fetchers();
-  shutdown_.emplace(context_, cause, [this, cause] { stop(cause, true); });
+  mode_.control_plane->hand_over(cause, [this, cause] { stop(cause, true); });
 }
 
 void Broker::stop_unannounced(EventId cause) { stop(cause, false); }
 
-void Broker::stop(EventId cause, bool close_session) {
+void Broker::stop(EventId cause, bool leaves_cluster) {
   state_ = BrokerState::kShuttingDown;
   server_.close();
   cleaner_.reset();
   if (replicas_) logs_.close(context_.epoch);
   if (platform_.disk.failure()) return halt_on_disk_failure();
-  if (close_session) candidacy_.withdraw(cause, "it is stopping");
-  cause = record("broker-stopped", cause,
+  if (leaves_cluster) mode_.control_plane->resign(cause);
+  cause = record(event::BrokerStopped{}, cause,
                  fmt::format("Broker {} has flushed its logs and stops{}.", config_.id,
-                             close_session ? ", closing its session" : ""));
-  if (close_session) platform_.registry.close(cause);
+                             leaves_cluster ? ", closing its session" : ""));
+  if (leaves_cluster) mode_.control_plane->leave(cause);
   state_ = BrokerState::kNotRunning;
   platform_.process.exit("");
 }
 
 void Broker::refuse_to_run(const std::string& reason) {
   const std::string text = fmt::format("Broker {} cannot run: {}", config_.id, reason);
-  platform_.registry.close(record("start-refused", start_event_, text));
+  mode_.control_plane->leave(record(event::StartRefused{}, start_event_, text));
   state_ = BrokerState::kNotRunning;
   platform_.process.exit(text);
 }
 
-// With its only log folder failed, Kafka halts on the spot. It does not close its session, so the
+// With its only log folder failed, Kafka halts at once. It does not close its session, so the
 // controller learns nothing until that has run out.
 void Broker::halt_on_disk_failure() {
   const std::string text = fmt::format("Broker {} halts: {}", config_.id, disk_failure_text());
@@ -188,14 +138,15 @@ BrokerView Broker::view() const {
   Metrics metrics = context_.metrics;
   metrics.broker_state = static_cast<std::uint8_t>(state_);
   if (replicas_) replicas_->add_to_view(view, metrics);
-  if (Controller* controller = candidacy_.controller()) controller->add_to_view(view, metrics);
+  mode_.control_plane->add_to_view(view, metrics);
   for (const MetricInfo& info : metric_infos())
     view.metrics.push_back({std::string(info.name), metrics.*info.value});
   return view;
 }
 
-EventId Broker::record(const std::string& kind, EventId cause, std::string text) {
-  return platform_.journal.record({.kind = kind, .cause = cause, .text = std::move(text)});
+EventId Broker::record(EventDetails what, EventId cause, std::string text) {
+  return platform_.journal.record(
+      {.what = std::move(what), .cause = cause, .text = std::move(text)});
 }
 
 }  // namespace brokerlab

@@ -1,18 +1,25 @@
-// One broker, from its start to its stop. It owns all the parts, and has no rule of its own but
-// their order. Kafka: KafkaServer.
+// One broker, from its start to its stop. It owns all the parts, and decides only the order in
+// which they start and stop. Kafka: KafkaServer.
+//
+//   From                         To                           When
+//   kNotRunning                  kStarting                    start() is called.
+//   kStarting                    kRecovery                    It knows its cluster and its
+//   settings. kRecovery                    kRunning                     Its logs are open, and it
+//   has joined. kRunning                     kPendingControlledShutdown   shut_down() is called.
+//   kPendingControlledShutdown   kShuttingDown                It has handed over, or has given up.
+//   any other                    kShuttingDown                It stops without a hand-over.
+//   any                          kNotRunning                  It has stopped, is refused, or halts.
 #pragma once
 #include <optional>
 
 #include "brokerd/admin/producer_id_source.h"
+#include "brokerd/api/dispatch.h"
 #include "brokerd/config/broker_config.h"
-#include "brokerd/controller/candidacy.h"
 #include "brokerd/coordinator/group_coordinator.h"
 #include "brokerd/log/log_cleaner.h"
-#include "brokerd/metadata/config_watcher.h"
 #include "brokerd/net/socket_server.h"
 #include "brokerd/replication/replica_manager.h"
-#include "brokerd/server/controlled_shutdown.h"
-#include "brokerd/server/reachability_probe.h"
+#include "brokerd/server/mode.h"
 
 namespace brokerlab {
 
@@ -33,27 +40,20 @@ class Broker {
   [[nodiscard]] const ReplicaManager* replicas() const { return replicas_ ? &*replicas_ : nullptr; }
 
  private:
-  void give_up_on_registry_after(Duration timeout);
-  void join_cluster(const std::string& cluster_id);
+  void open_log_folder(const std::string& cluster_id);
   void open_logs_and_port();
-  void register_self(EventId cause);
-  void on_registered(BrokerEpoch epoch, EventId cause);
-  void on_session_expired(EventId cause);
-  void on_watch(const shm::Notification& notification);
-  void stop(EventId cause, bool close_session);
+  void start_serving();
+  void stop(EventId cause, bool leaves_cluster);
   void refuse_to_run(const std::string& reason);
   void halt_on_disk_failure();
   [[nodiscard]] std::string disk_failure_text() const;
-  EventId record(const std::string& kind, EventId cause, std::string text);
+  EventId record(EventDetails what, EventId cause, std::string text);
 
   BrokerConfig config_;
   BrokerContext context_;
   Platform platform_;
   BrokerState state_ = BrokerState::kNotRunning;
   EventId start_event_ = EventId::kNone;
-  bool registering_ = false;
-  Timer connection_timer_{platform_.clock};
-  ConfigWatcher configs_;
   LogManager logs_;
   std::optional<LogCleaner> cleaner_;
   SocketServer server_;
@@ -61,9 +61,9 @@ class Broker {
   std::optional<ReplicaManager> replicas_;
   std::optional<ProducerIdSource> producer_ids_;
   std::optional<GroupCoordinator> groups_;
-  std::optional<ReachabilityProbe> probe_;
-  std::optional<ControlledShutdown> shutdown_;
-  Candidacy candidacy_;
+  std::optional<api::Dispatcher> dispatcher_;
+  // It comes last, so that it is destroyed first: a controller then answers its waiting requests.
+  Mode mode_;
 };
 
 }  // namespace brokerlab

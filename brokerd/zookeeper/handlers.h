@@ -1,0 +1,11 @@
+// The requests that only ZooKeeper mode has. The controller sends LeaderAndIsr, StopReplica and
+// UpdateMetadata to brokers, and a stopping broker sends ControlledShutdown to the controller.
+#pragma once
+#include "brokerd/api/call.h"
+#include "brokerd/zookeeper/config_watcher.h"
+
+namespace brokerlab::zookeeper {
+
+[[nodiscard]] api::Routes mode_routes(ConfigWatcher& configs);
+
+}  // namespace brokerlab::zookeeper

@@ -1,0 +1,212 @@
+#include "brokerd/zookeeper/znodes.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "brokerd/base/json_text.h"
+#include "brokerd/base/text.h"
+
+namespace brokerlab::znode {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <class Extract>
+auto parse_with(std::string_view payload, Extract extract)
+    -> std::optional<decltype(extract(Json{}))> {
+  try {
+    return extract(parse_stored_json<Json>(payload));
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+// A replica must be left, whether a move finishes or is cancelled.
+bool is_usable(const Assignment& assignment) {
+  const auto has_replica_outside = [&](const BrokerList& list) {
+    return std::ranges::any_of(assignment.replicas,
+                               [&](BrokerId id) { return !contains(list, id); });
+  };
+  return has_replica_outside(assignment.adding) && has_replica_outside(assignment.removing);
+}
+
+}  // namespace
+
+const std::vector<std::string>& skeleton() {
+  static const std::vector<std::string> kPaths = {
+      "/cluster",    "/brokers",       kBrokerIds,     kBrokerSequence, kTopics,
+      "/config",     kTopicConfigs,    kBrokerConfigs, kConfigChanges,  "/admin",
+      kDeleteTopics, kProducerIdBlock, kReachability};
+  return kPaths;
+}
+
+std::string child(std::string_view parent, std::string_view name) {
+  return std::string(parent).append("/").append(name);
+}
+std::string broker(BrokerId id) { return kBrokerIds + ('/' + std::to_string(raw(id))); }
+std::string topic(const std::string& name) { return kTopics + ('/' + name); }
+std::string partitions(const std::string& name) { return topic(name) + "/partitions"; }
+std::string partition(const TopicPartition& id) {
+  return partitions(id.topic) + '/' + std::to_string(id.index);
+}
+std::string partition_state(const TopicPartition& id) { return partition(id) + "/state"; }
+std::string deletion_mark(const std::string& name) { return kDeleteTopics + ('/' + name); }
+std::string topic_entity(const std::string& name) { return "topics/" + name; }
+std::string broker_entity(BrokerId id) { return "brokers/" + std::to_string(raw(id)); }
+std::string config(const std::string& entity) { return "/config/" + entity; }
+
+std::optional<std::string> child_name(std::string_view path, std::string_view parent) {
+  const std::size_t slash = path.rfind('/');
+  if (slash != parent.size() || !path.starts_with(parent)) return std::nullopt;
+  return std::string(path.substr(slash + 1));
+}
+
+std::optional<BrokerId> broker_in(std::string_view path, std::string_view parent) {
+  const auto number = parse_integer(child_name(path, parent).value_or(""));
+  if (!number) return std::nullopt;
+  return static_cast<BrokerId>(*number);
+}
+
+// The path is /brokers/topics/TOPIC/partitions/INDEX/state.
+std::optional<TopicPartition> partition_of_state(std::string_view path) {
+  if (!path.starts_with(kTopics) || !path.ends_with("/state")) return std::nullopt;
+  const auto parts = split(path, '/');
+  const auto index = parts.size() == 7 ? parse_integer(parts[5]) : std::nullopt;
+  if (!index) return std::nullopt;
+  return TopicPartition{std::string(parts[3]), static_cast<std::int32_t>(*index)};
+}
+
+std::string encode_cluster_id(const std::string& id) {
+  return dump({{"version", "1"}, {"id", id}});
+}
+
+std::optional<std::string> parse_cluster_id(std::string_view payload) {
+  return parse_with(payload, [](const Json& json) { return json.at("id").get<std::string>(); });
+}
+
+std::string encode_controller(BrokerId id, std::int64_t timestamp_ms) {
+  return dump({{"version", 2},
+               {"brokerid", id},
+               {"timestamp", std::to_string(timestamp_ms)},
+               {"kraftControllerEpoch", -1}});
+}
+
+std::optional<BrokerId> parse_controller(std::string_view payload) {
+  return parse_with(payload, [](const Json& json) { return json.at("brokerid").get<BrokerId>(); });
+}
+
+std::string encode_broker(const BrokerInfo& broker, std::int64_t timestamp_ms) {
+  Json json = {{"version", 5},
+               {"host", broker.endpoint.host},
+               {"port", broker.endpoint.port},
+               {"endpoints", Json::array({"PLAINTEXT://" + to_string(broker.endpoint)})},
+               {"listener_security_protocol_map", {{"PLAINTEXT", "PLAINTEXT"}}},
+               {"jmx_port", -1},
+               {"timestamp", std::to_string(timestamp_ms)},
+               {"features", Json::object()}};
+  if (broker.rack) json["rack"] = *broker.rack;
+  return dump(json);
+}
+
+std::optional<BrokerInfo> parse_broker(BrokerId id, std::string_view payload, std::int64_t czxid) {
+  return parse_with(payload, [&](const Json& json) {
+    BrokerInfo broker{
+        id, BrokerEpoch{czxid}, {json.at("host").get<std::string>(), json.at("port").get<int>()}};
+    if (json.contains("rack")) broker.rack = json.at("rack").get<std::string>();
+    return broker;
+  });
+}
+
+std::string encode_topic(const TopicInfo& topic) {
+  Json json = {{"version", 3},
+               {"topic_id", to_string(topic.id)},
+               {"partitions", Json::object()},
+               {"adding_replicas", Json::object()},
+               {"removing_replicas", Json::object()}};
+  for (std::size_t index = 0; index < topic.partitions.size(); ++index) {
+    const Assignment& assignment = topic.partitions[index];
+    const std::string key = std::to_string(index);
+    json["partitions"][key] = assignment.replicas;
+    if (!assignment.adding.empty()) json["adding_replicas"][key] = assignment.adding;
+    if (!assignment.removing.empty()) json["removing_replicas"][key] = assignment.removing;
+  }
+  return dump(json);
+}
+
+std::optional<TopicInfo> parse_topic(std::string_view payload) {
+  return parse_with(payload, [](const Json& json) {
+    TopicInfo topic{.id = parse_uuid(json.at("topic_id").get<std::string>()).value()};
+    for (std::size_t index = 0; index < json.at("partitions").size(); ++index) {
+      const std::string key = std::to_string(index);
+      topic.partitions.push_back({json.at("partitions").at(key).get<BrokerList>(),
+                                  json.at("adding_replicas").value(key, BrokerList{}),
+                                  json.at("removing_replicas").value(key, BrokerList{})});
+      if (!is_usable(topic.partitions.back())) throw std::invalid_argument("no replica");
+    }
+    return topic;
+  });
+}
+
+std::string encode_partition_state(const LeaderAndIsr& state) {
+  Json json = {{"version", 1},
+               {"leader", state.leader},
+               {"leader_epoch", state.leader_epoch},
+               {"controller_epoch", state.controller_epoch},
+               {"isr", state.isr}};
+  if (state.recovering) json["leader_recovery_state"] = 1;
+  return dump(json);
+}
+
+std::optional<LeaderAndIsr> parse_partition_state(std::string_view payload,
+                                                  std::int32_t node_version) {
+  return parse_with(payload, [&](const Json& json) {
+    return LeaderAndIsr{.leader = json.at("leader").get<BrokerId>(),
+                        .leader_epoch = json.at("leader_epoch").get<LeaderEpoch>(),
+                        .isr = json.at("isr").get<BrokerList>(),
+                        .partition_epoch = PartitionEpoch{node_version},
+                        .recovering = json.value("leader_recovery_state", 0) == 1,
+                        .controller_epoch = json.at("controller_epoch").get<ControllerEpoch>()};
+  });
+}
+
+std::string encode_config(const Properties& settings) {
+  return dump({{"version", 1}, {"config", settings}});
+}
+
+std::optional<Properties> parse_config(std::string_view payload) {
+  return parse_with(payload, [](const Json& json) { return json.at("config").get<Properties>(); });
+}
+
+std::string encode_producer_ids(const ProducerIdsRecord& block) {
+  return dump({{"version", 1},
+               {"broker", block.broker},
+               {"block_start", std::to_string(block.first)},
+               {"block_end", std::to_string(block.last)}});
+}
+
+std::optional<ProducerIdsRecord> parse_producer_ids(std::string_view payload) {
+  return parse_with(payload, [](const Json& json) {
+    return ProducerIdsRecord{json.at("broker").get<BrokerId>(),
+                             std::stoll(json.at("block_start").get<std::string>()),
+                             std::stoll(json.at("block_end").get<std::string>())};
+  });
+}
+
+std::string encode_reachability(const BrokerList& unreachable) {
+  return dump({{"version", 1}, {"unreachable", unreachable}});
+}
+
+std::optional<BrokerList> parse_reachability(std::string_view payload) {
+  return parse_with(payload,
+                    [](const Json& json) { return json.at("unreachable").get<BrokerList>(); });
+}
+
+std::string encode_config_change(const std::string& entity) {
+  return dump({{"version", 2}, {"entity_path", entity}});
+}
+
+}  // namespace brokerlab::znode
