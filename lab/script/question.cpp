@@ -8,6 +8,7 @@
 #include "lab/command/table.h"
 #include "lab/explain/facts/comparison.h"
 #include "lab/explain/facts/query.h"
+#include "lab/script/fact_sentence.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -60,18 +61,20 @@ bool claim_holds(Context& context, const Invocation& expect) {
 
 std::string answer_form(const Step& question) {
   if (question.invocation.command == nullptr) return "";
-  if (!wants_yes_or_no(question)) return printable(question.invocation.arguments.text("FACT"));
+  if (!wants_yes_or_no(question)) {
+    return form_of_value(parse_query(question.invocation.arguments.text("FACT")));
+  }
   return says_true_or_false(question) ? "true or false" : "yes or no";
 }
 
 MarkedAnswer mark_question(Context& context, const Step& question, const std::string& prediction) {
   const std::string& fact = question.invocation.arguments.text("FACT");
   Answer answer = answer_query(context, context.snapshot(), parse_query(fact));
-  std::string text = fmt::format("{} is {}.", printable(fact), answer_text(answer));
+  std::string text = fact_sentence(fact, answer);
   if (wants_yes_or_no(question)) {
     const bool yes = claim_holds(context, question.invocation);
     answer = Answer::of(says_true_or_false(question) ? fmt::format("{}", yes) : yes ? "yes" : "no");
-    text = capitalized(answer.text) + ": " + text;
+    text = capitalized(answer.text) + ". " + text;
   }
   if (prediction.empty()) return {answer_text(answer), std::nullopt, text};
   const bool right = matches(answer, prediction);

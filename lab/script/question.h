@@ -14,7 +14,7 @@ struct MarkedAnswer {
   std::string text;           // The answer, the fact behind it and the mark.
 };
 
-// "yes or no", or the fact whose value is wanted. "" for a question that is only to be discussed.
+// Such as "yes or no" or "a number". "" for a question that is only to be discussed.
 [[nodiscard]] std::string answer_form(const Step& question);
 // Looks at the cluster now. `prediction` is as it was typed, or "".
 [[nodiscard]] MarkedAnswer mark_question(Context& context, const Step& question,

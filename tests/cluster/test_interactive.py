@@ -129,7 +129,7 @@ def test_a_plain_run_at_a_terminal_waits_for_a_prediction(cluster, open_terminal
     terminal.see("Type your prediction")
     wait_for(lambda: cluster.status()["frozen"], "the clock to freeze")
     terminal.type("1\r")
-    terminal.see("A: leader:ftest-1 is 3. You said '1'.")
+    terminal.see("A: The leader of ftest-1 is broker 3. You said '1'.")
     assert terminal.finish() == 0
 
 

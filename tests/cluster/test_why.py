@@ -239,7 +239,7 @@ SCENARIOS = {
         "t-0",
         "lost",
         "wipe start leader-elected",
-        "not what is on their disks",
+        "but not what is on their disks",
     ),
     "a power cut": (
         "",

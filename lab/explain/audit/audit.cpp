@@ -13,7 +13,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// After so many readings that a change of leader has spoiled, the partition is unavailable.
+// If the leader changes during this many readings, the partition counts as unavailable.
 constexpr int kAuditReadingsMax = 4;
 constexpr Milliseconds kHandOverWaitMax{300};
 constexpr Milliseconds kUnansweredWriteTravelMax{300};
@@ -27,7 +27,8 @@ const ReplicaView* leader_view(const Snapshot& cluster, const PartitionStatus& s
   return view != nullptr && view->role == Role::kLeader ? view : nullptr;
 }
 
-// A leader hears of its election a moment after the registry does. That moment is no outage.
+// A leader hears of its election a moment after the registry does. That does not count as an
+// outage.
 Snapshot snapshot_after_hand_overs(Context& context, const std::string& topic) {
   Snapshot cluster;
   (void)context.wait_until({"new leaders to hear of it", kHandOverWaitMax}, [&] {
@@ -128,7 +129,7 @@ Reasons read_logs(Context& context, const Snapshot& cluster, const std::vector<T
   return spoiled;
 }
 
-void hold_against_logs(Context& context, const std::vector<TapNote>& outside, Audit& audit) {
+void check_against_logs(Context& context, const std::vector<TapNote>& outside, Audit& audit) {
   for (int reading = 1;; ++reading) {
     const Snapshot cluster = snapshot_after_hand_overs(context, audit.topic);
     audit.unreadable = find_unreadable(context, cluster, audit.topic);
@@ -183,7 +184,7 @@ Audit take_audit(Context& context, const std::string& topic) {
   });
   for (const TapNote& note : outside) audit.shared.insert(note.partition);
   (void)context.wait_until({"writes with acks=0 to arrive", kUnansweredWriteTravelMax}, [&] {
-    hold_against_logs(context, outside, audit);
+    check_against_logs(context, outside, audit);
     return !may_yet_arrive(audit);
   });
   return audit;

@@ -1,4 +1,4 @@
-// Holds a topic's ledger against its logs as they are now.
+// Checks that each write in a topic's ledger is in the topic's logs now.
 //
 // The log that counts is that of the leader in the registry, never that of a broker which merely
 // believes that it leads. It is read from disk, which also shows what lies past the high watermark,
@@ -47,7 +47,7 @@ struct Audit {
 
 [[nodiscard]] Audit take_audit(Context& context, const std::string& topic);
 
-// The lost records that a reader had seen before they went.
+// The lost records that a reader had seen before they were lost.
 [[nodiscard]] std::set<RecordId> lost_after_reading(const Audit& audit);
 
 }  // namespace brokerlab::lab

@@ -8,7 +8,7 @@
 
 namespace brokerlab::lab {
 
-// Up to so many offsets, each gets a stretch of its own.
+// Up to this many offsets, each gets a stretch of its own.
 inline constexpr std::size_t kSingleOffsetsMax = 12;
 
 // Offsets [start, end) over which every replica keeps to one epoch, and agrees with the same
@@ -16,7 +16,8 @@ inline constexpr std::size_t kSingleOffsetsMax = 12;
 struct Stretch {
   struct Cell {
     LeaderEpoch epoch = kNoLeaderEpoch;
-    std::size_t same_as = 0;  // The first replica that has these very batches, which may be itself.
+    std::size_t same_as =
+        0;  // The first replica that has exactly these batches, which may be itself.
     std::string first_value, last_value;  // Or how they begin.
   };
   Offset start{0};

@@ -1,4 +1,4 @@
-// Gaps in availability, as the producers felt them: times in which somebody was trying to write to
+// Gaps in availability, as the producers saw them: times in which somebody was trying to write to
 // a partition and no write to it was acknowledged. No I/O.
 #pragma once
 #include <algorithm>
@@ -17,7 +17,7 @@ struct Gap {
   bool operator==(const Gap&) const = default;
 };
 
-// A wait for an acknowledgement that is shorter than this is mere latency.
+// A wait for an acknowledgement that is shorter than this counts as latency.
 [[nodiscard]] inline Duration shortest_gap(Duration session) {
   return std::min<Duration>(session / 2, Milliseconds(500));
 }

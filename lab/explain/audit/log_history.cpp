@@ -51,7 +51,7 @@ Absence LogHistory::explain(const Write& write, bool is_cleaned) const {
   return was_there ? Absence::kRemoved : Absence::kLost;
 }
 
-// A log loses records only from its end, so the last one stands for all.
+// A log loses records only from its end, so it is enough to check the last one.
 bool LogHistory::kept(const TapNote& acknowledged) const {
   const Offset last = acknowledged.to + -1;
   if (was_deleted_by_leader(last, acknowledged.epoch, acknowledged.last)) return true;
@@ -100,7 +100,7 @@ bool LogHistory::was_overwritten(Offset offset, LeaderEpoch epoch, Instant since
   });
 }
 
-// Whatever befalls the log later cannot lose a record that has already been deleted on purpose.
+// Whatever happens to the log later cannot lose a record that has already been deleted on purpose.
 bool LogHistory::was_deleted_by_leader(Offset offset, LeaderEpoch epoch, Instant since) const {
   return std::ranges::any_of(notes_at(offset), [&](const TapNote& note) {
     return note.kind == TapNote::Kind::kDeletedByLeader && note.epoch == epoch &&

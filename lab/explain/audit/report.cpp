@@ -14,7 +14,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// The text names so many. The counts are always whole.
+// The text names at most this many. The counts always include all.
 constexpr std::ptrdiff_t kNamesShownMax = 8;
 constexpr std::size_t kLossesShownMax = 12;
 constexpr std::size_t kGapsShownMax = 20;
@@ -113,8 +113,8 @@ std::string count_table(const Console& console, const Audit& audit) {
   add("duplicated", counts.duplicated, Style::kWarning, names("extra copies", findings.duplicated));
   add("reordered", counts.reordered, Style::kWarning, names("overtaken", findings.reordered));
   add("failed, but present", counts.unacked_present, Style::kWarning,
-      names("in the log all the same", findings.unacked_present));
-  add("unavailable", counts.unavailable, Style::kWarning, "acknowledged, and out of reach for now");
+      names("still in the log", findings.unacked_present));
+  add("unavailable", counts.unavailable, Style::kWarning, "acknowledged, and cannot be read now");
   if (counts.uncommitted > 0) {
     add("not yet readable", counts.uncommitted, Style::kWarning,
         "in the leader's log, past the high watermark");
@@ -289,7 +289,7 @@ std::string tell_verdict(const Audit& audit, const std::set<RecordId>& seen) {
   }
   if (!audit.unreadable.empty()) {
     lines.push_back(tell_unreadable(audit));
-    lines.emplace_back("What cannot be read may yet prove safe, or lost.");
+    lines.emplace_back("Records that cannot be read may turn out to be safe or lost.");
   }
   return join(lines, "\n");
 }

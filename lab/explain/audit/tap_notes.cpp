@@ -1,5 +1,6 @@
 #include "lab/explain/audit/tap_notes.h"
 
+#include "brokerd/events/replica.h"
 #include "brokerd/io/tap_files.h"
 #include "lab/cluster/stand_in.h"
 
@@ -17,16 +18,16 @@ std::vector<TapNote> leaderships_in_journals(Context& context, const std::string
   std::map<std::pair<BrokerId, std::int32_t>, std::size_t> ongoing;
   for (const JournalEntry& entry : TimelineReader(context).read()) {
     const Event& event = entry.event;
-    const bool leads = event.kind == "became-leader";
-    if (!leads && event.kind != "became-follower") continue;
+    const auto leads = event.what.as<event::BecameLeader>();
+    if (!leads && !event.what.is<event::BecameFollower>()) continue;
     if (!event.partition || event.partition->topic != topic) continue;
     const std::pair replica{subject_of(entry), event.partition->index};
     if (const auto ended = ongoing.extract(replica)) notes[ended.mapped()].last = entry.time;
     if (!leads) continue;
     ongoing[replica] = notes.size();
     notes.push_back({.partition = replica.second,
-                     .epoch = static_cast<LeaderEpoch>(number_of(event, "leader_epoch")),
-                     .from = Offset{number_of(event, "log_end")},
+                     .epoch = leads->leader_epoch,
+                     .from = leads->log_end,
                      .to = Offset{INT64_MAX},
                      .began = entry.time,
                      .last = Instant::max(),

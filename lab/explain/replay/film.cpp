@@ -3,39 +3,41 @@
 #include <algorithm>
 #include <map>
 
-#include "lab/explain/replay/reenactment.h"
+#include "brokerd/events/broker.h"
+#include "lab/explain/replay/replayed_cluster.h"
 
 namespace brokerlab::lab {
 namespace {
 
-// Past this, frames are left out evenly. A browser opens so much in a moment.
+// Past this, frames are left out evenly. A browser opens this much quickly.
 constexpr std::size_t kFramesBytesMax = std::size_t{24} << 20;
 constexpr std::int64_t kSamplesMax = 4000;
 constexpr Milliseconds kBurstGap{3};  // Events that follow each other so closely share a frame.
 
-class Filming {
+class FrameBuilder {
  public:
-  // It keeps one frame in `stride`.
-  Filming(const Recording& recording, std::size_t stride)
+  // It keeps one of every `stride` frames.
+  FrameBuilder(const Recording& recording, std::size_t stride)
       : recording_(recording),
         stride_(stride),
         tick_(std::max<Duration>(
             {recording.stretch, Milliseconds(1), recording.end.time_since_epoch() / kSamplesMax})),
-        past_(recording.session) {
+        cluster_(recording.session) {
     for (const JournalEntry& entry : recording.events) {
-      if (entry.event.kind == "session-expired") expiries_[entry.event.cause].push_back(&entry);
+      if (entry.event.what.is<event::SessionExpired>())
+        expiries_[entry.event.cause].push_back(&entry);
     }
   }
 
-  // False if the frames come to too much.
-  bool shoot() {
+  // False if the frames are too large.
+  bool build() {
     const Timeline& events = recording_.events;
     while (played_ < events.size() && bytes_ <= kFramesBytesMax) {
       const JournalEntry& entry = events[played_];
       run_until(std::min(entry.time, recording_.end));
-      past_.play(entry);
+      cluster_.play(entry);
       if (const auto caused = expiries_.find(entry.id); caused != expiries_.end()) {
-        for (const JournalEntry* expiry : caused->second) past_.foresee(*expiry);
+        for (const JournalEntry* expiry : caused->second) cluster_.expect_expiry(*expiry);
       }
       ++played_;
       if (played_ == events.size() || events[played_].actor == "ctl" || entry.actor == "ctl" ||
@@ -44,7 +46,7 @@ class Filming {
       }
     }
     run_until(recording_.end);
-    past_.finish(recording_);
+    cluster_.finish(recording_);
     add_frame(recording_.end);
     return bytes_ <= kFramesBytesMax || frames_.size() == 1;
   }
@@ -62,10 +64,10 @@ class Filming {
   void run_until(Instant time) {
     for (; sampled_ + tick_ <= time && bytes_ <= kFramesBytesMax; sampled_ += tick_) {
       play_traffic_until(sampled_ + tick_);
-      const Snapshot& cluster = past_.scene_at(sampled_ + tick_).cluster;
-      const bool draining = std::ranges::any_of(
+      const Snapshot& cluster = cluster_.scene_at(sampled_ + tick_).cluster;
+      const bool session_is_ending = std::ranges::any_of(
           cluster.brokers, [&](auto& each) { return each.session && !cluster.beats(each); });
-      if (wait_ || draining) offer_frame(cluster.now);
+      if (wait_ || session_is_ending) offer_frame(cluster.now);
       samples_.push_back(sample_json(cluster, double(std::exchange(acked_, 0)) / in_seconds(tick_),
                                      std::exchange(wait_, std::nullopt)));
     }
@@ -74,10 +76,10 @@ class Filming {
 
   void play_traffic_until(Instant time) {
     const std::vector<Traffic>& all = recording_.traffic;
-    for (; heard_ < all.size() && all[heard_].time <= time; ++heard_) {
-      past_.play(all[heard_]);
-      acked_ += all[heard_].acked;
-      wait_ = std::max(wait_.value_or(Duration::zero()), all[heard_].wait);
+    for (; traffic_played_ < all.size() && all[traffic_played_].time <= time; ++traffic_played_) {
+      cluster_.play(all[traffic_played_]);
+      acked_ += all[traffic_played_].acked;
+      wait_ = std::max(wait_.value_or(Duration::zero()), all[traffic_played_].wait);
     }
   }
 
@@ -87,17 +89,17 @@ class Filming {
 
   void add_frame(Instant time) {
     frames_.push_back(
-        Json::object({{"scene", scene_json(past_.scene_at(time))}, {"events", played_}}));
+        Json::object({{"scene", scene_json(cluster_.scene_at(time))}, {"events", played_}}));
     bytes_ += frames_.back().text().size();
   }
 
   const Recording& recording_;
   std::size_t stride_;
   Duration tick_;
-  Reenactment past_;
+  ReplayedCluster cluster_;
   std::map<EventId, std::vector<const JournalEntry*>> expiries_;  // By their cause.
   std::size_t played_ = 0;                                        // Events.
-  std::size_t heard_ = 0;                                         // Traffic.
+  std::size_t traffic_played_ = 0;                                // Traffic.
   std::size_t offered_ = 0;
   std::size_t bytes_ = 0;
   Instant sampled_;
@@ -111,8 +113,8 @@ class Filming {
 
 Json film_of(const Recording& recording) {
   for (std::size_t stride = 1;; stride *= 2) {
-    Filming filming(recording, stride);
-    if (filming.shoot()) return filming.result();
+    FrameBuilder builder(recording, stride);
+    if (builder.build()) return builder.result();
   }
 }
 

@@ -8,7 +8,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// A long lab gets longer stretches, so that a recording does not grow with its age.
+// A lab that has run longer gets longer stretches, so that a recording does not grow with its age.
 constexpr std::int64_t kStretchesMax = 2000;
 
 class TrafficSummary {

@@ -18,8 +18,8 @@ struct Traffic {
   std::int64_t acked = 0;
   std::int64_t failed = 0;
   std::int64_t read = 0;
-  Offset written{0};    // That broker's log went at least so far,
-  Offset committed{0};  // and the high watermark so far.
+  Offset written{0};    // That broker's log reached at least this offset.
+  Offset committed{0};  // The high watermark reached at least this one.
   Duration wait{};      // The longest.
 };
 

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
 #include "lab/cluster/faults.h"
 #include "lab/command/table.h"
 #include "lab/explain/why/findings.h"
@@ -9,9 +11,10 @@
 namespace brokerlab::lab {
 namespace {
 
-const JournalEntry* last_of(const Inquiry& inquiry, BrokerId broker, std::string_view kind) {
+template <class Kind>
+const JournalEntry* last_of(const Inquiry& inquiry, BrokerId broker) {
   return inquiry.last([&](const JournalEntry& entry) {
-    return entry.event.kind == kind && subject_of(entry) == broker;
+    return entry.event.what.is<Kind>() && subject_of(entry) == broker;
   });
 }
 
@@ -31,13 +34,13 @@ Finding explain_halt(const Inquiry& inquiry, const BrokerStatus& broker) {
           remedy};
 }
 
-void explain_office(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out) {
+void explain_controller_role(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out) {
   const Snapshot& cluster = inquiry.cluster;
-  const bool in_office = cluster.controller == broker.id;
-  if (!in_office && !(broker.view && broker.view->is_controller)) return;
+  const bool is_controller = cluster.controller == broker.id;
+  if (!is_controller && !(broker.view && broker.view->is_controller)) return;
   const Timeline chain = inquiry.chain_to(inquiry.last(
-      [](const JournalEntry& entry) { return entry.event.kind == "controller-elected"; }));
-  if (in_office) {
+      [](const JournalEntry& entry) { return entry.event.what.is<event::ControllerElected>(); }));
+  if (is_controller) {
     return out.push_back(
         {"controller", fmt::format("Broker {} is the controller.", broker.id), chain});
   }
@@ -55,7 +58,8 @@ void explain_claims(const Inquiry& inquiry, const BrokerStatus& broker, Explanat
           !contains(inquiry.cluster.claimants(partition.partition), broker.id)) {
         continue;
       }
-      return out.push_back(explain_zombie(inquiry, partition, broker.id));  // One stands for all.
+      return out.push_back(
+          explain_zombie(inquiry, partition, broker.id));  // One example is enough.
     }
   }
 }
@@ -75,7 +79,7 @@ void explain_faults(const Inquiry& inquiry, const BrokerStatus& broker, Explanat
     if (const JournalEntry* entry = inquiry.find(cause)) finding.chain.push_back(*entry);
   }
   if (broker.registered && inquiry.cluster.beats(broker)) {
-    finding.reason = "It keeps its session, so the controller takes it for healthy.";
+    finding.reason = "It keeps its session, so the controller believes that it is healthy.";
   }
   finding.remedy = fmt::format("ctl heal {}", broker.id);
   out.push_back(finding);
@@ -98,10 +102,11 @@ Finding explain_service(const Inquiry& inquiry, const BrokerStatus& broker) {
   Finding finding{"registered",
                   fmt::format("Broker {} is registered. It has {}, and leads {}.", broker.id,
                               counted(held, "replica"), led),
-                  inquiry.chain_to(last_of(inquiry, broker.id, "broker-registered"))};
+                  inquiry.chain_to(last_of<event::BrokerRegistered>(inquiry, broker.id))};
   if (held == 0) finding.reason = "Kafka moves no replica to a broker by itself.";
   if (held > 0 && led == 0) {
-    finding.reason = "A broker gets a partition only when its leader goes, or by an election.";
+    finding.reason =
+        "A broker becomes a leader only when the old leader fails or stops, or by an election.";
   }
   if (!behind.empty()) {
     finding.remedy = fmt::format("It is outside {}. See: ctl why {}",
@@ -128,29 +133,30 @@ Finding explain_silence(const Inquiry& inquiry, const BrokerStatus& broker) {
           ? " Its session cannot end until the registry is back."
           : fmt::format(" Its session ends in {}.", format_duration(broker.session->left));
   finding.reason = (finding.chain.empty() ? finding.reason + " " : "") +
-                   "Only the end of its session tells the cluster (zookeeper.session.timeout.ms).";
+                   "The cluster notices only when its session ends (zookeeper.session.timeout.ms).";
   return finding;
 }
 
 void explain_outage(const Inquiry& inquiry, Explanation& out) {
   const shm::FaultTable& faults = inquiry.cluster.faults;
   if (!faults.outage) return;
-  out.insert(out.begin(),
-             {"outage", "The registry is out.", inquiry.chain_to(inquiry.find(faults.outage_cause)),
-              "Records still flow. But no session ends, nobody is elected and no ISR changes.",
-              "ctl heal"});
+  out.insert(out.begin(), {"outage", "The registry is down.",
+                           inquiry.chain_to(inquiry.find(faults.outage_cause)),
+                           "Records can still be written and read. But no session ends, nobody is "
+                           "elected and no ISR changes.",
+                           "ctl heal"});
 }
 
 void explain_broker(const Inquiry& inquiry, const BrokerStatus& broker, Explanation& out) {
   if (!inquiry.cluster.beats(broker)) out.push_back(explain_silence(inquiry, broker));
-  const JournalEntry* const expiry = last_of(inquiry, broker.id, "session-expired");
-  const JournalEntry* const entry = last_of(inquiry, broker.id, "broker-registered");
+  const JournalEntry* const expiry = last_of<event::SessionExpired>(inquiry, broker.id);
+  const JournalEntry* const entry = last_of<event::BrokerRegistered>(inquiry, broker.id);
   if (!broker.registered && expiry != nullptr && (entry == nullptr || entry->id < expiry->id)) {
     out.push_back({"no-session", fmt::format("Broker {} has no session.", broker.id),
                    inquiry.chain_to(expiry)});
   }
   explain_faults(inquiry, broker, out);
-  explain_office(inquiry, broker, out);
+  explain_controller_role(inquiry, broker, out);
   explain_claims(inquiry, broker, out);
   if (broker.registered && broker.process) out.push_back(explain_service(inquiry, broker));
 }

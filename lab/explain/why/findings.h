@@ -6,9 +6,10 @@ namespace brokerlab::lab {
 
 using Explanation = std::vector<Finding>;
 
-// Who leads it or why nobody does, and why a leader that is of no use still does.
+// Who leads it or why nobody does, and why a leader that does not work has not been replaced.
 void explain_leadership(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out);
-// Who is outside the ISR, who is inside against the odds, and what that means for acks=all.
+// Which replicas are outside the ISR, which are inside despite a fault, and what that means for
+// acks=all.
 void explain_isr(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out);
 // Where lost records went, and where duplicates came from.
 void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out);

@@ -3,14 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
+#include "brokerd/events/broker.h"
+#include "brokerd/events/ctl.h"
+#include "brokerd/events/replica.h"
 #include "lab/cluster/fault_history.h"
+#include "lab/cluster/faults.h"
 
 namespace brokerlab::lab {
 
 Inquiry::Inquiry(Context& in)
-    : context(in), cluster(in.snapshot()), timeline(TimelineReader(in).read()) {}
+    : context(in), cluster(in.snapshot()), timeline(TimelineReader(in).read()) {
+  for (JournalEntry& entry : timeline) {
+    entry.event.what = EventDetails::from_journal(entry.event.kind, entry.event.facts);
+  }
+}
 
 const JournalEntry* Inquiry::last(const Test& test, const JournalEntry* before) const {
   for (auto entry = timeline.rbegin(); entry != timeline.rend(); ++entry) {
@@ -24,17 +31,21 @@ const JournalEntry* Inquiry::find(EventId id) const {
   return found != timeline.end() && found->id == id ? &*found : nullptr;
 }
 
-// A leader sees only that a follower is late, and a prober that a port is silent. Neither can know
-// the fault behind it, so that is taken from the fault table as it stood then.
+// A leader sees only that a follower is late, and a probe sees only that a port does not answer.
+// Neither knows which fault is the cause, so that is taken from the fault table of that moment.
 const JournalEntry* Inquiry::cause_of(const JournalEntry& effect) const {
-  const BrokerId teller = subject_of(effect);
-  for (const BrokerId late : brokers_of(effect.event, "late")) {
-    if (const JournalEntry* fault = obstacle(late, teller, &effect)) return fault;
+  const BrokerId observer = subject_of(effect);
+  if (const auto proposal = effect.event.what.as<event::IsrShrinkProposed>()) {
+    for (const BrokerId late : proposal->late) {
+      if (const JournalEntry* fault = obstacle(late, observer, &effect)) return fault;
+    }
+    return nullptr;
   }
-  for (const BrokerId silent : brokers_of(effect.event, "unreachable")) {
-    if (const JournalEntry* fault = obstacle(teller, silent, &effect)) return fault;
+  if (const auto report = effect.event.what.as<event::ReachabilityReported>()) {
+    for (const BrokerId silent : report->unreachable) {
+      if (const JournalEntry* fault = obstacle(observer, silent, &effect)) return fault;
+    }
   }
-  if (effect.event.kind == "isr-shrink-proposed") return nullptr;
   return effect.event.cause < effect.id ? find(effect.event.cause) : nullptr;
 }
 
@@ -46,20 +57,23 @@ Timeline Inquiry::chain_to(const JournalEntry* effect) const {
 }
 
 const JournalEntry* Inquiry::downfall(const BrokerStatus& broker) const {
-  static const std::set<std::string> ends = {"kill",          "powercut",      "broker-stopped",
-                                             "broker-halted", "start-refused", "lab-down"};
   const bool paused = broker.state == ProcessState::kPaused;
   const auto is_downfall = [&](const JournalEntry& entry) {
-    if (entry.event.kind == "trap-sprung") {
-      const JournalEntry* const trap = find(entry.event.cause);
-      return trap && fact_of<std::string>(trap->event, "action") == (paused ? "pause" : "kill");
+    const EventDetails& what = entry.event.what;
+    if (what.is<event::TrapSprung>()) {
+      const JournalEntry* const cause = find(entry.event.cause);
+      const auto trap = cause != nullptr ? cause->event.what.as<event::Trap>() : std::nullopt;
+      const auto action = paused ? shm::Fault::Action::kPause : shm::Fault::Action::kKill;
+      return trap && trap->action == trap_action_names().at(raw(action));
     }
-    return paused ? entry.event.kind == "pause" : ends.contains(entry.event.kind);
+    if (paused) return what.is<event::Pause>();
+    return what.is<event::Kill, event::Powercut, event::BrokerStopped, event::BrokerHalted,
+                   event::StartRefused, event::LabDown>();
   };
   const JournalEntry* const latest = last([&](const JournalEntry& entry) {
-    if (subject_of(entry) != broker.id && entry.event.kind != "lab-down") return false;
-    return is_downfall(entry) || entry.event.kind == "broker-starting" ||
-           (paused && entry.event.kind == "resume");
+    if (subject_of(entry) != broker.id && !entry.event.what.is<event::LabDown>()) return false;
+    return is_downfall(entry) || entry.event.what.is<event::BrokerStarting>() ||
+           (paused && entry.event.what.is<event::Resume>());
   });
   return latest != nullptr && is_downfall(*latest) ? latest : nullptr;
 }
@@ -72,11 +86,11 @@ const JournalEntry* Inquiry::obstacle(BrokerId from, BrokerId to,
     if (moment != nullptr && entry.id >= moment->id) break;
     replay_faults(table, entry);
     if (subject_of(entry) != from) continue;
-    const std::string& kind = entry.event.kind;
-    if (kind == "pause" || kind == "kill" || kind == "powercut" || kind == "broker-halted") {
+    const EventDetails& what = entry.event.what;
+    if (what.is<event::Pause, event::Kill, event::Powercut, event::BrokerHalted>()) {
       halt = &entry;
     }
-    if (kind == "resume" || kind == "start") halt = nullptr;
+    if (what.is<event::Resume, event::Start>()) halt = nullptr;
   }
   if (halt != nullptr) return halt;
   using Kind = shm::Fault::Kind;
@@ -91,30 +105,33 @@ const JournalEntry* Inquiry::obstacle(BrokerId from, BrokerId to,
 std::string Inquiry::outside_cause(const Timeline& chain) const {
   if (chain.empty() || chain.front().actor == "ctl") return "";
   const JournalEntry& first = chain.front();
-  if (first.event.cause != EventId::kNone && first.event.kind != "isr-shrink-proposed") {
+  const auto proposal = first.event.what.as<event::IsrShrinkProposed>();
+  if (first.event.cause != EventId::kNone && !proposal) {
     return "What came before is no longer in the journals.";
   }
-  const BrokerList late = brokers_of(first.event, "late");
+  const BrokerList late = proposal ? proposal->late : BrokerList{};
   const BrokerStatus* const broker = cluster.find(late.empty() ? subject_of(first) : late[0]);
   if (broker == nullptr) return "";
-  if (first.event.kind == "shutdown-requested") {
+  if (first.event.what.is<event::ShutdownRequested>()) {
     return fmt::format("Broker {} got SIGTERM or SIGINT from outside the lab.", broker->id);
   }
-  if (first.event.kind == "broker-halted") return "Its disk failed with no fault of the lab's.";
-  if (first.event.kind != "session-expired" && late.empty()) return "";
+  if (first.event.what.is<event::BrokerHalted>()) {
+    return "Its disk failed, and the lab did not cause that.";
+  }
+  if (!first.event.what.is<event::SessionExpired>() && late.empty()) return "";
   const JournalEntry* const restart = last([&](const JournalEntry& entry) {
-    return entry.event.kind == "broker-starting" && subject_of(entry) == broker->id;
+    return entry.event.what.is<event::BrokerStarting>() && subject_of(entry) == broker->id;
   });
   if (restart != nullptr && restart->id > first.id) {
-    return fmt::format("Broker {} fell silent with no fault of the lab's, and was started again.",
-                       broker->id);
+    return fmt::format(
+        "Broker {} stopped responding and was started again. The lab did not stop it.", broker->id);
   }
   if (broker->state != ProcessState::kRunning && downfall(*broker) == nullptr) {
     return outside_signal(*broker);
   }
   return fmt::format(
-      "The lab did nothing to broker {}. A signal from outside, a real firewall rule or a starved "
-      "machine held it up.",
+      "The lab did nothing to broker {}. A signal from outside, a real firewall rule or an "
+      "overloaded machine delayed it.",
       broker->id);
 }
 

@@ -1,6 +1,6 @@
-// The evidence that `why` works from: the cluster now, and all that the journals hold. It follows
-// the cause ids that the actors recorded, and guesses at nothing but to say that a cause lay
-// outside.
+// The evidence that `why` works from: the cluster now, and all events in the journals. It follows
+// the causes that the actors recorded. Its only guess is that a cause was outside the lab, when the
+// journals have none.
 #pragma once
 #include <functional>
 #include <string>
@@ -11,12 +11,12 @@
 
 namespace brokerlab::lab {
 
-// One thing that is so, or that did not happen.
+// One fact about the cluster, with its explanation.
 struct Finding {
   std::string about;  // For programs: "leader", "offline", "outside-isr"...
   std::string text;
   Timeline chain;      // From the first cause on.
-  std::string reason;  // What the chain cannot show: the rule that holds things as they are.
+  std::string reason;  // What the chain cannot show: the rule that keeps this state.
   std::string remedy;
 };
 
@@ -30,7 +30,7 @@ class Inquiry {
   [[nodiscard]] const JournalEntry* last(const Test& test,
                                          const JournalEntry* before = nullptr) const;
   [[nodiscard]] const JournalEntry* find(EventId id) const;
-  // It and its causes. Empty for null.
+  // The event and its causes. Empty for null.
   [[nodiscard]] Timeline chain_to(const JournalEntry* effect) const;
 
   // What stopped or paused a broker that does not run now. Null if the lab has no record of it.

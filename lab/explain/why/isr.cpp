@@ -2,16 +2,18 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/value_check.h"
+#include "brokerd/events/controller.h"
 #include "lab/explain/why/findings.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr const char* kOldIsrRule =
-    " As until Kafka 2.0, a silent follower is dropped even if it lacks nothing "
+    " As in Kafka 2.0 and earlier, a silent follower is dropped even if it lacks nothing "
     "(lab.history.drop.idle.followers).";
 
-// As the leader sees it, from the registry: the leader itself may be out of reach.
+// The value that the leader uses. It is read from the registry, since the leader may be
+// unreachable.
 std::size_t min_isr_of(const Inquiry& inquiry, const PartitionStatus& partition) {
   const auto stored = [&](const std::string& entity) {
     const shm::Node* const node = inquiry.context.tree().find(znode::config(entity));
@@ -29,13 +31,14 @@ std::size_t min_isr_of(const Inquiry& inquiry, const PartitionStatus& partition)
   return 1;
 }
 
-// The change after which it has never been in the ISR, nor joined the replicas anew.
+// The change since which this broker has been a replica, but not in the ISR.
 const JournalEntry* departure(const Inquiry& inquiry, const TopicPartition& id, BrokerId replica) {
   const JournalEntry* found = nullptr;
   for (const JournalEntry& entry : inquiry.timeline) {
-    if (entry.event.partition != id || !changes_record(entry.event)) continue;
-    if (contains(brokers_of(entry.event, "isr"), replica) ||
-        !contains(brokers_of(entry.event, "replicas"), replica)) {
+    if (entry.event.partition != id) continue;
+    const auto change = entry.event.what.shared<event::PartitionChange>();
+    if (!change) continue;
+    if (contains(change->isr, replica) || !contains(change->replicas, replica)) {
       found = nullptr;
     } else if (found == nullptr) {
       found = &entry;
@@ -76,13 +79,13 @@ Finding explain_absence(const Inquiry& inquiry, const PartitionStatus& partition
   } else if (cluster.offline(partition)) {
     finding.reason = "It has no leader to catch up with.";
   } else if (const JournalEntry* fault = inquiry.obstacle(id, partition.leader())) {
-    finding.reason = "It cannot keep up while this holds: " + fault->event.text;
+    finding.reason = "It cannot keep up because of this fault: " + fault->event.text;
     if (drops_idle_followers(cluster, partition)) finding.reason += kOldIsrRule;
     finding.remedy = "ctl heal";
   } else {
     finding.reason = fmt::format(
-        "It is {} behind. It joins once it has reached the high watermark, and the leader has had "
-        "the controller record that.",
+        "It is {} behind. It joins once it has reached the high watermark, and the controller has "
+        "accepted the leader's request to add it.",
         counted(std::max<std::int64_t>(records_behind(cluster, partition, id), 0), "record"));
   }
   return finding;
@@ -101,13 +104,14 @@ std::optional<Finding> explain_presence(const Inquiry& inquiry, const PartitionS
   }
   const JournalEntry* const fault = inquiry.obstacle(id, partition.leader());
   if (fault == nullptr) return std::nullopt;
-  Finding finding{"still-in-isr",
-                  fmt::format("Broker {} is held up, and yet is still in the ISR of {}.", id, name),
-                  inquiry.chain_to(fault), "", "ctl heal"};
+  Finding finding{
+      "still-in-isr",
+      fmt::format("Broker {} cannot fetch normally, but is still in the ISR of {}.", id, name),
+      inquiry.chain_to(fault), "", "ctl heal"};
   if (cluster.faults.outage ||
       cluster.faults.find_cut(raw(partition.leader()), raw(cluster.controller)) != nullptr) {
     finding.reason =
-        fmt::format("Only the controller may change an ISR, and {}. So acks=all waits in vain.",
+        fmt::format("Only the controller may change an ISR, and {}. So acks=all writes time out.",
                     cluster.faults.outage ? "it has no registry" : "the leader cannot reach it");
   } else if (records_behind(cluster, partition, id) <= 0 &&
              !drops_idle_followers(cluster, partition)) {
@@ -127,15 +131,16 @@ void explain_isr(const Inquiry& inquiry, const PartitionStatus& partition, Expla
   const BrokerList& isr = partition.state->isr;
   const bool online = !inquiry.cluster.offline(partition);
   if (const std::size_t least = online ? min_isr_of(inquiry, partition) : 0; isr.size() < least) {
-    out.insert(out.begin(),
-               {"acks-all-refused",
-                fmt::format("{} refuses acks=all with NOT_ENOUGH_REPLICAS.",
-                            to_string(partition.partition)),
-                {},
-                fmt::format("Its ISR is {}, and min.insync.replicas is {}. acks=1 writes are "
-                            "taken, but the high watermark stands still, so nobody can read them.",
-                            to_string(isr), least),
-                "Bring a replica back into the ISR."});
+    out.insert(
+        out.begin(),
+        {"acks-all-refused",
+         fmt::format("{} refuses acks=all with NOT_ENOUGH_REPLICAS.",
+                     to_string(partition.partition)),
+         {},
+         fmt::format("Its ISR is {}, and min.insync.replicas is {}. acks=1 writes are accepted, "
+                     "but the high watermark does not move, so nobody can read them.",
+                     to_string(isr), least),
+         "Bring a replica back into the ISR."});
   }
   for (const BrokerId id : partition.assignment.replicas) {
     if (!contains(isr, id)) {

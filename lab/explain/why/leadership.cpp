@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
 #include "lab/cluster/protocol/probe.h"
 #include "lab/explain/why/findings.h"
 
@@ -11,9 +13,9 @@ namespace {
 
 const JournalEntry* last_change_of_leader(const Inquiry& inquiry, const TopicPartition& id) {
   return inquiry.last([&](const JournalEntry& entry) {
-    const Event& event = entry.event;
-    return event.partition == id && changes_record(event) &&
-           number_of(event, "leader") != number_of(event, "previous_leader");
+    if (entry.event.partition != id) return false;
+    const auto change = entry.event.what.shared<event::PartitionChange>();
+    return change && change->leader != change->previous_leader;
   });
 }
 
@@ -36,10 +38,11 @@ Finding explain_offline(const Inquiry& inquiry, const PartitionStatus& partition
   } else {
     finding.chain = inquiry.chain_to(inquiry.last([&](const JournalEntry& entry) {
       return subject_of(entry) == partition.leader() &&
-             (entry.event.kind == "session-expired" || entry.event.kind == "broker-stopped");
+             entry.event.what.is<event::SessionExpired, event::BrokerStopped>();
     }));
-    finding.reason = fmt::format("No controller has changed the record, which names broker {}. ",
-                                 partition.leader());
+    finding.reason =
+        fmt::format("No controller has updated the registry, which still names broker {}. ",
+                    partition.leader());
   }
   BrokerList stale;
   for (const BrokerId id : cluster.live()) {
@@ -50,11 +53,11 @@ Finding explain_offline(const Inquiry& inquiry, const PartitionStatus& partition
   if (const std::string rack = rack_of_all(cluster, replicas); !rack.empty()) {
     finding.reason += fmt::format(" All its replicas are in rack {}.", rack);
   }
-  const BrokerStatus* const heir = cluster.find(isr.front());
+  const BrokerStatus* const successor = cluster.find(isr.front());
   finding.remedy = fmt::format("Bring back broker {}: ctl {} {}.", isr.front(),
-                               heir == nullptr || !heir->process      ? "start"
-                               : heir->state == ProcessState::kPaused ? "resume"
-                                                                      : "heal",
+                               successor == nullptr || !successor->process ? "start"
+                               : successor->state == ProcessState::kPaused ? "resume"
+                                                                           : "heal",
                                isr.front());
   if (!stale.empty()) {
     finding.remedy += fmt::format(" Or let {} lead, and lose what it lacks: ctl elect unclean {}",
@@ -63,7 +66,7 @@ Finding explain_offline(const Inquiry& inquiry, const PartitionStatus& partition
   return finding;
 }
 
-// The chain to an event that a cut brought about, with that cut in its place.
+// The chain to an event that a cut caused, with the event of that cut added.
 Timeline with_cut(const Inquiry& inquiry, Timeline chain, const shm::Fault* cut) {
   if (cut == nullptr) return chain;
   return merged(std::move(chain), inquiry.chain_to(inquiry.find(cut->cause)));
@@ -73,16 +76,16 @@ Finding explain_untold(const Inquiry& inquiry, const PartitionStatus& partition)
   const BrokerId leader = partition.leader();
   return Finding{
       "leader-not-told",
-      fmt::format("Broker {} has been elected for {}, and has not heard of it.", leader,
+      fmt::format("Broker {} has been elected for {}, but has not been told.", leader,
                   to_string(partition.partition)),
       with_cut(inquiry, inquiry.chain_to(last_change_of_leader(inquiry, partition.partition)),
                inquiry.cluster.faults.find_cut(raw(inquiry.cluster.controller), raw(leader))),
-      "A broker learns its role only from a request of the controller's. It keeps its session, so "
-      "the controller sends that again and again, and elects nobody else.",
+      "A broker learns its role only from the controller's requests. It keeps its session, so "
+      "the controller keeps retrying, and elects nobody else.",
       fmt::format("ctl heal {0}, or end its session: ctl kill {0}", leader)};
 }
 
-// Null if any registered follower can reach the leader: the others' trouble is then their own.
+// Null if any registered follower can reach the leader: then the leader is not the problem.
 const shm::Fault* cut_from_followers(const Snapshot& cluster, const PartitionStatus& partition) {
   const shm::Fault* cut = nullptr;
   for (const BrokerId id : without(partition.assignment.replicas, partition.leader())) {
@@ -107,7 +110,7 @@ std::optional<Finding> explain_unreachable(const Inquiry& inquiry,
       probe_leader(inquiry.context, inquiry.cluster, leader, topic, {index}).empty()) {
     return std::nullopt;
   }
-  const bool has_heir = partition.state->isr.size() > 1;
+  const bool has_successor = partition.state->isr.size() > 1;
   return Finding{
       "still-leads",
       fmt::format("{} reach broker {}, and yet it still leads {}.", who, leader,
@@ -118,9 +121,10 @@ std::optional<Finding> explain_unreachable(const Inquiry& inquiry,
                                    "Look for a real firewall rule. ") +
           "Its heartbeats still reach the registry, and the controller elects only when a session "
           "ends (zookeeper.session.timeout.ms). Nobody tests its port.",
-      fmt::format("Mend the link{}. {}", cut != nullptr ? ": ctl heal" : "",
-                  has_heir ? fmt::format("Or end its session: ctl kill {}", leader)
-                           : "It is alone in the ISR, so to kill it takes the partition offline.")};
+      fmt::format("Repair the link{}. {}", cut != nullptr ? ": ctl heal" : "",
+                  has_successor
+                      ? fmt::format("Or end its session: ctl kill {}", leader)
+                      : "It is alone in the ISR, so killing it takes the partition offline.")};
 }
 
 Finding explain_election(const Inquiry& inquiry, const PartitionStatus& partition) {
@@ -147,11 +151,12 @@ Finding explain_zombie(const Inquiry& inquiry, const PartitionStatus& partition,
       fmt::format("Broker {} still believes that it leads {}.", zombie,
                   to_string(partition.partition)),
       inquiry.chain_to(last_change_of_leader(inquiry, partition.partition)),
-      "A leader steps down only when the controller tells it to, and the controller does not "
+      "A leader stops leading only when the controller tells it to, and the controller does not "
       "talk to a broker that has no session or that it cannot reach. It acknowledges acks=1 "
-      "writes, which will be lost. It cannot acknowledge acks=all: its followers have left, "
+      "writes, which will be lost. It cannot acknowledge acks=all: its followers no longer fetch "
+      "from it, "
       "and it may not shrink the ISR.",
-      fmt::format("ctl {} {}. It then hears of the new leader, and truncates its log.",
+      fmt::format("ctl {} {}. It then learns of the new leader, and truncates its log.",
                   inquiry.cluster.broker(zombie).state == ProcessState::kPaused ? "resume" : "heal",
                   zombie)};
 }

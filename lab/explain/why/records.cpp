@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
+#include "brokerd/events/ctl.h"
+#include "brokerd/events/replica.h"
 #include "lab/explain/audit/report.h"
 #include "lab/explain/why/findings.h"
 
@@ -25,39 +29,44 @@ const JournalEntry* first_after(const Inquiry& inquiry, Instant time, const Inqu
 Finding explain_loss(const Inquiry& inquiry, const Audit& audit, const TopicPartition& id,
                      const Loss& loss) {
   const Write& write = *loss.first;
-  const BrokerId taker{write.broker};
+  const BrokerId old_leader{write.broker};
   const std::int16_t acks = audit.ledger.at(loss.records[0].run).header.acks;
-  Finding finding{"lost",
-                  fmt::format("{} lost {}: {}. Broker {} had taken {} with acks={}.", to_string(id),
-                              counted(std::ssize(loss.records), "acknowledged record"),
-                              name_records(audit.ledger, loss.records), taker,
-                              loss.records.size() == 1 ? "it" : "them",
-                              acks < 0 ? "all" : std::to_string(acks))};
+  Finding finding{
+      "lost", fmt::format("{} lost {}: {}. Broker {} had accepted {} with acks={}.", to_string(id),
+                          counted(std::ssize(loss.records), "acknowledged record"),
+                          name_records(audit.ledger, loss.records), old_leader,
+                          loss.records.size() == 1 ? "it" : "them",
+                          acks < 0 ? "all" : std::to_string(acks))};
   // The latest leader to begin without them. A zombie takes writes after it has been replaced.
-  const JournalEntry* const heir = inquiry.last([&](const JournalEntry& entry) {
-    return entry.event.kind == "became-leader" && entry.event.partition == id &&
-           (write.offset == kNoOffset ? subject_of(entry) != taker
-                                      : number_of(entry.event, "log_end") <= raw(write.offset));
+  const JournalEntry* const successor = inquiry.last([&](const JournalEntry& entry) {
+    const auto leads = entry.event.what.as<event::BecameLeader>();
+    return leads && entry.event.partition == id &&
+           (write.offset == kNoOffset ? subject_of(entry) != old_leader
+                                      : leads->log_end <= write.offset);
   });
-  const JournalEntry* const erasure = first_after(inquiry, write.sent_at, [&](const auto& entry) {
-    return (entry.event.kind == "wipe" || entry.event.kind == "powercut") && heir != nullptr &&
-           entry.id < heir->id && subject_of(entry) == subject_of(*heir);
-  });
-  const JournalEntry* const cut = first_after(inquiry, write.sent_at, [&](const auto& entry) {
-    return entry.event.kind == "log-truncated" && entry.event.partition == id &&
-           number_of(entry.event, "to") <= raw(write.offset) &&
-           number_of(entry.event, "from") > raw(write.offset);
-  });
-  finding.chain = merged(inquiry.chain_to(heir), inquiry.chain_to(erasure));
+  const JournalEntry* const erasure =
+      first_after(inquiry, write.sent_at, [&](const JournalEntry& entry) {
+        return entry.event.what.is<event::Wipe, event::Powercut>() && successor != nullptr &&
+               entry.id < successor->id && subject_of(entry) == subject_of(*successor);
+      });
+  const JournalEntry* const cut =
+      first_after(inquiry, write.sent_at, [&](const JournalEntry& entry) {
+        const auto truncation = entry.event.what.as<event::LogTruncated>();
+        return truncation && entry.event.partition == id && truncation->to <= write.offset &&
+               truncation->from > write.offset;
+      });
+  finding.chain = merged(inquiry.chain_to(successor), inquiry.chain_to(erasure));
   if (cut != nullptr) finding.chain = merged(finding.chain, {*cut});
   const bool unclean = std::ranges::any_of(finding.chain, [](const JournalEntry& entry) {
-    return fact_of<std::string>(entry.event, "strategy") == "unclean";
+    const auto election = entry.event.what.as<event::LeaderElected>();
+    return election && election->strategy == event::ElectionStrategy::kUnclean;
   });
   if (erasure != nullptr) {
-    finding.reason = erasure->event.kind == "wipe"
-                         ? "The controller knows who is in the ISR, and not what is on their disks."
-                         : "An acknowledged record is in the page cache, and not yet on disk "
-                           "(flush.messages).";
+    finding.reason =
+        erasure->event.what.is<event::Wipe>()
+            ? "The controller knows which brokers are in the ISR, but not what is on their disks."
+            : "An acknowledged record is in the page cache, and not yet on disk "
+              "(flush.messages).";
   } else if (unclean) {
     finding.reason = "The new leader was not in the ISR, and never had them.";
   } else if (acks >= 0) {
@@ -66,7 +75,8 @@ Finding explain_loss(const Inquiry& inquiry, const Audit& audit, const TopicPart
   }
   if (cut == nullptr && erasure == nullptr && acks != 0) {
     finding.reason += fmt::format(
-        " Broker {} still has it all, and will cut it off when it next follows.", taker);
+        " Broker {} still has the records, and will remove them when it next becomes a follower.",
+        old_leader);
   }
   return finding;
 }
@@ -74,22 +84,24 @@ Finding explain_loss(const Inquiry& inquiry, const Audit& audit, const TopicPart
 Finding explain_duplicates(const Inquiry& inquiry, const Audit& audit, const TopicPartition& id,
                            const std::vector<RecordId>& records) {
   const Write& write = write_of(audit, records[0]);
-  const JournalEntry* const upset = first_after(inquiry, write.sent_at, [&](const auto& entry) {
-    return entry.time <= write.settled_at &&
-           (entry.event.kind == "trap-sprung" ||
-            (entry.event.partition == id && changes_record(entry.event)));
-  });
+  const JournalEntry* const disturbance =
+      first_after(inquiry, write.sent_at, [&](const JournalEntry& entry) {
+        return entry.time <= write.settled_at &&
+               (entry.event.what.is<event::TrapSprung>() ||
+                (entry.event.partition == id && entry.event.what.shared<event::PartitionChange>()));
+      });
   Finding finding{
       "duplicated",
       fmt::format("{} holds {} more than once: {}.", to_string(id),
                   counted(std::ssize(records), "record"), name_records(audit.ledger, records)),
-      inquiry.chain_to(upset),
+      inquiry.chain_to(disturbance),
       "The first try was stored, but no acknowledgement reached the producer, which sent it "
       "again."};
   if (!audit.ledger.at(records[0].run).header.idempotent) {
     finding.remedy = "Turn idempotence on (enable.idempotence), and the leader recognises a retry.";
   } else if (was_renumbered(audit, records[0])) {
-    finding.reason += " It had begun a new producer epoch, so the leader could not know the retry.";
+    finding.reason +=
+        " It had begun a new producer epoch, so the leader could not recognise the retry.";
     finding.remedy = "Give each record an id, and let readers skip one that they have seen.";
   }
   return finding;
@@ -100,7 +112,7 @@ Finding explain_duplicates(const Inquiry& inquiry, const Audit& audit, const Top
 void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out) {
   const TopicPartition& id = partition.partition;
   const Audit audit = take_audit(inquiry.context, id.topic);
-  std::vector<Loss> losses;  // Each is a row of offsets at one broker.
+  std::vector<Loss> losses;  // Each is a range of offsets at one broker.
   const Write* before = nullptr;
   for (const RecordId& record : audit.findings.lost) {
     const Write& write = write_of(audit, record);

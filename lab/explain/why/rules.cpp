@@ -1,49 +1,106 @@
 #include "lab/explain/why/rules.h"
 
-#include <map>
+#include "brokerd/events/reader.h"
 
-#include "lab/cluster/timeline.h"
+namespace brokerlab::event {
+namespace {
+
+std::string_view rule_of_election(ElectionStrategy strategy) {
+  switch (strategy) {
+    case ElectionStrategy::kNew:
+      return "The first live replica leads a new partition.";
+    case ElectionStrategy::kOffline:
+      return "Only a member of the ISR may lead (unclean.leader.election.enable=false), and the "
+             "order of the replica list decides.";
+    case ElectionStrategy::kUnclean:
+      return "With no live member of the ISR, any replica may lead if an operator asks or "
+             "unclean.leader.election.enable=true.";
+    case ElectionStrategy::kPreferred:
+      return "The first replica gets the partition back when an operator asks, or at the next "
+             "check (auto.leader.rebalance.enable, leader.imbalance.check.interval.seconds).";
+    case ElectionStrategy::kControlledShutdown:
+      return "A stopping broker hands over its partitions first (controlled.shutdown.enable).";
+    case ElectionStrategy::kReassignment:
+      return "A leader that is being removed is replaced once the new replicas are in sync.";
+    case ElectionStrategy::kReachability:
+      return "A leader that its peers cannot reach is replaced (lab.reachability.check).";
+  }
+  return "";
+}
+
+struct RuleReader {
+  // `why` shows these without a rule.
+  using PassedOver =
+      Kinds<BrokerStarting, BrokerRegistered, StartRefused, LogRecovered, SessionLost,
+            ShutdownRequested, ShutdownTryFailed, BrokerStopped, TrapSprung, Crashed, Warning,
+            ReachabilityReported, ControllerResigned, ControllerFenced, IsrExpanded,
+            ReassignmentFinished, TopicDeleting, TopicDeleted, LeaderEpochRaised, BecameLeader,
+            BecameFollower, IsrChangeRefused, FollowerFenced, LogRestarted, RecordsDeleted,
+            LogCompacted, ProducersExpired, ReplicaDeleted, GroupCreated, GroupLoaded,
+            GroupUnloaded, MemberJoined, MemberReplaced, MemberLeft, MemberExpired, MemberDropped,
+            RebalanceStarted, GenerationStarted, GroupStable, GroupEmpty, OffsetsDeleted,
+            GroupDeleted, OffsetsTopicNeeded, OffsetsTopicRefused, LabUp, LabDown, Start, Stop,
+            Kill, Pause, Resume, Wipe, Swap, Powercut, Isolate, Cut, Split, Slow, DiskFault, Trap,
+            Outage, Heal, Glitch, Freeze, Thaw, Speed, TopicRequested, PartitionsRequested,
+            DeletionRequested, ConfigRequested, ElectionRequested, ReassignmentRequested,
+            ThrottleRequested, ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, Hidden>;
+
+  void on(const LeaderElected& election) {
+    if (election.strategy) rule = rule_of_election(*election.strategy);
+  }
+  void on(const SessionExpired& /*event*/) {
+    rule = "A broker counts as alive until its session ends (zookeeper.session.timeout.ms).";
+  }
+  void on(const BrokerLeft& /*event*/) {
+    rule = "Its znode in /brokers/ids is ephemeral, and ends with the session.";
+  }
+  void on(const BrokerJoined& /*event*/) { rule = "The controller watches /brokers/ids."; }
+  void on(const ControllerElected& /*event*/) {
+    rule = "The broker that creates /controller first is the controller.";
+  }
+  void on(const ReplicaOffline& /*event*/) {
+    rule = "The controller takes a dead or stopping broker out of every ISR.";
+  }
+  void on(const PartitionOffline& /*event*/) {
+    rule = "The last member stays in the ISR, and only a member may lead.";
+  }
+  void on(const ElectionFailed& /*event*/) {
+    rule = "A replica outside the ISR may not lead (unclean.leader.election.enable=false).";
+  }
+  void on(const IsrShrinkProposed& /*event*/) {
+    rule = "A follower that lacks a record must catch up within replica.lag.time.max.ms.";
+  }
+  void on(const IsrShrunk& /*event*/) {
+    rule = "A leader's proposal takes effect only when the controller has recorded it.";
+  }
+  void on(const IsrExpandProposed& /*event*/) {
+    rule = "A follower may rejoin once it has reached the high watermark.";
+  }
+  void on(const LogTruncated& /*event*/) {
+    rule = "A follower removes the records that its leader does not have.";
+  }
+  void on(const RequestUndelivered& /*event*/) {
+    rule = "The controller keeps retrying for as long as the broker has a session.";
+  }
+  void on(const BrokerHalted& /*event*/) {
+    rule = "A broker whose only log folder fails exits at once (log.dirs).";
+  }
+  void on(const ReassignmentStarted& /*event*/) {
+    rule = "The partition has both its old and its new replicas until the new ones are in sync.";
+  }
+
+  std::string_view rule;
+};
+
+}  // namespace
+}  // namespace brokerlab::event
 
 namespace brokerlab::lab {
 
 std::string_view rule_behind(const Event& event) {
-  // An election goes by its strategy.
-  static const std::map<std::string_view, std::string_view> rules = {
-      {"session-expired",
-       "A broker counts as alive until its session ends (zookeeper.session.timeout.ms)."},
-      {"broker-left", "Its znode in /brokers/ids is ephemeral, and ends with the session."},
-      {"broker-joined", "The controller watches /brokers/ids."},
-      {"controller-elected", "Whoever creates /controller first is the controller."},
-      {"new", "The first live replica leads a new partition."},
-      {"offline",
-       "Only a member of the ISR may lead (unclean.leader.election.enable=false), and the order "
-       "of the replica list decides."},
-      {"unclean",
-       "With no live member of the ISR, any replica may lead if an operator asks or "
-       "unclean.leader.election.enable=true."},
-      {"preferred",
-       "The first replica gets the partition back when an operator asks, or at the next check "
-       "(auto.leader.rebalance.enable, leader.imbalance.check.interval.seconds)."},
-      {"controlled-shutdown",
-       "A stopping broker hands over its partitions first (controlled.shutdown.enable)."},
-      {"reassignment", "A leader that is to go is replaced once the new replicas are in sync."},
-      {"reachability",
-       "A leader that its peers cannot reach is replaced (lab.reachability.check)."},
-      {"replica-offline", "The controller takes a dead or stopping broker out of every ISR."},
-      {"partition-offline", "The last member stays in the ISR, and only a member may lead."},
-      {"election-failed",
-       "A replica outside the ISR may not lead (unclean.leader.election.enable=false)."},
-      {"isr-shrink-proposed",
-       "A follower that lacks a record must catch up within replica.lag.time.max.ms."},
-      {"isr-shrunk", "A leader's proposal counts only once the controller has recorded it."},
-      {"isr-expand-proposed", "A follower may rejoin once it has reached the high watermark."},
-      {"log-truncated", "The leader's log is the truth, and a follower cuts off what it lacks."},
-      {"request-undelivered", "The controller never gives up on a broker that has a session."},
-      {"broker-halted", "A broker whose only log folder fails exits at once (log.dirs)."},
-      {"reassignment-started", "The replicas are the old and the new until the new are in sync."},
-  };
-  const auto found = rules.find(fact_of<std::string>(event, "strategy").value_or(event.kind));
-  return found == rules.end() ? "" : found->second;
+  event::RuleReader reader;
+  event::give_to(reader, event.what);
+  return reader.rule;
 }
 
 }  // namespace brokerlab::lab

@@ -1,4 +1,4 @@
-// The rule of Kafka's, and the setting, behind each kind of event.
+// Kafka's rule, and the setting, that explain each kind of event.
 #pragma once
 #include <string_view>
 
@@ -6,6 +6,6 @@
 
 namespace brokerlab::lab {
 
-[[nodiscard]] std::string_view rule_behind(const Event& event);  // "" if its text says it all.
+[[nodiscard]] std::string_view rule_behind(const Event& event);  // "" if it needs none.
 
 }  // namespace brokerlab::lab

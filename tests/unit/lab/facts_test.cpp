@@ -1,10 +1,21 @@
 // Selectors, and the comparisons of `expect`.
 #include "lab/cluster/selectors.h"
 #include "lab/explain/facts/comparison.h"
+#include "lab/script/fact_sentence.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 
 namespace brokerlab::lab {
+
+TEST_CASE("The answer to a question is a sentence", "[lab]") {
+  CHECK(form_of_value(parse_query("leader:t-0")) == "a broker id, or none");
+  CHECK(fact_sentence("leader:t-0", Answer{}) == "Partition t-0 has no leader.");
+  CHECK(fact_sentence("leader:t-0@2", Answer::of(1)) ==
+        "According to broker 2, the leader of t-0 is broker 1.");
+  CHECK(fact_sentence("serving:t-0", Answer::of("no")) == "No leader of t-0 answers clients.");
+  CHECK(fact_sentence("lost:t", Answer::unknown("")) == "lost:t is unknown.");
+  CHECK(fact_sentence("restarts:1", Answer::of(2)) == "restarts:1 is 2.");
+}
 
 TEST_CASE("Selectors name brokers by what they are at present", "[lab]") {
   Snapshot cluster = resting_cluster();

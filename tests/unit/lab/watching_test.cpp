@@ -1,4 +1,7 @@
 // What the lab concludes from a snapshot and from the journals.
+#include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
+#include "brokerd/events/ctl.h"
 #include "lab/cluster/pending.h"
 #include "lab/cluster/timeline.h"
 #include "tests/catch.h"
@@ -7,8 +10,11 @@
 namespace brokerlab::lab {
 namespace {
 
-JournalEntry entry_of(std::uint64_t id, std::string actor, std::string kind, std::uint64_t cause) {
-  return {EventId{id}, {}, std::move(actor), {std::move(kind), EventId{cause}, {}, BrokerId{2}}};
+JournalEntry entry_of(std::uint64_t id, std::string actor, EventDetails what, std::uint64_t cause) {
+  return {EventId{id},
+          {},
+          std::move(actor),
+          {.what = std::move(what), .cause = EventId{cause}, .broker = BrokerId{2}}};
 }
 
 }  // namespace
@@ -40,13 +46,15 @@ TEST_CASE("An ISR change is pending only if the links allow it", "[lab]") {
 }
 
 TEST_CASE("The story of a failure follows causes and leaves out the rest", "[lab]") {
-  const Timeline timeline = {entry_of(1, "ctl", "kill", 0), entry_of(2, "broker-1", "other", 0),
-                             entry_of(3, "registry", "session-expired", 1),
-                             entry_of(4, "broker-3", "elected", 3),
-                             entry_of(5, "broker-1", "other", 4)};
+  const Timeline timeline = {entry_of(1, "ctl", event::Kill{}, 0),
+                             entry_of(2, "broker-1", event::Warning{}, 0),
+                             entry_of(3, "registry", event::SessionExpired{}, 1),
+                             entry_of(4, "broker-3", event::LeaderElected{}, 3),
+                             entry_of(5, "broker-1", event::Warning{}, 4)};
   std::vector<std::uint64_t> shown;
-  for (const JournalEntry& entry :
-       events_behind(timeline, [](const auto& each) { return each.event.kind == "elected"; })) {
+  for (const JournalEntry& entry : events_behind(timeline, [](const JournalEntry& each) {
+         return each.event.what.is<event::LeaderElected>();
+       })) {
     shown.push_back(raw(entry.id));
   }
   CHECK(shown == std::vector<std::uint64_t>{1, 3, 4});
@@ -54,10 +62,11 @@ TEST_CASE("The story of a failure follows causes and leaves out the rest", "[lab
 
 TEST_CASE("Only an unexplained expiry of a process that still runs is starvation", "[lab]") {
   Snapshot cluster = resting_cluster();
-  const JournalEntry expiry = entry_of(2, "registry", "session-expired", 0);
+  const JournalEntry expiry = entry_of(2, "registry", event::SessionExpired{}, 0);
   CHECK(starvation_warnings({expiry}, cluster).size() == 1);
-  CHECK(starvation_warnings({entry_of(2, "registry", "session-expired", 1)}, cluster).empty());
-  CHECK(starvation_warnings({expiry, entry_of(3, "ctl", "start", 0)}, cluster).empty());
+  CHECK(
+      starvation_warnings({entry_of(2, "registry", event::SessionExpired{}, 1)}, cluster).empty());
+  CHECK(starvation_warnings({expiry, entry_of(3, "ctl", event::Start{}, 0)}, cluster).empty());
   cluster.brokers[1].state = ProcessState::kStopped;
   CHECK(starvation_warnings({expiry}, cluster).empty());
 }

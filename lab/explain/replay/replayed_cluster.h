@@ -1,30 +1,31 @@
-// Makes the scenes of the past again, from a recording's events and traffic.
+// The state of the cluster at each moment of a recording, rebuilt from its events and traffic.
 //
 // Processes, faults, sessions, roles and the registry's record follow exactly from the events. A
-// log's length is known at each change of role, and between those as far as a client was told.
+// log's length is known at each change of role, and in between from the replies to clients.
 #pragma once
+#include "brokerd/events/controller.h"
 #include "lab/explain/replay/recording.h"
 #include "lab/explain/replay/scene.h"
 
 namespace brokerlab::lab {
 
-class Reenactment {
+class ReplayedCluster {
  public:
-  explicit Reenactment(Duration session) : session_(session) {}
+  explicit ReplayedCluster(Duration session) : session_(session) {}
 
   void play(const JournalEntry& entry);
   void play(const Traffic& traffic);
   // Call it once the cause of this expiry has been played. A silence is not always one timeout
   // long.
-  void foresee(const JournalEntry& expiry);
+  void expect_expiry(const JournalEntry& expiry);
   void finish(const Recording& recording);
 
   [[nodiscard]] const Scene& scene_at(Instant time);
 
  private:
-  void play_process(const JournalEntry& entry, BrokerStatus& broker);
-  void play_record(const Event& event);
-  void play_replica(const JournalEntry& entry, BrokerStatus& broker);
+  struct EventReader;
+
+  void change_partition(const TopicPartition& partition, const event::PartitionChange& change);
   void commit(const TopicPartition& partition, Offset offset);
   void copy_from_leader(const TopicPartition& partition, BrokerId follower, Offset end);
   void pass_time(Instant time);

@@ -1,0 +1,15 @@
+// A fact and its value as a sentence, for the questions of a lesson: "orders-0 has no leader."
+#pragma once
+#include <string>
+
+#include "lab/explain/facts/query.h"
+
+namespace brokerlab::lab {
+
+// What kind of answer a question about this fact wants, such as "a broker id, or none".
+[[nodiscard]] std::string form_of_value(const Query& query);
+
+// `fact` is the query as it was written, such as "leader:orders-0".
+[[nodiscard]] std::string fact_sentence(const std::string& fact, const Answer& answer);
+
+}  // namespace brokerlab::lab
