@@ -1,6 +1,8 @@
-// The checker, given a cluster that has been meddled with behind its brokers' backs.
+// The checker, given a cluster that the test has changed without its brokers' knowledge.
+#include "brokerd/events/controller.h"
 #include "brokerd/log/records.h"
 #include "brokerd/metadata/topic_name.h"
+#include "brokerd/zookeeper/znodes.h"
 #include "tests/unit/sim/support.h"
 
 namespace brokerlab::sim {
@@ -37,8 +39,7 @@ TEST_CASE("The checker names each kind of broken promise", "[sim]") {
     expected = "one-leader";
   }
   SECTION("two controllers") {
-    test.world.journal.record("broker-9",
-                              {.kind = "controller-elected", .facts = {{"controller_epoch", 1}}});
+    test.world.journal.record("broker-9", {.what = event::ControllerElected{ControllerEpoch{1}}});
     expected = "one-controller";
   }
   SECTION("a write by another than the controller") {
@@ -57,6 +58,11 @@ TEST_CASE("The checker names each kind of broken promise", "[sim]") {
   SECTION("a member of the ISR has other records") {
     replace_log(build_batch({}, {{Offset{0}}, {Offset{1}}, {Offset{2}}}).view());
     expected = "isr-complete";
+  }
+  SECTION("the records of a topic do not reach the checker") {
+    test.world.registry.on_commit = [](const shm::Transaction&) {};
+    test.run.attempt("topic create u");
+    expected = "something-checked";
   }
   SECTION("an acknowledgement of what is not committed") {
     checker.check_told("producer", partition, now, Offset{3}, {1, 3});

@@ -6,8 +6,11 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/coordinator/group_rules.h"
+#include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/replication/replica_manager.h"
+#include "lab/backends/sim/checks/registry_feed.h"
 #include "lab/cluster/timeline.h"
 
 namespace brokerlab::sim {
@@ -19,17 +22,18 @@ bool turns_on(const Properties& settings, const std::string& flag) {
   return settings.contains(flag) && lower_case(settings.at(flag)) == "true";
 }
 
-// Of /brokers/topics/T/partitions/P/state.
-std::optional<TopicPartition> partition_of_state(std::string_view path) {
-  const auto parts = split(path, '/');
-  if (parts.size() != 7 || parts[6] != "state") return std::nullopt;
-  return TopicPartition{std::string(parts[3]), std::int32_t(parse_integer(parts[5]).value_or(0))};
+template <class... Kinds>
+bool has_record_of(const MetadataRecords& records) {
+  return std::ranges::any_of(records, [](const MetadataRecord& record) {
+    return (std::holds_alternative<Kinds>(record) || ...);
+  });
 }
 
-// Any broker may create a topic.
-bool is_the_controllers_to_make(const shm::Op& op) {
-  return op.kind != shm::Op::Kind::kCreate &&
-         (op.path == znode::kProducerIdBlock || op.path.starts_with(znode::kTopics));
+// Any broker may create a topic with its first partitions. Only the controller may change it later.
+bool needs_the_controller(const MetadataRecords& records) {
+  return !has_record_of<TopicRecord>(records) &&
+         has_record_of<PartitionRecord, AssignmentRecord, LeaderAndIsrRecord, HideTopicRecord,
+                       RemoveTopicRecord, ProducerIdsRecord>(records);
 }
 
 }  // namespace
@@ -39,7 +43,7 @@ Checker::Checker(Cluster& cluster) : cluster_(cluster) {
   cluster.on_add = [this](BrokerId id, Cluster::Machine& machine) {
     machine.drive.on_change = std::bind_front(&Checker::note_file_change, this, id);
   };
-  cluster.world().registry.on_commit = std::bind_front(&Checker::check_transaction, this);
+  follow_registry(cluster.world().registry, image_, std::bind_front(&Checker::check_records, this));
 }
 
 PartitionChecker* Checker::find(const TopicPartition& id) {
@@ -77,13 +81,8 @@ void Checker::after_task(const Host& host, const ReplicaManager* replicas) {
                                 host.id, replicas->controller_epoch()));
     }
     for (const auto& [id, partition] : replicas->partitions()) {
-      // After its disk has failed, a follower's memory is ahead of its files, and nobody will ask.
-      if (host.disk.failure() && !partition.is_leader()) continue;
-      PartitionChecker* const checker = find(id);
-      // A broker that was moved off a topic unawares keeps its replica when the name is used again.
-      if (checker != nullptr && partition.log().topic_id() == topic_ids_[id.topic]) {
-        checker->check_replica(host.id, partition);
-      }
+      // After its disk has failed, a follower's memory is ahead of its files, and it serves nobody.
+      if (!host.disk.failure() || partition.is_leader()) check_replica(host.id, partition);
     }
   }
   for (const auto& [broker, checker] : rewritten_) checker->check_drive(broker);
@@ -95,10 +94,32 @@ void Checker::after_task(const Host& host, const ReplicaManager* replicas) {
   }
 }
 
+void Checker::check_replica(BrokerId broker, const Partition& replica) {
+  const Uuid topic_id = replica.log().topic_id().value_or(Uuid{});
+  PartitionChecker* const checker = find(replica.id());
+  // A broker that was never told of a topic's deletion keeps its replica when the name is used
+  // again.
+  if (checker != nullptr && topic_id == image_.topics.at(replica.id().topic).id) {
+    has_checked_replica_ = true;
+    checker->check_replica(broker, replica);
+  } else if (!topics_checked_.contains(topic_id)) {
+    verdict_.fail("something-checked",
+                  fmt::format("Broker {} has a replica of {}, but the checker has seen no record "
+                              "of a leader for that topic.",
+                              broker, to_string(replica.id())));
+  }
+}
+
+void Checker::require_something_checked() {
+  if (has_checked_replica_) return;
+  verdict_.fail("something-checked",
+                "The run has ended, and the checker has not compared any replica with a record.");
+}
+
 void Checker::check_event(const JournalEntry& entry) {
   const auto& [id, time, actor, event] = entry;
-  if (event.kind == "controller-elected") {
-    const std::int64_t epoch = elected_in_[actor] = lab::number_of(event, "controller_epoch");
+  if (const auto elected = event.what.as<event::ControllerElected>()) {
+    const ControllerEpoch epoch = elected_in_[actor] = elected->controller_epoch;
     if (const std::string& first = controllers_.try_emplace(epoch, actor).first->second;
         first != actor) {
       verdict_.fail("one-controller", fmt::format("{} and {} were both the controller in epoch {}.",
@@ -106,47 +127,54 @@ void Checker::check_event(const JournalEntry& entry) {
     }
   } else if (event.kind == "election-requested") {
     unclean_allowed_ |= lab::fact_of<std::string>(event, "type") == "unclean";
-  } else if (event.kind == "broker-starting") {
+  } else if (event.what.is<event::BrokerStarting>()) {
     registered_.erase(actor);
     obeyed_.erase(lab::subject_of(entry));
-  } else if (event.kind == "broker-registered") {
+  } else if (event.what.is<event::BrokerRegistered>()) {
     registered_.insert(actor);
-  } else if (event.kind == "start-refused" && registered_.contains(actor)) {
+  } else if (event.what.is<event::StartRefused>() && registered_.contains(actor)) {
     verdict_.fail("recovery", event.text);
   }
 }
 
-void Checker::check_transaction(const shm::Transaction& transaction) {
-  for (const shm::Op& op : transaction.ops) {
-    if (op.kind == shm::Op::Kind::kCheck) continue;
-    if (op.path.starts_with("/config/")) {
-      unclean_allowed_ |=
-          turns_on(znode::parse_config(op.data).value_or(Properties{}), kUncleanKey);
+void Checker::check_records(const std::string& author, const MetadataRecords& records) {
+  check_author(author, records);
+  for (const MetadataRecord& record : records) {
+    if (!image_.apply(record)) continue;  // For example, it is about a topic that is hidden by now.
+    if (const auto* state = std::get_if<LeaderAndIsrRecord>(&record)) {
+      check_state(*state);
+    } else if (const auto* moved = std::get_if<AssignmentRecord>(&record)) {
+      if (PartitionChecker* const checker = find(moved->partition)) {
+        checker->note_replicas(moved->assignment.replicas);
+      }
+    } else if (const auto* hidden = std::get_if<HideTopicRecord>(&record)) {
+      forget(hidden->topic);
+    } else if (const auto* topic = std::get_if<TopicSettingsRecord>(&record)) {
+      unclean_allowed_ |= turns_on(topic->settings, kUncleanKey);
+    } else if (const auto* broker = std::get_if<BrokerSettingsRecord>(&record)) {
+      unclean_allowed_ |= turns_on(broker->settings, kUncleanKey);
     }
-    const auto id = partition_of_state(op.path);
-    if (id || is_the_controllers_to_make(op)) check_writer(transaction, op.path);
-    if (!id && op.kind == shm::Op::Kind::kSet && op.path.starts_with(znode::kTopics)) {
-      note_assignments(op.path.substr(op.path.rfind('/') + 1), op.data);
-    }
-    if (op.kind == shm::Op::Kind::kCreate) {
-      const std::string name = op.path.substr(op.path.rfind('/') + 1);
-      if (op.path == znode::topic(name)) topic_ids_[name] = znode::parse_topic(op.data).value().id;
-      if (op.path == znode::deletion_mark(name)) forget(name);
-    }
-    if (!id || op.kind == shm::Op::Kind::kDelete ||
-        cluster_.world().registry.tree().find(znode::deletion_mark(id->topic)) != nullptr) {
-      continue;
-    }
-    PartitionChecker& checker = partitions_.try_emplace(*id, cluster_, verdict_, *id).first->second;
-    by_folder_[to_string(*id)] = &checker;
-    if (any_broker_has("lab.history.truncate.to.high.watermark"))
-      checker.allow(Cause::kOldTruncation);
-    checker.check_recorded(znode::parse_partition_state(op.data, 0).value(),
-                           unclean_allowed_ || any_broker_has(kUncleanKey));
   }
 }
 
-// From the moment that its deletion is asked for, a topic's replicas may drop their records.
+void Checker::check_author(const std::string& author, const MetadataRecords& records) {
+  if (!needs_the_controller(records) || elected_in_[author] == image_.controller_epoch) return;
+  verdict_.fail("stale-controller",
+                fmt::format("{}, the controller of epoch {}, changes the metadata in epoch {}.",
+                            author, elected_in_[author], image_.controller_epoch));
+}
+
+void Checker::check_state(const LeaderAndIsrRecord& record) {
+  const TopicPartition& id = record.partition;
+  topics_checked_.insert(image_.topics.at(id.topic).id);
+  PartitionChecker& checker = partitions_.try_emplace(id, cluster_, verdict_, id).first->second;
+  by_folder_[to_string(id)] = &checker;
+  if (any_broker_has("lab.history.truncate.to.high.watermark"))
+    checker.allow(Cause::kOldTruncation);
+  checker.check_recorded(record.state, unclean_allowed_ || any_broker_has(kUncleanKey));
+}
+
+// Once a topic is hidden, its replicas may delete their records.
 void Checker::forget(const std::string& topic) {
   std::erase_if(commits_, [&](const auto& entry) { return entry.first.second.topic == topic; });
   std::erase_if(partitions_, [&](const auto& partition) {
@@ -155,26 +183,6 @@ void Checker::forget(const std::string& topic) {
     by_folder_.erase(to_string(partition.first));
     return true;
   });
-}
-
-void Checker::note_assignments(const std::string& topic, const std::string& payload) {
-  std::int32_t index = 0;
-  const TopicInfo info = znode::parse_topic(payload).value();
-  for (const Assignment& assignment : info.partitions) {
-    if (PartitionChecker* const checker = find({topic, index++})) {
-      checker->note_replicas(assignment.replicas);
-    }
-  }
-}
-
-void Checker::check_writer(const shm::Transaction& transaction, const std::string& path) {
-  const shm::Tree& tree = cluster_.world().registry.tree();
-  const std::string& writer = tree.sessions().at(transaction.session).owner;
-  const std::string& epoch = tree.find(znode::kControllerEpoch)->data;
-  if (std::to_string(elected_in_[writer]) == epoch) return;
-  verdict_.fail("stale-controller",
-                fmt::format("{}, the controller of epoch {}, changes {} in epoch {}.", writer,
-                            elected_in_[writer], path, epoch));
 }
 
 void Checker::check_told(std::string_view client, const TopicPartition& id, const Testimony& answer,
@@ -186,7 +194,7 @@ void Checker::check_told(std::string_view client, const TopicPartition& id, cons
 // The model producer leaves no gap in its sequence.
 void Checker::check_refused(const TopicPartition& id, const Testimony& answer, Error error) {
   if (error != Error::kOutOfOrderSequenceNumber || find(id) == nullptr ||
-      !find(id)->vouches_for(answer))
+      !find(id)->must_be_right(answer))
     return;
   verdict_.fail("once-in-order",
                 fmt::format("Broker {} refuses an idempotent producer's next batch for {}: {}.",
@@ -211,11 +219,11 @@ void Checker::check_committed_offset(const std::string& group, const TopicPartit
   if (offset == commits.acknowledged || commits.unanswered.contains(offset) ||
       commits.acknowledged_at >= answer.asked_at)
     return;
-  const auto count =
-      std::ssize(cluster_.world().registry.tree().children(znode::partitions(kOffsetsTopic)));
+  if (!image_.topics.contains(kOffsetsTopic)) return;
+  const auto count = std::ssize(image_.topics.at(kOffsetsTopic).partitions);
   const PartitionChecker* const home =
       find({kOffsetsTopic, offsets_partition_for(group, std::int32_t(count))});
-  if (home == nullptr || !home->vouches_for(answer)) return;
+  if (home == nullptr || !home->must_be_right(answer)) return;
   verdict_.fail(
       "offsets-survive",
       fmt::format(
@@ -224,7 +232,7 @@ void Checker::check_committed_offset(const std::string& group, const TopicPartit
 }
 
 const Verdict& Checker::verdict() {
-  for (auto& [id, partition] : partitions_) partition.tally_losses();
+  for (auto& [id, partition] : partitions_) partition.count_losses();
   return verdict_;
 }
 

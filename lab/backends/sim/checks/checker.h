@@ -1,7 +1,8 @@
-// Looks at a simulated cluster after every task of every process, at each change in the registry,
-// and at each answer that a client gets. docs/testing.md lists the invariants. The first
-// violation throws std::runtime_error out of the scheduler, once its task has ended.
+// Checks a simulated cluster after every task of every process, at each metadata record, and at
+// each answer that a client gets. docs/testing.md lists the invariants. The first violation throws
+// std::runtime_error out of the scheduler, once its task has ended.
 #pragma once
+#include "brokerd/metadata/image.h"
 #include "brokerd/wire/error.h"
 #include "lab/backends/sim/checks/partition_checker.h"
 
@@ -9,7 +10,7 @@ namespace brokerlab::sim {
 
 class Checker {
  public:
-  explicit Checker(Cluster& cluster);  // Before any broker is added.
+  explicit Checker(Cluster& cluster);  // Create it before any broker is added.
   Checker(const Checker&) = delete;
   Checker& operator=(const Checker&) = delete;
 
@@ -26,6 +27,10 @@ class Checker {
   void check_committed_offset(const std::string& group, const TopicPartition& id,
                               const Testimony& answer, Offset offset);
 
+  // For the end of a run that has had a topic. The run fails unless the checker has seen both a
+  // recorded leader and a replica, because without them every invariant holds trivially.
+  void require_something_checked();
+
   [[nodiscard]] const Verdict& verdict();
 
  private:
@@ -37,10 +42,11 @@ class Checker {
 
   void after_task(const Host& host, const ReplicaManager* replicas);
   void check_event(const JournalEntry& entry);
-  void check_transaction(const shm::Transaction& transaction);
+  void check_records(const std::string& author, const MetadataRecords& records);
+  void check_author(const std::string& author, const MetadataRecords& records);
+  void check_state(const LeaderAndIsrRecord& record);
+  void check_replica(BrokerId broker, const Partition& replica);
   void forget(const std::string& topic);
-  void note_assignments(const std::string& topic, const std::string& payload);
-  void check_writer(const shm::Transaction& transaction, const std::string& path);
   void note_file_change(BrokerId broker, const std::string& path, std::string_view appended);
   [[nodiscard]] PartitionChecker* find(const TopicPartition& id);
   [[nodiscard]] bool any_broker_has(const std::string& flag);
@@ -49,14 +55,18 @@ class Checker {
   Verdict verdict_;
   bool has_thrown_ = false;
   std::size_t events_checked_ = 0;
-  std::map<TopicPartition, PartitionChecker> partitions_;  // Those with a state in the registry.
+  bool has_checked_replica_ = false;
+  MetadataImage image_;
+  std::set<Uuid> topics_checked_;  // Every topic, deleted or not, that has had a recorded leader.
+  std::map<TopicPartition, PartitionChecker> partitions_;  // Those that have had a leader.
   std::map<std::string, PartitionChecker*, std::less<>> by_folder_;
-  std::map<std::string, Uuid> topic_ids_;
-  std::vector<std::pair<BrokerId, PartitionChecker*>> rewritten_;  // In the present task.
-  std::map<std::int64_t, std::string> controllers_;                // By epoch.
-  std::map<std::string, std::int64_t> elected_in_;                 // By actor, its latest epoch.
-  std::map<BrokerId, ControllerEpoch> obeyed_;                     // Since its latest start.
-  std::set<std::string> registered_;                               // Likewise.
+  // The replicas whose files the present task has changed other than by appending.
+  std::vector<std::pair<BrokerId, PartitionChecker*>> rewritten_;
+  std::map<ControllerEpoch, std::string> controllers_;  // The actor that was elected in each epoch.
+  std::map<std::string, ControllerEpoch> elected_in_;   // The latest epoch that each actor has won.
+  // These two forget a broker when it starts again.
+  std::map<BrokerId, ControllerEpoch> obeyed_;
+  std::set<std::string> registered_;
   bool unclean_allowed_ = false;
   std::map<std::pair<std::string, TopicPartition>, Commits> commits_;
 };

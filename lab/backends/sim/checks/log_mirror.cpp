@@ -5,28 +5,28 @@
 
 namespace brokerlab::sim {
 
-const StoredRecord* Records::at(Offset offset) const {
+const StoredRecord* StoredRecords::at(Offset offset) const {
   if (offset < Offset{0} || offset >= end()) return nullptr;
   return records_[raw(offset)].fingerprint != 0 ? &records_[raw(offset)] : nullptr;
 }
 
-void Records::put(Offset offset, const StoredRecord& record) {
+void StoredRecords::put(Offset offset, const StoredRecord& record) {
   extend_to(after(offset));
   records_[raw(offset)] = record;
 }
 
-void Records::extend_to(Offset offset) {
+void StoredRecords::extend_to(Offset offset) {
   if (offset > end()) records_.resize(raw(offset));
 }
 
-bool Records::keeps(Offset offset, const Records& other) const {
+bool StoredRecords::keeps(Offset offset, const StoredRecords& other) const {
   const StoredRecord* const wanted = other.at(offset);
   if (wanted == nullptr || offset < start) return true;
   if (const StoredRecord* held = at(offset)) return held->fingerprint == wanted->fingerprint;
   return has_later(offset, wanted->key) || other.has_later(offset, wanted->key);
 }
 
-bool Records::has_later(Offset offset, std::size_t key) const {
+bool StoredRecords::has_later(Offset offset, std::size_t key) const {
   return key != 0 && offset < end() &&
          std::any_of(records_.begin() + raw(offset) + 1, records_.end(),
                      [&](const StoredRecord& later) { return later.key == key; });
@@ -37,7 +37,7 @@ void LogMirror::note_change(std::string_view appended) {
   outdated_ = rewritten_ = true;
 }
 
-const Records& LogMirror::records() {
+const StoredRecords& LogMirror::records() {
   if (!std::exchange(outdated_, false)) return records_;
   records_ = {};
   std::optional<Offset> start;
@@ -52,7 +52,7 @@ const Records& LogMirror::records() {
   return records_;
 }
 
-// False if something is torn.
+// It returns false if the bytes end in an incomplete or damaged batch.
 bool LogMirror::add(std::string_view batches) {
   const std::hash<std::string_view> hash;
   while (const auto header = parse_intact_batch(batches)) {

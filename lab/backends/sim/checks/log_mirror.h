@@ -1,5 +1,5 @@
 // The records that a drive really holds of one partition, whatever its broker believes. It follows
-// appends one by one, so that looking after every step costs next to nothing.
+// appends one by one, so that a check after every step is cheap.
 #pragma once
 #include <vector>
 
@@ -10,23 +10,24 @@
 namespace brokerlab::sim {
 
 struct StoredRecord {
-  std::size_t fingerprint = 0;  // Of its contents and its leader epoch.
+  std::size_t fingerprint = 0;  // A hash of its contents and its leader epoch.
   std::size_t key = 0;          // 0 if it has none.
   std::int64_t producer_id = kNoProducerId;
-  lab::RecordId id;  // Of run 0 unless the lab's clients wrote it.
+  lab::RecordId id;  // Its run is 0 unless the lab's clients wrote it.
 };
 
-// By offset, with holes.
-class Records {
+// The records of one log, by offset. Some offsets may have none.
+class StoredRecords {
  public:
   [[nodiscard]] const StoredRecord* at(Offset offset) const;
   void put(Offset offset, const StoredRecord& record);
   void extend_to(Offset offset);  // Compaction can leave a hole at the very end.
   [[nodiscard]] Offset end() const { return Offset{std::ssize(records_)}; }
-  // It has the record that `other` has there, unless retention or compaction may have taken it.
-  [[nodiscard]] bool keeps(Offset offset, const Records& other) const;
+  // Whether it has the record that `other` has there. A record that retention or compaction may
+  // have removed counts as kept.
+  [[nodiscard]] bool keeps(Offset offset, const StoredRecords& other) const;
 
-  Offset start{0};  // Of the first segment.
+  Offset start{0};  // The base offset of the first segment.
 
  private:
   [[nodiscard]] bool has_later(Offset offset, std::size_t key) const;
@@ -40,7 +41,7 @@ class LogMirror {
       : drive_(drive), folder_(to_string(partition) + '/') {}
 
   void note_change(std::string_view appended);
-  [[nodiscard]] const Records& records();
+  [[nodiscard]] const StoredRecords& records();
   // Whether anything but appending has happened since the last call.
   [[nodiscard]] bool take_rewritten() { return std::exchange(rewritten_, false); }
 
@@ -49,7 +50,7 @@ class LogMirror {
 
   const Drive& drive_;
   std::string folder_;
-  Records records_;
+  StoredRecords records_;
   bool outdated_ = true;
   bool rewritten_ = false;
 };

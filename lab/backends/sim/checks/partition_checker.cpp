@@ -18,11 +18,12 @@ PartitionChecker::Replica& PartitionChecker::replica(BrokerId broker) {
   return replicas_.emplace(broker, Replica{{cluster_.machine(broker).drive, id_}}).first->second;
 }
 
-// In the ISR or not: its leader may be about to add it, on the strength of an earlier fetch.
+// This also applies to a replica outside the ISR. Its leader may be about to add it, because of a
+// fetch that it made before the loss.
 void PartitionChecker::before_disk_loss(BrokerId broker) {
-  Replica& victim = replica(broker);
-  const Offset end = victim.log.records().end();
-  if (end > Offset{0}) victim.lost_up_to = std::max(victim.lost_up_to.value_or(end), end);
+  Replica& affected = replica(broker);
+  const Offset end = affected.log.records().end();
+  if (end > Offset{0}) affected.lost_up_to = std::max(affected.lost_up_to.value_or(end), end);
 }
 
 void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_allowed) {
@@ -74,25 +75,25 @@ void PartitionChecker::check_replica(BrokerId broker, const Partition& partition
       led_since_ = cluster_.world().scheduler.now();
   }
   if (own.lost_up_to) {
-    const bool has_made_up = own.log.records().end() >= *own.lost_up_to &&
-                             !first_lacking(broker, retained_from_, committed_.end());
-    if (has_made_up) own.lost_up_to.reset();
-    if (!has_made_up && partition.is_leader()) excuse(Cause::kLostDisk);
+    const bool has_recovered = own.log.records().end() >= *own.lost_up_to &&
+                               !first_lacking(broker, retained_from_, committed_.end());
+    if (has_recovered) own.lost_up_to.reset();
+    if (!has_recovered && partition.is_leader()) excuse(Cause::kLostDisk);
   }
-  if (excuse_) return partition.is_leader() ? start_afresh_if_agreed(partition) : void();
+  if (excuse_) return partition.is_leader() ? restart_checks_if_agreed(partition) : void();
 
   if (partition.is_leader()) retained_from_ = std::max(retained_from_, log.start());
   check_drive(broker);
   const Offset from = std::max(std::exchange(own.checked_to, log.high_watermark()), retained_from_);
   if (from >= log.high_watermark()) return;
   if (const auto offset = first_lacking(broker, from, log.high_watermark())) {
-    object("replicas-agree", fmt::format("The high watermark of {} on broker {} is {}, but it "
+    report("replicas-agree", fmt::format("The high watermark of {} on broker {} is {}, but it "
                                          "lacks what was committed at offset {}.",
                                          to_string(id_), broker, log.high_watermark(), *offset));
   } else if (partition.is_leader()) {
     commit(broker, std::max(from, committed_.end()), log.high_watermark());
   } else if (log.high_watermark() > committed_.end()) {
-    object(
+    report(
         "replicas-agree",
         fmt::format("The high watermark of {} on follower {} is {}, but no leader's has passed {}.",
                     to_string(id_), broker, log.high_watermark(), committed_.end()));
@@ -100,7 +101,7 @@ void PartitionChecker::check_replica(BrokerId broker, const Partition& partition
 }
 
 void PartitionChecker::commit(BrokerId leader, Offset from, Offset to) {
-  const Records& held = replica(leader).log.records();
+  const StoredRecords& held = replica(leader).log.records();
   for (Offset offset = from; offset < to; offset = after(offset)) {
     const StoredRecord* const record = held.at(offset);
     if (record == nullptr) continue;
@@ -117,21 +118,21 @@ void PartitionChecker::check_order(Offset offset, const StoredRecord& record) {
   const auto [entry, is_first] = last_by_producer_.try_emplace(record.producer_id);
   const auto [last_offset, last_id] = std::exchange(entry->second, {offset, record.id});
   if (is_first || last_id < record.id || last_offset < retained_from_) return;
-  object("once-in-order",
+  report("once-in-order",
          fmt::format("{} has an idempotent producer's record {} at offset {}, after its record {} "
                      "at offset {}.",
                      to_string(id_), record.id.index, offset, last_id.index, last_offset));
 }
 
 std::optional<Offset> PartitionChecker::first_lacking(BrokerId broker, Offset from, Offset to) {
-  const Records& held = replica(broker).log.records();
+  const StoredRecords& held = replica(broker).log.records();
   for (Offset offset = from; offset < to; offset = after(offset)) {
     if (held.keeps(offset, committed_)) {
       if (offset >= held.start && held.at(offset) == nullptr) compacted_away_.insert(offset);
       continue;
     }
     // As in Kafka, a replica that has copied a compacted log takes an epoch to begin at the first
-    // record that is left. Should it lead, a follower keeps what it has just before that.
+    // record that is left. If it becomes the leader, a follower keeps its own records before that.
     if (held.at(offset) == nullptr || !compacted_away_.contains(offset)) return offset;
   }
   return std::nullopt;
@@ -140,7 +141,7 @@ std::optional<Offset> PartitionChecker::first_lacking(BrokerId broker, Offset fr
 void PartitionChecker::check_member(BrokerId member, Offset from) {
   if (excuse_ || replica(member).lost_up_to) return;
   if (const auto offset = first_lacking(member, from, committed_.end())) {
-    object("isr-complete",
+    report("isr-complete",
            fmt::format("Broker {} is in the ISR of {}, but lacks what was committed at offset {}.",
                        member, to_string(id_), *offset));
   }
@@ -149,21 +150,21 @@ void PartitionChecker::check_member(BrokerId member, Offset from) {
 void PartitionChecker::check_told(const Testimony& answer, Offset offset, const lab::RecordId& id,
                                   std::string_view client) {
   if (excuse_) return told_while_excused_.emplace_back(offset, id), void();
-  if (offset < retained_from_ || answer.asked_at <= started_afresh_at_) return;
+  if (offset < retained_from_ || answer.asked_at <= restarted_at_) return;
   const StoredRecord* const record = committed_.at(offset);
   if (record != nullptr && record->id == id) return;
-  object("nothing-taken-back",
+  report("nothing-taken-back",
          fmt::format(
              "Broker {} told a {} of a record at offset {} of {}, which is not committed there.",
              answer.broker, client, offset, to_string(id_)));
 }
 
-bool PartitionChecker::vouches_for(const Testimony& answer) const {
-  return !excuse_ && !started_afresh_at_ && answer.broker == recorded_.leader && led_since_ &&
+bool PartitionChecker::must_be_right(const Testimony& answer) const {
+  return !excuse_ && !restarted_at_ && answer.broker == recorded_.leader && led_since_ &&
          *led_since_ < answer.asked_at;
 }
 
-void PartitionChecker::object(const char* invariant, const std::string& text) {
+void PartitionChecker::report(const char* invariant, const std::string& text) {
   if (!allowed_) return verdict_.fail(invariant, text);
   excuse(*allowed_);
 }
@@ -172,12 +173,12 @@ void PartitionChecker::excuse(Cause cause) {
   if (!excuse_) excuse_ = cause;
 }
 
-// Its log is the start of the leader's, and it takes no more for committed than the leader does.
+// A replica agrees if its log is a prefix of the leader's log, and its high watermark is no higher.
 bool PartitionChecker::agrees_with(const Partition& leader, BrokerId broker) {
   const ReplicaManager* const manager = cluster_.replicas(broker);
   if (manager == nullptr) return false;
-  const Records& held = replica(broker).log.records();
-  const Records& wanted = replica(recorded_.leader).log.records();
+  const StoredRecords& held = replica(broker).log.records();
+  const StoredRecords& wanted = replica(recorded_.leader).log.records();
   Offset end = held.end();
   if (const auto own = manager->partitions().find(id_); own != manager->partitions().end()) {
     const Log& log = own->second.log();
@@ -186,14 +187,15 @@ bool PartitionChecker::agrees_with(const Partition& leader, BrokerId broker) {
     end = log.end();
   }
   if (contains(maximal_isr(*leader.leadership()), broker) && end < wanted.end()) return false;
-  // It may have compacted a record away, for a later one that it has since had to drop.
+  // Compaction may have removed a record because of a later one, which was then truncated. So the
+  // logs are compared in both directions.
   for (Offset offset = leader.log().start(); offset < end; offset = after(offset)) {
     if (!wanted.keeps(offset, held) || !held.keeps(offset, wanted)) return false;
   }
   return true;
 }
 
-void PartitionChecker::start_afresh_if_agreed(const Partition& leader) {
+void PartitionChecker::restart_checks_if_agreed(const Partition& leader) {
   if (leader.leader_epoch() != recorded_.leader_epoch ||
       leader.leadership()->isr != recorded_.isr ||
       leader.log().high_watermark() < leader.log().end() ||
@@ -201,7 +203,7 @@ void PartitionChecker::start_afresh_if_agreed(const Partition& leader) {
     return;
   }
   retained_from_ = leader.log().start();
-  tally_losses();
+  count_losses();
   committed_ = replica(recorded_.leader).log.records();
   committed_.extend_to(leader.log().high_watermark());
   for (auto& [broker, each] : replicas_) {
@@ -212,12 +214,12 @@ void PartitionChecker::start_afresh_if_agreed(const Partition& leader) {
   last_by_producer_.clear();
   told_while_excused_.clear();
   excuse_.reset();
-  started_afresh_at_ = cluster_.world().scheduler.now();
+  restarted_at_ = cluster_.world().scheduler.now();
 }
 
-void PartitionChecker::tally_losses() {
+void PartitionChecker::count_losses() {
   if (!excuse_ || recorded_.leader == kNoBroker) return;
-  const Records& held = replica(recorded_.leader).log.records();
+  const StoredRecords& held = replica(recorded_.leader).log.records();
   const auto is_gone = [&](const auto& told) {
     const StoredRecord* const record = held.at(told.first);
     return told.first >= held.end() || (record != nullptr && record->id != told.second);

@@ -1,11 +1,13 @@
-// Kafka's promises for one partition, held against its replicas' drives after every step.
+// Checks Kafka's promises for one partition. After every step it compares them with what is on the
+// drives of the replicas.
 //
 // A record is committed once a leader's high watermark has passed it. From then on every member of
-// the ISR must hold it, and nobody may see another at its offset.
+// the ISR must hold it, and nobody may see another record at its offset.
 //
-// Kafka admits that some things break these promises. Each is told by the deed and not by the
-// damage: a leader from outside the ISR where that was allowed, or one that has lost data. The
-// checks on records then rest until the replicas agree again, and start afresh from what is left.
+// Kafka admits that some actions break these promises. The checker excuses a loss only if it saw
+// the action that allows it, such as an unclean election, or a leader that has lost data. The
+// checks on records then pause until the replicas agree again, and start again from the records
+// that are left.
 #pragma once
 #include <map>
 
@@ -19,13 +21,13 @@ class Partition;
 
 namespace brokerlab::sim {
 
-// A broker's answer to a client.
+// Which broker answered a client, and when the client asked.
 struct Testimony {
   BrokerId broker = kNoBroker;
   Instant asked_at;
 };
 
-// No member of its ISR is still a replica, so none keeps the committed records.
+// It is true if no member of the ISR is still a replica, so that none keeps the committed records.
 [[nodiscard]] bool is_stranded(const LeaderAndIsr& state, const BrokerList& replicas);
 
 class PartitionChecker {
@@ -33,7 +35,7 @@ class PartitionChecker {
   PartitionChecker(Cluster& cluster, Verdict& verdict, TopicPartition id)
       : cluster_(cluster), verdict_(verdict), id_(std::move(id)) {}
 
-  // From now on, a broken promise is put down to this.
+  // From now on, a broken promise counts as a loss with this cause, and not as a violation.
   void allow(Cause cause) { allowed_ = cause; }
 
   void note_file_change(BrokerId broker, std::string_view appended) {
@@ -48,15 +50,17 @@ class PartitionChecker {
   // A producer was told with acks=all, or a reader was given the record.
   void check_told(const Testimony& answer, Offset offset, const lab::RecordId& id,
                   std::string_view client);
-  // Nothing was ever excused, and that broker was the true leader for all of the exchange.
-  [[nodiscard]] bool vouches_for(const Testimony& answer) const;
-  void tally_losses();
+  // It is true if no loss was ever excused, and that broker was the recorded leader from the
+  // request to the answer.
+  [[nodiscard]] bool must_be_right(const Testimony& answer) const;
+  void count_losses();
 
  private:
   struct Replica {
     LogMirror log;
     Offset checked_to{0};
-    std::optional<Offset> lost_up_to;  // Its disk failed it, and it has not made up for that yet.
+    std::optional<Offset>
+        lost_up_to;  // It lost data below this offset, and has not copied it again.
   };
 
   [[nodiscard]] Replica& replica(BrokerId broker);
@@ -64,10 +68,10 @@ class PartitionChecker {
   void check_order(Offset offset, const StoredRecord& record);
   [[nodiscard]] std::optional<Offset> first_lacking(BrokerId broker, Offset from, Offset to);
   void check_member(BrokerId member, Offset from);
-  void object(const char* invariant, const std::string& text);
+  void report(const char* invariant, const std::string& text);
   void excuse(Cause cause);
   [[nodiscard]] bool agrees_with(const Partition& leader, BrokerId broker);
-  void start_afresh_if_agreed(const Partition& leader);
+  void restart_checks_if_agreed(const Partition& leader);
 
   Cluster& cluster_;
   Verdict& verdict_;
@@ -76,17 +80,17 @@ class PartitionChecker {
   bool has_record_ = false;
   LeaderAndIsr recorded_;
   std::map<LeaderEpoch, BrokerId> leaders_;
-  std::optional<Instant> led_since_;  // By the leader on record, in the epoch on record.
+  std::optional<Instant> led_since_;  // When the recorded leader began to lead the recorded epoch.
 
-  Records committed_;
-  std::set<Offset> compacted_away_;  // On some replica.
+  StoredRecords committed_;
+  std::set<Offset> compacted_away_;  // Compaction has removed these on at least one replica.
   Offset retained_from_{0};          // The highest log start of any leader.
   std::map<std::int64_t, std::pair<Offset, lab::RecordId>> last_by_producer_;
 
   std::optional<Cause> allowed_;
   std::optional<Cause> excuse_;
   std::vector<std::pair<Offset, lab::RecordId>> told_while_excused_;
-  std::optional<Instant> started_afresh_at_;
+  std::optional<Instant> restarted_at_;
 };
 
 }  // namespace brokerlab::sim

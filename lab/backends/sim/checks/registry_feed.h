@@ -1,0 +1,19 @@
+// The only part of the checks that knows ZooKeeper mode. It turns each transaction of the registry
+// into metadata records.
+#pragma once
+#include <functional>
+#include <string>
+
+#include "brokerd/metadata/image.h"
+#include "lab/backends/sim/registry.h"
+
+namespace brokerlab::sim {
+
+// `author` is the actor that made the records, such as "broker-2". It is empty for the lab itself.
+using RecordsHandler = std::function<void(const std::string& author, const MetadataRecords&)>;
+
+// `handler` must apply the records to `image`. There are no records for a session's end, so the
+// image does not show which brokers have left.
+void follow_registry(MemoryRegistry& registry, const MetadataImage& image, RecordsHandler handler);
+
+}  // namespace brokerlab::sim
