@@ -29,7 +29,7 @@ PAGE_PYTHON := $(BUILD)/playwright-$(PLAYWRIGHT_VERSION)/bin/python
 
 BUILD_PACKAGES := g++ libboost-dev libuv1-dev libcli11-dev libfmt-dev nlohmann-json3-dev \
   librdkafka-dev libisal-dev zlib1g-dev liblz4-dev libsnappy-dev libzstd-dev libcpp-httplib-dev \
-  libedit-dev pkgconf kcat
+  libedit-dev libncurses-dev libutf8proc-dev libpugixml-dev pkgconf kcat
 TEST_PACKAGES := catch2 librapidcheck-dev python3-pytest python3-pytest-xdist nftables iproute2 strace \
   python3-confluent-kafka python3-kafka python3-snappy python3-lz4 python3-zstandard \
   python3-prometheus-client man-db zsh libfaketime
@@ -43,6 +43,7 @@ LANGUAGE := -std=c++20 -I. -DFMT_SHARED -fno-strict-aliasing -pthread
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
 OPTIMIZE = -O2
 $(BUILD)/obj/lab% $(BUILD)/obj/ctl% $(BUILD)/obj/large/lab%: OPTIMIZE = -O1
+$(BUILD)/obj/brokerd/options.unit.o: OPTIMIZE = -O1
 $(BUILD)/obj/lab/backends/sim.unit.o $(BUILD)/obj/lab/backends/sim/checks.unit.o: OPTIMIZE = -O2
 $(BUILD)/obj/tests%: OPTIMIZE = -O0
 # Version 2 is only a header, and version 3 a library.
@@ -51,8 +52,8 @@ $(BUILD)/obj/tests%: DEFINES = $(call catch2,--cflags)
 # The header of httplib must be told which options its library was built with.
 HTTPLIB_FLAGS = $(shell pkg-config --silence-errors --cflags cpp-httplib)
 $(BUILD)/obj/lab/ui/http.unit.o tidy/lab/ui/http: DEFINES = $(HTTPLIB_FLAGS)
-BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd
-LAB_LIBS := -lrdkafka -lcpp-httplib -ledit
+BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd -lutf8proc
+LAB_LIBS := -lrdkafka -lcpp-httplib -ledit -ltinfo -lpugixml
 
 # Many source files are compiled together, as one unit. Most of the compiler's work is on the
 # library's templates, and it does that work once for each unit. So a first build is quickest with a
@@ -68,7 +69,7 @@ folders = $(patsubst %/,%,$(sort $(dir $(call sources,$(1)))))
 
 # The folders of each large unit. Any other folder is a unit by itself.
 LARGE_UNITS := large/broker large/simulator
-large/broker := $(filter-out brokerd/io,$(call folders,shm brokerd))
+large/broker := $(filter-out brokerd/io brokerd/options,$(call folders,shm brokerd))
 large/simulator := lab/backends/sim lab/backends/sim/checks
 
 large_unit_of = $(strip $(foreach unit,$(LARGE_UNITS),$(if $(filter $(1),$($(unit))),$(unit))))

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@
 #include "brokerd/io/broker_process.h"
 #include "brokerd/io/config_file.h"
 #include "brokerd/io/standard_streams.h"
+#include "brokerd/options/options.h"
 
 namespace {
 
@@ -24,7 +26,14 @@ void print_usage(std::FILE* to) {
   std::fprintf(to, "Usage: %s\n%s\n", kBrokerdSynopsis, kBrokerdDetails);
 }
 
-// Also for what is thrown inside a libuv callback, such as when the lab's own disk is full.
+std::optional<std::string> find_mistake(const SortedWords& words) {
+  if (words.error) return *words.error + ".";
+  if (!words.unknown_options.empty()) return "There is no option " + words.unknown_options[0] + ".";
+  if (words.arguments.size() != 1) return "Name exactly one file of settings.";
+  return std::nullopt;
+}
+
+// This also handles an exception inside a libuv callback, such as when the lab's own disk is full.
 [[noreturn]] void exit_with_reason() {
   try {
     if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
@@ -49,26 +58,25 @@ int main(int argc, char** argv) try {
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead, as on a full disk.
   ::umask(0077);
 
-  const std::vector<std::string> arguments(argv + 1, argv + argc);
-  if (arguments.size() == 1 && (arguments[0] == "--help" || arguments[0] == "-h")) {
+  SortedWords words =
+      sort_words({argv + 1, argv + argc}, {{"--override", "KEY=VALUE"}, {"--help"}, {"--version"}});
+  if (words.options.contains("--help") || words.unknown_options == std::vector<std::string>{"-h"}) {
     print_usage(stdout);
     return 0;
   }
-  if (arguments.size() == 1 && arguments[0] == "--version") {
+  if (words.options.contains("--version")) {
     std::printf("brokerd (Brokerlab) %s\n", kVersion);
     return 0;
   }
-  bool well_formed = arguments.size() % 2 == 1 && !arguments[0].starts_with('-');
-  std::string overrides;
-  for (std::size_t i = 1; well_formed && i < arguments.size(); i += 2) {
-    well_formed = arguments[i] == "--override";
-    overrides.append(arguments[i + 1]) += '\n';
-  }
-  if (!well_formed) {
+  if (const std::optional<std::string> mistake = find_mistake(words)) {
+    std::fprintf(stderr, "%s\n", printable(*mistake).c_str());
     print_usage(stderr);
     return 2;
   }
-  io::run_broker(io::load_config_file(arguments[0], parse_properties(overrides)), cause_of_start());
+  std::string overrides;
+  for (const std::string& setting : words.options["--override"]) overrides.append(setting) += '\n';
+  io::run_broker(io::load_config_file(words.arguments[0], parse_properties(overrides)),
+                 cause_of_start());
 } catch (...) {
   exit_with_reason();
 }

@@ -10,26 +10,24 @@
 
 #include "brokerd/base/text.h"
 #include "lab/command/errors.h"
+#include "lab/command/table.h"
+#include "lab/ui/terminal/terminfo/terminfo.h"
 
 namespace brokerlab::ctl {
 namespace {
 
 constexpr std::chrono::seconds kLoggedProgressInterval{2};  // Where each one takes a line.
-constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 std::atomic<bool> signalled = false;
 
-bool takes_escapes(int descriptor) {
-  const char* const terminal = std::getenv("TERM");
-  return ::isatty(descriptor) == 1 && (terminal == nullptr || std::strcmp(terminal, "dumb") != 0);
-}
+bool takes_escapes(int descriptor) { return ::isatty(descriptor) == 1 && lab::terminal_can_draw(); }
 
 bool colour_wanted() {
   const char* const no_colour = std::getenv("NO_COLOR");
   return takes_escapes(STDOUT_FILENO) && (no_colour == nullptr || *no_colour == '\0');
 }
 
-// 0, or the error. Whatever route users' text has come by, it cannot rearrange the screen.
+// Returns 0, or the error. All output passes here, so no user's text can rearrange the screen.
 int write_all(int descriptor, std::string_view given) {
   const std::string plain = in_plain_order(given);
   std::string_view text = plain;
@@ -87,8 +85,8 @@ void Terminal::progress(std::string_view message) {
   const auto now = std::chrono::steady_clock::now();
   if (redraws_) {
     // A line that wraps could not be erased.
-    write_all(STDERR_FILENO,
-              std::string(kEraseLine).append(message.substr(0, columns_of_stderr() - 1)));
+    write_all(STDERR_FILENO, ('\r' + lab::terminal_sequence("el"))
+                                 .append(lab::start_that_fits(message, columns_of_stderr() - 1)));
   } else if (!message.empty() && now - progress_shown_at_ >= kLoggedProgressInterval) {
     note(message);
     progress_shown_at_ = now;
@@ -97,7 +95,7 @@ void Terminal::progress(std::string_view message) {
 }
 
 std::string Terminal::styled(lab::Style style, std::string_view text) const {
-  // In the order of lab::Style. Faint is cyan, for grey does not survive a projector.
+  // In the order of lab::Style. Faint is cyan, because grey is hard to see on a projector.
   constexpr const char* kCodes[] = {"1", "36", "32", "1;33", "1;31"};
   if (!colour_ || text.empty()) return std::string(text);
   return std::string("\x1b[") + kCodes[raw(style)] + "m" + std::string(text) + "\x1b[0m";

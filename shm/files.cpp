@@ -15,6 +15,8 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "shm/descriptor.h"
+
 namespace brokerlab::shm {
 namespace {
 
@@ -25,20 +27,9 @@ namespace ipc = boost::interprocess;
                           std::string("cannot ") + action + " " + path);
 }
 
-class Descriptor {
- public:
-  Descriptor(const std::string& path, int flags)
-      : number_(::open(path.c_str(), flags | O_CLOEXEC, 0600)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-  [[nodiscard]] int number() const { return number_; }
-
- private:
-  int number_;
-};
+Descriptor open_private(const std::string& path, int flags) {
+  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0600));
+}
 
 // Boost's file_mapping would open the name again, by when it may be gone.
 struct Mappable {
@@ -60,23 +51,23 @@ MappedFile::MappedFile(std::string path, int descriptor, std::size_t size)
 }
 
 MappedFile MappedFile::create(const std::string& path, std::size_t size) {
-  const Descriptor file(path, O_RDWR | O_CREAT | O_EXCL);
-  if (file.number() < 0) fail("create", path);
+  const Descriptor file = open_private(path, O_RDWR | O_CREAT | O_EXCL);
+  if (!file.is_open()) fail("create", path);
   int error = EINTR;
-  while (error == EINTR) error = posix_fallocate(file.number(), 0, static_cast<off_t>(size));
+  while (error == EINTR) error = posix_fallocate(file.get(), 0, static_cast<off_t>(size));
   if (error != 0) {
     remove_file(path);
     fail("reserve space for", path, error);
   }
-  return {path, file.number(), size};
+  return {path, file.get(), size};
 }
 
 std::optional<MappedFile> MappedFile::open(const std::string& path) {
-  const Descriptor file(path, O_RDWR);
-  if (file.number() < 0 && errno == ENOENT) return std::nullopt;
+  const Descriptor file = open_private(path, O_RDWR);
+  if (!file.is_open() && errno == ENOENT) return std::nullopt;
   struct stat status {};
-  if (file.number() < 0 || fstat(file.number(), &status) != 0) fail("open", path);
-  return MappedFile(path, file.number(), static_cast<std::size_t>(status.st_size));
+  if (!file.is_open() || fstat(file.get(), &status) != 0) fail("open", path);
+  return MappedFile(path, file.get(), static_cast<std::size_t>(status.st_size));
 }
 
 void MappedFile::require(std::uint64_t offset, std::uint64_t length) const {
@@ -117,9 +108,9 @@ std::string make_unique_folder(const std::string& prefix) {
 }
 
 void sync_folder(const std::string& path) {
-  const Descriptor folder(path, O_RDONLY | O_DIRECTORY);
+  const Descriptor folder = open_private(path, O_RDONLY | O_DIRECTORY);
   // EINVAL is from a file system that cannot sync a folder.
-  if (folder.number() < 0 || (fsync(folder.number()) != 0 && errno != EINVAL)) fail("sync", path);
+  if (!folder.is_open() || (fsync(folder.get()) != 0 && errno != EINVAL)) fail("sync", path);
 }
 
 void rename_folder_if_free(const std::string& from, const std::string& to) {

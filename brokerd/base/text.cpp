@@ -3,40 +3,45 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
+
+#include "brokerd/base/unicode.h"
 
 namespace brokerlab {
 namespace {
 
 // Unicode's Bidi_Control characters, and its separators of lines and paragraphs.
-constexpr std::array<std::string_view, 14> kRearrangers = {
-    "\xd8\x9c",     "\xe2\x80\x8e", "\xe2\x80\x8f", "\xe2\x80\xa8", "\xe2\x80\xa9",
-    "\xe2\x80\xaa", "\xe2\x80\xab", "\xe2\x80\xac", "\xe2\x80\xad", "\xe2\x80\xae",
-    "\xe2\x81\xa6", "\xe2\x81\xa7", "\xe2\x81\xa8", "\xe2\x81\xa9"};
-
-std::string as_hex_escape(char byte) {
-  return fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+bool rearranges_text(const Character& character) {
+  const char32_t code = character.code.value_or(0);
+  return code == 0x061c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
-// The length of the printable UTF-8 character that `text` starts with, or 0.
-std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-  const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc0 || lead > 0xf4 || text.size() < length) return 0;
-  char32_t code = lead & (0xffU >> (length + 1));
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3f);
+bool is_unprintable(const Character& character) {
+  return !character.code || character.is_control() || rearranges_text(character);
+}
+
+// `must_escape` is not asked about the printable characters of ASCII, which most text is made of.
+std::string with_hex_escapes(std::string_view text, bool (*must_escape)(const Character&)) {
+  const auto is_printable_ascii = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  std::string shown;
+  while (true) {
+    const auto plain = std::ranges::find_if_not(text, is_printable_ascii) - text.begin();
+    shown += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return shown;
+    const Character character = take_character(text);
+    if (!must_escape(character)) {
+      shown += character.bytes;
+      continue;
+    }
+    for (const char byte : character.bytes) {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    }
   }
-  // 0x80 to 0x9f are control characters too. Lower values are overlong forms.
-  const char32_t lowest = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= lowest && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
-// Insertions, deletions, replacements and swaps of neighbours count 1 each.
+// An insertion, a deletion, a replacement and a swap of two neighbours each count as 1.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> two_back(to.size() + 1);
   std::vector<std::size_t> previous(to.size() + 1);
@@ -99,36 +104,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 
 std::optional<double> parse_decimal(std::string_view text) { return parse_whole<double>(text); }
 
-std::string printable(std::string_view text) {
-  std::string shown;
-  while (!text.empty()) {
-    const std::size_t length = printable_length(text);
-    if (length > 0) {
-      shown += text.substr(0, length);
-    } else {
-      shown += as_hex_escape(text[0]);
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return in_plain_order(shown);
-}
+std::string printable(std::string_view text) { return with_hex_escapes(text, is_unprintable); }
 
 std::string in_plain_order(std::string_view text) {
-  std::string shown;
-  for (std::size_t at = 0; (at = text.find_first_of("\xd8\xe2")) != std::string_view::npos;) {
-    shown += text.substr(0, at);
-    text.remove_prefix(at);
-    const auto* const found = std::ranges::find_if(
-        kRearrangers, [&](std::string_view each) { return text.starts_with(each); });
-    if (found == kRearrangers.end()) {
-      shown += text[0];
-      text.remove_prefix(1);
-      continue;
-    }
-    for (const char byte : *found) shown += as_hex_escape(byte);
-    text.remove_prefix(found->size());
-  }
-  return shown.append(text);
+  return with_hex_escapes(text, rearranges_text);
 }
 
 std::optional<std::string> closest(std::string_view typed,

@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/unicode.h"
 
 namespace brokerlab {
 namespace {
 
-// Whichever line ends the file has.
+// A line may end with LF, CRLF or CR.
 std::vector<std::string_view> physical_lines(std::string_view text) {
   std::vector<std::string_view> lines;
   for (std::string_view line : split(text, '\n')) {
@@ -36,13 +37,6 @@ bool is_continued(std::string_view line) {
   return backslashes % 2 == 1;
 }
 
-void append_utf8(std::string& out, unsigned code) {
-  if (code >= 0x800) out += static_cast<char>(0xe0 | code >> 12);
-  if (code >= 0x80)
-    out += static_cast<char>(code < 0x800 ? 0xc0 | code >> 6 : 0x80 | (code >> 6 & 63));
-  out += static_cast<char>(code < 0x80 ? code : 0x80 | (code & 63));
-}
-
 std::string unescape(std::string_view text, std::size_t line_number) {
   constexpr std::string_view kLetters = "tnrf";
   std::string plain;
@@ -57,7 +51,7 @@ std::string unescape(std::string_view text, std::size_t line_number) {
         throw std::runtime_error(fmt::format(
             "line {}: \\u needs four hex digits. For a plain backslash, write two.", line_number));
       }
-      append_utf8(plain, code);
+      plain += to_utf8(code);
       i += digits.size();
     } else {
       const std::size_t letter = kLetters.find(text[i]);
@@ -103,8 +97,7 @@ Properties parse_properties(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     throw std::runtime_error("it is not plain text; perhaps it is UTF-16. Save it as UTF-8.");
   }
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  const std::string plain = with_plain_blanks(text);
+  const std::string plain = with_plain_blanks(without_byte_order_mark(text));
   Properties properties;
   std::string joined;
   std::size_t line_number = 0;

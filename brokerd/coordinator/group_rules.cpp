@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "brokerd/base/unicode.h"
 #include "brokerd/wire/consumer_protocol.h"
 #include "brokerd/wire/headers.h"
 
@@ -60,11 +61,8 @@ std::string to_string(GroupState state) {
 std::int32_t offsets_partition_for(std::string_view group, std::int32_t partitions) {
   // Java's String.hashCode, which runs over UTF-16.
   std::uint32_t hash = 0;
-  for (std::size_t at = 0; at < group.size();) {
-    std::uint32_t code = static_cast<unsigned char>(group[at++]);
-    const int more = code >= 0xf0 ? 3 : code >= 0xe0 ? 2 : code >= 0xc0 ? 1 : 0;
-    if (more > 0) code &= 0x3fU >> more;
-    for (int i = 0; i < more && at < group.size(); ++i) code = code << 6 | (group[at++] & 0x3f);
+  while (!group.empty()) {
+    char32_t code = take_character(group).code.value_or(kReplacementCharacter);
     if (code > 0xffff) {
       hash = hash * 31 + 0xd800 + ((code - 0x10000) >> 10);
       code = 0xdc00 + (code & 0x3ff);

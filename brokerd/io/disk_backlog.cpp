@@ -8,6 +8,8 @@
 #include <system_error>
 #include <utility>
 
+#include "shm/descriptor.h"
+
 namespace brokerlab::io {
 
 int write_fully(int descriptor, std::string_view bytes, std::int64_t position) {
@@ -59,16 +61,15 @@ DiskBacklog::Results DiskBacklog::take_results() {
 }
 
 int DiskBacklog::sync(const std::string& path) {
-  const int descriptor = ::open((root_ + '/' + path).c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return errno;
-  const std::int64_t size_before = ::lseek(descriptor, 0, SEEK_END);
-  const int error = ::fsync(descriptor) == 0 ? 0 : errno;
+  const Descriptor file(::open((root_ + '/' + path).c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.is_open()) return errno;
+  const std::int64_t size_before = ::lseek(file.get(), 0, SEEK_END);
+  const int error = ::fsync(file.get()) == 0 ? 0 : errno;
   const std::lock_guard lock(state_);
   // The loop may have appended to the file meanwhile, or truncated it.
-  const std::int64_t size = std::min<std::int64_t>(size_before, ::lseek(descriptor, 0, SEEK_END));
+  const std::int64_t size = std::min<std::int64_t>(size_before, ::lseek(file.get(), 0, SEEK_END));
   const bool is_segment_file = path.find('/') != std::string::npos;
   if (error == 0 && is_segment_file) ledger_.synced(path, size);
-  ::close(descriptor);
   return error;
 }
 
@@ -86,11 +87,10 @@ void DiskBacklog::note_size(const std::string& path, std::int64_t size) {
 int DiskBacklog::replace(const std::string& path, const std::string& contents) const {
   const std::string target = root_ + '/' + path;
   const std::string temporary = target + ".tmp";
-  const int descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-  if (descriptor < 0) return errno;
-  int error = write_fully(descriptor, contents, 0);
-  if (error == 0 && ::fdatasync(descriptor) != 0) error = errno;
-  ::close(descriptor);
+  const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  if (!file.is_open()) return errno;
+  int error = write_fully(file.get(), contents, 0);
+  if (error == 0 && ::fdatasync(file.get()) != 0) error = errno;
   if (error == 0 && std::rename(temporary.c_str(), target.c_str()) != 0) error = errno;
   return error;
 }

@@ -3,8 +3,8 @@
 #pragma once
 #include <cstdint>
 
-#include "brokerd/io/descriptor.h"
 #include "brokerd/io/lab_folder.h"
+#include "shm/descriptor.h"
 
 namespace brokerlab::io {
 

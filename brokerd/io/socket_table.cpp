@@ -17,7 +17,7 @@
 #include <fstream>
 #include <string>
 
-#include "brokerd/io/descriptor.h"
+#include "shm/descriptor.h"
 
 namespace brokerlab::io {
 namespace {

@@ -10,6 +10,7 @@
 
 #include "brokerd/base/time_off.h"
 #include "brokerd/io/lab_folder.h"
+#include "shm/descriptor.h"
 
 namespace brokerlab::io {
 
@@ -20,9 +21,6 @@ class TimeOffFile {
 
   // Throws std::runtime_error if the file cannot be opened, or is of a later version.
   TimeOffFile(const LabFolder& lab, std::int64_t now_ms);
-  TimeOffFile(const TimeOffFile&) = delete;
-  TimeOffFile& operator=(const TimeOffFile&) = delete;
-  ~TimeOffFile();
 
   // All the time off up to `now_ms`.
   const TimeOff& look(std::int64_t now_ms);
@@ -36,7 +34,7 @@ class TimeOffFile {
   void save(std::int64_t now_ms);
 
   std::string path_;
-  int descriptor_ = -1;
+  Descriptor file_;
   TimeOff time_off_;
   std::int64_t read_to_;  // How much of the file is in `time_off_`.
   std::int64_t looked_at_ms_ = 0;

@@ -1,12 +1,7 @@
-// CLI11 reads the options. The arguments that it leaves are dealt out here, because it would take
-// a record such as "[1,2]" for a list of two.
 #include "lab/command/parser.h"
 
 #include <fmt/core.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
 
 #include "brokerd/base/text.h"
@@ -14,18 +9,11 @@
 #include "lab/app/vocabulary.h"
 #include "lab/command/help.h"
 #include "lab/command/table.h"
-#include "lab/command/types.h"
 
 namespace brokerlab::lab {
 namespace {
 
 using Words = std::vector<std::string>;
-
-const std::vector<Parameter>& common_options() {
-  static const std::vector<Parameter> options = {
-      {"--lab", text_type("DIR")}, {"--json", flag_type()}, {"--help", flag_type()}};
-  return options;
-}
 
 const Command* find_command(const std::string& words) {
   for (const CommandGroup& group : command_groups()) {
@@ -48,18 +36,12 @@ Words next_words(const std::string& prefix) {
   return found;
 }
 
-// Removes and returns the first word that is not a common option or its value. "" if it is none.
-std::string take_command_word(Words& words) {
-  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
-    std::string lowered = lower_case(*word);
-    if (lowered == "--lab" && word + 1 != words.end()) {
-      ++word;
-    } else if (!lowered.starts_with('-')) {
-      words.erase(word);
-      return lowered;
-    }
+FoundSubcommand find_command_name(const Words& words) {
+  std::vector<std::string_view> names;
+  for (const CommandGroup& group : command_groups()) {
+    for (const Command& command : group.commands) names.emplace_back(command.words);
   }
-  return "";
+  return find_subcommand(words, names, common_options());
 }
 
 [[noreturn]] void refuse_usage(const Command& command, const std::string& problem) {
@@ -67,51 +49,30 @@ std::string take_command_word(Words& words) {
       fmt::format("{}\nUsage: {}\nExample: ctl {}", problem, usage_of(command), command.example));
 }
 
-// Sets the options in `arguments`, and returns the words that are left.
-Words read_options(const Command& command, Words words, Arguments& arguments) {
-  const auto mark = std::ranges::find(words, "--");
-  const Words literal(mark == words.end() ? mark : mark + 1, words.end());
-  words.erase(mark, words.end());
-
-  CLI::App app;
-  app.set_help_flag();
-  app.allow_extras();
-  app.option_defaults()->ignore_case()->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  std::vector<Parameter> options = common_options();
-  std::ranges::copy_if(command.parameters, std::back_inserter(options), is_option);
-  Words names;
-  for (const Parameter& option : options) {
-    names.push_back(option.name);
-    if (option.type.placeholder.empty()) {
-      app.add_flag(option.name)->disable_flag_override();
-    } else {
-      app.add_option(option.name)->type_name(option.type.placeholder);
-    }
-  }
-  try {
-    std::ranges::reverse(words);
-    app.parse(words);
-  } catch (const CLI::ParseError& error) {
-    refuse_usage(command, printable(error.what()) + ".");
-  }
-  for (const std::string& name : names) {
-    const Words& values = app.get_option(name)->results();
-    if (!values.empty()) arguments.set(name, values, true);
-  }
-
-  Words left = app.remaining();
-  for (const std::string& word : left) {
-    if (word.size() < 2 || word[0] != '-' || std::isdigit(static_cast<unsigned char>(word[1]))) {
-      continue;
-    }
+// Sets the options in `arguments`, and returns the other words that follow the command's name.
+Words read_options(const Command& command, const Words& words, Arguments& arguments) {
+  std::vector<OptionSyntax> options = common_options();
+  for (const OptionSyntax& option : options_of(command)) options.push_back(option);
+  const SortedWords sorted = sort_words(words, options);
+  if (sorted.error) refuse_usage(command, printable(*sorted.error) + ".");
+  if (!sorted.unknown_options.empty()) {
+    const std::string& word = sorted.unknown_options.front();
+    Words names;
+    for (const OptionSyntax& option : options) names.push_back(option.name);
     refuse_usage(command, fmt::format("`{}` has no option {}.{}", command.words, in_quotes(word),
                                       did_you_mean(word.substr(0, word.find('=')), names)));
   }
-  left.insert(left.end(), literal.begin(), literal.end());
+  for (const auto& [name, values] : sorted.options) arguments.set(name, values, true);
+  Words left = sorted.arguments;
+  for (const std::string_view part : split(command.words, ' ')) {
+    const auto typed = std::ranges::find_if(
+        left, [&](const std::string& word) { return lower_case(word) == part; });
+    if (typed != left.end()) left.erase(typed);
+  }
   return left;
 }
 
-void deal_out_arguments(const Command& command, const Words& words, Arguments& arguments) {
+void assign_arguments(const Command& command, const Words& words, Arguments& arguments) {
   auto next = words.begin();
   for (const Parameter& parameter : command.parameters) {
     if (is_option(parameter) || next == words.end()) continue;
@@ -152,12 +113,7 @@ void check_arguments(const Command& command, Arguments& arguments) {
   if (all_known && command.check) command.check(arguments);
 }
 
-[[noreturn]] void refuse_command(const std::string& first, const std::string& second,
-                                 Words others) {
-  if (const Words seconds = next_words(first + " "); !seconds.empty()) {
-    throw BadUsage(fmt::format("`{}` must be followed by {}.{}", first, listed(seconds, "or"),
-                               second.empty() ? "" : did_you_mean(second, seconds)));
-  }
+[[noreturn]] void refuse_command(const std::string& first, Words others) {
   const Words firsts = next_words("");
   others.insert(others.end(), firsts.begin(), firsts.end());
   const std::string hint = did_you_mean(first, others);
@@ -166,6 +122,19 @@ void check_arguments(const Command& command, Arguments& arguments) {
 }
 
 }  // namespace
+
+const std::vector<OptionSyntax>& common_options() {
+  static const std::vector<OptionSyntax> options = {{"--lab", "DIR"}, {"--json"}, {"--help"}};
+  return options;
+}
+
+std::vector<OptionSyntax> options_of(const Command& command) {
+  std::vector<OptionSyntax> options;
+  for (const Parameter& parameter : command.parameters) {
+    if (is_option(parameter)) options.push_back({parameter.name, parameter.type.placeholder});
+  }
+  return options;
+}
 
 std::string usual_spelling(const Parameter& parameter, const std::string& value) {
   if (parameter.name == "--acks" && value == "-1") return "all";  // As Kafka's clients take it.
@@ -180,31 +149,33 @@ Invocation parse_command(Words words, const Words& other_words) {
   bool wants_help = std::any_of(words.begin(), std::ranges::find(words, "--"), [](auto& word) {
     return lower_case(word) == "--help" || word == "-h";
   });
-  std::string first = take_command_word(words);
-  if (first == "help") {
+  FoundSubcommand found = find_command_name(words);
+  if (found.name.empty() && found.next_word == "help") {
     wants_help = true;
-    first = take_command_word(words);
+    words.erase(std::ranges::find(words, "help", lower_case));
+    found = find_command_name(words);
   }
-  if (first.empty()) {
-    if (std::ranges::count(words, "--version") > 0)
+  const std::string next_word = found.next_word.value_or("");
+  if (found.name.empty() && next_word.empty()) {
+    if (std::ranges::count(words, "--version") > 0) {
       return {.help = fmt::format("ctl (Brokerlab) {}", kVersion)};
+    }
     if (wants_help || words.empty()) return {.help = overview_help("")};
     throw BadUsage("A command is missing. They are listed by: ctl --help");
   }
-  const Command* command = find_command(first);
+  if (found.name.empty()) refuse_command(next_word, other_words);
+  const Command* const command = find_command(found.name);
   if (command == nullptr) {
-    const std::string second = take_command_word(words);
-    command = find_command(first + " " + second);
-    if (wants_help && second.empty() && starts_a_command(first)) {
-      return {.help = overview_help(first)};
-    }
-    if (command == nullptr) refuse_command(first, second, other_words);
+    if (wants_help && next_word.empty()) return {.help = overview_help(found.name)};
+    const Words seconds = next_words(found.name + " ");
+    throw BadUsage(fmt::format("`{}` must be followed by {}.{}", found.name, listed(seconds, "or"),
+                               next_word.empty() ? "" : did_you_mean(next_word, seconds)));
   }
   if (wants_help) return {.help = command_help(*command)};
 
   Invocation invocation{.command = command};
   Arguments& arguments = invocation.arguments;
-  deal_out_arguments(*command, read_options(*command, std::move(words), arguments), arguments);
+  assign_arguments(*command, read_options(*command, words, arguments), arguments);
   check_arguments(*command, arguments);
   invocation.json = arguments.has("--json");
   if (arguments.has("--lab")) invocation.lab = arguments.all("--lab").back();

@@ -4,12 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "brokerd/options/options.h"
 #include "lab/command/command.h"
 
 namespace brokerlab::lab {
 
-// Stands for what a script learns only as it runs. A word that holds it passes every check.
-// No command line can hold it.
+// This character stands for a value that a script learns only as it runs. A word that contains it
+// passes every check. No command line can contain it.
 inline constexpr char kValueToCome = '\0';
 
 struct Invocation {
@@ -23,6 +24,10 @@ struct Invocation {
 // `words` come after "ctl". Throws BadUsage. `other_words` may be suggested beside the commands.
 [[nodiscard]] Invocation parse_command(std::vector<std::string> words,
                                        const std::vector<std::string>& other_words = {});
+
+// The options that every command takes, and those that only this command takes.
+[[nodiscard]] const std::vector<OptionSyntax>& common_options();
+[[nodiscard]] std::vector<OptionSyntax> options_of(const Command& command);
 
 // The one spelling in which commands get a value, and in which two values are compared.
 [[nodiscard]] std::string usual_spelling(const Parameter& parameter, const std::string& value);

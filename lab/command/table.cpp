@@ -5,18 +5,35 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/unicode.h"
 
 namespace brokerlab::lab {
 
+namespace {
+
+// Removes the first character, or the first escape sequence that sets a style. Returns its width.
+std::size_t take_shown(std::string_view& text) {
+  if (text[0] != '\x1b') return take_character(text).columns();
+  text.remove_prefix(std::min(text.find('m'), text.size() - 1) + 1);
+  return 0;
+}
+
+}  // namespace
+
 std::size_t shown_width(std::string_view text) {
   std::size_t width = 0;
-  bool in_escape = false;
-  for (const char byte : text) {
-    if (byte == '\x1b') in_escape = true;
-    if (!in_escape && (byte & 0xc0) != 0x80) ++width;
-    if (byte == 'm') in_escape = false;
-  }
+  while (!text.empty()) width += take_shown(text);
   return width;
+}
+
+std::string_view start_that_fits(std::string_view text, std::size_t width_max) {
+  std::size_t width = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t size = text.size() - rest.size();
+    width += take_shown(rest);
+    if (width > width_max) return text.substr(0, size);
+  }
+  return text;
 }
 
 std::string format_table(const std::vector<Row>& rows) {

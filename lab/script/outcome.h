@@ -44,6 +44,7 @@ struct Outcome {
   [[nodiscard]] const Check* failure() const;  // The first.
 };
 
+// A report in JUnit's format, which CI systems read. It has a test suite for each outcome.
 [[nodiscard]] std::string junit_xml(const std::vector<Outcome>& outcomes);
 // A column for each outcome.
 [[nodiscard]] std::string side_by_side(const Console& console,

@@ -10,13 +10,13 @@ import termios
 
 from harness import wait_for
 
-ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|[=>]|\(B)")
 ROW = re.compile(r"\x1b\[(\d+);1H")
 TAKE_SCREEN, RETURN_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
 
 
 class Terminal:
-    def __init__(self, command, environment, columns=80, rows=24):
+    def __init__(self, command, environment, columns=80, rows=24, kind="xterm"):
         self.master, self.slave = os.openpty()
         self.resize(columns, rows)
         self.modes_before = termios.tcgetattr(self.slave)
@@ -26,7 +26,7 @@ class Terminal:
             stdin=self.slave,
             stdout=self.slave,
             stderr=self.slave,
-            env=environment | {"TERM": "xterm"},
+            env=environment | {"TERM": kind},
         )
 
     def resize(self, columns, rows):

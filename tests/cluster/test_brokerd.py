@@ -77,3 +77,15 @@ def test_a_bad_file_is_refused_with_the_cause_and_the_next_step(tmp_path):
             path.write_text(settings(tmp_path, 1, taken.getsockname()[1]) + line)
             assert message in run([BIN / "brokerd", path], status=1).stderr
     assert "No such file" in run([BIN / "brokerd", tmp_path / "absent"], status=1).stderr
+
+
+def test_a_mistake_in_the_arguments_is_named_above_the_usage():
+    mistakes = {
+        (): "Name exactly one file",
+        ("a", "b"): "Name exactly one file",
+        ("a", "--overide", "x=1"): "no option --overide",
+        ("a", "--override"): "KEY=VALUE missing",
+    }
+    for words, cause in mistakes.items():
+        first, second = run([BIN / "brokerd", *words], status=2).stderr.splitlines()[:2]
+        assert cause in first and second.startswith("Usage: brokerd FILE")

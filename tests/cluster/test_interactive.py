@@ -239,3 +239,27 @@ def test_watch_and_the_presenter_draw_at_any_size(present, open_terminal):
                 )
         terminal.type("q")
         assert terminal.finish() == last
+
+
+def test_the_presenter_uses_the_sequences_of_the_terminal_that_term_names(present):
+    # A VT52 moves its cursor with ESC Y, and its right arrow sends ESC C.
+    terminal = present(LESSON, kind="vt52")
+    wait_for(lambda: "Space: go on" in terminal.output(), "the first prompt")
+    terminal.type("\x1bC")
+    wait_for(lambda: "Space: run it" in terminal.output(), "the second prompt")
+    assert "\x1bY" in terminal.output() and not terminal.owns_screen()
+
+
+def test_a_terminal_that_terminfo_does_not_list_is_treated_as_an_xterm(present):
+    terminal = present(LESSON, kind="no-such-terminal")
+    terminal.see("Space: go on")
+    terminal.type("\x1bOC")
+    terminal.see("Space: run it")
+    assert terminal.owns_screen()
+
+
+def test_the_shell_completes_a_word_that_has_wide_characters(lab, open_terminal):
+    lab.ctl("up --brokers 2 --racks 東京,東亜")  # The second characters begin with the same bytes.
+    terminal = open_terminal("shell")
+    terminal.enter("pause rack:\t京\t")
+    assert [lab.broker(each)["process"] for each in (1, 2)] == ["paused", "running"]

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/log/checkpoint.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -99,14 +100,10 @@ void LogCursor::give_up_the_rest() {
 
 std::optional<Offset> saved_high_watermark(const std::string& log_dir,
                                            const TopicPartition& partition) {
-  const std::string text = read_file(log_dir + "/replication-offset-checkpoint").value_or("");
-  for (const std::string_view line : split(text, '\n')) {
-    const auto fields = split(trim(line), ' ');
-    if (fields.size() != 3 || fields[0] != partition.topic) continue;
-    const auto offset = parse_integer(fields[2]);
-    if (offset && parse_integer(fields[1]) == partition.index) return Offset{*offset};
-  }
-  return std::nullopt;
+  const std::optional<PartitionOffsets> offsets =
+      parse_offsets(read_file(log_dir + "/replication-offset-checkpoint").value_or(""));
+  if (!offsets || !offsets->contains(partition)) return std::nullopt;
+  return offsets->at(partition);
 }
 
 }  // namespace brokerlab::lab

@@ -5,6 +5,7 @@
 
 #include "brokerd/base/json_text.h"
 #include "brokerd/base/text.h"
+#include "brokerd/base/unicode.h"
 #include "brokerd/log/record_batch.h"
 #include "lab/explain/replay/recording.h"
 
@@ -17,7 +18,6 @@ using std::chrono::microseconds;
 constexpr int kRecordingVersion = 1;
 constexpr std::string_view kRecordingStart = R"({"brokerlab_recording":)";
 constexpr std::string_view kEventStart = R"({"version":)";
-constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
 constexpr std::size_t kRecordingLineBytesMax = std::size_t{1} << 20;
 constexpr std::int64_t kNumberMax = std::int64_t{1} << 50;  // No sum of these overflows.
 constexpr std::int64_t kPartitionIndexMax = 1'000'000;
@@ -91,9 +91,7 @@ std::string checksum_line(std::string_view lines) {
   return fmt::format(R"({{"crc32c":{}}})", crc32c(lines));
 }
 
-std::string_view without_mark(std::string_view text) {
-  return trim(text.starts_with(kUtf8Mark) ? text.substr(kUtf8Mark.size()) : text);
-}
+std::string_view without_mark(std::string_view text) { return trim(without_byte_order_mark(text)); }
 
 // Mail and editors may change line ends and add blank lines, and that is no damage.
 std::string checked_lines(std::string_view text) {

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <utility>
 
-#include "lab/cluster/state_folder.h"
 #include "lab/command/errors.h"
 #include "lab/script/source.h"
 
@@ -15,9 +15,9 @@ namespace {
 constexpr int kNoByte = -1;
 constexpr int kEndOfInput = -2;
 constexpr Milliseconds kInputPoll{100};
-constexpr Milliseconds kEscapeWaitMax{30};  // The rest of an arrow key's sequence is right behind.
+constexpr Milliseconds kEscapeWaitMax{30};  // Between the bytes that one key sends.
 
-// One at a time, so that what we do not need is left for the next reader.
+// Reads only one byte, so that the rest of the input is left for the next reader.
 int read_byte(Milliseconds timeout) {
   pollfd input{STDIN_FILENO, POLLIN, 0};
   if (::poll(&input, 1, static_cast<int>(timeout.count())) <= 0) return kNoByte;
@@ -27,16 +27,24 @@ int read_byte(Milliseconds timeout) {
   return got < 0 && (errno == EINTR || errno == EAGAIN) ? kNoByte : kEndOfInput;
 }
 
+// By their names in terminfo: the four arrows, Page Down, Page Up, and Enter on the number pad.
+constexpr std::pair<const char*, Key::Kind> kSpecialKeys[] = {
+    {"kcuu1", Key::Kind::kUp},   {"kcud1", Key::Kind::kDown},  {"kcuf1", Key::Kind::kForward},
+    {"kcub1", Key::Kind::kBack}, {"knp", Key::Kind::kForward}, {"kpp", Key::Kind::kBack},
+    {"kent", Key::Kind::kEnter}};
+
+// Reads to the end of the sequence even for a key that has no use here, or its last bytes would
+// count as typed letters.
 Key::Kind read_escape_sequence() {
-  const int opening = read_byte(kEscapeWaitMax);
-  if (opening != '[' && opening != 'O') return Key::Kind::kNone;
-  std::string sequence;
-  for (int byte = 0; byte < '@' && (byte = read_byte(kEscapeWaitMax)) >= 0;)
+  std::string sequence = "\x1b";
+  for (int byte = 0; (byte = read_byte(kEscapeWaitMax)) >= 0;) {
     sequence += static_cast<char>(byte);
-  if (sequence == "A") return Key::Kind::kUp;
-  if (sequence == "B") return Key::Kind::kDown;
-  if (sequence == "C" || sequence == "6~") return Key::Kind::kForward;  // Right, Page Down
-  if (sequence == "D" || sequence == "5~") return Key::Kind::kBack;
+    const bool is_last = sequence.size() == 2 ? byte != '[' && byte != 'O' : byte >= '@';
+    if (is_last) break;
+  }
+  for (const auto& [name, kind] : kSpecialKeys) {
+    if (sequence == terminal_sequence(name)) return kind;
+  }
   return Key::Kind::kNone;
 }
 
@@ -46,8 +54,6 @@ bool user_is_at_terminal() {
   return ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1 &&
          ::tcgetpgrp(STDIN_FILENO) == ::getpgrp();
 }
-
-bool terminal_can_draw() { return environment("TERM") != "dumb"; }
 
 std::optional<std::string> read_plain_line(const Console& console) {
   std::string line;

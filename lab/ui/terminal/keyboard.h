@@ -1,19 +1,19 @@
-// Reading standard input without losing sight of Ctrl-C.
+// Reads lines and keys from standard input, in a way that Ctrl-C can interrupt.
 #pragma once
 #include <optional>
 #include <string>
 
 #include "brokerd/base/time.h"
 #include "lab/command/console.h"
+#include "lab/ui/terminal/terminfo/terminfo.h"
 
 namespace brokerlab::lab {
 
-// Input and output are a terminal, and we are its foreground job.
+// True if input and output are a terminal, and this process is its foreground job.
 [[nodiscard]] bool user_is_at_terminal();
-[[nodiscard]] bool terminal_can_draw();
 
-// Nothing at the end of the input. Throws Interrupted. A line past kScriptLineBytesMax is cut
-// there.
+// Returns nothing at the end of the input. Throws Interrupted. A line that is longer than
+// kScriptLineBytesMax is cut short.
 [[nodiscard]] std::optional<std::string> read_plain_line(const Console& console);
 
 struct Key {
@@ -22,7 +22,7 @@ struct Key {
   char byte = 0;
 };
 
-// From a terminal in raw mode. kNone if nothing comes in time, and kEnd if the terminal is gone.
+// Needs a Screen. Gives kNone if no key comes in time, and kEnd if the terminal is gone.
 [[nodiscard]] Key read_key(Milliseconds timeout);
 
 }  // namespace brokerlab::lab

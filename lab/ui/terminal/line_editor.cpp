@@ -1,7 +1,6 @@
 #include "lab/ui/terminal/line_editor.h"
 
 #include <histedit.h>
-#include <langinfo.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -10,6 +9,7 @@
 #include <cstdio>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/unicode.h"
 #include "lab/command/table.h"
 #include "lab/ui/terminal/screen.h"
 
@@ -33,7 +33,7 @@ void give_editor_room(EditLine* editor) {
   }
 }
 
-// At SIGWINCH libedit would take the terminal's true size again, so that is held back.
+// SIGWINCH is blocked, because it would make libedit read the terminal's true size again.
 const char* edit_line(EditLine* editor) {
   sigset_t resizing;
   sigset_t before;
@@ -51,7 +51,7 @@ std::string common_start(const std::vector<std::string>& words) {
   std::string start = words[0];
   for (const std::string& word : words)
     start.erase(std::ranges::mismatch(start, word).in1, start.end());
-  return start;
+  return std::string(whole_characters(words[0], start.size()));
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ unsigned char LineEditor::State::complete(EditLine* editor, int /*key*/) noexcep
   std::string start = common_start(words);
   if (words.size() == 1 && !start.ends_with(':')) start += ' ';
   if (start.size() > typed.size()) {
-    ::el_deletestr(editor, static_cast<int>(shown_width(typed)));
+    ::el_deletestr(editor, static_cast<int>(count_characters(typed)));
     ::el_insertstr(editor, start.c_str());
     return CC_REFRESH;
   }
@@ -96,11 +96,8 @@ unsigned char LineEditor::State::complete(EditLine* editor, int /*key*/) noexcep
 
 LineEditor::LineEditor(std::string history_file, Completer completer)
     : state_(std::make_unique<State>(std::move(history_file), std::move(completer))) {
-  // In any other locale libedit drops the curly quotes of a pasted line.
-  if (std::setlocale(LC_CTYPE, "") == nullptr ||
-      std::string_view(::nl_langinfo(CODESET)) != "UTF-8") {
-    std::setlocale(LC_CTYPE, "C.UTF-8");
-  }
+  // Without UTF-8, libedit would drop the curly quotes of a pasted line.
+  std::setlocale(LC_CTYPE, "C.UTF-8");
   State& state = *state_;
   state.history = ::history_init();
   ::history(state.history, &state.event, H_SETSIZE, kHistoryLinesMax);

@@ -8,25 +8,27 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <initializer_list>
 
 #include "brokerd/base/text.h"
 #include "lab/command/table.h"
+#include "lab/ui/terminal/terminfo/terminfo.h"
 
 namespace brokerlab::lab {
 namespace {
 
-// The alternate screen, no cursor, and no wrapping at the right edge.
-constexpr std::string_view kTakeScreen = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[2J";
-constexpr std::string_view kReturnScreen = "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
 constexpr std::string_view kPlainStyle = "\x1b[0m";
-// Those that end or stop a process without running its destructors.
+// These signals end or stop a process without running its destructors.
 constexpr std::array kAbruptSignals = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGQUIT, SIGTSTP};
 
+// A signal handler uses these, so they are prepared before it is installed.
+std::string sequence_to_take_screen;
+std::string sequence_to_return_screen;
 termios modes_before{};
 std::array<struct sigaction, kAbruptSignals.size()> actions_before{};
 volatile std::sig_atomic_t screen_was_lost = 0;
 
-// These three are safe in a signal handler.
+// This function and the next two are safe to call in a signal handler.
 void send_to_terminal(std::string_view text) {
   while (!text.empty()) {
     const ssize_t written = ::write(STDOUT_FILENO, text.data(), text.size());
@@ -41,12 +43,12 @@ void take_terminal() {
   modes.c_cc[VMIN] = 1;
   modes.c_cc[VTIME] = 0;
   ::tcsetattr(STDIN_FILENO, TCSANOW, &modes);
-  send_to_terminal(kTakeScreen);
+  send_to_terminal(sequence_to_take_screen);
   screen_was_lost = 1;
 }
 
 void return_terminal() {
-  send_to_terminal(kReturnScreen);
+  send_to_terminal(sequence_to_return_screen);
   ::tcsetattr(STDIN_FILENO, TCSANOW, &modes_before);
 }
 
@@ -59,31 +61,36 @@ void on_abrupt_signal(int number) {
   sigaddset(&only, number);
   ::pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
   std::raise(number);
-  // Only Ctrl-Z comes back from that.
+  // Only after Ctrl-Z does the process go on from here.
   std::signal(number, self);
   take_terminal();
   errno = error;
 }
 
-// The length in bytes of the longest start of `line` that fits, ending at a blank or after a
-// comma if it can.
+std::string terminal_sequences(std::initializer_list<const char*> names) {
+  std::string sequences;
+  for (const char* const name : names) sequences += terminal_sequence(name);
+  return sequences;
+}
+
+// The length in bytes of the longest start of `line` that fits. If its second half has a blank or a
+// comma, it ends there.
 std::size_t fitting_bytes(std::string_view line, std::size_t width) {
-  std::size_t columns = 0;
-  std::size_t last_gap = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (line[at] == '\x1b') {
-      at = std::min(line.find('m', at), line.size());
-      continue;
-    }
-    if (columns > width / 2 && (line[at] == ' ' || line[at - 1] == ',')) last_gap = at;
-    if ((line[at] & 0xc0) != 0x80 && ++columns > width) return last_gap > 0 ? last_gap : at;
+  const std::size_t most = start_that_fits(line, width).size();
+  if (most == line.size()) return most;
+  const std::size_t half = start_that_fits(line, width / 2).size();
+  for (std::size_t at = most; at > half; --at) {
+    if (line[at] == ' ' || line[at - 1] == ',') return at;
   }
-  return line.size();
+  return most;
 }
 
 }  // namespace
 
 Screen::Screen() {
+  // The alternate screen, the keys' sequences as terminfo lists them, no cursor, and no wrapping.
+  sequence_to_take_screen = terminal_sequences({"smcup", "smkx", "civis", "rmam", "clear"});
+  sequence_to_return_screen = terminal_sequences({"sgr0", "smam", "cnorm", "rmkx", "rmcup"});
   ::tcgetattr(STDIN_FILENO, &modes_before);
   struct sigaction action {};
   action.sa_handler = on_abrupt_signal;
@@ -117,8 +124,8 @@ void Screen::draw(const Lines& lines) {
   std::string frame;
   for (std::size_t row = 0; row < lines.size(); ++row) {
     if (!all && lines[row] == shown_[row]) continue;
-    frame += "\x1b[" + std::to_string(row + 1) + ";1H" + lines[row];
-    if (shown_width(lines[row]) < columns) frame += "\x1b[K";
+    frame += move_cursor_to_row(row) + lines[row];
+    if (shown_width(lines[row]) < columns) frame += terminal_sequence("el");
   }
   send_to_terminal(frame);
   shown_ = lines;
@@ -126,12 +133,12 @@ void Screen::draw(const Lines& lines) {
 }
 
 Lines fit_lines(std::string_view text, std::size_t width) {
-  constexpr std::size_t kWidthMin = 3;  // Beside the indent, or no line would take a character.
+  constexpr std::size_t kWidthMin = 4;  // Each line needs room for its indent and a wide character.
   width = std::max(width, kWidthMin);
   std::string spaced = in_plain_order(text);
   std::ranges::replace(spaced, '\t', ' ');
   Lines lines;
-  std::string style;  // In force at the end of the last line.
+  std::string style;  // The style that was in force at the end of the previous line.
   for (std::string_view rest : split(spaced, '\n')) {
     std::string indent;
     do {

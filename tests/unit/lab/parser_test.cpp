@@ -45,6 +45,16 @@ TEST_CASE("The common options may stand anywhere", "[lab]") {
   }
 }
 
+TEST_CASE("Only the first words name the command", "[lab]") {
+  CHECK(parse_line("produce status up").arguments.text("TOPIC") == "status");
+  CHECK(parse_line("topic create topic").arguments.text("TOPIC") == "topic");
+  CHECK(parse_line("--purge down").arguments.has("--purge"));
+  CHECK(parse_line("expect live == ++ within 1s").command->words == "expect");
+  CHECK(parse_line("HELP topic").help == overview_help("topic"));
+  CHECK(mentions(complaint([] { return parse_line("please up"); }), "'please' is not a command"));
+  CHECK(mentions(complaint([] { return parse_line("topic a list"); }), "must be followed by"));
+}
+
 TEST_CASE("Options take one value each, and fallbacks fill in for the rest", "[lab]") {
   const Arguments start =
       parse_line("start --set num.partitions=1 4 --set=num.partitions=2 5 --now").arguments;

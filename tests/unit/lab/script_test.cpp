@@ -2,6 +2,7 @@
 #include "lab/script/script.h"
 
 #include "lab/command/table.h"
+#include "lab/script/outcome.h"
 #include "lab/ui/terminal/completion.h"
 #include "lab/ui/terminal/screen.h"
 #include "tests/catch.h"
@@ -135,6 +136,19 @@ TEST_CASE("The shell completes commands, options, brokers, topics and facts", "[
 TEST_CASE("A line that is too wide is broken at a blank, and keeps its style", "[lab]") {
   CHECK(fit_lines("a \x1b[1mbcdef gh\x1b[0m\n\u00e9\u00e9", 8) ==
         Lines{"a \x1b[1mbcdef\x1b[0m", "  \x1b[1mgh\x1b[0m", "\u00e9\u00e9"});
+}
+
+TEST_CASE("Wide characters keep to their side of a slide", "[lab]") {
+  CHECK(fit_lines("東京東京東", 7) == Lines{"東京東", "  京東"});
+  CHECK(fit_lines("東京東京", 1) == Lines{"東京", "  東", "  京"});
+  CHECK(beside({"東京", "abcd"}, 5, "|", {"1", "2"}) == Lines{"東京 |1", "abcd |2"});
+}
+
+TEST_CASE("A JUnit report holds only what XML allows", "[lab]") {
+  const Check check{1, "a<b", Check::Result::kFailed, "\x01\xff\uffff & 東\nmore"};
+  const std::string xml = junit_xml({{.script = "s.lab", .checks = {check}}});
+  CHECK(mentions(xml, "name=\"line 1: a&lt;b\""));
+  CHECK(mentions(xml, ">\\x01\\xff\ufffd &amp; 東\nmore</failure>"));
 }
 
 TEST_CASE("A list with no blanks is broken after a comma", "[lab]") {

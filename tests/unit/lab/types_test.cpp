@@ -57,6 +57,16 @@ TEST_CASE("Columns line up whatever the style or the alphabet", "[lab]") {
         "\x1b[1;31mab\x1b[0m  1\n\u00e9   22  x");
 }
 
+TEST_CASE("A wide character fills two columns, and an accent fills none", "[lab]") {
+  CHECK(shown_width("東京") == 4);
+  CHECK(shown_width("\U0001F600") == 2);
+  CHECK(shown_width("e\u0301") == 1);
+  CHECK(format_table({{"東京", "1"}, {"e\u0301", "2"}, {"abcd", "3"}}) ==
+        "東京  1\ne\u0301     2\nabcd  3");
+  CHECK(wrap("東京 東京", 0, 8) == "東京\n東京");
+  CHECK(start_that_fits("a東京", 4) == "a東");
+}
+
 TEST_CASE("Text wraps at blanks and keeps those that it starts with", "[lab]") {
   const std::string filler(kLineWidth - 4, 'x');
   CHECK(wrap(filler + " abc de", 2) == filler + " abc\n  de");

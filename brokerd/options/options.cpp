@@ -1,0 +1,107 @@
+// CLI11 is told of no arguments, because it would read a record such as "[1,2]" as a list of two.
+// The arguments are the words that it leaves over.
+#include "brokerd/options/options.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cctype>
+
+#include "brokerd/base/text.h"
+
+namespace brokerlab {
+namespace {
+
+// "-" and a negative number are arguments.
+bool looks_like_option(const std::string& word) {
+  return word.size() > 1 && word[0] == '-' &&
+         std::isdigit(static_cast<unsigned char>(word[1])) == 0;
+}
+
+void declare_options(CLI::App& app, const std::vector<OptionSyntax>& options) {
+  app.set_help_flag();
+  app.allow_extras();
+  app.option_defaults()->ignore_case()->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  for (const OptionSyntax& option : options) {
+    if (option.placeholder.empty()) {
+      app.add_flag(option.name)->disable_flag_override();
+    } else {
+      app.add_option(option.name)->type_name(option.placeholder);
+    }
+  }
+}
+
+// Gives CLI11 the words before "--". Returns its error, if it has one.
+std::optional<std::string> parse_until_mark(CLI::App& app, const std::vector<std::string>& words) {
+  std::vector<std::string> reversed(words.begin(), std::ranges::find(words, "--"));
+  std::ranges::reverse(reversed);
+  try {
+    app.parse(reversed);
+  } catch (const CLI::ParseError& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+SortedWords sort_words(const std::vector<std::string>& words,
+                       const std::vector<OptionSyntax>& options) {
+  CLI::App app;
+  declare_options(app, options);
+  SortedWords sorted{.error = parse_until_mark(app, words)};
+  for (const OptionSyntax& option : options) {
+    const std::vector<std::string>& values = app.get_option(option.name)->results();
+    if (!values.empty()) sorted.options[option.name] = values;
+    if (sorted.error && !option.placeholder.empty() && lower_case(words.back()) == option.name) {
+      sorted.option_without_value = option.name;
+    }
+  }
+  sorted.arguments = app.remaining();
+  for (const std::string& word : sorted.arguments) {
+    if (looks_like_option(word)) sorted.unknown_options.push_back(word);
+  }
+  if (const auto mark = std::ranges::find(words, "--"); mark != words.end()) {
+    sorted.arguments.insert(sorted.arguments.end(), mark + 1, words.end());
+  }
+  return sorted;
+}
+
+FoundSubcommand find_subcommand(std::vector<std::string> words,
+                                const std::vector<std::string_view>& names,
+                                const std::vector<OptionSyntax>& options) {
+  for (std::string& word : words) {
+    word = word == "++" ? "+" : lower_case(word);  // For CLI11, "++" ends a subcommand.
+  }
+  CLI::App root;
+  declare_options(*root.require_subcommand(0, 1), options);
+  // Only the subcommands that were typed are declared. To declare all would slow down each line of
+  // a script.
+  std::map<std::string_view, CLI::App*> declared;
+  for (const std::string_view name : names) {
+    CLI::App* parent = &root;
+    for (const std::string_view word : split(name, ' ')) {
+      if (std::ranges::find(words, word) == words.end()) break;
+      CLI::App*& app = declared[std::string_view(name.begin(), word.end())];
+      if (app == nullptr) {
+        app = parent->add_subcommand(std::string(word))->require_subcommand(0, 1);
+        declare_options(*app, options);
+      }
+      parent = app;
+    }
+  }
+  (void)parse_until_mark(root, words);  // sort_words reports a mistake in the options.
+
+  FoundSubcommand found;
+  for (const CLI::App* app = &root;;) {
+    for (const std::string& word : app->remaining()) {
+      if (!word.starts_with('-')) return {found.name, word};
+    }
+    if (app->get_subcommands().empty()) return found;
+    app = app->get_subcommands().front();
+    found.name += (found.name.empty() ? "" : " ") + app->get_name();
+  }
+}
+
+}  // namespace brokerlab
