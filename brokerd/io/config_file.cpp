@@ -8,8 +8,8 @@
 #include "brokerd/config/settings.h"
 #include "brokerd/io/lab_folder.h"
 #include "brokerd/log/meta_properties.h"
-#include "brokerd/metadata/znodes.h"
 #include "brokerd/seam/registry_client.h"
+#include "brokerd/zookeeper/znodes.h"
 #include "shm/registry.h"
 
 namespace brokerlab::io {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "brokerd/metadata/znodes.h"
+#include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::io {
 namespace {

@@ -1,5 +1,6 @@
 #include "brokerd/replication/fetch_sessions.h"
 
+#include <cassert>
 #include <utility>
 
 namespace brokerlab {
@@ -58,7 +59,10 @@ void FetchSessions::note_answer(const wire::FetchRequest& request,
                                 const std::vector<TopicPartition>& unserved) {
   Session* const session = find(request);
   if (session == nullptr) return;
-  for (const auto partition : std::exchange(session->news, {})) partition->second.has_news = false;
+  for (const auto partition : std::exchange(session->news, {})) {
+    assert(partition->second.has_news);
+    partition->second.has_news = false;
+  }
   for (const TopicPartition& id : unserved) add_news(*session, session->partitions.find(id));
 }
 

@@ -16,7 +16,7 @@ class FetchSessions {
  public:
   explicit FetchSessions(Purgatory& purgatory);
 
-  // Takes the place of this follower's last session, and puts its id into the request.
+  // Replaces this follower's last session with a new one, and puts its id into the request.
   void open(wire::FetchRequest& full);
   [[nodiscard]] Error update(const wire::FetchRequest& incremental);
 
@@ -25,7 +25,7 @@ class FetchSessions {
   // `unserved` have records that the answer had no room for.
   void note_answer(const wire::FetchRequest& request, const std::vector<TopicPartition>& unserved);
 
-  // Changes in the purgatory whenever one of the session's partitions does.
+  // A key in the purgatory that is woken whenever one of the session's partitions changes.
   [[nodiscard]] static TopicPartition key_of(BrokerId follower) { return {"", raw(follower)}; }
 
  private:
@@ -38,7 +38,7 @@ class FetchSessions {
     std::int32_t id = 0;
     std::int32_t epoch = 0;  // Counts its requests, so that a lost one is noticed.
     Partitions partitions;
-    std::vector<Partitions::iterator> news;
+    std::vector<Partitions::iterator> news;  // Each partition with `has_news` is here once.
   };
 
   [[nodiscard]] Session* find(const wire::FetchRequest& request);

@@ -8,8 +8,7 @@
 //   unsent   replaced   The leader makes a newer proposal for the same partition.
 //   unsent   sent       No request is on its way, and a controller is known.
 //   sent     answered   The controller accepts or refuses it.
-//   sent     unsent     No answer comes, the receiver is not the controller, or the controller
-//   changes.
+//   sent     unsent     No answer comes, or the receiver turns out not to be the controller.
 #pragma once
 #include <functional>
 #include <map>

@@ -32,9 +32,8 @@ class Throttle {
   }
 
  private:
-  static constexpr double kSavedSecondsMax =
-      0.5;                                       // Unused time is saved, because a fetch may wait.
-  static constexpr double kOwedSecondsMax = 11;  // Kafka forgets traffic that is older.
+  static constexpr double kSavedSecondsMax = 0.5;  // Unused time is saved: a fetch may wait.
+  static constexpr double kOwedSecondsMax = 11;    // Kafka forgets traffic that is older.
   double owed_ = 0;
   std::optional<Instant> recorded_at_;
 };

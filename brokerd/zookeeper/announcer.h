@@ -45,8 +45,8 @@ class Announcer {
   const ClusterState& cluster_;
   const TopicDeletions& deletions_;
   DeletionHandler on_deleted_;
-  std::map<BrokerId, BrokerChannel>
-      channels_;  // After each decision, one for each registered broker.
+  // After each decision, there is one for each registered broker.
+  std::map<BrokerId, BrokerChannel> channels_;
   std::map<TopicPartition, EventId> causes_;
 };
 

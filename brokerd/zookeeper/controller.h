@@ -27,6 +27,7 @@ class Controller {
     EventId election = EventId::kNone;
   };
   using Done = ControlPlane::Decided;
+
   // The function must destroy the controller.
   using StepDown = std::function<void(EventId cause, const std::string& reason)>;
 
@@ -81,8 +82,8 @@ class Controller {
   Announcer announcer_;
   std::deque<Task> tasks_;        // Only the first is running.
   std::set<Subject> to_refresh_;  // Each has one task in the queue that has not started.
-  std::optional<Decision>
-      decision_;  // It is set only while the running task's records are being stored.
+  // It is set only while the running task's records are being stored.
+  std::optional<Decision> decision_;
   bool unclean_by_default_;
   Timer next_task_;
   Timer balance_check_;

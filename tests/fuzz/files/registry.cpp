@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "brokerd/metadata/broker_view.h"
-#include "brokerd/metadata/znodes.h"
+#include "brokerd/zookeeper/znodes.h"
 #include "shm/board.h"
 #include "shm/boot.h"
 #include "shm/controls.h"

@@ -59,8 +59,8 @@ class PartitionChecker {
   struct Replica {
     LogMirror log;
     Offset checked_to{0};
-    std::optional<Offset>
-        lost_up_to;  // It lost data below this offset, and has not copied it again.
+    // It lost data below this offset, and has not copied it again.
+    std::optional<Offset> lost_up_to;
   };
 
   [[nodiscard]] Replica& replica(BrokerId broker);
