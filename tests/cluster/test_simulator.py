@@ -153,6 +153,15 @@ def test_every_planted_bug_still_fits_the_source():
         assert (ROOT / bug.path).read_text().count(bug.sound) == 1, name
 
 
+def test_every_kept_seed_has_changes_that_put_its_bug_back():
+    bugs = runpy.run_path(ROOT / "tests/mutants/kept_seeds.py")["FIXED_BUGS"]
+    assert sorted(bugs) == sorted(story.stem.split("-")[0] for story in FAILED_SEEDS)
+    for seed, bug in bugs.items():
+        assert bug.changes, seed
+        for change in bug.changes:
+            assert (ROOT / change.path).read_text().count(change.sound) == 1, seed
+
+
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_followers_of_enough_partitions_for_fetch_sessions_keep_every_invariant(tmp_path, seed):
     story = """up --timing fast --set replica.fetch.response.max.bytes=500

@@ -1,17 +1,20 @@
-# Proof that the simulator's checks can fail. Included by the Makefile.
+# Proof that the simulator's checks and the kept seeds can fail. Included by the Makefile.
 
 .PHONY: mutants
 
 BUG ?=
 
-BROKER_FOLDERS := $(patsubst %,$(BUILD)/obj/%.unit.o,$(call folders,shm brokerd))
+# With one unit for each folder, a bug costs only the compilation of its own folder.
+FOLDER_OBJECTS := $(BUILD)/obj/ctl/main.o \
+  $(patsubst %,$(BUILD)/obj/%.unit.o,$(call folders,shm brokerd lab ctl) lab/embedded)
 
-mutants: all $(BROKER_FOLDERS)
+mutants: $(FOLDER_OBJECTS)
 	@+$(PYTHON) -B tests/mutants/run.py $(BUILD) $(MAKE) $(BUG)
 
-# Only the folder MUTATED is compiled again, and run.py has put one of its files beside the target.
-# Its assertions are off, so that the simulator's checks must find the bug without them.
+# Only the folders MUTATED are compiled again, and run.py has put changed files beside the target.
+# Their assertions are off, so that the simulator's checks must find the bug without them.
 $(BUILD)/mutants/%/ctl: FORCE
-	@$(CXX) $(LANGUAGE) -w -O1 -DNDEBUG -iquote $(@D) -c -o $@.o $(BUILD)/units/$(MUTATED).cpp
-	@$(CXX) -pthread $(LDFLAGS) -o $@ $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) \
-	  $(patsubst $(BUILD)/obj/$(MUTATED).unit.o,$@.o,$(BROKER_FOLDERS)) $(LAB_LIBS) $(BROKER_LIBS)
+	@for folder in $(MUTATED); do $(CXX) $(LANGUAGE) -w -O1 -DNDEBUG -iquote $(@D) \
+	  -c -o $(@D)/$$folder.o $(BUILD)/units/$$folder.cpp || exit; done
+	@$(CXX) -pthread $(LDFLAGS) -o $@ $(MUTATED:%=$(@D)/%.o) \
+	  $(filter-out $(MUTATED:%=$(BUILD)/obj/%.unit.o),$(FOLDER_OBJECTS)) $(LAB_LIBS) $(BROKER_LIBS)
