@@ -80,6 +80,11 @@ files_of_unit = $(filter-out %/main.cpp,$(sort $(wildcard $(addsuffix /*.cpp,$(o
 SHM := $(call objects,shm)
 BROKERD := $(call objects,brokerd)
 LAB := $(call objects,lab) $(BUILD)/obj/lab/embedded.unit.o
+# All that can be built for a browser. It is linked without the native libraries.
+PORTABLE_FOLDERS := $(filter-out brokerd/io,$(call folders,shm brokerd)) lab/search $(call folders,$(addprefix \
+  lab/,command cluster explain actions script course backends/sim search/seeded ui/page app/portable))
+PORTABLE := $(sort $(foreach folder,$(PORTABLE_FOLDERS),$(BUILD)/obj/$(call unit_of,$(folder)).unit.o)) \
+  $(BUILD)/obj/lab/embedded.unit.o
 CTL := $(call objects,ctl)
 FUZZERS := $(call objects,tests/fuzz)
 TESTS := $(filter-out $(FUZZERS),$(call objects,tests))
@@ -92,7 +97,7 @@ include tests/sanitizers.mk
 demo: all
 	@$(BUILD)/bin/ctl run failover
 
-test: all $(BUILD)/bin/unit-tests | test-packages
+test: all $(BUILD)/bin/unit-tests $(BUILD)/bin/portable-lesson | test-packages
 	@$(PYTHON) tests/run.py $(BUILD) unit cluster
 
 clean:
@@ -101,6 +106,9 @@ clean:
 $(BUILD)/bin/brokerd: $(BUILD)/obj/brokerd/main.o $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(LAB) $(BROKERD) $(SHM)
+$(BUILD)/bin/portable-lesson: $(BUILD)/obj/tests/portable/main.o $(PORTABLE)
+$(BUILD)/bin/portable-lesson: LIBS = -lpugixml
+$(BUILD)/bin/portable-lesson: BROKER_LIBS := $(filter-out -luv,$(BROKER_LIBS))
 $(BUILD)/bin/ctl: LIBS = $(LAB_LIBS)
 $(BUILD)/bin/unit-tests: LIBS = $(LAB_LIBS) -lrapidcheck $(call catch2,--libs)
 $(BUILD)/bin/%:
@@ -145,7 +153,7 @@ lint: tidy | lint-packages
 	@.ci/lint $(BUILD)
 
 # `make tidy/brokerd/log` checks one folder.
-tidy: $(addprefix tidy/,$(call folders,shm brokerd lab ctl tests) $(wildcard */main.cpp tests/*/*/main.cpp))
+tidy: $(addprefix tidy/,$(call folders,shm brokerd lab ctl tests) $(wildcard */main.cpp tests/*/main.cpp tests/*/*/main.cpp))
 tidy/%/main.cpp: FORCE | lint-packages
 	@echo "tidy    $*/main.cpp"
 	@clang-tidy-16 --quiet $*/main.cpp -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics

@@ -3,7 +3,8 @@
 
 #include "brokerd/io/standard_streams.h"
 #include "ctl/terminal.h"
-#include "lab/actions/commands.h"
+#include "lab/actions/run_command.h"
+#include "lab/app/open_lab.h"
 #include "lab/cluster/context.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
@@ -23,10 +24,10 @@ void run_command_line(ctl::Terminal& terminal, std::vector<std::string> words) {
   const lab::Invocation invocation = lab::parse_command(std::move(words));
   if (invocation.help) return terminal.show_result({*invocation.help});
   if (invocation.json) terminal.use_json();
-  lab::Context context(lab::absolute_path(invocation.lab ? *invocation.lab : default_lab_folder()),
-                       terminal);
+  const std::string folder = invocation.lab ? *invocation.lab : default_lab_folder();
+  lab::Context context(lab::open_lab(lab::absolute_path(folder)), terminal);
   context.folder_chosen = invocation.lab.has_value();
-  terminal.show_result(lab::run_minding_the_clock(context, invocation));
+  terminal.show_result(lab::run_command(context, invocation));
 }
 
 int exit_status_for(const std::exception& error) {

@@ -14,9 +14,6 @@
 
 namespace brokerlab::shm {
 
-inline constexpr double kClockSpeedMin = 0.001;
-inline constexpr double kClockSpeedMax = 1000;
-
 class Controls {
  public:
   // Makes the files in `folder` if they are missing. Throws std::runtime_error, with the cause.

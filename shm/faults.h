@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <vector>
+#include <cerrno>
+#include <string_view>
 
 #include "shm/event_id.h"
 
@@ -31,6 +33,31 @@ struct Fault {
   bool operator==(const Fault&) const = default;
 };
 
+// All that is known of a kind of fault. Real disks and simulated ones take their errors from here,
+// and the lab takes its words.
+struct FaultKind {
+  Fault::Kind kind;
+  std::string_view name;   // In journals. The command `disk` offers those that begin with "disk-".
+  std::string_view label;  // For people.
+  int write_error = 0;     // The errno that a write gets.
+  int read_error = 0;
+
+  [[nodiscard]] constexpr bool is_of_disk() const { return name.starts_with("disk-"); }
+};
+
+// If a disk has several faults, the first gives the error.
+inline constexpr FaultKind kFaultKinds[] = {
+    {Fault::Kind::kCut, "cut", "cut"},
+    {Fault::Kind::kSlow, "slow", "slow network"},
+    {Fault::Kind::kDiskFull, "disk-full", "disk full", ENOSPC},
+    {Fault::Kind::kDiskBroken, "disk-broken", "disk broken", EIO, EIO},
+    {Fault::Kind::kDiskSlow, "disk-slow", "disk slow"},
+    {Fault::Kind::kTrap, "trap", "trap"},
+};
+
+[[nodiscard]] const FaultKind& kind_of(const Fault& fault);
+[[nodiscard]] const FaultKind* find_fault_kind(std::string_view name);
+
 inline constexpr std::size_t kFaultsMax = 1024;  // One more is refused.
 
 struct FaultTable {
@@ -41,6 +68,13 @@ struct FaultTable {
   // The cut that drops connections which `opener` opens to `acceptor`, if there is one.
   [[nodiscard]] const Fault* find_cut(Party opener, Party acceptor) const;
   [[nodiscard]] const Fault* find(Fault::Kind kind, Party subject) const;
+  // The fault that makes this broker's writes fail now, or its reads, and the error that they get.
+  struct DiskFailure {
+    int error = 0;
+    EventId cause = EventId::kNone;
+  };
+  [[nodiscard]] DiskFailure write_failure(Party broker) const;
+  [[nodiscard]] DiskFailure read_failure(Party broker) const;
   [[nodiscard]] bool reaches_registry(Party broker) const;
 
   // Cuts a broker from its peers, its clients and the registry.

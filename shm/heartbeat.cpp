@@ -7,11 +7,6 @@
 
 namespace brokerlab::shm {
 
-Instant session_deadline(Instant last_beat, Duration timeout, Duration tick) {
-  const Instant exact = last_beat + timeout;
-  return tick == Duration::zero() ? exact : exact - exact.time_since_epoch() % tick + tick;
-}
-
 struct Heartbeat::State {
   Hub hub;
   SettingsView settings{hub};

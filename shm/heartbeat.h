@@ -7,13 +7,10 @@
 
 #include "shm/lab_time.h"
 #include "shm/options.h"
+#include "shm/sessions.h"
 #include "shm/znode.h"
 
 namespace brokerlab::shm {
-
-// When a session ends if this was its last heartbeat. ZooKeeper looks for such sessions only once
-// in a tick. A tick of zero rounds nothing.
-[[nodiscard]] Instant session_deadline(Instant last_beat, Duration timeout, Duration tick);
 
 class Heartbeat {
  public:

@@ -9,4 +9,7 @@ struct LabTime {};
 using Duration = std::chrono::nanoseconds;
 using Instant = std::chrono::time_point<LabTime, Duration>;  // Zero is when the lab was made.
 
+inline constexpr double kClockSpeedMin = 0.001;
+inline constexpr double kClockSpeedMax = 1000;
+
 }  // namespace brokerlab::shm

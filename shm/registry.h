@@ -9,25 +9,10 @@
 
 #include "shm/host_crash.h"
 #include "shm/options.h"
+#include "shm/sessions.h"
 #include "shm/tree.h"
 
 namespace brokerlab::shm {
-
-struct SessionStatus {
-  SessionId id = SessionId::kNone;
-  std::string owner;
-  Duration timeout{};
-  Duration left{};  // Zero once it is overdue.
-};
-
-struct Expiry {
-  SessionId id = SessionId::kNone;
-  std::string owner;
-  Duration timeout{};
-  Instant deadline;                 // In lab time.
-  EventId event = EventId::kNone;   // The close record's cause, for the caller to journal.
-  EventId blamed = EventId::kNone;  // What silenced the session, if the lab did.
-};
 
 class Registry {
  public:

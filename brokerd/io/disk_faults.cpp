@@ -1,52 +1,45 @@
 #include "brokerd/io/disk_faults.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
 
 #include "brokerd/base/time.h"
 
 namespace brokerlab::io {
 
-using FaultKind = shm::Fault::Kind;
-
-DiskFaults::Verdict DiskFaults::on_append(std::int64_t bytes) {
+DiskFaults::Allowed DiskFaults::on_append(std::int64_t bytes) {
   // It holds up the whole loop, as a slow disk holds up Kafka's request threads.
-  if (count_down(FaultKind::kDiskSlow, bytes) < bytes) {
+  if (count_down(shm::Fault::Kind::kDiskSlow, bytes) < bytes) {
     const auto began = std::chrono::steady_clock::now();
     for (std::uint32_t rings = controls_.rings();
-         const shm::Fault* slow = in_force(FaultKind::kDiskSlow); rings = controls_.rings()) {
+         const shm::Fault* slow = in_force(shm::Fault::Kind::kDiskSlow);
+         rings = controls_.rings()) {
       const Duration left = Duration{slow->delay_ns} - (std::chrono::steady_clock::now() - began);
       if (left <= Duration::zero()) break;
       controls_.wait_for_ring(rings, left);
     }
   }
-  const std::int64_t allowed =
-      std::min(count_down(FaultKind::kDiskFull, bytes), count_down(FaultKind::kDiskBroken, bytes));
+  std::int64_t allowed = bytes;
+  for (const shm::FaultKind& kind : shm::kFaultKinds) {
+    if (kind.write_error != 0) allowed = std::min(allowed, count_down(kind.kind, bytes));
+  }
   return {allowed, allowed < bytes ? write_error() : 0};
 }
 
-int DiskFaults::write_error() {
-  return in_force(FaultKind::kDiskFull) != nullptr ? ENOSPC : read_error();
-}
+int DiskFaults::write_error() { return controls_.faults().write_failure(raw(self_)).error; }
 
-int DiskFaults::read_error() { return in_force(FaultKind::kDiskBroken) != nullptr ? EIO : 0; }
+int DiskFaults::read_error() { return controls_.faults().read_failure(raw(self_)).error; }
 
-EventId DiskFaults::cause() {
-  for (const FaultKind kind : {FaultKind::kDiskFull, FaultKind::kDiskBroken}) {
-    if (const shm::Fault* fault = in_force(kind)) return fault->cause;
-  }
-  return EventId::kNone;
-}
+EventId DiskFaults::cause() { return controls_.faults().write_failure(raw(self_)).cause; }
 
-const shm::Fault* DiskFaults::in_force(FaultKind kind) {
+const shm::Fault* DiskFaults::in_force(shm::Fault::Kind kind) {
   const shm::Fault* fault = controls_.faults().find(kind, raw(self_));
   return fault != nullptr && fault->after_bytes == 0 ? fault : nullptr;
 }
 
 // Returns how many of the bytes come before the fault begins. The count is kept in the fault table,
 // so that it holds across a restart.
-std::int64_t DiskFaults::count_down(FaultKind kind, std::int64_t bytes) {
+std::int64_t DiskFaults::count_down(shm::Fault::Kind kind, std::int64_t bytes) {
   const shm::Fault* pending = controls_.faults().find(kind, raw(self_));
   if (pending == nullptr) return bytes;
   const std::int64_t before = std::min(bytes, pending->after_bytes);

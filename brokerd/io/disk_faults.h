@@ -9,7 +9,7 @@ namespace brokerlab::io {
 
 class DiskFaults {
  public:
-  struct Verdict {
+  struct Allowed {
     std::int64_t bytes = 0;  // How many may be written.
     int error = 0;           // Why not all.
   };
@@ -17,7 +17,7 @@ class DiskFaults {
   DiskFaults(shm::Controls& controls, BrokerId self) : controls_(controls), self_(self) {}
 
   // Counts towards a fault that was set to begin later, and waits if the disk is slow.
-  [[nodiscard]] Verdict on_append(std::int64_t bytes);
+  [[nodiscard]] Allowed on_append(std::int64_t bytes);
   [[nodiscard]] int write_error();
   [[nodiscard]] int read_error();
   // The lab's action, if the lab has made the disk fail.

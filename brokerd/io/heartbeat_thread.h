@@ -8,7 +8,7 @@
 
 #include "brokerd/base/ids.h"
 #include "brokerd/base/time.h"
-#include "brokerd/io/session_terms.h"
+#include "brokerd/io/common/session_terms.h"
 #include "shm/controls.h"
 #include "shm/heartbeat.h"
 

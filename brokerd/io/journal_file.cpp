@@ -7,7 +7,7 @@
 
 #include <cstdio>
 
-#include "brokerd/events/broker.h"
+#include "brokerd/io/common/expiry_event.h"
 
 namespace brokerlab::io {
 namespace {
@@ -17,16 +17,6 @@ int open_journal(const std::string& path) {
 }
 
 }  // namespace
-
-Event expiry_event(const shm::Expiry& expiry) {
-  return {.what = event::SessionExpired{.timeout_ms = expiry.timeout / Milliseconds{1},
-                                        .deadline_us =
-                                            expiry.deadline.time_since_epoch().count() / 1000},
-          .cause = expiry.blamed,
-          .broker = broker_of_actor(expiry.owner),
-          .text = fmt::format("The session of {} expired: no heartbeat for {:g} s.", expiry.owner,
-                              in_seconds(expiry.timeout))};
-}
 
 JournalFile::JournalFile(const LabFolder& lab, std::string actor, shm::Controls& controls)
     : path_(lab.journal(actor)), actor_(std::move(actor)), controls_(controls) {

@@ -36,6 +36,4 @@ class JournalFile {
   int descriptor_ = -1;
 };
 
-[[nodiscard]] Event expiry_event(const shm::Expiry& expiry);
-
 }  // namespace brokerlab::io

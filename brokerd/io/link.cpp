@@ -114,9 +114,9 @@ void Link::deliver_frame() {
   if (!is_due(*next_frame_due_)) return;
   if (accepted_ && frame.size() >= sizeof(wire::ApiKey)) {
     const auto api = wire::load<wire::ApiKey>(frame.data());
-    if (links_.traps.spring(api, Traps::Moment::kBeforeHandling)) return hand_over(std::nullopt);
+    if (links_.traps.spring(api, TrapMoment::kBeforeHandling)) return hand_over(std::nullopt);
     if (is_cut()) return;  // The trap has isolated this broker.
-    if (links_.traps.is_set(api, Traps::Moment::kAtReply)) trapped_request_ = api;
+    if (links_.traps.is_set(api, TrapMoment::kAtReply)) trapped_request_ = api;
   }
   next_frame_due_.reset();
   hand_over(socket_.take());
@@ -124,7 +124,7 @@ void Link::deliver_frame() {
 
 void Link::spring_reply_trap() {
   const auto api = std::exchange(trapped_request_, std::nullopt);
-  if (api && links_.traps.spring(*api, Traps::Moment::kAtReply)) hung_up_ = true;
+  if (api && links_.traps.spring(*api, TrapMoment::kAtReply)) hung_up_ = true;
 }
 
 // The receiver may destroy this link, so nothing follows.

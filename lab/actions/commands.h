@@ -1,41 +1,51 @@
-// The commands that need only processes and shared memory.
+// The commands and facts that work on every back end. To add one, add it to one of these lists, in
+// the file that defines that list.
 #pragma once
+#include <string>
 #include <vector>
 
+#include "lab/actions/recipes/writers.h"
 #include "lab/cluster/fact.h"
 #include "lab/command/command.h"
-#include "lab/command/parser.h"
 
 namespace brokerlab::lab {
 
+// brokers/
 [[nodiscard]] std::vector<Command> cluster_commands();
 [[nodiscard]] std::vector<Command> broker_commands();
 [[nodiscard]] std::vector<Command> network_fault_commands();
 [[nodiscard]] std::vector<Command> broker_fault_commands();
+[[nodiscard]] std::vector<Command> clock_commands();
+
+// topics/
+[[nodiscard]] Command topic_create_command();
+[[nodiscard]] std::vector<Command> describe_commands();
+[[nodiscard]] std::vector<Command> topic_change_commands();
+[[nodiscard]] std::vector<Command> config_commands();
+[[nodiscard]] std::vector<Command> elect_commands();
+[[nodiscard]] std::vector<Command> reassign_commands();
+[[nodiscard]] FactDefinition config_definition();
+
+// clients/
+[[nodiscard]] Command produce_command();
+[[nodiscard]] Command consume_command();
+[[nodiscard]] std::vector<Command> load_commands();
+[[nodiscard]] std::vector<Command> consumer_group_commands();
+[[nodiscard]] std::vector<FactDefinition> consumer_group_facts();
+
+// looking/
 [[nodiscard]] std::vector<Command> status_commands();
 [[nodiscard]] std::vector<Command> expect_commands();
 [[nodiscard]] std::vector<Command> event_commands();
 [[nodiscard]] std::vector<Command> registry_commands();
-[[nodiscard]] std::vector<Command> topic_change_commands();
-[[nodiscard]] std::vector<Command> reassign_commands();
-[[nodiscard]] Command metrics_command();
-[[nodiscard]] FactDefinition metric_definition();
 [[nodiscard]] Command audit_command();
 [[nodiscard]] Command replicas_command();
-[[nodiscard]] std::vector<FactDefinition> audit_facts();
-[[nodiscard]] Command topic_create_command();
-[[nodiscard]] std::vector<Command> describe_commands();
-[[nodiscard]] std::vector<Command> config_commands();
-[[nodiscard]] std::vector<Command> elect_commands();
-[[nodiscard]] Command produce_command();
-[[nodiscard]] Command consume_command();
-[[nodiscard]] std::vector<Command> load_commands();
-[[nodiscard]] FactDefinition serving_definition();
-[[nodiscard]] FactDefinition config_definition();
-[[nodiscard]] std::vector<Command> clock_commands();
-[[nodiscard]] Output run_minding_the_clock(Context& context, const Invocation& invocation);
-[[nodiscard]] std::vector<Command> consumer_group_commands();
-[[nodiscard]] std::vector<FactDefinition> consumer_group_facts();
 [[nodiscard]] Command why_command();
+[[nodiscard]] Command record_command();
+// `serve` carries out --serve, which needs a web server.
+using MetricsServer = Output (*)(Context&, const std::string& selector, int port);
+[[nodiscard]] Command metrics_command(MetricsServer serve);
+[[nodiscard]] FactDefinition metric_definition();
+[[nodiscard]] std::vector<FactDefinition> audit_facts();
 
 }  // namespace brokerlab::lab

@@ -7,13 +7,15 @@
 #include <memory>
 
 #include "brokerd/base/text.h"
+#include "lab/app/live_simulation.h"
 #include "lab/backends/kafka/kafka_backend.h"
-#include "lab/backends/kafka/obstacles.h"
+#include "lab/backends/process/process_backend.h"
 #include "lab/backends/sim/play/simulation.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/throwaway.h"
 #include "lab/cluster/timing.h"
 #include "lab/command/table.h"
+#include "lab/course/lessons.h"
 #include "lab/script/playback.h"
 #include "lab/script/variants.h"
 #include "lab/ui/terminal/choose_view.h"
@@ -31,8 +33,8 @@ void write_report(const std::string& path, const std::string& text) {
 
 class ScriptRun {
  public:
-  ScriptRun(Context& context, const Arguments& arguments)
-      : context_(context), arguments_(arguments) {}
+  ScriptRun(const Context& outer, const Arguments& arguments)
+      : context_(outer), arguments_(arguments) {}
 
   Output run() {
     report();  // An old report must not pass for this run's, and a bad path shows at once.
@@ -52,6 +54,31 @@ class ScriptRun {
     if (arguments_.has("--junit")) write_report(arguments_.text("--junit"), junit_xml(outcomes_));
   }
 
+  [[nodiscard]] const Limits& limits() const {
+    if (arguments_.has("--sim")) return sim::simulator_limits();
+    if (arguments_.has("--kafka")) return kafka_limits();
+    return context_.folder_chosen ? context_.limits() : process_limits();
+  }
+
+  // Before anything starts, so that a script does not stop half way for what was known all along.
+  void check_backend() const {
+    if (context_.folder_chosen) limits().require(Feature::kLastingLab, "--lab");
+    if (arguments_.has("--keep")) limits().require(Feature::kLastingLab, "--keep");
+    for (const char* option : {"--present", "--from"}) {
+      if (arguments_.has(option)) limits().require(Feature::kClockControl, option);
+    }
+    for (const Variables& variant : variants_) check_features(script_, limits(), variant);
+  }
+
+  [[nodiscard]] std::shared_ptr<Backend> make_backend(const std::string& folder) const {
+    if (arguments_.has("--kafka"))
+      return make_kafka_lab(folder, arguments_.text("--kafka"), context_.console);
+    if (!arguments_.has("--sim")) return open_process_lab(folder);
+    if (arguments_.has("--present"))
+      return std::make_shared<LiveSimulation>(*context_.seed, folder);
+    return std::make_shared<sim::Simulation>(*context_.seed, folder);
+  }
+
   void prepare() {
     try {
       script_ = load_script(arguments_.text("SCRIPT"));
@@ -66,7 +93,7 @@ class ScriptRun {
       }
       for (const Variables& variant : variants_)
         check_script(script_, !context_.folder_chosen, variant);
-      if (arguments_.has("--kafka")) check_run_on_kafka(context_, arguments_, script_, variants_);
+      check_backend();
       if (arguments_.has("--from"))
         first_line_ = find_section(script_, arguments_.text("--from")).line;
     } catch (const BadUsage& error) {
@@ -89,29 +116,29 @@ class ScriptRun {
           {(outcomes_.empty() ? "" : "\n") + banner + "\n", Json::object({{"with", name}})});
     }
     std::optional<ThrowawayLab> throwaway;
-    if (!context_.folder_chosen) throwaway.emplace(context_, arguments_.has("--keep"));
-    std::optional<sim::Simulation> simulation;
-    if (arguments_.has("--sim"))
-      context_.backend = &simulation.emplace(*context_.seed, context_.folder);
+    if (!context_.folder_chosen) {
+      throwaway.emplace(context_, std::bind_front(&ScriptRun::make_backend, this),
+                        arguments_.has("--keep"));
+    }
     const std::unique_ptr<ScriptView> view = choose_view(
         context_, {script_, name, arguments_.has("--present"), arguments_.has("--json")});
     Player player(context_, *view, variant);
-    std::unique_ptr<Backend> kafka;
-    if (arguments_.has("--kafka")) {
-      kafka = make_kafka_cluster(context_, arguments_.text("--kafka"));
-      player.context().backend = kafka.get();
-    }
     if (arguments_.has("--observe")) player.observe_checks();
-    auto [outcome, error] = perform(player, *view, script_, first_line_);
+    Playback playback(player, *view, script_, first_line_);
+    play_to_end(playback, *view);
+
+    Outcome outcome = playback.outcome();
     outcome.variant = name;
-    if (!error_) error_ = error;
+    if (!error_) error_ = playback.error();
     if (compares() && !view->interrupted()) outcome.damage = assess_damage(player.context());
     outcomes_.push_back(outcome);
     if (view->interrupted()) {
       report();
       throw Interrupted();
     }
-    if (!error) compares() ? player.await_go_ahead() : player.finish();
+    if (playback.error()) return;
+    playback.add_ending(compares() ? std::vector<Cue>() : player.recap());
+    play_to_end(playback, *view);
   }
 
   Output conclude() {
@@ -135,7 +162,7 @@ class ScriptRun {
     std::rethrow_exception(error_);
   }
 
-  Context& context_;
+  Context context_;  // A copy, since it turns to other labs.
   const Arguments& arguments_;
   Script script_;
   std::vector<Variables> variants_;
@@ -145,11 +172,6 @@ class ScriptRun {
 };
 
 void check_run(const Arguments& arguments) {
-  if (arguments.has("--sim") &&
-      (arguments.has("--keep") || arguments.has("--lab") || arguments.has("--present"))) {
-    throw BadUsage(
-        "--sim has no lab to keep, choose or present. Leave out --keep, --lab and --present.");
-  }
   if (arguments.has("--sim") && arguments.has("--kafka")) {
     throw BadUsage("A script is played in one place. Leave out --sim or --kafka.");
   }
@@ -165,33 +187,35 @@ void check_run(const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<Command> script_commands() {
-  return {{.words = "run",
-           .summary = "Play a script or a lesson",
-           .example = "run failover --present",
-           .parameters = {{"SCRIPT", text_type("SCRIPT"), "A .lab file or a lesson", Count::kOne},
-                          {"--present", flag_type(),
-                           "A step at each key press, beside the cluster's state"},
-                          {"--from", text_type("SECTION"),
-                           "Hurry through all before this name or number"},
-                          {"--with", text_type("NAME=A,B"),
-                           "Once for each value of a `let`, side by side", Count::kAny},
-                          {"--timing", choice_type(timing_names()), "Overrides the script's `up`"},
-                          {"--seed",
-                           integer_type(0, INT64_MAX),
-                           "For placement, partitioning and `pick`",
-                           {},
-                           "1"},
-                          {"--sim", flag_type(), "In simulated time, with no processes"},
-                          {"--kafka", text_type("DIR"), "Play it on the Apache Kafka 3.9 in DIR"},
-                          {"--observe", flag_type(), "Show every partition after each check"},
-                          {"--keep", flag_type(), "Leave the lab running afterwards"},
-                          {"--junit", text_type("FILE"), "Write a JUnit report there"}},
-           .check = check_run,
-           .run = [](Context& context,
-                     const Arguments& arguments) { return ScriptRun(context, arguments).run(); },
-           .details = "It plays in a throwaway lab, unless --lab is given.\n"
-                      "The lessons are listed by: ctl course list"}};
+Command run_script_command() {
+  return {.words = "run",
+          .summary = "Play a script or a lesson",
+          .example = "run failover --present",
+          .traits = kTakesOver,
+          .parameters = {{"SCRIPT", text_type("SCRIPT"), "A .lab file or a lesson", Count::kOne},
+                         {"--present", flag_type(),
+                          "A step at each key press, beside the cluster's state"},
+                         {"--from", text_type("SECTION"),
+                          "Hurry through all before this name or number"},
+                         {"--with", text_type("NAME=A,B"),
+                          "Once for each value of a `let`, side by side", Count::kAny},
+                         {"--timing", choice_type(timing_names()), "Overrides the script's `up`"},
+                         {"--seed",
+                          integer_type(0, INT64_MAX),
+                          "For placement, partitioning and `pick`",
+                          {},
+                          "1"},
+                         {"--sim", flag_type(), "In the simulator, with no processes"},
+                         {"--kafka", text_type("DIR"), "Play it on the Apache Kafka 3.9 in DIR"},
+                         {"--observe", flag_type(), "Show every partition after each check"},
+                         {"--keep", flag_type(), "Leave the lab running afterwards"},
+                         {"--junit", text_type("FILE"), "Write a JUnit report there"}},
+          .check = check_run,
+          .run = [](Context& context,
+                    const Arguments& arguments) { return ScriptRun(context, arguments).run(); },
+          .details =
+              "It plays in a throwaway lab, unless --lab is given.\n"
+              "The lessons are listed by: ctl course list"};
 }
 
 }  // namespace brokerlab::lab

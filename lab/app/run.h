@@ -6,6 +6,6 @@
 
 namespace brokerlab::lab {
 
-[[nodiscard]] std::vector<Command> script_commands();
+[[nodiscard]] Command run_script_command();
 
 }  // namespace brokerlab::lab

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
+#include "lab/cluster/metadata.h"
 #include "lab/cluster/timeline.h"
 #include "lab/cluster/timing.h"
+#include "lab/cluster/files.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -32,7 +34,9 @@ Pace chosen_pace(const Arguments& arguments) {
 
 void prepare_lab(Context& context, const Pace& pace) {
   make_folder(context.folder);
-  write_lab_settings(context.folder, pace.lab_settings());
+  context.any_ports = true;
+  context.lifecycle().store_settings(context, pace.lab_settings(), std::nullopt);
+
   context.timing = pace.timing;
 }
 
@@ -47,15 +51,15 @@ StarvationGauge::StarvationGauge()
         }
       }) {}
 
-std::optional<std::string> StarvationGauge::starvation(Lab& lab) const {
-  lab.refresh();
-  for (const JournalEntry& entry : TimelineReader(lab).read()) {
+std::optional<std::string> StarvationGauge::starvation(Context& context) const {
+  context.metadata().expire_sessions();
+  for (const JournalEntry& entry : TimelineReader(context).read()) {
     if (entry.event.kind != "session-expired" || entry.event.cause != EventId::kNone) continue;
     return fmt::format("Broker {} lost its session, though the lab did nothing to it.",
                        entry.event.broker.value_or(kNoBroker));
   }
   const Duration stall = longest_stall_;
-  if (stall < lab.units().session / 2) return std::nullopt;
+  if (stall < context.units().session / 2) return std::nullopt;
   return fmt::format("The machine left the lab waiting for {}.", format_duration(stall));
 }
 

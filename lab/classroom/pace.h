@@ -30,7 +30,7 @@ class StarvationGauge {
   StarvationGauge();
 
   // How the lab was starved, or nothing if it was not.
-  [[nodiscard]] std::optional<std::string> starvation(Lab& lab) const;
+  [[nodiscard]] std::optional<std::string> starvation(Context& context) const;
 
  private:
   std::atomic<Duration> longest_stall_{};

@@ -3,16 +3,17 @@
 #include <unistd.h>
 
 #include "brokerd/base/text.h"
+#include "brokerd/events/ctl.h"
 #include "lab/cluster/files.h"
 
 namespace brokerlab::lab {
 namespace {
 
-std::string secret_file(const io::LabFolder& lab) { return lab.path + "/challenge/secret"; }
+std::string secret_file(const std::string& lab) { return lab + "/challenge/secret"; }
 
 }  // namespace
 
-std::optional<Secret> read_secret(const io::LabFolder& lab) {
+std::optional<Secret> read_secret(const std::string& lab) {
   const auto text = read_file(secret_file(lab));
   if (!text) return std::nullopt;
   Properties stored = parse_properties(*text);
@@ -31,7 +32,7 @@ std::optional<Secret> read_secret(const io::LabFolder& lab) {
   return secret;
 }
 
-void keep_secret(const io::LabFolder& lab, const Secret& secret) {
+void keep_secret(const std::string& lab, const Secret& secret) {
   Properties stored;
   for (const EventId id : secret.actions) stored["actions"] += std::to_string(raw(id)) + ",";
   if (!secret.paused.empty()) stored["paused"] = to_string(secret.paused);
@@ -42,7 +43,7 @@ void keep_secret(const io::LabFolder& lab, const Secret& secret) {
   replace_file(secret_file(lab), format_properties(stored));
 }
 
-void give_up_secret(const io::LabFolder& lab) { remove_tree(secret_file(lab)); }
+void give_up_secret(const std::string& lab) { remove_tree(secret_file(lab)); }
 
 void conceal(const Secret& secret, Snapshot& cluster) {
   cluster.unconcealed = std::make_shared<const Snapshot>(cluster);
@@ -63,7 +64,7 @@ void conceal(const Secret& secret, Snapshot& cluster) {
 
 void conceal(const Secret& secret, JournalEntry& entry) {
   if (entry.actor != "ctl" || !secret.covers(entry.id)) return;
-  entry.event = {.kind = "hidden", .text = "Something happened that is yours to find out."};
+  entry.event = {.what = event::Hidden{}, .text = "Something happened that is yours to find out."};
 }
 
 }  // namespace brokerlab::lab

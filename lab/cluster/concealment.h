@@ -25,9 +25,10 @@ struct Secret {
   }
 };
 
-[[nodiscard]] std::optional<Secret> read_secret(const io::LabFolder& lab);
-void keep_secret(const io::LabFolder& lab, const Secret& secret);
-void give_up_secret(const io::LabFolder& lab);
+// `lab` is the lab's folder.
+[[nodiscard]] std::optional<Secret> read_secret(const std::string& lab);
+void keep_secret(const std::string& lab, const Secret& secret);
+void give_up_secret(const std::string& lab);
 
 void conceal(const Secret& secret, Snapshot& cluster);
 // A hidden action keeps its id and time, so that chains of causes stay whole.

@@ -1,19 +1,15 @@
 #include "lab/cluster/context.h"
 
 #include <fmt/core.h>
-
 #include <algorithm>
-#include <thread>
 
-#include "lab/cluster/stand_in.h"
+#include "lab/cluster/concealment.h"
+#include "lab/cluster/logs.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr Milliseconds kSilentWaitMax{300};  // A shorter wait is not worth a message.
-constexpr Milliseconds kLongWaitPoll{20};
-
-Duration real_now() { return std::chrono::steady_clock::now().time_since_epoch(); }
 
 // Takes the progress message away however the wait ends.
 struct ProgressLine {
@@ -26,90 +22,65 @@ struct ProgressLine {
 
 }  // namespace
 
-Lab& Context::lab() {
-  if (stand_in() != nullptr) throw BadUsage("This needs real processes. Play it without --sim.");
-  if (!lab_) lab_ = std::make_unique<Lab>(folder);
-  return *lab_;
+Context::Context(std::shared_ptr<Backend> backend, Console& to) : console(to) {
+  turn_to(std::move(backend));
 }
 
-void Context::close_lab() { lab_.reset(); }
-
-Snapshot Context::snapshot() { return backend ? backend->snapshot() : take_snapshot(lab()); }
-
-Instant Context::now() { return backend ? backend->now() : lab().controls().now(); }
-
-TimeUnits Context::units() { return backend ? backend->units() : lab().units(); }
-
-StandIn* Context::stand_in() const { return dynamic_cast<StandIn*>(backend); }
-
-const LabSettings& Context::settings() {
-  return stand_in() ? stand_in()->settings() : lab().settings();
+void Context::turn_to(std::shared_ptr<Backend> backend) {
+  backend_ = std::move(backend);
+  folder = backend_->folder();
 }
 
-const shm::Tree& Context::tree() {
-  if (backend != nullptr) return backend->tree();
-  lab().refresh();
-  return lab().registry().tree();
+Snapshot Context::snapshot() const {
+  Snapshot cluster = backend_->snapshot();
+  if (const auto secret = read_secret(folder)) conceal(*secret, cluster);
+  return cluster;
 }
 
-Duration Context::client_time() const {
-  return stand_in() ? backend->now().time_since_epoch() : real_now();
-}
-
-EventId Context::record(Event event) {
-  return stand_in() ? stand_in()->record(std::move(event)) : lab().record(std::move(event));
-}
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the lab.
+EventId Context::record(Event event) { return logs().record(std::move(event)); }
 
 void Context::throw_if_interrupted() const {
   if (console.interrupted()) throw Interrupted();
 }
 
 bool Context::wait_until(const Wait& wait, const std::function<bool()>& done) {
-  if (wait.lab_time && !backend && lab().controls().frozen()) {
+  if (wait.lab_time && clock().frozen()) {
     throw Refused(
         fmt::format("The lab's clock is frozen, so the wait for {} would never end. `ctl step` "
                     "moves the clock, and `ctl thaw` lets it run.",
                     wait.what));
   }
-  const auto time = [&] {
-    return wait.lab_time || backend ? now().time_since_epoch() : real_now();
-  };
+  const auto time = [&] { return wait.lab_time ? now().time_since_epoch() : client_time(); };
   const Duration deadline = time() + wait.timeout;
-  const Duration began = real_now();
+  const Duration began = client_time();
   ProgressLine line{console};
   while (true) {
     // Read before the look, so that the last look begins after the deadline, however slow we are.
     const Duration left = deadline - time();
-    const Duration look_began = real_now();
+    const Duration look_began = client_time();
     if (done()) return true;
     if (left <= Duration::zero()) return false;
     throw_if_interrupted();
-    if (stand_in() != nullptr) {
-      stand_in()->await_news(std::min(wait.poll, left), left);
-      continue;
-    }
 
-    const Duration waited = real_now() - began;
-    if (waited > kSilentWaitMax) {
-      std::string news = wait.news ? wait.news() : "";
-      // Somebody has frozen the clock meanwhile, or a broker's timer is what we really wait for.
-      if ((wait.lab_time || news.empty()) && lab_ && lab_->controls().frozen()) {
-        news = fmt::format("The clock is frozen. Waiting for {}", wait.what);
-      }
-      console.progress(
-          news.empty() ? fmt::format("Waiting for {} ({:.1f} s left)", wait.what, in_seconds(left))
-                       : news);
+    const Duration waited = client_time() - began;
+    if (waited > kSilentWaitMax && clock().takes_real_time()) {
+      show_progress(wait, left);
       line.shown = true;
     }
-    if (backend) {
-      backend->rest(std::min(wait.poll, left));
-      continue;
-    }
-    // A long wait, or a costly look, must not take from the brokers the processor that they need.
-    const Duration thrift = std::max(waited / 20, real_now() - look_began);
-    const Duration rest = std::max(wait.poll, std::min<Duration>(thrift, kLongWaitPoll));
-    std::this_thread::sleep_for(std::min(rest, left));
+    clock().rest({std::min(wait.poll, left), left, waited, client_time() - look_began});
   }
+}
+
+void Context::show_progress(const Wait& wait, Duration left) {
+  std::string news = wait.news ? wait.news() : "";
+  // Somebody has frozen the clock meanwhile, or the wait is really for a broker's timer.
+  if ((wait.lab_time || news.empty()) && lifecycle().is_open() && clock().frozen()) {
+    news = fmt::format("The clock is frozen. Waiting for {}", wait.what);
+  }
+  if (news.empty())
+    news = fmt::format("Waiting for {} ({:.1f} s left)", wait.what, in_seconds(left));
+  console.progress(news);
 }
 
 }  // namespace brokerlab::lab

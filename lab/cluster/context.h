@@ -1,19 +1,18 @@
-// What a running command is given: its lab, its console, and a way to wait.
+// What a running command is given: the back end of its lab, its console, and a way to wait.
 #pragma once
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "lab/backends/process/lab.h"
+#include "brokerd/base/event.h"
+#include "lab/cluster/backend.h"
+#include "lab/cluster/lab_clock.h"
+#include "lab/cluster/lifecycle.h"
 #include "lab/command/console.h"
+#include "lab/command/errors.h"
 
 namespace brokerlab::lab {
-
-class Backend;
-class StandIn;
-struct Snapshot;
 
 struct Wait {
   std::string what;  // Completes "Waiting for ...", which is shown with a countdown.
@@ -25,32 +24,39 @@ struct Wait {
 
 class Context {
  public:
-  Context(std::string lab_folder, Console& to) : folder(std::move(lab_folder)), console(to) {}
+  Context(std::shared_ptr<Backend> backend, Console& to);
 
-  // Opened at first use. Throws Refused if the folder holds no lab.
-  [[nodiscard]] Lab& lab();
-  void close_lab();
+  [[nodiscard]] const std::shared_ptr<Backend>& backend() const { return backend_; }
+  void turn_to(std::shared_ptr<Backend> backend);  // Another lab.
 
-  // Of the back end if there is one, and else of the lab.
-  [[nodiscard]] Snapshot snapshot();
-  [[nodiscard]] Instant now();
-  [[nodiscard]] TimeUnits units();
-  [[nodiscard]] Duration duration(std::string_view text) { return parse_duration(text, units()); }
+  [[nodiscard]] const Limits& limits() const { return backend_->limits(); }
+  [[nodiscard]] Lifecycle& lifecycle() const { return backend_->lifecycle(); }
+  [[nodiscard]] Nodes& nodes() const { return backend_->nodes(); }
+  [[nodiscard]] Clients& clients() const { return backend_->clients(); }
+  [[nodiscard]] Logs& logs() const { return backend_->logs(); }
+  [[nodiscard]] Metadata& metadata() const { return backend_->metadata(); }
+  [[nodiscard]] LabClock& clock() const { return backend_->clock(); }
+  [[nodiscard]] Tasks& tasks() const { return backend_->tasks(); }
 
-  // The back end, if it has no lab behind it. `lab` then throws BadUsage, and these go to it.
-  [[nodiscard]] StandIn* stand_in() const;
-  [[nodiscard]] const LabSettings& settings();
-  [[nodiscard]] const shm::Tree& tree();       // The registry as it is now.
-  [[nodiscard]] Duration client_time() const;  // It goes on while the lab's clock is frozen.
+  [[nodiscard]] bool has_lab() const { return lifecycle().exists(); }
+  [[nodiscard]] Duration client_time() const { return clock().client_time(); }
+
+  // These throw Refused if there is no lab.
+  [[nodiscard]] Snapshot snapshot() const;  // Without what a mystery conceals.
+  [[nodiscard]] const LabSettings& settings() const { return lifecycle().settings(); }
+  [[nodiscard]] Instant now() const { return clock().now(); }
+  [[nodiscard]] TimeUnits units() const { return clock().units(); }
+  [[nodiscard]] Duration duration(std::string_view text) const {
+    return parse_duration(text, units());
+  }
   EventId record(Event event);
 
   // True as soon as `done` is, false after the timeout. Throws Interrupted.
   [[nodiscard]] bool wait_until(const Wait& wait, const std::function<bool()>& done);
   void throw_if_interrupted() const;
 
-  std::string folder;  // Absolute.
+  std::string folder;  // The back end's.
   Console& console;
-  Backend* backend = nullptr;         // Set by `run`, in place of the lab's processes.
   bool folder_chosen = false;         // By --lab, and not by default.
   std::optional<std::uint64_t> seed;  // Set by `run`: placement and partitioning must repeat.
   std::optional<std::string> timing;  // Set by `run --timing`, which overrides a script's `up`.
@@ -59,10 +65,9 @@ class Context {
   bool any_ports = false;             // A new lab leaves the classic ports to the user's own.
 
  private:
-  friend class LabLock;
+  void show_progress(const Wait& wait, Duration left);
 
-  std::unique_ptr<Lab> lab_;
-  bool locked_ = false;
+  std::shared_ptr<Backend> backend_;
 };
 
 }  // namespace brokerlab::lab

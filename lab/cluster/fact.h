@@ -59,4 +59,7 @@ struct FactDefinition {
   Duration poll = Milliseconds(2);  // The rest between two calls.
 };
 
+// The facts of this program. lab/app defines the list.
+[[nodiscard]] const std::vector<FactDefinition>& fact_definitions();
+
 }  // namespace brokerlab::lab

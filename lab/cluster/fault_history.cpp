@@ -1,31 +1,38 @@
 #include "lab/cluster/fault_history.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "brokerd/events/broker.h"
 #include "brokerd/wire/api_key.h"
 #include "lab/cluster/faults.h"
+#include "lab/cluster/timeline.h"
 
 namespace brokerlab::lab {
 namespace {
 
-// 0 if it is none of them.
-std::ptrdiff_t place_of(const Event& event, const char* fact, const std::vector<std::string>& all) {
-  const auto found = std::ranges::find(all, fact_of<std::string>(event, fact).value_or(""));
-  return found == all.end() ? 0 : found - all.begin();
+// The first action, if the name is none of them.
+shm::Fault::Action action_named(const std::string& name) {
+  const std::vector<std::string>& names = trap_action_names();
+  const auto found = std::ranges::find(names, name);
+  return static_cast<shm::Fault::Action>(found == names.end() ? 0 : found - names.begin());
 }
 
-shm::Fault fault_in(const JournalEntry& entry) {
-  const Event& event = entry.event;
-  const auto api = wire::parse_api_key(fact_of<std::string>(event, "request").value_or(""));
-  return {.kind = static_cast<shm::Fault::Kind>(place_of(event, "fault", fault_names())),
-          .subject = raw(subject_of(entry)),
-          .request_key = api ? raw(*api) : 0,
-          .action = static_cast<shm::Fault::Action>(place_of(event, "action", trap_action_names())),
-          .after_handling = number_of(event, "after") != 0 ? 1 : 0,
-          .delay_ns = number_of(event, "delay_ns"),
-          .bytes_per_second = number_of(event, "bytes_per_second"),
-          .after_bytes = number_of(event, "after_bytes"),
-          .cause = entry.id};
+std::optional<shm::Fault> fault_in(const EventDetails& what) {
+  if (const auto trap = what.as<event::Trap>(); trap && !trap->fault.empty()) {
+    const auto api = wire::parse_api_key(trap->request);
+    return shm::Fault{.kind = shm::Fault::Kind::kTrap,
+                      .request_key = api ? raw(*api) : 0,
+                      .action = action_named(trap->action),
+                      .after_handling = trap->after ? 1 : 0};
+  }
+  const auto options = what.shared<event::FaultOptions>();
+  const shm::FaultKind* const kind = options ? shm::find_fault_kind(options->fault) : nullptr;
+  if (kind == nullptr) return std::nullopt;
+  return shm::Fault{.kind = kind->kind,
+                    .delay_ns = options->delay_ns,
+                    .bytes_per_second = options->bytes_per_second,
+                    .after_bytes = options->after_bytes};
 }
 
 void spring_trap(shm::FaultTable& table, const JournalEntry& entry) {
@@ -38,45 +45,45 @@ void spring_trap(shm::FaultTable& table, const JournalEntry& entry) {
 
 }  // namespace
 
-void add_facts_of_links(Event& event, const std::vector<Link>& links) {
-  BrokerList openers;
-  BrokerList acceptors;
+event::CutLinks cut_links_of(const std::vector<Link>& links) {
+  event::CutLinks cut;
   for (const auto [opener, acceptor] : links) {
-    openers.push_back(BrokerId{opener});
-    acceptors.push_back(BrokerId{acceptor});
+    cut.openers.push_back(BrokerId{opener});
+    cut.acceptors.push_back(BrokerId{acceptor});
   }
-  event.facts.insert(event.facts.end(), {{"openers", openers}, {"acceptors", acceptors}});
+  return cut;
 }
 
-std::vector<Fact> facts_of_fault(const shm::Fault& fault) {
-  const Fact name{"fault", fault_names().at(raw(fault.kind))};
+EventDetails event_of_fault(const shm::Fault& fault) {
+  const std::string name(shm::kind_of(fault).name);
   if (fault.kind == shm::Fault::Kind::kTrap) {
-    return {name,
-            {"request", wire::to_string(static_cast<wire::ApiKey>(fault.request_key))},
-            {"action", trap_action_names().at(raw(fault.action))},
-            {"after", fault.after_handling}};
+    return event::Trap{name, wire::to_string(static_cast<wire::ApiKey>(fault.request_key)),
+                       trap_action_names().at(raw(fault.action)), fault.after_handling != 0};
   }
-  return {name,
-          {"delay_ns", fault.delay_ns},
-          {"bytes_per_second", fault.bytes_per_second},
-          {"after_bytes", fault.after_bytes}};
+  const event::FaultOptions options{name, fault.delay_ns, fault.bytes_per_second,
+                                    fault.after_bytes};
+  if (shm::kind_of(fault).is_of_disk()) return event::DiskFault{options};
+  return event::Slow{options};
 }
 
 void replay_faults(shm::FaultTable& table, const JournalEntry& entry) {
-  const Event& event = entry.event;
-  if (event.kind == "trap-sprung") spring_trap(table, entry);
+  const EventDetails& what = entry.event.what;
+  if (what.is<event::TrapSprung>()) spring_trap(table, entry);
   if (entry.actor != "ctl") return;
-  const BrokerList openers = brokers_of(event, "openers");
-  const BrokerList acceptors = brokers_of(event, "acceptors");
+
+  const auto [openers, acceptors] = what.shared<event::CutLinks>().value_or(event::CutLinks{});
   for (std::size_t i = 0; i < std::min(openers.size(), acceptors.size()); ++i) {
     put_fault(table, {.subject = raw(openers[i]), .target = raw(acceptors[i]), .cause = entry.id});
   }
-  if (fact_of<std::string>(event, "fault")) put_fault(table, fault_in(entry));
-  if (event.kind == "outage" && !std::exchange(table.outage, true)) table.outage_cause = entry.id;
-  if (event.kind == "heal") lift_faults(table, brokers_of(event, "brokers"));
-  if (event.kind == "lab-up" || event.kind == "lab-down" || number_of(event, "everything") != 0) {
-    table = {};
+  if (auto fault = fault_in(what)) {
+    fault->subject = raw(subject_of(entry));
+    fault->cause = entry.id;
+    put_fault(table, *fault);
   }
+  if (what.is<event::Outage>() && !std::exchange(table.outage, true)) table.outage_cause = entry.id;
+  const auto heal = what.as<event::Heal>();
+  if (heal) lift_faults(table, heal->brokers);
+  if (what.is<event::LabUp, event::LabDown>() || (heal && heal->everything)) table = {};
 }
 
 }  // namespace brokerlab::lab

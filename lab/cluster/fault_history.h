@@ -2,6 +2,7 @@
 #pragma once
 #include <vector>
 
+#include "brokerd/events/ctl.h"
 #include "lab/cluster/timeline.h"
 
 namespace brokerlab::lab {
@@ -11,8 +12,8 @@ struct Link {
   shm::Party acceptor;
 };
 
-void add_facts_of_links(Event& event, const std::vector<Link>& links);
-[[nodiscard]] std::vector<Fact> facts_of_fault(const shm::Fault& fault);  // Of any kind but a cut.
+[[nodiscard]] event::CutLinks cut_links_of(const std::vector<Link>& links);
+[[nodiscard]] EventDetails event_of_fault(const shm::Fault& fault);  // Of any kind but a cut.
 
 // Changes `table` as that event did.
 void replay_faults(shm::FaultTable& table, const JournalEntry& entry);

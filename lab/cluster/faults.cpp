@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/wire/api_key.h"
-#include "lab/cluster/stand_in.h"
+#include "lab/cluster/nodes.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -64,8 +64,7 @@ std::string describe_slowness(const Fault& fault) {
 }  // namespace
 
 void change_faults(Context& context, const std::function<void(shm::FaultTable&)>& change) {
-  if (context.stand_in() != nullptr) return context.stand_in()->change_faults(change);
-  if (context.lab().controls().change_faults(change)) return;
+  if (context.nodes().change_faults(change)) return;
   throw Refused(
       fmt::format("A lab holds at most {} faults, where each direction of a link is one. "
                   "Lift some with: ctl heal",
@@ -89,18 +88,11 @@ void lift_faults(shm::FaultTable& table, const BrokerList& brokers) {
 }
 
 void blame_silence(Context& context, const Snapshot& cluster, BrokerId broker, EventId cause) {
-  if (context.stand_in() != nullptr) return;  // It sees for itself what began a silence.
   const BrokerStatus& status = cluster.broker(broker);
   // If it is silent already, the blame stays with whatever came first.
-  if (status.session && cluster.beats(status))
-    context.lab().registry().blame(status.session->id, cause);
+  if (cluster.beats(status)) context.nodes().blame(status, cause);
 }
 
-const std::vector<std::string>& fault_names() {
-  static const std::vector<std::string> names = {"cut",         "slow",      "disk-full",
-                                                 "disk-broken", "disk-slow", "trap"};
-  return names;
-}
 
 const std::vector<std::string>& trap_action_names() {
   static const std::vector<std::string> names = {"hangup", "kill", "pause", "isolate"};
@@ -108,24 +100,14 @@ const std::vector<std::string>& trap_action_names() {
 }
 
 std::string describe_fault(const Fault& fault) {
-  const std::string onset = fault.after_bytes > 0 ? " after " + format_size(fault.after_bytes) : "";
-  switch (fault.kind) {
-    case Fault::Kind::kSlow:
-      return fmt::format("slow network ({})", describe_slowness(fault));
-    case Fault::Kind::kDiskFull:
-      return "disk full" + onset;
-    case Fault::Kind::kDiskBroken:
-      return "disk broken" + onset;
-    case Fault::Kind::kDiskSlow:
-      return fmt::format("disk slow{} ({})", onset, describe_slowness(fault));
-    case Fault::Kind::kTrap:
-      return fmt::format("trap: {} {} its next {}", trap_action_names().at(raw(fault.action)),
-                         fault.after_handling != 0 ? "after" : "before",
-                         wire::to_string(static_cast<wire::ApiKey>(fault.request_key)));
-    case Fault::Kind::kCut:
-      break;
+  std::string text(shm::kind_of(fault).label);
+  if (fault.kind == Fault::Kind::kTrap) {
+    return fmt::format("{}: {} {} its next {}", text, trap_action_names().at(raw(fault.action)),
+                       fault.after_handling != 0 ? "after" : "before", wire::to_string(static_cast<wire::ApiKey>(fault.request_key)));
   }
-  return "cut";
+  if (fault.after_bytes > 0) text += " after " + format_size(fault.after_bytes);
+  const std::string slowness = describe_slowness(fault);
+  return slowness.empty() ? text : text + " (" + slowness + ")";
 }
 
 std::vector<std::string> describe_faults(const shm::FaultTable& table, BrokerId broker) {

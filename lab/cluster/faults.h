@@ -27,8 +27,7 @@ void blame_silence(Context& context, const Snapshot& cluster, BrokerId broker, E
                                                        BrokerId broker);
 [[nodiscard]] std::string describe_fault(const shm::Fault& fault);  // Of any kind but a cut.
 
-// In the order of shm::Fault::Kind, and of shm::Fault::Action.
-[[nodiscard]] const std::vector<std::string>& fault_names();
+// In the order of shm::Fault::Action.
 [[nodiscard]] const std::vector<std::string>& trap_action_names();
 
 }  // namespace brokerlab::lab

@@ -7,11 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "brokerd/io/descriptor.h"
+
+#include "shm/descriptor.h"
 
 namespace brokerlab::lab {
 
-using io::Descriptor;
+
 
 // Throws "Cannot ACTION PATH: CAUSE.", with the cause from errno.
 [[noreturn]] void throw_system_error(std::string_view action, const std::string& path);

@@ -1,4 +1,4 @@
-// The cluster at one moment: the registry's record beside what each broker believes.
+// The cluster at one moment: the recorded metadata beside what each broker believes.
 #pragma once
 #include <map>
 #include <memory>
@@ -6,23 +6,37 @@
 #include <string>
 #include <vector>
 
+#include "brokerd/config/properties.h"
 #include "brokerd/metadata/broker_view.h"
-#include "brokerd/metadata/znodes.h"
-#include "lab/backends/process/lab.h"
-#include "lab/backends/process/process.h"
+#include "lab/command/errors.h"
+#include "shm/faults.h"
+#include "shm/sessions.h"
+#include "brokerd/metadata/image.h"
+#include "brokerd/base/event.h"
 
 namespace brokerlab::lab {
+
+// A pid alone may since have passed to another program. With these two it names one process.
+struct ProcessIdentity {
+  std::int32_t pid = 0;
+  std::uint64_t start_ticks = 0;
+  std::string boot_id;
+  bool operator==(const ProcessIdentity&) const = default;
+};
+
+enum class ProcessState { kRunning, kPaused, kStopped };
 
 struct BrokerStatus {
   BrokerId id = kNoBroker;
   Endpoint endpoint;
   std::string log_dir;
+  std::string text_log;  // The path of its server.log, if ctl knows of one.
   std::optional<std::string> rack;
   Properties settings;  // Its server.properties. Empty if it was started by hand.
 
   ProcessState state = ProcessState::kStopped;
   std::optional<ProcessIdentity> process;  // Unless it is stopped.
-  bool registered = false;                 // Its node in /brokers/ids, which outlasts a kill.
+  bool registered = false;                 // It stays so after a kill, until its session ends.
   std::optional<shm::SessionStatus> session;
 
   std::optional<BrokerView> view;       // What its present process believes.
@@ -54,11 +68,16 @@ struct TopicStatus {
 
 struct Snapshot {
   Instant now;
-  shm::Zxid last_zxid = 0;  // Moves with every change in the registry.
+  std::int64_t version = 0;  // Rises with every change of the metadata.
   BrokerId controller = kNoBroker;
   ControllerEpoch controller_epoch{0};
   std::vector<BrokerStatus> brokers;  // In order of id.
   std::map<std::string, TopicStatus> topics;
+  // The topics that are marked for deletion, with the brokers of their replicas. Clients no longer
+  // see them, so they are not among `topics`, but their names are still taken.
+  std::map<std::string, BrokerList> deleting;
+  // What `config broker` has changed, by broker. The default of all brokers is under kNoBroker.
+  std::map<BrokerId, Properties> dynamic_settings;
   shm::FaultTable faults;
   bool frozen = false;  // These two are of the lab's clock.
   double speed = 1;
@@ -84,9 +103,7 @@ struct Snapshot {
   [[nodiscard]] std::string bootstrap() const;
 };
 
-// Waits a moment for any running broker whose post is out of date.
-[[nodiscard]] Snapshot take_snapshot(Lab& lab);
-// Only the registry's record: the controller, the topics, and which brokers are registered.
-[[nodiscard]] Snapshot recorded_snapshot(const shm::Tree& tree);
+// Only what is on record: the controller, the topics, and which brokers are registered.
+[[nodiscard]] Snapshot recorded_snapshot(const MetadataImage& image, std::int64_t version);
 
 }  // namespace brokerlab::lab

@@ -4,10 +4,27 @@
 
 namespace brokerlab::lab {
 
+// A new folder in $TMPDIR, which is deleted with all that it holds.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(Console& console);  // It is told if the deletion fails.
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  void keep() { is_kept_ = true; }
+
+ private:
+  Console& console_;
+  std::string path_;
+  bool is_kept_ = false;
+};
+
 class ThrowawayLab {
  public:
-  // Points `context` at a new folder in $TMPDIR. With `keep` the lab stays, and a note says where.
-  explicit ThrowawayLab(Context& context, bool keep = false);
+  // Turns `context` to a new lab in $TMPDIR. With `keep` the lab stays, and a note says where.
+  ThrowawayLab(Context& context, const BackendMaker& make_backend, bool keep = false);
   ThrowawayLab(const ThrowawayLab&) = delete;
   ThrowawayLab& operator=(const ThrowawayLab&) = delete;
   ~ThrowawayLab();
@@ -15,6 +32,7 @@ class ThrowawayLab {
  private:
   Context& context_;
   bool keep_;
+  TemporaryFolder folder_;
 };
 
 }  // namespace brokerlab::lab

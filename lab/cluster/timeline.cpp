@@ -7,7 +7,6 @@
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/concealment.h"
-#include "lab/cluster/stand_in.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -20,42 +19,16 @@ constexpr std::chrono::minutes kStarvationShownFor{2};
 
 }  // namespace
 
-TimelineReader::TimelineReader(const Lab& lab, std::int64_t tail_bytes)
-    : folder_(lab.folder().path), tail_bytes_(tail_bytes) {}
-
 TimelineReader::TimelineReader(Context& context, std::int64_t tail_bytes)
-    : backend_(context.stand_in()),
-      folder_(backend_ != nullptr ? "" : context.lab().folder().path),
-      tail_bytes_(tail_bytes) {}
+    : folder_(context.folder), journals_(context.logs().read_journals(tail_bytes)) {}
 
 Timeline TimelineReader::read() {
-  Timeline timeline;
-  if (backend_ != nullptr) {
-    timeline = backend_->timeline();
-    const std::size_t taken = std::exchange(taken_from_backend_, timeline.size());
-    return {timeline.begin() + std::ptrdiff_t(taken), timeline.end()};
-  }
-  const auto add = [&](std::string_view line) {
-    if (auto entry = parse_json_line(line)) timeline.push_back(std::move(*entry));
-  };
-  const io::LabFolder folder{folder_};
-  for (const std::string& name : list_folder(folder.events())) {
-    const std::string path = folder.events() + "/" + name;
-    if (name.ends_with(".jsonl")) {
-      journals_.try_emplace(name, path, tail_bytes_).first->second.read(add);
-    } else if (first_read_ && name.ends_with(".jsonl.1")) {
-      LineReader(path, tail_bytes_).read(add);  // Later ones were read before they were rotated.
-    }
-  }
-  first_read_ = false;
-  std::ranges::sort(timeline, {}, &JournalEntry::id);
-  if (const auto secret = read_secret(folder)) {
+  Timeline timeline = journals_->read();
+  if (const auto secret = read_secret(folder_)) {
     for (JournalEntry& entry : timeline) conceal(*secret, entry);
   }
   return timeline;
 }
-
-Timeline recent_events(const Lab& lab) { return TimelineReader(lab, kRecentJournalBytes).read(); }
 
 Timeline recent_events(Context& context) {
   return TimelineReader(context, kRecentJournalBytes).read();

@@ -7,12 +7,10 @@
 #include <vector>
 
 #include "lab/cluster/context.h"
-#include "lab/cluster/line_reader.h"
+#include "lab/cluster/logs.h"
 #include "lab/cluster/snapshot.h"
 
 namespace brokerlab::lab {
-
-using Timeline = std::vector<JournalEntry>;  // In order of id, so a cause precedes its effects.
 
 // An event's fact, or nothing if it has none of that name and type.
 template <class Value>
@@ -40,23 +38,19 @@ template <class Value>
 
 class TimelineReader {
  public:
-  // It starts at most `tail_bytes` before the end of each journal file.
-  explicit TimelineReader(const Lab& lab, std::int64_t tail_bytes = INT64_MAX);
+  // It may pass over all but the last `tail_bytes` of each journal.
   explicit TimelineReader(Context& context, std::int64_t tail_bytes = INT64_MAX);
 
-  [[nodiscard]] Timeline read();  // What is new since the last call.
+  // What is new since the last call, without what a mystery conceals.
+  [[nodiscard]] Timeline read();
 
  private:
-  Backend* backend_ = nullptr;  // It has the journal in the place of the folder.
-  std::size_t taken_from_backend_ = 0;
   std::string folder_;
-  std::int64_t tail_bytes_;
-  bool first_read_ = true;
-  std::map<std::string, LineReader> journals_;
+  std::unique_ptr<JournalReader> journals_;
 };
 
 // The last few hundred events of each actor.
-[[nodiscard]] Timeline recent_events(const Lab& lab);
+
 [[nodiscard]] Timeline recent_events(Context& context);
 
 // The latest events that `matters` picks, each with its chain of causes, and ctl's last actions.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "brokerd/io/session_terms.h"
+#include "brokerd/io/common/session_terms.h"
 
 namespace brokerlab::lab {
 namespace {

@@ -9,15 +9,18 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "lab/command/console.h"
 #include "lab/command/errors.h"
+#include "lab/command/feature.h"
 
 namespace brokerlab::lab {
 
 class Context;
+struct Recipe;
 
 // What a parameter's value must look like. types.h has the common ones.
 struct Type {
@@ -34,7 +37,8 @@ struct Parameter {
   Type type;
   std::string help;
   Count count = Count::kOptional;
-  std::string fallback;  // Its value when it is left out, if not empty.
+  std::string fallback;          // Its value when it is left out, if not empty.
+  std::optional<Feature> needs;  // Of the back end, if the parameter is typed.
 };
 
 // The values of one use of a command, by parameter name. Each has passed its type's check.
@@ -56,6 +60,30 @@ class Arguments {
   std::map<std::string, Entry> entries_;
 };
 
+// Who may run a command, and what it does to them. Each is "no" unless the command says otherwise,
+// so a new command cannot reach an untrusted answer before somebody has thought about it.
+struct Traits {
+  // A student's answer may run it: it touches nothing outside the lab, such as a file or a port.
+  bool in_answers = false;
+  bool on_page = false;     // A button of the page, or a key of `watch`, may run it.
+  bool takes_over = false;  // It needs the keyboard or plays scripts, so no script may run it.
+  bool never_ends = false;  // It goes on until Ctrl-C.
+  bool reveals_mystery = false;
+  // The rules of an open challenge do not apply to it, because it has a lab of its own, only passes
+  // on other commands, or only holds the clock.
+  bool ignores_challenge = false;
+};
+inline constexpr Traits kActsOnCluster{.in_answers = true, .on_page = true};
+inline constexpr Traits kOnlyPrints{.in_answers = true};
+inline constexpr Traits kTakesOver{.takes_over = true, .ignores_challenge = true};
+
+// How the same is done on a real cluster, for the end of a lesson. See lab/actions/recipes.
+// tests/recipes/tour.py must run every command that has one.
+struct KafkaCounterpart {
+  void (*write)(Recipe&) = nullptr;
+  const char* remark = nullptr;  // In place of `write`, if Kafka has no command for it.
+};
+
 struct Command {
   enum class Use {
     kActs,      // It may change the cluster.
@@ -67,11 +95,20 @@ struct Command {
   std::string summary;
   std::string example;  // Without the word "ctl". A test parses every example.
   Use use = Use::kActs;
+  Traits traits;
+  std::vector<Feature> needs;  // Of the back end.
+  KafkaCounterpart on_kafka;
   std::vector<Parameter> parameters;
   // For rules that span parameters, if any. Throws BadUsage, before anything runs.
   std::function<void(const Arguments&)> check;
+  // Only for a command whose arguments decide whether it changes the cluster.
+  bool (*acts_with)(const Arguments&) = nullptr;
   std::function<Output(Context&, const Arguments&)> run;
   std::string details;  // More for its own help page.
+
+  [[nodiscard]] bool only_looks(const Arguments& arguments) const;
+  // Throws BadUsage if this use needs a feature that the back end lacks.
+  void require_features(const Limits& limits, const Arguments& arguments) const;
 };
 
 struct CommandGroup {

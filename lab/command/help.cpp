@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "lab/app/vocabulary.h"
 #include "lab/command/table.h"
+#include "lab/command/vocabulary.h"
 
 namespace brokerlab::lab {
 namespace {

@@ -5,8 +5,8 @@
 #include "brokerd/base/text.h"
 #include "brokerd/base/usage.h"
 #include "brokerd/base/version.h"
-#include "lab/app/vocabulary.h"
 #include "lab/command/help.h"
+#include "lab/command/vocabulary.h"
 
 namespace brokerlab::lab {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/base/version.h"
-#include "lab/app/vocabulary.h"
+#include "lab/command/vocabulary.h"
 #include "lab/command/help.h"
 #include "lab/command/table.h"
 

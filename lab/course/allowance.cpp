@@ -7,12 +7,12 @@
 #include <span>
 
 #include "brokerd/base/text.h"
-#include "lab/app/vocabulary.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/help.h"
 #include "lab/command/parser.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
+#include "lab/command/vocabulary.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -163,34 +163,14 @@ std::vector<Allowance> parse_allowances(const std::vector<std::string>& words) {
   }
   std::vector<Allowance> allowances;
   for (const Command* const command : commands) {
-    if (command->use == Command::Use::kLooks && command->words != "consume") continue;
-    if (!acts_on_cluster(*command)) {
+    if (command->use == Command::Use::kLooks && command->acts_with == nullptr) continue;
+    if (!command->traits.in_answers) {
       throw BadUsage(fmt::format("`{}` cannot be allowed: it is no action on a running cluster.",
                                  command->words));
     }
     allowances.push_back(pinned_allowance(*command, rest));
   }
   return allowances;
-}
-
-bool only_looks(const Command& command, const Arguments& arguments) {
-  if (command.words.starts_with("config ")) {
-    return !arguments.has("SETTING") && !arguments.has("--delete");
-  }
-  if (command.words == "reassign") return !arguments.has("REPLICAS") && !arguments.has("--cancel");
-  // A group commits what it has read.
-  return command.use == Command::Use::kLooks &&
-         !(command.words == "consume" && arguments.has("--group"));
-}
-
-bool acts_on_cluster(const Command& command) {
-  // A list, so that a new command cannot reach an untrusted answer before someone has read it.
-  static const std::set<std::string_view> first_words = {
-      "start", "stop",   "kill",    "restart", "pause",    "resume", "isolate", "cut",
-      "split", "slow",   "outage",  "heal",    "disk",     "wipe",   "trap",    "powercut",
-      "topic", "config", "produce", "consume", "reassign", "load",   "elect",   "swap"};
-  return command.use != Command::Use::kInternal &&
-         first_words.contains(split(command.words, ' ')[0]);
 }
 
 }  // namespace brokerlab::lab

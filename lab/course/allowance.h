@@ -27,9 +27,4 @@ struct Allowance {
 // From the words after `allow`. Throws BadUsage.
 [[nodiscard]] std::vector<Allowance> parse_allowances(const std::vector<std::string>& words);
 
-// This use of the command changes nothing, so it needs no `allow`.
-[[nodiscard]] bool only_looks(const Command& command, const Arguments& arguments);
-// It acts on a running cluster, and on nothing else. Only such a command can be allowed.
-[[nodiscard]] bool acts_on_cluster(const Command& command);
-
 }  // namespace brokerlab::lab

@@ -6,11 +6,14 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/events/ctl.h"
 #include "lab/cluster/concealment.h"
+#include "lab/cluster/logs.h"
 #include "lab/cluster/timeline.h"
 #include "lab/command/table.h"
 #include "lab/course/check_watcher.h"
 #include "lab/script/player.h"
+#include "lab/cluster/files.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -37,9 +40,9 @@ void add_line(std::string& lines, const std::string& line) {
 }
 
 // Keeps what is said. Even what a step waits for could give a mystery away.
-class Backstage : public SilentView {
+class SetUpView : public SilentView {
  public:
-  Backstage(Console& console, std::string& brief) : SilentView(console), brief_(brief) {}
+  SetUpView(Console& console, std::string& brief) : SilentView(console), brief_(brief) {}
   void show(const Cue& cue) override {
     if (cue.kind == Cue::Kind::kSay) add_line(brief_, cue.text);
   }
@@ -50,24 +53,24 @@ class Backstage : public SilentView {
 };
 
 void play_hidden(Player& player, const Step& step, int line, Secret& secret) {
-  Lab& lab = player.context().lab();
-  const EventId before = lab.controls().next_event_id();
+  Context& context = player.context();
+  const EventId before = context.logs().next_event_id();
   if (!secret.set_up) {
     secret.set_up = Secret::SetUp{before, ::getpid()};
-    make_folder(challenge_folder(lab.folder().path), 0);
-    keep_secret(lab.folder(), secret);
+    make_folder(challenge_folder(context.folder), 0);
+    keep_secret(context.folder, secret);
   }
   player.play(step, line);
-  for (const JournalEntry& entry : recent_events(lab)) {
+  for (const JournalEntry& entry : recent_events(context)) {
     if (entry.actor != "ctl" || entry.id < before) continue;
     secret.actions.insert(entry.id);
-    if (entry.event.kind == "pause") secret.paused.push_back(entry.event.broker.value());
+    if (entry.event.what.is<event::Pause>()) secret.paused.push_back(entry.event.broker.value());
   }
 }
 
 void play_set_up(Context& context, Attempt& attempt) {
-  Backstage backstage(context.console, attempt.brief);
-  Player player(context, backstage);
+  SetUpView view(context.console, attempt.brief);
+  Player player(context, view);
   Secret secret;
   for (const ChallengeLine& line : attempt.challenge.lines) {
     const bool hidden = line.kind == ChallengeLine::Kind::kHidden;
@@ -81,7 +84,7 @@ void play_set_up(Context& context, Attempt& attempt) {
   }
   context.console.progress("");
   attempt.variables = player.variables();
-  if (std::exchange(secret.set_up, std::nullopt)) keep_secret({context.folder}, secret);
+  if (std::exchange(secret.set_up, std::nullopt)) keep_secret(context.folder, secret);
 }
 
 }  // namespace
@@ -118,9 +121,10 @@ std::string Attempt::restart_command() const {
 
 std::string challenge_folder(const std::string& lab_folder) { return lab_folder + "/challenge"; }
 
-std::optional<Attempt> read_attempt(const std::string& lab_folder) {
+std::optional<Attempt> read_attempt(const Context& context) {
+  const std::string& lab_folder = context.folder;
   const auto text = read_file(attempt_file(lab_folder));
-  if (!text || !is_lab(lab_folder)) return std::nullopt;
+  if (!text || !context.has_lab()) return std::nullopt;
   Properties stored = parse_properties(*text);
   if (stored["format"] != kAttemptFormat) {
     throw Refused("Another version of ctl began this lab's challenge. End it: ctl down --purge");
@@ -156,11 +160,11 @@ void write_attempt(const std::string& lab_folder, const Attempt& attempt) {
 Attempt begin_attempt(Context& context, Challenge challenge) {
   Attempt attempt{.challenge = std::move(challenge), .seed = context.seed.value()};
   play_set_up(context, attempt);
-  context.close_lab();
+
   make_folder(challenge_folder(context.folder), 0);
   replace_file(challenge_copy(context.folder), source_text(attempt.challenge.script.lines));
   write_attempt(context.folder, attempt);
-  post_lookout(context, attempt);
+  start_check_watcher(context, attempt);
   return attempt;
 }
 
@@ -188,13 +192,13 @@ void take_replies(Context& context, Attempt& attempt, const std::vector<std::str
   }
   attempt.replies = replies;
   write_attempt(context.folder, attempt);
-  if (attempt.unanswered().empty()) give_up_secret({context.folder});
+  if (attempt.unanswered().empty()) give_up_secret(context.folder);
 }
 
 void close_attempt(const std::string& lab_folder, Attempt& attempt) {
   attempt.open = false;
   write_attempt(lab_folder, attempt);
-  give_up_secret({lab_folder});
+  give_up_secret(lab_folder);
 }
 
 }  // namespace brokerlab::lab

@@ -22,7 +22,7 @@ struct Attempt {
   std::string brief;    // What the set-up said, a line for each `say`.
   std::string hidden;   // The hidden commands as they ran, a line each.
   Variables variables;  // As the set-up left them.
-  Properties replies;   // To the riddles.
+  Properties replies;   // To the questions.
 
   [[nodiscard]] std::vector<ChallengeLine> select(ChallengeLine::Kind kind) const {
     return challenge.select(kind, variables);
@@ -34,7 +34,7 @@ struct Attempt {
 };
 
 [[nodiscard]] std::string challenge_folder(const std::string& lab_folder);
-[[nodiscard]] std::optional<Attempt> read_attempt(const std::string& lab_folder);
+[[nodiscard]] std::optional<Attempt> read_attempt(const Context& context);
 void write_attempt(const std::string& lab_folder, const Attempt& attempt);
 
 // Plays the set-up unseen in the lab of `context`, which has a seed and no brokers yet.

@@ -8,6 +8,7 @@
 #include "lab/command/table.h"
 #include "lab/course/allowance.h"
 #include "lab/course/challenges.h"
+#include "lab/course/lessons.h"
 #include "lab/course/mystery.h"
 #include "lab/explain/facts/query.h"
 

@@ -1,4 +1,4 @@
-// The lookout is a background process that holds the cluster to each `check always`, whatever the
+// The check watcher is a background task that tests each `check always`, whatever the
 // student does and with whichever tool.
 //
 // A fact that the registry records is tested against every state in the registry's log, so no
@@ -13,14 +13,14 @@ namespace brokerlab::lab {
 
 using Breaches = std::map<int, std::string>;  // By the check's line: what was first seen.
 
-// If the challenge needs one. Returns when it is on watch.
-void post_lookout(Context& context, const Attempt& attempt);
-void dismiss_lookout(Context& context);
+// If the challenge needs one. Returns once it has looked.
+void start_check_watcher(Context& context, const Attempt& attempt);
+void stop_check_watcher(Context& context);
 
 [[nodiscard]] Breaches breaches_so_far(const std::string& lab_folder);
-// The same, after the lookout has had a look that began after this call.
+// The same, after the watcher has had a look that began after this call.
 [[nodiscard]] Breaches breaches_up_to_now(Context& context, const Attempt& attempt);
 
-[[nodiscard]] Command lookout_command();
+[[nodiscard]] Command check_watcher_command();
 
 }  // namespace brokerlab::lab

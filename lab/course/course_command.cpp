@@ -6,7 +6,6 @@
 #include <random>
 
 #include "brokerd/base/text.h"
-#include "lab/backends/process/shutdown.h"
 #include "lab/cluster/concealment.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/timing.h"
@@ -14,6 +13,7 @@
 #include "lab/course/check_watcher.h"
 #include "lab/course/commands.h"
 #include "lab/course/judge.h"
+#include "lab/course/lessons.h"
 #include "lab/course/progress.h"
 #include "lab/course/template.h"
 
@@ -75,7 +75,7 @@ Output show_brief(Context& context, const Attempt& attempt) {
   const std::vector<std::string> allowed = attempt.allowed();
   blocks.push_back(allowed.empty() ? "You may only look: ctl status, events, replicas, logs..."
                                    : "You may look, and run:\n  " + join(allowed, "\n  "));
-  if (read_secret({context.folder})) {
+  if (read_secret(context.folder)) {
     blocks.push_back(wrap(fmt::format(
         "This is mystery number {}. No view shows the fault until you answer, and your first "
         "answer counts. The lab's files would tell you, so this rests on your honour.",
@@ -102,21 +102,21 @@ Output play_lesson(Context& context, const Arguments& arguments, const std::stri
   }
   words.insert(words.end(), {"--", name});
   const Invocation run = parse_command(words);
-  Context apart(context.folder, context.console);  // So that it plays in a throwaway lab.
+  Context apart(context.backend(), context.console);  // So that it plays in a throwaway lab.
   Output output = run.command->run(apart, run.arguments);
   note_progress(context.console, lower_case(name), Stage::kDone);
   return output;
 }
 
 void clear_lab_for_challenge(Context& context) {
-  if (!is_lab(context.folder)) return;
+  if (!context.has_lab()) return;
   if (!path_exists(challenge_folder(context.folder))) {
     throw Refused(fmt::format(
         "A challenge needs an empty lab, and {} holds one of yours. Delete it with `ctl down "
         "--purge`, or set BROKERLAB_DIR to another folder.",
         printable(context.folder)));
   }
-  purge(context);
+  context.lifecycle().purge(context);
 }
 
 Output start_item(Context& context, const Arguments& arguments) {
@@ -134,7 +134,7 @@ Output start_item(Context& context, const Arguments& arguments) {
   }
   Challenge challenge = load_challenge(name);
   clear_lab_for_challenge(context);
-  Context own(context.folder, context.console);  // A shell's context must not keep the seed.
+  Context own(context.backend(), context.console);  // A shell's context must not keep the seed.
   own.seed = arguments.has("--seed") ? arguments.integer("--seed")
                                      : 1 + std::random_device()() % kDrawnSeedMax;
   if (arguments.has("--timing")) own.timing = arguments.text("--timing");
@@ -143,13 +143,14 @@ Output start_item(Context& context, const Arguments& arguments) {
     note_progress(context.console, attempt.challenge.script.name, Stage::kStarted);
     return show_brief(context, attempt);
   } catch (const std::exception&) {
-    if (is_lab(own.folder)) purge(own);  // Half a set-up is of no use, and would block the next.
+    // Half a set-up is of no use, and would block the next.
+    if (own.has_lab()) own.lifecycle().purge(own);
     throw;
   }
 }
 
 Attempt present_attempt(const Context& context) {
-  if (auto attempt = read_attempt(context.folder)) return std::move(*attempt);
+  if (auto attempt = read_attempt(context)) return std::move(*attempt);
   throw Refused(
       "No challenge has been started in this lab. Pick one from `ctl course`, and run: "
       "ctl course start NAME");
@@ -169,7 +170,7 @@ Output check_attempt(Context& context, const Arguments& /*arguments*/) {
   std::vector<Miss> misses;
   if (!attempt.passed) {
     require_open(attempt);
-    Context own(context.folder, context.console);
+    Context own(context.backend(), context.console);
     misses = judge(own, attempt);
   }
   const std::string& name = attempt.challenge.script.name;
@@ -295,6 +296,7 @@ std::vector<Command> course_commands() {
   return {{.words = "course",
            .summary = "List the lessons and challenges, and work through them",
            .example = "course start lose-a-write",
+           .traits = kTakesOver,
            .parameters = {{"ACTION", action_type, "See below", Count::kOptional, "list"},
                           {"WORD", text_type("WORD"), "What the action needs", Count::kAny},
                           {"--seed", integer_type(0, INT64_MAX), "For start: picks the mystery"},
@@ -305,7 +307,7 @@ std::vector<Command> course_commands() {
                  return action_in(arguments).run(context, arguments);
                },
            .details = "Actions:\n" + format_table(rows)},
-          lookout_command()};
+          check_watcher_command()};
 }
 
 }  // namespace brokerlab::lab

@@ -78,7 +78,7 @@ class Judge {
     at_line(attempt_.challenge.script.name, line.number, [&] {
       const Step step = parse_step(line.guard + line.text, player_.variables());
       const Command* const command = step.invocation.command;
-      if (command != nullptr && !only_looks(*command, step.invocation.arguments)) {
+      if (command != nullptr && !command->only_looks(step.invocation.arguments)) {
         goes_on = misses_.empty();
         if (!goes_on) return;
         close_attempt(context_.folder, attempt_);
@@ -107,7 +107,7 @@ std::vector<Miss> judge(Context& context, Attempt& attempt) {
   if (const std::vector<std::string> due = attempt.unanswered(); !due.empty()) {
     return {{"There is no answer yet. Give one: ctl course answer " + join(due, " ")}};
   }
-  if (context.stand_in() == nullptr && context.lab().controls().frozen()) {
+  if (context.clock().frozen()) {
     throw Refused("The lab's clock is frozen, so the cluster cannot settle. First: ctl thaw");
   }
   context.seed = attempt.seed;
@@ -115,7 +115,7 @@ std::vector<Miss> judge(Context& context, Attempt& attempt) {
   attempt.passed = misses.empty();
   if (attempt.passed || !attempt.open) {
     close_attempt(context.folder, attempt);
-    dismiss_lookout(context);
+    stop_check_watcher(context);
   }
   return misses;
 }

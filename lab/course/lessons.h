@@ -1,7 +1,10 @@
 // The scripts in this folder, which the build puts into the binary.
 #pragma once
+#include <string>
 #include <string_view>
 #include <vector>
+
+#include "lab/script/script.h"
 
 namespace brokerlab::lab {
 
@@ -11,5 +14,10 @@ struct Lesson {
 };
 
 [[nodiscard]] std::vector<Lesson> lessons();
+
+[[nodiscard]] std::vector<std::string> lesson_names();  // In teaching order.
+// A lesson's bare name means the lesson, whatever files lie around, and "./NAME" means the file.
+// Throws BadUsage.
+[[nodiscard]] Script load_script(const std::string& name);
 
 }  // namespace brokerlab::lab

@@ -14,46 +14,38 @@
 namespace brokerlab::lab {
 namespace {
 
-// These have labs of their own, only pass on other commands, or only hold the clock for thought.
-bool is_above_the_rules(const Command& command) {
-  static const std::set<std::string> words = {"course", "grade",  "drill",  "run",  "shell",
-                                              "web",    "replay", "freeze", "thaw", "step",
-                                              "speed",  "chaos",  "doctor", "labs"};
-  return command.use == Command::Use::kInternal || words.contains(command.words);
-}
-
 // It must work whatever has become of the challenge's files.
-void give_up_challenge(const std::string& folder) {
+void give_up_challenge(const Context& context) {
   try {
-    if (auto attempt = read_attempt(folder)) close_attempt(folder, *attempt);
+    if (auto attempt = read_attempt(context)) close_attempt(context.folder, *attempt);
   } catch (const std::runtime_error&) {
-    remove_tree(challenge_folder(folder));
+    remove_tree(challenge_folder(context.folder));
   }
 }
 
 void tell_of_breaches(Context& context, const Attempt& attempt) {
   const Breaches breaches = breaches_so_far(context.folder);
-  if (breaches.empty() || read_secret({context.folder})) return;
+  if (breaches.empty() || read_secret(context.folder)) return;
   context.console.note(wrap(fmt::format("The challenge is lost. {} To begin again: {}",
                                         breaches.begin()->second, attempt.restart_command())));
 }
 
 Output run_under_rules(const Command& command, Context& context, const Arguments& arguments) {
-  if (!path_exists(challenge_folder(context.folder)) || !is_lab(context.folder)) {
+  if (!path_exists(challenge_folder(context.folder)) || !context.has_lab()) {
     return command.run(context, arguments);
   }
   if (command.words == "down") {
-    give_up_challenge(context.folder);
+    give_up_challenge(context);
     return command.run(context, arguments);
   }
-  const std::optional<Attempt> attempt = read_attempt(context.folder);
+  const std::optional<Attempt> attempt = read_attempt(context);
   if (attempt && attempt->open) {
     if (const auto objection = objection_to(context, *attempt, command, arguments)) {
       throw Refused(*objection + "\nTo leave the challenge: ctl down");
     }
   }
   Output output = command.run(context, arguments);
-  if (attempt && attempt->open && !only_looks(command, arguments)) {
+  if (attempt && attempt->open && !command.only_looks(arguments)) {
     tell_of_breaches(context, *attempt);
   }
   // The lab is the user's own again, and the next `course start` must not clear it away.
@@ -66,7 +58,7 @@ Output run_under_rules(const Command& command, Context& context, const Arguments
 std::vector<CommandGroup> under_challenge_rules(std::vector<CommandGroup> groups) {
   for (CommandGroup& group : groups) {
     for (Command& command : group.commands) {
-      if (is_above_the_rules(command)) continue;
+      if (command.use == Command::Use::kInternal || command.traits.ignores_challenge) continue;
       command.run = [bare = command](Context& context, const Arguments& arguments) {
         return run_under_rules(bare, context, arguments);
       };
@@ -77,12 +69,11 @@ std::vector<CommandGroup> under_challenge_rules(std::vector<CommandGroup> groups
 
 std::optional<std::string> objection_to(Context& context, const Attempt& attempt,
                                         const Command& command, const Arguments& arguments) {
-  if ((command.words == "heal" || command.words == "why" || command.words == "record") &&
-      read_secret({context.folder})) {
+  if (command.traits.reveals_mystery && read_secret(context.folder)) {
     return fmt::format("`{}` would give the mystery away. First: ctl course answer {}",
                        command.words, join(attempt.unanswered(), " "));
   }
-  if (only_looks(command, arguments)) return std::nullopt;
+  if (command.only_looks(arguments)) return std::nullopt;
   bool named = false;
   for (const ChallengeLine& line : attempt.select(ChallengeLine::Kind::kAllow)) {
     for (const Allowance& allowance : parse_allowances(read_words(line.text, attempt.variables))) {

@@ -1,8 +1,10 @@
 // Changes to the lab clock that last for a scope. Both do nothing where there is no lab.
 #pragma once
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "lab/cluster/context.h"
 #include "lab/command/types.h"
 
 namespace brokerlab::lab {
@@ -10,26 +12,26 @@ namespace brokerlab::lab {
 // Freezes the clock while somebody talks or thinks. A clock that was frozen before stays so.
 class ClockHold {
  public:
-  explicit ClockHold(std::string folder);
+  explicit ClockHold(const Context& context);
   ClockHold(const ClockHold&) = delete;
   ClockHold& operator=(const ClockHold&) = delete;
   ~ClockHold();
 
  private:
-  std::string folder_;
+  std::shared_ptr<Backend> backend_;
   bool was_frozen_ = false;
 };
 
 // Speeds the clock up through a wait that nobody watches, as far as a busy machine can follow.
 class ClockRush {
  public:
-  explicit ClockRush(std::string folder);
+  explicit ClockRush(const Context& context);
   ClockRush(const ClockRush&) = delete;
   ClockRush& operator=(const ClockRush&) = delete;
   ~ClockRush();
 
  private:
-  std::string folder_;
+  std::shared_ptr<Backend> backend_;
   std::optional<double> speed_before_;
 };
 

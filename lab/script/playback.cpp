@@ -1,28 +1,11 @@
 #include "lab/script/playback.h"
 
-#include <fmt/core.h>
+#include <utility>
 
-#include "lab/script/clock_hold.h"
+#include "lab/script/recap.h"
 
 namespace brokerlab::lab {
 namespace {
-
-// Shows nothing but how far it has come.
-class Backstage : public SilentView {
- public:
-  Backstage(Console& console, int last_line) : SilentView(console), last_line_(last_line) {}
-
-  void show(const Cue& cue) override {
-    if (cue.kind != Cue::Kind::kCommand) return;
-    place_ = fmt::format("Catching up, line {} of {}: {}", cue.line, last_line_, cue.text);
-    progress("");
-  }
-  void progress(std::string_view /*message*/) override { console_.progress(place_); }
-
- private:
-  int last_line_;
-  std::string place_ = "Catching up";
-};
 
 // Clients count real time, so a command that has one must not be hurried.
 bool only_waits(const Step& step) {
@@ -30,87 +13,112 @@ bool only_waits(const Step& step) {
          step.runs("start");
 }
 
-class Performer {
- public:
-  Performer(Player& player, ScriptView& view, const Script& script)
-      : player_(player), view_(view), script_(script), result_{{script.name}} {}
-
-  // False if the script ends here.
-  bool play(const SourceLine& line, bool hurried) {
-    while (true) {
-      Check check{line.number, line.text, Check::Result::kPassed};
-      const std::exception_ptr error = attempt(line, hurried, check);
-      const auto choice =
-          check.result == Check::Result::kFailed ? consult(check) : ScriptView::Choice::kStop;
-      if (error && choice == ScriptView::Choice::kRetry) continue;
-      if (error || is_check_) result_.outcome.checks.push_back(check);
-      if (!result_.error) result_.error = error;
-      return !error || choice == ScriptView::Choice::kGoOn;
-    }
-  }
-
-  void skip(const SourceLine& line) {
-    const std::string word = first_word(line.text);
-    if (word == "expect" || word == "fails")
-      result_.outcome.checks.push_back({line.number, line.text});
-  }
-
-  [[nodiscard]] const Performance& result() const { return result_; }
-
- private:
-  std::exception_ptr attempt(const SourceLine& line, bool hurried, Check& check) {
-    const auto began = std::chrono::steady_clock::now();
-    std::exception_ptr error;
-    try {
-      at_line(script_.name, line.number, [&] {
-        const Step step = parse_step(line.text, player_.variables());
-        is_check_ = step.kind == Step::Kind::kFails || step.runs("expect");
-        std::optional<ClockRush> rush;
-        if (hurried && only_waits(step)) rush.emplace(player_.context().folder);
-        player_.play(step, line.number);
-      });
-    } catch (const std::exception& thrown) {
-      error = std::current_exception();
-      check.message = thrown.what();
-      check.result = dynamic_cast<const Refused*>(&thrown) != nullptr ? Check::Result::kFailed
-                                                                      : Check::Result::kError;
-    }
-    check.took = std::chrono::steady_clock::now() - began;
-    return error;
-  }
-
-  ScriptView::Choice consult(const Check& check) {
-    if (!view_.sets_the_pace()) return ScriptView::Choice::kStop;
-    const ClockHold hold(player_.context().folder);
-    return view_.await_choice(check.message);
-  }
-
-  Player& player_;
-  ScriptView& view_;
-  const Script& script_;
-  Performance result_;
-  bool is_check_ = false;
-};
-
 }  // namespace
 
-Performance perform(Player& player, ScriptView& view, const Script& script, int first_line) {
-  Backstage backstage(view, first_line - 1);
-  Performer performer(player, view, script);
+Playback::Playback(Player& player, ScriptView& view, const Script& script, int first_line)
+    : player_(player),
+      view_(view),
+      script_(script),
+      first_line_(first_line),
+      catch_up_view_(view, first_line - 1),
+      outcome_{script.name} {
   if (may_have_recap(script)) player.write_recipes();
-  bool going = true;
-  for (const SourceLine& line : script.lines) {
-    const bool hurried = line.number < first_line && first_word(line.text) != "lesson";
-    player.set_view(hurried ? backstage : view);
-    if (line.number == first_line) view.progress("");
-    if (going) {
-      going = performer.play(line, hurried);
-    } else {
-      performer.skip(line);
+}
+
+std::optional<Prompt> Playback::resume(const PromptReply& reply) {
+  hold_.reset();
+  std::optional<Prompt> prompt;
+  // The reply belongs to the line that stopped, and not to those after it.
+  for (PromptReply due = reply; !prompt && next_ < script_.lines.size(); due = {})
+    prompt = play_line(due);
+  if (!prompt) player_.set_view(view_);
+  if (!prompt && ending_) prompt = play_ending(reply);
+  if (prompt) hold_.emplace(player_.context());
+  return prompt;
+}
+
+std::optional<Prompt> Playback::play_line(const PromptReply& reply) {
+  if (line_error_) {
+    end_line(reply.choice);
+    return std::nullopt;
+  }
+  const SourceLine& line = script_.lines[next_];
+  const auto began = std::chrono::steady_clock::now();
+  check_ = {line.number, line.text, Check::Result::kPassed};
+  try {
+    if (auto prompt = try_line(line, reply)) return prompt;
+  } catch (const std::exception& error) {
+    line_error_ = std::current_exception();
+    check_.message = error.what();
+    check_.result = dynamic_cast<const Refused*>(&error) != nullptr ? Check::Result::kFailed
+                                                                    : Check::Result::kError;
+  }
+  check_.took = std::chrono::steady_clock::now() - began;
+  announced_.reset();
+  if (check_.result == Check::Result::kFailed && view_.sets_the_pace())
+    return Prompt{Prompt::Kind::kChoice, check_.message};
+  end_line(PromptReply::Choice::kStop);
+  return std::nullopt;
+}
+
+std::optional<Prompt> Playback::try_line(const SourceLine& line, const PromptReply& reply) {
+  const bool hurried = line.number < first_line_ && first_word(line.text) != "lesson";
+  player_.set_view(hurried ? catch_up_view_ : view_);
+  std::optional<Prompt> prompt;
+  at_line(script_.name, line.number, [&] {
+    if (reply.quits) throw Interrupted();
+    if (!announced_) {
+      if (line.number == first_line_) view_.progress("");
+      announced_ = parse_step(line.text, player_.variables());
+      is_check_ = announced_->kind == Step::Kind::kFails || announced_->runs("expect");
+      prompt = player_.announce(*announced_, line.number);
+      if (prompt) return;
+    }
+    std::optional<ClockRush> rush;
+    if (hurried && only_waits(*announced_)) rush.emplace(player_.context());
+    player_.carry_out(*announced_, reply.prediction);
+  });
+  return prompt;
+}
+
+// `choice` counts only if the line has failed.
+void Playback::end_line(PromptReply::Choice choice) {
+  const std::exception_ptr error = std::exchange(line_error_, nullptr);
+  if (error && choice == PromptReply::Choice::kRetry) return;
+  if (error || is_check_) outcome_.checks.push_back(check_);
+  if (!error_) error_ = error;
+  ++next_;
+  if (!error || choice == PromptReply::Choice::kGoOn) return;
+  for (; next_ < script_.lines.size(); ++next_) {
+    const auto& [number, text] = script_.lines[next_];
+    if (first_word(text) == "expect" || first_word(text) == "fails")
+      outcome_.checks.push_back({number, text});
+  }
+}
+
+void Playback::add_ending(const std::vector<Cue>& cues) {
+  ending_.emplace(cues.begin(), cues.end());
+}
+
+std::optional<Prompt> Playback::play_ending(const PromptReply& reply) {
+  if (reply.quits) throw Interrupted();
+  for (; !ending_->empty(); ending_->pop_front()) {
+    const bool begins_page = ending_->front().kind == Cue::Kind::kRecapHeading;
+    if (auto prompt = begins_page ? player_.pause() : std::nullopt) return prompt;
+    player_.show(ending_->front());
+  }
+  return player_.pause();
+}
+
+void play_to_end(Playback& playback, ScriptView& view) {
+  PromptReply reply;
+  while (const std::optional<Prompt> prompt = playback.resume(reply)) {
+    try {
+      reply = view.await_reply(*prompt);
+    } catch (const Interrupted&) {
+      reply = {.quits = true};
     }
   }
-  player.set_view(view);
-  return performer.result();
 }
 
 }  // namespace brokerlab::lab

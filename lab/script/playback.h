@@ -1,20 +1,77 @@
-// One playing of a script from end to end, with a record of how each check came out.
+// One playing of a script from end to end, with a record of how each check came out. It returns at
+// each prompt and never waits for the user, so one thread can both play a lesson and serve a page.
 #pragma once
+#include <fmt/core.h>
+#include <deque>
 #include <exception>
+#include <optional>
 
+#include "lab/script/clock_hold.h"
 #include "lab/script/outcome.h"
 #include "lab/script/player.h"
+#include "lab/script/script.h"
 
 namespace brokerlab::lab {
 
-struct Performance {
-  Outcome outcome;
-  std::exception_ptr error;  // What the first line that failed threw, with FILE:LINE.
+// Shows nothing but how far it has come.
+class CatchUpView : public SilentView {
+ public:
+  CatchUpView(Console& console, int last_line) : SilentView(console), last_line_(last_line) {}
+
+  void show(const Cue& cue) override {
+    if (cue.kind != Cue::Kind::kCommand) return;
+    place_ = fmt::format("Catching up, line {} of {}: {}", cue.line, last_line_, cue.text);
+    progress("");
+  }
+  void progress(std::string_view /*message*/) override { console_.progress(place_); }
+
+ private:
+  int last_line_;
+  std::string place_ = "Catching up";
 };
 
-// The lines before `first_line` are played unseen and in haste, to bring the lab to the state that
-// the rest expects. A line that fails ends it, unless the view wants to go on.
-[[nodiscard]] Performance perform(Player& player, ScriptView& view, const Script& script,
-                                  int first_line);
+class Playback {
+ public:
+  // The lines before `first_line` are played quickly and are not shown. They bring the lab to the
+  // state that the rest expects.
+  Playback(Player& player, ScriptView& view, const Script& script, int first_line = 0);
+
+  // Plays on, with the reply to the last prompt. It returns the next prompt, or nothing at the end.
+  // A line that fails ends the script, unless the view wants to go on.
+  [[nodiscard]] std::optional<Prompt> resume(const PromptReply& reply = {});
+  // After the last line: from here `resume` shows these cues, such as the recap, and then pauses.
+  // It throws Interrupted if the user quits there.
+  void add_ending(const std::vector<Cue>& cues);
+
+  [[nodiscard]] const Outcome& outcome() const { return outcome_; }
+  // What the first line that failed threw, with FILE:LINE.
+  [[nodiscard]] const std::exception_ptr& error() const { return error_; }
+
+ private:
+  [[nodiscard]] std::optional<Prompt> play_line(const PromptReply& reply);
+  [[nodiscard]] std::optional<Prompt> try_line(const SourceLine& line, const PromptReply& reply);
+  void end_line(PromptReply::Choice choice);
+  [[nodiscard]] std::optional<Prompt> play_ending(const PromptReply& reply);
+
+  Player& player_;
+  ScriptView& view_;
+  const Script& script_;
+  int first_line_;
+  CatchUpView catch_up_view_;
+  std::optional<ClockHold> hold_;  // During a prompt.
+
+  std::size_t next_ = 0;           // Of the script's lines.
+  std::optional<Step> announced_;  // That line, if the prompt is between its two halves.
+  Check check_;                    // What has come of that line.
+  bool is_check_ = false;
+  std::exception_ptr line_error_;  // If the prompt is about its failure.
+
+  std::optional<std::deque<Cue>> ending_;
+  Outcome outcome_;
+  std::exception_ptr error_;
+};
+
+// Resumes it again and again, and waits for the view's reply to each prompt.
+void play_to_end(Playback& playback, ScriptView& view);
 
 }  // namespace brokerlab::lab

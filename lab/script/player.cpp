@@ -5,16 +5,14 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
-#include "lab/actions/commands.h"
+#include "lab/actions/run_command.h"
 #include "lab/cluster/pending.h"
-#include "lab/script/clock_hold.h"
 #include "lab/script/observation.h"
 #include "lab/script/question.h"
 
 namespace brokerlab::lab {
 
 void copy_run_settings(const Context& outer, Context& inner) {
-  inner.backend = outer.backend;
   inner.seed = outer.seed;
   inner.timing = outer.timing;
   inner.throwaway = outer.throwaway;
@@ -24,32 +22,57 @@ void copy_run_settings(const Context& outer, Context& inner) {
 
 Player::Player(const Context& outer, ScriptView& view, Variables pinned)
     : view_(&view),
-      context_(outer.folder, *this),
+      context_(outer.backend(), *this),
       pinned_(std::move(pinned)),
       random_(outer.seed.value_or(std::random_device()())) {
   copy_run_settings(outer, context_);
 }
 
-void Player::play(const Step& step, int line) {
+std::optional<Prompt> Player::announce(const Step& step, int line) {
   line_ = line;
   as_json_ = step.invocation.json;
+  if (step.runs_a_command()) {
+    show(Cue::Kind::kCommand, step.text, "command", step.text);
+  } else if (step.kind == Step::Kind::kWait && view_->sets_the_pace()) {
+    const Duration span = span_of(step);
+    show(Cue::Kind::kWait, "wait " + format_duration(span), "wait_ms", span / Milliseconds(1));
+  } else if (step.kind == Step::Kind::kAsk) {
+    const std::string form = answer_form(step);
+    show(Cue::Kind::kQuestion, printable(step.text), "ask", step.text, form);
+    if (!form.empty() && !view_->predicts()) return std::nullopt;
+    if (!form.empty()) {
+      any_unread_ = false;
+      return Prompt{Prompt::Kind::kPrediction};
+    }
+  } else if (step.kind != Step::Kind::kSection) {
+    return std::nullopt;
+  }
+  return pause();
+}
+
+void Player::play(const Step& step, int line) {
+  (void)announce(step, line);
+  carry_out(step);
+}
+
+void Player::carry_out(const Step& step, const std::string& prediction) {
   std::string on_kafka;
   switch (step.kind) {
     case Step::Kind::kLesson:
       show(Cue::Kind::kTitle, printable(step.heading.title), "lesson", step.heading.title);
       break;
     case Step::Kind::kSection:
-      await_go_ahead();
       show(Cue::Kind::kSection, printable(step.text), "section", step.text);
       break;
     case Step::Kind::kSay:
       show(Cue::Kind::kSay, printable(step.text), "say", step.text);
       break;
     case Step::Kind::kAsk:
-      ask(step);
+      if (step.invocation.command != nullptr)
+        questions_.push_back({step, line_, std::string(trim(prediction))});
       break;
     case Step::Kind::kWait:
-      wait(step.text);
+      wait(span_of(step));
       break;
     case Step::Kind::kLet:
     case Step::Kind::kLetGet:
@@ -76,35 +99,27 @@ void Player::play(const Step& step, int line) {
     const Output seen = observe(context_);
     show(Cue::Kind::kResult, seen.text, "observed", seen.json);
   }
-  recap_.add(step, line, on_kafka);
+  recap_.add(step, line_, on_kafka);
   context_.throw_if_interrupted();
 }
 
-void Player::finish() {
-  for (const Cue& cue : recap_.cues()) {
-    if (cue.kind == Cue::Kind::kRecapHeading) await_go_ahead();
-    view_->show(cue);
-    any_unread_ = true;
-  }
-  await_go_ahead();
+void Player::show(const Cue& cue) {
+  any_unread_ = any_unread_ || view_->sets_the_pace();
+  view_->show(cue);
 }
 
 void Player::show(Cue::Kind kind, const std::string& text, const std::string& field,
                   const Json& value, std::string detail) {
-  any_unread_ = any_unread_ || view_->sets_the_pace();
-  view_->show(
-      {kind, line_, text, Json::object({{"line", line_}, {field, value}}), std::move(detail)});
+  show({kind, line_, text, Json::object({{"line", line_}, {field, value}}), std::move(detail)});
 }
 
 void Player::emit(const Output& item) {
   show(Cue::Kind::kResult, as_json_ ? item.json.text() : item.text, "result", item.json);
 }
 
-void Player::await_go_ahead() {
-  if (!view_->sets_the_pace() || !std::exchange(any_unread_, false)) return;
-  const ClockHold hold(context_.folder);
-  view_->await_go_ahead();
-  context_.close_lab();  // It may have been replaced meanwhile.
+std::optional<Prompt> Player::pause() {
+  if (!view_->sets_the_pace() || !std::exchange(any_unread_, false)) return std::nullopt;
+  return Prompt{Prompt::Kind::kGoAhead};
 }
 
 void Player::let(const Step& step) {
@@ -114,19 +129,6 @@ void Player::let(const Step& step) {
           ? step.choices[random_() % step.choices.size()]
           : step.invocation.command->run(context_, step.invocation.arguments).text;
   variables_[step.name] = pinned_.contains(step.name) ? pinned_[step.name] : value;
-}
-
-void Player::ask(const Step& step) {
-  const std::string form = answer_form(step);
-  show(Cue::Kind::kQuestion, printable(step.text), "ask", step.text, form);
-  if (form.empty()) return await_go_ahead();
-  std::string prediction;
-  if (view_->predicts()) {
-    const ClockHold hold(context_.folder);
-    any_unread_ = false;
-    prediction = trim(view_->await_prediction());
-  }
-  questions_.push_back({step, line_, prediction});
 }
 
 void Player::mark_questions() {
@@ -159,9 +161,7 @@ bool Player::attempt(const Step& step) {
 }
 
 void Player::run(const Step& step) {
-  show(Cue::Kind::kCommand, step.text, "command", step.text);
-  await_go_ahead();
-  const Output output = run_minding_the_clock(context_, step.invocation);
+  const Output output = run_command(context_, step.invocation);
   if (!output.streamed) emit(output);
 }
 
@@ -183,16 +183,14 @@ void Player::run_expecting_refusal(const Step& step) {
   throw Refused(fmt::format("`{}` should have failed, but it succeeded.", step.text));
 }
 
-void Player::wait(const std::string& duration) {
-  const bool has_lab = context_.backend != nullptr || is_lab(context_.folder);
+Duration Player::span_of(const Step& wait) {
   const LabSettings before_up{.timing = context_.timing.value_or(LabSettings().timing)};
-  const Duration span = parse_duration(duration, has_lab ? context_.units() : before_up.units());
-  if (view_->sets_the_pace()) {
-    show(Cue::Kind::kWait, "wait " + format_duration(span), "wait_ms", span / Milliseconds(1));
-    await_go_ahead();
-  }
-  Wait wait{format_duration(span) + " to pass", span, has_lab, Milliseconds(50)};
-  if (has_lab) wait.news = [&] { return session_countdown(context_.snapshot()); };
+  return parse_duration(wait.text, context_.has_lab() ? context_.units() : before_up.units());
+}
+
+void Player::wait(Duration span) {
+  Wait wait{format_duration(span) + " to pass", span, context_.has_lab(), Milliseconds(50)};
+  if (wait.lab_time) wait.news = [&] { return session_countdown(context_.snapshot()); };
   (void)context_.wait_until(wait, [] { return false; });
 }
 

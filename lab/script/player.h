@@ -18,12 +18,16 @@ class Player : private Console {
   // It plays in the lab of `outer`, with its seed and timing. No `let` changes what is `pinned`.
   Player(const Context& outer, ScriptView& view, Variables pinned = {});
 
-  // Throws what the step threw.
-  void play(const Step& step, int line);
-  // Shows the end of a lesson.
-  void finish();
-  // With the clock frozen, if the view sets the pace and has something new to read.
-  void await_go_ahead();
+  // A step has two halves, and the view may want a prompt between them. Both throw what the step
+  // threw.
+  [[nodiscard]] std::optional<Prompt> announce(const Step& step, int line);
+  void carry_out(const Step& step, const std::string& prediction = "");
+  void play(const Step& step, int line);  // Both, with no prompt.
+
+  // A prompt, if the view sets the pace and has something new to read.
+  [[nodiscard]] std::optional<Prompt> pause();
+  [[nodiscard]] std::vector<Cue> recap() const { return recap_.cues(); }
+  void show(const Cue& cue);
 
   void observe_checks() { observes_ = true; }   // Show the cluster after each `expect` and `fails`.
   void write_recipes() { recipes_.emplace(); }  // For the recap.
@@ -41,12 +45,13 @@ class Player : private Console {
   void show(Cue::Kind kind, const std::string& text, const std::string& field, const Json& value,
             std::string detail = "");
   void let(const Step& step);
-  void ask(const Step& step);
+
   void mark_questions();
   bool attempt(const Step& step);  // False if it was refused, and may be.
   void run(const Step& step);
   void run_expecting_refusal(const Step& step);
-  void wait(const std::string& duration);
+  [[nodiscard]] Duration span_of(const Step& wait);
+  void wait(Duration span);
 
   // The console of its commands.
   void emit(const Output& item) override;

@@ -8,7 +8,6 @@
 #include "brokerd/base/text.h"
 #include "lab/cluster/files.h"
 #include "lab/command/table.h"
-#include "lab/course/lessons.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -69,21 +68,6 @@ bool sets_variable(const Step& step) {
 
 }  // namespace
 
-std::vector<std::string> lesson_names() {
-  std::vector<std::pair<int, std::string>> ordered;
-  for (const Lesson& lesson : lessons()) {
-    const Script script{"", source_lines(lesson.text)};
-    if (is_challenge(script)) continue;
-    const std::optional<Heading> heading = heading_of(script);
-    ordered.emplace_back(heading.value_or(Heading()).order.value_or(INT_MAX), lesson.name);
-  }
-  std::ranges::sort(ordered);
-  std::vector<std::string> names;
-  names.reserve(ordered.size());
-  for (auto& [order, name] : ordered) names.push_back(std::move(name));
-  return names;
-}
-
 std::optional<Script> read_script_file(const std::string& path) {
   try {
     const std::optional<std::string> source = read_file(path, kScriptBytesMax + 1);
@@ -96,21 +80,6 @@ std::optional<Script> read_script_file(const std::string& path) {
   }
   throw BadUsage(fmt::format("{} is too big to be a script: the limit is {} bytes.",
                              in_quotes(path), kScriptBytesMax));
-}
-
-Script load_script(const std::string& name) {
-  for (const Lesson& lesson : lessons()) {
-    if (lesson.name == lower_case(name)) {
-      return {std::string(lesson.name), source_lines(lesson.text)};
-    }
-  }
-  if (std::optional<Script> script = read_script_file(name)) return std::move(*script);
-  const std::vector<std::string> candidates = lesson_names();
-  const std::string hint = path_exists(name + ".lab")
-                               ? " Did you mean " + in_quotes(name + ".lab") + "?"
-                               : did_you_mean(name, candidates);
-  throw BadUsage(fmt::format("There is no file or lesson called {}.{}\n{}", in_quotes(name), hint,
-                             wrap("The lessons are: " + join(candidates, ", "))));
 }
 
 Step ScriptChecker::check(const std::string& line) {
@@ -161,6 +130,18 @@ void check_script(const Script& script, bool needs_up, const Variables& pinned) 
         script.name, *line));
   }
   if (!mistakes.empty()) throw BadUsage(join(mistakes, "\n"));
+}
+
+void check_features(const Script& script, const Limits& limits, const Variables& pinned) {
+  ScriptChecker checker(pinned);
+  for (const SourceLine& line : script.lines) {
+    at_line(script.name, line.number, [&] {
+      const Invocation invocation = parse_step(line.text, checker.variables()).invocation;
+      if (invocation.command != nullptr)
+        invocation.command->require_features(limits, invocation.arguments);
+      checker.check(line.text);
+    });
+  }
 }
 
 void at_line(const std::string& file, int line, const std::function<void()>& action) {

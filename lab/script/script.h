@@ -14,12 +14,8 @@ struct Script {
   std::vector<SourceLine> lines;
 };
 
-// A built-in lesson's bare name means the lesson, whatever files lie around, and "./NAME" the file.
-// Both throw BadUsage.
-[[nodiscard]] Script load_script(const std::string& name);
-[[nodiscard]] std::optional<Script> read_script_file(
-    const std::string& path);                           // Nothing if absent.
-[[nodiscard]] std::vector<std::string> lesson_names();  // In teaching order.
+// Nothing if there is no such file. Throws BadUsage.
+[[nodiscard]] std::optional<Script> read_script_file(const std::string& path);
 
 // Checks lines in order without running them, and keeps track of their variables.
 class ScriptChecker {
@@ -40,6 +36,9 @@ class ScriptChecker {
 // Throws BadUsage with a FILE:LINE message for each mistake. With `needs_up`, there is no cluster
 // until the script starts one.
 void check_script(const Script& script, bool needs_up, const Variables& pinned = {});
+
+// Throws BadUsage, with FILE:LINE, for the first line that needs what the back end lacks.
+void check_features(const Script& script, const Limits& limits, const Variables& pinned);
 
 // Runs `action`, and throws on whatever it throws, of the same kind, with FILE:LINE in front.
 void at_line(const std::string& file, int line, const std::function<void()>& action);

@@ -13,13 +13,6 @@ namespace {
 
 constexpr int kLessonOrderMax = 9999;
 
-// These play scripts or programs of their own, or need the keyboard.
-bool takes_over(const std::string& word) {
-  return word == "run" || word == "shell" || word == "course" || word == "grade" ||
-         word == "drill" || word == "sim" || word == "watch" || word == "web" || word == "replay" ||
-         word == "chaos";
-}
-
 Step command_step(Step::Kind kind, std::vector<std::string> words, std::string name) {
   if (!words.empty() && lower_case(words[0]) == "ctl") words.erase(words.begin());
   if (words.empty()) throw BadUsage("A command is missing.");
@@ -27,7 +20,7 @@ Step command_step(Step::Kind kind, std::vector<std::string> words, std::string n
   if (invocation.help) throw BadUsage("A script cannot ask for help.");
   if (invocation.lab) throw BadUsage("A script has one lab. Give --lab to `ctl run`.");
   const Command& command = *invocation.command;
-  if (command.use == Command::Use::kInternal || takes_over(first_word(command.words))) {
+  if (command.use == Command::Use::kInternal || command.traits.takes_over) {
     throw BadUsage(fmt::format("`{}` cannot be used in a script.", command.words));
   }
   const std::size_t command_words = split(command.words, ' ').size();

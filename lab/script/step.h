@@ -42,9 +42,11 @@ struct Step {
   Invocation invocation;
   Heading heading;
 
+  [[nodiscard]] bool runs_a_command() const {
+    return kind == Kind::kCommand || kind == Kind::kFails || kind == Kind::kTry;
+  }
   [[nodiscard]] bool runs(std::string_view words) const {
-    return (kind == Kind::kCommand || kind == Kind::kFails || kind == Kind::kTry) &&
-           invocation.command->words == words;
+    return runs_a_command() && invocation.command->words == words;
   }
 };
 

@@ -66,7 +66,7 @@ std::string variant_name(const Variables& variant) {
 }
 
 std::optional<Damage> assess_damage(Context& context) {
-  if (!context.stand_in() && !is_lab(context.folder)) return std::nullopt;
+  if (!context.has_lab()) return std::nullopt;
   Damage damage;
   const auto add = [](std::optional<std::int64_t>& total, std::optional<std::int64_t> count) {
     total = total && count ? std::optional(*total + *count) : std::nullopt;

@@ -35,25 +35,35 @@ struct Cue {
   std::string detail;  // For a question, the form of an answer. For an answer, the question.
 };
 
+// What a script has stopped for. The lab's clock is frozen until the reply.
+struct Prompt {
+  enum class Kind {
+    kGoAhead,     // Before a command, a wait or a heading, and at the end.
+    kPrediction,  // The last cue was a question.
+    kChoice,      // The cluster has refused a line.
+  };
+  Kind kind = Kind::kGoAhead;
+  std::string failure;  // For kChoice.
+};
+
+struct PromptReply {
+  enum class Choice { kStop, kRetry, kGoOn };
+
+  std::string prediction;  // Empty for none.
+  Choice choice = Choice::kStop;
+  bool quits = false;  // As with Ctrl-C.
+};
+
 // Beside cues it gets a command's notes and progress, as a Console. `emit` is never called.
 class ScriptView : public Console {
  public:
   virtual void show(const Cue& cue) = 0;
 
-  // An `await_` function is called only if the test above it holds, and with the lab's clock
-  // frozen.
+  // A script stops for a view that says yes to one of these: see Prompt.
   [[nodiscard]] virtual bool sets_the_pace() const { return false; }
-  // Before a command, a wait or a heading, and at the end. Returns when the script is to go on.
-  virtual void await_go_ahead() {}
-  enum class Choice { kStop, kRetry, kGoOn };
-  // After a line that the cluster refused.
-  [[nodiscard]] virtual Choice await_choice(const std::string& /*failure*/) {
-    return Choice::kStop;
-  }
-
   [[nodiscard]] virtual bool predicts() const { return false; }
-  // The last cue was a question. Returns the prediction, or "" for none.
-  [[nodiscard]] virtual std::string await_prediction() { return ""; }
+  // Only for a program that can wait for its user: see `play_to_end`. It may throw Interrupted.
+  [[nodiscard]] virtual PromptReply await_reply(const Prompt& /*prompt*/) { return {}; }
 
   void emit(const Output& /*item*/) final {}
 };

@@ -53,13 +53,18 @@ def tour_commands():
 
 
 def test_each_recipe_and_each_of_its_options_is_run_on_real_kafka():
-    table = (ROOT / "lab/actions/recipes/recipes.cpp").read_text()
-    rows = re.findall(r'\{"([a-z ]+)",\s*(\w+)', table)
+    source = "".join(path.read_text() for path in (ROOT / "lab/actions").rglob("*.cpp"))
+    rows = re.findall(
+        r'\.words = "([a-z ]+)"(?:(?!\.words).)*?\.on_kafka =\s*\{([.\w]+)', source, re.S
+    )
+    # These are made by a function that takes their words.
+    rows += re.findall(r'process_command\(\s*"(\w+)".*?(write_\w+)', source, re.S)
+    rows += [(f"elect {kind}", "write") for kind in ("preferred", "unclean")]
     assert len(rows) > 40
     for words, write in rows:
         uses = [line for line in tour_commands() if line.startswith(words + " ")]
         assert uses, f"tests/recipes/tour.py has no `{words}`"
-        if write == "nullptr":
+        if write == ".remark":
             continue
         page = run([BIN / "ctl", *words.split(), "--help"]).stdout
         for option in set(re.findall(r"^  (--[a-z-]+)", page, re.MULTILINE)) - NOT_PASSED_ON:

@@ -2,19 +2,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/value_check.h"
-#include "brokerd/server/registration.h"
+#include "brokerd/events/ctl.h"
+#include "brokerd/zookeeper/registration.h"
+#include "lab/actions/brokers/launcher.h"
 #include "lab/actions/brokers/targets.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/topics/throttle.h"
-#include "lab/backends/process/launcher.h"
-#include "lab/backends/process/old_settings.h"
-#include "lab/backends/process/ports.h"
 #include "lab/cluster/faults.h"
-#include "lab/cluster/stand_in.h"
+#include "lab/cluster/nodes.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -22,16 +20,6 @@ namespace {
 constexpr std::chrono::seconds kSignalWaitMax{10};
 
 bool has_process(const BrokerStatus& broker) { return broker.process.has_value(); }
-
-void signal_broker(Context& context, const BrokerStatus& broker, int signal,
-                   EventId cause = EventId::kNone) {
-  if (context.stand_in() != nullptr) return context.stand_in()->signal(broker.id, signal, cause);
-  send_signal(*broker.process, signal, raw(cause));
-}
-
-ProcessState present_state(Context& context, const BrokerStatus& broker) {
-  return context.stand_in() ? context.stand_in()->state_of(broker.id) : state_of(*broker.process);
-}
 
 Properties started_with(Context& context, const BrokerStatus& broker) {
   Properties settings = broker.settings;
@@ -60,10 +48,9 @@ void wait_for_old_session(Context& context, BrokerId id) {
     throw Refused(fmt::format(
         "Broker {}'s old session cannot end while the registry is out. Run `ctl heal` first.", id));
   }
-  // Our own look ends a session that is overdue. A real ZooKeeper takes its time.
-  const Duration margin = context.backend ? broker->session->timeout : Milliseconds(1);
-  const Wait wait{fmt::format("broker {}'s old session to end", id), broker->session->left + margin,
-                  true};
+  // A real ZooKeeper does not end a session the moment that it is overdue.
+  const Wait wait{fmt::format("broker {}'s old session to end", id),
+                  broker->session->left + broker->session->timeout, true};
   const auto ended = [&] { return !context.snapshot().broker(id).session; };
   if (context.wait_until(wait, ended)) return;
   throw Refused(fmt::format(
@@ -89,7 +76,7 @@ std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& bro
 }
 
 void start_brokers(Context& context, const std::vector<BrokerPlan>& plans, bool at_once) {
-  mend_old_lab(context);
+  context.lifecycle().upgrade_settings(context);
   if (!at_once) {
     for (const BrokerPlan& plan : plans) wait_for_old_session(context, plan.id);
   }
@@ -111,7 +98,7 @@ void start_brokers(Context& context, const std::vector<BrokerPlan>& plans, bool 
     if (cluster.faults.reaches_registry(raw(id)) || cluster.broker(id).session) continue;
     context.console.note(fmt::format(
         "Unless it can within {}, it exits (zookeeper.connection.timeout.ms).",
-        format_duration(connection_timeout(started_with(context, cluster.broker(id))))));
+        format_duration(zookeeper::connection_timeout(started_with(context, cluster.broker(id))))));
   }
 }
 
@@ -139,9 +126,8 @@ Output run_start(Context& context, const Arguments& arguments) {
   BrokerPlan plan{.changes = parse_settings(arguments.all("--set"))};
   note_inert_settings(context, plan.changes);
   if (arguments.has("--port")) {
-    const auto port = parse_integer(arguments.text("--port"));
-    plan.port = static_cast<std::int32_t>(port.value_or(0));
-    if (!port && !context.stand_in()) plan.port = reserve_free_port();
+    plan.port =
+        static_cast<std::int32_t>(parse_integer(arguments.text("--port")).value_or(kAnyNewPort));
   }
   if (arguments.has("--rack")) plan.changes["broker.rack"] = arguments.text("--rack");
   std::vector<BrokerPlan> plans;
@@ -164,13 +150,13 @@ void refuse_if_paused(const BrokerStatus& broker) {
 
 void stop_broker(Context& context, const BrokerStatus& broker) {
   constexpr int kControlledShutdownTries = 3;
-  const EventId cause = record_action(context, "stop", broker.id, "was told to shut down.");
-  signal_broker(context, broker, SIGTERM, cause);
+  const EventId cause = record_action(context, event::Stop{}, broker.id, "was told to shut down.");
+  context.nodes().signal(broker, Signal::kShutDown, cause);
   const Duration each_try = timer_of(context, broker, "controller.socket.timeout.ms") +
                             timer_of(context, broker, "controlled.shutdown.retry.backoff.ms");
   const Wait wait{fmt::format("broker {} to hand over its partitions", broker.id),
                   (kControlledShutdownTries + 1) * each_try + kSignalWaitMax};
-  const auto gone = [&] { return present_state(context, broker) == ProcessState::kStopped; };
+  const auto gone = [&] { return context.nodes().present_state(broker) == ProcessState::kStopped; };
   if (context.wait_until(wait, gone)) return;
   throw Refused(
       fmt::format("Broker {0} is still shutting down. To end it now: ctl kill {0}", broker.id));
@@ -217,14 +203,14 @@ Output run_kill(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const BrokerList targets =
       select_targets(context, cluster, arguments, has_process, "is already down");
-  kill_brokers(context, cluster, targets, "kill", "was killed.");
+  kill_brokers(context, cluster, targets, event::Kill{}, "was killed.");
   return report_action("Killed", targets, session_reminder(cluster, targets));
 }
 
 void wait_until_none_is(Context& context, const Snapshot& cluster, const BrokerList& brokers,
                         ProcessState old_state) {
   const auto changed = [&](BrokerId id) {
-    return present_state(context, cluster.broker(id)) != old_state;
+    return context.nodes().present_state(cluster.broker(id)) != old_state;
   };
   const Wait wait{"the signal to take effect", kSignalWaitMax};
   if (context.wait_until(wait, [&] { return std::ranges::all_of(brokers, changed); })) return;
@@ -236,8 +222,8 @@ Output run_pause(Context& context, const Arguments& arguments) {
   const auto runs = [](const BrokerStatus& each) { return each.state == ProcessState::kRunning; };
   const BrokerList targets = select_targets(context, cluster, arguments, runs, "is not running");
   for (const BrokerId id : targets) {
-    blame_silence(context, cluster, id, record_action(context, "pause", id, "was paused."));
-    signal_broker(context, cluster.broker(id), SIGSTOP);
+    blame_silence(context, cluster, id, record_action(context, event::Pause{}, id, "was paused."));
+    context.nodes().signal(cluster.broker(id), Signal::kPause, EventId::kNone);
   }
   wait_until_none_is(context, cluster, targets, ProcessState::kRunning);
   return report_action("Paused", targets, session_reminder(cluster, targets));
@@ -249,21 +235,22 @@ Output run_resume(Context& context, const Arguments& arguments) {
   const BrokerList targets = select_targets(context, cluster, arguments, paused, "is not paused");
   for (const BrokerId id : targets) {
     const BrokerStatus& broker = cluster.broker(id);
-    record_action(context, "resume", id, "was resumed.");
+    record_action(context, event::Resume{}, id, "was resumed.");
     // SIGCONT wakes it before the call returns, and a trap may well pause it again at once.
-    signal_broker(context, broker, SIGCONT);
+    context.nodes().signal(broker, Signal::kResume, EventId::kNone);
     const shm::Fault* const cut = cluster.faults.find_cut(raw(id), shm::kRegistry);
-    if (broker.session && !context.stand_in())
-      context.lab().registry().blame(broker.session->id, cut ? cut->cause : EventId::kNone);
+    context.nodes().blame(broker, cut ? cut->cause : EventId::kNone);
   }
   return report_action("Resumed", targets);
 }
 
 Command process_command(std::string words, std::string summary, std::string example,
-                        Output (*run)(Context&, const Arguments&)) {
+                        Output (*run)(Context&, const Arguments&), void (*write)(Recipe&)) {
   return {.words = std::move(words),
           .summary = std::move(summary),
           .example = std::move(example),
+          .traits = kActsOnCluster,
+          .on_kafka = {write},
           .parameters = {brokers_parameter()},
           .run = run};
 }
@@ -275,6 +262,8 @@ std::vector<Command> broker_commands() {
       {.words = "start",
        .summary = "Start stopped brokers; an unused id adds one",
        .example = "start 4 --rack b",
+       .traits = kActsOnCluster,
+       .on_kafka = {write_start},
        .parameters = {brokers_parameter(),
                       {"--port", port_type(), "Listen here from now on; auto is any free port"},
                       {"--rack", rack_type(), "Its rack from now on"},
@@ -282,13 +271,15 @@ std::vector<Command> broker_commands() {
                       set_parameter("One of its settings from now on")},
        .run = run_start},
       process_command("stop", "Shut brokers down cleanly, one after another (SIGTERM)", "stop 2",
-                      run_stop),
-      process_command("kill", "Crash brokers (SIGKILL)", "kill leader:orders-0", run_kill),
+                      run_stop, write_stop),
+      process_command("kill", "Crash brokers (SIGKILL)", "kill leader:orders-0", run_kill,
+                      write_kill),
       process_command("restart", "Stop and start brokers, one after another", "restart all",
-                      run_restart),
+                      run_restart, write_restart),
       process_command("pause", "Halt brokers as a long garbage collection does (SIGSTOP)",
-                      "pause controller", run_pause),
-      process_command("resume", "Let paused brokers go on (SIGCONT)", "resume all", run_resume),
+                      "pause controller", run_pause, write_pause),
+      process_command("resume", "Let paused brokers go on (SIGCONT)", "resume all", run_resume,
+                      write_resume),
   };
 }
 

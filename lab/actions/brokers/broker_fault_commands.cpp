@@ -2,29 +2,33 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 
-#include "brokerd/io/sync_ledger.h"
+#include "brokerd/events/ctl.h"
 #include "brokerd/wire/api_key.h"
 #include "lab/actions/brokers/targets.h"
 #include "lab/actions/commands.h"
-#include "lab/backends/process/broker_folder.h"
-#include "lab/backends/process/lock.h"
 #include "lab/cluster/faults.h"
+#include "lab/cluster/nodes.h"
 #include "lab/cluster/selectors.h"
-#include "lab/cluster/stand_in.h"
+#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
 
+std::vector<std::string> disk_states() {
+  std::vector<std::string> states;
+  for (const shm::FaultKind& kind : shm::kFaultKinds) {
+    if (kind.is_of_disk()) states.emplace_back(kind.name.substr(kind.name.find('-') + 1));
+  }
+  return states;
+}
+
 Output run_disk(Context& context, const Arguments& arguments) {
   const std::string& state = arguments.text("STATE");
-  shm::Fault fault{.kind = state == "full"     ? shm::Fault::Kind::kDiskFull
-                           : state == "broken" ? shm::Fault::Kind::kDiskBroken
-                                               : shm::Fault::Kind::kDiskSlow};
+  shm::Fault fault{.kind = shm::find_fault_kind("disk-" + state)->kind};
   if (state == "slow") fault.delay_ns = context.duration(arguments.text("--delay")).count();
   if (arguments.has("--after")) fault.after_bytes = parse_size(arguments.text("--after"));
-  return give_fault(context, arguments, "disk", fault);
+  return give_fault(context, arguments, fault);
 }
 
 void check_disk(const Arguments& arguments) {
@@ -53,27 +57,10 @@ Output run_wipe(Context& context, const Arguments& arguments) {
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
   require_disks_at_hand(cluster, targets, "wiped");
   for (const BrokerId id : targets) {
-    record_action(context, "wipe", id, "had its log folder emptied.");
-    if (context.stand_in() != nullptr) {
-      context.stand_in()->wipe(id);
-      continue;
-    }
-    const std::string data = BrokerFolder(context.lab(), id).data();
-    remove_tree(data);
-    make_folder(data);
-    remove_tree(context.lab().folder().sync_ledger(id));
+    record_action(context, event::Wipe{}, id, "had its log folder emptied.");
+    context.nodes().wipe(id);
   }
   return report_action("Wiped the log folder of", targets);
-}
-
-// Either may be missing.
-void exchange_paths(const std::string& one, const std::string& other) {
-  const std::string aside = one + ".aside";
-  for (const auto& [from, to] : {std::pair{one, aside}, {other, one}, {aside, other}}) {
-    if (path_exists(from) && std::rename(from.c_str(), to.c_str()) != 0) {
-      throw_system_error("move", from);
-    }
-  }
 }
 
 Output run_swap(Context& context, const Arguments& arguments) {
@@ -83,15 +70,11 @@ Output run_swap(Context& context, const Arguments& arguments) {
   const BrokerId other = select_broker(cluster, arguments.text("B")).id;
   if (one == other) throw BadUsage("A swap takes two different brokers.");
   require_disks_at_hand(cluster, {one, other}, "moved");
-  record_action(context, "swap", one, fmt::format("got the log folder of broker {}.", other));
-  record_action(context, "swap", other, fmt::format("got the log folder of broker {}.", one));
-  if (context.stand_in() != nullptr) {
-    context.stand_in()->swap(one, other);
-  } else {
-    const Lab& lab = context.lab();
-    exchange_paths(BrokerFolder(lab, one).data(), BrokerFolder(lab, other).data());
-    exchange_paths(lab.folder().sync_ledger(one), lab.folder().sync_ledger(other));
-  }
+  record_action(context, event::Swap{}, one,
+                fmt::format("got the log folder of broker {}.", other));
+  record_action(context, event::Swap{}, other,
+                fmt::format("got the log folder of broker {}.", one));
+  context.nodes().swap(one, other);
   return report_action("Swapped the log folders of", {one, other});
 }
 
@@ -100,15 +83,10 @@ Output run_powercut(Context& context, const Arguments& arguments) {
   const LabLock lock(context);
   const Snapshot cluster = context.snapshot();
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
-  kill_brokers(context, cluster, targets, "powercut",
+  kill_brokers(context, cluster, targets, event::Powercut{},
                "lost its power, and all that it had not flushed.");
   std::int64_t lost = 0;
-  for (const BrokerId id : targets) {
-    const std::string& log_dir = cluster.broker(id).log_dir;
-    lost += context.stand_in()
-                ? context.stand_in()->lose_unsynced_data(id)
-                : io::lose_unsynced_data(log_dir, context.lab().folder().sync_ledger(id));
-  }
+  for (const BrokerId id : targets) lost += context.nodes().lose_unsynced_data(cluster.broker(id));
   Output output = report_action("Cut the power of", targets,
                                 format_size(lost) + " of records had not been flushed.");
   output.json = Json::object({{"brokers", targets}, {"bytes_lost", lost}});
@@ -127,7 +105,7 @@ Type api_type() {
 Output run_trap(Context& context, const Arguments& arguments) {
   const auto& actions = trap_action_names();
   const auto action = std::ranges::find(actions, arguments.text("ACTION")) - actions.begin();
-  return give_fault(context, arguments, "trap",
+  return give_fault(context, arguments,
                     {.kind = shm::Fault::Kind::kTrap,
                      .request_key = raw(wire::parse_api_key(arguments.text("API")).value()),
                      .action = static_cast<shm::Fault::Action>(action),
@@ -141,8 +119,12 @@ std::vector<Command> broker_fault_commands() {
       {.words = "disk",
        .summary = "Fill, break or slow a broker's disk",
        .example = "disk 1 full --after 1MB",
+       .traits = kActsOnCluster,
+       .needs = {Feature::kDiskFaults},
+       .on_kafka =
+           {.remark = "Kafka has no command for this. It takes a disk that really has the fault."},
        .parameters = {brokers_parameter(Count::kOne),
-                      {"STATE", choice_type({"full", "broken", "slow"}), "full, broken or slow",
+                      {"STATE", choice_type(disk_states()), listed(disk_states(), "or"),
                        Count::kOne},
                       {"--after", size_type(), "Only once this much more has been written"},
                       {"--delay", duration_type(), "What slow adds to each write", {}, "100ms"}},
@@ -151,22 +133,34 @@ std::vector<Command> broker_fault_commands() {
       {.words = "wipe",
        .summary = "Empty a stopped broker's log folder",
        .example = "wipe 3",
+       .traits = kActsOnCluster,
+       .on_kafka = {write_wipe},
        .parameters = {brokers_parameter()},
        .run = run_wipe},
       {.words = "swap",
        .summary = "Give two stopped brokers each other's log folder",
        .example = "swap 2 3",
+       .traits = kActsOnCluster,
+       .on_kafka =
+           {.remark =
+                "Kafka has no command for this. Mount each broker's volume on the other's host."},
        .parameters = {{"A", broker_type(), "A broker", Count::kOne},
                       {"B", broker_type(), "Another", Count::kOne}},
        .run = run_swap},
       {.words = "powercut",
        .summary = "Kill brokers, and lose all that they had not flushed",
        .example = "powercut all",
+       .traits = kActsOnCluster,
+       .needs = {Feature::kPowerCuts},
+       .on_kafka = {.remark = "Kafka has no command for this. Cut the hosts' power: a kill would "
+                              "spare the page cache."},
        .parameters = {brokers_parameter()},
        .run = run_powercut},
       {.words = "trap",
        .summary = "Strike a broker once, at its next request of some kind",
        .example = "trap leader:orders-0 Produce hangup --after",
+       .traits = kActsOnCluster,
+       .needs = {Feature::kTraps},
        .parameters = {brokers_parameter(Count::kOne),
                       {"API", api_type(), "Produce, Fetch, LeaderAndIsr...", Count::kOne},
                       {"ACTION", choice_type(trap_action_names()), "hangup, kill, pause or isolate",

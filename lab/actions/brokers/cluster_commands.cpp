@@ -5,15 +5,14 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/conflicts.h"
-#include "brokerd/io/peer_check.h"
-#include "lab/actions/brokers/bring_up.h"
+#include "brokerd/config/settings.h"
+#include "brokerd/events/ctl.h"
+#include "brokerd/io/common/session_terms.h"
+#include "lab/actions/brokers/launcher.h"
 #include "lab/actions/commands.h"
-#include "lab/backends/process/broker_folder.h"
-#include "lab/backends/process/keeper.h"
-#include "lab/backends/process/known_labs.h"
-#include "lab/backends/process/lock.h"
-#include "lab/backends/process/old_settings.h"
-#include "lab/backends/process/shutdown.h"
+#include "lab/actions/topics/throttle.h"
+#include "lab/cluster/nodes.h"
+#include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/selectors.h"
 #include "lab/cluster/timing.h"
 #include "lab/command/table.h"
@@ -41,28 +40,59 @@ void check_up(const Arguments& arguments) {
   }
 }
 
-// The brokers that a stopped lab has, or that a new one gets, with the controller first.
-BrokerList brokers_to_start(Context& context, const Arguments& arguments) {
-  BrokerList brokers;
-  if (is_lab(context.folder)) {
-    const Snapshot cluster = take_snapshot(context.lab());
-    if (std::ranges::any_of(cluster.brokers, [](const auto& each) { return !!each.process; })) {
-      throw Refused(fmt::format(
-          "The lab in {} is already up. `ctl start all` starts its stopped brokers, and "
-          "`ctl down` stops it.",
-          printable(context.folder)));
-    }
-    clear_half_made_brokers(context.lab());
-    brokers = brokers_with_folders(context.lab());
+void refuse_if_up(Context& context) {
+  const auto has_process = [](const BrokerStatus& broker) { return broker.process.has_value(); };
+  if (!context.has_lab() || std::ranges::none_of(context.snapshot().brokers, has_process)) return;
+  throw Refused(
+      fmt::format("The lab in {} is already up. `ctl start all` starts its stopped brokers, and "
+                  "`ctl down` stops it.",
+                  printable(context.folder)));
+}
+
+// `brokers` are those that a stopped lab has. With none it gets new ones. The controller comes
+// first.
+BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& arguments) {
+  const std::int64_t count = arguments.integer("--brokers");
+  if (brokers.empty()) {
+    for (std::int32_t id = 1; id <= count; ++id) brokers.push_back(BrokerId{id});
+  } else if (arguments.has("--brokers") && count != std::ssize(brokers)) {
+    throw Refused(
+        fmt::format("This lab has {}. Leave out --brokers to get them back, or begin afresh after "
+                    "`ctl down --purge`.",
+                    counted(std::ssize(brokers), "broker")));
   }
-  return brokers_in_starting_order(brokers, arguments);
+  if (!arguments.has("--controller")) return brokers;
+  const auto first =
+      std::ranges::find(brokers, static_cast<BrokerId>(arguments.integer("--controller")));
+  if (first == brokers.end()) {
+    throw BadUsage(fmt::format("--controller must be one of {}.", name_brokers(brokers)));
+  }
+  std::rotate(brokers.begin(), first, first + 1);
+  return brokers;
+}
+
+// Enters them in `settings`, and returns the broker settings that this changes.
+Properties apply_choices(Context& context, const Arguments& arguments, std::size_t broker_count,
+                         LabSettings& settings) {
+  if (arguments.has("--ports")) settings.ports = arguments.text("--ports");
+  Properties changes = parse_settings(arguments.all("--set"));
+  note_inert_settings(context, changes);
+  for (const auto& [key, value] : changes) settings.overrides[key] = value;
+  for (const auto& [key, value] : fit_offsets_topic(context, settings.overrides, broker_count)) {
+    changes[key] = settings.overrides[key] = value;
+  }
+  if (context.timing || arguments.has("--timing")) {
+    settings.timing = context.timing ? *context.timing : arguments.text("--timing");
+    changes = settings.broker_settings();
+  }
+  return changes;
 }
 
 // Stores what was chosen, and returns the broker settings that this changes.
 Properties store_choices(Context& context, const Arguments& arguments, std::size_t broker_count) {
   LabSettings settings;
-  if (is_lab(context.folder)) {
-    settings = read_lab_settings(context.folder);
+  if (context.has_lab()) {
+    settings = context.settings();
   } else if (context.any_ports) {
     settings.ports = "auto";
   }
@@ -70,24 +100,89 @@ Properties store_choices(Context& context, const Arguments& arguments, std::size
   // Once stored, a conflict would stop every later `up` too.
   const Conflicts conflicts = conflicts_at_start(settings.broker_settings());
   if (!conflicts.empty()) throw Refused(conflicts.front().text);
-  write_lab_settings(context.folder, settings);
-  mark_settings_checked(context.folder);
-  const std::string other_users = io::other_users_file({context.folder});
-  if (arguments.has("--allow-other-users")) replace_file(other_users, "");
-  if (arguments.has("--refuse-other-users")) remove_tree(other_users);
-  if (!context.any_ports) remember_lab(context.folder);  // Or it is one for a single script.
-  context.close_lab();
+  std::optional<bool> serves_other_users;
+  if (arguments.has("--allow-other-users")) serves_other_users = true;
+  if (arguments.has("--refuse-other-users")) serves_other_users = false;
+  context.lifecycle().store_settings(context, settings, serves_other_users);
   return changes;
+}
+
+std::vector<BrokerPlan> plan_brokers(const BrokerList& brokers, const Properties& changes,
+                                     const Arguments& arguments) {
+  std::vector<BrokerPlan> plans;
+  for (const BrokerId id : brokers) {
+    BrokerPlan& plan = plans.emplace_back(BrokerPlan{.id = id, .changes = changes});
+    if (!arguments.has("--racks")) continue;
+    const auto racks = split(arguments.text("--racks"), ',');
+    const auto rank = std::ranges::count_if(brokers, [&](BrokerId other) { return other < id; });
+    plan.changes["broker.rack"] = trim(racks[rank % racks.size()]);
+  }
+  return plans;
+}
+
+void start_cluster(Context& context, const std::vector<BrokerPlan>& plans, EventId cause) {
+  Launcher launcher(context);
+  launcher.configure_all(plans);
+  launcher.launch(plans.front(), cause);
+  launcher.wait_until(fmt::format("broker {} to become the controller", plans.front().id),
+                      [](const Snapshot& cluster, const BrokerStatus& one) {
+                        return cluster.controller == one.id;
+                      });
+  for (std::size_t i = 1; i < plans.size(); ++i) launcher.launch(plans[i], cause);
+  launcher.wait_until("the brokers to serve", [&](const Snapshot&, const BrokerStatus& broker) {
+    return broker.serves() && broker.view->live_brokers.size() >= plans.size() &&
+           !broker.view->controller_busy && broker.view->undelivered.empty();
+  });
+  resume_throttle_lifters(context);
+}
+
+// What ZooKeeper's ticks do to a session, on lines of its own. "" if sessions are exact.
+std::string tell_of_ticks(const Properties& settings) {
+  const Duration asked = Settings(settings).milliseconds(kSessionTimeoutKey);
+  const auto [timeout, beat_interval, tick] = io::grant_session(asked, io::registry_tick(settings));
+  if (tick == Duration::zero()) return "";
+  std::string text;
+  if (timeout != asked) {
+    text = fmt::format("\nYou asked for {}, but ZooKeeper grants only 2 to 20 ticks of {}.",
+                       format_duration(asked), format_duration(tick));
+  }
+  return text +
+         fmt::format("\nAs in ZooKeeper, a session ends {} to {} after its broker falls silent.",
+                     format_duration(timeout - beat_interval), format_duration(timeout + tick));
+}
+
+Output report_up(Context& context, const BrokerList& brokers) {
+  const Snapshot cluster = context.snapshot();
+  return {
+      fmt::format("{} up at {}\nBroker {} is the controller. Timing is {}: a session lasts {}.{}",
+                  counted(std::ssize(brokers), "broker"), cluster.bootstrap(), cluster.controller,
+                  context.settings().timing, format_duration(context.units().session),
+                  tell_of_ticks(context.settings().broker_settings())),
+      Json::object({{"lab", context.folder},
+                    {"brokers", cluster.live()},
+                    {"controller", cluster.controller},
+                    {"bootstrap", cluster.bootstrap()},
+                    {"timing", context.settings().timing}})};
+}
+
+void shut_down(Context& context) {
+  context.lifecycle().shut_down(context,
+                                {.what = event::LabDown{}, .text = "The lab was shut down."});
 }
 
 Output run_up(Context& context, const Arguments& arguments) {
   const LabLock lock(context, LabLock::Needs::kFolder);
-  finish_purge(context);
-  const BrokerList brokers = brokers_to_start(context, arguments);
-  mend_old_lab(context);
+  context.lifecycle().prepare_for_up(context);
+  refuse_if_up(context);
+  const BrokerList stored = context.has_lab() ? context.nodes().configured() : BrokerList();
+  const BrokerList brokers = brokers_in_starting_order(stored, arguments);
+  context.lifecycle().upgrade_settings(context);
   const Properties changes = store_choices(context, arguments, brokers.size());
-  const EventId cause = record_up(context);
-  clear_leftovers(context.lab(), cause);  // From a crash, a reboot or `kill all`.
+
+  const EventId cause = context.record(
+      {.what = event::LabUp{},
+       .text = fmt::format("The lab was brought up, with {} timing.", context.settings().timing)});
+  context.lifecycle().clear_leftovers(cause);  // From a crash, a reboot or `kill all`.
   try {
     start_cluster(context, plan_brokers(brokers, changes, arguments), cause);
   } catch (const std::runtime_error&) {
@@ -98,26 +193,22 @@ Output run_up(Context& context, const Arguments& arguments) {
 }
 
 Output run_down(Context& context, const Arguments& arguments) {
+  using Contents = Lifecycle::Contents;
   const bool purging = arguments.has("--purge");
   const Json json = Json::object({{"lab", context.folder}, {"purged", purging}});
   const std::string folder = printable(context.folder);
   const LabLock lock(context, LabLock::Needs::kNothing);
-  Output no_lab{"There is no lab in " + folder + ".", json};
-  if (!lock.is_held()) return no_lab;
-  const bool is_whole = is_lab(context.folder);
-  const bool has_remains = !is_whole && is_half_deleted(context.folder);
-  if (!is_whole && !has_remains && !is_vacant(context.folder)) {
-    throw Refused(folder + " is not a lab, so it was left as it is. Check --lab.");
-  }
-  if (purging || has_remains) purge(context);
-  if (!is_whole && !has_remains) return no_lab;
-  if (purging || has_remains) return {"Deleted the lab in " + folder + ".", json};
+  const Contents contents = lock.is_held() ? context.lifecycle().contents() : Contents::kNothing;
+  const bool deletes = purging || contents == Contents::kHalfDeletedLab;
+  if (deletes && lock.is_held()) context.lifecycle().purge(context);
+  if (contents == Contents::kNothing) return {"There is no lab in " + folder + ".", json};
+  if (deletes) return {"Deleted the lab in " + folder + ".", json};
   shut_down(context);
   return {"The lab is down and its data is kept. `ctl up` brings it back.", json};
 }
 
 Output run_bootstrap(Context& context, const Arguments&) {
-  const std::string addresses = take_snapshot(context.lab()).bootstrap();
+  const std::string addresses = context.snapshot().bootstrap();
   if (addresses.empty()) {
     throw Refused(
         "No broker of this lab runs, and none has a port of its own any more. `ctl up` finds them "
@@ -133,6 +224,8 @@ std::vector<Command> cluster_commands() {
       {.words = "up",
        .summary = "Start a cluster, or bring a stopped one back",
        .example = "up --brokers 3 --set min.insync.replicas=2",
+       .traits = {.on_page = true},
+       .on_kafka = {write_up},
        .parameters = {{"--brokers", integer_type(1, kBrokersAtUpMax), "How many", {}, "3"},
                       {"--timing", choice_type(timing_names()),
                        "Sessions of 6 s, 0.6 s or 18 s (default class)"},
@@ -149,14 +242,16 @@ std::vector<Command> cluster_commands() {
       {.words = "down",
        .summary = "Stop everything and keep the data",
        .example = "down --purge",
+       .on_kafka = {write_down},
        .parameters = {{"--purge", flag_type(), "Also delete the lab's folder"}},
        .run = run_down},
       {.words = "bootstrap",
        .summary = "Print the brokers' addresses, for a client",
        .example = "bootstrap",
        .use = Command::Use::kLooks,
+       .traits = kOnlyPrints,
        .run = run_bootstrap},
-      keeper_command(),
+
   };
 }
 

@@ -9,6 +9,8 @@
 #include "lab/actions/commands.h"
 #include "lab/cluster/fault_history.h"
 #include "lab/cluster/faults.h"
+#include "lab/cluster/metadata.h"
+#include "lab/cluster/nodes.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -16,7 +18,6 @@ namespace {
 
 void cut_links(Context& context, const Snapshot& cluster, const std::vector<Link>& links,
                Event event) {
-  add_facts_of_links(event, links);
   const EventId cause = context.record(std::move(event));
   change_faults(context, [&](shm::FaultTable& table) {
     for (const auto [opener, acceptor] : links) {
@@ -75,7 +76,7 @@ Output run_isolate(Context& context, const Arguments& arguments) {
     }
     what = join(describe_faults(alone, id), "; ");
     cut_links(context, cluster, links,
-              {.kind = "isolate",
+              {.what = event::Isolate{cut_links_of(links)},
                .broker = id,
                .text = fmt::format("Broker {} got a fault: {}.", id, what)});
   }
@@ -108,7 +109,7 @@ Output run_cut(Context& context, const Arguments& arguments) {
       fmt::format("Connections {} {} {} {} are dropped.", one_way ? "from" : "between",
                   name_brokers(sides[0]), one_way ? "to" : "and", name_brokers(sides[1]));
   cut_links(context, cluster, links,
-            {.kind = "cut", .text = text, .facts = {{"from", sides[0]}, {"to", sides[1]}}});
+            {.what = event::Cut{sides[0], sides[1], cut_links_of(links)}, .text = text});
   return {text, Json::object({{"from", sides[0]}, {"to", sides[1]}, {"one_way", one_way}})};
 }
 
@@ -130,20 +131,21 @@ Output run_split(Context& context, const Arguments& arguments) {
   const BrokerList& with_registry = side_with_registry(cluster, sides, arguments);
   std::vector<Link> links;
   std::vector<std::string> names;
-  Event event{.kind = "split"};
+
   for (const BrokerList& side : sides) {
     names.push_back(to_string(side));
-    event.facts.push_back({fmt::format("side_{}", names.size()), side});
+
     for (const BrokerList& other : sides) {
       if (&other != &side) add_links(links, side, other);
     }
     if (&side == &with_registry) continue;
     for (const BrokerId id : side) links.push_back({raw(id), shm::kRegistry});
   }
-  event.text = fmt::format("The network is split into {}. The registry is with {}.",
-                           join(names, " | "), to_string(with_registry));
-  cut_links(context, cluster, links, event);
-  return {event.text, Json::object({{"sides", sides}, {"registry_with", with_registry}})};
+  const std::string text = fmt::format("The network is split into {}. The registry is with {}.",
+                                       join(names, " | "), to_string(with_registry));
+  cut_links(context, cluster, links,
+            {.what = event::Split{sides, cut_links_of(links)}, .text = text});
+  return {text, Json::object({{"sides", sides}, {"registry_with", with_registry}})};
 }
 
 void check_split(const Arguments& arguments) {
@@ -157,7 +159,7 @@ Output run_slow(Context& context, const Arguments& arguments) {
     fault.delay_ns = context.duration(arguments.text("DELAY")).count();
   }
   if (arguments.has("--rate")) fault.bytes_per_second = parse_rate(arguments.text("--rate"));
-  return give_fault(context, arguments, "slow", fault);
+  return give_fault(context, arguments, fault);
 }
 
 void check_slow(const Arguments& arguments) {
@@ -170,9 +172,9 @@ void check_slow(const Arguments& arguments) {
 }
 
 Output run_outage(Context& context, const Arguments&) {
-  (void)context.tree();  // Sessions that are overdue end first.
+  context.metadata().expire_sessions();
   const std::string text = "The registry is out of everyone's reach, and no session can end.";
-  const EventId cause = context.record({.kind = "outage", .text = text});
+  const EventId cause = context.record({.what = event::Outage{}, .text = text});
   change_faults(context, [&](shm::FaultTable& table) {
     if (!table.outage) table.outage_cause = cause;
     table.outage = true;
@@ -187,9 +189,8 @@ Output run_heal(Context& context, const Arguments& arguments) {
       everything ? match_brokers(cluster, "all") : select_brokers(cluster, arguments.all("BROKER"));
   const std::string text = everything ? "Every fault is lifted."
                                       : "The faults of " + name_brokers(targets) + " are lifted.";
-  context.record({.kind = "heal",
-                  .text = text,
-                  .facts = {{"brokers", targets}, {"everything", everything ? 1 : 0}}});
+  context.record({.what = event::Heal{targets, everything}, .text = text});
+  for (const BrokerId id : targets) context.nodes().lift_other_faults(id);
   change_faults(context, [&](shm::FaultTable& table) {
     if (everything) table = {};
     lift_faults(table, targets);
@@ -198,8 +199,8 @@ Output run_heal(Context& context, const Arguments& arguments) {
     const BrokerStatus& broker = cluster.broker(id);
     if (broker.state == ProcessState::kPaused) {
       context.console.note(fmt::format("Broker {0} is still paused: ctl resume {0}", id));
-    } else if (broker.state == ProcessState::kRunning && broker.session && !context.stand_in()) {
-      context.lab().registry().blame(broker.session->id, EventId::kNone);
+    } else if (broker.state == ProcessState::kRunning) {
+      context.nodes().blame(broker, EventId::kNone);
     }
   }
   if (!everything && cluster.faults.outage) {
@@ -215,6 +216,8 @@ std::vector<Command> network_fault_commands() {
       {.words = "isolate",
        .summary = "Cut brokers off from peers, clients or the registry",
        .example = "isolate 2 --inbound",
+       .traits = kActsOnCluster,
+       .on_kafka = {write_faults},
        .parameters = {brokers_parameter(),
                       {"--from", parties_type(), "From which", {}, "peers,clients,registry"},
                       {"--inbound", flag_type(), "Only drop connections to its port"},
@@ -223,6 +226,8 @@ std::vector<Command> network_fault_commands() {
       {.words = "cut",
        .summary = "Cut the link between two brokers",
        .example = "cut 1 2 --one-way",
+       .traits = kActsOnCluster,
+       .on_kafka = {write_faults},
        .parameters = {{"A", broker_type(), "A broker", Count::kOne},
                       {"B", broker_type(), "Another", Count::kOne},
                       {"--one-way", flag_type(), "Only drop connections that A opens to B"}},
@@ -230,6 +235,8 @@ std::vector<Command> network_fault_commands() {
       {.words = "split",
        .summary = "Split the network into sides; clients reach them all",
        .example = "split 1 2,3",
+       .traits = kActsOnCluster,
+       .on_kafka = {write_faults},
        .parameters = {{"SIDE", broker_type(), "Brokers with commas between", Count::kAtLeastOne},
                       {"--registry-with", broker_type(),
                        "Its side (default: the first of the largest)"}},
@@ -238,6 +245,9 @@ std::vector<Command> network_fault_commands() {
       {.words = "slow",
        .summary = "Delay or throttle all that a broker sends",
        .example = "slow 3 300ms --rate 1MB/s",
+       .traits = kActsOnCluster,
+       .needs = {Feature::kDelays},
+       .on_kafka = {write_faults},
        .parameters = {brokers_parameter(Count::kOne),
                       {"DELAY", duration_type(), "Added to everything"},
                       {"--rate", rate_type(), "The most that it can send"}},
@@ -246,10 +256,14 @@ std::vector<Command> network_fault_commands() {
       {.words = "outage",
        .summary = "Put the registry out of everyone's reach",
        .example = "outage",
+       .traits = kActsOnCluster,
+       .on_kafka = {write_faults},
        .run = run_outage},
       {.words = "heal",
        .summary = "Lift every fault, or those of some brokers",
        .example = "heal",
+       .traits = {.in_answers = true, .on_page = true, .reveals_mystery = true},
+       .on_kafka = {write_faults},
        .parameters = {brokers_parameter(Count::kAny)},
        .run = run_heal},
   };

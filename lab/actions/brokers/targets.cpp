@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
-
 #include "lab/cluster/fault_history.h"
 #include "lab/cluster/faults.h"
-#include "lab/cluster/stand_in.h"
+#include "lab/cluster/nodes.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -34,12 +32,11 @@ BrokerList select_targets(Context& context, const Snapshot& cluster, const Argum
   return targets;
 }
 
-EventId record_action(Context& context, std::string kind, BrokerId broker, std::string_view what,
-                      std::vector<Fact> facts) {
-  return context.record({.kind = std::move(kind),
+EventId record_action(Context& context, EventDetails what, BrokerId broker,
+                      std::string_view predicate) {
+  return context.record({.what = std::move(what),
                          .broker = broker,
-                         .text = fmt::format("Broker {} {}", broker, what),
-                         .facts = std::move(facts)});
+                         .text = fmt::format("Broker {} {}", broker, predicate)});
 }
 
 Output report_action(std::string_view verb, const BrokerList& brokers, std::string_view more) {
@@ -48,14 +45,12 @@ Output report_action(std::string_view verb, const BrokerList& brokers, std::stri
   return {wrap(text), Json::object({{"brokers", brokers}})};
 }
 
-Output give_fault(Context& context, const Arguments& arguments, const std::string& kind,
-                  shm::Fault fault) {
+Output give_fault(Context& context, const Arguments& arguments, shm::Fault fault) {
   const BrokerList targets = select_brokers(context.snapshot(), arguments.all("BROKER"));
   const std::string what = describe_fault(fault);
   for (const BrokerId id : targets) {
     fault.subject = raw(id);
-    fault.cause =
-        record_action(context, kind, id, "got a fault: " + what + ".", facts_of_fault(fault));
+    fault.cause = record_action(context, event_of_fault(fault), id, "got a fault: " + what + ".");
     change_faults(context, [&](shm::FaultTable& table) { put_fault(table, fault); });
   }
   return {fmt::format("{}: {}.", capitalized(name_brokers(targets)), what),
@@ -63,17 +58,10 @@ Output give_fault(Context& context, const Arguments& arguments, const std::strin
 }
 
 void kill_brokers(Context& context, const Snapshot& cluster, const BrokerList& brokers,
-                  const std::string& kind, std::string_view what) {
-  std::vector<ProcessIdentity> processes;
-  for (const BrokerId id : brokers) {
-    blame_silence(context, cluster, id, record_action(context, kind, id, what));
-    if (context.stand_in() != nullptr) {
-      context.stand_in()->signal(id, SIGKILL, EventId::kNone);
-    } else if (const auto& process = cluster.broker(id).process) {
-      processes.push_back(*process);
-    }
-  }
-  if (!processes.empty()) end_processes(processes, SIGKILL, {});
+                  const EventDetails& what, std::string_view predicate) {
+  context.nodes().kill(cluster, brokers, [&](BrokerId id) {
+    blame_silence(context, cluster, id, record_action(context, what, id, predicate));
+  });
 }
 
 }  // namespace brokerlab::lab

@@ -19,20 +19,19 @@ namespace brokerlab::lab {
                                         const std::function<bool(const BrokerStatus&)>& fits,
                                         std::string_view otherwise);
 
-// Journals "Broker ID " + `what`.
-EventId record_action(Context& context, std::string kind, BrokerId broker, std::string_view what,
-                      std::vector<Fact> facts = {});
+// Journals "Broker ID " + `predicate`.
+EventId record_action(Context& context, EventDetails what, BrokerId broker,
+                      std::string_view predicate);
 
 // Says "VERB brokers 1 and 2." and then `more`.
 [[nodiscard]] Output report_action(std::string_view verb, const BrokerList& brokers,
                                    std::string_view more = "");
 
-// Gives each of BROKER the fault, which is not a cut, and journals that as an event of this kind.
-[[nodiscard]] Output give_fault(Context& context, const Arguments& arguments,
-                                const std::string& kind, shm::Fault fault);
+// Gives each of BROKER the fault, which is not a cut, and journals that.
+[[nodiscard]] Output give_fault(Context& context, const Arguments& arguments, shm::Fault fault);
 
 // SIGKILL for them all at once. Returns when they are gone.
 void kill_brokers(Context& context, const Snapshot& cluster, const BrokerList& brokers,
-                  const std::string& kind, std::string_view what);
+                  const EventDetails& what, std::string_view predicate);
 
 }  // namespace brokerlab::lab

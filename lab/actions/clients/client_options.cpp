@@ -75,8 +75,7 @@ ClientOptions client_options(Context& context, const Snapshot& cluster,
                         .bootstrap = default_bootstrap(cluster),
                         .units = context.units(),
                         .acks = acks_of(arguments),
-                        .idempotent = wants_idempotence(arguments),
-                        .lab_folder = context.folder};
+                        .idempotent = wants_idempotence(arguments)};
   (void)cluster.topic(options.topic);
   if (arguments.has("--via")) {
     const BrokerStatus& via = select_broker(cluster, arguments.text("--via"));
@@ -93,26 +92,6 @@ std::optional<std::int32_t> chosen_partition(const Snapshot& cluster, const Argu
   if (!arguments.has("--partition")) return std::nullopt;
   const auto index = static_cast<std::int32_t>(arguments.integer("--partition"));
   return cluster.partition({arguments.text("TOPIC"), index}).partition.index;
-}
-
-std::set<std::int32_t> all_partitions(const TopicStatus& topic) {
-  std::set<std::int32_t> partitions;
-  for (const PartitionStatus& status : topic.partitions) partitions.insert(status.partition.index);
-  return partitions;
-}
-
-std::string name_partitions(const std::string& topic, const std::set<std::int32_t>& partitions) {
-  constexpr std::size_t kNamedMax = 4;
-  if (partitions.size() > kNamedMax) return counted(std::ssize(partitions), "partition");
-  std::vector<std::string> names;
-  names.reserve(partitions.size());
-  for (const std::int32_t index : partitions)
-    names.push_back(to_string(TopicPartition{topic, index}));
-  return listed(names, "and");
-}
-
-std::string acks_name(std::int16_t acks) {
-  return "acks=" + (acks == wire::kAcksAll ? "all" : std::to_string(acks));
 }
 
 }  // namespace brokerlab::lab

@@ -1,7 +1,9 @@
 // `produce --to`: one Produce request straight to a broker, leader or not, and never again. It
 // shows the answer that a real client would hide by retrying elsewhere.
 #pragma once
-#include "lab/backends/process/clients/producer.h"
+
+#include "lab/cluster/clients.h"
+#include "lab/cluster/context.h"
 
 namespace brokerlab::lab {
 

@@ -174,12 +174,16 @@ std::vector<Command> consumer_group_commands() {
            .summary = "List the consumer groups",
            .example = "group list",
            .use = Command::Use::kLooks,
+           .traits = kOnlyPrints,
+           .on_kafka = {write_group_list},
            .parameters = {timeout},
            .run = run_group_list},
           {.words = "group describe",
            .summary = "Show a group's coordinator, members and lag",
            .example = "group describe billing",
            .use = Command::Use::kLooks,
+           .traits = kOnlyPrints,
+           .on_kafka = {write_group_describe},
            .parameters = {{"GROUP", text_type("GROUP"), "The group", Count::kOne}, timeout},
            .run = run_group_describe}};
 }

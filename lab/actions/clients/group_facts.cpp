@@ -6,8 +6,8 @@
 
 #include "lab/actions/commands.h"
 #include "lab/cluster/ledger.h"
+#include "lab/cluster/logs.h"
 #include "lab/cluster/protocol/group_report.h"
-#include "lab/explain/audit/tap_notes.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -39,8 +39,8 @@ Deliveries count_deliveries(Context& context, const Snapshot& cluster, const std
 
 // A consumer that is given its partitions by hand never joins, and only commits.
 bool has_outside_reader(Context& context, const std::string& group) {
-  const std::vector<TapNote> fetches = tap_notes(context, Uuid{});
-  return std::ranges::any_of(tap_notes(context, tap_subject_of_group(group)),
+  const std::vector<TapNote> fetches = context.logs().tap_notes(Uuid{});
+  return std::ranges::any_of(context.logs().tap_notes(tap_subject_of_group(group)),
                              [&](const TapNote& use) {
                                return use.kind == TapNote::Kind::kOutsideJoin ||
                                       std::ranges::any_of(fetches, [&](const TapNote& note) {

@@ -7,28 +7,27 @@
 #include "lab/actions/clients/direct_write.h"
 #include "lab/actions/clients/value_source.h"
 #include "lab/actions/commands.h"
+#include "lab/cluster/clients.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/selectors.h"
-#include "lab/cluster/stand_in.h"
+#include "lab/cluster/workload.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr std::int64_t kProduceCountMax = 100'000'000;
-constexpr std::size_t kRecordsPerTurnMax = 5'000;
 constexpr std::size_t kBytesPerTurnMax = std::size_t{4} << 20;
-constexpr std::size_t kPendingBytesMax = std::size_t{64} << 20;  // Beyond it, input has to wait.
 constexpr std::size_t kPartitionsShownMax = 12;
 constexpr Milliseconds kProducePoll{20};
-constexpr Milliseconds kProduceQuietWaitMax{300};  // A longer wait gets a message.
+
 
 // Gives each value its key and its partition. Without either, records go round in turn.
-class RecordMaker {
+class RecordMaker : public RecordSource {
  public:
   RecordMaker(const Context& context, const Snapshot& cluster, const Arguments& arguments,
               ValueSource values)
-      : values_(std::move(values)) {
+      : context_(context), values_(std::move(values)) {
     const TopicStatus& topic = cluster.topic(arguments.text("TOPIC"));
     if (arguments.has("--key")) key_ = arguments.text("--key");
     if (const auto chosen = chosen_partition(cluster, arguments)) {
@@ -49,7 +48,7 @@ class RecordMaker {
   }
 
   // Those that are ready, within the bounds of one turn.
-  std::vector<NewRecord> take(Duration wait) {
+  std::vector<NewRecord> take(Duration wait) override {
     std::vector<NewRecord> records;
     for (std::size_t bytes = 0; records.size() < kRecordsPerTurnMax && bytes < kBytesPerTurnMax;) {
       std::optional<std::string> value = values_.next(records.empty() ? wait : Duration::zero());
@@ -60,68 +59,33 @@ class RecordMaker {
     return records;
   }
 
-  [[nodiscard]] bool exhausted() const { return values_.exhausted(); }
+  [[nodiscard]] bool exhausted() const override { return values_.exhausted(); }
+
+  std::vector<NewRecord> take_all() override {
+    std::vector<NewRecord> records;
+    std::size_t bytes = 0;
+    while (!exhausted()) {
+      context_.throw_if_interrupted();
+      for (NewRecord& record : take(kProducePoll)) {
+        bytes += record.value.size();
+        records.push_back(std::move(record));
+      }
+      if (records.size() > kPendingWritesMax || bytes > kPendingBytesMax) {
+        throw BadUsage(
+            fmt::format("With --to or --sim, one command writes at most {} records and {}.",
+                        kPendingWritesMax, format_size(kPendingBytesMax)));
+      }
+    }
+    return records;
+  }
 
  private:
+  const Context& context_;
   ValueSource values_;
   std::optional<std::string> key_;
   std::vector<std::int32_t> partitions_;
   std::uint64_t turn_ = 0;
 };
-
-std::string tell_wait(Producer& producer, const std::string& topic, Duration timeout) {
-  const Duration waited = producer.longest_wait();
-  if (waited < kProduceQuietWaitMax) return "";
-  const std::vector<std::string> errors = error_names(producer.client().troubles());
-  return fmt::format("Waiting for {} to acknowledge{} ({:.1f} s left)",
-                     name_partitions(topic, producer.waiting_partitions()),
-                     errors.empty() ? "" : ", after " + join(errors, ", "),
-                     in_seconds(timeout - waited));
-}
-
-Production produce_through_client(Context& context, LedgerWriter& ledger, RecordMaker& maker,
-                                  const ClientOptions& options, Duration timeout) {
-  Producer producer(context.lab(), ledger, options, std::nullopt);
-  Production result;
-  while ((!maker.exhausted() || producer.pending() > 0) && !context.console.interrupted()) {
-    result.timed_out = producer.longest_wait() >= timeout;
-    if (result.timed_out) break;
-    const bool has_room = producer.pending() + kRecordsPerTurnMax <= kPendingWritesMax &&
-                          producer.pending_bytes() < kPendingBytesMax;
-    std::vector<NewRecord> records;
-    if (has_room) records = maker.take(producer.pending() == 0 ? kProducePoll : Duration::zero());
-    const bool idle = records.empty();
-    producer.send(std::move(records));
-    producer.poll(idle && producer.pending() > 0 ? kProducePoll : Duration::zero());
-    context.console.progress(tell_wait(producer, options.topic, timeout));
-  }
-  context.console.progress("");
-  const std::set<std::int32_t> stuck = producer.waiting_partitions();
-  producer.give_up();
-  context.throw_if_interrupted();
-  result.troubles = stuck.empty() ? producer.client().troubles()
-                                  : producer.client().diagnose(context.snapshot(), stuck);
-  result.writes = producer.writes();
-  return result;
-}
-
-std::vector<NewRecord> gather_all(Context& context, RecordMaker& maker) {
-  std::vector<NewRecord> records;
-  std::size_t bytes = 0;
-  while (!maker.exhausted()) {
-    context.throw_if_interrupted();
-    for (NewRecord& record : maker.take(kProducePoll)) {
-      bytes += record.value.size();
-      records.push_back(std::move(record));
-    }
-    if (records.size() > kPendingWritesMax || bytes > kPendingBytesMax) {
-      throw BadUsage(
-          fmt::format("With --to or --sim, one command writes at most {} records and {}.",
-                      kPendingWritesMax, format_size(kPendingBytesMax)));
-    }
-  }
-  return records;
-}
 
 std::string tell_partition(const std::string& topic, std::int32_t index,
                            const PartitionWrites& writes, std::int16_t acks) {
@@ -206,16 +170,13 @@ Output produce(Context& context, const Arguments& arguments) {
   Production result;
   if (arguments.has("--to")) {
     const BrokerStatus& broker = select_broker(cluster, arguments.text("--to"));
-    const std::vector<NewRecord> records = gather_all(context, maker);
+    const std::vector<NewRecord> records = maker.take_all();
     LedgerWriter ledger(folder, header);
     result.troubles =
         write_directly(context, ledger, broker, options, records, timeout, result.writes);
-  } else if (context.stand_in() != nullptr) {
-    LedgerWriter ledger(folder, header);
-    result = context.stand_in()->produce(ledger, options, gather_all(context, maker), timeout);
   } else {
     LedgerWriter ledger(folder, header);
-    result = produce_through_client(context, ledger, maker, options, timeout);
+    result = context.clients().produce(context, ledger, options, maker, timeout);
   }
 
   Output output = tell_production(result, options);
@@ -252,6 +213,8 @@ Command produce_command() {
   return {.words = "produce",
           .summary = "Write records, and wait for the answers",
           .example = "produce orders --count 10 --acks 1",
+          .traits = kActsOnCluster,
+          .on_kafka = {write_produce},
           .parameters = with_producer_parameters(
               {topic_parameter(),
                {"VALUE", text_type("VALUE"), "The values; else lines of input", Count::kAny},

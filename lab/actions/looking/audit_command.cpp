@@ -74,6 +74,9 @@ Command audit_command() {
           .summary = "Hold what was acknowledged against what the log has now",
           .example = "audit orders",
           .use = Command::Use::kLooks,
+          .traits = kOnlyPrints,
+          .on_kafka = {.remark = "Kafka has no audit. Compare what the producer reported as sent "
+                                 "with what a consumer reads."},
           .parameters = {topic_parameter()},
           .run = audit_topic};
 }

@@ -6,10 +6,11 @@
 #include "brokerd/base/text.h"
 #include "lab/actions/brokers/targets.h"
 #include "lab/actions/commands.h"
-#include "lab/actions/looking/stream.h"
-#include "lab/backends/process/broker_folder.h"
+#include "lab/actions/stream.h"
+#include "lab/cluster/metadata.h"
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/timeline.h"
+#include "lab/cluster/line_reader.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -24,6 +25,8 @@ bool involves(const JournalEntry& entry, BrokerId broker) {
 }
 
 Output run_events(Context& context, const Arguments& arguments) {
+  // A lesson that shows its events can still be played there.
+  if (!context.limits().has(Feature::kJournals)) return {"(Kafka keeps no journal of events.)"};
   const Snapshot cluster = context.snapshot();
   const BrokerList brokers = select_brokers(cluster, arguments.all("--broker"));
   std::optional<TopicPartition> partition;
@@ -41,7 +44,7 @@ Output run_events(Context& context, const Arguments& arguments) {
   bool told_of_filter = false;
   std::int64_t shown_max = arguments.has("--last") ? arguments.integer("--last") : INT64_MAX;
   return stream_news(context, arguments.has("--follow"), [&] {
-    (void)context.tree();  // Sessions that are overdue end first.
+    context.metadata().expire_sessions();
     Timeline news = reader.read();
     if (!shows_all && filter.apply(news) > 0 && !std::exchange(told_of_filter, true)) {
       context.console.note(
@@ -62,13 +65,13 @@ Output run_events(Context& context, const Arguments& arguments) {
 }
 
 Output run_logs(Context& context, const Arguments& arguments) {
-  const Snapshot cluster = take_snapshot(context.lab());
+  const Snapshot cluster = context.snapshot();
   const BrokerStatus& broker = select_broker(cluster, arguments.text("BROKER"));
   if (broker.started_by_hand()) {
     throw Refused(
         fmt::format("Broker {} was started by hand, so it logs to its own stderr.", broker.id));
   }
-  LineReader log(BrokerFolder(context.lab(), broker.id).log_file());
+  LineReader log(broker.text_log);
   return stream_news(context, arguments.has("--follow"), [&] {
     log.read([&](std::string_view line) {
       context.console.emit(
@@ -80,12 +83,16 @@ Output run_logs(Context& context, const Arguments& arguments) {
 }  // namespace
 
 std::vector<Command> event_commands() {
-  const Parameter follow{"--follow", flag_type(), "Go on until Ctrl-C"};
+  const Parameter follow = follow_parameter("Go on until Ctrl-C");
   return {
       {.words = "events",
        .summary = "Show every change of state, in order",
        .example = "events --partition orders-0",
        .use = Command::Use::kLooks,
+       .traits = kOnlyPrints,
+       .on_kafka =
+           {.remark =
+                "Kafka has no such list. Look in logs/controller.log and logs/state-change.log."},
        .parameters = {follow,
                       {"--partition", partition_type(), "Only this partition's"},
                       {"--broker", broker_type(), "Only those by or about this broker"},
@@ -96,6 +103,9 @@ std::vector<Command> event_commands() {
        .summary = "Show a broker's log",
        .example = "logs controller --follow",
        .use = Command::Use::kLooks,
+       .traits = kOnlyPrints,
+       .needs = {Feature::kTextLogs},
+       .on_kafka = {write_logs},
        .parameters = {brokers_parameter(Count::kOne), follow},
        .run = run_logs},
   };

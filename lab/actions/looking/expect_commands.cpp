@@ -5,8 +5,10 @@
 
 #include "brokerd/base/text.h"
 #include "lab/actions/commands.h"
-#include "lab/app/vocabulary.h"
 #include "lab/cluster/backend.h"
+#include "lab/cluster/fact.h"
+#include "lab/cluster/metadata.h"
+#include "lab/cluster/nodes.h"
 #include "lab/cluster/pending.h"
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/command/table.h"
@@ -89,9 +91,7 @@ class Expectation {
       message += fmt::format(" and {} was {}", printable(arguments_.text("VALUE")), wanted_);
     }
     message += seen_.detail.empty() ? "." : ". " + seen_.detail;
-    const Timeline timeline = context_.backend
-                                  ? context_.backend->timeline()
-                                  : TimelineReader(context_.lab(), kEvidenceBytes).read();
+    const Timeline timeline = TimelineReader(context_, kEvidenceBytes).read();
     message += hint_at_name(timeline);
     const auto of_its_group = [this](const JournalEntry& entry) {
       return group_of(entry.event) == query_.subject.name;
@@ -158,7 +158,7 @@ class Expectation {
   std::optional<Refused> absence_;
 };
 
-Output run_expect(Context& context, const Arguments& arguments) {
+Output test_expectation(Context& context, const Arguments& arguments) {
   Expectation expectation(context, arguments);
   if (!arguments.has("WHEN")) {
     if (!expectation.look()) expectation.fail("", "");
@@ -178,6 +178,12 @@ Output run_expect(Context& context, const Arguments& arguments) {
   return expectation.success(within ? ", after " + format_duration(waited) : span, waited);
 }
 
+Output run_expect(Context& context, const Arguments& arguments) {
+  Output output = test_expectation(context, arguments);
+  context.nodes().await_reactions(context);
+  return output;
+}
+
 void check_expect(const Arguments& arguments) {
   if (arguments.has("WHEN") && !arguments.has("DURATION")) {
     throw BadUsage(
@@ -187,7 +193,7 @@ void check_expect(const Arguments& arguments) {
 
 // Changes whenever a leader, an ISR, the controller or the set of sessions does.
 std::string fingerprint(const Snapshot& cluster) {
-  std::string text = std::to_string(cluster.last_zxid);
+  std::string text = std::to_string(cluster.version);
   for (const BrokerStatus& broker : cluster.brokers) {
     if (!broker.view) continue;
     for (const ReplicaView& replica : broker.view->replicas) {
@@ -198,6 +204,7 @@ std::string fingerprint(const Snapshot& cluster) {
 }
 
 Output run_settle(Context& context, const Arguments& arguments) {
+  context.metadata().await_connections(context, context.duration(arguments.text("--timeout")));
   const Instant began = context.now();
   Instant quiet_since = began;
   std::string last_fingerprint;
@@ -233,6 +240,7 @@ std::vector<Command> expect_commands() {
        .summary = "Print one fact about the cluster",
        .example = "get isr:orders-0",
        .use = Command::Use::kLooks,
+       .traits = kOnlyPrints,
        .parameters = {fact},
        .run = run_get,
        .details = facts_help()},
@@ -240,6 +248,7 @@ std::vector<Command> expect_commands() {
        .summary = "Check a fact: now, within some time, or for some time",
        .example = "expect leader:orders-0 is 2 within 2session",
        .use = Command::Use::kLooks,
+       .traits = kOnlyPrints,
        .parameters = {fact,
                       {"OP", operator_type(), "== != < <= > >= has lacks, or is not below above",
                        Count::kOne},
@@ -254,6 +263,7 @@ std::vector<Command> expect_commands() {
        .summary = "Wait until the cluster has finished reacting",
        .example = "settle",
        .use = Command::Use::kLooks,
+       .traits = kOnlyPrints,
        .parameters = {{"--timeout", duration_type(), "Give up after this", {}, "10lag"}},
        .run = run_settle},
   };

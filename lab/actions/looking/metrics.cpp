@@ -3,19 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "brokerd/base/text.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/looking/prometheus.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
-#include "lab/ui/http/server.h"
 
 namespace brokerlab::lab {
 namespace {
-
-constexpr Milliseconds kServePoll{100};
 
 // What operators alert on, and enough beside it to read those by. They fit one screen.
 constexpr std::string_view kChiefMetrics[] = {"UnderReplicatedPartitions",
@@ -43,18 +39,6 @@ const MetricInfo& find_metric(std::string_view name) {
   const std::string hint = did_you_mean(name, names);
   throw BadUsage(fmt::format("{} is not a metric.{}", in_quotes(name),
                              hint.empty() ? " They are listed by: ctl metrics --all" : hint));
-}
-
-// The sum over those that answer, or the largest where a sum would mean nothing.
-std::optional<std::int64_t> metric_over(const Snapshot& cluster, const BrokerList& brokers,
-                                        const MetricInfo& metric) {
-  const bool adds_up = metric.name != "MaxLag" && metric.name != "BrokerState";
-  std::optional<std::int64_t> all;
-  for (const BrokerId id : brokers) {
-    const auto value = metric_of(cluster.broker(id), metric.name);
-    if (value) all = adds_up ? all.value_or(0) + *value : std::max(all.value_or(0), *value);
-  }
-  return all;
 }
 
 std::string metric_cell(const std::optional<std::int64_t>& value) {
@@ -103,51 +87,16 @@ Json metrics_json(const Snapshot& cluster, const BrokerList& brokers) {
   return Json::object({{"brokers", entries}, {"cluster", values_over(brokers)}});
 }
 
-// /metrics/ID stands for one broker's own exporter, which is down when its broker is.
-HttpResponse answer_scrape(const std::string& folder, const std::string& selector,
-                           const HttpRequest& request) {
-  const std::string_view path = request.path;
-  constexpr std::string_view kOneBroker = "/metrics/";
-  if (!is_lab(folder)) return {503, "The lab is gone.\n"};
-  Lab lab(folder);  // Its own, for this is one of several threads.
-  const Snapshot cluster = take_snapshot(lab);
-  BrokerList brokers = match_brokers(cluster, selector);
-  if (path.starts_with(kOneBroker)) {
-    const auto id = parse_integer(path.substr(kOneBroker.size()));
-    std::erase_if(brokers, [&](BrokerId each) { return raw(each) != id; });
-    if (brokers.empty()) return {404, "There is no such broker.\n"};
-    if (!metric_over(cluster, brokers, metric_infos().front())) {
-      return {503, "The broker is stopped or paused.\n"};
-    }
-  } else if (path != "/metrics") {
-    return {404, "There is /metrics, and /metrics/ID for one broker.\n"};
-  }
-  return {200, format_for_prometheus(cluster, brokers) + "\n", kPrometheusContentType};
-}
-
-Output serve_metrics(Context& context, const std::string& selector, int port) {
-  if (context.in_script) throw BadUsage("--serve never ends. Run it in a terminal of its own.");
-  const HttpServer server({.port = port, .lab_folder = context.folder},
-                          std::bind_front(answer_scrape, context.folder, selector));
-  const std::string url = server.url() + "/metrics";
-  context.console.emit({url, Json::object({{"url", url}})});
-  context.console.note("Prometheus can scrape that address. Ctrl-C ends it.");
-  while (!context.console.interrupted() && is_lab(context.folder)) {
-    std::this_thread::sleep_for(kServePoll);
-  }
-  return {.streamed = true};
-}
-
 void check_metrics(const Arguments& arguments) {
   if (arguments.has("--port") && !arguments.has("--serve")) throw BadUsage("--port needs --serve.");
 }
 
-Output run_metrics(Context& context, const Arguments& arguments) {
+Output run_metrics(MetricsServer serve, Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const std::string& selector = arguments.text("BROKER");
   const BrokerList brokers = select_brokers(cluster, {selector});
   if (arguments.has("--serve")) {
-    return serve_metrics(context, selector, static_cast<int>(arguments.integer("--port")));
+    return serve(context, selector, static_cast<int>(arguments.integer("--port")));
   }
   return {arguments.has("--prometheus") ? format_for_prometheus(cluster, brokers)
                                         : metrics_table(cluster, brokers, arguments.has("--all")),
@@ -167,11 +116,13 @@ Answer metric_fact(Context& /*context*/, const Snapshot& cluster, const Subject&
 
 }  // namespace
 
-Command metrics_command() {
+Command metrics_command(MetricsServer serve) {
   return {.words = "metrics",
           .summary = "Show the metrics that operators alert on",
           .example = "metrics --serve --port 9404",
           .use = Command::Use::kLooks,
+          .traits = kOnlyPrints,
+          .on_kafka = {write_metrics},
           .parameters = {{"BROKER", broker_type(), "Only this broker's", Count::kOptional, "all"},
                          {"--all", flag_type(), "Every metric, even if that fills the screen"},
                          {"--prometheus", flag_type(), "In Prometheus' text format"},
@@ -179,7 +130,7 @@ Command metrics_command() {
                          {"--port", integer_type(0, UINT16_MAX), "Where to serve; 0 is any port",
                           Count::kOptional, "9404"}},
           .check = check_metrics,
-          .run = run_metrics};
+          .run = std::bind_front(run_metrics, serve)};
 }
 
 FactDefinition metric_definition() {

@@ -47,4 +47,15 @@ std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& bro
   return join(lines, "\n");
 }
 
+std::optional<std::int64_t> metric_over(const Snapshot& cluster, const BrokerList& brokers,
+                                        const MetricInfo& metric) {
+  const bool adds_up = metric.name != "MaxLag" && metric.name != "BrokerState";
+  std::optional<std::int64_t> all;
+  for (const BrokerId id : brokers) {
+    const auto value = metric_of(cluster.broker(id), metric.name);
+    if (value) all = adds_up ? all.value_or(0) + *value : std::max(all.value_or(0), *value);
+  }
+  return all;
+}
+
 }  // namespace brokerlab::lab

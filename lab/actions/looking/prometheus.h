@@ -16,6 +16,11 @@ inline constexpr const char* kPrometheusContentType = "text/plain; version=0.0.4
 [[nodiscard]] std::optional<std::int64_t> metric_of(const BrokerStatus& broker,
                                                     std::string_view name);
 
+// The sum over those that answer, or the largest where a sum would mean nothing.
+[[nodiscard]] std::optional<std::int64_t> metric_over(const Snapshot& cluster,
+                                                      const BrokerList& brokers,
+                                                      const MetricInfo& metric);
+
 // Each sample has the label `broker`. The text has no line end after its last line.
 [[nodiscard]] std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& brokers);
 

@@ -3,7 +3,8 @@
 
 #include "brokerd/base/text.h"
 #include "lab/actions/commands.h"
-#include "lab/actions/looking/stream.h"
+#include "lab/actions/stream.h"
+#include "lab/cluster/metadata.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -34,7 +35,7 @@ const shm::Node& require_node(const shm::Tree& tree, const std::string& path) {
 }
 
 Output run_registry_ls(Context& context, const Arguments& arguments) {
-  const shm::Tree& tree = context.tree();
+  const shm::Tree& tree = context.metadata().registry();
   const std::string path = path_argument(arguments);
   (void)require_node(tree, path);
   std::vector<std::string> names = tree.children(path);
@@ -44,9 +45,12 @@ Output run_registry_ls(Context& context, const Arguments& arguments) {
 }
 
 Output run_registry_get(Context& context, const Arguments& arguments) {
-  const shm::Tree& tree = context.tree();
+  const shm::Tree& tree = context.metadata().registry();
   const std::string path = path_argument(arguments);
   const shm::Node& node = require_node(tree, path);
+  if (!context.limits().has(Feature::kOwnRegistry)) {
+    return {printable(node.data), Json::object({{"path", path}, {"data", node.data}})};
+  }
   const auto session = tree.sessions().find(node.stat.ephemeral_owner);
   std::optional<std::string> owner;
   if (session != tree.sessions().end()) owner = session->second.owner;
@@ -63,14 +67,15 @@ Output run_registry_get(Context& context, const Arguments& arguments) {
                                               {"ephemeral_owner", owner}})};
 }
 
-Output describe_node(Lab& lab, const std::string& path, const std::string& event) {
-  const shm::Node* const node = lab.registry().tree().find(path);
-  const std::vector<std::string> children = lab.registry().tree().children(path);
+Output describe_node(Context& context, const std::string& path, const std::string& event) {
+  const shm::Tree& tree = context.metadata().registry();
+  const shm::Node* const node = tree.find(path);
+  const std::vector<std::string> children = tree.children(path);
   std::string state = node ? node->data : "(no node)";
   if (!children.empty() || event == "NodeChildrenChanged") {
     state += fmt::format("{}[{}]", state.empty() ? "" : " ", join(children, ", "));
   }
-  const double seconds = in_seconds(lab.controls().now().time_since_epoch());
+  const double seconds = in_seconds(context.now().time_since_epoch());
   return {fmt::format("{:9.3f} s  {:<19}  {}", seconds, event, printable(state)),
           Json::object({{"time_ms", seconds * 1000},
                         {"event", event},
@@ -84,25 +89,21 @@ Output run_registry_watch(Context& context, const Arguments& arguments) {
   // In the order of shm::Notification::Kind.
   constexpr const char* kEventNames[] = {"NodeCreated", "NodeDeleted", "NodeDataChanged",
                                          "NodeChildrenChanged"};
-  Lab& lab = context.lab();
+
   const std::string path = path_argument(arguments);
-  lab.refresh();
-  context.console.emit(describe_node(lab, path, "None"));
+  (void)context.metadata().watch(path);  // First, so that no change after the first line is missed.
+  context.console.emit(describe_node(context, path, "None"));
   return stream_news(context, true, [&] {
-    lab.registry().watch_node(path);
-    lab.registry().watch_children(path);
-    lab.refresh();
-    for (const shm::Notification& change : lab.registry().take_notifications()) {
-      context.console.emit(describe_node(lab, path, kEventNames[raw(change.kind)]));
+    for (const shm::Notification& change : context.metadata().watch(path)) {
+      context.console.emit(describe_node(context, path, kEventNames[raw(change.kind)]));
     }
   });
 }
 
 Output run_registry_sessions(Context& context, const Arguments&) {
-  context.lab().refresh();
   std::vector<Row> rows = {{"SESSION", "OWNER", "TIMEOUT", "LEFT"}};
   std::vector<Json> items;
-  for (const shm::SessionStatus& session : context.lab().registry().sessions()) {
+  for (const shm::SessionStatus& session : context.metadata().sessions()) {
     const std::string id = fmt::format("{:#x}", raw(session.id));
     rows.push_back({id, printable(session.owner), format_duration(session.timeout),
                     format_duration(session.left)});
@@ -123,24 +124,32 @@ std::vector<Command> registry_commands() {
        .summary = "List a znode's children",
        .example = "registry ls /brokers/ids",
        .use = Command::Use::kLooks,
+       .traits = kOnlyPrints,
+       .on_kafka = {write_registry_ls},
        .parameters = {{"PATH", path_type(), "A znode", Count::kOptional, "/"}},
        .run = run_registry_ls},
       {.words = "registry get",
        .summary = "Print a znode's data",
        .example = "registry get /controller",
        .use = Command::Use::kLooks,
+       .traits = kOnlyPrints,
+       .on_kafka = {write_registry_get},
        .parameters = {path},
        .run = run_registry_get},
       {.words = "registry watch",
        .summary = "Show each change to a znode or its children, until Ctrl-C",
        .example = "registry watch /brokers/ids",
        .use = Command::Use::kLooks,
+       .traits = {.never_ends = true},
+       .needs = {Feature::kOwnRegistry, Feature::kFollowing},
        .parameters = {path},
        .run = run_registry_watch},
       {.words = "registry sessions",
        .summary = "List the sessions, with the time that each has left",
        .example = "registry sessions",
        .use = Command::Use::kLooks,
+       .traits = kOnlyPrints,
+       .needs = {Feature::kOwnRegistry},
        .run = run_registry_sessions},
   };
 }

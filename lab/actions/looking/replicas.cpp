@@ -6,7 +6,7 @@
 #include "brokerd/base/text.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/json_forms.h"
-#include "lab/cluster/stand_in.h"
+#include "lab/cluster/logs.h"
 #include "lab/command/table.h"
 #include "lab/explain/audit/comparison.h"
 #include "lab/explain/audit/log_files.h"
@@ -162,7 +162,7 @@ Output show_replicas(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const PartitionStatus& status = cluster.partition(partition);
   const BrokerList& replicas = status.assignment.replicas;
-  if (context.stand_in() != nullptr) context.stand_in()->export_logs();
+  context.logs().export_logs();
   std::vector<std::string> log_dirs;
   for (const BrokerId id : replicas) {
     log_dirs.push_back(cluster.find(id) ? cluster.broker(id).log_dir : "");
@@ -196,6 +196,8 @@ Command replicas_command() {
           .summary = "Show the replicas' logs side by side, and where they diverge",
           .example = "replicas orders-0",
           .use = Command::Use::kLooks,
+          .traits = kOnlyPrints,
+          .on_kafka = {write_replicas},
           .parameters = {{"PARTITION", partition_type(), "The partition", Count::kOne}},
           .run = show_replicas};
 }

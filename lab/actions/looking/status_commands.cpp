@@ -3,6 +3,7 @@
 #include "lab/actions/looking/status_page.h"
 #include "lab/actions/looking/status_remarks.h"
 #include "lab/actions/topics/under_way.h"
+#include "lab/cluster/clients.h"
 #include "lab/cluster/faults.h"
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/load_report.h"
@@ -63,7 +64,8 @@ Json status_json(Context& context, const Snapshot& cluster, const StatusChoice& 
     items.push_back(partition_json(cluster, *each));
   }
   std::vector<Json> loads;
-  for (const LoadReport& load : running_loads(context)) loads.push_back(show_load(load).json);
+  for (const LoadReport& load : context.clients().running_loads())
+    loads.push_back(show_load(load).json);
   Json::Fields settings;
   for (const auto& [setting, ids] : lab_settings_of(cluster)) settings.emplace_back(setting, ids);
   const Json controller =
@@ -79,7 +81,7 @@ Json status_json(Context& context, const Snapshot& cluster, const StatusChoice& 
                        {"outage", cluster.faults.outage},
                        {"lab_settings", Json::object(settings)},
                        {"loads", loads},
-                       {"deleting", topics_being_deleted(context)},
+                       {"deleting", topics_being_deleted(cluster)},
                        {"warnings", warnings}});
 }
 
@@ -106,6 +108,8 @@ std::vector<Command> status_commands() {
            .summary = "Show brokers, sessions, leaders, ISRs and faults",
            .example = "status",
            .use = Command::Use::kLooks,
+           .traits = kOnlyPrints,
+           .on_kafka = {write_topic_describe},
            .parameters = {{"TOPIC", text_type("TOPIC"), "Only this topic's partitions"},
                           {"--all", flag_type(), "Every partition, even if that fills the screen"}},
            .run = run_status}};

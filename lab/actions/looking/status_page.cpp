@@ -256,4 +256,9 @@ StatusPanel status_panel(Context& context, std::size_t remarks_width, std::size_
   return StatusPage(context, cluster).panel(partitions, remarks_width, partitions_max);
 }
 
+std::string clock_label(const Context& context) {
+  return fmt::format("{} {:.1f} s", context.clock().frozen() ? "FROZEN at" : "running",
+                     in_seconds(context.now().time_since_epoch()));
+}
+
 }  // namespace brokerlab::lab

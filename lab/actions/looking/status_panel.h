@@ -15,4 +15,7 @@ struct StatusPanel {
 [[nodiscard]] StatusPanel status_panel(Context& context, std::size_t remarks_width,
                                        std::size_t partitions_max);
 
+// "running 12.3 s", or "FROZEN at 12.3 s".
+[[nodiscard]] std::string clock_label(const Context& context);
+
 }  // namespace brokerlab::lab

@@ -7,9 +7,10 @@
 #include "brokerd/base/text.h"
 #include "lab/actions/topics/throttle.h"
 #include "lab/actions/topics/under_way.h"
-#include "lab/backends/process/launcher.h"
+#include "lab/cluster/clients.h"
 #include "lab/cluster/faults.h"
 #include "lab/cluster/load_report.h"
+#include "lab/cluster/nodes.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -49,12 +50,12 @@ void add_broker_remarks(Context& context, const Snapshot& cluster, const BrokerS
                        fmt::format("Broker {} believes that it is the controller (epoch {}).",
                                    broker.id, broker.view->controller_epoch)});
   }
-  if (const auto fatal = broker.process ? std::nullopt : fatal_message(context, broker.id)) {
+  if (const auto fatal = broker.process ? std::nullopt : context.nodes().fatal_message(broker.id)) {
     remarks.push_back({Style::kBad, "HALTED", *fatal});
   }
 }
 
-void add_work_under_way(Context& context, const Snapshot& cluster, std::vector<Remark>& remarks) {
+void add_work_under_way(const Snapshot& cluster, std::vector<Remark>& remarks) {
   if (const auto moving = moving_partitions(cluster); !moving.empty()) {
     const auto more = std::ssize(moving) - 1;
     remarks.push_back({Style::kWarning, "MOVING",
@@ -68,8 +69,8 @@ void add_work_under_way(Context& context, const Snapshot& cluster, std::vector<R
                                    "See: ctl config topic {0}{1}",
                                    idle[0], more > 0 ? fmt::format(" (and {} more)", more) : "")});
   }
-  for (const std::string& topic : topics_being_deleted(context)) {
-    remarks.push_back({Style::kWarning, "DELETING", describe_deletion(context, cluster, topic)});
+  for (const std::string& topic : topics_being_deleted(cluster)) {
+    remarks.push_back({Style::kWarning, "DELETING", describe_deletion(cluster, topic)});
   }
 }
 
@@ -88,20 +89,18 @@ std::vector<Remark> status_remarks(Context& context, const Snapshot& cluster) {
     add_broker_remarks(context, cluster, broker, remarks);
   }
   add_split_brains(cluster, remarks);
-  add_work_under_way(context, cluster, remarks);
+  add_work_under_way(cluster, remarks);
   for (const auto& [setting, brokers] : lab_settings_of(cluster)) {
     const bool everywhere = brokers.size() == cluster.brokers.size();
     remarks.push_back({Style::kWarning, "NOT KAFKA 3.9",
                        printable(setting) + (everywhere ? "" : " on " + name_brokers(brokers))});
   }
-  for (const LoadReport& load : running_loads(context)) {
+  for (const LoadReport& load : context.clients().running_loads()) {
     remarks.push_back({Style::kFaint, "LOAD", show_load(load).text});
   }
-  if (context.stand_in() == nullptr) {
-    for (const LoadReport& load : loads_at_size_limit(context.lab())) {
-      if (!cluster.topics.contains(load.topic)) continue;
-      remarks.push_back({Style::kWarning, "LOAD STOPPED", tell_size_limit(load)});
-    }
+  for (const LoadReport& load : context.clients().loads_at_size_limit()) {
+    if (!cluster.topics.contains(load.topic)) continue;
+    remarks.push_back({Style::kWarning, "LOAD STOPPED", tell_size_limit(load)});
   }
   if (std::ranges::none_of(cluster.brokers, [](auto& each) { return !!each.process; })) {
     remarks.push_back({.text = "No broker is running. `ctl up` brings them all back."});

@@ -126,6 +126,8 @@ Command why_command() {
           .summary = "Explain how a partition or a broker came to be as it is",
           .example = "why orders-0",
           .use = Command::Use::kLooks,
+          .traits = {.in_answers = true, .on_page = true, .reveals_mystery = true},
+          .needs = {Feature::kJournals},
           .parameters =
               {{"SUBJECT", {"TOPIC-P|BROKER", check_subject}, "What to explain", Count::kOne}},
           .run = run_why};

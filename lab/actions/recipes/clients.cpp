@@ -6,9 +6,9 @@
 #include "brokerd/base/text.h"
 #include "lab/actions/recipes/recipe.h"
 #include "lab/actions/recipes/shell.h"
-#include "lab/backends/process/clients/producer.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
+#include "lab/cluster/workload.h"
 
 namespace brokerlab::lab {
 namespace {

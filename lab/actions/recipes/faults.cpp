@@ -99,11 +99,7 @@ std::vector<HostFault> wanted_rules(const Recipe& recipe) {
 }
 
 bool has_disk_fault(const Snapshot& cluster) {
-  using Kind = shm::Fault::Kind;
-  return std::ranges::any_of(cluster.faults.faults, [](const shm::Fault& fault) {
-    return fault.kind == Kind::kDiskFull || fault.kind == Kind::kDiskBroken ||
-           fault.kind == Kind::kDiskSlow;
-  });
+  return std::ranges::any_of(cluster.faults.faults, [](const shm::Fault& fault) { return shm::kind_of(fault).is_of_disk(); });
 }
 
 }  // namespace

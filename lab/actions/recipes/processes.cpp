@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
-#include "brokerd/io/session_terms.h"
+#include "brokerd/io/common/session_terms.h"
 #include "lab/actions/recipes/recipe.h"
 #include "lab/actions/recipes/shell.h"
 #include "lab/cluster/selectors.h"

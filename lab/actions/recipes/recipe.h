@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "lab/actions/recipes/writers.h"
+#include "lab/cluster/lab_settings.h"
 #include "lab/cluster/snapshot.h"
 #include "lab/command/command.h"
 
@@ -73,49 +75,8 @@ struct Recipe {
 // Takes out the settings that begin with `lab.`, and says so of those that change something.
 void drop_lab_settings(Recipe& recipe, Properties& settings);
 
-// processes.cpp
 [[nodiscard]] std::vector<std::string> start_zookeeper_lines();
 [[nodiscard]] std::vector<std::string> stop_zookeeper_lines();
-void write_up(Recipe& recipe);
-void write_down(Recipe& recipe);
-void write_start(Recipe& recipe);
-void write_stop(Recipe& recipe);
-void write_restart(Recipe& recipe);
-void write_kill(Recipe& recipe);
-void write_pause(Recipe& recipe);
-void write_resume(Recipe& recipe);
-void write_wipe(Recipe& recipe);
-void write_logs(Recipe& recipe);
-void write_replicas(Recipe& recipe);
-void write_metrics(Recipe& recipe);
-
-// faults.cpp. It makes and lifts what it takes to have the lab's faults.
-void write_faults(Recipe& recipe);
-
-// admin.cpp
-void write_topic_create(Recipe& recipe);
-void write_topic_describe(Recipe& recipe);
-void write_topic_list(Recipe& recipe);
-void write_topic_delete(Recipe& recipe);
-void write_topic_alter(Recipe& recipe);
-void write_topic_config(Recipe& recipe);
-void write_broker_config(Recipe& recipe);
-void write_preferred_election(Recipe& recipe);
-void write_unclean_election(Recipe& recipe);
-void write_group_list(Recipe& recipe);
-void write_group_describe(Recipe& recipe);
-void write_registry_ls(Recipe& recipe);
-void write_registry_get(Recipe& recipe);
 [[nodiscard]] std::string add_config_option(const Properties& settings);
-
-// moves.cpp
-void write_reassign(Recipe& recipe);
-
-// clients.cpp
-void write_metadata(Recipe& recipe);
-void write_produce(Recipe& recipe);
-void write_consume(Recipe& recipe);
-void write_load_start(Recipe& recipe);
-void write_load_stop(Recipe& recipe);
 
 }  // namespace brokerlab::lab

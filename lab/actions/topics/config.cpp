@@ -11,6 +11,7 @@
 #include "lab/cluster/protocol/settings.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
+#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -101,7 +102,7 @@ Output alter_settings(Context& context, const Snapshot& cluster, const BrokerSta
                       const Changes& changes, Duration timeout) {
   const std::string what = fmt::format("{}: {}", owner_of(changes), list_changes(changes));
   const EventId cause = context.record(
-      {.kind = "config-requested", .text = "Asked to change the settings of " + what + "."});
+      {.what = event::ConfigRequested{}, .text = "Asked to change the settings of " + what + "."});
   const auto ask = [&](const BrokerStatus& broker, const CallOptions& patience) {
     const wire::IncrementalAlterConfigsRequest request{.resources = {changes}, .cause = cause};
     for (const auto& result : call(context, broker, request, patience).results) {
@@ -179,6 +180,10 @@ Output config_broker(Context& context, const Arguments& arguments) {
   return {join(texts, "\n"), Json::object({{"brokers", Json::array(brokers)}})};
 }
 
+bool changes_settings(const Arguments& arguments) {
+  return arguments.has("SETTING") || arguments.has("--delete");
+}
+
 Answer answer_with_setting(const std::string& value) {
   const auto number = integer_in(value);
   return number ? Answer::of(*number) : Answer::of(value);
@@ -210,15 +215,21 @@ std::vector<Command> config_commands() {
   return {{.words = "config topic",
            .summary = "Show or change a topic's settings",
            .example = "config topic orders min.insync.replicas=2",
+           .traits = kActsOnCluster,
+           .on_kafka = {write_topic_config},
            .parameters = {topic_parameter(), set, unset, timeout},
+           .acts_with = changes_settings,
            .run = config_topic},
           {.words = "config broker",
            .summary = "Show or change a running broker's settings",
            .example = "config broker all unclean.leader.election.enable=true",
+           .traits = kActsOnCluster,
+           .on_kafka = {write_broker_config},
            .parameters = {{"BROKER", broker_type(), "The broker, or `all`", Count::kOne},
                           set,
                           unset,
                           timeout},
+           .acts_with = changes_settings,
            .run = config_broker}};
 }
 

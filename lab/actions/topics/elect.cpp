@@ -8,6 +8,7 @@
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/command/table.h"
+#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -26,11 +27,10 @@ ElectionResults request_election(Context& context, ElectionType type,
   wire::ElectLeadersRequest request{.type = type};
   if (only) request.topics.emplace().push_back({only->topic, {only->index}});
   request.cause = context.record(
-      {.kind = "election-requested",
+      {.what = event::ElectionRequested{type == ElectionType::kPreferred ? event::ElectionType::kPreferred : event::ElectionType::kUnclean},
        .partition = only,
        .text = fmt::format("Asked the controller for the {} election of {}.", election_name(type),
-                           only ? to_string(*only) : "every partition"),
-       .facts = {{"type", election_name(type)}}});
+                           only ? to_string(*only) : "every partition")});
   ElectionResults results;
   ask_controller(context, timeout,
                  [&](const BrokerStatus& controller, const CallOptions& patience) {
@@ -116,6 +116,9 @@ Command elect_command(ElectionType type, std::string summary) {
   return {.words = words,
           .summary = std::move(summary),
           .example = words + " orders-0",
+          .traits = kActsOnCluster,
+          .on_kafka = {type == ElectionType::kPreferred ? write_preferred_election
+                                                        : write_unclean_election},
           .parameters = {{"PARTITION", partition_type(), "The partition; else all that need it"},
                          timeout_parameter("How long to wait for the controller")},
           .run = [type](Context& context, const Arguments& arguments) {

@@ -9,6 +9,7 @@
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
+#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -50,7 +51,7 @@ void request_move(Context& context, const TopicPartition& partition,
              : "cancel the move of " + to_string(partition);
   wire::AlterPartitionReassignmentsRequest request{
       .topics = {{partition.topic, {{partition.index, target}}}}};
-  request.cause = context.record({.kind = "reassignment-requested",
+  request.cause = context.record({.what = event::ReassignmentRequested{},
                                   .partition = partition,
                                   .text = "Asked the controller to " + what + "."});
   ask_controller(context, timeout,
@@ -189,6 +190,8 @@ std::vector<Command> reassign_commands() {
       {.words = "reassign",
        .summary = "Move a partition's replicas, or show those moving",
        .example = "reassign orders-0 4,2,3 --throttle 1MB/s",
+       .traits = kActsOnCluster,
+       .on_kafka = {write_reassign},
        .parameters = {{"PARTITION", partition_type(), "The partition; else all that are moving"},
                       {"REPLICAS", replicas, "Its new replicas, the preferred leader first"},
                       {"--throttle", rate_type(), "Copy no faster than this"},
@@ -196,6 +199,10 @@ std::vector<Command> reassign_commands() {
                       {"--cancel", flag_type(), "Go back to the replicas that it had"},
                       timeout_parameter("How long to wait for the controller, and with --wait")},
        .check = check_reassignment,
+       .acts_with =
+           [](const Arguments& arguments) {
+             return arguments.has("REPLICAS") || arguments.has("--cancel");
+           },
        .run = run_reassign,
        .details = "It returns once the controller has begun. The replicas are the old and the\n"
                   "new together until all of the new are in the ISR. Then the others go, and the\n"

@@ -3,19 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "brokerd/config/throttled_replicas.h"
 #include "brokerd/log/record_batch.h"
 #include "brokerd/replication/throttle.h"
 #include "brokerd/wire/configs.h"
 #include "lab/actions/topics/throttle_history.h"
-#include "lab/backends/process/background.h"
-#include "lab/backends/process/lock.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/protocol/settings.h"
-#include "lab/cluster/stand_in.h"
+#include "lab/cluster/tasks.h"
 #include "lab/command/table.h"
+#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -26,7 +24,6 @@ using SettingChanges = wire::IncrementalAlterConfigsRequest::Resource;
 
 constexpr Milliseconds kLifterPoll{100};
 constexpr Milliseconds kLifterPatience{500};  // It holds the lab's lock meanwhile.
-constexpr int kLifterPollsAfterFailure = 20;
 
 ThrottledReplicas listed_in(const TopicStatus& topic, const char* key) {
   const auto list = topic.settings.find(key);
@@ -154,13 +151,15 @@ void set_throttle(Context& context, const TopicPartition& partition, const Broke
   const Properties lists{
       {kLeaderListKey, leaders},
       {kFollowerListKey, list_with(topic, kFollowerListKey, partition.index, newcomers)}};
-  Event request{.kind = "throttle-requested",
+  const Properties defaults = broker_defaults(context, cluster, timeout);
+  const auto change = [](const Properties& before, const Properties& after, const char* key) {
+    return event::SettingChange{after.at(key), before.contains(key) ? std::optional(before.at(key)) : std::nullopt};
+  };
+  Event request{.what = event::ThrottleRequested{.bytes_per_second = bytes_per_second,
+                    .follower_rate = change(defaults, rates, kFollowerRateKey), .leader_rate = change(defaults, rates, kLeaderRateKey),
+                    .followers = change(topic.settings, lists, kFollowerListKey), .leaders = change(topic.settings, lists, kLeaderListKey)},
                 .partition = partition,
-                .text = fmt::format("Asked that {} be copied at no more than {}/s.",
-                                    to_string(partition), format_size(bytes_per_second)),
-                .facts = {{"bytes_per_second", bytes_per_second}}};
-  add_setting_facts(request, broker_defaults(context, cluster, timeout), rates);
-  add_setting_facts(request, topic.settings, lists);
+                .text = fmt::format("Asked that {} be copied at no more than {}/s.", to_string(partition), format_size(bytes_per_second))};
   change_settings(context, cluster,
                   {set_to(ResourceType::kBroker, "", rates),
                    set_to(ResourceType::kTopic, partition.topic, lists)},
@@ -206,9 +205,8 @@ bool lift_throttle(Context& context, const std::string& topic, Duration timeout)
     });
   });
   // Only now, because this event is what tells the next caller that nothing is left to do.
-  context.record({.kind = "throttle-lifted",
-                  .text = fmt::format("Nothing of {} is moving: its throttle is lifted.", topic),
-                  .facts = {{"topic", topic}}});
+  context.record({.what = event::ThrottleLifted{topic},
+                  .text = fmt::format("Nothing of {} is moving: its throttle is lifted.", topic)});
   return true;
 }
 
@@ -225,44 +223,29 @@ bool lift_if_moved(Context& context, const std::string& topic) {
 }  // namespace
 
 void start_throttle_lifter(Context& context, const std::string& topic) {
-  if (context.stand_in() != nullptr) {
-    return context.stand_in()->set_chore(
-        lifter_name(topic), [&context, topic] { return lift_if_moved(context, topic); });
-  }
-  (void)start_background(
-      context, lifter_name(topic),
-      {.argv = {sibling_program("ctl"), "--lab", context.folder, "throttle-lifter", "--", topic},
-       .log = context.folder + "/throttle.log"});
+  const auto make = [topic](Context& own) -> TaskTurn {
+    return [&own, topic] { return lift_if_moved(own, topic); };
+  };
+  context.tasks().start(context, {lifter_name(topic),
+                                  make,
+                                  {"throttle-lifter", "--", topic},
+                                  context.folder + "/throttle.log"});
 }
 
 void stop_throttle_lifter(Context& context, const std::string& topic) {
-  if (context.stand_in() != nullptr) return context.stand_in()->set_chore(lifter_name(topic), {});
-  stop_background(context, lifter_name(topic), kLifterPatience);
+  context.tasks().stop(context, lifter_name(topic), kLifterPatience);
 }
 
 void resume_throttle_lifters(Context& context) {
   for (const auto& [topic, lists] : open_throttles(context).lists) {
     const LabLock lock(context);
-    if (context.stand_in() == nullptr && find_background(context.lab(), lifter_name(topic)))
-      continue;
-    start_throttle_lifter(context, topic);
+    if (!context.tasks().is_running(lifter_name(topic))) start_throttle_lifter(context, topic);
   }
 }
 
 Output run_throttle_lifter(Context& context, const Arguments& arguments) {
-  const std::string& topic = arguments.text("TOPIC");
-  for (int polls_to_skip = 0; is_lab(context.folder); --polls_to_skip) {
-    std::this_thread::sleep_for(kLifterPoll);
-    if (context.console.interrupted()) break;
-    if (polls_to_skip > 0) continue;
-    polls_to_skip = 0;
-    try {
-      if (lift_if_moved(context, topic)) break;
-    } catch (const Refused&) {
-      polls_to_skip = kLifterPollsAfterFailure;
-    }
-  }
-  return {.streamed = true};
+  return serve_task(
+      context, [&] { return lift_if_moved(context, arguments.text("TOPIC")); }, kLifterPoll);
 }
 
 }  // namespace brokerlab::lab

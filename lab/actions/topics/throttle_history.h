@@ -30,9 +30,6 @@ struct OpenThrottles {
 inline constexpr const char* kLeaderListKey = "leader.replication.throttled.replicas";
 inline constexpr const char* kFollowerListKey = "follower.replication.throttled.replicas";
 
-// The facts of a `throttle-requested` event that `open_throttles` reads.
-void add_setting_facts(Event& request, const Properties& before, const Properties& after);
-
 [[nodiscard]] OpenThrottles open_throttles(Context& context);
 
 }  // namespace brokerlab::lab

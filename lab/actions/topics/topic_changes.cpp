@@ -9,10 +9,11 @@
 #include "lab/actions/commands.h"
 #include "lab/actions/topics/topic_create.h"
 #include "lab/actions/topics/under_way.h"
-#include "lab/backends/process/background.h"
+#include "lab/cluster/clients.h"
 #include "lab/cluster/ledger.h"
 #include "lab/cluster/load_report.h"
 #include "lab/cluster/protocol/routing.h"
+#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -23,19 +24,14 @@ Output alter_topic(Context& context, const Arguments& arguments) {
   const auto count = static_cast<std::int32_t>(arguments.integer("--partitions"));
   const Duration timeout = timeout_of(context, arguments);
   wire::CreatePartitionsRequest request{.topics = {{name, count}}};
-  request.cause = context.record({.kind = "partitions-requested",
+  request.cause = context.record({.what = event::PartitionsRequested{name},
                                   .text = fmt::format("Asked the controller that {} have {}.", name,
-                                                      counted(count, "partition")),
-                                  .facts = {{"topic", name}}});
+                                                      counted(count, "partition"))});
   change_topic(context, request, "Cannot alter " + in_quotes(name), timeout);
   await_new_partitions(context, name, before, count, timeout);
   context.console.note("Records stay where they are, but a key may now go to another partition.");
   return {fmt::format("Topic {} has grown from {} to {} partitions.", name, before, count),
           Json::object({{"topic", name}, {"partitions_before", before}, {"partitions", count}})};
-}
-
-bool is_being_deleted(Context& context, const std::string& name) {
-  return std::ranges::count(topics_being_deleted(context), name) > 0;
 }
 
 // Until the name is free, or it is plain that it will not be soon.
@@ -48,7 +44,7 @@ Snapshot await_deletion(Context& context, const std::string& name, const Uuid& i
     const bool listed = cluster.topics.contains(name) && cluster.topic(name).id == id;
     marked = !listed;
     if (listed) return false;
-    return !is_being_deleted(context, name) || !holding_up_deletion(context, cluster, name).empty();
+    return !cluster.deleting.contains(name) || !holding_up_deletion(cluster, name).empty();
   });
   if (marked) return cluster;
   throw_refusal("The controller has not begun to delete " + in_quotes(name),
@@ -58,16 +54,15 @@ Snapshot await_deletion(Context& context, const std::string& name, const Uuid& i
 Output delete_topic(Context& context, const Arguments& arguments) {
   const std::string& name = arguments.text("TOPIC");
   Snapshot cluster = context.snapshot();
-  if (is_being_deleted(context, name)) throw Refused(describe_deletion(context, cluster, name));
+  if (cluster.deleting.contains(name)) throw Refused(describe_deletion(cluster, name));
   const TopicStatus topic = cluster.topic(name);
-  if (std::ranges::count(running_loads(context), name, &LoadReport::topic) > 0) {
+  if (context.clients().load_on(name)) {
     throw Refused(fmt::format("A load is writing to {0}. End it first: ctl load stop {0}", name));
   }
   const Duration timeout = timeout_of(context, arguments);
   wire::DeleteTopicsRequest request{.topics = {{.name = name}}};
-  request.cause = context.record({.kind = "deletion-requested",
-                                  .text = "Asked the controller to delete the topic " + name + ".",
-                                  .facts = {{"topic", name}}});
+  request.cause = context.record({.what = event::DeletionRequested{name},
+                                  .text = "Asked the controller to delete the topic " + name + "."});
   change_topic(context, request, "Cannot delete " + in_quotes(name), timeout);
   cluster = await_deletion(context, name, topic.id, timeout);
   if (!cluster.topics.contains(name)) {
@@ -77,11 +72,12 @@ Output delete_topic(Context& context, const Arguments& arguments) {
       return topics.empty() || topics.front().id != topic.id;
     });
   }
-  const bool done = !is_being_deleted(context, name);
-  return {done ? "Deleted topic " + name + "." : describe_deletion(context, cluster, name),
+  cluster = context.snapshot();
+  const bool done = !cluster.deleting.contains(name);
+  return {done ? "Deleted topic " + name + "." : describe_deletion(cluster, name),
           Json::object({{"topic", name},
                         {"deleted", done},
-                        {"waiting_for", holding_up_deletion(context, cluster, name)}})};
+                        {"waiting_for", holding_up_deletion(cluster, name)}})};
 }
 
 }  // namespace
@@ -91,6 +87,8 @@ std::vector<Command> topic_change_commands() {
   return {{.words = "topic alter",
            .summary = "Give a topic more partitions",
            .example = "topic alter orders --partitions 6",
+           .traits = kActsOnCluster,
+           .on_kafka = {write_topic_alter},
            .parameters = {topic_parameter(),
                           {"--partitions", integer_type(1, kPartitionsPerTopicMax),
                            "How many in all", Count::kOne},
@@ -99,6 +97,8 @@ std::vector<Command> topic_change_commands() {
           {.words = "topic delete",
            .summary = "Delete a topic and all its records",
            .example = "topic delete orders",
+           .traits = kActsOnCluster,
+           .on_kafka = {write_topic_delete},
            .parameters = {topic_parameter(), timeout},
            .run = delete_topic}};
 }

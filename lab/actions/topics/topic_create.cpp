@@ -15,6 +15,7 @@
 #include "lab/actions/commands.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/selectors.h"
+#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -97,9 +98,8 @@ NewTopic plan_topic(Context& context, const Snapshot& cluster, const Arguments& 
 void request_topic(Context& context, const NewTopic& topic, Duration timeout) {
   wire::CreateTopicsRequest request{.topics = {topic}};
   request.cause = context.record(
-      {.kind = "topic-requested",
-       .text = fmt::format("Asked the controller to create the topic {}.", in_quotes(topic.name)),
-       .facts = {{"topic", topic.name}}});
+      {.what = event::TopicRequested{topic.name},
+       .text = fmt::format("Asked the controller to create the topic {}.", in_quotes(topic.name))});
   change_topic(context, request, "Cannot create " + in_quotes(topic.name), timeout);
 }
 
@@ -180,6 +180,8 @@ Command topic_create_command() {
   return {.words = "topic create",
           .summary = "Create a topic, and wait until it takes writes",
           .example = "topic create orders --partitions 3 --config min.insync.replicas=2",
+          .traits = kActsOnCluster,
+          .on_kafka = {write_topic_create},
           .parameters = {topic_parameter(),
                          {"--partitions", integer_type(1, kPartitionsPerTopicMax),
                           "How many partitions", Count::kOptional, "1"},

@@ -68,29 +68,25 @@ Output show_move(const Snapshot& cluster, const PartitionStatus& partition) {
                         {"waiting_for", awaited}})};
 }
 
-std::vector<std::string> topics_being_deleted(Context& context) {
-  return context.tree().children(znode::kDeleteTopics);
+std::vector<std::string> topics_being_deleted(const Snapshot& cluster) {
+  std::vector<std::string> names;
+  names.reserve(cluster.deleting.size());
+  for (const auto& [name, holders] : cluster.deleting) names.push_back(name);
+  return names;
 }
 
-BrokerList holding_up_deletion(Context& context, const Snapshot& cluster,
-                               const std::string& topic) {
-  const shm::Node* const node = context.tree().find(znode::topic(topic));
-  const auto info = node != nullptr ? znode::parse_topic(node->data) : std::nullopt;
-  if (!info) return {};
-  std::set<BrokerId> absent;
-  for (const Assignment& assignment : info->partitions) {
-    for (const BrokerId id : assignment.replicas) {
-      const BrokerStatus* const broker = cluster.find(id);
-      const bool reachable = broker != nullptr && broker->registered && cluster.beats(*broker) &&
-                             cluster.faults.find_cut(raw(cluster.controller), raw(id)) == nullptr;
-      if (!reachable) absent.insert(id);
-    }
-  }
-  return {absent.begin(), absent.end()};
+BrokerList holding_up_deletion(const Snapshot& cluster, const std::string& topic) {
+  BrokerList absent = cluster.deleting.contains(topic) ? cluster.deleting.at(topic) : BrokerList();
+  std::erase_if(absent, [&](BrokerId id) {
+    const BrokerStatus* const broker = cluster.find(id);
+    return broker != nullptr && broker->registered && cluster.beats(*broker) &&
+           cluster.faults.find_cut(raw(cluster.controller), raw(id)) == nullptr;
+  });
+  return absent;
 }
 
-std::string describe_deletion(Context& context, const Snapshot& cluster, const std::string& topic) {
-  const BrokerList absent = holding_up_deletion(context, cluster, topic);
+std::string describe_deletion(const Snapshot& cluster, const std::string& topic) {
+  const BrokerList absent = holding_up_deletion(cluster, topic);
   return fmt::format("Topic {} is hidden from clients. Its name stays taken until {}.", topic,
                      absent.empty() ? "every replica is deleted"
                                     : "the controller reaches " + name_brokers(absent));

@@ -15,12 +15,10 @@ namespace brokerlab::lab {
 [[nodiscard]] Output show_move(const Snapshot& cluster, const PartitionStatus& partition);
 
 // Topics that are marked for deletion. Their names are still taken.
-[[nodiscard]] std::vector<std::string> topics_being_deleted(Context& context);
+[[nodiscard]] std::vector<std::string> topics_being_deleted(const Snapshot& cluster);
 
 // Those of its replicas' brokers that cannot be told to delete them at present.
-[[nodiscard]] BrokerList holding_up_deletion(Context& context, const Snapshot& cluster,
-                                             const std::string& topic);
-[[nodiscard]] std::string describe_deletion(Context& context, const Snapshot& cluster,
-                                            const std::string& topic);
+[[nodiscard]] BrokerList holding_up_deletion(const Snapshot& cluster, const std::string& topic);
+[[nodiscard]] std::string describe_deletion(const Snapshot& cluster, const std::string& topic);
 
 }  // namespace brokerlab::lab

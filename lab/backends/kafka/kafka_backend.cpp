@@ -1,122 +1,35 @@
 #include "lab/backends/kafka/kafka_backend.h"
 
 #include <fmt/core.h>
-
 #include <algorithm>
-#include <thread>
 
 #include "brokerd/base/text.h"
-#include "brokerd/io/session_terms.h"
-#include "brokerd/metadata/metrics.h"
 #include "lab/backends/kafka/firewall.h"
-#include "lab/backends/kafka/installation.h"
+#include "lab/backends/kafka/kafka_nodes.h"
 #include "lab/backends/kafka/kafka_state.h"
-#include "lab/backends/kafka/tools.h"
 #include "lab/backends/process/background.h"
-#include "lab/backends/process/broker_folder.h"
-#include "lab/cluster/files.h"
-#include "lab/cluster/pending.h"
-#include "lab/cluster/protocol/call.h"
-#include "lab/command/table.h"
+#include "lab/backends/process/process_backend.h"
+#include "lab/cluster/context.h"
+#include "lab/command/command.h"
 
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::chrono::seconds kZooKeeperStartMax{60};
 constexpr Milliseconds kRestMin{25};
-constexpr Milliseconds kThriftMax{150};
+constexpr Milliseconds kRestAfterLookMax{150};
 
-// The lab's own settings, but for where things are and what a JVM needs to be small.
-Properties settings_for_kafka(Properties settings) {
-  const std::int32_t port = listener_port(settings);
-  settings["listeners"] = fmt::format("PLAINTEXT://:{}", port);
-  settings["advertised.listeners"] = fmt::format("PLAINTEXT://{}:{}", kKafkaHost, port);
-  settings["zookeeper.connect"] = fmt::format("{}:{}", kKafkaHost, kZooKeeperPort);
-  settings.insert({{"zookeeper.connection.timeout.ms", "30000"},
-                   {"log.cleaner.dedupe.buffer.size", std::to_string(2 << 20)}});
-  return settings;
-}
-
-class KafkaCluster : public Backend {
+class KafkaMetadata : public ProcessMetadata {
  public:
-  KafkaCluster(Context& context, const std::string& kafka_folder)
-      : folder_(context.folder), kafka_(kafka_folder), nft_(find_tool("nft", "nftables")) {
-    enter_own_network();
-    kafka_.prepare(context);
-  }
+  explicit KafkaMetadata(LabHandle& lab) : ProcessMetadata(lab), folder_(lab.folder()) {}
 
-  Snapshot snapshot() override {
-    const Duration began = real_time();
-    Snapshot cluster = take_snapshot(lab());
-    last_look_ = real_time() - began;
-    return cluster;
-  }
-  const shm::Tree& tree() override { return tree_ = zookeeper_tree(folder_); }
-  Timeline timeline() override { return {}; }
-  TimeUnits units() override {
-    return is_lab(folder_) ? read_lab_settings(folder_).units() : LabSettings().units();
-  }
-  Instant now() override {
-    return lab_ || is_lab(folder_) ? lab().controls().now() : Instant(real_time());
-  }
-  void rest(Duration span) override {
-    // Each look takes time from every JVM, and most from a machine that is short of it.
-    const Duration thrift = std::min<Duration>(10 * std::exchange(last_look_, {}), kThriftMax);
-    std::this_thread::sleep_for(std::max({span, thrift, Duration(kRestMin)}));
-  }
-  std::optional<Answer> answer(const FactDefinition&, const Subject&) override { return {}; }
-
-  std::optional<Output> run(Context& context, const Command& command,
-                            const Arguments& arguments) override {
-    const std::string& words = command.words;
-    if (words == "events") return Output{"(Kafka keeps no journal of events.)"};
-    if (words == "registry get" || words == "registry ls") return show_znode(words, arguments);
-    if (words == "up") prepare_for_up();
-    if (words == "settle")
-      await_connections(context, context.duration(arguments.text("--timeout")));
-    const Output output = command.run(context, arguments);
-    if (words == "down") {
-      lab_.reset();
-      return output;
-    }
-    if (command.use == Command::Use::kActs) enforce_faults(context);
-    // The lab's brokers react before the next line begins. A cold JVM may need a second.
-    if (words == "expect") await_prompt_changes(context);
-    return output;
-  }
-
-  std::vector<std::string> broker_command(Context& context, BrokerId broker) override {
-    make_folder(witness_stem(folder_, ""));
-    enforce_faults(context);
-    const std::string stem = witness_stem(folder_, actor_name(broker));
-    const Properties settings = settings_for_kafka(BrokerFolder(lab(), broker).read_settings());
-    replace_file(stem + ".properties", format_properties(settings));
-    replace_file(stem + ".hosts", fmt::format("{} {}\n", address_seen_by(broker), kKafkaHost));
-    std::vector<std::string> metrics;
-    for (const MetricInfo& metric : metric_infos()) metrics.emplace_back(metric.name);
-    return kafka_.command({"-Djdk.net.hosts.file=" + stem + ".hosts"},
-                          {"broker", stem, stem + ".properties", join(metrics, ",")});
-  }
-
- private:
-  Lab& lab() { return lab_ ? *lab_ : lab_.emplace(folder_); }
-
-  // `up` ends the sessions of brokers that were killed, so ZooKeeper must start afresh.
-  void prepare_for_up() {
-    const auto processes = background_processes(folder_);
-    if (std::ranges::any_of(processes, [](auto& each) { return !!broker_of_actor(each.first); })) {
-      return;  // It will refuse.
-    }
-    if (processes.contains(kZooKeeperName)) kill_process(processes.at(kZooKeeperName));
-    keeps_sessions_ = false;
-  }
+  const shm::Tree& registry() override { return tree_ = zookeeper_tree(folder_); }
 
   // ZooKeeper's client rests for up to two seconds between tries, and its session shows nothing of
   // that. What its broker had asked for meanwhile is done only then.
-  void await_connections(Context& context, Duration timeout) {
+  void await_connections(Context& context, Duration timeout) override {
     BrokerId late = kNoBroker;
     const auto all_connected = [&] {
-      const Snapshot cluster = snapshot();
+      const Snapshot cluster = context.snapshot();
       return cluster.faults.outage || std::ranges::all_of(cluster.brokers, [&](const auto& broker) {
                late = broker.id;
                return !cluster.beats(broker) || is_connected_to_zookeeper(folder_, broker.id);
@@ -128,66 +41,116 @@ class KafkaCluster : public Backend {
         format_duration(timeout), late));
   }
 
-  // An outage is a ZooKeeper that is down. On its return it gives each session a whole new timeout.
-  void enforce_faults(Context& context) {
-    if (!runs_kafka(folder_)) return;
-    const Snapshot cluster = snapshot();  // Also ZooKeeper's last word, if it is about to go.
-    const auto zookeeper = find_background(lab(), kZooKeeperName);
-    if (zookeeper && cluster.faults.outage) kill_process(*zookeeper);
-    if (!zookeeper && !cluster.faults.outage) start_zookeeper(context);
-
-    const std::string rules = firewall_rules(cluster);
-    const std::string stem = witness_stem(folder_, "firewall");
-    if (read_file(stem + ".nft") == rules) return;
-    replace_file(stem + ".nft", rules);
-    run_tool(context, "the firewall", {nft_, "--file", stem + ".nft"}, stem + ".log");
-  }
-
-  void start_zookeeper(Context& context) {
-    const std::string stem = witness_stem(folder_, kZooKeeperName);
-    const char* const sessions =
-        std::exchange(keeps_sessions_, true) ? "keep-sessions" : "end-sessions";
-    const Duration tick = io::registry_tick(read_lab_settings(folder_).broker_settings());
-    const ProcessIdentity process = start_background(
-        context, kZooKeeperName,
-        {.argv = kafka_.command(
-             {"-Dzookeeper.forceSync=no"},
-             {"zookeeper", stem, stem, sessions, std::to_string(tick / Milliseconds{1})}),
-         .log = stem + ".log"});
-    const auto is_gone = [&] { return state_of(process) == ProcessState::kStopped; };
-    if (!context.wait_until({"ZooKeeper to start", kZooKeeperStartMax},
-                            [&] { return is_gone() || ask_witness(stem); }) ||
-        is_gone()) {
-      throw std::runtime_error("ZooKeeper did not start:" + end_of_log(stem + ".log"));
-    }
-  }
-
-  Output show_znode(const std::string& words, const Arguments& arguments) {
-    const shm::Tree tree = zookeeper_tree(folder_);
-    const std::string& path = arguments.text("PATH");
-    const shm::Node* const node = tree.find(path);
-    if (node == nullptr) throw Refused("NoNode: there is no " + in_quotes(path) + ".", {"NoNode"});
-    if (words == "registry ls") return {join(tree.children(path), "\n"), tree.children(path)};
-    return {printable(node->data), Json::object({{"path", path}, {"data", node->data}})};
-  }
-
+ private:
   std::string folder_;
-  KafkaInstallation kafka_;
-  std::string nft_;
-  std::optional<Lab> lab_;  // Not the context's, which a script closes and opens again.
   shm::Tree tree_;
-  Duration last_look_{};
-  bool keeps_sessions_ = false;
+};
+
+class KafkaClock : public ProcessClock {
+ public:
+  using ProcessClock::ProcessClock;
+
+  // Each snapshot takes time from every JVM, and most on a machine that is short of it.
+  void rest(const Rest& rest) override {
+    const Duration polite =
+        std::min<Duration>(10 * std::exchange(last_snapshot_took, {}), kRestAfterLookMax);
+    sleep(std::max({rest.least, polite, Duration(kRestMin)}));
+  }
+
+  Duration last_snapshot_took{};
+};
+
+// It can look at a lab that runs Kafka.
+class KafkaView : public ProcessBackend {
+ public:
+  using ProcessBackend::ProcessBackend;
+
+  [[nodiscard]] const Limits& limits() const override { return kafka_limits(); }
+  Metadata& metadata() override { return zookeeper_; }
+  LabClock& clock() override { return kafka_clock_; }
+  std::shared_ptr<Backend> open_again() override { return open_kafka_lab(folder()); }
+
+  Snapshot snapshot() override {
+    const Duration began = real_time();
+    Snapshot cluster = ProcessBackend::snapshot();
+    if (runs_kafka(folder())) add_kafka_state(folder(), cluster);
+    kafka_clock_.last_snapshot_took = real_time() - began;
+    return cluster;
+  }
+
+ private:
+  KafkaMetadata zookeeper_{lab_};
+  KafkaClock kafka_clock_{lab_};
+};
+
+class KafkaLifecycle : public ProcessLifecycle {
+ public:
+  KafkaLifecycle(LabHandle& lab, KafkaNodes& nodes) : ProcessLifecycle(lab), nodes_(nodes) {}
+
+  void prepare_for_up(Context& context) override {
+    nodes_.forget_sessions();
+    ProcessLifecycle::prepare_for_up(context);
+  }
+
+ private:
+  KafkaNodes& nodes_;
+};
+
+// It can also start Kafka's servers and give them faults.
+class KafkaBackend : public KafkaView {
+ public:
+  KafkaBackend(const std::string& folder, const std::string& kafka_folder)
+      : KafkaView(folder), kafka_nodes_(lab_, kafka_folder) {}
+
+  Lifecycle& lifecycle() override { return kafka_lifecycle_; }
+  KafkaNodes& nodes() override { return kafka_nodes_; }
+
+  void after_command(Context& context, const Command& command) override {
+    // The keeper runs from `up` to `down`.
+    const bool is_up = find_background(folder(), kKeeperName).has_value();
+    if (command.use == Command::Use::kActs && is_up) kafka_nodes_.enforce_faults(context);
+  }
+
+ private:
+  KafkaNodes kafka_nodes_;
+  KafkaLifecycle kafka_lifecycle_{lab_, kafka_nodes_};
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_kafka_cluster(Context& context, const std::string& kafka_folder) {
-  if (context.folder.find(',') != std::string::npos) {
-    throw Refused("Kafka takes the comma in " + printable(context.folder) +
+const Limits& kafka_limits() {
+  static const Limits limits{
+      "--kafka",
+      {{Feature::kClockControl, "Kafka's clock cannot be stopped or hurried"},
+       {Feature::kJournals, "it needs the brokers' journals, and Kafka keeps none"},
+       {Feature::kOwnRegistry, "it reads the lab's own registry, and not ZooKeeper"},
+       {Feature::kLabSettings, "Kafka has no such setting"},
+       {Feature::kTraps, "it strikes in the middle of a request, which only our own broker allows"},
+       {Feature::kDiskFaults,
+        "our broker's I/O layer makes that fault, and Kafka's has no such hook"},
+       {Feature::kDelays, "a firewall can drop packets, but not delay them"},
+       {Feature::kPowerCuts, "Kafka does not tell which of its bytes have been synced"},
+       {Feature::kGlitches, "a glitch needs the simulator"},
+       {Feature::kLastingLab, "Kafka runs in a network that ends with the script"},
+       {Feature::kPortClaims, "Kafka has a network to itself"}}};
+  return limits;
+}
+
+std::shared_ptr<Backend> make_kafka_lab(const std::string& folder, const std::string& kafka_folder,
+                                        Console& console) {
+  if (folder.find(',') != std::string::npos) {
+    throw Refused("Kafka takes the comma in " + printable(folder) +
                   " for the end of a folder's name. Set TMPDIR to a folder without one.");
   }
-  return std::make_unique<KafkaCluster>(context, kafka_folder);
+  const auto backend = std::make_shared<KafkaBackend>(folder, kafka_folder);
+  enter_own_network();
+  Context context(backend, console);
+  backend->nodes().installation().prepare(context);
+  return backend;
+}
+
+std::shared_ptr<Backend> open_kafka_lab(const std::string& folder) {
+  return std::make_shared<KafkaView>(folder);
 }
 
 }  // namespace brokerlab::lab

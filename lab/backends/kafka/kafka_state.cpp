@@ -11,6 +11,8 @@
 #include "brokerd/metadata/metrics.h"
 #include "lab/backends/kafka/firewall.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/registry_snapshot.h"
+#include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -18,9 +20,9 @@ namespace {
 constexpr int kWitnessWaitMs = 5000;  // A server that takes longer is shown as it last was.
 
 // A line of a report, taken word by word.
-class Statement {
+class ReportLine {
  public:
-  explicit Statement(std::string_view line) : rest_(line) {}
+  explicit ReportLine(std::string_view line) : rest_(line) {}
 
   std::string_view word() {
     const std::string_view first = rest_.substr(0, rest_.find(' '));
@@ -46,11 +48,11 @@ class Statement {
 };
 
 void read_report(const std::string& stem,
-                 const std::function<void(std::string_view kind, Statement&)>& take) {
+                 const std::function<void(std::string_view kind, ReportLine&)>& take) {
   const std::string report = read_file(stem + ".report").value_or("");
   for (const std::string_view line : split(report, '\n')) {
-    Statement statement(line);
-    take(statement.word(), statement);
+    ReportLine fields(line);
+    take(fields.word(), fields);
   }
 }
 
@@ -66,51 +68,50 @@ ZooKeeperState read_zookeeper(const std::string& lab_folder) {
   ZooKeeperState state;
   std::map<std::int64_t, shm::SessionStatus> sessions;
   std::vector<shm::Notification> unwatched;
-  read_report(stem, [&](std::string_view kind, Statement& statement) {
+  read_report(stem, [&](std::string_view kind, ReportLine& fields) {
     if (kind == "zxid") {
-      state.last_zxid = statement.number();
+      state.last_zxid = fields.number();
     } else if (kind == "session") {
-      shm::SessionStatus& session = sessions[statement.number()];
-      session.timeout = Milliseconds(statement.number());
+      shm::SessionStatus& session = sessions[fields.number()];
+      session.timeout = Milliseconds(fields.number());
       // The JVM's clock for deadlines is the same monotonic one.
       const Duration now = std::chrono::steady_clock::now().time_since_epoch();
-      session.left = std::max(Milliseconds(statement.number()) - now, Duration::zero());
+      session.left = std::max(Milliseconds(fields.number()) - now, Duration::zero());
     } else if (kind == "znode") {
-      const std::string path(statement.word());
-      if (const auto owner = statement.number(); owner != 0) state.holders[path] = sessions[owner];
-      (void)state.tree.apply({.ops = {{shm::Op::Kind::kCreate, path, statement.rest()}}},
-                             unwatched);
+      const std::string path(fields.word());
+      if (const auto owner = fields.number(); owner != 0) state.holders[path] = sessions[owner];
+      (void)state.tree.apply({.ops = {{shm::Op::Kind::kCreate, path, fields.rest()}}}, unwatched);
     }
   });
   return state;
 }
 
-void add_metric(BrokerView& view, Statement& statement) {
-  const std::string_view bean = statement.word();
-  const std::string_view name = statement.word();
+void add_metric(BrokerView& view, ReportLine& fields) {
+  const std::string_view bean = fields.word();
+  const std::string_view name = fields.word();
   for (const MetricInfo& metric : metric_infos()) {
     if (metric.bean != bean || metric.name != name) continue;
     const auto known = std::ranges::find(view.metrics, name, &MetricView::name);
     // Kafka has a bean for each kind of waiting request, where we have their sum.
     (known != view.metrics.end() ? *known : view.metrics.emplace_back(std::string(name))).value +=
-        statement.number();
+        fields.number();
   }
 }
 
-void add_to_replica(ReplicaView& replica, std::string_view kind, Statement& statement) {
+void add_to_replica(ReplicaView& replica, std::string_view kind, ReportLine& fields) {
   if (kind == "log") {
-    replica.partition = {std::string(statement.word()), statement.number<std::int32_t>()};
-    replica.log_start = statement.number<Offset>();
-    replica.high_watermark = statement.number<Offset>();
-    replica.log_end = statement.number<Offset>();
+    replica.partition = {std::string(fields.word()), fields.number<std::int32_t>()};
+    replica.log_start = fields.number<Offset>();
+    replica.high_watermark = fields.number<Offset>();
+    replica.log_end = fields.number<Offset>();
   } else if (kind == "epoch") {
-    replica.epochs.push_back({statement.number<LeaderEpoch>(), statement.number<Offset>()});
+    replica.epochs.push_back({fields.number<LeaderEpoch>(), fields.number<Offset>()});
   } else if (kind == "role") {
-    replica.role = statement.flag() ? Role::kLeader : Role::kFollower;
-    replica.leader = statement.number<BrokerId>();
-    replica.leader_epoch = statement.number<LeaderEpoch>();
-    replica.isr_change_pending = statement.flag();
-    replica.isr = statement.brokers();
+    replica.role = fields.flag() ? Role::kLeader : Role::kFollower;
+    replica.leader = fields.number<BrokerId>();
+    replica.leader_epoch = fields.number<LeaderEpoch>();
+    replica.isr_change_pending = fields.flag();
+    replica.isr = fields.brokers();
   }
 }
 
@@ -119,24 +120,24 @@ void read_beliefs(const std::string& lab_folder, BrokerStatus& broker) {
   if (broker.state == ProcessState::kRunning) ask_witness(stem);
   BrokerView view{.id = broker.id, .endpoint = broker.endpoint, .log_dir = broker.log_dir};
   std::optional<std::int64_t> pid;
-  read_report(stem, [&](std::string_view kind, Statement& statement) {
+  read_report(stem, [&](std::string_view kind, ReportLine& fields) {
     if (kind == "pid") {
-      pid = statement.number();
+      pid = fields.number();
     } else if (kind == "state") {
-      view.state = statement.number<BrokerState>();
+      view.state = fields.number<BrokerState>();
     } else if (kind == "cache") {
-      view.controller = statement.number<BrokerId>();
-      view.live_brokers = statement.brokers();
+      view.controller = fields.number<BrokerId>();
+      view.live_brokers = fields.brokers();
     } else if (kind == "controller") {
-      view.is_controller = statement.flag();
-      view.controller_epoch = statement.number<ControllerEpoch>();
-      view.controller_busy = statement.flag();
-      view.undelivered = statement.brokers();
+      view.is_controller = fields.flag();
+      view.controller_epoch = fields.number<ControllerEpoch>();
+      view.controller_busy = fields.flag();
+      view.undelivered = fields.brokers();
     } else if (kind == "metric") {
-      add_metric(view, statement);
+      add_metric(view, fields);
     } else {
       if (kind == "log") view.replicas.emplace_back();
-      if (!view.replicas.empty()) add_to_replica(view.replicas.back(), kind, statement);
+      if (!view.replicas.empty()) add_to_replica(view.replicas.back(), kind, fields);
     }
   });
   if (!pid) return;
@@ -169,8 +170,8 @@ bool ask_witness(const std::string& stem) {
 bool is_connected_to_zookeeper(const std::string& lab_folder, BrokerId broker) {
   bool connected = false;
   read_report(witness_stem(lab_folder, actor_name(broker)),
-              [&](std::string_view kind, Statement& statement) {
-                if (kind == "connected") connected = statement.flag();
+              [&](std::string_view kind, ReportLine& fields) {
+                if (kind == "connected") connected = fields.flag();
               });
   return connected;
 }
@@ -185,10 +186,12 @@ void add_kafka_state(const std::string& lab_folder, Snapshot& cluster) {
   }
   const ZooKeeperState zookeeper = read_zookeeper(lab_folder);
   Snapshot recorded = recorded_snapshot(zookeeper.tree);
-  cluster.last_zxid = zookeeper.last_zxid;
+  cluster.version = zookeeper.last_zxid;
   cluster.controller = recorded.controller;
   cluster.controller_epoch = recorded.controller_epoch;
   cluster.topics = std::move(recorded.topics);
+  cluster.deleting = std::move(recorded.deleting);
+  cluster.dynamic_settings = std::move(recorded.dynamic_settings);
   for (BrokerStatus& broker : cluster.brokers) {
     const auto holder = zookeeper.holders.find(znode::broker(broker.id));
     broker.registered = holder != zookeeper.holders.end();

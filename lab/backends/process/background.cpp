@@ -7,7 +7,6 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/io/tether.h"
-#include "lab/backends/process/lock.h"
 #include "lab/cluster/files.h"
 
 namespace brokerlab::lab {
@@ -47,8 +46,8 @@ ProcessIdentity start_background(Context& context, const std::string& name, Laun
   });
 }
 
-std::optional<ProcessIdentity> find_background(const Lab& lab, const std::string& name) {
-  return read_live_process(lab.folder().path, name);
+std::optional<ProcessIdentity> find_background(const std::string& lab, const std::string& name) {
+  return read_live_process(lab, name);
 }
 
 std::map<std::string, ProcessIdentity> background_processes(const std::string& folder) {
@@ -60,9 +59,9 @@ std::map<std::string, ProcessIdentity> background_processes(const std::string& f
   return alive;
 }
 
-std::vector<std::string> background_names(const Lab& lab) {
+std::vector<std::string> background_names(const std::string& lab) {
   std::vector<std::string> names;
-  for (const auto& [name, process] : background_processes(lab.folder().path)) names.push_back(name);
+  for (const auto& [name, process] : background_processes(lab)) names.push_back(name);
   return names;
 }
 

@@ -18,9 +18,9 @@ inline constexpr const char* kKeeperName = "keeper";  // See lab/backends/proces
 ProcessIdentity start_background(Context& context, const std::string& name, Launch launch);
 
 // Nothing if there never was one, or it has ended.
-[[nodiscard]] std::optional<ProcessIdentity> find_background(const Lab& lab,
+[[nodiscard]] std::optional<ProcessIdentity> find_background(const std::string& lab,
                                                              const std::string& name);
-[[nodiscard]] std::vector<std::string> background_names(const Lab& lab);  // Of those alive.
+[[nodiscard]] std::vector<std::string> background_names(const std::string& lab);  // Of those alive.
 // All that are alive. It works on a lab that is too damaged to open.
 [[nodiscard]] std::map<std::string, ProcessIdentity> background_processes(
     const std::string& folder);

@@ -32,9 +32,9 @@ void BrokerFolder::count_start() const {
   replace_file(path_ + "/starts", fmt::format("{}\n", starts() + 1));
 }
 
-BrokerList brokers_with_folders(const Lab& lab) {
+BrokerList brokers_with_folders(const std::string& lab) {
   BrokerList brokers;
-  for (const std::string& name : list_folder(lab.folder().path)) {
+  for (const std::string& name : list_folder(lab)) {
     const auto id = broker_of_actor(name);
     if (!id || actor_name(*id) != name) continue;
     if (path_exists(BrokerFolder(lab, *id).settings_file())) brokers.push_back(*id);

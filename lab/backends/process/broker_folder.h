@@ -3,13 +3,14 @@
 #include <cstdint>
 #include <string>
 
-#include "lab/backends/process/lab.h"
+#include "brokerd/base/event.h"
+#include "brokerd/config/properties.h"
 
 namespace brokerlab::lab {
 
 class BrokerFolder {
  public:
-  BrokerFolder(const Lab& lab, BrokerId id) : path_(lab.folder().path + "/" + actor_name(id)) {}
+  BrokerFolder(const std::string& lab, BrokerId id) : path_(lab + "/" + actor_name(id)) {}
 
   [[nodiscard]] std::string settings_file() const { return path_ + "/server.properties"; }
   [[nodiscard]] std::string log_file() const { return path_ + "/server.log"; }
@@ -26,7 +27,7 @@ class BrokerFolder {
 };
 
 // In order of id.
-[[nodiscard]] BrokerList brokers_with_folders(const Lab& lab);
+[[nodiscard]] BrokerList brokers_with_folders(const std::string& lab);
 
 // The port in the `listeners` setting, or 0.
 [[nodiscard]] std::int32_t listener_port(const Properties& settings);

@@ -8,7 +8,7 @@
 #include "brokerd/io/tether.h"
 #include "lab/backends/process/background.h"
 #include "lab/backends/process/broker_folder.h"
-#include "lab/backends/process/lock.h"
+#include "lab/backends/process/lab.h"
 #include "lab/backends/process/ports.h"
 
 namespace brokerlab::lab {
@@ -63,7 +63,7 @@ std::int32_t PortClaims::claim_free_port() {
 // A keeper inherits its claims, so for a new port there is a new keeper.
 void PortClaims::hand_over(Context& context) {
   const LabLock lock(context);
-  const Lab& lab = context.lab();
+  const std::string& lab = context.folder;
   const auto old_keeper = find_background(lab, kKeeperName);
   if (old_keeper && !has_news_) return;
 

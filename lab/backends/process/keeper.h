@@ -14,7 +14,8 @@ namespace brokerlab::lab {
 // The claims that a command has made, until it hands them to the keeper.
 class PortClaims {
  public:
-  explicit PortClaims(const Lab& lab) : book_(lab.folder()), entries_(lab.folder()) {}
+  explicit PortClaims(const std::string& lab)
+      : book_(io::LabFolder{lab}), entries_(io::LabFolder{lab}) {}
 
   [[nodiscard]] const io::PortBook& book() const { return book_; }
   // False if another lab has it.

@@ -7,8 +7,6 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
-#include "brokerd/config/value_check.h"
-#include "brokerd/io/session_terms.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/timing.h"
 
@@ -53,21 +51,6 @@ std::string shm_folder_made(const io::LabFolder& folder) {
 }
 
 }  // namespace
-
-Properties LabSettings::broker_settings() const {
-  Properties settings = overrides;
-  settings.merge(timing_settings(timing));
-  return settings;
-}
-
-TimeUnits LabSettings::units() const {
-  const Properties settings = broker_settings();
-  const auto span = [&](const char* key) {
-    return Milliseconds(integer_in(settings.at(key)).value_or(0));
-  };
-  return {io::grant_session(span(kSessionTimeoutKey), io::registry_tick(settings)).timeout,
-          span(kLagLimitKey)};
-}
 
 bool is_lab(const std::string& folder) { return read_lab_file(folder).contains(kLabFormatKey); }
 
@@ -144,8 +127,6 @@ Lab::Lab(const std::string& path)
       controls_(shm_folder_made(folder_)),
       registry_(folder_.shm()),
       journal_(folder_, "ctl", controls_) {}
-
-Duration Lab::duration(std::string_view text) const { return parse_duration(text, units()); }
 
 EventId Lab::record(Event event) { return journal_.record(std::move(event)).id; }
 

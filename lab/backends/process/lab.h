@@ -1,27 +1,18 @@
 // An open lab: its folder, its settings and its shared memory. An object belongs to one thread.
 #pragma once
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "brokerd/config/properties.h"
 #include "brokerd/io/journal_file.h"
 #include "brokerd/io/lab_folder.h"
+#include "lab/cluster/lab_settings.h"
 #include "lab/command/types.h"
 #include "shm/controls.h"
 #include "shm/registry.h"
 
 namespace brokerlab::lab {
-
-// What `up` chose, as kept in lab.properties.
-struct LabSettings {
-  std::string timing = "class";
-  std::string ports = "classic-if-free";  // Or "classic", or "auto".
-  Properties overrides;                   // From --set, for every broker.
-
-  // The timing profile, with the overrides on top.
-  [[nodiscard]] Properties broker_settings() const;
-  [[nodiscard]] TimeUnits units() const;
-};
 
 [[nodiscard]] bool is_lab(const std::string& folder);
 // Both throw Refused: the first if the folder holds no lab that we can read, the second if it
@@ -46,9 +37,6 @@ class Lab {
   [[nodiscard]] shm::Controls& controls() { return controls_; }
   [[nodiscard]] shm::Registry& registry() { return registry_; }
 
-  [[nodiscard]] TimeUnits units() const { return settings_.units(); }
-  [[nodiscard]] Duration duration(std::string_view text) const;  // Such as "2session".
-
   // Journals what ctl is about to do.
   EventId record(Event event);
   // Replays the registry, and expires overdue sessions: with every broker dead, nobody else would.
@@ -60,6 +48,21 @@ class Lab {
   shm::Controls controls_;
   shm::Registry registry_;
   io::JournalFile journal_;
+};
+
+// A lab that is opened when it is first needed, since it may not exist yet.
+class LabHandle {
+ public:
+  explicit LabHandle(std::string folder) : folder_(std::move(folder)) {}
+
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+  [[nodiscard]] Lab& open() { return lab_ ? *lab_ : lab_.emplace(folder_); }
+  [[nodiscard]] bool is_open() const { return lab_.has_value(); }
+  void close() { lab_.reset(); }
+
+ private:
+  std::string folder_;
+  std::optional<Lab> lab_;
 };
 
 }  // namespace brokerlab::lab

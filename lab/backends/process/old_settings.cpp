@@ -8,7 +8,7 @@
 #include "brokerd/config/conflicts.h"
 #include "brokerd/config/value_check.h"
 #include "lab/backends/process/broker_folder.h"
-#include "lab/backends/process/lock.h"
+#include "lab/backends/process/lab.h"
 #include "lab/cluster/files.h"
 
 namespace brokerlab::lab {
@@ -89,7 +89,7 @@ std::vector<std::string> mend_settings(Properties& settings) {
 }
 
 void mend_old_lab(Context& context) {
-  if (context.stand_in() != nullptr || !is_lab(context.folder)) return;
+  if (!is_lab(context.folder)) return;
   if (path_exists(checked_mark(context.folder))) return;
   const LabLock lock(context);
   LabSettings settings = read_lab_settings(context.folder);
@@ -98,9 +98,9 @@ void mend_old_lab(Context& context) {
   // It could only ever be true of one broker.
   if (settings.overrides.erase("node.id") > 0 || !changes.empty())
     write_lab_settings(context.folder, settings);
-  context.close_lab();
-  for (const BrokerId id : brokers_with_folders(context.lab())) {
-    const BrokerFolder folder(context.lab(), id);
+  context.lifecycle().close();
+  for (const BrokerId id : brokers_with_folders(context.folder)) {
+    const BrokerFolder folder(context.folder, id);
     Properties stored = folder.read_settings();
     for (const std::string& change : mend_settings(stored)) changes.insert(change);
     if (drop_old_limits(stored, settings.overrides)) {

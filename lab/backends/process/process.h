@@ -8,17 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "lab/cluster/snapshot.h"
+
 namespace brokerlab::lab {
-
-// A pid alone may since have passed to another program. With these two it names one process.
-struct ProcessIdentity {
-  std::int32_t pid = 0;
-  std::uint64_t start_ticks = 0;
-  std::string boot_id;
-  bool operator==(const ProcessIdentity&) const = default;
-};
-
-enum class ProcessState { kRunning, kPaused, kStopped };
 
 struct Launch {
   std::vector<std::string> argv;         // The first is the program's path.

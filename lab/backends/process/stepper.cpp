@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <thread>
 
+#include "lab/backends/process/process.h"
+#include "lab/backends/process/take_snapshot.h"
+#include "lab/cluster/clients.h"
 #include "lab/cluster/load_report.h"
 
 namespace brokerlab::lab {
@@ -14,7 +17,7 @@ using std::chrono::microseconds;
 
 constexpr int kHopsPerSession = 12;  // No broker beats more often.
 // An outside client can keep brokers busy for ever, so after this many the step goes on anyway.
-constexpr int kRollCallsMax = 12;
+constexpr int kPulseRoundsMax = 12;
 constexpr std::chrono::seconds kAnswerWaitMax{30};
 constexpr microseconds kAnswerPoll{200};
 // A load looks at the clock every 20 ms, and must have its turn between two hops.
@@ -53,17 +56,17 @@ Instant next_stop(const Snapshot& cluster, const Pulses& pulses, Instant end) {
   return std::min(end, std::max(stop, cluster.now + microseconds(1)));
 }
 
-Stepper::Stepper(Context& context) : context_(context), cluster_(take_snapshot(context.lab())) {
+Stepper::Stepper(Context& context, Lab& lab)
+    : context_(context), lab_(lab), cluster_(take_snapshot(lab)) {
   await_quiet();
 }
 
 void Stepper::hop_towards(Instant end) {
-  Lab& lab = context_.lab();
-  if (!lab.controls().frozen()) throw Refused("The step has ended, for the clock was thawed.");
-  const bool loaded = !running_loads(lab).empty();
+  if (!lab_.controls().frozen()) throw Refused("The step has ended, for the clock was thawed.");
+  const bool loaded = !context_.clients().running_loads().empty();
   if (loaded) end = std::min(end, cluster_.now + kHopUnderLoadMax);
   const Instant stop = next_stop(cluster_, pulses_, end);
-  lab.controls().advance_to(stop);
+  lab_.controls().advance_to(stop);
   if (loaded)
     std::this_thread::sleep_for(Duration(kLoadTurn) * ((stop - cluster_.now) / microseconds(1)) /
                                 (kHopUnderLoadMax / microseconds(1)));
@@ -71,18 +74,17 @@ void Stepper::hop_towards(Instant end) {
 }
 
 // Rings the bell, and returns once every running broker has gone back to sleep with no timer due.
-Pulses Stepper::call_the_roll() {
-  Lab& lab = context_.lab();
-  const Instant now = lab.controls().now();
-  lab.controls().ring();
-  const std::uint32_t rings = lab.controls().rings();
+Pulses Stepper::collect_pulses() {
+  const Instant now = lab_.controls().now();
+  lab_.controls().ring();
+  const std::uint32_t rings = lab_.controls().rings();
   Pulses pulses;
   for (const BrokerStatus& broker : cluster_.brokers) {
     if (!broker.view || !broker.process) continue;
     const Wait wait{fmt::format("broker {} to catch up with the clock", broker.id), kAnswerWaitMax,
                     false, kAnswerPoll};
     const bool answered = context_.wait_until(wait, [&] {
-      const auto pulse = shm::read_pulse(lab.folder().shm(), raw(broker.id));
+      const auto pulse = shm::read_pulse(lab_.folder().shm(), raw(broker.id));
       if (!pulse || !has_heard(*pulse, rings) || pulse->next_deadline <= now) {
         return state_of(*broker.process) != ProcessState::kRunning;
       }
@@ -98,15 +100,15 @@ Pulses Stepper::call_the_roll() {
   return pulses;
 }
 
-// A message that was on its way at one roll call is work done by the next. So two calls with the
-// same work mean that nothing is left to happen at this instant.
+// A message that was on its way in one round of pulses has been handled by the next. So if two
+// rounds show the same work, nothing is left to happen at this instant.
 void Stepper::await_quiet() {
-  for (int call = 0; call < kRollCallsMax; ++call) {
-    const Pulses before = std::exchange(pulses_, call_the_roll());
+  for (int call = 0; call < kPulseRoundsMax; ++call) {
+    const Pulses before = std::exchange(pulses_, collect_pulses());
     if (call > 0 && same_work(before, pulses_)) break;
   }
   const bool beating = context_.wait_until({"the heartbeats", kAnswerWaitMax}, [&] {
-    cluster_ = take_snapshot(context_.lab());
+    cluster_ = take_snapshot(lab_);
     return heartbeats_keep_up(cluster_);
   });
   if (!beating)

@@ -3,6 +3,7 @@
 #pragma once
 #include <map>
 
+#include "lab/backends/process/lab.h"
 #include "lab/cluster/context.h"
 #include "lab/cluster/snapshot.h"
 #include "shm/board.h"
@@ -18,16 +19,15 @@ class Stepper {
  public:
   // The clock is frozen. Both throw Refused if it is thawed, or if a running broker does not
   // answer.
-  explicit Stepper(Context& context);
+  Stepper(Context& context, Lab& lab);
   void hop_towards(Instant end);
 
-  [[nodiscard]] const Snapshot& cluster() const { return cluster_; }
-
  private:
-  [[nodiscard]] Pulses call_the_roll();
+  [[nodiscard]] Pulses collect_pulses();
   void await_quiet();
 
   Context& context_;
+  Lab& lab_;
   Snapshot cluster_;
   Pulses pulses_;
 };

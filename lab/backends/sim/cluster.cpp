@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "brokerd/server/broker.h"
+#include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::sim {
 

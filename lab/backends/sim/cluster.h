@@ -5,7 +5,7 @@
 
 #include "brokerd/config/properties.h"
 #include "brokerd/metadata/broker_view.h"
-#include "brokerd/metadata/znodes.h"
+#include "brokerd/zookeeper/znodes.h"
 #include "lab/backends/sim/world.h"
 
 namespace brokerlab {

@@ -1,6 +1,7 @@
 #include "lab/backends/sim/disk.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace brokerlab::sim {
 namespace {
@@ -159,7 +160,8 @@ void MemoryDisk::finish_background_work() {
 // A process that has ended still runs its destructors here, which must leave no trace.
 bool MemoryDisk::may_change() {
   loop_.take_step();
-  if (loop_.has_ended() || is_in_force(shm::Fault::Kind::kDiskBroken)) fail("Input/output error");
+  const int error = loop_.has_ended() ? EIO : conditions_.faults.read_failure(raw(self_)).error;
+  if (error != 0) fail(std::strerror(error));
   return !failure_;
 }
 
@@ -169,15 +171,13 @@ std::size_t MemoryDisk::bytes_allowed(std::size_t wanted) {
   if (!may_change()) return loop_.has_ended() ? conditions_.dice.below(wanted + 1) : 0;
   auto allowed = static_cast<std::int64_t>(wanted);
   for (shm::Fault& fault : conditions_.faults.faults) {
-    using enum shm::Fault::Kind;
-    const bool is_of_disk =
-        fault.kind == kDiskFull || fault.kind == kDiskBroken || fault.kind == kDiskSlow;
-    if (!is_of_disk || fault.subject != raw(self_)) continue;
+    const shm::FaultKind& kind = shm::kind_of(fault);
+    if (!kind.is_of_disk() || fault.subject != raw(self_)) continue;
     const std::int64_t before = std::min(std::int64_t(wanted), fault.after_bytes);
     fault.after_bytes -= before;
-    if (before == std::int64_t(wanted) || fault.kind == kDiskSlow) continue;
+    if (before == std::int64_t(wanted) || kind.write_error == 0) continue;
     allowed = std::min(allowed, before);
-    fail(fault.kind == kDiskFull ? "No space left on device" : "Input/output error");
+    fail(std::strerror(kind.write_error));
   }
   return allowed;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lab/backends/sim/loop.h"
+#include "brokerd/events/broker.h"
 
 namespace brokerlab::sim {
 
@@ -13,7 +14,7 @@ class WorldJournal {
 
   EventId record(const std::string& actor, Event event) {
     const EventId id{entries_.size() + 1};
-    entries_.push_back({id, scheduler_.now(), actor, std::move(event)});
+    entries_.push_back({id, scheduler_.lab_now(), actor, std::move(event)});
     return id;
   }
 
@@ -34,7 +35,7 @@ class MemoryJournal : public Journal {
   EventId record(Event event) override {
     return loop_.has_ended() ? EventId::kNone : world_journal_.record(actor_, std::move(event));
   }
-  void warn(const std::string& text) override { record({.kind = "warning", .text = text}); }
+  void warn(const std::string& text) override { record({.what = event::Warning{}, .text = text}); }
 
  private:
   WorldJournal& world_journal_;

@@ -4,7 +4,7 @@ namespace brokerlab::sim {
 
 std::int64_t Loop::unix_time_ms() {
   constexpr std::int64_t kBeginningMs = 1'700'000'000'000;
-  return kBeginningMs + now().time_since_epoch() / Milliseconds{1};
+  return kBeginningMs + scheduler_.lab_now().time_since_epoch() / Milliseconds{1};
 }
 
 void Loop::resume() {
@@ -13,10 +13,11 @@ void Loop::resume() {
 
 void Loop::stall(Duration span) {
   if (!is_stalled()) after_task();
-  stalled_until_ = stalled_until_.value_or(now()) + span;
-  scheduler_.after(*stalled_until_ - now(), lifetime_.guard([this, until = stalled_until_] {
-    if (stalled_until_ == until) end_stall();
-  }));
+  stalled_until_ = stalled_until_.value_or(scheduler_.now()) + span;
+  scheduler_.after(*stalled_until_ - scheduler_.now(),
+                   lifetime_.guard([this, until = stalled_until_] {
+                     if (stalled_until_ == until) end_stall();
+                   }));
 }
 
 void Loop::end_stall() {
@@ -40,11 +41,16 @@ void Loop::finish_task() {
   const std::optional<Instant> deadline = next_deadline();
   if (deadline && !(wake_at_ && *wake_at_ <= *deadline)) {
     wake_at_ = deadline;
-    after(*deadline - now(), [this, deadline] {
+    Task wake = if_alive([this, deadline] {
       if (wake_at_ != deadline) return;  // An earlier timer has taken its place.
       wake_at_.reset();
       run_timers_due_by(now());
     });
+    if (follows_lab_clock_) {
+      scheduler_.after_lab_time(*deadline - now(), std::move(wake));
+    } else {
+      scheduler_.after(*deadline - now(), std::move(wake));
+    }
   }
   if (!is_stalled()) after_task();
 }

@@ -11,10 +11,13 @@ namespace brokerlab::sim {
 
 class Loop : public Clock {
  public:
-  Loop(Scheduler& scheduler, const TimeOff& time_off)
-      : scheduler_(scheduler), time_off_(time_off) {}
+  // A broker's timers follow the lab's clock, and a client's do not.
+  Loop(Scheduler& scheduler, const TimeOff& time_off, bool follows_lab_clock = true)
+      : scheduler_(scheduler), time_off_(time_off), follows_lab_clock_(follows_lab_clock) {}
 
-  [[nodiscard]] Instant now() override { return scheduler_.now(); }
+  [[nodiscard]] Instant now() override {
+    return follows_lab_clock_ ? scheduler_.lab_now() : scheduler_.now();
+  }
   [[nodiscard]] std::int64_t unix_time_ms() override;
   [[nodiscard]] Ages ages() override { return {unix_time_ms(), &time_off_}; }
 
@@ -28,10 +31,7 @@ class Loop : public Clock {
   }
   template <class Action>
   void after(Duration delay, Action action) {
-    scheduler_.after(delay,
-                     [this, exists = lifetime_.witness(), action = std::move(action)]() mutable {
-                       if (exists()) run(std::move(action));
-                     });
+    scheduler_.after(delay, if_alive(std::move(action)));
   }
 
   void pause() { paused_ = true; }
@@ -54,11 +54,18 @@ class Loop : public Clock {
   Task after_task = [] {};
 
  private:
+  template <class Action>
+  [[nodiscard]] Task if_alive(Action action) {
+    return [this, exists = lifetime_.witness(), action = std::move(action)]() mutable {
+      if (exists()) run(std::move(action));
+    };
+  }
   void finish_task();
   void catch_up();
 
   Scheduler& scheduler_;
   const TimeOff& time_off_;
+  bool follows_lab_clock_;
   bool paused_ = false;
   bool ended_ = false;
   std::optional<Instant> stalled_until_;

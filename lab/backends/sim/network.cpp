@@ -21,9 +21,10 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
   // Nothing in place of a frame ends the stream.
   void send(Side from, std::optional<Bytes> frame) {
     const Duration delay = frame ? slowness(from, frame->size()) : Duration::zero();
-    ends_[from].outbox.emplace_back(std::move(frame), fabric_.scheduler_.now() + delay);
+    ends_[from].outbox.emplace_back(std::move(frame), fabric_.scheduler_.lab_now() + delay);
     if (delay > Duration::zero()) {
-      fabric_.scheduler_.after(delay, [link = shared_from_this(), from] { link->send_due(from); });
+      fabric_.scheduler_.after_lab_time(
+          delay, [link = shared_from_this(), from] { link->send_due(from); });
     }
     send_due(from);
   }
@@ -31,7 +32,7 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
   // False if a trap has hung up instead.
   [[nodiscard]] bool spring_reply_trap(Side side) {
     if (side == kOpener || !request_) return true;
-    return spring(*std::exchange(request_, std::nullopt), io::Traps::Moment::kAtReply);
+    return spring(*std::exchange(request_, std::nullopt), io::TrapMoment::kAtReply);
   }
 
   void receive(Side side, Loop& loop, Connection::Receiver receiver) {
@@ -107,7 +108,7 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
     const Side to = from == kOpener ? kAcceptor : kOpener;
     for (auto& outbox = ends_[from].outbox; !outbox.empty(); outbox.pop_front()) {
       auto& [frame, due] = outbox.front();
-      if (due > fabric_.scheduler_.now() && slowness(from, frame->size()) > Duration::zero())
+      if (due > fabric_.scheduler_.lab_now() && slowness(from, frame->size()) > Duration::zero())
         return;
       travel(to, [this, to, sent = std::move(frame)] { ends_[to].arrived.push_back(sent); });
     }
@@ -138,7 +139,7 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
     std::optional<Bytes> frame = end.arrived.front();
     if (frame && side == kAcceptor && frame->size() >= sizeof(wire::ApiKey)) {
       const auto api = wire::load<wire::ApiKey>(frame->data());
-      if (!spring(api, io::Traps::Moment::kBeforeHandling) || is_cut()) return;
+      if (!spring(api, io::TrapMoment::kBeforeHandling) || is_cut()) return;
       if (end.loop->is_held() || end.loop->has_ended()) return offer(side);
       request_ = api;
     }
@@ -146,7 +147,7 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
     std::exchange(end.receiver, nullptr)(std::move(frame));
   }
 
-  [[nodiscard]] bool spring(wire::ApiKey api, io::Traps::Moment moment) {
+  [[nodiscard]] bool spring(wire::ApiKey api, io::TrapMoment moment) {
     if (!(*trap_)(api, moment)) return true;
     reset();
     return false;

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "brokerd/io/traps.h"
+#include "brokerd/io/common/trap_rules.h"
 #include "lab/backends/sim/conditions.h"
 #include "lab/backends/sim/loop.h"
 
@@ -17,7 +17,7 @@ inline constexpr BrokerId kClients{shm::kClients};  // To the network, all clien
 class Fabric {
  public:
   // Springs the process's trap for a request, if it has one. True if that wants a hang-up.
-  using Trap = std::function<bool(wire::ApiKey, io::Traps::Moment)>;
+  using Trap = std::function<bool(wire::ApiKey, io::TrapMoment)>;
 
   Fabric(Scheduler& scheduler, Conditions& conditions)
       : scheduler_(scheduler), conditions_(conditions) {}

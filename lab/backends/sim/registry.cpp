@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "brokerd/io/journal_file.h"
-#include "shm/heartbeat.h"
+#include "brokerd/io/common/expiry_event.h"
 
 namespace brokerlab::sim {
 
@@ -27,13 +26,13 @@ std::vector<shm::SessionStatus> MemoryRegistry::sessions() const {
     all.push_back({id, session.owner, session.timeout,
                    silence == silences_.end()
                        ? session.timeout
-                       : silence->second.deadline - outage_since_.value_or(scheduler_.now())});
+                       : silence->second.deadline - outage_since_.value_or(scheduler_.lab_now())});
   }
   return all;
 }
 
 void MemoryRegistry::review_sessions() {
-  const Instant now = scheduler_.now();
+  const Instant now = scheduler_.lab_now();
   if (const auto since = std::exchange(outage_since_, std::nullopt)) {
     for (auto& [id, silence] : silences_) silence.deadline += now - *since;
   }
@@ -49,8 +48,8 @@ void MemoryRegistry::review_sessions() {
       silences_[id] = {shm::session_deadline(last_beat, terms.timeout, terms.tick),
                        world_journal_.latest()};
     }
-    scheduler_.after(silences_[id].deadline - now,
-                     [this, silent = id] { expire_if_overdue(silent); });
+    scheduler_.after_lab_time(silences_[id].deadline - now,
+                              [this, silent = id] { expire_if_overdue(silent); });
   }
   ring_all();
 }
@@ -84,13 +83,14 @@ void MemoryRegistry::close_session(shm::SessionId session, EventId cause) {
 
 void MemoryRegistry::expire_if_overdue(shm::SessionId session) {
   const auto silence = silences_.find(session);
-  if (outage_since_ || silence == silences_.end() || silence->second.deadline > scheduler_.now())
+  if (outage_since_ || silence == silences_.end() ||
+      silence->second.deadline > scheduler_.lab_now())
     return;
   const auto& [owner, timeout] = tree_.sessions().at(session);
   const EventId expiry =
       world_journal_.record("registry", io::expiry_event({.owner = owner,
                                                           .timeout = timeout,
-                                                          .deadline = scheduler_.now(),
+                                                          .deadline = scheduler_.lab_now(),
                                                           .blamed = silence->second.blamed}));
   close_session(session, expiry);
   for (MemoryRegistryClient* client : clients_) {

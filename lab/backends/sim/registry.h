@@ -3,10 +3,11 @@
 #include <deque>
 #include <map>
 
-#include "brokerd/io/session_terms.h"
+#include "brokerd/io/common/session_terms.h"
 #include "lab/backends/sim/conditions.h"
 #include "lab/backends/sim/journal.h"
-#include "shm/registry.h"
+#include "shm/sessions.h"
+#include "shm/tree.h"
 #include "shm/watches.h"
 
 namespace brokerlab::sim {

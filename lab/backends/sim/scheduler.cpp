@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace brokerlab::sim {
 
@@ -16,15 +17,38 @@ Duration Dice::up_to(Duration longest) {
   return Duration{1 + static_cast<std::int64_t>(below(longest.count()))};
 }
 
-void Scheduler::after(Duration delay, Task task) {
+void Scheduler::add(Duration delay, Task task, bool follows_lab_clock) {
   if (free_slots_.empty()) {
     free_slots_.push_back(slots_.size());
     slots_.emplace_back();
   }
   slots_[free_slots_.back()] = std::move(task);
-  turns_.push_back({now_ + std::max(delay, Duration::zero()), turns_given_++, free_slots_.back()});
+  const bool is_held = follows_lab_clock && frozen_since_ && delay > Duration::zero();
+  const Instant time = (is_held ? *frozen_since_ : now_) + std::max(delay, Duration::zero());
+  (is_held ? held_ : turns_)
+      .push_back({time, turns_given_++, free_slots_.back(), follows_lab_clock});
   free_slots_.pop_back();
-  std::ranges::push_heap(turns_, std::greater{});
+  if (!is_held) std::ranges::push_heap(turns_, std::greater{});
+}
+
+void Scheduler::set_frozen(bool frozen) {
+  if (frozen == is_frozen()) return;
+  if (frozen) {
+    frozen_since_ = now_;
+    std::erase_if(turns_, [this](const Turn& turn) {
+      const bool is_held = turn.follows_lab_clock && turn.time > now_;
+      if (is_held) held_.push_back(turn);
+      return is_held;
+    });
+  } else {
+    const Duration span = now_ - *std::exchange(frozen_since_, std::nullopt);
+    time_frozen_ += span;
+    for (Turn& turn : std::exchange(held_, {})) {
+      turn.time += span;
+      turns_.push_back(turn);
+    }
+  }
+  std::ranges::make_heap(turns_, std::greater{});
 }
 
 void Scheduler::run_for(Duration span) {

@@ -3,6 +3,7 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "brokerd/seam/platform.h"
@@ -47,9 +48,15 @@ class Scheduler {
   // Past this, something is spinning: running throws std::runtime_error.
   static constexpr std::int64_t kTasksPerInstantMax = 1'000'000;
 
+  // This time never stops. Messages travel in it, and clients count it.
   [[nodiscard]] Instant now() const { return now_; }
+  // The brokers' timers and sessions follow this one. It is the same, less the time spent frozen.
+  [[nodiscard]] Instant lab_now() const { return frozen_since_.value_or(now_) - time_frozen_; }
+  [[nodiscard]] bool is_frozen() const { return frozen_since_.has_value(); }
+  void set_frozen(bool frozen);
   // Tasks for one instant run in the order of these calls.
-  void after(Duration delay, Task task);
+  void after(Duration delay, Task task) { add(delay, std::move(task), false); }
+  void after_lab_time(Duration delay, Task task) { add(delay, std::move(task), true); }
   void run_for(Duration span);
   // Asks after every task. False if `limit` has passed first.
   [[nodiscard]] bool run_until(const std::function<bool()>& condition, Duration limit);
@@ -59,10 +66,16 @@ class Scheduler {
     Instant time;
     std::uint64_t number;
     std::size_t slot;
+    bool follows_lab_clock;
     auto operator<=>(const Turn&) const = default;
   };
 
+  void add(Duration delay, Task task, bool follows_lab_clock);
+
   Instant now_;
+  std::optional<Instant> frozen_since_;
+  Duration time_frozen_{};  // Before `frozen_since_`.
+  std::vector<Turn> held_;  // While the clock is frozen: each with the time that it would have had.
   std::uint64_t turns_given_ = 0;
   std::vector<Turn> turns_;  // A heap, with the next on top.
   std::vector<Task> slots_;  // Apart from the heap, so that no task is moved about.

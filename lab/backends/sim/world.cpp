@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "brokerd/events/broker.h"
+
 namespace brokerlab::sim {
 
 void World::change_faults(const std::function<void(shm::FaultTable&)>& change) {
@@ -13,7 +15,7 @@ void World::change_faults(const std::function<void(shm::FaultTable&)>& change) {
 Host::Host(World& in, BrokerId self, Drive& drive, Duration registry_tick)
     : world(in),
       id(self),
-      loop(world.scheduler, world.time_off),
+      loop(world.scheduler, world.time_off, id != kClients),
       network(world.fabric, loop, id, std::bind_front(&Host::spring_trap, this)),
       disk(drive, loop, world, id),
       registry(world.registry, loop, id, registry_tick),
@@ -21,7 +23,7 @@ Host::Host(World& in, BrokerId self, Drive& drive, Duration registry_tick)
       tap(world.tap_notes, id, loop) {
   loop.on_crash = [this] {
     journal.record(
-        {.kind = "crashed", .text = fmt::format("Broker {} crashes between two steps.", id)});
+        {.what = event::Crashed{}, .text = fmt::format("Broker {} crashes between two steps.", id)});
     exit("");
   };
 }
@@ -35,11 +37,12 @@ void Host::exit(const std::string& failure) {
 }
 
 void Host::halt(const std::string& failure) {
-  const shm::Fault* fault = world.faults.find(shm::Fault::Kind::kDiskFull, raw(id));
-  if (fault == nullptr) fault = world.faults.find(shm::Fault::Kind::kDiskBroken, raw(id));
-  journal.record({.kind = "broker-halted",
-                  .cause = fault != nullptr ? fault->cause : EventId::kNone,
-                  .text = failure});
+  EventId cause = EventId::kNone;
+  for (const shm::FaultKind& kind : shm::kFaultKinds) {
+    const shm::Fault* const fault = world.faults.find(kind.kind, raw(id));
+    if (kind.write_error != 0 && fault != nullptr && cause == EventId::kNone) cause = fault->cause;
+  }
+  journal.record({.what = event::BrokerHalted{}, .cause = cause, .text = failure});
   exit(failure);
 }
 
@@ -53,7 +56,7 @@ void Host::resume() {
   world.registry.review_sessions();
 }
 
-bool Host::spring_trap(wire::ApiKey api, io::Traps::Moment moment) {
+bool Host::spring_trap(wire::ApiKey api, io::TrapMoment moment) {
   const auto trap = io::take_trap(world.faults, id, api, moment);
   if (!trap) return false;
   const EventId event = journal.record(io::trap_event(*trap));

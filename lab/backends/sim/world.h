@@ -47,7 +47,7 @@ struct Host : Process {
   std::function<void(const std::string& failure)> on_exit = [](const std::string&) {};
 
  private:
-  bool spring_trap(wire::ApiKey api, io::Traps::Moment moment);
+  bool spring_trap(wire::ApiKey api, io::TrapMoment moment);
 };
 
 }  // namespace brokerlab::sim

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "brokerd/base/text.h"
+#include "lab/backends/process/process_backend.h"
 #include "lab/classroom/drill/faults.h"
 #include "lab/classroom/drill/program.h"
 #include "lab/classroom/drill/report.h"
@@ -63,7 +64,7 @@ class Drill {
         fmt::format("up --brokers 4 --controller 4 --set auto.leader.rebalance.enable=false\n"
                     "topic create {} --assignment {}:{}:{} --config min.insync.replicas=2",
                     kDrillTopic, replicas[0], replicas[1], replicas[2]));
-    const std::string bootstrap = take_snapshot(context_.lab()).bootstrap();
+    const std::string bootstrap = context_.snapshot().bootstrap();
     program_.emplace(with_target(words, bootstrap),
                      std::vector{"BROKERLAB_BOOTSTRAP=" + bootstrap,
                                  fmt::format("BROKERLAB_TOPIC={}", kDrillTopic)});
@@ -84,7 +85,7 @@ class Drill {
   }
 
  private:
-  [[nodiscard]] Duration session() const { return context_.lab().units().session; }
+  [[nodiscard]] Duration session() const { return context_.units().session; }
 
   void play(std::string_view script) {
     for (const std::string_view line : split(script, '\n')) {
@@ -98,7 +99,7 @@ class Drill {
   }
 
   void cast_roles() {
-    const Snapshot cluster = take_snapshot(context_.lab());
+    const Snapshot cluster = context_.snapshot();
     const PartitionStatus& partition = cluster.partition({kDrillTopic, 0});
     const BrokerList followers = without(partition.assignment.replicas, partition.leader());
     leader_log_ = cluster.broker(partition.leader()).log_dir;
@@ -191,18 +192,18 @@ class Drill {
 };
 
 Output run_drill(Context& outer, const Arguments& arguments) {
-  Context context(outer.folder, outer.console);
+  Context context(outer.backend(), outer.console);
   context.seed = arguments.integer("--seed");
-  const ThrowawayLab throwaway(context, arguments.has("--keep"));
+  const ThrowawayLab throwaway(context, open_process_lab, arguments.has("--keep"));
   const StarvationGauge gauge;
   prepare_lab(context, chosen_pace(arguments));
-  const DrillRecord record = Drill(context, context.lab().duration(arguments.text("--patience")))
-                                 .run(arguments.all("PROGRAM"));
+  const DrillRecord record =
+      Drill(context, context.duration(arguments.text("--patience"))).run(arguments.all("PROGRAM"));
   const DrillVerdict verdict = verdict_on(record, arguments.has("--no-duplicates"));
   Output output = show_drill(context.console, record, verdict);
   if (verdict.passed()) return output;
   context.console.emit(output);
-  if (const auto starvation = gauge.starvation(context.lab())) {
+  if (const auto starvation = gauge.starvation(context)) {
     context.console.note(*starvation + " If in doubt, run it again with --timing class.");
   }
   throw Refused(fmt::format("The program has failed the drill with seed {}.", record.seed));
@@ -214,6 +215,7 @@ Command drill_command() {
   return {.words = "drill",
           .summary = "Try your own producer under a series of faults",
           .example = "drill --seed 7 -- python3 producer.py",
+          .traits = kTakesOver,
           .parameters = {{"PROGRAM", text_type("PROGRAM"), "After --, with its arguments",
                           Count::kAtLeastOne},
                          {"--seed", integer_type(0, INT64_MAX), "Orders the faults", {}, "1"},

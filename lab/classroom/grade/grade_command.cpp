@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/backends/process/process_backend.h"
 #include "lab/classroom/grade/commands.h"
 #include "lab/classroom/grade/pool.h"
 #include "lab/classroom/grade/sheet.h"
@@ -71,8 +72,8 @@ Output run_grade(Context& outer, const Arguments& arguments) {
                                   ? arguments.integer("--jobs")
                                   : std::min(cores * kJobsPerCore, kDefaultJobsMax);
   {
-    Context context(outer.folder, outer.console);
-    const ThrowawayLab scratch(context);
+    const TemporaryFolder scratch(outer.console);
+    Context context(open_process_lab(scratch.path()), outer.console);
     grade_all(context, exercise.script, job, at_once, submissions);
   }
   outer.console.emit(show_grades(outer.console, job, submissions));
@@ -99,6 +100,7 @@ Command grade_command() {
       .words = "grade",
       .summary = "Run students' answers against a challenge, and grade them",
       .example = "grade lose-a-write answers/ --csv grades.csv",
+      .traits = kTakesOver,
       .parameters = {{"EXERCISE", text_type("EXERCISE"), "A challenge, by name or file",
                       Count::kOne},
                      {"ANSWER", text_type("ANSWER"), "Scripts, or folders of them", Count::kAny},

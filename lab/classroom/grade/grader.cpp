@@ -1,12 +1,14 @@
-// The examiner is the process that runs one answer: it sets the exercise up in a lab of its own,
+// The grader is the process that runs one answer: it sets the exercise up in a lab of its own,
 // plays the answer under the rules, and has the outcome judged.
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
+#include "lab/backends/process/process_backend.h"
 #include "lab/backends/sim/play/simulation.h"
 #include "lab/classroom/grade/commands.h"
 #include "lab/classroom/grade/job.h"
 #include "lab/classroom/grade/limits.h"
+#include "lab/cluster/clients.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/load_report.h"
 #include "lab/command/table.h"
@@ -106,8 +108,8 @@ class AnswerRun {
       // The command would refuse too, but `fails` would make a success of that.
       const Arguments& arguments = step.invocation.arguments;
       reject_for(objection_to(context_, attempt_, *command, arguments));
-      reject_for(
-          excess_of(*command, arguments, context_.snapshot(), std::ssize(running_loads(context_))));
+      reject_for(excess_of(*command, arguments, context_.snapshot(),
+                           std::ssize(context_.clients().running_loads())));
     }
     player_.play(step, line.number);
   }
@@ -149,17 +151,14 @@ Output run_grader(Context& outer, const Arguments& arguments) {
   const JobFolder folder{arguments.text("FOLDER")};
   const Job job = folder.read_job();
   DeadlineView deadline(outer.console);
-  Context context(folder.lab(), deadline);
+  Context context(job.simulated ? std::make_shared<sim::Simulation>(job.seed, folder.lab())
+                                : open_process_lab(folder.lab()),
+                  deadline);
   context.seed = job.seed;
   context.throwaway = true;
   deadline.keep_time_by(context);
-  std::optional<sim::Simulation> simulation;
   std::optional<StarvationGauge> gauge;
-  if (job.simulated) {
-    context.backend = &simulation.emplace(job.seed, context.folder, job.pace.lab_settings());
-  } else {
-    gauge.emplace();
-  }
+  if (context.clock().takes_real_time()) gauge.emplace();
   prepare_lab(context, job.pace);
   Grade grade;
   try {
@@ -170,7 +169,7 @@ Output run_grader(Context& outer, const Arguments& arguments) {
     grade = {Grade::Verdict::kLabFault, gist_of(error)};
   }
   // A pass is as much in doubt as a miss: a lost session may have done the student's work.
-  const auto starvation = gauge ? gauge->starvation(context.lab()) : std::nullopt;
+  const auto starvation = gauge ? gauge->starvation(context) : std::nullopt;
   if (starvation && grade.verdict != Grade::Verdict::kRejected) {
     grade = {Grade::Verdict::kStarved, *starvation};
   }
@@ -181,9 +180,9 @@ Output run_grader(Context& outer, const Arguments& arguments) {
 }  // namespace
 
 Command grader_command() {
-  return {.words = "exercise examiner",
+  return {.words = "exercise grader",
           .summary = "Be the process that runs one answer for `grade`",
-          .example = "exercise examiner FOLDER",
+          .example = "exercise grader FOLDER",
           .use = Command::Use::kInternal,
           .parameters = {{"FOLDER", text_type("FOLDER"), "The job", Count::kOne}},
           .run = run_grader};

@@ -9,32 +9,9 @@
 #include "brokerd/config/config_keys.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/parser.h"
-#include "lab/course/allowance.h"
 
 namespace brokerlab::lab {
 namespace {
-
-// A list, because a command that only looks at the cluster may still write a file or open a port.
-bool only_prints(const Command& command) {
-  static const std::set<std::string> words = {"status",
-                                              "get",
-                                              "expect",
-                                              "settle",
-                                              "events",
-                                              "logs",
-                                              "audit",
-                                              "replicas",
-                                              "metadata",
-                                              "metrics",
-                                              "why",
-                                              "bootstrap",
-                                              "group list",
-                                              "group describe",
-                                              "registry ls",
-                                              "registry get",
-                                              "registry sessions"};
-  return words.contains(command.words);
-}
 
 // Paths and addresses are all free text, so no setting of that type may be changed but the rack.
 bool stays_in_lab(const std::string& name) {
@@ -77,7 +54,7 @@ std::string over_limit(std::int64_t limit, std::string_view what) {
 }  // namespace
 
 std::optional<std::string> reach_beyond_lab(const Command& command, const Arguments& arguments) {
-  if (!acts_on_cluster(command) && !only_prints(command)) {
+  if (!command.traits.in_answers) {
     return fmt::format("An answer cannot use `{}`.", command.words);
   }
   if (arguments.has("--follow")) return "An answer cannot use --follow, which never ends.";

@@ -9,7 +9,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/backends/process/process.h"
-#include "lab/backends/process/shutdown.h"
+#include "lab/backends/process/process_backend.h"
 #include "lab/classroom/grade/limits.h"
 #include "lab/cluster/files.h"
 #include "lab/course/challenge.h"
@@ -37,7 +37,7 @@ std::int64_t bytes_on_disk(const std::string& path) {
   return bytes;
 }
 
-// An examiner at work. Its end leaves no process and no file.
+// A grader at work. Its end leaves no process and no file.
 class GraderProcess {
  public:
   GraderProcess(Console& console, std::string path, Submission& submission)
@@ -48,8 +48,8 @@ class GraderProcess {
   ~GraderProcess() {
     try {
       if (grader_) kill_process(*grader_);
-      Context context(folder_.lab(), console_);
-      if (is_lab(context.folder)) purge(context);
+      Context context(open_process_lab(folder_.lab()), console_);
+      if (context.has_lab()) context.lifecycle().purge(context);
       remove_tree(folder_.path);
     } catch (const std::exception& error) {
       console_.note(error.what());
@@ -62,10 +62,10 @@ class GraderProcess {
     replace_file(folder_.answer(), answer);
     replace_file(folder_.exercise(), source_text(exercise.lines));
     folder_.write_job(job);
-    // The examiner keeps its own time. This is for one that hangs.
+    // The grader keeps its own time. This is for one that hangs.
     deadline_ = began_ + job.time_limit + 3 * job.lab_time_limit();
     grader_ = spawn_detached({.argv = {sibling_program("ctl"), "--lab", folder_.lab(), "exercise",
-                                       "examiner", folder_.path},
+                                       "grader", folder_.path},
                               .log = folder_.log(),
                               .dies_with_us = true});
   }

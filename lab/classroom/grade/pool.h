@@ -1,4 +1,4 @@
-// Grades many answers at once, each by an examiner process, and keeps each to its time and disk.
+// Grades many answers at once, each by a grader process, and keeps each to its time and disk.
 #pragma once
 #include <vector>
 

@@ -15,6 +15,7 @@
 #include "brokerd/base/text.h"
 #include "lab/backends/process/broker_folder.h"
 #include "lab/backends/process/known_labs.h"
+#include "lab/backends/process/lab.h"
 #include "lab/backends/process/ports.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"

@@ -4,6 +4,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/backends/process/known_labs.h"
+#include "lab/backends/process/process_backend.h"
 #include "lab/classroom/host/checkups.h"
 #include "lab/cluster/context.h"
 #include "lab/cluster/files.h"
@@ -74,7 +75,7 @@ Output run_complete(Context& context, const Arguments& arguments) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (words[i] == "--lab" && i + 1 < words.size()) {
       if (++i + 1 == words.size()) return {};  // The shell knows its folders.
-      context.folder = absolute_path(words[i]);
+      context.turn_to(open_process_lab(absolute_path(words[i])));
     } else if (words[i] != "--json" || i + 1 == words.size()) {
       line.push_back(words[i]);
     }
@@ -100,6 +101,7 @@ std::vector<Command> host_commands() {
            .summary = "Find what could spoil a class, and say how to mend it",
            .example = "doctor",
            .use = Command::Use::kLooks,
+           .traits = {.ignores_challenge = true},
            .run = run_doctor,
            .details = "It looks at ports, the shell's limits, free space, shared mappings and\n"
                       "forgotten brokers, and changes nothing. A problem makes it exit with 1."},
@@ -107,6 +109,7 @@ std::vector<Command> host_commands() {
            .summary = "List your labs, running or not",
            .example = "labs",
            .use = Command::Use::kLooks,
+           .traits = {.ignores_challenge = true},
            .run = run_labs,
            .details = "A star marks the one that other commands would use."},
           {.words = "complete-words",

@@ -7,6 +7,7 @@
 #include "brokerd/seam/tap.h"
 #include "brokerd/wire/error.h"
 #include "brokerd/wire/headers.h"
+#include "lab/cluster/clients.h"
 #include "lab/cluster/context.h"
 #include "lab/cluster/snapshot.h"
 
@@ -19,14 +20,6 @@ struct NoAnswer : Refused {
   Error error;  // REQUEST_TIMED_OUT after silence, and NETWORK_EXCEPTION after a reset.
 };
 
-struct CallOptions {
-  Duration timeout{};              // In real time: a client's clock never stops.
-  std::function<bool()> hopeless;  // If given, the wait also ends once this is true.
-  bool expects_reply = true;       // False only for a write with acks=0.
-};
-
-// Real time, which is what a client's deadlines count.
-[[nodiscard]] Duration real_time();
 // A span as the timeout field of a request.
 [[nodiscard]] std::int32_t in_milliseconds(Duration span);
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "brokerd/wire/list_offsets.h"
-#include "lab/actions/commands.h"
 #include "lab/cluster/protocol/routing.h"
 
 namespace brokerlab::lab {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lab/cluster/context.h"
+#include "lab/cluster/fact.h"
 #include "lab/cluster/snapshot.h"
 
 namespace brokerlab::lab {
@@ -14,5 +15,7 @@ namespace brokerlab::lab {
 [[nodiscard]] std::map<std::int32_t, std::string> probe_leader(
     Context& context, const Snapshot& cluster, BrokerId broker, const std::string& topic,
     const std::vector<std::int32_t>& partitions);
+
+[[nodiscard]] FactDefinition serving_definition();
 
 }  // namespace brokerlab::lab

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "lab/cluster/logs.h"
 #include "lab/cluster/protocol/probe.h"
 #include "lab/cluster/protocol/routing.h"
-#include "lab/cluster/stand_in.h"
 #include "lab/explain/audit/log_files.h"
 #include "lab/explain/audit/tap_notes.h"
 
@@ -97,7 +97,7 @@ void judge_writes(Context& context, const Tally& tally, Histories& histories, Au
 // Returns the partitions whose reading cannot be trusted.
 Reasons read_logs(Context& context, const Snapshot& cluster, const std::vector<TapNote>& outside,
                   Audit& audit) {
-  if (context.stand_in() != nullptr) context.stand_in()->export_logs();
+  context.logs().export_logs();
   Tally tally(audit.ledger);
   Histories histories;
   Reasons spoiled;
@@ -117,7 +117,7 @@ Reasons read_logs(Context& context, const Snapshot& cluster, const std::vector<T
     if (after.state && after.state->leader_epoch == before->state->leader_epoch) continue;
     spoiled[before->partition.index] = "the leader keeps changing";
   }
-  for (const TapNote& note : tap_notes(context, cluster.topic(audit.topic).id)) {
+  for (const TapNote& note : context.logs().tap_notes(cluster.topic(audit.topic).id)) {
     histories[note.partition].add_note(note);
   }
   audit.outside_doubts.clear();
@@ -178,7 +178,7 @@ Audit take_audit(Context& context, const std::string& topic) {
   audit.ledger = read_ledger(audit.ledger_folder);
   audit.time = context.now();
   // Before the logs, like the ledger, so that a newer write cannot seem lost.
-  std::vector<TapNote> outside = tap_notes(context, id);
+  std::vector<TapNote> outside = context.logs().tap_notes(id);
   std::erase_if(outside, [](const TapNote& note) {
     return note.kind != TapNote::Kind::kAcknowledgedOutside;
   });

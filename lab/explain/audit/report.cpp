@@ -6,10 +6,11 @@
 #include <ranges>
 
 #include "brokerd/base/text.h"
-#include "lab/actions/clients/client_options.h"
 #include "lab/cluster/json_forms.h"
+#include "lab/cluster/workload.h"
 #include "lab/command/table.h"
 #include "lab/explain/audit/gaps.h"
+#include "lab/cluster/timeline.h"
 
 namespace brokerlab::lab {
 namespace {

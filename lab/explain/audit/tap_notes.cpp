@@ -1,17 +1,9 @@
 #include "lab/explain/audit/tap_notes.h"
 
 #include "brokerd/events/replica.h"
-#include "brokerd/io/tap_files.h"
-#include "lab/cluster/stand_in.h"
+#include "lab/cluster/timeline.h"
 
 namespace brokerlab::lab {
-
-std::vector<TapNote> tap_notes(Context& context, const Uuid& subject) {
-  if (context.stand_in() == nullptr) return io::read_tap({context.folder}, subject);
-  std::vector<TapNote> notes = context.stand_in()->tap_notes();
-  std::erase_if(notes, [&](const TapNote& note) { return note.subject != subject; });
-  return notes;
-}
 
 std::vector<TapNote> leaderships_in_journals(Context& context, const std::string& topic) {
   std::vector<TapNote> notes;

@@ -1,4 +1,4 @@
-// Reads the notes that the brokers have left for the audit: see brokerd/seam/tap.h.
+// What the journals can say in place of the tap's notes: see brokerd/seam/tap.h.
 #pragma once
 #include <string>
 #include <vector>
@@ -7,8 +7,6 @@
 #include "lab/cluster/context.h"
 
 namespace brokerlab::lab {
-
-[[nodiscard]] std::vector<TapNote> tap_notes(Context& context, const Uuid& subject);
 
 // Notes of kind kWritten, made from the journals, for writes of which the tap has none: those that
 // release 1.0.0 stored. Each says that a leader may have written any offset from its log's end on.

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "lab/backends/process/broker_folder.h"
+#include "lab/cluster/nodes.h"
 #include "lab/cluster/selectors.h"
 
 namespace brokerlab::lab {
@@ -65,7 +65,7 @@ FactDefinition counting_fact(std::string name, std::string summary,
   return {std::move(name), Subject::Kind::kNone, std::move(summary), answer};
 }
 
-Answer health_of(Context& context, const Snapshot& cluster, const Subject&) {
+Answer health_of(Context&, const Snapshot& cluster, const Subject&) {
   const auto no = [](const std::string& why) {
     return Answer{.kind = Answer::Kind::kText, .text = "no", .detail = why + "."};
   };
@@ -83,14 +83,14 @@ Answer health_of(Context& context, const Snapshot& cluster, const Subject&) {
       if (status.assignment.is_moving()) return no(partition + " has not finished its move");
     }
   }
-  if (!context.tree().children(znode::kDeleteTopics).empty()) return no("A deletion has not ended");
+  if (!cluster.deleting.empty()) return no("A deletion has not ended");
   return Answer::of("yes");
 }
 
 Answer restarts_of(Context& context, const Snapshot& cluster, const Subject& subject) {
   const BrokerStatus& broker = select_broker(cluster, subject.name);
   if (broker.started_by_hand()) return Answer::unknown("It was started by hand.");
-  return Answer::of(std::max<std::int64_t>(BrokerFolder(context.lab(), broker.id).starts() - 1, 0));
+  return Answer::of(std::max<std::int64_t>(context.nodes().start_count(broker.id) - 1, 0));
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
-#include "lab/app/vocabulary.h"
 #include "lab/cluster/backend.h"
 #include "lab/cluster/selectors.h"
 
@@ -95,9 +94,6 @@ Answer answer_query(Context& context, const Snapshot& cluster, const Query& quer
   const Subject& subject = query.subject;
   if (!subject.topic.empty()) (void)cluster.topic(subject.topic);
   if (!subject.partition.topic.empty()) (void)cluster.partition(subject.partition);
-  if (context.backend != nullptr) {
-    if (const auto answer = context.backend->answer(*query.fact, subject)) return *answer;
-  }
   return query.fact->answer(context, cluster, subject);
 }
 

@@ -15,14 +15,13 @@ constexpr const char* kOldIsrRule =
 // The value that the leader uses. It is read from the registry, since the leader may be
 // unreachable.
 std::size_t min_isr_of(const Inquiry& inquiry, const PartitionStatus& partition) {
-  const auto stored = [&](const std::string& entity) {
-    const shm::Node* const node = inquiry.context.tree().find(znode::config(entity));
-    return znode::parse_config(node != nullptr ? node->data : "").value_or(Properties{});
+  const auto stored = [&](BrokerId owner) {
+    const auto found = inquiry.cluster.dynamic_settings.find(owner);
+    return found != inquiry.cluster.dynamic_settings.end() ? found->second : Properties{};
   };
   for (const Properties& settings :
-       {inquiry.cluster.topic(partition.partition.topic).settings,
-        stored(znode::broker_entity(partition.leader())), stored(znode::kDefaultBrokerEntity),
-        inquiry.cluster.broker(partition.leader()).settings}) {
+       {inquiry.cluster.topic(partition.partition.topic).settings, stored(partition.leader()),
+        stored(kNoBroker), inquiry.cluster.broker(partition.leader()).settings}) {
     const auto found = settings.find("min.insync.replicas");
     if (found == settings.end()) continue;
     return std::min<std::size_t>(integer_in(found->second).value_or(1),

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
-#include "lab/backends/process/launcher.h"
+#include "lab/actions/brokers/launcher.h"
+#include "lab/backends/process/process_backend.h"
 #include "lab/cluster/selectors.h"
 #include "lab/cluster/throwaway.h"
 #include "lab/cluster/timing.h"
@@ -29,7 +30,7 @@ Type fault_kinds_type() {
 
 // Empty if the lab is up.
 std::string line_to_start(Context& context, const Arguments& arguments) {
-  const bool exists = is_lab(context.folder);
+  const bool exists = context.has_lab();
   if (exists && std::ranges::any_of(context.snapshot().brokers,
                                     [](const BrokerStatus& each) { return !!each.process; })) {
     for (const char* const option : {"--brokers", "--timing", "--set"}) {
@@ -73,17 +74,17 @@ ChaosOptions chaos_options(Context& context, const Arguments& arguments) {
 
 Output run_chaos(Context& outer, const Arguments& arguments) {
   if (outer.in_script) throw BadUsage("`chaos` cannot be used in a script.");
-  Context context(outer.folder, outer.console);
+  Context context(outer.backend(), outer.console);
   context.seed = arguments.has("--seed") ? arguments.integer("--seed")
                                          : std::random_device()() % kDrawnSeedMax;
   std::optional<ThrowawayLab> throwaway;
-  if (!outer.folder_chosen) throwaway.emplace(context, arguments.has("--keep"));
-  ChaosRun storm(context, chaos_options(context, arguments));
+  if (!outer.folder_chosen) throwaway.emplace(context, open_process_lab, arguments.has("--keep"));
+  ChaosRun chaos(context, chaos_options(context, arguments));
   ChaosRecord record;
   try {
-    record = storm.run();
+    record = chaos.run();
   } catch (const std::runtime_error&) {
-    if (!context.throwaway) storm.clear_up();
+    if (!context.throwaway) chaos.clear_up();
     throw;
   }
   Output output = show_chaos(record);
@@ -101,6 +102,7 @@ Command chaos_command() {
       .words = "chaos",
       .summary = "Strike a loaded cluster with random faults, then audit it",
       .example = "chaos --seed 7 --for 2m",
+      .traits = kTakesOver,
       .parameters =
           {{"--seed", integer_type(0, INT64_MAX), "Decides the faults; else one is drawn"},
            {"--for", duration_type(), "How long to go on", {}, "30s"},

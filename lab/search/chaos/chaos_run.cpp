@@ -6,6 +6,7 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/metadata/topic_name.h"
+#include "lab/cluster/clients.h"
 #include "lab/cluster/pending.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
@@ -46,7 +47,7 @@ ChaosRecord ChaosRun::run() {
   comment(
       fmt::format("Seed {0}. To repeat it, save this and: ctl run FILE --seed {0}", record_.seed));
   if (!options_.up.empty()) play(options_.up);
-  context_.close_lab();
+
   const ChaosScope scope = set_up();
   ChaosPlan plan(record_.seed, scope);
   for (const std::string& topic : topics_) {
@@ -59,10 +60,10 @@ ChaosRecord ChaosRun::run() {
   allows_unclean_ = options_.unsafe ||
                     answer_text(answer_query(context_, context_.snapshot(), unclean)) == "true";
   began_ = context_.now();
-  blow(plan);
+  play_rounds(plan);
   record_.took = context_.now() - began_;
   const bool stuck = std::ranges::count(record_.findings, "stuck", &ChaosFinding::about) > 0;
-  take_stock(!stuck && recover());
+  audit_all(!stuck && recover());
   return std::move(record_);
 }
 
@@ -71,7 +72,8 @@ void ChaosRun::clear_up() {
   std::vector<std::string> lines(std::begin(kMending), std::end(kMending));
   for (const std::string& topic : topics_) lines.push_back("load stop " + topic);
   for (const std::string& line : lines) {
-    const LineResult result = run_single_line(context_.folder, false, line, [] { return false; });
+    const LineResult result =
+        run_single_line(*context_.backend(), false, line, [] { return false; });
     if (!result.done && !line.starts_with("load")) context_.console.note(result.text);
   }
 }
@@ -80,14 +82,14 @@ ChaosScope ChaosRun::set_up() {
   const Snapshot cluster = context_.snapshot();
   ChaosScope scope{.kinds = options_.kinds,
                    .unsafe = options_.unsafe,
-                   .keeps_ports = context_.lab().settings().ports != "auto"};
+                   .keeps_ports = context_.settings().ports != "auto"};
   for (const BrokerStatus& broker : cluster.brokers) scope.brokers.push_back(broker.id);
   if (scope.brokers.size() < 3 ||
       std::ranges::any_of(cluster.brokers, &BrokerStatus::started_by_hand)) {
     throw Refused("Chaos needs three brokers or more, all started by ctl. Leave out --lab.");
   }
   if (!std::ranges::all_of(cluster.brokers, is_running) || cluster.faults.outage ||
-      !cluster.faults.faults.empty() || context_.lab().controls().frozen()) {
+      !cluster.faults.faults.empty() || cluster.frozen) {
     throw Refused(
         "Chaos needs a sound cluster to begin with: ctl heal, thaw, resume all, start all");
   }
@@ -102,7 +104,7 @@ ChaosScope ChaosRun::set_up() {
   return scope;
 }
 
-void ChaosRun::blow(ChaosPlan& plan) {
+void ChaosRun::play_rounds(ChaosPlan& plan) {
   const Instant end =
       options_.span ? context_.now() + context_.duration(*options_.span) : Instant::max();
   const auto goes_on = [&] {
@@ -171,7 +173,7 @@ bool ChaosRun::recover() {
   std::optional<std::string> awaited;
   const Wait wait{"the cluster to recover", context_.duration(options_.patience), true, kChaosPoll};
   const bool recovered = context_.wait_until(wait, [&] {
-    awaited = ailment();
+    awaited = awaited_for_recovery();
     if (!awaited) awaited = stalled_load(marks);
     return !awaited;
   });
@@ -189,7 +191,7 @@ bool ChaosRun::recover() {
   return true;
 }
 
-std::optional<std::string> ChaosRun::ailment() {
+std::optional<std::string> ChaosRun::awaited_for_recovery() {
   look();
   // A trap or a failed disk can take effect just after it was lifted.
   if (!std::ranges::all_of(crash_detector_->cluster().brokers, is_running) ||
@@ -215,7 +217,7 @@ std::optional<std::string> ChaosRun::ailment() {
 std::optional<std::string> ChaosRun::stalled_load(std::vector<LoadReport>& marks) {
   std::optional<std::string> stalled;
   for (std::size_t i = 0; i < topics_.size(); ++i) {
-    const LoadReport now = read_load_report(context_.lab(), topics_[i]).value_or(LoadReport{});
+    const LoadReport now = context_.clients().load_on(topics_[i]).value_or(LoadReport{});
     if (marks.size() == i) marks.push_back(now);
     if (now.acked == marks[i].acked || now.failed > marks[i].failed ||
         std::chrono::microseconds(now.wait_us) > context_.units().session) {
@@ -226,7 +228,7 @@ std::optional<std::string> ChaosRun::stalled_load(std::vector<LoadReport>& marks
   return stalled;
 }
 
-void ChaosRun::take_stock(bool recovered) {
+void ChaosRun::audit_all(bool recovered) {
   const Instant end = context_.now();
   const auto reading = [&](const std::string& topic) {
     return follow_reader(ledger_folder(context_.folder, crash_detector_->cluster().topic(topic).id),

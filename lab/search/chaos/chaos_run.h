@@ -37,15 +37,15 @@ class ChaosRun {
 
  private:
   [[nodiscard]] ChaosScope set_up();
-  void blow(ChaosPlan& plan);
+  void play_rounds(ChaosPlan& plan);
   void strike(const Strike& strike);
   [[nodiscard]] std::vector<Hazard> disks_at_risk(const Step& step);
 
   void mend();
   [[nodiscard]] bool recover();
-  [[nodiscard]] std::optional<std::string> ailment();
+  [[nodiscard]] std::optional<std::string> awaited_for_recovery();
   [[nodiscard]] std::optional<std::string> stalled_load(std::vector<LoadReport>& marks);
-  void take_stock(bool recovered);
+  void audit_all(bool recovered);
   void compare_replicas();
 
   void play(const std::string& line);

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "lab/backends/process/launcher.h"
+#include "lab/cluster/nodes.h"
 
 namespace brokerlab::lab {
 
-CrashDetector::CrashDetector(Context& context) : inquiry_(context), journals_(context.lab()) {
+CrashDetector::CrashDetector(Context& context) : inquiry_(context), journals_(context) {
   inquiry_.timeline.clear();
 }
 
@@ -42,7 +42,8 @@ std::vector<std::string> CrashDetector::look() {
     if (explained || std::exchange(crashed_start_[broker.id], start) == start) continue;
     crashes.push_back(fmt::format(
         "{} See: ctl logs {}",
-        fatal_message(inquiry_.context, broker.id).value_or(outside_signal(broker)), broker.id));
+        inquiry_.context.nodes().fatal_message(broker.id).value_or(outside_signal(broker)),
+        broker.id));
   }
   return crashes;
 }

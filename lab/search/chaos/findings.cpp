@@ -8,6 +8,7 @@
 #include "brokerd/base/text.h"
 #include "lab/actions/clients/client_options.h"
 #include "lab/cluster/timeline.h"
+#include "lab/cluster/workload.h"
 #include "lab/command/table.h"
 #include "lab/explain/audit/report.h"
 

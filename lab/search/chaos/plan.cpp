@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "brokerd/base/text.h"
 #include "lab/command/errors.h"
@@ -14,20 +15,20 @@ namespace {
 constexpr std::size_t kStrikesPerRoundMax = 5;
 // On both sides of a session's end, and of a follower's fall from the ISR.
 constexpr std::string_view kRest =
-    "wait 0.02session|0.1session|0.1session|0.5session|0.95session|1.3session|1.7lag";
+    "wait {0.02session|0.1session|0.1session|0.5session|0.95session|1.3session|1.7lag}";
 
 }  // namespace
 
 std::vector<std::string> chaos_fault_names() {
   std::vector<std::string> names;
-  for (const ChaosFault& fault : kChaosFaults) {
-    if (std::ranges::count(names, fault.name) == 0) names.emplace_back(fault.name);
+  for (const RandomFault& fault : random_faults()) {
+    if (fault.weights.chaos > 0 && std::ranges::count(names, fault.name) == 0) names.emplace_back(fault.name);
   }
   return names;
 }
 
 ChaosPlan::ChaosPlan(std::uint64_t seed, ChaosScope scope)
-    : random_(seed), scope_(std::move(scope)) {
+    : dice_(seed), scope_(std::move(scope)) {
   for (const BrokerId id : scope_.brokers) health_[id] = Health::kRunning;
   if (choices(true).empty()) {
     throw BadUsage("Those faults end a process, and too many brokers are spared. Widen --only.");
@@ -52,15 +53,15 @@ bool ChaosPlan::may_end(BrokerId broker) const {
   return health_.at(broker) == Health::kRunning && !contains(scope_.spared, broker);
 }
 
-bool ChaosPlan::fits(const ChaosFault& fault, Victims victims, bool recovered) const {
+bool ChaosPlan::fits(const RandomFault& fault, Victims victims, bool recovered) const {
   if ((!scope_.kinds.empty() && std::ranges::count(scope_.kinds, fault.name) == 0) ||
-      (fault.when == FaultMoment::kFirst && !recovered) ||
-      (fault.when == FaultMoment::kUnsafe && !scope_.unsafe) ||
-      (scope_.keeps_ports && fault.lines.find("--port") != std::string_view::npos)) {
+      (fault.moment == FaultMoment::kFirst && !recovered) ||
+      (fault.moment == FaultMoment::kUnsafe && !scope_.unsafe) ||
+      (scope_.keeps_ports && fault.pattern.find("--port") != std::string_view::npos)) {
     return false;
   }
   switch (fault.effect) {
-    case FaultEffect::kNone:
+    case FaultEffect::kUnchanged:
       return true;
     case FaultEffect::kHinders:
     case FaultEffect::kPauses:
@@ -81,49 +82,42 @@ bool ChaosPlan::fits(const ChaosFault& fault, Victims victims, bool recovered) c
 }
 
 // Each appears as often as its weight.
-std::vector<std::pair<const ChaosFault*, ChaosPlan::Victims>> ChaosPlan::choices(
+std::vector<std::pair<const RandomFault*, ChaosPlan::Victims>> ChaosPlan::choices(
     bool recovered) const {
-  std::vector<std::pair<const ChaosFault*, Victims>> possible;
-  for (const ChaosFault& fault : kChaosFaults) {
+  std::vector<std::pair<const RandomFault*, Victims>> possible;
+  for (const RandomFault& fault : random_faults()) {
     for (const BrokerId a : scope_.brokers) {
       for (const BrokerId b : without(scope_.brokers, a)) {
         if (!fits(fault, {a, b}, recovered)) continue;
-        possible.insert(possible.end(), fault.weight, {&fault, {a, b}});
+        possible.insert(possible.end(), fault.weights.chaos, {&fault, {a, b}});
       }
     }
   }
   return possible;
 }
 
-Strike ChaosPlan::strike(const ChaosFault& fault, Victims victims) {
+Strike ChaosPlan::strike(const RandomFault& fault, Victims victims) {
   Strike strike{fault.name};
-  for (const std::string_view line : split(fault.lines, '\n')) {
+  for (const std::string_view line : split(fault.pattern, '\n')) {
     strike.lines.push_back(fill_in(line, victims));
   }
   strike.lines.push_back(fill_in(kRest, victims));
   apply(fault.effect, victims);
-  if (draw(3) == 0) relent(strike.lines);
+  if (draw(3) == 0) bring_one_back(strike.lines);
   return strike;
 }
 
 std::string ChaosPlan::fill_in(std::string_view line, Victims victims) {
-  std::vector<std::string> words;
-  for (const std::string_view alternatives : split(line, ' ')) {
-    const auto options = split(alternatives, '|');
-    const std::string_view word = options[draw(options.size())];
-    if (word == "$a" || word == "$b") {
-      words.push_back(to_string(BrokerList{word == "$a" ? victims.a : victims.b}));
-    } else if (word == "$rest") {
-      words.push_back(to_string(without(scope_.brokers, victims.a)));
-    } else if (word == "$partition") {
-      words.push_back(to_string(scope_.partitions[draw(scope_.partitions.size())]));
-    } else if (word == "$replicas") {
-      words.push_back(draw_replicas());
-    } else if (word != "_") {
-      words.emplace_back(word);
-    }
-  }
-  return join(words, " ");
+  const auto from_plan = [&](std::string_view blank) -> std::string {
+    if (blank == "other") return to_string(BrokerList{victims.b});
+    if (blank == "rest") return to_string(without(scope_.brokers, victims.a));
+    if (blank == "partition") return to_string(dice_.one_of(scope_.partitions));
+    if (blank == "replicas") return draw_replicas();
+    if (blank == "briefly") return "";  // Chaos waits for each answer.
+    assert(blank == "any" || blank == "running" || blank == "same");
+    return to_string(BrokerList{victims.a});
+  };
+  return fill_blanks(line, dice_, from_plan).value();
 }
 
 // Now and then only two, so that replicas come and go in a cluster of three.
@@ -149,7 +143,7 @@ void ChaosPlan::apply(FaultEffect effect, Victims victims) {
 }
 
 // One broker comes back while the others' faults last.
-void ChaosPlan::relent(std::vector<std::string>& lines) {
+void ChaosPlan::bring_one_back(std::vector<std::string>& lines) {
   const BrokerId id = scope_.brokers[draw(scope_.brokers.size())];
   Health& health = health_[id];
   if (health == Health::kPaused || (health == Health::kDown && !outage_)) {

@@ -3,12 +3,11 @@
 // I/O.
 #pragma once
 #include <map>
-#include <random>
 #include <string>
 #include <vector>
 
 #include "brokerd/base/ids.h"
-#include "lab/search/chaos/faults.h"
+#include "lab/search/random_faults.h"
 
 namespace brokerlab::lab {
 
@@ -47,17 +46,17 @@ class ChaosPlan {
     BrokerId a, b;
   };
 
-  [[nodiscard]] std::size_t draw(std::size_t count) { return random_() % count; }
+  [[nodiscard]] std::size_t draw(std::size_t count) { return dice_.below(count); }
   [[nodiscard]] bool may_end(BrokerId broker) const;
-  [[nodiscard]] bool fits(const ChaosFault& fault, Victims victims, bool recovered) const;
-  [[nodiscard]] std::vector<std::pair<const ChaosFault*, Victims>> choices(bool recovered) const;
-  [[nodiscard]] Strike strike(const ChaosFault& fault, Victims victims);
+  [[nodiscard]] bool fits(const RandomFault& fault, Victims victims, bool recovered) const;
+  [[nodiscard]] std::vector<std::pair<const RandomFault*, Victims>> choices(bool recovered) const;
+  [[nodiscard]] Strike strike(const RandomFault& fault, Victims victims);
   [[nodiscard]] std::string fill_in(std::string_view line, Victims victims);
   [[nodiscard]] std::string draw_replicas();
   void apply(FaultEffect effect, Victims victims);
-  void relent(std::vector<std::string>& lines);
+  void bring_one_back(std::vector<std::string>& lines);
 
-  std::mt19937_64 random_;
+  sim::Dice dice_;
   ChaosScope scope_;
   std::map<BrokerId, Health> health_;
   bool outage_ = false;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/log/record_batch.h"
+#include "lab/cluster/timeline.h"
 
 namespace brokerlab::sim {
 namespace {
@@ -69,7 +70,7 @@ void Coverage::add(Simulation& finished) {
   }
   for (const std::string& path : reached) ++paths_[path];
   for (const Cause cause : finished.checker.verdict().losses) ++losses_[cause];
-  simulated_ += finished.now().time_since_epoch();
+  simulated_ += finished.clock().now().time_since_epoch();
 }
 
 std::string Coverage::digest() const { return fmt::format("{:016x}", digest_); }

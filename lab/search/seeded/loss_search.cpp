@@ -17,13 +17,12 @@ constexpr const char* kLossLine = "expect lost:t above 0 within 5session";
 
 LossSearch::LossSearch(lab::Context& context, LossGoal goal)
     : context_(context), goal_(std::move(goal)) {
-  for (const FaultKind& kind : fault_kinds()) {
+  for (const lab::RandomFault& fault : lab::random_faults()) {
     // What `--now` meets is a race.
-    if (std::string_view(kind.pattern).ends_with("--now") ||
-        std::string_view(kind.pattern) == "outage")
-      continue;
-    if (kind.family == Family::kRepair || std::ranges::count(goal_.families, kind.family) > 0)
-      kinds_.push_back(kind);
+    if (fault.pattern.ends_with("--now") || fault.pattern == "outage") continue;
+    if (fault.family == FaultFamily::kRepair || std::ranges::count(goal_.families, fault.family) > 0) {
+      kinds_.insert(kinds_.end(), fault.weights.search, fault.pattern);
+    }
   }
 }
 

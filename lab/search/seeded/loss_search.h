@@ -9,7 +9,7 @@ namespace brokerlab::sim {
 struct LossGoal {
   Lines opening;      // It starts the cluster and creates the topic `t`.
   std::string write;  // The line that writes one record.
-  std::vector<Family> families;
+  std::vector<FaultFamily> families;
 };
 
 class LossSearch {
@@ -31,7 +31,7 @@ class LossSearch {
 
   lab::Context& context_;
   LossGoal goal_;
-  std::vector<FaultKind> kinds_;
+  FaultUrn kinds_;
   Lines last_;
   Lines shortest_;
   std::string cause_;

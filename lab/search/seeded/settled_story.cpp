@@ -18,37 +18,10 @@ constexpr const char* kShortTimers =
     "--set replica.lag.time.max.ms=3000 --set replica.socket.timeout.ms=3000 --set "
     "controller.socket.timeout.ms=3000 --set request.timeout.ms=3000";
 
-// The search's own operations give up in mid-flight, which is a race. These wait for their answer.
-// A write goes to one broker, for it is luck which broker a client asks for metadata.
-std::vector<FaultKind> settled_kinds() {
-  using enum Family;
-  std::vector<FaultKind> kinds = {
-      {kCrash, 3, "kill {leader}"},
-      {kCrash, 4, "restart {running}"},
-      {kWipe, 4, "wipe {stopped}"},
-      {kOperation, 10, "elect unclean {partition}"},
-      {kOperation, 8, "elect preferred {partition}"},
-      {kOperation, 14, "reassign {partition} {replicas}"},
-      {kOperation, 6, "reassign {moving} {replicas}"},
-      {kOperation, 8, "reassign {moving} --cancel"},
-      {kOperation, 1, "config topic {topic} unclean.leader.election.enable=true"},
-      {kOperation, 1, "config topic {topic} min.insync.replicas=2"},
-      {kOperation, 5, "topic create passing --assignment {assignment}"},
-      {kOperation, 2, "topic alter {topic} --partitions 3"},
-      {kOperation, 3, "topic delete passing"},
-      {kOperation, 1, "produce {topic} --partition {index} --to {leader} --count 2 --acks 0"},
-      {kOperation, 4, "produce {topic} --partition {index} --to {leader} --count 2 --acks 1"},
-      {kOperation, 4, "produce {topic} --partition {index} --to {leader} --count 2 --acks all"},
-      {kOperation, 3, "produce {topic} --partition {index} --to {running} --count 2 --acks 1"},
-      {kOperation, 2, "produce {topic} --partition {index} --to {running} --count 2 --acks all"},
-  };
-  for (const FaultKind& kind : fault_kinds()) {
-    if (std::string_view(kind.pattern).ends_with("--now")) continue;
-    if (kind.family == kCrash || kind.family == kNetwork || kind.family == kRepair) {
-      kinds.push_back(kind);
-    }
-  }
-  return kinds;
+FaultUrn settled_faults() {
+  FaultUrn urn;
+  for (const lab::RandomFault& fault : lab::random_faults()) urn.insert(urn.end(), fault.weights.settled, fault.pattern);
+  return urn;
 }
 
 class SettledStory {
@@ -95,7 +68,7 @@ class SettledStory {
     const bool passing = cluster.topics.contains("passing") && dice_.one_in(3);
     const Focus focus{passing ? "passing" : "t", cluster.controller_epoch == ControllerEpoch{1}};
     while (true) {
-      std::string line = draw_fault(run_.simulation(), dice_, kinds_, focus);
+      std::string line = draw_fault(run_.simulation(), dice_, faults_, focus);
       if (line.starts_with(beginning)) return line;
     }
   }
@@ -174,7 +147,7 @@ class SettledStory {
   SimulatedRun& run_;
   Dice dice_;
   bool balances_;
-  std::vector<FaultKind> kinds_ = settled_kinds();
+  FaultUrn faults_ = settled_faults();
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <ctime>
 
 #include "brokerd/base/text.h"
-#include "lab/backends/process/launcher.h"
+#include "lab/actions/brokers/launcher.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/throwaway.h"
 #include "lab/cluster/timing.h"
@@ -29,19 +29,19 @@ constexpr std::uint64_t kWorldsPerShorterStory = 3;
 constexpr int kSimulatedBrokersMax = 9;
 constexpr std::string_view kStoryMark = "# Found by ctl sim";
 
-// In the order of Family.
+// In the order of FaultFamily.
 const std::vector<std::string>& family_names() {
   static const std::vector<std::string> names = {"crash", "network", "powercut", "wipe"};
   return names;
 }
 
-std::vector<Family> parse_families(const std::string& text) {
-  std::vector<Family> families;
+std::vector<FaultFamily> parse_families(const std::string& text) {
+  std::vector<FaultFamily> families;
   for (const std::string_view part : split(text, ',')) {
     const std::string name(trim(part));
     lab::choice_type(family_names()).check(name);
     families.push_back(
-        static_cast<Family>(std::ranges::find(family_names(), name) - family_names().begin()));
+        static_cast<FaultFamily>(std::ranges::find(family_names(), name) - family_names().begin()));
   }
   return families;
 }
@@ -71,9 +71,11 @@ LossGoal goal_of(const lab::Arguments& arguments) {
 
 class Search {
  public:
-  Search(lab::Context& context, const lab::Arguments& arguments)
-      : context_(context), arguments_(arguments), scratch_(context) {
-    if (wants_hunt(arguments)) hunt_.emplace(context, goal_of(arguments));
+  Search(lab::Console& console, const lab::Arguments& arguments)
+      : scratch_(console),
+        context_(std::make_shared<Simulation>(0, scratch_.path()), console),
+        arguments_(arguments) {
+    if (wants_hunt(arguments)) hunt_.emplace(context_, goal_of(arguments));
     if (arguments.has("--timing")) timing_ = arguments.text("--timing");
     runs_max_ = arguments.has("--runs") ? arguments.integer("--runs") : hunt_ ? kHuntRuns : 1;
   }
@@ -220,9 +222,9 @@ class Search {
     return Json::object(fields);
   }
 
-  lab::Context& context_;
+  lab::TemporaryFolder scratch_;
+  lab::Context context_;  // Each run makes a simulation of its own in this folder.
   const lab::Arguments& arguments_;
-  lab::ThrowawayLab scratch_;
   std::optional<LossSearch> hunt_;
   std::optional<std::string> timing_;
   std::int64_t runs_max_ = 0;
@@ -260,6 +262,7 @@ lab::Command sim_command() {
       .summary = "Search in simulated time for a lost write, or for a bug",
       .example = "sim --acks all --set unclean.leader.election.enable=true",
       .use = lab::Command::Use::kLooks,
+      .traits = {.takes_over = true},
       .parameters =
           {{"--seed", lab::integer_type(0, INT64_MAX / 2), "The first seed", {}, "1"},
            {"--runs", lab::integer_type(1, kRunsMax),
@@ -277,8 +280,10 @@ lab::Command sim_command() {
            {"--keep-going", lab::flag_type(), "Do not stop at the first violation"},
            {"--out", lab::text_type("DIR"), "For a failing seed's script and recording", {}, "."}},
       .check = check_sim,
-      .run = [](lab::Context& context,
-                const lab::Arguments& arguments) { return Search(context, arguments).run(); },
+      .run =
+          [](lab::Context& context, const lab::Arguments& arguments) {
+            return Search(context.console, arguments).run();
+          },
       .details =
           "With any of --set, --acks, --brokers, --replication-factor and --faults, it\n"
           "hunts for a way to lose an acknowledged write, and prints the shortest as a\n"

@@ -6,8 +6,7 @@
 namespace brokerlab::sim {
 namespace {
 
-lab::Context& backed_by(Simulation& simulation, std::uint64_t seed, lab::Context& context) {
-  context.backend = &simulation;
+const lab::Context& with_seed(lab::Context& context, std::uint64_t seed) {
   context.seed = seed;
   return context;
 }
@@ -16,9 +15,9 @@ lab::Context& backed_by(Simulation& simulation, std::uint64_t seed, lab::Context
 
 SimulatedRun::SimulatedRun(lab::Context& outer, std::uint64_t seed)
     : view_(outer.console),
-      context_(outer.folder + "/rehearsal", outer.console),
-      simulation_(seed, context_.folder),
-      player_(backed_by(simulation_, seed, context_), view_) {
+      simulation_(std::make_shared<Simulation>(seed, outer.folder + "/run")),
+      context_(simulation_, outer.console),
+      player_(with_seed(context_, seed), view_) {
   lab::remove_tree(context_.folder);
   lab::make_folder(context_.folder);
 }
@@ -38,7 +37,7 @@ bool SimulatedRun::attempt(const std::string& line) {
     throw;
   } catch (const std::exception& error) {
     violation_ =
-        simulation_.checker.verdict().violation.value_or(Violation{"no-crash", error.what()});
+        simulation_->checker.verdict().violation.value_or(Violation{"no-crash", error.what()});
   }
   return false;
 }

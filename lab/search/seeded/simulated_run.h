@@ -10,7 +10,7 @@ using Lines = std::vector<std::string>;
 
 class SimulatedRun {
  public:
-  // Its files take the place of the last one's, inside the folder of `outer`.
+  // Its files take the place of the last run's, inside the folder of `outer`.
   SimulatedRun(lab::Context& outer, std::uint64_t seed);
 
   // False if the cluster refuses. After a violation both do nothing.
@@ -23,13 +23,13 @@ class SimulatedRun {
   [[nodiscard]] const Lines& played() const {
     return played_;
   }  // With `fails` before each that was refused.
-  [[nodiscard]] Simulation& simulation() { return simulation_; }
+  [[nodiscard]] Simulation& simulation() { return *simulation_; }
   void save_recording(const std::string& path);
 
  private:
   lab::SilentView view_;
+  std::shared_ptr<Simulation> simulation_;
   lab::Context context_;
-  Simulation simulation_;
   lab::Player player_;
   Lines played_;
   std::string refusal_;

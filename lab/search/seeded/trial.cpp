@@ -6,6 +6,7 @@
 
 #include "brokerd/metadata/topic_name.h"
 #include "lab/actions/topics/throttle.h"
+#include "lab/cluster/nodes.h"
 #include "lab/command/table.h"
 #include "lab/search/seeded/faults.h"
 
@@ -82,14 +83,15 @@ Lines draw_opening(Dice& dice, std::optional<std::string> timing) {
 
 // With only some kinds, each is met in depth. Those that may rightly lose records are kept rare,
 // for the checks rest after them.
-std::vector<FaultKind> draw_kinds(Dice& dice) {
-  std::vector<FaultKind> kinds;
-  for (const FaultKind& kind : fault_kinds()) {
-    const bool may_lose = kind.family == Family::kPowerCut || kind.family == Family::kWipe ||
-                          kind.family == Family::kSwap || kind.family == Family::kUnclean;
-    if (kind.family == Family::kRepair || dice.one_in(may_lose ? 6 : 2)) kinds.push_back(kind);
+FaultUrn draw_kinds(Dice& dice) {
+  using enum FaultFamily;
+  FaultUrn urn;
+  for (const lab::RandomFault& fault : lab::random_faults()) {
+    if (fault.weights.search == 0) continue;
+    const bool may_lose = fault.family == kPowerCut || fault.family == kWipe || fault.family == kSwap || fault.family == kUnclean;
+    if (fault.family == kRepair || dice.one_in(may_lose ? 6 : 2)) urn.insert(urn.end(), fault.weights.search, fault.pattern);
   }
-  return kinds;
+  return urn;
 }
 
 // A short one lands the next fault in the middle of the answer to the last.
@@ -106,7 +108,7 @@ void bring_brokers_back(SimulatedRun& run) {
   for (int tries = 0; tries < kStartTriesMax && !run.attempt("start all"); ++tries) {
     run.attempt("wait 0.5session");
     for (const BrokerId id : simulation.cluster.ids()) {
-      const std::string failure = simulation.fatal_message(id).value_or("");
+      const std::string failure = simulation.nodes().fatal_message(id).value_or("");
       if (failure.find("InconsistentBrokerId") == std::string::npos) continue;
       run.attempt(fmt::format("wipe {}", id));
     }
@@ -153,7 +155,7 @@ Trial improvise(SimulatedRun& run, std::uint64_t seed, const std::optional<std::
   Dice dice(Dice(seed).next());  // Not the world's own stream.
   Trial trial{seed, draw_opening(dice, timing)};
   for (const std::string& line : trial.story) run.demand(line);
-  const std::vector<FaultKind> kinds = draw_kinds(dice);
+  const FaultUrn kinds = draw_kinds(dice);
   for (std::size_t left = 4 + dice.below(kFaultsPerTrialMax - 3); left > 0 && !run.violation();
        --left) {
     if (!dice.one_in(4)) run.attempt(trial.story.emplace_back(draw_wait(dice)));

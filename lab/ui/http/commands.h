@@ -1,12 +1,17 @@
-// `web`, `record` and `replay`.
+// The commands that serve something over HTTP.
 #pragma once
-#include <vector>
+#include <string>
 
+#include "lab/cluster/backend.h"
 #include "lab/command/command.h"
 
 namespace brokerlab::lab {
 
-[[nodiscard]] Command web_command();
-[[nodiscard]] std::vector<Command> recording_commands();
+// Lessons get their labs from the first. With --sim, the page and its lessons get theirs from the
+// second.
+[[nodiscard]] Command web_command(const BackendMaker& make_real,
+                                  const BackendMaker& make_simulated);
+[[nodiscard]] Command replay_command();
+[[nodiscard]] Output serve_metrics(Context& context, const std::string& selector, int port);
 
 }  // namespace brokerlab::lab

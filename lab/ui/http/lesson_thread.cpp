@@ -1,57 +1,65 @@
 #include "lab/ui/http/lesson_thread.h"
 
 #include "lab/cluster/throwaway.h"
-#include "lab/cluster/timeline.h"
-#include "lab/script/playback.h"
 
 namespace brokerlab::lab {
-namespace {
 
-constexpr std::size_t kStageCuesMax = 200;
-
-// In the order of Cue::Kind.
-constexpr const char* kCueNames[] = {"title",   "section", "say",     "question", "answer",
-                                     "right",   "wrong",   "command", "wait",     "result",
-                                     "refusal", "section", "advice",  "kafka"};
-
-}  // namespace
-
-LessonThread::LessonThread(Feed& feed, Observer& observer, Script script,
+LessonThread::LessonThread(Feed& feed, Observer& observer, BackendMaker make_backend, Script script,
                            std::optional<std::string> timing)
     : feed_(feed),
       observer_(observer),
       script_(std::move(script)),
-      thread_([this, timing = std::move(timing)] { play(timing); }) {}
+      view_(script_, std::bind_front(&Feed::post_lesson, &feed), [this] { return ending_.load(); }),
+      thread_([this, make = std::move(make_backend), timing = std::move(timing)] {
+        play(make, timing);
+      }) {}
 
 LessonThread::~LessonThread() {
   ending_ = true;
-  reply(prompt_, "");
+  reply(0, "");
   thread_.join();
   feed_.post_lesson({});
 }
 
-void LessonThread::play(const std::optional<std::string>& timing) {
-  const std::string home = observer_.folder();
-  Context context(home, *this);
+void LessonThread::play(const BackendMaker& make_backend,
+                        const std::optional<std::string>& timing) {
+  const std::shared_ptr<Backend> home = observer_.lab();
+  Context context(home, view_);
   context.seed = 1;
   context.timing = timing;
   std::optional<ThrowawayLab> throwaway;
   try {
-    throwaway.emplace(context);
-    observer_.turn_to(context.folder);
-    Player player(context, *this);
-    const std::exception_ptr error = perform(player, *this, script_, 0).error;
-    if (error) std::rethrow_exception(error);
-    player.finish();
+    throwaway.emplace(context, make_backend);
+    observer_.turn_to(context.backend());
+    play_lesson(context);
   } catch (const std::exception& error) {
-    if (!ending_) note(error.what());
+    if (!ending_) view_.note(error.what());
   }
+
   // The lab stays for questions, and runs, until the teacher closes the lesson.
-  post("close");
+  view_.show_end();
   std::unique_lock lock(mutex_);
   replied_.wait(lock, [this] { return ending_.load(); });
   lock.unlock();
   observer_.turn_to(home);
+}
+
+void LessonThread::play_lesson(Context& context) {
+  Backend& lab = *context.backend();
+  const BackendTurn turn(lab);
+  Player player(context, view_);
+  Playback playback(player, view_, script_);
+  const auto play_on = [&] {
+    for (PromptReply reply; const std::optional<Prompt> prompt = playback.resume(reply);) {
+      lab.unlock();  // The page's buttons work during a prompt.
+      reply = await_reply(*prompt);
+      lab.lock();
+    }
+  };
+  play_on();
+  if (playback.error()) std::rethrow_exception(playback.error());
+  playback.add_ending(player.recap());
+  play_on();
 }
 
 void LessonThread::reply(std::int64_t prompt, std::string answer) {
@@ -60,46 +68,12 @@ void LessonThread::reply(std::int64_t prompt, std::string answer) {
   replied_.notify_all();
 }
 
-std::string LessonThread::await_reply(std::string_view kind) {
+PromptReply LessonThread::await_reply(const Prompt& prompt) {
   std::unique_lock lock(mutex_);
-  ++prompt_;
   reply_.reset();
-  activity_.clear();
-  post(kind);
+  view_.show_prompt(prompt, ++prompt_);
   replied_.wait(lock, [this] { return reply_ || ending_; });
-  if (ending_) throw Interrupted();
-  post("");
-  return *reply_;
-}
-
-ScriptView::Choice LessonThread::await_choice(const std::string& failure) {
-  note("FAILED: " + without_history(failure));
-  return await_reply("choice") == "retry" ? Choice::kRetry : Choice::kGoOn;
-}
-
-void LessonThread::show(const Cue& cue) {
-  if (cue.kind == Cue::Kind::kTitle || cue.text.empty()) return;
-  if (cue.kind == Cue::Kind::kSection || cue.kind == Cue::Kind::kRecapHeading) cues_.clear();
-  if (cues_.size() == kStageCuesMax) cues_.erase(cues_.begin());
-  cues_.push_back(Json::object(
-      {{"kind", kCueNames[raw(cue.kind)]}, {"text", cue.text}, {"detail", cue.detail}}));
-  post("");
-}
-
-void LessonThread::note(std::string_view message) {
-  show({.kind = Cue::Kind::kResult, .text = std::string(message)});
-}
-
-void LessonThread::progress(std::string_view message) {
-  if (std::exchange(activity_, message) != message) post("");
-}
-
-void LessonThread::post(std::string_view waiting_for) {
-  feed_.post_lesson(Json::object({{"title", heading_of(script_).value_or(Heading{}).title},
-                                  {"cues", cues_},
-                                  {"activity", activity_},
-                                  {"prompt", prompt_.load()},
-                                  {"waiting_for", waiting_for}}));
+  return ending_ ? PromptReply{.quits = true} : view_.take_answer(*reply_);
 }
 
 }  // namespace brokerlab::lab

@@ -6,7 +6,9 @@
 #include <array>
 
 #include "brokerd/base/text.h"
+#include "lab/cluster/throwaway.h"
 #include "lab/cluster/timing.h"
+#include "lab/course/lessons.h"
 #include "lab/script/single_line.h"
 #include "lab/ui/http/commands.h"
 #include "lab/ui/http/lesson_thread.h"
@@ -30,8 +32,11 @@ Json lesson_list() {
 
 class LiveSite {
  public:
-  LiveSite(const std::string& folder, std::optional<std::string> timing)
-      : home_(folder), timing_(std::move(timing)), observer_(feed_, folder) {}
+  LiveSite(const Context& home, BackendMaker make_backend, std::optional<std::string> timing)
+      : home_(home.folder),
+        make_backend_(std::move(make_backend)),
+        timing_(std::move(timing)),
+        observer_(feed_, home.backend()) {}
 
   HttpResponse answer(const HttpRequest& request) {
     if (request.acts) return act(request);
@@ -50,23 +55,23 @@ class LiveSite {
  private:
   HttpResponse act(const HttpRequest& request) {
     if (request.path == "/command") {
-      const std::string folder = observer_.folder();
-      const auto [done, text] = run_single_line(folder, folder != home_, request.value("line"),
+      const std::shared_ptr<Backend> lab = observer_.lab();
+      const auto [done, text] = run_single_line(*lab, lab->folder() != home_, request.value("line"),
                                                 [this] { return closing_.load(); });
       return json_response(Json::object({{"done", done}, {"text", text}}));
     }
-    const std::scoped_lock lock(stage_mutex_);
+    const std::scoped_lock lock(lesson_mutex_);
     if (request.path == "/lesson/start") {
       // A built-in one only: the page must not have a file read.
       const std::string name = request.value("name");
       if (std::ranges::count(lesson_names(), name) == 0) return {404, "There is no such lesson.\n"};
-      stage_.reset();
-      stage_.emplace(feed_, observer_, load_script(name), timing_);
+      lesson_.reset();
+      lesson_.emplace(feed_, observer_, make_backend_, load_script(name), timing_);
     } else if (request.path == "/lesson/reply") {
       const auto prompt = parse_integer(request.value("prompt"));
-      if (stage_ && prompt) stage_->reply(*prompt, request.value("answer"));
+      if (lesson_ && prompt) lesson_->reply(*prompt, request.value("answer"));
     } else if (request.path == "/lesson/close") {
-      stage_.reset();
+      lesson_.reset();
     } else {
       return {404, "There is no such action.\n"};
     }
@@ -74,24 +79,35 @@ class LiveSite {
   }
 
   std::string home_;
+  BackendMaker make_backend_;
   std::optional<std::string> timing_;
   std::string document_ = page_document({});
   Json lessons_ = lesson_list();
   std::atomic<bool> closing_ = false;
   Feed feed_;
   Observer observer_;
-  std::mutex stage_mutex_;
-  std::optional<LessonThread> stage_;
+  std::mutex lesson_mutex_;
+  std::optional<LessonThread> lesson_;
 };
 
-Output run_web(Context& context, const Arguments& arguments) {
+Output run_web(const BackendMaker& make_real, const BackendMaker& make_simulated, Context& outer,
+               const Arguments& arguments) {
+  const bool simulates = arguments.has("--sim");
+  if (simulates && outer.folder_chosen)
+    throw BadUsage("A simulated lab has no folder to choose. Leave out --lab or --sim.");
+  Context context(outer.backend(), outer.console);
+  std::optional<ThrowawayLab> simulated;
+  if (simulates) simulated.emplace(context, make_simulated);
   std::optional<std::string> timing;
   if (arguments.has("--timing")) timing = arguments.text("--timing");
-  LiveSite site(context.folder, timing);
+  LiveSite site(context, simulates ? make_simulated : make_real, timing);
   const HttpOptions options{chosen_port(arguments), unguessable_text(), arguments.has("--share"),
                             context.folder};
   const HttpServer server(options, std::bind_front(&LiveSite::answer, &site));
   std::string advice = "Open that address. Whoever has all of it can act on the lab.";
+  if (simulates)
+    advice +=
+        "\nThe cluster is simulated: no outside client can connect, and it ends with this command.";
   if (options.shared) {
     std::array<char, 256> host{};
     ::gethostname(host.data(), host.size() - 1);
@@ -105,16 +121,19 @@ Output run_web(Context& context, const Arguments& arguments) {
 
 }  // namespace
 
-Command web_command() {
+Command web_command(const BackendMaker& make_real, const BackendMaker& make_simulated) {
   return {
       .words = "web",
       .summary = "Show the cluster live on a page, and present lessons there",
       .example = "web --port 8080 --share",
       .use = Command::Use::kLooks,
+      .traits = {.takes_over = true, .never_ends = true, .ignores_challenge = true},
+      .needs = {Feature::kJournals},
       .parameters = {port_parameter(),
                      {"--share", flag_type(), "Let other users and machines look, and only look"},
-                     {"--timing", choice_type(timing_names()), "For lessons (default class)"}},
-      .run = run_web};
+                     {"--timing", choice_type(timing_names()), "For lessons (default class)"},
+                     {"--sim", flag_type(), "With a simulated cluster, and no processes"}},
+      .run = std::bind_front(run_web, make_real, make_simulated)};
 }
 
 }  // namespace brokerlab::lab

@@ -18,15 +18,16 @@ class PromptingTranscript : public Transcript {
   }
 
   [[nodiscard]] bool sets_the_pace() const override { return paced_; }
-  void await_go_ahead() override {
-    if (user_is_at_terminal()) note("(Enter goes on.)");
-    (void)read_plain_line(*this);
-  }
-
   [[nodiscard]] bool predicts() const override { return true; }
-  [[nodiscard]] std::string await_prediction() override {
-    note("Type your prediction (" + form_ + "), or just Enter:");
-    return read_plain_line(*this).value_or("");
+
+  [[nodiscard]] PromptReply await_reply(const Prompt& prompt) override {
+    if (prompt.kind == Prompt::Kind::kChoice) return {};
+    if (prompt.kind == Prompt::Kind::kPrediction) {
+      note("Type your prediction (" + form_ + "), or just Enter:");
+    } else if (user_is_at_terminal()) {
+      note("(Enter goes on.)");
+    }
+    return {.prediction = read_plain_line(*this).value_or("")};
   }
 
  private:

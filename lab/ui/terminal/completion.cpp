@@ -4,9 +4,11 @@
 #include <set>
 
 #include "brokerd/base/text.h"
-#include "lab/app/vocabulary.h"
+#include "lab/cluster/fact.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/help.h"
+#include "lab/command/vocabulary.h"
+#include "lab/course/lessons.h"
 #include "lab/script/script.h"
 
 namespace brokerlab::lab {

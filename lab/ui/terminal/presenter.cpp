@@ -29,7 +29,7 @@ bool is_pending(const Cue& cue) {
 
 Presenter::Presenter(Context& context, const ViewOptions& options)
     : outer_(context),
-      looking_(context.folder, *this),
+      looking_(context.backend()->open_again(), *this),
       screen_(std::in_place),
       sections_(sections_of(options.script)) {
   title_ = printable(heading_of(options.script).value_or(Heading{options.script.name}).title);
@@ -65,6 +65,13 @@ void Presenter::progress(std::string_view message) {
   draw_now_and_then();
 }
 
+PromptReply Presenter::await_reply(const Prompt& prompt) {
+  if (prompt.kind == Prompt::Kind::kPrediction) return {.prediction = await_prediction()};
+  if (prompt.kind == Prompt::Kind::kChoice) return {.choice = await_choice(prompt.failure)};
+  await_go_ahead();
+  return {};
+}
+
 void Presenter::await_go_ahead() {
   const bool pending = !page_.empty() && is_pending(page_.back());
   begin_prompt();
@@ -97,7 +104,7 @@ std::string Presenter::await_prediction() {
   return typed;
 }
 
-ScriptView::Choice Presenter::await_choice(const std::string& failure) {
+PromptReply::Choice Presenter::await_choice(const std::string& failure) {
   note(styled(Style::kBad, "FAILED: ") + without_history(failure));
   begin_prompt();
   Key key;
@@ -112,7 +119,7 @@ ScriptView::Choice Presenter::await_choice(const std::string& failure) {
 
 void Presenter::begin_prompt() {
   Screen::discard_typed_keys();  // A key that was pressed during a wait must not skip a step.
-  looking_.close_lab();
+  looking_.lifecycle().close();
   activity_.clear();
   prompting_ = true;
 }
@@ -157,8 +164,8 @@ void Presenter::visit_shell() {
       "The lesson waits, and `exit` goes back to it. What you do here stays done.\n"
       "The clock is frozen: `step` moves it, and `thaw` lets it run.");
   (void)run_shell(outer_);
-  looking_.close_lab();
-  if (is_lab(looking_.folder)) looking_.lab().controls().set_frozen(true);
+  looking_.lifecycle().close();
+  if (looking_.has_lab()) looking_.clock().set_frozen(true);
   screen_.emplace();
 }
 
@@ -180,13 +187,11 @@ Presenter::Story Presenter::story(std::size_t width) const {
 std::optional<StatusPanel> Presenter::state(std::size_t width, std::size_t partitions) {
   clock_.clear();
   try {
-    if (!is_lab(looking_.folder)) return std::nullopt;
-    shm::Controls& controls = looking_.lab().controls();
-    clock_ = fmt::format("{} {:.1f} s", controls.frozen() ? "FROZEN at" : "running",
-                         in_seconds(controls.now().time_since_epoch()));
+    if (!looking_.has_lab()) return std::nullopt;
+    clock_ = clock_label(looking_);
     return status_panel(looking_, width, partitions);
   } catch (const std::exception& error) {
-    looking_.close_lab();
+    looking_.lifecycle().close();
     return StatusPanel{.remarks = error.what()};
   }
 }

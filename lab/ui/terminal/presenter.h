@@ -16,10 +16,9 @@ class Presenter : public ScriptView {
 
   void show(const Cue& cue) override;
   [[nodiscard]] bool sets_the_pace() const override { return true; }
-  void await_go_ahead() override;
+
   [[nodiscard]] bool predicts() const override { return true; }
-  [[nodiscard]] std::string await_prediction() override;
-  [[nodiscard]] Choice await_choice(const std::string& failure) override;
+  [[nodiscard]] PromptReply await_reply(const Prompt& prompt) override;
 
   void note(std::string_view message) override;
   void progress(std::string_view message) override;
@@ -33,6 +32,12 @@ class Presenter : public ScriptView {
     Lines lines;
     std::size_t first_unread = 0;
   };
+
+  using Choice = PromptReply::Choice;
+
+  void await_go_ahead();
+  [[nodiscard]] std::string await_prediction();
+  [[nodiscard]] Choice await_choice(const std::string& failure);
 
   [[nodiscard]] Story story(std::size_t width) const;
   [[nodiscard]] std::optional<StatusPanel> state(std::size_t width, std::size_t partitions);

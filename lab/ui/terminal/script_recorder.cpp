@@ -27,7 +27,7 @@ std::string topic_line(const std::string& name, const TopicStatus& topic) {
   return shown_command(words);
 }
 
-std::vector<std::string> opening_lines(Lab& lab, const Snapshot& cluster) {
+std::vector<std::string> opening_lines(const LabSettings& settings, const Snapshot& cluster) {
   int first_ones = 0;  // `up` makes brokers 1 to N.
   std::vector<std::string> racks;
   while (const BrokerStatus* const broker = cluster.find(BrokerId{first_ones + 1})) {
@@ -35,13 +35,13 @@ std::vector<std::string> opening_lines(Lab& lab, const Snapshot& cluster) {
     if (broker->rack) racks.push_back(*broker->rack);
   }
   std::vector<std::string> up = {"up", "--brokers", std::to_string(std::max(first_ones, 1)),
-                                 "--timing", lab.settings().timing};
+                                 "--timing", settings.timing};
   if (raw(cluster.controller) > 1 && raw(cluster.controller) <= first_ones) {
     up.insert(up.end(), {"--controller", std::to_string(raw(cluster.controller))});
   }
   if (!racks.empty() && std::ssize(racks) == first_ones)
     up.insert(up.end(), {"--racks", join(racks, ",")});
-  add_settings(up, "--set", lab.settings().overrides);
+  add_settings(up, "--set", settings.overrides);
 
   std::vector<std::string> lines = {
       "# The brokers and topics that were there, without their records and faults.",
@@ -57,29 +57,28 @@ std::vector<std::string> opening_lines(Lab& lab, const Snapshot& cluster) {
     if (!broker.process && !cluster.live().empty())
       lines.push_back(fmt::format("stop {}", broker.id));
   }
-  if (lab.controls().frozen()) lines.emplace_back("freeze");
+  if (cluster.frozen) lines.emplace_back("freeze");
   lines.emplace_back();
   return lines;
 }
 
 bool never_ends(const Step& step) {
-  return step.invocation.arguments.has("--follow") || step.runs("registry watch") ||
-         step.runs("watch") || step.runs("web");
+  return step.invocation.command->traits.never_ends || step.invocation.arguments.has("--follow");
 }
 
 }  // namespace
 
 ScriptRecorder::ScriptRecorder(Context& context) {
-  if (!is_lab(context.folder)) return;
-  const Snapshot cluster = take_snapshot(context.lab());
-  lines_ = opening_lines(context.lab(), cluster);
+  if (!context.has_lab()) return;
+  const Snapshot cluster = context.snapshot();
+  lines_ = opening_lines(context.settings(), cluster);
   has_cluster_ = true;
   awaits_up_ = cluster.live().empty();
 }
 
 void ScriptRecorder::before_line(Context& context) {
-  at_rest_ = acted_ && is_lab(context.folder) && !context.lab().controls().frozen() &&
-             !pending_change(take_snapshot(context.lab()));
+  at_rest_ = acted_ && context.has_lab() && !context.clock().frozen() &&
+             !pending_change(context.snapshot());
 }
 
 void ScriptRecorder::add(const std::string& line, const Variables& variables, bool refused) {

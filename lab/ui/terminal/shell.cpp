@@ -7,7 +7,7 @@
 #include <set>
 
 #include "brokerd/base/text.h"
-#include "lab/actions/commands.h"
+#include "lab/actions/run_command.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
 #include "lab/script/player.h"
@@ -122,14 +122,13 @@ class Shell {
  private:
   // Each line gets the lab as it is now: another terminal may have replaced it.
   Context& fresh_context() {
-    player_.context().close_lab();
+    player_.context().lifecycle().close();
     return player_.context();
   }
 
   std::string prompt() {
     try {
-      if (is_lab(outer_.folder) && fresh_context().lab().controls().frozen())
-        return "ctl (frozen)> ";
+      if (fresh_context().has_lab() && player_.context().clock().frozen()) return "ctl (frozen)> ";
     } catch (const std::exception&) {
       // The next command reports it.
     }
@@ -139,7 +138,7 @@ class Shell {
   std::vector<std::string> complete(const std::string& line) {
     Snapshot cluster;
     try {
-      cluster = take_snapshot(fresh_context().lab());
+      cluster = fresh_context().snapshot();
     } catch (const std::exception&) {
       // Without a lab there are still commands and options to complete.
     }
@@ -155,7 +154,7 @@ class Shell {
       if (std::ranges::count(script_words(), word) > 0) {
         player_.play(parse_step(line, variables), 0);
       } else {
-        run_command(read_words(line, variables));
+        run_words(read_words(line, variables));
       }
     } catch (const Refused&) {
       recorder_.add(line, variables, true);
@@ -164,7 +163,7 @@ class Shell {
     recorder_.add(line, variables, false);
   }
 
-  void run_command(const std::vector<std::string>& words) {
+  void run_words(const std::vector<std::string>& words) {
     const Invocation invocation = parse_command(words, words_beside_commands());
     if (invocation.help) {
       const std::string page =
@@ -174,9 +173,9 @@ class Shell {
     if (invocation.lab) throw BadUsage("A shell has one lab. Give --lab to `ctl shell`.");
     if (invocation.command->words == "shell") throw BadUsage("You are in the shell already.");
     console_.as_json = invocation.json;
-    Context context(outer_.folder, console_);
+    Context context(outer_.backend(), console_);
     copy_run_settings(outer_, context);
-    const Output output = run_minding_the_clock(context, invocation);
+    const Output output = run_command(context, invocation);
     if (!output.streamed && (invocation.json || !output.text.empty())) console_.emit(output);
   }
 
@@ -226,6 +225,7 @@ Command shell_command() {
           .summary = "Type commands with completion, and save them as a script",
           .example = "shell",
           .use = Command::Use::kLooks,
+          .traits = kTakesOver,
           .run = run_shell_command,
           .details = kShellHelp};
 }

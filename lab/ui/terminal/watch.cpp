@@ -46,15 +46,13 @@ constexpr const char* kLabKeys =
 class Watcher {
  public:
   explicit Watcher(Context& context)
-      : context_(context), journals_(context.lab(), kWatchJournalTailBytes) {}
+      : context_(context), journals_(context, kWatchJournalTailBytes) {}
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;
-  ~Watcher() { ending_ = true; }  // The errands are waited for as they are destroyed.
+  ~Watcher() { ending_ = true; }  // The commands are waited for as they are destroyed.
 
   void run() {
-    while (!context_.console.interrupted() && is_lab(context_.folder)) {
-      collect_news();
-      draw();
+    while (!context_.console.interrupted() && look()) {
       const Key key = read_key(kWatchRedraw);
       if (key.kind == Key::Kind::kEnd || key.byte == 'q' || key.byte == 'Q') return;
       if (key.kind != Key::Kind::kNone) obey(key);
@@ -62,26 +60,35 @@ class Watcher {
   }
 
  private:
+  // False if the lab is gone.
+  bool look() {
+    const BackendTurn turn(*context_.backend());
+    if (!context_.has_lab()) return false;
+    collect_news();
+    draw();
+    return true;
+  }
+
   void collect_news() {
     ids_.clear();
-    for (const BrokerStatus& broker : take_snapshot(context_.lab()).brokers)
-      ids_.push_back(broker.id);
+    for (const BrokerStatus& broker : context_.snapshot().brokers) ids_.push_back(broker.id);
     if (!contains(ids_, chosen_) && !ids_.empty()) chosen_ = ids_.front();
     Timeline news = journals_.read();
     filter_.apply(news);
     events_.insert(events_.end(), news.begin(), news.end());
     if (events_.size() > kWatchEventsMax)
       events_.erase(events_.begin(), events_.end() - kWatchEventsMax);
-    commands_.remove_if([this](auto& errand) {
-      if (errand.second.wait_for(Duration::zero()) != std::future_status::ready) return false;
-      report_ = errand.first + "\n" + errand.second.get().text;
+    commands_.remove_if([this](auto& command) {
+      if (command.second.wait_for(Duration::zero()) != std::future_status::ready) return false;
+      report_ = command.first + "\n" + command.second.get().text;
       return true;
     });
   }
 
   void obey(const Key& key) {
     report_.clear();
-    shm::Controls& controls = context_.lab().controls();
+    const BackendTurn turn(*context_.backend());
+    LabClock& clock = context_.clock();
     const char letter = lower_case({&key.byte, 1})[0];
     const auto place = std::ranges::find(ids_, chosen_);
     if (key.kind == Key::Kind::kUp && place != ids_.begin()) chosen_ = *(place - 1);
@@ -89,9 +96,9 @@ class Watcher {
     if (letter >= '0' && letter <= '9' && contains(ids_, BrokerId{letter - '0'})) {
       chosen_ = BrokerId{letter - '0'};
     }
-    if (letter == 'f') begin(controls.frozen() ? "thaw" : "freeze");
+    if (letter == 'f') begin(clock.frozen() ? "thaw" : "freeze");
     if (letter == '+' || letter == '-') {
-      begin(fmt::format("speed {:g}", controls.speed() * (letter == '+' ? 2 : 0.5)));
+      begin(fmt::format("speed {:g}", clock.speed() * (letter == '+' ? 2 : 0.5)));
     }
     const auto* const binding = std::ranges::find(kBindings, letter, &Binding::key);
     if (binding != std::end(kBindings)) begin(fmt::format(fmt::runtime(binding->line), chosen_));
@@ -101,8 +108,9 @@ class Watcher {
   void begin(const std::string& line) {
     if (commands_.size() == kCommandsAtOnceMax) return;
     report_ = context_.console.styled(Style::kStrong, "$ ctl " + line);
-    commands_.emplace_back(report_, std::async(std::launch::async, run_single_line, context_.folder,
-                                               false, line, [this] { return ending_.load(); }));
+    commands_.emplace_back(
+        report_, std::async(std::launch::async, run_single_line, std::ref(*context_.backend()),
+                            false, line, [this] { return ending_.load(); }));
   }
 
   // The last command's words, below as many of the latest events as fit.
@@ -126,12 +134,8 @@ class Watcher {
     const Slide slide(Screen::size(), [this](std::size_t width, std::size_t partitions) {
       return status_panel(context_, width, partitions);
     });
-    shm::Controls& controls = context_.lab().controls();
-    const std::string clock =
-        fmt::format("{} {:.1f} s", controls.frozen() ? "FROZEN at" : "running",
-                    in_seconds(controls.now().time_since_epoch()));
     const Lines lines = story(slide.story_width(), std::max<std::size_t>(slide.story_rows(), 1));
-    screen_.draw(slide.lines("Brokerlab", clock, lines, kLabKeys));
+    screen_.draw(slide.lines("Brokerlab", clock_label(context_), lines, kLabKeys));
   }
 
   Context& context_;
@@ -147,7 +151,7 @@ class Watcher {
 };
 
 Output run_watch(Context& context, const Arguments& /*arguments*/) {
-  (void)context.lab();  // If there is none, that is the first thing to say.
+  (void)context.settings();  // If there is none, that is the first thing to say.
   if (!user_is_at_terminal() || !terminal_can_draw()) {
     throw BadUsage("`watch` needs a terminal. Without one, use: ctl events --follow");
   }
@@ -162,6 +166,8 @@ Command watch_command() {
           .summary = "Show the cluster live in this terminal, with keys for the faults",
           .example = "watch",
           .use = Command::Use::kLooks,
+          .traits = {.takes_over = true, .never_ends = true},
+          .needs = {Feature::kJournals},
           .run = run_watch};
 }
 

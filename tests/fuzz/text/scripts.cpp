@@ -1,7 +1,7 @@
 // Scripts and challenges, and with them every command line, as far as they are checked before a
 // run.
 #include "brokerd/base/text.h"
-#include "lab/app/vocabulary.h"
+#include "lab/command/vocabulary.h"
 #include "lab/course/challenge.h"
 #include "lab/course/challenges.h"
 #include "tests/fuzz/target.h"

@@ -1,4 +1,4 @@
-#include "lab/backends/process/clients/migration_gate.h"
+#include "lab/backends/process/migration_gate.h"
 
 #include <future>
 

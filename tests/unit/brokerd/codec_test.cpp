@@ -12,7 +12,7 @@
 #include "brokerd/wire/metadata.h"
 #include "brokerd/wire/produce.h"
 #include "lab/backends/sim/network.h"
-#include "tests/unit/brokerd/property.h"
+#include "tests/unit/property.h"
 
 namespace brokerlab::test {
 namespace {

@@ -1,7 +1,7 @@
 // server.properties, and which of a setting's values wins.
 #include "brokerd/config/broker_config.h"
 #include "brokerd/config/settings.h"
-#include "tests/unit/brokerd/property.h"
+#include "tests/unit/property.h"
 
 namespace brokerlab::test {
 namespace {

@@ -9,8 +9,8 @@
 #include "brokerd/metadata/placement.h"
 #include "brokerd/zookeeper/failover.h"
 #include "brokerd/zookeeper/orders.h"
-#include "tests/unit/brokerd/property.h"
 #include "tests/unit/brokerd/support.h"
+#include "tests/unit/property.h"
 
 namespace brokerlab::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "tests/unit/brokerd/property.h"
+#include "tests/unit/property.h"
 
 namespace brokerlab::test {
 namespace {

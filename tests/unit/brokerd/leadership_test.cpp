@@ -1,8 +1,8 @@
 // A leader's rules. Its log ends at 100, and a follower may lag for 30 seconds.
 #include "brokerd/replication/leadership.h"
 
-#include "tests/unit/brokerd/property.h"
 #include "tests/unit/brokerd/support.h"
+#include "tests/unit/property.h"
 
 namespace brokerlab::test {
 namespace {

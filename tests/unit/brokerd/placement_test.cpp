@@ -4,7 +4,7 @@
 #include <set>
 
 #include "brokerd/metadata/topic_name.h"
-#include "tests/unit/brokerd/property.h"
+#include "tests/unit/property.h"
 
 namespace brokerlab::test {
 namespace {

@@ -1,7 +1,7 @@
 // Ages that leave out the time in which the lab did not run.
 #include "brokerd/base/time_off.h"
 
-#include "tests/unit/brokerd/property.h"
+#include "tests/unit/property.h"
 
 namespace brokerlab::test {
 namespace {

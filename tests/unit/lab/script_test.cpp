@@ -8,6 +8,7 @@
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 #include "tests/unit/shm/support.h"
+#include "lab/course/lessons.h"
 
 namespace brokerlab::lab {
 namespace {

@@ -40,7 +40,7 @@ class TestCluster : private lab::Console {
   [[nodiscard]] bool interrupted() const override { return false; }
 
   lab::ScratchFolder scratch_;
-  lab::Context context_{scratch_.path, *this};
+  lab::Context context_{std::make_shared<Simulation>(0, scratch_.path), *this};
 
  public:
   SimulatedRun run{context_, 1};

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "brokerd/events/ctl.h"
 #include "lab/actions/brokers/targets.h"
 #include "lab/backends/sim/play/simulation.h"
+#include "lab/cluster/nodes.h"
+#include "lab/cluster/selectors.h"
+#include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::sim {
 namespace {
@@ -17,8 +21,8 @@ BrokerId victim(Simulation& simulation, const lab::Arguments& arguments) {
 }
 
 std::string set_delays(Simulation& simulation, const lab::Arguments& arguments) {
-  const Duration usual =
-      std::max(lab::parse_duration(arguments.text("DELAY"), simulation.units()), Duration{1});
+  const Duration usual = std::max(
+      lab::parse_duration(arguments.text("DELAY"), simulation.clock().units()), Duration{1});
   simulation.world.latency = {usual, usual * kRareDelayFactor};
   return fmt::format("Messages, calls to the registry and syncs now take up to {}.",
                      lab::format_duration(usual));
@@ -26,7 +30,7 @@ std::string set_delays(Simulation& simulation, const lab::Arguments& arguments) 
 
 std::string plan_crash(Simulation& simulation, const lab::Arguments& arguments) {
   const BrokerId id = victim(simulation, arguments);
-  simulation.crash_after(id, arguments.integer("STEPS"));
+  simulation.nodes().crash_after(id, arguments.integer("STEPS"));
   return fmt::format("Broker {} will crash after {}.", id,
                      counted(arguments.integer("STEPS"), "step"));
 }
@@ -38,7 +42,7 @@ std::string reset_connections(Simulation& simulation, const lab::Arguments& argu
 }
 
 std::string tear_writes(Simulation& simulation, const lab::Arguments&) {
-  simulation.tears_writes = true;
+  simulation.nodes().tears_writes = true;
   return "From now on a power cut may leave a part of what was not flushed.";
 }
 
@@ -52,18 +56,15 @@ lab::Command glitch_command(const std::string& name, std::string summary,
                             const std::string& example, std::vector<lab::Parameter> parameters,
                             Glitch glitch) {
   const auto run = [glitch](lab::Context& context, const lab::Arguments& arguments) {
-    auto* const simulation = dynamic_cast<Simulation*>(context.backend);
-    if (simulation == nullptr)
-      throw lab::BadUsage(
-          "A glitch needs the simulator. Put it in a script, and play that with: ctl run FILE "
-          "--sim");
-    const std::string text = glitch(*simulation, arguments);
-    context.record({.kind = "glitch", .text = text});
+    // No other back end has the feature that this command needs.
+    const std::string text = glitch(dynamic_cast<Simulation&>(*context.backend()), arguments);
+    context.record({.what = event::Glitch{}, .text = text});
     return lab::Output{text, lab::Json::object({{"glitch", text}})};
   };
   return {.words = "glitch " + name,
           .summary = std::move(summary),
           .example = "glitch " + name + example,
+          .needs = {lab::Feature::kGlitches},
           .parameters = std::move(parameters),
           .run = run};
 }

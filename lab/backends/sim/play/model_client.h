@@ -5,9 +5,9 @@
 
 #include "brokerd/net/backoff.h"
 #include "brokerd/net/peer_client.h"
-#include "lab/backends/process/clients/producer.h"
 #include "lab/backends/sim/checks/checker.h"
 #include "lab/cluster/ledger.h"
+#include "lab/cluster/workload.h"
 
 namespace brokerlab::sim {
 
@@ -17,6 +17,7 @@ struct ClientRun {
 
   [[nodiscard]] Host& host() const { return cluster.clients(); }
   [[nodiscard]] Instant now() const { return host().loop.now(); }
+  [[nodiscard]] Instant lab_now() const { return cluster.world().scheduler.lab_now(); }
   [[nodiscard]] BrokerId any_broker() const { return cluster.world().dice.one_of(known); }
 
   Cluster& cluster;

@@ -16,6 +16,7 @@ class ModelConsumer::Reader : public PartitionClient {
         position_(owner.positions_.at(index)) {}
   using PartitionClient::wake;
 
+  [[nodiscard]] std::int32_t index() const { return partition_.index; }
   bool is_at_end = false;
 
  private:
@@ -63,7 +64,7 @@ class ModelConsumer::Reader : public PartitionClient {
     const auto id = lab::id_of_record(record);
     run_.checker.check_told("reader", partition_, asked_, record.offset,
                             id.value_or(lab::RecordId{}));
-    run_.ledger.read(run_.now(), partition_.index, record.offset, id);
+    run_.ledger.read(run_.lab_now(), partition_.index, record.offset, id);
     ++owner_.records_read_;
     owner_.on_record_(partition_.index, record);
   }
@@ -96,6 +97,14 @@ void ModelConsumer::read_from(const Positions& positions) {
 bool ModelConsumer::is_at_end() const {
   return (!member_ || member_->has_share()) &&
          std::ranges::all_of(readers_, [](const auto& reader) { return reader->is_at_end; });
+}
+
+std::set<std::int32_t> ModelConsumer::unfinished() const {
+  std::set<std::int32_t> partitions;
+  for (const auto& reader : readers_) {
+    if (!reader->is_at_end) partitions.insert(reader->index());
+  }
+  return partitions;
 }
 
 Offset ModelConsumer::position(std::int32_t partition) const {

@@ -15,6 +15,9 @@ class ModelConsumer {
 
   // It has its partitions, and has reached the high watermark of each.
   [[nodiscard]] bool is_at_end() const;
+  [[nodiscard]] bool is_joining() const { return member_ && !member_->has_share(); }
+  [[nodiscard]] std::set<std::int32_t> unfinished()
+      const;  // The partitions that are not at their end.
   [[nodiscard]] Offset position(std::int32_t partition) const;
   [[nodiscard]] std::int64_t records_read() const { return records_read_; }
   // Stops reading. In a group it then commits and leaves.

@@ -4,6 +4,7 @@
 #include "brokerd/wire/find_coordinator.h"
 #include "brokerd/wire/group_offsets.h"
 #include "lab/cluster/protocol/call.h"
+#include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::sim {
 namespace {

@@ -35,8 +35,8 @@ class ModelProducer::Lane : public PartitionClient {
   using PartitionClient::wake;
 
   void add(lab::NewRecord record) {
-    const lab::RecordId id = run_.ledger.sent(run_.now(), record.partition, record.value);
-    queue_.push_back({std::move(record), id, run_.now() + owner_.timeout_});
+    const lab::RecordId id = run_.ledger.sent(run_.lab_now(), record.partition, record.value);
+    queue_.push_back({std::move(record), id, owner_.now() + owner_.timeout_});
     ++counts_.sent;
     ++owner_.pending_;
     if (!deadline_.running()) watch_deadline();
@@ -54,9 +54,9 @@ class ModelProducer::Lane : public PartitionClient {
   };
 
   void watch_deadline() {
-    while (!queue_.empty() && queue_.front().deadline <= run_.now()) time_out();
+    while (!queue_.empty() && queue_.front().deadline <= owner_.now()) time_out();
     if (!queue_.empty())
-      deadline_.start(queue_.front().deadline - run_.now(), [this] { watch_deadline(); });
+      deadline_.start(queue_.front().deadline - owner_.now(), [this] { watch_deadline(); });
   }
 
   void time_out() {
@@ -127,7 +127,7 @@ class ModelProducer::Lane : public PartitionClient {
       const Offset offset = answer.base_offset == kNoOffset ? kNoOffset : answer.base_offset + i;
       if (run_.options.acks == wire::kAcksAll)
         run_.checker.check_told("producer", partition_, asked_, offset, queue_.front().id);
-      run_.ledger.acked(run_.now(), queue_.front().id.index, asked_.broker, offset);
+      run_.ledger.acked(run_.lab_now(), queue_.front().id.index, asked_.broker, offset);
       counts_.count_ack(asked_.broker, offset);
     }
     sequence_ += in_batch_;
@@ -151,7 +151,7 @@ class ModelProducer::Lane : public PartitionClient {
   void fail_batch(Error error) {
     in_batch_ = std::max(in_batch_, 1);
     for (std::int32_t i = 0; i < in_batch_; ++i, queue_.pop_front()) {
-      run_.ledger.failed(run_.now(), queue_.front().id.index, error);
+      run_.ledger.failed(run_.lab_now(), queue_.front().id.index, error);
     }
     counts_.failed += in_batch_;
     producer_id_ = kNoProducerId;
@@ -176,7 +176,8 @@ class ModelProducer::Lane : public PartitionClient {
   Timer deadline_;
 };
 
-ModelProducer::ModelProducer(ClientRun& run, Duration timeout) : run_(run), timeout_(timeout) {}
+ModelProducer::ModelProducer(ClientRun& run, Duration timeout, TimeoutClock clock)
+    : run_(run), timeout_(timeout), clock_(clock) {}
 
 ModelProducer::~ModelProducer() = default;
 

@@ -8,7 +8,9 @@ namespace brokerlab::sim {
 
 class ModelProducer {
  public:
-  ModelProducer(ClientRun& run, Duration timeout);
+  enum class TimeoutClock { kClient, kLab };
+
+  ModelProducer(ClientRun& run, Duration timeout, TimeoutClock clock);
   ~ModelProducer();
 
   void write(std::vector<lab::NewRecord> records);
@@ -21,8 +23,13 @@ class ModelProducer {
  private:
   class Lane;
 
+  [[nodiscard]] Instant now() const {
+    return clock_ == TimeoutClock::kLab ? run_.lab_now() : run_.now();
+  }
+
   ClientRun& run_;
   Duration timeout_;
+  TimeoutClock clock_;
   std::map<std::int32_t, std::unique_ptr<Lane>> lanes_;  // By partition.
   lab::WritesByPartition writes_;
   std::int64_t pending_ = 0;

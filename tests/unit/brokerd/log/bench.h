@@ -5,7 +5,7 @@
 #include "brokerd/log/log_manager.h"
 #include "brokerd/log/records.h"
 #include "lab/backends/sim/world.h"
-#include "tests/unit/brokerd/property.h"
+#include "tests/unit/property.h"
 
 namespace brokerlab::test {
 

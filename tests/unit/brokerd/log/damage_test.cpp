@@ -2,7 +2,8 @@
 #include <algorithm>
 
 #include "brokerd/io/sync_ledger.h"
-#include "brokerd/metadata/znodes.h"
+#include "brokerd/zookeeper/znodes.h"
+#include "lab/cluster/logs.h"
 #include "tests/unit/brokerd/log/bench.h"
 
 namespace brokerlab::test {

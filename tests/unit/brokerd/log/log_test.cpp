@@ -1,5 +1,6 @@
 // Appending, reading, rolling, truncating and recovering a log.
 #include "brokerd/log/checkpoint.h"
+#include "lab/cluster/logs.h"
 #include "tests/unit/brokerd/log/bench.h"
 
 namespace brokerlab::test {

@@ -1,6 +1,0 @@
-#pragma once
-#include "shm/descriptor.h"
-
-namespace brokerlab::io {
-using brokerlab::Descriptor;
-}

@@ -1,3 +1,0 @@
-// This header has moved.
-#pragma once
-#include "brokerd/zookeeper/znodes.h"

@@ -1,0 +1,74 @@
+#include "lab/app/live_simulation.h"
+
+#include <algorithm>
+
+namespace brokerlab::lab {
+namespace {
+
+// So that a request and its reply do not each take a sleep.
+constexpr Milliseconds kLeadMax{10};
+constexpr Milliseconds kLiveSleep{4};
+// Any more is skipped: nobody has looked for that long, or the machine cannot keep up.
+constexpr std::chrono::seconds kOwedMax{60};
+constexpr Milliseconds kLiveQuietWaitMax{300};  // A longer wait gets a message.
+
+}  // namespace
+
+void LiveSimulation::lock() {
+  mutex_.lock();
+  owner_ = std::this_thread::get_id();
+  ++lock_depth_;
+}
+
+void LiveSimulation::unlock() {
+  if (--lock_depth_ == 0) owner_ = std::thread::id();
+  mutex_.unlock();
+}
+
+void LiveSimulation::sleep_unlocked() {
+  const int depth = owner_ == std::this_thread::get_id() ? lock_depth_ : 0;
+  for (int i = 0; i < depth; ++i) unlock();
+  std::this_thread::sleep_for(kLiveSleep);
+  for (int i = 0; i < depth; ++i) lock();
+}
+
+// While the lab's clock is frozen, clients still count real time.
+Duration LiveSimulation::time_owed() {
+  const auto now = RealClock::now();
+  const double speed = clock().frozen() ? 1 : clock().speed();
+  owed_ += std::chrono::duration_cast<Duration>((now - std::exchange(counted_until_, now)) * speed);
+  return owed_ = std::min<Duration>(owed_, kOwedMax);
+}
+
+bool LiveSimulation::pass_time(const std::function<bool()>& condition, Duration limit) {
+  const Instant began = world.scheduler.now();
+  const bool holds = world.scheduler.run_until(condition, std::max(limit, Duration::zero()));
+  owed_ -= world.scheduler.now() - began;
+  return holds;
+}
+
+bool LiveSimulation::run_until(Context* waiter, const std::function<bool()>& condition,
+                               Duration limit) {
+  catch_up();
+  const Instant deadline = world.scheduler.now() + limit;
+  const auto began = RealClock::now();
+  const auto left = [&] { return deadline - world.scheduler.now(); };
+  bool holds = false;
+  bool has_told = false;
+  while (!(holds = pass_time(condition, std::min(time_owed() + kLeadMax, left()))) &&
+         left() > Duration::zero()) {
+    sleep_unlocked();
+    if (waiter == nullptr) continue;
+    waiter->throw_if_interrupted();
+    has_told = RealClock::now() - began > kLiveQuietWaitMax;
+    if (has_told) waiter->console.progress("Waiting for the brokers to answer");
+  }
+  if (has_told) waiter->console.progress("");
+  return holds;
+}
+
+void LiveSimulation::catch_up() {
+  (void)pass_time([] { return false; }, time_owed());
+}
+
+}  // namespace brokerlab::lab

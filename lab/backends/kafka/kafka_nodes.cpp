@@ -1,0 +1,101 @@
+#include "lab/backends/kafka/kafka_nodes.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "brokerd/io/common/session_terms.h"
+#include "brokerd/metadata/metrics.h"
+#include "lab/backends/kafka/firewall.h"
+#include "lab/backends/kafka/kafka_state.h"
+#include "lab/backends/kafka/tools.h"
+#include "lab/backends/process/background.h"
+#include "lab/backends/process/broker_folder.h"
+#include "lab/backends/process/lab.h"
+#include "lab/cluster/files.h"
+#include "lab/cluster/pending.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr std::chrono::seconds kZooKeeperStartMax{60};
+
+// The lab's own settings, but for where things are and what a JVM needs to be small.
+Properties settings_for_kafka(Properties settings) {
+  const std::int32_t port = listener_port(settings);
+  settings["listeners"] = fmt::format("PLAINTEXT://:{}", port);
+  settings["advertised.listeners"] = fmt::format("PLAINTEXT://{}:{}", kKafkaHost, port);
+  settings["zookeeper.connect"] = fmt::format("{}:{}", kKafkaHost, kZooKeeperPort);
+  settings.insert({{"zookeeper.connection.timeout.ms", "30000"},
+                   {"log.cleaner.dedupe.buffer.size", std::to_string(2 << 20)}});
+  return settings;
+}
+
+}  // namespace
+
+KafkaNodes::KafkaNodes(LabHandle& lab, const std::string& kafka_folder)
+    : ProcessNodes(lab),
+      folder_(lab.folder()),
+      kafka_(kafka_folder),
+      nft_(find_tool("nft", "nftables")) {}
+
+void KafkaNodes::forget_sessions() {
+  const auto processes = background_processes(folder_);
+  if (std::ranges::any_of(processes, [](auto& each) { return !!broker_of_actor(each.first); })) {
+    return;  // The lab is up, so `up` will refuse.
+  }
+  if (processes.contains(kZooKeeperName)) kill_process(processes.at(kZooKeeperName));
+  keeps_sessions_ = false;
+}
+
+// A JVM that has just started may need a second.
+void KafkaNodes::await_reactions(Context& context) { await_prompt_changes(context); }
+
+std::vector<std::string> KafkaNodes::broker_command(Context& context, BrokerId broker) {
+  make_folder(witness_stem(folder_, ""));
+  enforce_faults(context);
+  const std::string stem = witness_stem(folder_, actor_name(broker));
+  const Properties settings = settings_for_kafka(BrokerFolder(folder_, broker).read_settings());
+  replace_file(stem + ".properties", format_properties(settings));
+  replace_file(stem + ".hosts", fmt::format("{} {}\n", address_seen_by(broker), kKafkaHost));
+  std::vector<std::string> metrics;
+  for (const MetricInfo& metric : metric_infos()) metrics.emplace_back(metric.name);
+  return kafka_.command({"-Djdk.net.hosts.file=" + stem + ".hosts"},
+                        {"broker", stem, stem + ".properties", join(metrics, ",")});
+}
+
+// An outage is a ZooKeeper that is down. On its return it gives each session a whole new timeout.
+void KafkaNodes::enforce_faults(Context& context) {
+  if (!runs_kafka(folder_)) return;
+  const Snapshot cluster = context.snapshot();  // Also ZooKeeper's last word, if it is about to go.
+  const auto zookeeper = find_background(folder_, kZooKeeperName);
+  if (zookeeper && cluster.faults.outage) kill_process(*zookeeper);
+  if (!zookeeper && !cluster.faults.outage) start_zookeeper(context);
+
+  const std::string rules = firewall_rules(cluster);
+  const std::string stem = witness_stem(folder_, "firewall");
+  if (read_file(stem + ".nft") == rules) return;
+  replace_file(stem + ".nft", rules);
+  run_tool(context, "the firewall", {nft_, "--file", stem + ".nft"}, stem + ".log");
+}
+
+void KafkaNodes::start_zookeeper(Context& context) {
+  const std::string stem = witness_stem(folder_, kZooKeeperName);
+  const char* const sessions =
+      std::exchange(keeps_sessions_, true) ? "keep-sessions" : "end-sessions";
+  const Duration tick = io::registry_tick(read_lab_settings(folder_).broker_settings());
+  const ProcessIdentity process = start_background(
+      context, kZooKeeperName,
+      {.argv = kafka_.command(
+           {"-Dzookeeper.forceSync=no"},
+           {"zookeeper", stem, stem, sessions, std::to_string(tick / Milliseconds{1})}),
+       .log = stem + ".log"});
+  const auto is_gone = [&] { return state_of(process) == ProcessState::kStopped; };
+  if (!context.wait_until({"ZooKeeper to start", kZooKeeperStartMax},
+                          [&] { return is_gone() || ask_witness(stem); }) ||
+      is_gone()) {
+    throw std::runtime_error("ZooKeeper did not start:" + end_of_log(stem + ".log"));
+  }
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,66 @@
+#include "lab/backends/process/process_logs.h"
+
+#include <algorithm>
+#include <map>
+
+#include "brokerd/io/tap_files.h"
+#include "lab/cluster/line_reader.h"
+
+namespace brokerlab::lab {
+namespace {
+
+class JournalFiles : public JournalReader {
+ public:
+  JournalFiles(std::string folder, std::int64_t tail_bytes)
+      : folder_(std::move(folder)), tail_bytes_(tail_bytes) {}
+
+  Timeline read() override {
+    Timeline timeline;
+    const auto add = [&](std::string_view line) {
+      if (auto entry = parse_json_line(line)) timeline.push_back(std::move(*entry));
+    };
+    for (const std::string& name : list_folder(folder_)) {
+      const std::string path = folder_ + "/" + name;
+      if (name.ends_with(".jsonl")) {
+        journals_.try_emplace(name, path, tail_bytes_).first->second.read(add);
+      } else if (first_read_ && name.ends_with(".jsonl.1")) {
+        LineReader(path, tail_bytes_).read(add);  // Later ones were read before they were rotated.
+      }
+    }
+    first_read_ = false;
+    std::ranges::sort(timeline, {}, &JournalEntry::id);
+    return timeline;
+  }
+
+ private:
+  std::string folder_;
+  std::int64_t tail_bytes_;
+  bool first_read_ = true;
+  std::map<std::string, LineReader> journals_;
+};
+
+}  // namespace
+
+std::unique_ptr<JournalReader> ProcessLogs::read_journals(std::int64_t tail_bytes) {
+  return std::make_unique<JournalFiles>(lab_.open().folder().events(), tail_bytes);
+}
+
+Timeline ProcessLogs::events_of_ctl(std::string_view kind_prefix) {
+  Timeline events;
+  const std::string journal = io::LabFolder{lab_.folder()}.journal("ctl");
+  for (const std::string& path : {journal + ".1", journal}) {
+    LineReader(path).read([&](std::string_view line) {
+      if (line.find(kind_prefix) == std::string_view::npos) return;
+      auto entry = parse_json_line(line);
+      if (entry && entry->event.what.kind_name().starts_with(kind_prefix))
+        events.push_back(std::move(*entry));
+    });
+  }
+  return events;
+}
+
+std::vector<TapNote> ProcessLogs::tap_notes(const Uuid& subject) {
+  return io::read_tap({lab_.folder()}, subject);
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,22 @@
+// The journals and the tap, as files in the lab's folder.
+#pragma once
+#include "lab/backends/process/lab.h"
+#include "lab/cluster/logs.h"
+
+namespace brokerlab::lab {
+
+class ProcessLogs : public Logs {
+ public:
+  explicit ProcessLogs(LabHandle& lab) : lab_(lab) {}
+
+  EventId record(Event event) override { return lab_.open().record(std::move(event)); }
+  [[nodiscard]] EventId next_event_id() override { return lab_.open().controls().next_event_id(); }
+  [[nodiscard]] std::unique_ptr<JournalReader> read_journals(std::int64_t tail_bytes) override;
+  [[nodiscard]] Timeline events_of_ctl(std::string_view kind_prefix) override;
+  [[nodiscard]] std::vector<TapNote> tap_notes(const Uuid& subject) override;
+
+ private:
+  LabHandle& lab_;
+};
+
+}  // namespace brokerlab::lab

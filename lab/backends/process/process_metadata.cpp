@@ -1,0 +1,49 @@
+#include "lab/backends/process/process_metadata.h"
+
+#include <utility>
+
+#include "lab/cluster/registry_snapshot.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// It has a handle on the registry of its own, which nothing else moves on.
+class RegistryHistory : public MetadataHistory {
+ public:
+  explicit RegistryHistory(const std::string& folder) : registry_(folder) {}
+
+  std::optional<Snapshot> next() override {
+    if (!std::exchange(is_first_, false) && !registry_.replay_one()) return std::nullopt;
+    return recorded_snapshot(registry_.tree());
+  }
+
+ private:
+  shm::Registry registry_;
+  bool is_first_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<MetadataHistory> ProcessMetadata::history() {
+  return std::make_unique<RegistryHistory>(lab_.open().folder().shm());
+}
+
+const shm::Tree& ProcessMetadata::registry() {
+  expire_sessions();
+  return lab_.open().registry().tree();
+}
+
+std::vector<shm::SessionStatus> ProcessMetadata::sessions() {
+  expire_sessions();
+  return lab_.open().registry().sessions();
+}
+
+std::vector<shm::Notification> ProcessMetadata::watch(const std::string& path) {
+  shm::Registry& registry = lab_.open().registry();
+  registry.watch_node(path);
+  registry.watch_children(path);
+  expire_sessions();
+  return registry.take_notifications();
+}
+
+}  // namespace brokerlab::lab

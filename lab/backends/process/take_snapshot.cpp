@@ -1,0 +1,134 @@
+#include "lab/backends/process/take_snapshot.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "brokerd/base/text.h"
+#include "brokerd/io/port_book.h"
+#include "brokerd/zookeeper/znodes.h"
+#include "lab/backends/process/background.h"
+#include "lab/backends/process/broker_folder.h"
+#include "lab/backends/process/ports.h"
+#include "shm/board.h"
+#include "lab/cluster/registry_snapshot.h"
+
+namespace brokerlab::lab {
+namespace {
+
+// A broker posts within milliseconds. One that takes longer than this is shown as it last was.
+constexpr Milliseconds kStalePostWaitMax{500};
+
+using BrokersById = std::map<BrokerId, BrokerStatus>;
+
+void read_broker_folders(const Lab& lab, BrokersById& brokers) {
+  for (const BrokerId id : brokers_with_folders(lab.folder().path)) {
+    const BrokerFolder folder(lab.folder().path, id);
+    BrokerStatus& broker = brokers[id];
+    broker.settings = folder.read_settings();
+    broker.endpoint = {"127.0.0.1", listener_port(broker.settings)};
+    broker.log_dir = folder.data();
+    broker.text_log = folder.log_file();
+    if (broker.settings.contains("broker.rack")) broker.rack = broker.settings["broker.rack"];
+    broker.process = find_background(lab.folder().path, actor_name(id));
+  }
+}
+
+// While `post` is out of date and its writer runs, waits for the next.
+shm::Post present_post(const std::string& folder, std::int32_t slot, shm::Post post,
+                       const ProcessIdentity& writer,
+                       std::chrono::steady_clock::time_point deadline) {
+  const std::uint64_t number = post.number;
+  while (post.stale && post.number == number && state_of(writer) == ProcessState::kRunning &&
+         std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+    post = shm::read_board(folder, slot).value_or(post);
+  }
+  return post;
+}
+
+void read_posts(const Lab& lab, BrokersById& brokers) {
+  const std::string folder = lab.folder().shm();
+  const auto deadline = std::chrono::steady_clock::now() + kStalePostWaitMax;
+  for (const std::int32_t slot : shm::board_slots(folder)) {
+    auto post = shm::read_board(folder, slot);
+    if (!post) continue;
+    BrokerStatus& broker = brokers[BrokerId{slot}];
+    if (!broker.process) broker.process = find_process(post->pid, "brokerd", folder);
+    if (broker.process) post = present_post(folder, slot, *post, *broker.process, deadline);
+    const bool present = broker.process && broker.process->pid == post->pid;
+    const auto view = parse_view(post->payload);
+    (present ? broker.view : broker.last_view) = view;
+    if (view && (present || broker.started_by_hand())) {
+      if (view->endpoint.port != 0) broker.endpoint = view->endpoint;
+      broker.log_dir = view->log_dir;
+    }
+  }
+}
+
+void read_registrations(shm::Registry& registry, BrokersById& brokers) {
+  for (const std::string& name : registry.tree().children(znode::kBrokerIds)) {
+    const auto number = parse_integer(name);
+    if (!number) continue;
+    const auto id = static_cast<BrokerId>(*number);
+    const shm::Node* const node = registry.tree().find(znode::broker(id));
+    const auto info = node ? znode::parse_broker(id, node->data, node->stat.czxid) : std::nullopt;
+    if (!info) continue;
+    BrokerStatus& broker = brokers[id];
+    broker.registered = true;
+    broker.session = {.id = node->stat.ephemeral_owner};
+    if (broker.endpoint.port == 0) broker.endpoint = info->endpoint;
+    if (!broker.rack) broker.rack = info->rack;
+  }
+  for (const shm::SessionStatus& session : registry.sessions()) {
+    const auto id = broker_of_actor(session.owner);
+    if (!id || !brokers.contains(*id)) continue;
+    // Of two processes with one id, the session that counts is the one that holds the node.
+    auto& kept = brokers[*id].session;
+    if (!kept || kept->id == session.id) kept = session;
+  }
+}
+
+// A client that was given such an address would reach another cluster.
+void forget_lost_ports(const Lab& lab, std::vector<BrokerStatus>& brokers) {
+  std::optional<io::PortBook> ours;
+  for (BrokerStatus& broker : brokers) {
+    std::int32_t& port = broker.endpoint.port;
+    if (broker.state != ProcessState::kStopped || port == 0) continue;
+    if (!ours) ours.emplace(lab.folder());
+    if ((ours->is_kept_by_another_lab(port) || !port_is_free(port)) && !ours->is_served(port))
+      port = 0;
+  }
+}
+
+}  // namespace
+
+Snapshot take_snapshot(Lab& lab) {
+  BrokersById brokers;
+  read_broker_folders(lab, brokers);
+  // Beliefs first, so that none is newer than the record that it is set beside.
+  read_posts(lab, brokers);
+  lab.refresh();
+
+  Snapshot cluster = recorded_snapshot(lab.registry().tree());
+  cluster.now = lab.controls().now();
+  cluster.faults = lab.controls().faults();
+  cluster.frozen = lab.controls().frozen();
+  cluster.speed = lab.controls().speed();
+  cluster.brokers.clear();
+  read_registrations(lab.registry(), brokers);
+
+  for (auto& [id, broker] : brokers) {
+    broker.id = id;
+    if (broker.process) broker.state = state_of(*broker.process);
+    if (broker.state == ProcessState::kStopped) {
+      broker.process.reset();
+      if (broker.view) broker.last_view = std::exchange(broker.view, std::nullopt);
+    }
+    if (broker.view) std::ranges::sort(broker.view->replicas, {}, &ReplicaView::partition);
+    cluster.brokers.push_back(std::move(broker));
+  }
+  forget_lost_ports(lab, cluster.brokers);
+  return cluster;
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,50 @@
+#include "lab/backends/sim/play/model_load.h"
+
+#include <algorithm>
+
+#include "lab/cluster/workload.h"
+
+namespace brokerlab::sim {
+
+ModelLoad::ModelLoad(Cluster& cluster, Checker& checker, const std::string& ledger_folder,
+                     const lab::LoadPlan& plan)
+    : plan_(plan),
+      first_number_(lab::next_value_number(ledger_folder)),
+      ledger_(ledger_folder, {lab::Tool::kLoad, plan.options.acks, plan.options.idempotent,
+                              first_number_, plan.event, plan.options.group}),
+      run_(cluster, checker, ledger_, plan.options),
+      // A write must not fail because the teacher froze the clock to talk.
+      producer_(run_, plan.write_timeout, ModelProducer::TimeoutClock::kLab),
+      reader_(run_, lab::all_partitions(plan.topic), [](std::int32_t, const Record&) {}),
+      pace_(run_.host().loop) {
+  pace_.repeat(Duration(std::chrono::seconds(1)) / plan.rate, [this] {
+    if (!run_.cluster.world().scheduler.is_frozen()) write_next();
+  });
+  write_next();
+}
+
+void ModelLoad::write_next() {
+  producer_.write({{.partition = std::int32_t(sent_ % std::ssize(plan_.topic.partitions)),
+                    .value = std::to_string(first_number_ + sent_)}});
+  ++sent_;
+}
+
+lab::LoadReport ModelLoad::report() const {
+  const lab::WriteCounts total = lab::total_of(producer_.writes());
+  return {plan_.options.topic, plan_.rate,   plan_.options.acks,    total.sent,
+          total.acked,         total.failed, reader_.records_read()};
+}
+
+bool ModelLoad::has_met_brokers() const {
+  return lab::total_of(producer_.writes()).acked >= plan_.first_acks() &&
+         (plan_.options.group.empty() || reader_.records_read() > 0);
+}
+
+bool ModelLoad::has_drained() const {
+  return producer_.pending() == 0 &&
+         std::ranges::all_of(producer_.writes(), [&](const auto& entry) {
+           return reader_.position(entry.first) > entry.second.last_offset;
+         });
+}
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,79 @@
+#include "lab/backends/sim/play/simulated_clock.h"
+
+#include <algorithm>
+
+#include "lab/backends/sim/play/simulation.h"
+
+namespace brokerlab::sim {
+namespace {
+
+// After so many of the longest delays with no event, the brokers have finished reacting.
+constexpr int kQuietSpans = 20;
+// Whoever watches a wait sees its countdown move so often.
+constexpr Milliseconds kWatchedRestMax{50};
+
+}  // namespace
+
+Instant SimulatedClock::now() { return simulation_.world.scheduler.lab_now(); }
+
+lab::TimeUnits SimulatedClock::units() { return simulation_.lifecycle().units(); }
+
+bool SimulatedClock::frozen() { return simulation_.world.scheduler.is_frozen(); }
+
+double SimulatedClock::speed_max() { return shm::kClockSpeedMax; }
+
+void SimulatedClock::set_frozen(bool frozen) {
+  simulation_.require_lab();
+  simulation_.catch_up();
+  simulation_.world.scheduler.set_frozen(frozen);
+}
+
+void SimulatedClock::set_speed(double speed) {
+  simulation_.require_lab();
+  simulation_.catch_up();
+  speed_ = speed;
+}
+
+// Each hop lets the clock run until the next event. Then the messages on their way arrive.
+void SimulatedClock::step(lab::Context& context, Instant end,
+                          const std::function<bool()>& is_enough) {
+  World& world = simulation_.world;
+  const auto run_until_event = [&](Duration limit) {
+    const EventId latest = world.journal.latest();
+    return world.scheduler.run_until([&] { return world.journal.latest() != latest; }, limit);
+  };
+  do {
+    context.throw_if_interrupted();
+    world.scheduler.set_frozen(false);
+    (void)run_until_event(std::min(end - now(), units().session / 4));
+    world.scheduler.set_frozen(true);
+    while (run_until_event(kQuietSpans * world.latency.rare)) context.throw_if_interrupted();
+    simulation_.tasks().hurry();
+  } while (!is_enough() && now() < end);
+}
+
+Duration SimulatedClock::client_time() {
+  return simulation_.world.scheduler.now().time_since_epoch();
+}
+
+bool SimulatedClock::takes_real_time() { return simulation_.is_watched(); }
+
+void SimulatedClock::sleep(Duration span) {
+  simulation_.run_until(
+      nullptr, [] { return false; }, span);
+}
+
+// It ends early at an event. Some facts change with no event, such as a high watermark, so it never
+// lasts much longer than a quarter of a session.
+void SimulatedClock::rest(const lab::Rest& rest) {
+  const WorldJournal& journal = simulation_.world.journal;
+  const EventId latest = journal.latest();
+  sleep(rest.least);
+  const Duration more_max = takes_real_time() ? kWatchedRestMax : units().session / 4;
+  simulation_.run_until(
+      nullptr, [&] { return journal.latest() != latest; },
+      std::min(rest.most - rest.least, more_max));
+  simulation_.tasks().hurry();
+}
+
+}  // namespace brokerlab::sim

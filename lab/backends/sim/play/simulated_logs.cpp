@@ -1,0 +1,71 @@
+#include "lab/backends/sim/play/simulated_logs.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "lab/backends/sim/play/simulation.h"
+#include "lab/cluster/files.h"
+
+namespace brokerlab::sim {
+namespace {
+
+class WorldJournalReader : public lab::JournalReader {
+ public:
+  explicit WorldJournalReader(const WorldJournal& journal) : journal_(journal) {}
+
+  lab::Timeline read() override {
+    const std::vector<JournalEntry>& all = journal_.entries();
+    return {all.begin() + std::exchange(taken_, std::ssize(all)), all.end()};
+  }
+
+ private:
+  const WorldJournal& journal_;
+  std::ptrdiff_t taken_ = 0;
+};
+
+}  // namespace
+
+EventId SimulatedLogs::record(Event event) {
+  simulation_.require_lab();
+  return simulation_.world.journal.record("ctl", std::move(event));
+}
+
+EventId SimulatedLogs::next_event_id() { return after(simulation_.world.journal.latest()); }
+
+std::unique_ptr<lab::JournalReader> SimulatedLogs::read_journals(std::int64_t /*tail_bytes*/) {
+  return std::make_unique<WorldJournalReader>(simulation_.world.journal);
+}
+
+lab::Timeline SimulatedLogs::events_of_ctl(std::string_view kind_prefix) {
+  lab::Timeline events;
+  for (const JournalEntry& entry : simulation_.world.journal.entries()) {
+    if (entry.actor == "ctl" && entry.event.what.kind_name().starts_with(kind_prefix))
+      events.push_back(entry);
+  }
+  return events;
+}
+
+std::vector<TapNote> SimulatedLogs::tap_notes(const Uuid& subject) {
+  std::vector<TapNote> notes = simulation_.world.tap_notes;
+  std::erase_if(notes, [&](const TapNote& note) { return note.subject != subject; });
+  return notes;
+}
+
+void SimulatedLogs::export_logs() {
+  std::map<std::string, std::string> outdated = std::exchange(exported_, {});
+  for (const BrokerId id : simulation_.cluster.ids()) {
+    for (const auto& [name, file] : simulation_.cluster.machine(id).drive.files) {
+      if (!name.ends_with(".log") && name != "replication-offset-checkpoint") continue;
+      const std::string path = simulation_.log_dir(id) + '/' + name;
+      if (file->bytes.empty() && name.ends_with("/00000000000000000000.log")) continue;
+      const auto before = outdated.extract(path);
+      exported_[path] = file->bytes;
+      if (before && before.mapped() == file->bytes) continue;
+      lab::make_folder(path.substr(0, path.rfind('/')));
+      lab::replace_file(path, file->bytes);
+    }
+  }
+  for (const auto& [path, bytes] : outdated) lab::remove_tree(path);
+}
+
+}  // namespace brokerlab::sim

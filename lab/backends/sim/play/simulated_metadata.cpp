@@ -1,0 +1,61 @@
+#include "lab/backends/sim/play/simulated_metadata.h"
+
+#include <deque>
+
+#include "lab/backends/sim/play/simulation.h"
+#include "lab/cluster/registry_snapshot.h"
+
+namespace brokerlab::sim {
+namespace {
+
+class KeptHistory : public lab::MetadataHistory {
+ public:
+  explicit KeptHistory(MemoryRegistry& registry) {
+    states_->push_back(lab::recorded_snapshot(registry.tree()));
+    registry.on_commit = [&registry, earlier = registry.on_commit,
+                          kept = std::weak_ptr(states_)](const auto& transaction) {
+      earlier(transaction);
+      if (const auto states = kept.lock())
+        states->push_back(lab::recorded_snapshot(registry.tree()));
+    };
+  }
+
+  std::optional<lab::Snapshot> next() override {
+    if (states_->empty()) return std::nullopt;
+    lab::Snapshot state = std::move(states_->front());
+    states_->pop_front();
+    return state;
+  }
+
+ private:
+  std::shared_ptr<std::deque<lab::Snapshot>> states_ =
+      std::make_shared<std::deque<lab::Snapshot>>();
+};
+
+}  // namespace
+
+void SimulatedMetadata::expire_sessions() {
+  simulation_.require_lab();
+  simulation_.catch_up();
+}
+
+std::unique_ptr<lab::MetadataHistory> SimulatedMetadata::history() {
+  return std::make_unique<KeptHistory>(simulation_.world.registry);
+}
+
+const shm::Tree& SimulatedMetadata::registry() {
+  expire_sessions();
+  return simulation_.world.registry.tree();
+}
+
+std::vector<shm::SessionStatus> SimulatedMetadata::sessions() {
+  expire_sessions();
+  return simulation_.world.registry.sessions();
+}
+
+std::vector<shm::Notification> SimulatedMetadata::watch(const std::string& /*path*/) {
+  simulation_.limits().require(lab::Feature::kFollowing, "registry watch");
+  return {};
+}
+
+}  // namespace brokerlab::sim

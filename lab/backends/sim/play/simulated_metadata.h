@@ -1,0 +1,23 @@
+// The simulator's metadata, which is in a registry in memory.
+#pragma once
+#include "lab/cluster/metadata.h"
+
+namespace brokerlab::sim {
+
+class Simulation;
+
+class SimulatedMetadata : public lab::Metadata {
+ public:
+  explicit SimulatedMetadata(Simulation& simulation) : simulation_(simulation) {}
+
+  void expire_sessions() override;
+  [[nodiscard]] std::unique_ptr<lab::MetadataHistory> history() override;
+  [[nodiscard]] const shm::Tree& registry() override;
+  [[nodiscard]] std::vector<shm::SessionStatus> sessions() override;
+  [[nodiscard]] std::vector<shm::Notification> watch(const std::string& path) override;
+
+ private:
+  Simulation& simulation_;
+};
+
+}  // namespace brokerlab::sim

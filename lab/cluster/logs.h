@@ -1,0 +1,40 @@
+// The part of a back end that has what was written down: the journals of events, the brokers' logs
+// of records, and the tap's notes.
+#pragma once
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "brokerd/base/event.h"
+#include "brokerd/seam/tap.h"
+
+namespace brokerlab::lab {
+
+using Timeline = std::vector<JournalEntry>;  // In order of id, so a cause precedes its effects.
+
+// It hides nothing. Commands use TimelineReader, which keeps a mystery's secret.
+class JournalReader {
+ public:
+  virtual ~JournalReader() = default;
+  [[nodiscard]] virtual Timeline read() = 0;  // What is new since the last call.
+};
+
+class Logs {
+ public:
+  virtual ~Logs() = default;
+
+  virtual EventId record(Event event) = 0;  // In ctl's journal.
+  // No later event has a lower id, and no earlier event has this id or a higher one.
+  [[nodiscard]] virtual EventId next_event_id() = 0;
+  // It may pass over all but the last `tail_bytes` of each journal.
+  [[nodiscard]] virtual std::unique_ptr<JournalReader> read_journals(std::int64_t tail_bytes) = 0;
+  // Those of ctl's events whose kind begins so. It is quicker than reading every journal.
+  [[nodiscard]] virtual Timeline events_of_ctl(std::string_view kind_prefix) = 0;
+
+  // The notes of all brokers about one topic or group.
+  [[nodiscard]] virtual std::vector<TapNote> tap_notes(const Uuid& subject) = 0;
+  // After this call, each broker's files can be read in its `log_dir`.
+  virtual void export_logs() {}
+};
+
+}  // namespace brokerlab::lab

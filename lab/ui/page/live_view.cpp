@@ -1,0 +1,97 @@
+#include "lab/ui/page/live_view.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "brokerd/zookeeper/znodes.h"
+#include "lab/actions/looking/prometheus.h"
+#include "lab/cluster/clients.h"
+#include "lab/cluster/concealment.h"
+#include "lab/cluster/files.h"
+#include "lab/cluster/metadata.h"
+#include "lab/cluster/tasks.h"
+#include "lab/explain/audit/audit.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr Milliseconds kSampleInterval{250};
+constexpr std::int64_t kPageJournalTailBytes = std::int64_t{256} << 10;
+
+}  // namespace
+
+std::string page_identity(const Context& context) {
+  const std::string incarnation = context.lifecycle().incarnation();
+  return incarnation.empty()
+             ? ""
+             : fmt::format("{} {}", incarnation, read_secret(context.folder).has_value());
+}
+
+Audits audit_for_page(Context& context) {
+  Audits audits;
+  for (const auto& [name, topic] : context.snapshot().topics) {
+    if (!path_exists(ledger_folder(context.folder, topic.id))) continue;
+    const std::optional<LoadReport> load = context.clients().load_on(name);
+    const Audit audit = take_audit(context, name);
+    const AuditCounts& counts = audit.findings.counts;
+    audits[name] = {
+        .acked = counts.acked, .failed = counts.failed, .lost = audit.lost(), .load = load};
+  }
+  return audits;
+}
+
+LiveView::LiveView(Context& context)
+    : context_(context), journals_(context, kPageJournalTailBytes) {}
+
+std::optional<PageUpdate> LiveView::look(const Audits& audits, bool is_due) {
+  context_.metadata().expire_sessions();
+  context_.tasks().hurry();
+  Timeline news = journals_.read();
+  filter_.apply(news);
+  // An action is journaled just before it takes effect, so the next look is not put off either.
+  if (!std::exchange(had_news_, !news.empty()) && news.empty() && !is_due) return std::nullopt;
+
+  Scene scene{.cluster = context_.snapshot(), .clients = audits};
+  for (const std::string& name : context_.metadata().registry().children(znode::kReachability)) {
+    scene.reporters.push_back(static_cast<BrokerId>(parse_integer(name).value_or(-1)));
+  }
+  add_loads(scene);
+  PageUpdate update{.scene = scene_json(scene), .samples = sample(scene.cluster)};
+  for (const JournalEntry& entry : news)
+    update.events.push_back(Json::verbatim(to_json_line(entry)));
+  return update;
+}
+
+// A load's own counts are newer than the last audit.
+void LiveView::add_loads(Scene& scene) {
+  std::map<std::string, LoadReport> then;
+  for (auto& [topic, counts] : scene.clients) {
+    if (counts.load) then[topic] = *std::exchange(counts.load, std::nullopt);
+  }
+  for (const LoadReport& load : context_.clients().running_loads()) {
+    ClientCounts& counts = scene.clients[load.topic];
+    counts.acked += std::max<std::int64_t>(load.acked - then[load.topic].acked, 0);
+    counts.failed += std::max<std::int64_t>(load.failed - then[load.topic].failed, 0);
+    counts.read = load.read;
+    counts.load = load;
+    wait_ = std::max<Duration>(wait_.value_or(Duration::zero()),
+                               std::chrono::microseconds(load.wait_us));
+  }
+}
+
+// Writes are counted by the brokers, so any client's show.
+std::vector<Json> LiveView::sample(const Snapshot& cluster) {
+  if (cluster.now - sampled_at_ < kSampleInterval) return {};
+  std::int64_t writes = 0;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    const auto count = metric_of(broker, "MessagesInPerSec");
+    if (!count) continue;
+    std::int64_t& last = writes_.try_emplace(broker.id, *count).first->second;
+    writes += std::max<std::int64_t>(*count - std::exchange(last, *count), 0);
+  }
+  const double seconds = in_seconds(cluster.now - std::exchange(sampled_at_, cluster.now));
+  return {sample_json(cluster, double(writes) / seconds, std::exchange(wait_, std::nullopt))};
+}
+
+}  // namespace brokerlab::lab
