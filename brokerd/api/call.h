@@ -28,10 +28,13 @@ template <class Request>
 struct Call {
   using Pointer = std::shared_ptr<Call>;
 
+  Call(const wire::RequestHeader& its_header, Responder its_responder)
+      : header(its_header), responder(std::move(its_responder)) {}
+
   wire::RequestHeader header;
   Request request;
   Responder responder;
-  typename Request::Response response;
+  typename Request::Response response{};
 
   [[nodiscard]] std::int16_t version() const { return header.version; }
   void reply() const {
@@ -59,11 +62,12 @@ template <class Request, class Handler>
 [[nodiscard]] Route route_to(Handler handler) {
   return {Request::kApi, [handler](Services services, const wire::RequestHeader& header, Bytes body,
                                    Responder responder) {
-            auto request = wire::decode<Request>(
-                wire::request_reader(Request::kApi, header.version, std::move(body)));
-            if (!request) return false;
-            handler(services, std::make_shared<Call<Request>>(
-                                  Call<Request>{header, std::move(*request), responder}));
+            auto call = std::make_shared<Call<Request>>(header, std::move(responder));
+            wire::Reader reader =
+                wire::request_reader(Request::kApi, header.version, std::move(body));
+            reader.field(call->request);
+            if (!reader.ok()) return false;
+            handler(services, std::move(call));
             return true;
           }};
 }

@@ -38,8 +38,8 @@ void handle_api_versions(const std::map<wire::ApiKey, Route>& routes,
 void refuse_api_versions(wire::RequestHeader header, Responder responder) {
   constexpr wire::Api kApi = ApiVersionsRequest::kApi;
   header.version = 0;
-  Call<ApiVersionsRequest>{header, {}, responder}.reply(
-      {Error::kUnsupportedVersion, {{kApi.key, kApi.version_min, kApi.version_max}}});
+  Call<ApiVersionsRequest>(header, responder)
+      .reply({Error::kUnsupportedVersion, {{kApi.key, kApi.version_min, kApi.version_max}}});
 }
 
 }  // namespace
@@ -68,8 +68,8 @@ void Dispatcher::dispatch(Bytes frame, Responder responder) const {
   };
   // Java sends this although it is not advertised, and if hung up on tries until it times out.
   if (header.key == wire::ApiKey::kSaslHandshake) {
-    return Call<wire::SaslHandshakeRequest>{header, {}, responder}.reply(
-        {Error::kUnsupportedSaslMechanism});
+    return Call<wire::SaslHandshakeRequest>(header, responder)
+        .reply({Error::kUnsupportedSaslMechanism});
   }
   const auto found = routes_.find(header.key);
   if (found == routes_.end()) return refuse("is not supported");

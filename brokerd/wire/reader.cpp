@@ -31,6 +31,19 @@ void Reader::field(Uuid& id) {
   }
 }
 
+std::uint64_t Reader::read_integer(std::size_t size) {
+  const char* const bytes = take(size);
+  if (bytes == nullptr) return 0;
+  if (size == 1) return load<std::uint8_t>(bytes);
+  if (size == 2) return load<std::uint16_t>(bytes);
+  return size == 4 ? load<std::uint32_t>(bytes) : load<std::uint64_t>(bytes);
+}
+
+void Reader::finish_struct() {
+  if (flexible_ && !tags_) read_tags();
+  tags_.reset();
+}
+
 const char* Reader::take(std::size_t size) {
   if (size > bytes_.size() - position_) ok_ = false;
   if (!ok_) return nullptr;

@@ -37,30 +37,23 @@ class Reader {
   template <class T>
   void field(T& value) {
     if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-      const char* bytes = take(sizeof(T));
-      value = bytes != nullptr ? load<T>(bytes) : T{};
+      value = static_cast<T>(read_integer(sizeof(T)));
     } else {
-      std::optional<Tags> outer = std::exchange(tags_, std::nullopt);
       T::describe(*this, value);
-      if (flexible_ && !tags_) read_tags();
-      tags_ = std::move(outer);
+      finish_struct();
     }
   }
 
   template <class T>
   void field(std::optional<std::vector<T>>& items) {
     items.reset();
-    const std::int64_t count = read_count();
-    if (count < 0) return;
-    items.emplace();
-    for (std::int64_t i = 0; i < count && ok_; ++i) field(items->emplace_back());
+    if (const std::int64_t count = read_count(); count >= 0) read_items(items.emplace(), count);
   }
 
   template <class T>
-  void field(std::vector<T>& items) {
-    std::optional<std::vector<T>> nullable;
-    field(nullable);
-    items = std::move(nullable).value_or(std::vector<T>{});
+  void field(std::vector<T>& items) {  // Null reads as empty.
+    items.clear();
+    read_items(items, read_count());
   }
 
   // Tagged fields come last in their struct, in rising order.
@@ -79,6 +72,14 @@ class Reader {
  private:
   using Tags = std::vector<std::pair<std::uint32_t, Bytes>>;
 
+  template <class T>
+  void read_items(std::vector<T>& items, std::int64_t count) {
+    for (std::int64_t i = 0; i < count && ok_; ++i) field(items.emplace_back());
+  }
+
+  // Every field of every message calls these two. Copies of them there would slow down the build.
+  [[gnu::noinline]] std::uint64_t read_integer(std::size_t size);
+  [[gnu::noinline]] void finish_struct();
   const char* take(std::size_t size);
   Bytes take_slice(std::int64_t size);
   std::uint32_t read_varint();

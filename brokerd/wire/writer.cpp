@@ -48,6 +48,12 @@ std::string Writer::finish_text() {
   return text.erase(0, sizeof(std::int32_t));
 }
 
+void Writer::write_integer(std::uint64_t value, std::size_t size) {
+  char bytes[sizeof(value)];
+  store(bytes, value);
+  tail_.append(bytes + sizeof(value) - size, size);
+}
+
 void Writer::write_varint(std::uint64_t value) {
   for (; value >= 0x80; value >>= 7) tail_ += static_cast<char>(value | 0x80);
   tail_ += static_cast<char>(value);

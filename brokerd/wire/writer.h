@@ -31,9 +31,7 @@ class Writer {
   template <class T>
   void field(const T& value) {
     if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-      char bytes[sizeof(T)];
-      store(bytes, value);
-      tail_.append(bytes, sizeof(T));
+      write_integer(static_cast<std::uint64_t>(value), sizeof(T));  // NOLINT(*-signed-char-misuse)
     } else {
       T::describe(*this, value);
       if (flexible_) write_tags();
@@ -65,6 +63,8 @@ class Writer {
   [[nodiscard]] std::string finish_text();  // In one piece, and with no size in front.
 
  private:
+  // Every field of every message calls this. Copies of it there would slow down the build.
+  [[gnu::noinline]] void write_integer(std::uint64_t value, std::size_t size);
   void write_varint(std::uint64_t value);
   void write_length(std::int64_t length, std::size_t classic_width);
   void write_tags();

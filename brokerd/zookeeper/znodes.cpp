@@ -11,10 +11,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 template <class Extract>
 auto parse_with(std::string_view payload, Extract extract)
     -> std::optional<decltype(extract(Json{}))> {
@@ -81,7 +77,7 @@ std::optional<TopicPartition> partition_of_state(std::string_view path) {
 }
 
 std::string encode_cluster_id(const std::string& id) {
-  return dump({{"version", "1"}, {"id", id}});
+  return format_json({{"version", "1"}, {"id", id}});
 }
 
 std::optional<std::string> parse_cluster_id(std::string_view payload) {
@@ -89,10 +85,10 @@ std::optional<std::string> parse_cluster_id(std::string_view payload) {
 }
 
 std::string encode_controller(BrokerId id, std::int64_t timestamp_ms) {
-  return dump({{"version", 2},
-               {"brokerid", id},
-               {"timestamp", std::to_string(timestamp_ms)},
-               {"kraftControllerEpoch", -1}});
+  return format_json({{"version", 2},
+                      {"brokerid", id},
+                      {"timestamp", std::to_string(timestamp_ms)},
+                      {"kraftControllerEpoch", -1}});
 }
 
 std::optional<BrokerId> parse_controller(std::string_view payload) {
@@ -109,7 +105,7 @@ std::string encode_broker(const BrokerInfo& broker, std::int64_t timestamp_ms) {
                {"timestamp", std::to_string(timestamp_ms)},
                {"features", Json::object()}};
   if (broker.rack) json["rack"] = *broker.rack;
-  return dump(json);
+  return format_json(json);
 }
 
 std::optional<BrokerInfo> parse_broker(BrokerId id, std::string_view payload, std::int64_t czxid) {
@@ -134,7 +130,7 @@ std::string encode_topic(const TopicInfo& topic) {
     if (!assignment.adding.empty()) json["adding_replicas"][key] = assignment.adding;
     if (!assignment.removing.empty()) json["removing_replicas"][key] = assignment.removing;
   }
-  return dump(json);
+  return format_json(json);
 }
 
 std::optional<TopicInfo> parse_topic(std::string_view payload) {
@@ -158,7 +154,7 @@ std::string encode_partition_state(const LeaderAndIsr& state) {
                {"controller_epoch", state.controller_epoch},
                {"isr", state.isr}};
   if (state.recovering) json["leader_recovery_state"] = 1;
-  return dump(json);
+  return format_json(json);
 }
 
 std::optional<LeaderAndIsr> parse_partition_state(std::string_view payload,
@@ -174,7 +170,7 @@ std::optional<LeaderAndIsr> parse_partition_state(std::string_view payload,
 }
 
 std::string encode_config(const Properties& settings) {
-  return dump({{"version", 1}, {"config", settings}});
+  return format_json({{"version", 1}, {"config", settings}});
 }
 
 std::optional<Properties> parse_config(std::string_view payload) {
@@ -182,10 +178,10 @@ std::optional<Properties> parse_config(std::string_view payload) {
 }
 
 std::string encode_producer_ids(const ProducerIdsRecord& block) {
-  return dump({{"version", 1},
-               {"broker", block.broker},
-               {"block_start", std::to_string(block.first)},
-               {"block_end", std::to_string(block.last)}});
+  return format_json({{"version", 1},
+                      {"broker", block.broker},
+                      {"block_start", std::to_string(block.first)},
+                      {"block_end", std::to_string(block.last)}});
 }
 
 std::optional<ProducerIdsRecord> parse_producer_ids(std::string_view payload) {
@@ -197,7 +193,7 @@ std::optional<ProducerIdsRecord> parse_producer_ids(std::string_view payload) {
 }
 
 std::string encode_reachability(const BrokerList& unreachable) {
-  return dump({{"version", 1}, {"unreachable", unreachable}});
+  return format_json({{"version", 1}, {"unreachable", unreachable}});
 }
 
 std::optional<BrokerList> parse_reachability(std::string_view payload) {
@@ -206,7 +202,7 @@ std::optional<BrokerList> parse_reachability(std::string_view payload) {
 }
 
 std::string encode_config_change(const std::string& entity) {
-  return dump({{"version", 2}, {"entity_path", entity}});
+  return format_json({{"version", 2}, {"entity_path", entity}});
 }
 
 }  // namespace brokerlab::znode

@@ -1,14 +1,13 @@
 #include "lab/command/json.h"
 
-#include <nlohmann/json.hpp>
+#include "brokerd/base/json_text.h"
 
 namespace brokerlab::lab {
 
-Json::Json(double value) : text_(nlohmann::json(value).dump()) {}
+Json::Json(double value) : text_(format_json(value)) {}
 
 // Escaping all but ASCII keeps a terminal from acting on the control characters above 0x7f.
-Json::Json(std::string_view value)
-    : text_(nlohmann::json(value).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace)) {}
+Json::Json(std::string_view value) : text_(format_json(value, /*only_ascii=*/true)) {}
 
 Json Json::array(const std::vector<Json>& items) {
   Json json;

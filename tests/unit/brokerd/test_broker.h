@@ -31,7 +31,9 @@ class TestPeer {
     REQUIRE(oldest.header.key == Request::kApi.key);
     const auto request = wire::decode<Request>(
         wire::request_reader(Request::kApi, oldest.header.version, oldest.body));
-    return {oldest.header, request.value(), oldest.responder};
+    api::Call<Request> call(oldest.header, oldest.responder);
+    call.request = request.value();
+    return call;
   }
   [[nodiscard]] bool has_request() const { return !received_.empty(); }
 
