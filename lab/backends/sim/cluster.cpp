@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "brokerd/server/broker.h"
-#include "brokerd/zookeeper/znodes.h"
+#include "brokerd/zookeeper/read_image.h"
 
 namespace brokerlab::sim {
 
@@ -96,13 +96,6 @@ std::optional<BrokerView> Cluster::view(BrokerId id) const {
   return find(id)->broker.view();
 }
 
-bool Cluster::is_registered(BrokerId id) const {
-  return world_.registry.tree().find(znode::broker(id)) != nullptr;
-}
-
-BrokerId Cluster::controller() const {
-  const shm::Node* const node = world_.registry.tree().find(znode::kController);
-  return node != nullptr ? znode::parse_controller(node->data).value_or(kNoBroker) : kNoBroker;
-}
+MetadataImage Cluster::image() const { return zookeeper::read_image(world_.registry.tree()); }
 
 }  // namespace brokerlab::sim

@@ -5,7 +5,7 @@
 
 #include "brokerd/config/properties.h"
 #include "brokerd/metadata/broker_view.h"
-#include "brokerd/zookeeper/znodes.h"
+#include "brokerd/metadata/image.h"
 #include "lab/backends/sim/world.h"
 
 namespace brokerlab {
@@ -46,9 +46,8 @@ class Cluster {
   [[nodiscard]] const ReplicaManager* replicas(BrokerId id) const;
   [[nodiscard]] std::optional<BrokerView> view(BrokerId id) const;
 
-  // What the registry says.
-  [[nodiscard]] bool is_registered(BrokerId id) const;
-  [[nodiscard]] BrokerId controller() const;
+  // What is recorded now. Each call reads all of it again.
+  [[nodiscard]] MetadataImage image() const;
 
   // For the checker.
   std::function<void(BrokerId, Machine&)> on_add = [](BrokerId, Machine&) {};

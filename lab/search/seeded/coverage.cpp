@@ -69,7 +69,7 @@ void Coverage::add(Simulation& finished) {
     digest_ = Dice(digest_ + crc32c(to_json_line(wordless))).next();
   }
   for (const std::string& path : reached) ++paths_[path];
-  for (const Cause cause : finished.checker.verdict().losses) ++losses_[cause];
+  for (const LossCause cause : finished.checker.results().losses) ++losses_[cause];
   simulated_ += finished.clock().now().time_since_epoch();
 }
 

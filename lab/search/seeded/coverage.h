@@ -14,14 +14,14 @@ class Coverage {
 
   // In how many trials. A path is a kind of event, some with a fact after a colon.
   [[nodiscard]] const std::map<std::string, std::int64_t>& paths() const { return paths_; }
-  [[nodiscard]] const std::map<Cause, std::int64_t>& losses() const { return losses_; }
+  [[nodiscard]] const std::map<LossCause, std::int64_t>& losses() const { return losses_; }
   [[nodiscard]] Duration simulated() const { return simulated_; }
   // Of the journals without their sentences, so that it changes only when behaviour does.
   [[nodiscard]] std::string digest() const;
 
  private:
   std::map<std::string, std::int64_t> paths_;
-  std::map<Cause, std::int64_t> losses_;
+  std::map<LossCause, std::int64_t> losses_;
   Duration simulated_{};
   std::uint64_t digest_ = 0;
 };

@@ -20,7 +20,8 @@ LossSearch::LossSearch(lab::Context& context, LossGoal goal)
   for (const lab::RandomFault& fault : lab::random_faults()) {
     // What `--now` meets is a race.
     if (fault.pattern.ends_with("--now") || fault.pattern == "outage") continue;
-    if (fault.family == FaultFamily::kRepair || std::ranges::count(goal_.families, fault.family) > 0) {
+    if (fault.family == FaultFamily::kRepair ||
+        std::ranges::count(goal_.families, fault.family) > 0) {
       kinds_.insert(kinds_.end(), fault.weights.search, fault.pattern);
     }
   }
@@ -55,7 +56,7 @@ bool LossSearch::loses_in(const Lines& story, int world) {
     if (world % 3 == 2) run.attempt(world % 9 == 2 ? "wait 0.3session" : "wait 0.05session");
   }
   if (!run.attempt(kLossLine)) return false;
-  const std::set<Cause>& causes = run.simulation().checker.verdict().losses;
+  const std::set<LossCause>& causes = run.simulation().checker.results().losses;
   if (world == 0)
     last_cause_ = causes.empty() ? "a write that was acknowledged before it was committed"
                                  : to_string(*causes.begin());

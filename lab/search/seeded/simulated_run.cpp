@@ -37,7 +37,7 @@ bool SimulatedRun::attempt(const std::string& line) {
     throw;
   } catch (const std::exception& error) {
     violation_ =
-        simulation_->checker.verdict().violation.value_or(Violation{"no-crash", error.what()});
+        simulation_->checker.results().violation.value_or(Violation{"no-crash", error.what()});
   }
   return false;
 }
@@ -46,6 +46,12 @@ void SimulatedRun::demand(const std::string& line) {
   if (attempt(line) || violation_) return;
   played_.back() = line;
   violation_ = {"recovery", lab::without_history(refusal_)};
+}
+
+void SimulatedRun::require_something_checked() {
+  if (violation_) return;
+  simulation_->checker.require_something_checked();
+  violation_ = simulation_->checker.results().violation;
 }
 
 void SimulatedRun::save_recording(const std::string& path) {

@@ -17,6 +17,8 @@ class SimulatedRun {
   bool attempt(const std::string& line);
   // A refusal is a violation here: the cluster has not recovered.
   void demand(const std::string& line);
+  // For the end of a story. It is a violation if the checker has had nothing to check.
+  void require_something_checked();
 
   [[nodiscard]] const std::optional<Violation>& violation() const { return violation_; }
   [[nodiscard]] const std::string& refusal() const { return refusal_; }  // The latest.

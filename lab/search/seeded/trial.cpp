@@ -88,8 +88,10 @@ FaultUrn draw_kinds(Dice& dice) {
   FaultUrn urn;
   for (const lab::RandomFault& fault : lab::random_faults()) {
     if (fault.weights.search == 0) continue;
-    const bool may_lose = fault.family == kPowerCut || fault.family == kWipe || fault.family == kSwap || fault.family == kUnclean;
-    if (fault.family == kRepair || dice.one_in(may_lose ? 6 : 2)) urn.insert(urn.end(), fault.weights.search, fault.pattern);
+    const bool may_lose = fault.family == kPowerCut || fault.family == kWipe ||
+                          fault.family == kSwap || fault.family == kUnclean;
+    if (fault.family == kRepair || dice.one_in(may_lose ? 6 : 2))
+      urn.insert(urn.end(), fault.weights.search, fault.pattern);
   }
   return urn;
 }
@@ -139,6 +141,7 @@ void repair_and_demand_service(SimulatedRun& run) {
   run.demand("expect live == all within 2session");
   do_operators_part(run);
   run.demand("expect healthy == yes within 20session");
+  run.require_something_checked();
   if (run.violation()) return;
   const lab::Snapshot cluster = run.simulation().snapshot();
   if (!cluster.topics.contains("t")) return;

@@ -3,6 +3,7 @@
 #include "brokerd/log/records.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/zookeeper/znodes.h"
+#include "lab/search/seeded/trial.h"
 #include "tests/unit/sim/support.h"
 
 namespace brokerlab::sim {
@@ -18,8 +19,8 @@ const Lines& three_full_replicas() {
 TEST_CASE("The checker names each kind of broken promise", "[sim]") {
   TestCluster test(three_full_replicas());
   const TopicPartition partition{"t", 0};
-  Checker& checker = test.run.simulation().checker;
-  const Testimony now{BrokerId{1}, test.world.scheduler.now()};
+  InvariantChecker& checker = test.run.simulation().checker;
+  const AnswerOrigin now{BrokerId{1}, test.world.scheduler.now()};
   const auto replace_log = [&](std::string_view bytes) {
     const std::string path = "t-0/00000000000000000000.log";
     Drive& drive = test.cluster.machine(BrokerId{2}).drive;
@@ -88,25 +89,41 @@ TEST_CASE("The checker names each kind of broken promise", "[sim]") {
   CHECK(test.run.violation().value_or(Violation{}).invariant == expected);
 }
 
+TEST_CASE("A run fails if the checker has checked nothing", "[sim]") {
+  TestCluster test({"up --timing fast"});
+  std::string expected = "something-checked";
+  SECTION("there is no topic") {}
+  SECTION("the checker is not shown the replicas") {
+    test.cluster.after_task = [](const Host&, const ReplicaManager*) {};
+    test.play({"topic create t"});
+  }
+  SECTION("it has seen a replica") {
+    test.play({"topic create t"});
+    expected = "";
+  }
+  replay(test.run, {});
+  CHECK(test.run.violation().value_or(Violation{}).invariant == expected);
+}
+
 TEST_CASE("The checker tells apart the losses that Kafka admits", "[sim]") {
   TestCluster test(three_full_replicas());
-  std::set<Cause> expected;
+  std::set<LossCause> expected;
   SECTION("none") { test.play({"kill 1", "wipe 1", "settle", "start 1"}); }
   SECTION("an unclean election") {
     test.play({"stop 1", "stop 2", "produce t d", "kill 3", "start 1", "settle", "elect unclean",
                "start all"});
-    expected = {Cause::kUncleanElection};
+    expected = {LossCause::kUncleanElection};
   }
   SECTION("the last member of the ISR is wiped") {
     test.play({"stop 1", "stop 2", "kill 3", "wipe 3", "start all"});
-    expected = {Cause::kLostDisk};
+    expected = {LossCause::kLostDisk};
   }
   SECTION("all lose power") {
     test.play({"powercut all", "start all"});
-    expected = {Cause::kLostDisk};
+    expected = {LossCause::kLostDisk};
   }
   test.play({"expect healthy == yes within 5session"});
-  CHECK(test.run.simulation().checker.verdict().losses == expected);
+  CHECK(test.run.simulation().checker.results().losses == expected);
 }
 
 }  // namespace

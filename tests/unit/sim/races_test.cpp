@@ -23,7 +23,7 @@ TEST_CASE("A broker whose session expires again while it registers stays up", "[
     pause_past_session(test);
     test.world.scheduler.run_for(100ms);
     CHECK(test.cluster.host(kOnly) != nullptr);
-    CHECK(test.cluster.controller() == kOnly);
+    CHECK(test.cluster.image().controller == kOnly);
   }
 }
 

@@ -63,11 +63,11 @@ TEST_CASE("A session ends with a pause or a cut, but not with an outage", "[sim]
   const std::string fault = GENERATE("pause 1", "isolate 1 --from registry", "outage");
   const bool expires = fault != "outage";
   test.play({fault, "wait 5s"});
-  CHECK(cluster.is_registered(one) != expires);
+  CHECK(cluster.image().brokers.contains(one) != expires);
   CHECK(cluster.view(one)->epoch == first);  // It does not know yet.
 
   test.play({fault == "pause 1" ? "resume 1" : "heal", "wait 1s"});
-  CHECK(cluster.is_registered(one));
+  CHECK(cluster.image().brokers.contains(one));
   CHECK((cluster.view(one)->epoch != first) == expires);
 }
 

@@ -31,7 +31,7 @@ void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_al
   if (!std::exchange(has_record_, true)) return;
   if (state.leader_epoch < before.leader_epoch ||
       (state.leader_epoch == before.leader_epoch && state.leader != before.leader)) {
-    verdict_.fail(
+    results_.fail(
         "one-leader",
         fmt::format("The record of {} goes from leader {} in epoch {} to leader {} in epoch {}.",
                     to_string(id_), before.leader, before.leader_epoch, state.leader,
@@ -40,11 +40,11 @@ void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_al
   if (state.leader_epoch != before.leader_epoch) led_since_.reset();
   if (state.leader != kNoBroker && !contains(before.isr, state.leader)) {
     if (!unclean_allowed) {
-      verdict_.fail("clean-election",
+      results_.fail("clean-election",
                     fmt::format("Broker {} is elected to lead {}, but the ISR was {}.",
                                 state.leader, to_string(id_), to_string(before.isr)));
     }
-    excuse(Cause::kUncleanElection);
+    excuse(LossCause::kUncleanElection);
   }
   for (const BrokerId member : state.isr) {
     if (!contains(before.isr, member)) check_member(member, retained_from_);
@@ -52,7 +52,7 @@ void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_al
 }
 
 void PartitionChecker::note_replicas(const BrokerList& replicas) {
-  if (is_stranded(recorded_, replicas)) excuse(Cause::kReplacedMove);
+  if (is_stranded(recorded_, replicas)) excuse(LossCause::kReplacedMove);
 }
 
 void PartitionChecker::check_drive(BrokerId broker) {
@@ -68,7 +68,7 @@ void PartitionChecker::check_replica(BrokerId broker, const Partition& partition
   if (partition.is_leader()) {
     const BrokerId first = leaders_.try_emplace(partition.leader_epoch(), broker).first->second;
     if (first != broker) {
-      verdict_.fail("one-leader", fmt::format("Brokers {} and {} both lead {} in epoch {}.", first,
+      results_.fail("one-leader", fmt::format("Brokers {} and {} both lead {} in epoch {}.", first,
                                               broker, to_string(id_), partition.leader_epoch()));
     }
     if (partition.leader_epoch() == recorded_.leader_epoch && !led_since_)
@@ -78,7 +78,7 @@ void PartitionChecker::check_replica(BrokerId broker, const Partition& partition
     const bool has_recovered = own.log.records().end() >= *own.lost_up_to &&
                                !first_lacking(broker, retained_from_, committed_.end());
     if (has_recovered) own.lost_up_to.reset();
-    if (!has_recovered && partition.is_leader()) excuse(Cause::kLostDisk);
+    if (!has_recovered && partition.is_leader()) excuse(LossCause::kLostDisk);
   }
   if (excuse_) return partition.is_leader() ? restart_checks_if_agreed(partition) : void();
 
@@ -147,8 +147,8 @@ void PartitionChecker::check_member(BrokerId member, Offset from) {
   }
 }
 
-void PartitionChecker::check_told(const Testimony& answer, Offset offset, const lab::RecordId& id,
-                                  std::string_view client) {
+void PartitionChecker::check_told(const AnswerOrigin& answer, Offset offset,
+                                  const lab::RecordId& id, std::string_view client) {
   if (excuse_) return told_while_excused_.emplace_back(offset, id), void();
   if (offset < retained_from_ || answer.asked_at <= restarted_at_) return;
   const StoredRecord* const record = committed_.at(offset);
@@ -159,17 +159,17 @@ void PartitionChecker::check_told(const Testimony& answer, Offset offset, const 
              answer.broker, client, offset, to_string(id_)));
 }
 
-bool PartitionChecker::must_be_right(const Testimony& answer) const {
+bool PartitionChecker::must_be_right(const AnswerOrigin& answer) const {
   return !excuse_ && !restarted_at_ && answer.broker == recorded_.leader && led_since_ &&
          *led_since_ < answer.asked_at;
 }
 
 void PartitionChecker::report(const char* invariant, const std::string& text) {
-  if (!allowed_) return verdict_.fail(invariant, text);
+  if (!allowed_) return results_.fail(invariant, text);
   excuse(*allowed_);
 }
 
-void PartitionChecker::excuse(Cause cause) {
+void PartitionChecker::excuse(LossCause cause) {
   if (!excuse_) excuse_ = cause;
 }
 
@@ -226,7 +226,7 @@ void PartitionChecker::count_losses() {
   };
   if (first_lacking(recorded_.leader, retained_from_, committed_.end()) ||
       std::ranges::any_of(told_while_excused_, is_gone)) {
-    verdict_.losses.insert(*excuse_);
+    results_.losses.insert(*excuse_);
   }
 }
 

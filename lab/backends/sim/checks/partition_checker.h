@@ -11,8 +11,8 @@
 #pragma once
 #include <map>
 
+#include "lab/backends/sim/checks/check_results.h"
 #include "lab/backends/sim/checks/log_mirror.h"
-#include "lab/backends/sim/checks/verdict.h"
 #include "lab/backends/sim/cluster.h"
 
 namespace brokerlab {
@@ -22,7 +22,7 @@ class Partition;
 namespace brokerlab::sim {
 
 // Which broker answered a client, and when the client asked.
-struct Testimony {
+struct AnswerOrigin {
   BrokerId broker = kNoBroker;
   Instant asked_at;
 };
@@ -32,11 +32,11 @@ struct Testimony {
 
 class PartitionChecker {
  public:
-  PartitionChecker(Cluster& cluster, Verdict& verdict, TopicPartition id)
-      : cluster_(cluster), verdict_(verdict), id_(std::move(id)) {}
+  PartitionChecker(Cluster& cluster, CheckResults& results, TopicPartition id)
+      : cluster_(cluster), results_(results), id_(std::move(id)) {}
 
   // From now on, a broken promise counts as a loss with this cause, and not as a violation.
-  void allow(Cause cause) { allowed_ = cause; }
+  void allow(LossCause cause) { allowed_ = cause; }
 
   void note_file_change(BrokerId broker, std::string_view appended) {
     replica(broker).log.note_change(appended);
@@ -48,11 +48,11 @@ class PartitionChecker {
   void check_replica(BrokerId broker, const Partition& partition);
 
   // A producer was told with acks=all, or a reader was given the record.
-  void check_told(const Testimony& answer, Offset offset, const lab::RecordId& id,
+  void check_told(const AnswerOrigin& answer, Offset offset, const lab::RecordId& id,
                   std::string_view client);
   // It is true if no loss was ever excused, and that broker was the recorded leader from the
   // request to the answer.
-  [[nodiscard]] bool must_be_right(const Testimony& answer) const;
+  [[nodiscard]] bool must_be_right(const AnswerOrigin& answer) const;
   void count_losses();
 
  private:
@@ -69,12 +69,12 @@ class PartitionChecker {
   [[nodiscard]] std::optional<Offset> first_lacking(BrokerId broker, Offset from, Offset to);
   void check_member(BrokerId member, Offset from);
   void report(const char* invariant, const std::string& text);
-  void excuse(Cause cause);
+  void excuse(LossCause cause);
   [[nodiscard]] bool agrees_with(const Partition& leader, BrokerId broker);
   void restart_checks_if_agreed(const Partition& leader);
 
   Cluster& cluster_;
-  Verdict& verdict_;
+  CheckResults& results_;
   TopicPartition id_;
   std::map<BrokerId, Replica> replicas_;
   bool has_record_ = false;
@@ -87,8 +87,8 @@ class PartitionChecker {
   Offset retained_from_{0};          // The highest log start of any leader.
   std::map<std::int64_t, std::pair<Offset, lab::RecordId>> last_by_producer_;
 
-  std::optional<Cause> allowed_;
-  std::optional<Cause> excuse_;
+  std::optional<LossCause> allowed_;
+  std::optional<LossCause> excuse_;
   std::vector<std::pair<Offset, lab::RecordId>> told_while_excused_;
   std::optional<Instant> restarted_at_;
 };

@@ -4,7 +4,8 @@
 
 namespace brokerlab::sim {
 
-ClientRun::ClientRun(Cluster& in, Checker& by, lab::LedgerWriter& to, lab::ClientOptions with)
+ClientRun::ClientRun(Cluster& in, InvariantChecker& by, lab::LedgerWriter& to,
+                     lab::ClientOptions with)
     : cluster(in), checker(by), ledger(to), options(std::move(with)) {
   for (const BrokerId id : cluster.ids()) {
     const std::string address = to_string(cluster.address_of(id).endpoint);

@@ -5,7 +5,7 @@
 
 #include "brokerd/net/backoff.h"
 #include "brokerd/net/peer_client.h"
-#include "lab/backends/sim/checks/checker.h"
+#include "lab/backends/sim/checks/invariant_checker.h"
 #include "lab/cluster/ledger.h"
 #include "lab/cluster/workload.h"
 
@@ -13,7 +13,7 @@ namespace brokerlab::sim {
 
 // One run of `produce`, `load` or `consume`.
 struct ClientRun {
-  ClientRun(Cluster& in, Checker& by, lab::LedgerWriter& to, lab::ClientOptions with);
+  ClientRun(Cluster& in, InvariantChecker& by, lab::LedgerWriter& to, lab::ClientOptions with);
 
   [[nodiscard]] Host& host() const { return cluster.clients(); }
   [[nodiscard]] Instant now() const { return host().loop.now(); }
@@ -21,7 +21,7 @@ struct ClientRun {
   [[nodiscard]] BrokerId any_broker() const { return cluster.world().dice.one_of(known); }
 
   Cluster& cluster;
-  Checker& checker;
+  InvariantChecker& checker;
   lab::LedgerWriter& ledger;
   lab::ClientOptions options;
   BrokerList known;  // The bootstrap brokers, and later those that a broker has named.
@@ -61,7 +61,7 @@ class PartitionClient {
 
   ClientRun& run_;
   TopicPartition partition_;
-  Testimony asked_;
+  AnswerOrigin asked_;
 
  private:
   void ask_who_leads();

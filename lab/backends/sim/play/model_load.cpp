@@ -6,7 +6,7 @@
 
 namespace brokerlab::sim {
 
-ModelLoad::ModelLoad(Cluster& cluster, Checker& checker, const std::string& ledger_folder,
+ModelLoad::ModelLoad(Cluster& cluster, InvariantChecker& checker, const std::string& ledger_folder,
                      const lab::LoadPlan& plan)
     : plan_(plan),
       first_number_(lab::next_value_number(ledger_folder)),

@@ -8,7 +8,7 @@ namespace brokerlab::sim {
 
 class ModelLoad {
  public:
-  ModelLoad(Cluster& cluster, Checker& checker, const std::string& ledger_folder,
+  ModelLoad(Cluster& cluster, InvariantChecker& checker, const std::string& ledger_folder,
             const lab::LoadPlan& plan);
 
   [[nodiscard]] lab::LoadReport report() const;

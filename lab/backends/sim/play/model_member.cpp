@@ -4,7 +4,6 @@
 #include "brokerd/wire/find_coordinator.h"
 #include "brokerd/wire/group_offsets.h"
 #include "lab/cluster/protocol/call.h"
-#include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::sim {
 namespace {
@@ -34,6 +33,15 @@ Error error_in(const Response& response) {
     }
     return Error::kNone;
   }
+}
+
+// The partitions that have had a leader. A client may still believe in a topic that is being
+// deleted.
+std::size_t count_started_partitions(const MetadataImage& image, const std::string& topic) {
+  if (!image.is_name_taken(topic)) return 0;
+  const auto& topics = image.topics.contains(topic) ? image.topics : image.hidden_topics;
+  return std::ranges::count_if(topics.at(topic).partitions,
+                               [](const PartitionImage& each) { return each.state.has_value(); });
 }
 
 }  // namespace
@@ -134,8 +142,7 @@ std::vector<wire::SyncGroupRequest::Share> ModelMember::share_out(
   }
   std::vector<wire::SyncGroupRequest::Share> shares;
   for (const auto& [topic, members] : readers) {
-    const std::size_t count =
-        run_.cluster.world().registry.tree().children(znode::partitions(topic)).size();
+    const std::size_t count = count_started_partitions(run_.cluster.image(), topic);
     for (std::size_t rank = 0; rank < members.size(); ++rank) {
       wire::ConsumerAssignment share{.topics = {{topic}}};
       for (std::size_t index = rank; index < count; index += members.size())

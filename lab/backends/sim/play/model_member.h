@@ -39,7 +39,7 @@ class ModelMember {
   std::function<void(const Positions&)> on_share_;
   Positions committed_;
   BrokerId coordinator_ = kNoBroker;
-  Testimony asked_;
+  AnswerOrigin asked_;
   wire::MemberClaim claim_;
   bool has_share_ = false;
   bool is_resting_ = false;

@@ -1,7 +1,7 @@
 // The simulator as a back end: a simulated cluster whose invariants are checked throughout. Time
 // passes only inside a command, so a script and a seed decide all that happens.
 #pragma once
-#include "lab/backends/sim/checks/checker.h"
+#include "lab/backends/sim/checks/invariant_checker.h"
 #include "lab/backends/sim/play/simulated_clients.h"
 #include "lab/backends/sim/play/simulated_clock.h"
 #include "lab/backends/sim/play/simulated_lifecycle.h"
@@ -49,7 +49,7 @@ class Simulation : public lab::Backend, public std::enable_shared_from_this<Simu
 
   World world;
   Cluster cluster{world};
-  Checker checker{cluster};
+  InvariantChecker checker{cluster};
 
  private:
   std::string folder_;

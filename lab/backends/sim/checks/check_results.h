@@ -11,9 +11,9 @@ struct Violation {
   std::string text;
 };
 
-enum class Cause { kUncleanElection, kLostDisk, kReplacedMove, kOldTruncation };
+enum class LossCause { kUncleanElection, kLostDisk, kReplacedMove, kOldTruncation };
 
-[[nodiscard]] inline std::string to_string(Cause cause) {
+[[nodiscard]] inline std::string to_string(LossCause cause) {
   constexpr const char* kNames[] = {
       "an unclean election", "a replica that led after losing its disk or its unflushed data",
       "a reassignment that was replaced or cancelled",
@@ -21,13 +21,13 @@ enum class Cause { kUncleanElection, kLostDisk, kReplacedMove, kOldTruncation };
   return kNames[static_cast<int>(cause)];
 }
 
-struct Verdict {
+struct CheckResults {
   void fail(std::string invariant, std::string text) {
     if (!violation) violation = {std::move(invariant), std::move(text)};
   }
 
-  std::optional<Violation> violation;  // The first.
-  std::set<Cause> losses;              // Each has cost a committed record.
+  std::optional<Violation> violation;  // Only the first is kept.
+  std::set<LossCause> losses;          // Each of these has lost a committed record.
 };
 
 }  // namespace brokerlab::sim

@@ -8,30 +8,30 @@
 
 namespace brokerlab::sim {
 
-class Checker {
+class InvariantChecker {
  public:
-  explicit Checker(Cluster& cluster);  // Create it before any broker is added.
-  Checker(const Checker&) = delete;
-  Checker& operator=(const Checker&) = delete;
+  explicit InvariantChecker(Cluster& cluster);  // Create it before any broker is added.
+  InvariantChecker(const InvariantChecker&) = delete;
+  InvariantChecker& operator=(const InvariantChecker&) = delete;
 
   void before_disk_loss(BrokerId broker);
 
   // A `client` was told that the record is at this offset: in an acknowledgement, or by reading.
-  void check_told(std::string_view client, const TopicPartition& id, const Testimony& answer,
+  void check_told(std::string_view client, const TopicPartition& id, const AnswerOrigin& answer,
                   Offset offset, const lab::RecordId& record);
-  void check_refused(const TopicPartition& id, const Testimony& answer, Error error);
+  void check_refused(const TopicPartition& id, const AnswerOrigin& answer, Error error);
 
   // A commit that is never answered may take effect at any time.
   void note_commit_sent(const std::string& group, const TopicPartition& id, Offset offset);
   void note_commit_acknowledged(const std::string& group, const TopicPartition& id, Offset offset);
   void check_committed_offset(const std::string& group, const TopicPartition& id,
-                              const Testimony& answer, Offset offset);
+                              const AnswerOrigin& answer, Offset offset);
 
   // For the end of a run that has had a topic. The run fails unless the checker has seen both a
   // recorded leader and a replica, because without them every invariant holds trivially.
   void require_something_checked();
 
-  [[nodiscard]] const Verdict& verdict();
+  [[nodiscard]] const CheckResults& results();
 
  private:
   struct Commits {
@@ -52,7 +52,7 @@ class Checker {
   [[nodiscard]] bool any_broker_has(const std::string& flag);
 
   Cluster& cluster_;
-  Verdict verdict_;
+  CheckResults results_;
   bool has_thrown_ = false;
   std::size_t events_checked_ = 0;
   bool has_checked_replica_ = false;

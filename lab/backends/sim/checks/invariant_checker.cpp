@@ -1,4 +1,4 @@
-#include "lab/backends/sim/checks/checker.h"
+#include "lab/backends/sim/checks/invariant_checker.h"
 
 #include <fmt/core.h>
 
@@ -8,6 +8,7 @@
 #include "brokerd/coordinator/group_rules.h"
 #include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
+#include "brokerd/events/ctl.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/replication/replica_manager.h"
 #include "lab/backends/sim/checks/registry_feed.h"
@@ -38,26 +39,27 @@ bool needs_the_controller(const MetadataRecords& records) {
 
 }  // namespace
 
-Checker::Checker(Cluster& cluster) : cluster_(cluster) {
-  cluster.after_task = std::bind_front(&Checker::after_task, this);
+InvariantChecker::InvariantChecker(Cluster& cluster) : cluster_(cluster) {
+  cluster.after_task = std::bind_front(&InvariantChecker::after_task, this);
   cluster.on_add = [this](BrokerId id, Cluster::Machine& machine) {
-    machine.drive.on_change = std::bind_front(&Checker::note_file_change, this, id);
+    machine.drive.on_change = std::bind_front(&InvariantChecker::note_file_change, this, id);
   };
-  follow_registry(cluster.world().registry, image_, std::bind_front(&Checker::check_records, this));
+  follow_registry(cluster.world().registry, image_,
+                  std::bind_front(&InvariantChecker::check_records, this));
 }
 
-PartitionChecker* Checker::find(const TopicPartition& id) {
+PartitionChecker* InvariantChecker::find(const TopicPartition& id) {
   const auto found = partitions_.find(id);
   return found == partitions_.end() ? nullptr : &found->second;
 }
 
-bool Checker::any_broker_has(const std::string& flag) {
+bool InvariantChecker::any_broker_has(const std::string& flag) {
   return std::ranges::any_of(
       cluster_.ids(), [&](BrokerId id) { return turns_on(cluster_.machine(id).settings, flag); });
 }
 
-void Checker::note_file_change(BrokerId broker, const std::string& path,
-                               std::string_view appended) {
+void InvariantChecker::note_file_change(BrokerId broker, const std::string& path,
+                                        std::string_view appended) {
   const std::size_t slash = path.find('/');
   if (slash != std::string::npos && !path.ends_with(".log")) return;
   const auto found = by_folder_.find(std::string_view(path).substr(0, slash));
@@ -66,17 +68,17 @@ void Checker::note_file_change(BrokerId broker, const std::string& path,
   if (appended.empty()) rewritten_.emplace_back(broker, found->second);
 }
 
-void Checker::before_disk_loss(BrokerId broker) {
+void InvariantChecker::before_disk_loss(BrokerId broker) {
   for (auto& [id, partition] : partitions_) partition.before_disk_loss(broker);
 }
 
-void Checker::after_task(const Host& host, const ReplicaManager* replicas) {
+void InvariantChecker::after_task(const Host& host, const ReplicaManager* replicas) {
   const std::vector<JournalEntry>& entries = cluster_.world().journal.entries();
   while (events_checked_ < entries.size()) check_event(entries[events_checked_++]);
   if (replicas != nullptr) {
     if (replicas->controller_epoch() <
         std::exchange(obeyed_[host.id], replicas->controller_epoch())) {
-      verdict_.fail("stale-controller",
+      results_.fail("stale-controller",
                     fmt::format("Broker {} obeys the controller of epoch {}, after a later one.",
                                 host.id, replicas->controller_epoch()));
     }
@@ -87,14 +89,14 @@ void Checker::after_task(const Host& host, const ReplicaManager* replicas) {
   }
   for (const auto& [broker, checker] : rewritten_) checker->check_drive(broker);
   rewritten_.clear();
-  if (verdict_.violation && !std::exchange(has_thrown_, true)) {
+  if (results_.violation && !std::exchange(has_thrown_, true)) {
     throw std::runtime_error(
         fmt::format("The invariant {} is broken, which is a bug in Brokerlab. {}",
-                    verdict_.violation->invariant, verdict_.violation->text));
+                    results_.violation->invariant, results_.violation->text));
   }
 }
 
-void Checker::check_replica(BrokerId broker, const Partition& replica) {
+void InvariantChecker::check_replica(BrokerId broker, const Partition& replica) {
   const Uuid topic_id = replica.log().topic_id().value_or(Uuid{});
   PartitionChecker* const checker = find(replica.id());
   // A broker that was never told of a topic's deletion keeps its replica when the name is used
@@ -103,41 +105,41 @@ void Checker::check_replica(BrokerId broker, const Partition& replica) {
     has_checked_replica_ = true;
     checker->check_replica(broker, replica);
   } else if (!topics_checked_.contains(topic_id)) {
-    verdict_.fail("something-checked",
+    results_.fail("something-checked",
                   fmt::format("Broker {} has a replica of {}, but the checker has seen no record "
                               "of a leader for that topic.",
                               broker, to_string(replica.id())));
   }
 }
 
-void Checker::require_something_checked() {
+void InvariantChecker::require_something_checked() {
   if (has_checked_replica_) return;
-  verdict_.fail("something-checked",
+  results_.fail("something-checked",
                 "The run has ended, and the checker has not compared any replica with a record.");
 }
 
-void Checker::check_event(const JournalEntry& entry) {
+void InvariantChecker::check_event(const JournalEntry& entry) {
   const auto& [id, time, actor, event] = entry;
   if (const auto elected = event.what.as<event::ControllerElected>()) {
     const ControllerEpoch epoch = elected_in_[actor] = elected->controller_epoch;
     if (const std::string& first = controllers_.try_emplace(epoch, actor).first->second;
         first != actor) {
-      verdict_.fail("one-controller", fmt::format("{} and {} were both the controller in epoch {}.",
+      results_.fail("one-controller", fmt::format("{} and {} were both the controller in epoch {}.",
                                                   first, actor, epoch));
     }
-  } else if (event.kind == "election-requested") {
-    unclean_allowed_ |= lab::fact_of<std::string>(event, "type") == "unclean";
+  } else if (const auto requested = event.what.as<event::ElectionRequested>()) {
+    unclean_allowed_ |= requested->type == event::ElectionType::kUnclean;
   } else if (event.what.is<event::BrokerStarting>()) {
     registered_.erase(actor);
     obeyed_.erase(lab::subject_of(entry));
   } else if (event.what.is<event::BrokerRegistered>()) {
     registered_.insert(actor);
   } else if (event.what.is<event::StartRefused>() && registered_.contains(actor)) {
-    verdict_.fail("recovery", event.text);
+    results_.fail("recovery", event.text);
   }
 }
 
-void Checker::check_records(const std::string& author, const MetadataRecords& records) {
+void InvariantChecker::check_records(const std::string& author, const MetadataRecords& records) {
   check_author(author, records);
   for (const MetadataRecord& record : records) {
     if (!image_.apply(record)) continue;  // For example, it is about a topic that is hidden by now.
@@ -157,25 +159,25 @@ void Checker::check_records(const std::string& author, const MetadataRecords& re
   }
 }
 
-void Checker::check_author(const std::string& author, const MetadataRecords& records) {
+void InvariantChecker::check_author(const std::string& author, const MetadataRecords& records) {
   if (!needs_the_controller(records) || elected_in_[author] == image_.controller_epoch) return;
-  verdict_.fail("stale-controller",
+  results_.fail("stale-controller",
                 fmt::format("{}, the controller of epoch {}, changes the metadata in epoch {}.",
                             author, elected_in_[author], image_.controller_epoch));
 }
 
-void Checker::check_state(const LeaderAndIsrRecord& record) {
+void InvariantChecker::check_state(const LeaderAndIsrRecord& record) {
   const TopicPartition& id = record.partition;
   topics_checked_.insert(image_.topics.at(id.topic).id);
-  PartitionChecker& checker = partitions_.try_emplace(id, cluster_, verdict_, id).first->second;
+  PartitionChecker& checker = partitions_.try_emplace(id, cluster_, results_, id).first->second;
   by_folder_[to_string(id)] = &checker;
   if (any_broker_has("lab.history.truncate.to.high.watermark"))
-    checker.allow(Cause::kOldTruncation);
+    checker.allow(LossCause::kOldTruncation);
   checker.check_recorded(record.state, unclean_allowed_ || any_broker_has(kUncleanKey));
 }
 
 // Once a topic is hidden, its replicas may delete their records.
-void Checker::forget(const std::string& topic) {
+void InvariantChecker::forget(const std::string& topic) {
   std::erase_if(commits_, [&](const auto& entry) { return entry.first.second.topic == topic; });
   std::erase_if(partitions_, [&](const auto& partition) {
     if (partition.first.topic != topic) return false;
@@ -185,36 +187,39 @@ void Checker::forget(const std::string& topic) {
   });
 }
 
-void Checker::check_told(std::string_view client, const TopicPartition& id, const Testimony& answer,
-                         Offset offset, const lab::RecordId& record) {
+void InvariantChecker::check_told(std::string_view client, const TopicPartition& id,
+                                  const AnswerOrigin& answer, Offset offset,
+                                  const lab::RecordId& record) {
   if (PartitionChecker* const checker = find(id))
     checker->check_told(answer, offset, record, client);
 }
 
 // The model producer leaves no gap in its sequence.
-void Checker::check_refused(const TopicPartition& id, const Testimony& answer, Error error) {
+void InvariantChecker::check_refused(const TopicPartition& id, const AnswerOrigin& answer,
+                                     Error error) {
   if (error != Error::kOutOfOrderSequenceNumber || find(id) == nullptr ||
       !find(id)->must_be_right(answer))
     return;
-  verdict_.fail("once-in-order",
+  results_.fail("once-in-order",
                 fmt::format("Broker {} refuses an idempotent producer's next batch for {}: {}.",
                             answer.broker, to_string(id), to_string(error)));
 }
 
-void Checker::note_commit_sent(const std::string& group, const TopicPartition& id, Offset offset) {
+void InvariantChecker::note_commit_sent(const std::string& group, const TopicPartition& id,
+                                        Offset offset) {
   commits_[{group, id}].unanswered.insert(offset);
 }
 
-void Checker::note_commit_acknowledged(const std::string& group, const TopicPartition& id,
-                                       Offset offset) {
+void InvariantChecker::note_commit_acknowledged(const std::string& group, const TopicPartition& id,
+                                                Offset offset) {
   Commits& commits = commits_[{group, id}];
   commits.unanswered.extract(offset);
   commits.acknowledged = offset;
   commits.acknowledged_at = cluster_.world().scheduler.now();
 }
 
-void Checker::check_committed_offset(const std::string& group, const TopicPartition& id,
-                                     const Testimony& answer, Offset offset) {
+void InvariantChecker::check_committed_offset(const std::string& group, const TopicPartition& id,
+                                              const AnswerOrigin& answer, Offset offset) {
   const Commits& commits = commits_[{group, id}];
   if (offset == commits.acknowledged || commits.unanswered.contains(offset) ||
       commits.acknowledged_at >= answer.asked_at)
@@ -224,16 +229,16 @@ void Checker::check_committed_offset(const std::string& group, const TopicPartit
   const PartitionChecker* const home =
       find({kOffsetsTopic, offsets_partition_for(group, std::int32_t(count))});
   if (home == nullptr || !home->must_be_right(answer)) return;
-  verdict_.fail(
+  results_.fail(
       "offsets-survive",
       fmt::format(
           "Group '{}' committed offset {} for {}, but its coordinator, broker {}, now says {}.",
           printable(group), commits.acknowledged, to_string(id), answer.broker, offset));
 }
 
-const Verdict& Checker::verdict() {
+const CheckResults& InvariantChecker::results() {
   for (auto& [id, partition] : partitions_) partition.count_losses();
-  return verdict_;
+  return results_;
 }
 
 }  // namespace brokerlab::sim
