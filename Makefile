@@ -51,7 +51,8 @@ catch2 = $(shell pkg-config --silence-errors $(1) catch2)
 $(BUILD)/obj/tests%: DEFINES = $(call catch2,--cflags)
 # The header of httplib must be told which options its library was built with.
 HTTPLIB_FLAGS = $(shell pkg-config --silence-errors --cflags cpp-httplib)
-$(BUILD)/obj/lab/ui/http.unit.o tidy/lab/ui/http: DEFINES = $(HTTPLIB_FLAGS)
+$(BUILD)/obj/lab/ui/http.unit.o $(BUILD)/obj/large/lab-native.unit.o: DEFINES = $(HTTPLIB_FLAGS)
+tidy/lab/ui/http: DEFINES = $(HTTPLIB_FLAGS)
 BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd -lutf8proc
 LAB_LIBS := -lrdkafka -lcpp-httplib -ledit -ltinfo -lpugixml
 
@@ -67,10 +68,25 @@ endif
 sources = $(sort $(filter-out %/main.cpp,$(shell find $(1) -name '*.cpp')))
 folders = $(patsubst %/,%,$(sort $(dir $(call sources,$(1)))))
 
-# The folders of each large unit. Any other folder is a unit by itself.
-LARGE_UNITS := large/broker large/simulator
-large/broker := $(filter-out brokerd/io brokerd/options,$(call folders,shm brokerd))
+# The code that can be built for a browser. A test links it without the native libraries.
+PORTABLE_LAB := lab/search $(call folders,$(addprefix lab/,command cluster explain actions script \
+  course backends/sim search/seeded ui/page app/portable))
+PORTABLE_FOLDERS := $(filter-out brokerd/io,$(call folders,shm brokerd)) $(PORTABLE_LAB)
+
+# The folders of each large unit. Any other folder is a unit by itself. Larger units would save
+# little more, and the compiler would need over 2 GB of memory for each.
+LARGE_UNITS := $(addprefix large/,broker-base broker-control broker-requests simulator \
+  lab-cluster lab-actions lab-scripts lab-native)
+large/broker-control := $(addprefix brokerd/,controller replication server zookeeper)
+large/broker-requests := $(addprefix brokerd/,admin api coordinator)
+large/broker-base := $(filter-out $(large/broker-control) $(large/broker-requests) brokerd/io \
+  brokerd/options,$(call folders,shm brokerd))
 large/simulator := lab/backends/sim lab/backends/sim/checks
+large/lab-cluster := $(call folders,lab/command lab/cluster lab/explain)
+large/lab-actions := $(call folders,lab/actions)
+large/lab-scripts := $(filter-out $(large/simulator) $(large/lab-cluster) $(large/lab-actions), \
+  $(PORTABLE_LAB))
+large/lab-native := $(filter-out $(PORTABLE_LAB) lab/ui/terminal/terminfo,$(call folders,lab ctl))
 
 large_unit_of = $(strip $(foreach unit,$(LARGE_UNITS),$(if $(filter $(1),$($(unit))),$(unit))))
 unit_of = $(or $(if $(filter large,$(UNITS)),$(call large_unit_of,$(1))),$(1))
@@ -80,9 +96,6 @@ files_of_unit = $(filter-out %/main.cpp,$(sort $(wildcard $(addsuffix /*.cpp,$(o
 SHM := $(call objects,shm)
 BROKERD := $(call objects,brokerd)
 LAB := $(call objects,lab) $(BUILD)/obj/lab/embedded.unit.o
-# All that can be built for a browser. It is linked without the native libraries.
-PORTABLE_FOLDERS := $(filter-out brokerd/io,$(call folders,shm brokerd)) lab/search $(call folders,$(addprefix \
-  lab/,command cluster explain actions script course backends/sim search/seeded ui/page app/portable))
 PORTABLE := $(sort $(foreach folder,$(PORTABLE_FOLDERS),$(BUILD)/obj/$(call unit_of,$(folder)).unit.o)) \
   $(BUILD)/obj/lab/embedded.unit.o
 CTL := $(call objects,ctl)

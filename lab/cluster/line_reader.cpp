@@ -12,7 +12,8 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::size_t kLineBytesMax = std::size_t{1} << 20;  // A longer line is passed on in parts.
+constexpr std::size_t kReadLineBytesMax = std::size_t{1}
+                                          << 20;  // A longer line is passed on in parts.
 
 }  // namespace
 
@@ -43,7 +44,7 @@ void LineReader::drain(const OnLine& on_line) {
        (size = ::pread(file_.get(), block.data(), block.size(), position_)) > 0;) {
     position_ += size;
     unfinished_.append(block.data(), size);
-    if (unfinished_.size() > kLineBytesMax) unfinished_ += '\n';
+    if (unfinished_.size() > kReadLineBytesMax) unfinished_ += '\n';
     const std::size_t last_end = unfinished_.rfind('\n');
     if (last_end == std::string::npos) continue;
     for (const auto line : split(std::string_view(unfinished_).substr(0, last_end), '\n')) {

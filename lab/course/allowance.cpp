@@ -46,14 +46,18 @@ std::vector<const Command*> take_commands(WordSpan& words) {
   return commands;
 }
 
-const Parameter& option_called(const Command& command, const std::string& name) {
+[[noreturn]] void refuse_option(const Command& command, const std::string& name) {
   std::vector<std::string> names;
-  for (const Parameter& parameter : command.parameters) {
-    if (is_option(parameter) && parameter.name == lower_case(name)) return parameter;
-    names.push_back(parameter.name);
-  }
+  for (const Parameter& parameter : command.parameters) names.push_back(parameter.name);
   throw BadUsage(fmt::format("`{}` has no option {}.{}", command.words, in_quotes(name),
                              did_you_mean(name, names)));
+}
+
+const Parameter& option_called(const Command& command, const std::string& name) {
+  for (const Parameter& parameter : command.parameters) {
+    if (is_option(parameter) && parameter.name == lower_case(name)) return parameter;
+  }
+  refuse_option(command, name);
 }
 
 void pin(Allowance& allowance, const Parameter& parameter, std::string value) {
@@ -77,30 +81,26 @@ void pin_arguments(Allowance& allowance, WordSpan words) {
 
 Allowance pinned_allowance(const Command& command, WordSpan words) {
   Allowance allowance{&command};
-  std::vector<std::string> arguments;
-  bool barring = false;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (lower_case(words[i]) == "without") {
-      barring = true;
-    } else if (barring) {
-      allowance.barred.push_back(option_called(command, words[i]).name);
-    } else if (words[i].starts_with("--")) {
-      const std::size_t equals = words[i].find('=');
-      const Parameter& option = option_called(command, words[i].substr(0, equals));
-      if (option.type.placeholder.empty()) {
-        allowance.pins[option.name];
-      } else if (equals != std::string::npos) {
-        pin(allowance, option, words[i].substr(equals + 1));
-      } else if (++i < words.size()) {
-        pin(allowance, option, words[i]);
-      } else {
-        throw BadUsage(option.name + " needs the value that it is pinned to.");
-      }
-    } else {
-      arguments.push_back(words[i]);
-    }
+  const auto without = std::ranges::find(words, "without", lower_case);
+  const SortedWords sorted = sort_words({words.begin(), without}, options_of(command));
+  if (sorted.option_without_value) {
+    throw BadUsage(*sorted.option_without_value + " needs the value that it is pinned to.");
   }
-  pin_arguments(allowance, arguments);
+  if (sorted.error) throw BadUsage(printable(*sorted.error) + ".");
+  for (const std::string& word : sorted.unknown_options) {
+    if (word.starts_with("--")) refuse_option(command, word.substr(0, word.find('=')));
+  }
+  for (const auto& [name, values] : sorted.options) {
+    const Parameter& option = option_called(command, name);
+    allowance.pins[name];  // A flag has no value to pin.
+    if (option.type.placeholder.empty()) continue;
+    for (const std::string& value : values) pin(allowance, option, value);
+  }
+  pin_arguments(allowance, sorted.arguments);
+  for (const std::string& word : WordSpan(without, words.end())) {
+    if (lower_case(word) != "without")
+      allowance.barred.push_back(option_called(command, word).name);
+  }
   return allowance;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/options/options.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
 
@@ -146,24 +147,17 @@ Step parse_guarded_step(const std::string& line, const Variables& variables) {
 
 Heading parse_heading(std::string_view line) {
   const std::vector<std::string> words = read_words(line, {});
-  Heading heading;
-  std::vector<std::string> title;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    const std::string option = lower_case(words[i]);
-    if (!option.starts_with("--")) {
-      title.push_back(words[i]);
-    } else if (option == "--order" && i + 1 < words.size()) {
-      integer_type(0, kLessonOrderMax).check(words[++i]);
-      heading.order = static_cast<int>(parse_integer(words[i]).value_or(0));
-    } else if (option == "--part" && i + 1 < words.size()) {
-      heading.part = words[++i];
-    } else {
-      title.clear();
-      break;
-    }
+  SortedWords sorted = sort_words(words, {{"--order", "N"}, {"--part", "NAME"}});
+  if (!sorted.arguments.empty()) sorted.arguments.erase(sorted.arguments.begin());
+  Heading heading{.title = join(sorted.arguments, " ")};
+  for (const std::string& order : sorted.options["--order"]) {
+    integer_type(0, kLessonOrderMax).check(order);
+    heading.order = static_cast<int>(parse_integer(order).value_or(0));
   }
-  heading.title = join(title, " ");
-  if (heading.title.empty()) {
+  for (const std::string& part : sorted.options["--part"]) heading.part = part;
+  const auto is_long_option = [](const std::string& word) { return word.starts_with("--"); };
+  if (heading.title.empty() || sorted.error ||
+      std::ranges::any_of(sorted.unknown_options, is_long_option)) {
     throw BadUsage(
         fmt::format("Write `{} \"TITLE\" [--order N] [--part NAME]`.", first_word(line)));
   }

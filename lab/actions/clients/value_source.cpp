@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "brokerd/base/unicode.h"
 #include "lab/cluster/files.h"
 #include "lab/command/types.h"
 
@@ -39,7 +40,7 @@ std::optional<std::string> ValueSource::next_line() {
       if (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff")) {
         throw BadUsage("The input is in UTF-16. Save it as UTF-8.");
       }
-      if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+      line = std::string(without_byte_order_mark(line));
     }
     if (line.ends_with('\r')) line.pop_back();
     if (!line.empty()) return line;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/unicode.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/logs.h"
@@ -53,9 +54,7 @@ ReplicaColumn describe_replica(const Snapshot& cluster, const PartitionStatus& s
 std::string shorten_value(std::string_view value) {
   if (value.empty()) return "''";
   if (value.size() <= kValueBytesShown + 1) return printable(value);
-  std::size_t size = kValueBytesShown;
-  while (size > 0 && (value[size] & 0xc0) == 0x80) --size;  // Not within a character.
-  return printable(value.substr(0, size)) + "~";
+  return printable(whole_characters(value, kValueBytesShown)) + "~";
 }
 
 Row stretch_row(const Console& console, const Stretch& stretch, bool is_divergence) {

@@ -21,7 +21,7 @@ constexpr std::ptrdiff_t kPartitionRowsMin = 3;
 constexpr int kSessionBarWidth = 12;
 constexpr int kPanelBarWidth = 8;
 
-using Partitions = std::vector<const PartitionStatus*>;
+using StatusList = std::vector<const PartitionStatus*>;
 
 class StatusPage {
  public:
@@ -30,7 +30,7 @@ class StatusPage {
 
   [[nodiscard]] std::string text(const StatusChoice& choice,
                                  const std::vector<std::string>& warnings) const {
-    Partitions partitions = choice.partitions;
+    StatusList partitions = choice.partitions;
     std::vector<std::string> blocks = {headline(), brokers_table()};
     std::vector<std::string> lines = remarks();
     if (choice.every_topic && !choice.all) fold_idle_offsets(partitions, lines);
@@ -52,7 +52,7 @@ class StatusPage {
     return join(blocks, "\n\n");
   }
 
-  [[nodiscard]] StatusPanel panel(const Partitions& partitions, std::size_t remarks_width,
+  [[nodiscard]] StatusPanel panel(const StatusList& partitions, std::size_t remarks_width,
                                   std::size_t partitions_max) {
     remarks_width_ = remarks_width;
     std::vector<Row> rows = {heading({"BROKER", "SESSION LEFT"})};
@@ -166,7 +166,7 @@ class StatusPage {
         trouble(partition)};
   }
 
-  [[nodiscard]] Partitions most_troubled(Partitions partitions, std::size_t rows_max) const {
+  [[nodiscard]] StatusList most_troubled(StatusList partitions, std::size_t rows_max) const {
     if (partitions.size() > rows_max) {
       std::ranges::stable_partition(partitions,
                                     [&](auto* each) { return !trouble(*each).empty(); });
@@ -178,7 +178,7 @@ class StatusPage {
   }
 
   // Each row is folded in two.
-  [[nodiscard]] std::string narrow_partitions_table(const Partitions& all,
+  [[nodiscard]] std::string narrow_partitions_table(const StatusList& all,
                                                     std::size_t count_max) const {
     std::vector<Row> rows = {heading({"PARTITION", "LEADER", "REPLICAS", "ISR"})};
     std::vector<std::string> folds = {""};
@@ -196,9 +196,9 @@ class StatusPage {
     return join(lines, "\n");
   }
 
-  [[nodiscard]] std::string partitions_table(const Partitions& all, std::size_t rows_max) const {
+  [[nodiscard]] std::string partitions_table(const StatusList& all, std::size_t rows_max) const {
     const std::size_t total = all.size();
-    const Partitions partitions = most_troubled(all, rows_max);
+    const StatusList partitions = most_troubled(all, rows_max);
     std::vector<Row> rows = {heading({"PARTITION", "LEADER", "REPLICAS", "ISR", "HW", "LOG ENDS"})};
     for (const PartitionStatus* const partition : partitions) {
       rows.push_back(partition_row(*partition));
@@ -209,7 +209,7 @@ class StatusPage {
   }
 
   // One remark stands for the partitions of __consumer_offsets that are not in use.
-  void fold_idle_offsets(Partitions& partitions, std::vector<std::string>& lines) const {
+  void fold_idle_offsets(StatusList& partitions, std::vector<std::string>& lines) const {
     std::map<std::string, int> troubles;
     const std::size_t idle = std::erase_if(partitions, [&](const PartitionStatus* each) {
       if (!is_idle_offsets_partition(cluster_, each->partition)) return false;
@@ -248,7 +248,7 @@ std::string status_page(Context& context, const Snapshot& cluster, const StatusC
 
 StatusPanel status_panel(Context& context, std::size_t remarks_width, std::size_t partitions_max) {
   const Snapshot cluster = context.snapshot();
-  Partitions partitions;
+  StatusList partitions;
   for (const auto& [name, topic] : cluster.topics) {
     if (name.starts_with("__")) continue;
     for (const PartitionStatus& partition : topic.partitions) partitions.push_back(&partition);

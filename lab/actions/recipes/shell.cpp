@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/unicode.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -22,10 +23,11 @@ std::vector<ShellWord> shell_words_of(std::string_view line) {
   std::vector<ShellWord> words(1);
   for (char quote = 0; !line.empty();) {
     const char first = line[0];
-    std::size_t bytes = first == '\\' && quote != '\'' ? 2 : 1;
-    while (bytes < line.size() && (line[bytes] & 0xc0) == 0x80) ++bytes;  // The rest of UTF-8.
+    std::string_view rest = line;
+    take_character(rest);
+    if (first == '\\' && quote != '\'' && !rest.empty()) take_character(rest);
+    std::size_t bytes = line.size() - rest.size();
     if (quote == 0 && first == '#' && words.back().empty()) bytes = line.size();
-    bytes = std::min(bytes, line.size());
     if (quote == 0 && first == ' ') {
       words.emplace_back();
     } else {

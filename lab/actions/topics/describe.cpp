@@ -30,29 +30,29 @@ Json metadata_json(const PartitionMetadata& partition) {
                        {"error", error_or_null(partition.error)}});
 }
 
-struct Telling {
+struct BrokerAnswer {
   BrokerId broker = kNoBroker;
   wire::MetadataResponse metadata;
   std::vector<std::vector<Setting>> settings;  // One list for each topic, if they were asked for.
 };
 
-Telling ask_about_topics(Context& context, const Arguments& arguments, bool with_settings) {
+BrokerAnswer ask_about_topics(Context& context, const Arguments& arguments, bool with_settings) {
   const Snapshot cluster = context.snapshot();
   std::optional<std::string> only;
   if (arguments.has("TOPIC")) only = arguments.text("TOPIC");
   if (only) (void)cluster.topic(*only);
-  Telling telling;
+  BrokerAnswer answer;
   const auto ask = [&](const BrokerStatus& broker, const CallOptions& patience) {
-    telling = {broker.id, fetch_metadata(context, broker, only, patience)};
+    answer = {broker.id, fetch_metadata(context, broker, only, patience)};
     if (!with_settings) return;
     std::vector<std::string> names;
-    for (const TopicMetadata& topic : telling.metadata.topics) {
+    for (const TopicMetadata& topic : answer.metadata.topics) {
       names.push_back(topic.name.value_or(""));
       if (topic.error == Error::kNone) continue;
       throw_refusal(fmt::format("Broker {} cannot describe {}", broker.id, in_quotes(names.back())),
                     topic.error, "`ctl status` shows the registry's record.");
     }
-    telling.settings = fetch_settings(context, broker, wire::ResourceType::kTopic, names, patience);
+    answer.settings = fetch_settings(context, broker, wire::ResourceType::kTopic, names, patience);
   };
   const Duration timeout = timeout_of(context, arguments);
   if (arguments.has("--via")) {
@@ -60,7 +60,7 @@ Telling ask_about_topics(Context& context, const Arguments& arguments, bool with
   } else {
     ask_any_broker(context, cluster, timeout, ask);
   }
-  return telling;
+  return answer;
 }
 
 bool has_filter(const Arguments& arguments) {
@@ -86,9 +86,9 @@ bool is_folded(const TopicMetadata& topic, const PartitionMetadata& partition,
          partition.leader != kNoBroker;
 }
 
-void note_folded(Context& context, const Telling& telling, const Arguments& arguments) {
+void note_folded(Context& context, const BrokerAnswer& answer, const Arguments& arguments) {
   std::int64_t folded = 0, under_replicated = 0;
-  for (const TopicMetadata& topic : telling.metadata.topics) {
+  for (const TopicMetadata& topic : answer.metadata.topics) {
     for (const PartitionMetadata& partition : topic.partitions) {
       if (!is_folded(topic, partition, arguments)) continue;
       ++folded;
@@ -136,16 +136,16 @@ Output describe_topic(const TopicMetadata& topic, const std::vector<Setting>& se
 }
 
 Output describe_topics(Context& context, const Arguments& arguments) {
-  const Telling telling = ask_about_topics(context, arguments, true);
+  const BrokerAnswer answer = ask_about_topics(context, arguments, true);
   std::vector<std::string> texts;
   std::vector<Json> topics;
-  for (std::size_t i = 0; i < telling.settings.size(); ++i) {
-    const Output topic = describe_topic(telling.metadata.topics[i], telling.settings[i], arguments);
+  for (std::size_t i = 0; i < answer.settings.size(); ++i) {
+    const Output topic = describe_topic(answer.metadata.topics[i], answer.settings[i], arguments);
     if (topic.text.empty()) continue;
     texts.push_back(topic.text);
     topics.push_back(topic.json);
   }
-  note_folded(context, telling, arguments);
+  note_folded(context, answer, arguments);
   if (texts.empty()) {
     context.console.note(has_filter(arguments) ? "No partition is in that state."
                                                : "There are no topics. Try `ctl topic create t`.");
@@ -198,15 +198,15 @@ Output metadata_of_topics(const wire::MetadataResponse& metadata, const Argument
 }
 
 Output show_metadata(Context& context, const Arguments& arguments) {
-  const Telling telling = ask_about_topics(context, arguments, false);
-  const Output brokers = metadata_of_brokers(telling.metadata);
-  const Output topics = metadata_of_topics(telling.metadata, arguments);
-  note_folded(context, telling, arguments);
-  return {fmt::format("What broker {} tells a client:\n\n{}\n\n{}", telling.broker, brokers.text,
+  const BrokerAnswer answer = ask_about_topics(context, arguments, false);
+  const Output brokers = metadata_of_brokers(answer.metadata);
+  const Output topics = metadata_of_topics(answer.metadata, arguments);
+  note_folded(context, answer, arguments);
+  return {fmt::format("What broker {} tells a client:\n\n{}\n\n{}", answer.broker, brokers.text,
                       topics.text),
-          Json::object({{"via", telling.broker},
-                        {"cluster_id", telling.metadata.cluster_id},
-                        {"controller", id_or_null(telling.metadata.controller)},
+          Json::object({{"via", answer.broker},
+                        {"cluster_id", answer.metadata.cluster_id},
+                        {"controller", id_or_null(answer.metadata.controller)},
                         {"brokers", brokers.json},
                         {"topics", topics.json}})};
 }

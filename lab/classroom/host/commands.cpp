@@ -9,6 +9,7 @@
 #include "lab/cluster/context.h"
 #include "lab/cluster/files.h"
 #include "lab/command/man_page.h"
+#include "lab/command/parser.h"
 #include "lab/command/table.h"
 #include "lab/ui/terminal/completion.h"
 
@@ -70,16 +71,15 @@ Output run_labs(Context& context, const Arguments&) {
 
 // The words come as the shell has split them. The last is the one to complete, and may be empty.
 Output run_complete(Context& context, const Arguments& arguments) {
-  const std::vector<std::string>& words = arguments.all("WORD");
-  std::vector<std::string> line;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i] == "--lab" && i + 1 < words.size()) {
-      if (++i + 1 == words.size()) return {};  // The shell knows its folders.
-      context.turn_to(open_process_lab(absolute_path(words[i])));
-    } else if (words[i] != "--json" || i + 1 == words.size()) {
-      line.push_back(words[i]);
-    }
+  std::vector<std::string> words = arguments.all("WORD");
+  if (words.empty()) words.emplace_back();
+  SortedWords before = sort_words({words.begin(), words.end() - 1}, common_options());
+  if (before.option_without_value) return {};  // It is --lab, and the shell knows its folders.
+  if (before.options.contains("--lab")) {
+    context.turn_to(open_process_lab(absolute_path(before.options["--lab"].back())));
   }
+  std::vector<std::string> line = before.arguments;
+  line.push_back(words.back());
   Snapshot cluster;
   try {
     cluster = context.snapshot();

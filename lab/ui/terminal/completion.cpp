@@ -7,6 +7,7 @@
 #include "lab/cluster/fact.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/help.h"
+#include "lab/command/parser.h"
 #include "lab/command/vocabulary.h"
 #include "lab/course/lessons.h"
 #include "lab/script/script.h"
@@ -46,14 +47,16 @@ class Candidates {
 
  private:
   void add_for_command(const Command& command, const Typed& before) {
-    std::size_t arguments = 0;
-    for (std::size_t i = 0; i < before.size(); ++i) {
+    std::vector<OptionSyntax> options = options_of(command);
+    options.insert(options.end(), common_options().begin(), common_options().end());
+    const SortedWords sorted = sort_words(before, options);
+    if (sorted.option_without_value) {
       const auto option =
-          std::ranges::find(command.parameters, lower_case(before[i]), &Parameter::name);
-      if (!before[i].starts_with("--")) ++arguments;
-      if (option == command.parameters.end() || option->type.placeholder.empty()) continue;
-      if (++i == before.size()) return add_values(*option);
+          std::ranges::find(command.parameters, *sorted.option_without_value, &Parameter::name);
+      if (option != command.parameters.end()) add_values(*option);
+      return;
     }
+    std::size_t arguments = sorted.arguments.size() - sorted.unknown_options.size();
     for (const Parameter& parameter : command.parameters) {
       if (typed_.starts_with('-')) {
         if (is_option(parameter)) add(parameter.name);

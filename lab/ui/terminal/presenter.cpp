@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/base/unicode.h"
 #include "lab/cluster/timeline.h"
 #include "lab/script/transcript.h"
 #include "lab/ui/terminal/shell.h"
@@ -94,9 +95,8 @@ std::string Presenter::await_prediction() {
     if (key.kind == Key::Kind::kEnd) throw Interrupted();
     if (key.byte == ' ' && typed.empty()) break;
     if (key.kind == Key::Kind::kText && typed.size() < kPredictionBytesMax) typed += key.byte;
-    for (bool erasing = key.kind == Key::Kind::kErase; erasing && !typed.empty();
-         typed.pop_back()) {
-      erasing = (typed.back() & 0xc0) == 0x80;
+    if (key.kind == Key::Kind::kErase && !typed.empty()) {
+      typed.resize(whole_characters(typed, typed.size() - 1).size());
     }
   }
   if (!typed.empty()) page_.back().text += " You say: " + printable(typed);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "brokerd/base/text.h"
+#include "brokerd/options/options.h"
 #include "lab/actions/run_command.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
@@ -179,9 +180,11 @@ class Shell {
     if (!output.streamed && (invocation.json || !output.text.empty())) console_.emit(output);
   }
 
-  void save(std::vector<std::string> words) {
-    const bool forced = std::erase(words, "--force") > 0;
-    if (words.size() != 2) throw BadUsage("Write `save` and a file: save demo.lab");
+  void save(const std::vector<std::string>& typed) {
+    const SortedWords sorted = sort_words(typed, {{"--force"}});
+    const std::vector<std::string>& words = sorted.arguments;
+    const bool forced = sorted.options.contains("--force");
+    if (sorted.error || words.size() != 2) throw BadUsage("Write `save` and a file: save demo.lab");
     const std::string path =
         words[1].starts_with("~/") ? environment("HOME") + words[1].substr(1) : words[1];
     if (recorder_.text().empty()) throw BadUsage("There is nothing to save yet. Begin with `up`.");
