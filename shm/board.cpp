@@ -1,8 +1,8 @@
 // A slot is one word that names a page, and a page is a file that holds one post.
 //
-// A writer owns two pages and fills the one that is not on show, so the word always names a whole
-// post, wherever the writer is killed or stopped. No two writers share a page. A reader copies the
-// page, and tries again only if a later post has overwritten it meanwhile.
+// A writer owns two pages and fills the one that the slot does not name, so the word always names a
+// whole post, wherever the writer is killed or stopped. No two writers share a page. A reader
+// copies the page, and tries again only if a later post has overwritten it meanwhile.
 #include "shm/board.h"
 
 #include <unistd.h>

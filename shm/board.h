@@ -1,5 +1,6 @@
-// The lab's eye: each broker posts what it believes in a slot of its own, and no broker reads one.
-// Neither side ever waits for the other, and a slot keeps its last post after the writer dies.
+// The board lets the lab see inside the brokers: each broker posts what it believes in a slot of
+// its own, and no broker reads one. Neither side ever waits for the other, and a slot keeps its
+// last post after the writer dies.
 #pragma once
 #include <cstddef>
 #include <cstdint>

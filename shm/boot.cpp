@@ -1,4 +1,4 @@
-// Finding this boot's folder, or being the one who makes it.
+// Finds this boot's folder, or makes it.
 #include "shm/boot.h"
 
 #include <algorithm>
@@ -54,13 +54,15 @@ void make_boot_folder(const std::string& home, const std::string& folder, const 
     rename_folder_if_free(draft, home);
   } catch (const std::runtime_error&) {
     remove_flat_folder(draft);
-    // Unless another won, and tidied away the files that were being read or written here.
+    // Unless another process made the folder first, and removed the files that were being read or
+    // written here.
     if (!Hub::open(home)) throw;
   }
   remove_flat_folder(draft);
 }
 
-// Everyone does this until someone has finished it, for the maker may have died after its rename.
+// Everyone does this until someone has finished it, because the process that made the folder may
+// have died after its rename.
 void settle(const Hub& hub, const std::string& folder) {
   sync_folder(folder);
   for (const std::string_view prefix : {kBootPrefix, kBootDraftPrefix}) {

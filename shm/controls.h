@@ -1,4 +1,4 @@
-// The lab's hand on its brokers: the clock and the fault table, and the bell that tells sleeping
+// How the lab controls its brokers: the clock and the fault table, and the bell that tells sleeping
 // processes of a change to either or to the registry. An object belongs to one thread.
 #pragma once
 #include <cstdint>
@@ -35,7 +35,8 @@ class Controls {
   [[nodiscard]] const FaultTable& faults();
   // Rises with each change of the clock's settings or of the faults.
   [[nodiscard]] std::uint64_t generation() const;
-  // `change` runs again if another writer got in first. False if the table would overflow.
+  // `change` runs again if another writer published a change first. False if the table would
+  // overflow.
   [[nodiscard]] bool change_faults(const std::function<void(FaultTable&)>& change);
 
   [[nodiscard]] EventId next_event_id();

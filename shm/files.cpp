@@ -31,7 +31,7 @@ Descriptor open_private(const std::string& path, int flags) {
   return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0600));
 }
 
-// Boost's file_mapping would open the name again, by when it may be gone.
+// Boost's file_mapping would open the name again, and by then it may be gone.
 struct Mappable {
   int descriptor;
   [[nodiscard]] ipc::mapping_handle_t get_mapping_handle() const { return {descriptor, false}; }

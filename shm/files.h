@@ -68,7 +68,7 @@ void link_if_free(const std::string& from, const std::string& to);
 [[nodiscard]] std::string numbered_path(const std::string& folder, std::string_view prefix,
                                         std::uint64_t number);
 
-// Tidying never fails: what is left now goes another time.
+// Removal never reports an error: what is left now is removed another time.
 void remove_file(const std::string& path);
 void remove_numbered_below(const std::string& folder, std::string_view prefix, std::uint64_t limit);
 void remove_flat_folder(const std::string& path);

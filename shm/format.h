@@ -13,7 +13,8 @@ namespace brokerlab::shm {
 
 static_assert(std::endian::native == std::endian::little);
 
-// Every access is sequentially consistent: none is hot enough to pay for subtler reasoning.
+// Every access is sequentially consistent: none is frequent enough to justify a weaker memory
+// order.
 using Word = std::atomic<std::uint64_t>;
 static_assert(Word::is_always_lock_free && std::atomic<std::uint32_t>::is_always_lock_free);
 

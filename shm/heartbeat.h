@@ -20,7 +20,7 @@ class Heartbeat {
   // Moves the deadline to that of a heartbeat sent now. False once the deadline has passed.
   [[nodiscard]] bool beat(SessionId session, Duration timeout, Duration tick = {});
   // Lab time until some session is due to expire: zero if one is overdue and not yet closed,
-  // nothing if there is no session or an outage holds session time still.
+  // nothing if there is no session or an outage has stopped session time.
   [[nodiscard]] std::optional<Duration> until_next_expiry();
 
  private:

@@ -51,7 +51,7 @@ bool History::replay_one() {
 }
 
 void History::follow_seal(std::uint64_t successor) {
-  raise_to(hub_->log_serial, successor);  // The sealer may have died before it could.
+  raise_to(hub_->log_serial, successor);  // The process that sealed it may have died first.
   raise_to(hub_->synced_zxid, tree_.last_zxid());
   std::optional<MappedFile> file =
       MappedFile::open(numbered_path(hub_.folder(), kLogPrefix, successor));

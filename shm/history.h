@@ -22,7 +22,7 @@ class History {
   void replay();
   bool replay_one();  // False at the end of the log.
   // Appends the record directly after the last one for which `allowed` held. It is asked again,
-  // on a fresh tree, each time another writer gets in first. False once it says no.
+  // on a fresh tree, each time another writer appends first. False once it says no.
   bool append(const Record& record, const std::function<bool()>& allowed);
   [[nodiscard]] Outcome commit(const Transaction& transaction);
 

@@ -51,7 +51,7 @@ class Log {
     std::size_t room = 0;    // For records. There is always at least as much as the snapshot takes.
   };
   // The file is on disk before it has its name, so a log that is not whole has been damaged.
-  // Nothing, if a newer generation has tidied the draft away.
+  // Nothing, if a newer generation has removed the draft.
   [[nodiscard]] static std::optional<Log> create(const std::string& folder, std::uint64_t serial,
                                                  const Tree& tree, const Beginning& beginning);
   explicit Log(MappedFile file);  // Refuses a damaged header.
@@ -74,7 +74,7 @@ class Log {
   void pass(const Next& next);
 
   // The offset of room for a record. Once one does not fit none does, so that a stream of small
-  // records cannot for ever beat the writer who is rolling the log over.
+  // records cannot keep winning against the writer that is rolling the log over.
   [[nodiscard]] std::optional<std::uint64_t> reserve(const Record& record);
   // Each is false if this reader is no longer at the end. Reserved room may then be used again.
   [[nodiscard]] bool publish(std::uint64_t offset, const Record& record);

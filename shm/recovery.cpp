@@ -65,7 +65,7 @@ std::optional<Hub> surviving_hub(const std::string& folder) {
   }
 }
 
-// The wall clock is the only witness to how long the lab ran after the stamp.
+// The wall clock is the only evidence of how long the lab ran after the stamp.
 Instant time_beyond(const Stamp& stamp, const std::optional<Hub>& hub) {
   const auto bounded = [](double nanoseconds) {
     const auto most = static_cast<double>(kRebootClockStepMax.count());

@@ -16,7 +16,7 @@ namespace {
 
 using Phase = DeadlineWord::Phase;
 
-// The next id whose slot is free. Ids only rise, so slots rest between sessions.
+// The next id whose slot is free. Ids only rise, so a slot is not reused at once.
 std::optional<SessionId> next_session_id(const Tree& tree) {
   std::bitset<kSessionsMax> taken;
   for (const auto& [id, session] : tree.sessions()) taken.set(slot_of(id));
@@ -74,7 +74,7 @@ void Registry::State::align_deadlines() {
   if (changed) hub.ring();
 }
 
-// True if the session is overdue, and no heartbeat can now save it.
+// True if the session is overdue, and no heartbeat can renew it any more.
 bool Registry::State::mark_expired(SessionId id, const ClockReading& now) {
   while (true) {
     const DeadlineWord word = DeadlineWord::load(hub, slot_of(id));

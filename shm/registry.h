@@ -1,5 +1,5 @@
-// One participant's handle on the registry, which plays ZooKeeper's part with no daemon and no
-// lock. No call waits for another process. An object belongs to one thread.
+// One participant's handle on the registry, which does ZooKeeper's job with no daemon and no lock.
+// No call waits for another process. An object belongs to one thread.
 #pragma once
 #include <functional>
 #include <memory>
@@ -24,7 +24,7 @@ class Registry {
   // As of the last replay. Every call that writes also replays.
   [[nodiscard]] const Tree& tree() const;
   void replay();
-  [[nodiscard]] bool replay_one();  // For who must see every state. False if there was no next.
+  [[nodiscard]] bool replay_one();  // One record at a time. False at the end.
 
   [[nodiscard]] Outcome multi(SessionId session, std::vector<Op> ops, EventId cause);
 

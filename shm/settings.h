@@ -33,7 +33,8 @@ class SettingsView {
 
   [[nodiscard]] const Settings& current();
   [[nodiscard]] ClockReading read_clock();
-  // `edit` runs again if another writer got in first. If it returns false, nothing changes.
+  // `edit` runs again if another writer published a change first. If it returns false, nothing
+  // changes.
   bool change(const std::function<bool(Settings&)>& edit);
 
  private:

@@ -137,7 +137,7 @@ std::vector<std::string> Tree::children(std::string_view path) const {
     if (slash == std::string::npos) {
       names.push_back(entry->first.substr(prefix.size()));
       ++entry;
-    } else {  // Leap over all that lies below this child: '0' is the character after '/'.
+    } else {  // Skip all that lies below this child: '0' is the character after '/'.
       entry = entries_.lower_bound(entry->first.substr(0, slash) + '0');
     }
   }

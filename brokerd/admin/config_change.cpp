@@ -76,8 +76,8 @@ std::optional<Refusal> apply_edit(const Edit& edit, const ConfigChange& change,
   return std::nullopt;
 }
 
-// Only a conflict that the change brings about counts. An older Brokerlab may have stored one, and
-// that must not stand in the way of every other change.
+// Only a conflict that the change causes is refused. An older Brokerlab may have stored one, and
+// that must not block every other change.
 std::optional<Refusal> new_conflict(const Settings& broker, const ConfigChange& change,
                                     const Properties& stored, const Properties& wanted) {
   const bool of_topic = change.resource.type == ResourceType::kTopic;

@@ -16,7 +16,7 @@ struct ConfigChange {
   EventId cause = EventId::kNone;
 };
 
-// Why this broker cannot speak for the resource, or nothing if it can.
+// Why this broker cannot answer for the resource, or nothing if it can.
 [[nodiscard]] std::optional<Refusal> check_config_resource(const BrokerContext& broker,
                                                            wire::ResourceType type,
                                                            const std::string& name);

@@ -145,7 +145,7 @@ std::optional<Refusal> plan_growth(BrokerContext& broker,
     return refusal;
   const std::size_t count = wanted.count - present;
   if (!wanted.assignments) {
-    // It carries on from where the first partition began.
+    // Placement continues from where the first partition began.
     const auto& live = metadata.brokers();
     const std::size_t start = std::distance(live.begin(), live.lower_bound(first->replicas[0])) %
                               std::max<std::size_t>(live.size(), 1);

@@ -9,7 +9,7 @@
 
 namespace brokerlab {
 
-// Not Kafka's, which has no limit. A laptop has.
+// Kafka has no such limit. It keeps a lab small enough for a laptop.
 inline constexpr std::size_t kPartitionsPerTopicMax = 10'000;
 inline constexpr std::size_t kPartitionsMax = 20'000;
 

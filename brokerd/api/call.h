@@ -1,4 +1,5 @@
-// What a handler is given: the broker's parts, and one decoded request with its way back.
+// What a handler is given: the broker's parts, and one decoded request with the means to reply to
+// it.
 #pragma once
 #include <functional>
 #include <memory>

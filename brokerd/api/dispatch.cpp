@@ -66,7 +66,8 @@ void Dispatcher::dispatch(Bytes frame, Responder responder) const {
   const auto refuse = [&](std::string_view why) {
     responder.hang_up(fmt::format("{} version {} {}.", to_string(header.key), header.version, why));
   };
-  // Java sends this although it is not advertised, and if hung up on tries until it times out.
+  // Java sends this although it is not advertised, and if the connection is closed it retries until
+  // it times out.
   if (header.key == wire::ApiKey::kSaslHandshake) {
     return Call<wire::SaslHandshakeRequest>(header, responder)
         .reply({Error::kUnsupportedSaslMechanism});

@@ -59,7 +59,7 @@ Partition* find_readable(Services services, const FetchCall& call, const TopicPa
   return asked.fetch_offset > log.end() ? refuse(Error::kOffsetOutOfRange) : partition;
 }
 
-// Only a fetch that is sound counts as progress, and it counts when it arrives, not when it is
+// Only a fetch without an error counts as progress, and it counts when it arrives, not when it is
 // answered.
 void note_progress(Services services, const FetchCall& call) {
   for (const auto& topic : call.request.topics) {
@@ -73,7 +73,8 @@ void note_progress(Services services, const FetchCall& call) {
   }
 }
 
-// A new high watermark alone is no reason to answer a follower, so its own trails by one wait.
+// A new high watermark alone does not end a follower's wait, so the follower learns it one fetch
+// later.
 bool is_worth_answering(Services services, FetchCall& call) {
   services.replicas.sessions().recall(call.request);
   std::int64_t bytes = 0;
@@ -137,7 +138,8 @@ void answer(Services services, FetchCall& call) {
   call.reply();
 }
 
-// Only a live broker gets a session. To anyone else, none means: name all partitions each time.
+// Only a live broker gets a session. Any other client is told that it has none, and so names all
+// its partitions in each fetch.
 Error join_session(Services services, FetchCall& call) {
   wire::FetchRequest& request = call.request;
   if (request.session_epoch > 0) {

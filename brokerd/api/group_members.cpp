@@ -13,7 +13,7 @@ GroupCoordinator::Lookup find_group_of_member(Services services, const std::stri
   return found;
 }
 
-// librdkafka, which asks in version 2 at most, takes any answer but "not authorized" for a passing
+// librdkafka, which asks in version 2 at most, takes any answer but "not authorized" as a temporary
 // fault and asks again for ever. It does show the message.
 wire::FindCoordinatorResponse refuse_transactions(std::int16_t version) {
   constexpr Error kTransactionalIdAuthorizationFailed{53};
@@ -71,7 +71,7 @@ void handle_sync_group(Services services, Call<wire::SyncGroupRequest>::Pointer 
     return call->reply({.error = Error::kInconsistentGroupProtocol});
   }
   const auto found = find_group_of_member(services, request.group);
-  // The rebalance that the member is in has died with the old coordinator.
+  // The rebalance that the member is in ended when the old coordinator was replaced.
   if (found.error == Error::kCoordinatorLoadInProgress) {
     return call->reply({.error = Error::kRebalanceInProgress});
   }
@@ -82,7 +82,7 @@ void handle_sync_group(Services services, Call<wire::SyncGroupRequest>::Pointer 
 
 void handle_heartbeat(Services services, Call<wire::HeartbeatRequest>::Pointer call) {
   const auto found = find_group_of_member(services, call->request.group);
-  // No session runs while the group is being loaded, so the member may as well read on.
+  // No session runs while the group is being loaded, so the member may continue to read.
   if (found.error == Error::kCoordinatorLoadInProgress) return call->reply();
   if (found.error != Error::kNone) return call->reply({.error = found.error});
   call->reply({.error = found.group->membership.heartbeat(call->request.member)});

@@ -70,7 +70,8 @@ wire::OffsetFetchResponse::Partition as_fetched(const CommittedOffsets::value_ty
   return {id.index, committed.offset, committed.leader_epoch, committed.metadata};
 }
 
-// Anyone may ask, member or not. No offset is no error: the consumer goes by auto.offset.reset.
+// Anyone may ask, member or not. A missing offset is not an error: the consumer then uses
+// auto.offset.reset.
 void handle_offset_fetch(Services services, Call<wire::OffsetFetchRequest>::Pointer call) {
   const auto found = services.groups.find(call->request.group);
   // Version 1 has no place for this error. As in Kafka, it is then lost, and the reply is empty.
@@ -84,7 +85,8 @@ void handle_offset_fetch(Services services, Call<wire::OffsetFetchRequest>::Poin
     }
     return call->reply();
   }
-  std::set<TopicPartition> answered;  // Or a short request could ask for gigabytes of metadata.
+  // Otherwise a short request could ask for gigabytes of metadata.
+  std::set<TopicPartition> answered;
   for (const auto& topic : *call->request.topics) {
     auto& results = call->response.topics.emplace_back(topic.name).partitions;
     TopicPartition id{topic.name};

@@ -48,7 +48,7 @@ Described describe_topic(const MetadataCache& cache, const std::string& name,
   return result;
 }
 
-// The client is told to ask again, by when the topic will have a leader.
+// The client is told to ask again. By then the topic will have a leader.
 Error create_on_demand(BrokerContext& broker, const std::string& name, std::size_t& planned) {
   TopicPlan plan;
   if (const auto refusal = plan_topic(broker, {.name = name}, planned, plan)) return refusal->error;

@@ -35,7 +35,7 @@ wire::ListOffsetsResponse::Partition list_offset(Services services, const ListCa
     if (services.broker.platform.disk.failure()) return {asked.index, Error::kKafkaStorageError};
     if (at && at->offset < limit) return found_at(*at);
   }
-  // A new leader's high watermark may be behind one that the old leader has already told of.
+  // A new leader's high watermark may be behind one that the old leader has already reported.
   if (is_client && limit < partition->leadership()->epoch_start) {
     return {asked.index,
             call.version() >= 5 ? Error::kOffsetNotAvailable : Error::kLeaderNotAvailable};

@@ -1,6 +1,6 @@
 // Produce. The leader appends at once, with no sync. acks=1 is answered then; acks=all waits until
-// the high watermark has passed the batch. No error after the append takes the batch back, so a
-// write that failed may well be read later. Kafka: ReplicaManager.appendRecords.
+// the high watermark has passed the batch. No error after the append removes the batch, so a write
+// that failed may well be read later. Kafka: ReplicaManager.appendRecords.
 #include "brokerd/wire/produce.h"
 
 #include <fmt/core.h>
@@ -30,7 +30,7 @@ void tap_acknowledgement(Services services, const ProduceCall& call, const Log& 
   log.tap(TapNote::Kind::kAcknowledgedOutside, from, end);
 }
 
-// What needs no look at the log.
+// The checks that do not need the log.
 std::optional<Refusal> check_request(Services services, const ProduceCall& call,
                                      const TopicPartition& id, const Bytes& batch) {
   const std::int16_t acks = call.request.acks;
@@ -43,7 +43,8 @@ std::optional<Refusal> check_request(Services services, const ProduceCall& call,
   }
   if (acks != 0 && acks != 1 && acks != wire::kAcksAll) return Refusal{Error::kInvalidRequiredAcks};
   if (is_internal_topic(id.topic)) return Refusal{Error::kInvalidTopicException};
-  // A produce names no leader epoch, so a leader that does not know it is deposed passes this.
+  // A produce names no leader epoch, so a leader that does not know that it has been replaced
+  // passes this check.
   const auto [leader, error] = services.replicas.find_leader(id);
   return leader == nullptr ? std::optional(Refusal{error}) : std::nullopt;
 }
@@ -162,7 +163,8 @@ void handle_produce(Services services, ProduceCall::Pointer call) {
   if (call->request.acks == wire::kAcksAll)
     return await_replicas(services, call, std::move(written));
   if (call->request.acks != 0) return call->reply();
-  // With no reply to carry an error, hanging up is the only way to make the client look again.
+  // With no reply to carry an error, closing the connection is the only way to make the client
+  // refresh its metadata.
   if (last_error == Error::kNone) return call->responder.send_nothing();
   call->responder.hang_up("an acks=0 write met " + to_string(last_error) + ".");
 }

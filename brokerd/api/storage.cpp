@@ -1,4 +1,4 @@
-// DeleteRecords and DescribeLogDirs: an operator's hand and eye on what takes up the disk.
+// DeleteRecords and DescribeLogDirs: an operator frees disk space, or asks what uses it.
 #include <algorithm>
 #include <set>
 

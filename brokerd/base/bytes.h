@@ -1,5 +1,5 @@
-// A share in a buffer. Slices cost no copy, which lets a record batch go from the socket to the
-// log in the buffer that it arrived in.
+// A reference to part of a shared buffer. Taking a slice copies nothing, which lets a record batch
+// go from the socket to the log in the buffer that it arrived in.
 #pragma once
 #include <cassert>
 #include <cstring>

@@ -80,7 +80,7 @@ std::string to_json_line(const JournalEntry& entry) {
   json["id"] = id_to_json(entry.id);
   json["time_ms"] = static_cast<double>(time.count()) / 1000;
   json["actor"] = entry.actor;
-  json["kind"] = event.kind;
+  json["kind"] = event.what.kind_name();
   json["cause"] = id_to_json(event.cause);
   json["text"] = event.text;
   if (event.partition) {
@@ -89,7 +89,7 @@ std::string to_json_line(const JournalEntry& entry) {
   }
   if (event.broker) json["broker"] = *event.broker;
   EventJson& facts = json["facts"] = EventJson::object();
-  for (const Fact& fact : event.facts) {
+  for (const Fact& fact : event.what.facts()) {
     std::visit([&](const auto& value) { facts[fact.name] = value; }, fact.value);
   }
   return json.dump(-1, ' ', false, EventJson::error_handler_t::replace);

@@ -61,12 +61,10 @@ class EventDetails {
 
 struct Event {
   EventDetails what;
-  std::string kind = what.kind_name();
   EventId cause = EventId::kNone;
   std::optional<TopicPartition> partition;
   std::optional<BrokerId> broker;  // The broker that it is about, if not the one that records it.
   std::string text;
-  std::vector<Fact> facts = what.facts();
 };
 
 // An event as a journal holds it.

@@ -24,7 +24,7 @@ class Lifetime {
     return [alive = std::weak_ptr(token_)] { return !alive.expired(); };
   }
 
-  // Silences the callbacks wrapped so far.
+  // The callbacks that have been wrapped so far will do nothing.
   void renew() { token_ = std::make_shared<bool>(); }
 
  private:

@@ -20,7 +20,7 @@ namespace brokerlab {
 // The same, but only for the characters that rearrange the text around them, such as U+202E.
 [[nodiscard]] std::string in_plain_order(std::string_view text);
 
-// The candidate that `typed` is probably a slip for.
+// The candidate that `typed` is probably a typing error for.
 [[nodiscard]] std::optional<std::string> closest(std::string_view typed,
                                                  const std::vector<std::string>& candidates);
 

@@ -1,8 +1,8 @@
 // How old a record is, if the time in which the lab did not run is left out.
 //
 // Kafka measures age on the wall clock, which suits a cluster that never stops. A lab is switched
-// off between two classes, and would lose everything after a week. Timestamps stay true: only the
-// comparison with a limit such as retention.ms leaves out the time off.
+// off between two classes, and would lose everything after a week. Timestamps are not changed: only
+// the comparison with a limit such as retention.ms leaves out the time off.
 #pragma once
 #include <cstdint>
 #include <vector>

@@ -168,7 +168,7 @@ constexpr ConfigKey kConfigKeys[] = {
 };
 
 // The user will keep the value. Under another unit it could delete a log: 60 was meant as minutes,
-// and would be milliseconds. And a slip must not lead to a setting that allows a loss.
+// and would be milliseconds. And a typing error must not lead to a setting that allows a loss.
 bool is_unsafe_guess(std::string_view typed, std::string_view guess) {
   const std::string_view unit = split(guess, '.').back();
   const bool is_unit = std::ranges::count(split("ms,seconds,minutes,hours,bytes", ','), unit) > 0;

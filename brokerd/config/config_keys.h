@@ -45,7 +45,7 @@ struct ConfigKey {
   std::int64_t min = INT64_MIN;  // These two are for whole numbers.
   std::int64_t max = INT64_MAX;
   std::optional<std::int64_t> topic_min;  // If Kafka is stricter with a topic.
-  // Kafka accepts many a number that makes no sense. One below this counts as this.
+  // Kafka accepts many numbers that make no sense. A number below this one is replaced by it.
   std::int64_t floor = INT64_MIN;
   std::string_view choices;  // For strings and lists, with commas between. Empty allows any.
   Form form = Form::kPlain;
@@ -71,7 +71,7 @@ struct ConfigKey {
 [[nodiscard]] const ConfigKey* find_any_broker_key(std::string_view name);
 [[nodiscard]] const ConfigKey* find_any_topic_key(std::string_view name);
 
-// What is wrong with a setting and how to mend it, or nothing if it is good.
+// What is wrong with a setting and how to correct it, or nothing if it is good.
 [[nodiscard]] std::optional<std::string> check_broker_setting(std::string_view name,
                                                               std::string_view value);
 [[nodiscard]] std::optional<std::string> check_topic_setting(std::string_view name,

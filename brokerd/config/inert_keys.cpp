@@ -1,6 +1,6 @@
 // The settings of Kafka 3.9.1 that config_keys.cpp does not list. They are accepted, so that a real
 // server.properties works, and their values are checked, but they have no effect.
-// tests/clients/test_setting_values.py holds these rows against Kafka.
+// tests/clients/test_setting_values.py compares these rows with Kafka.
 #include <algorithm>
 #include <vector>
 

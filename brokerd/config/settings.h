@@ -68,7 +68,7 @@ class Settings {
   // The same, if these were the dynamic values of this broker, or else of all brokers.
   [[nodiscard]] Properties given_with(bool of_this_broker, const Properties& dynamic) const;
 
-  // The reference stays valid for good, and follows later changes.
+  // The reference always stays valid, and follows later changes.
   [[nodiscard]] const TopicConfig& topic(const std::string& name);
   // Every value that the key has for a topic, or for the broker if `topic` is empty. Winner first.
   [[nodiscard]] std::vector<Value> values(const ConfigKey& key, const std::string& topic) const;

@@ -31,8 +31,8 @@ wire::FindCoordinatorResponse GroupCoordinator::locate(const std::string& group)
   return {.broker = leader->id, .endpoint = leader->endpoint};
 }
 
-// Returns why there is no coordinator yet. With too few brokers Kafka does not settle for fewer
-// replicas, so no group works until more have started.
+// Returns why there is no coordinator yet. With too few brokers Kafka does not use fewer replicas,
+// so no group works until more have started.
 std::string GroupCoordinator::create_offsets_topic() {
   const Settings& settings = broker_.settings;
   const std::int64_t factor =

@@ -1,7 +1,7 @@
 // This broker's part in consumer groups. There is no election of coordinators: a group belongs to
 // a partition of __consumer_offsets, and whoever leads that partition coordinates the group. So a
-// coordinator fails over, and can be deposed without knowing it, exactly as any leader.
-// Kafka: GroupCoordinator.
+// coordinator fails over, and can be replaced without knowing it, exactly like any leader. Kafka:
+// GroupCoordinator.
 #pragma once
 #include "brokerd/coordinator/offsets_partition.h"
 #include "brokerd/wire/find_coordinator.h"

@@ -1,4 +1,5 @@
-// All that a group has of the world: a clock, a journal, and the partition that stores it.
+// Everything outside itself that a group can use: a clock, a journal, and the partition that stores
+// it.
 #pragma once
 #include "brokerd/base/event.h"
 #include "brokerd/coordinator/group_records.h"

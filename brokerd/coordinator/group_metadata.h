@@ -32,8 +32,8 @@ struct GroupMember {
 
   // The rest is not stored, so a new coordinator starts every session afresh.
   Instant expires_at;
-  bool is_new = false;     // It has yet to be in a generation.
-  bool owes_sync = false;  // It has yet to ask for its share in this generation.
+  bool is_new = false;     // It has not been in a generation yet.
+  bool owes_sync = false;  // It has not yet sent SyncGroup in this generation.
   JoinReply parked_join;
   SyncReply parked_sync;
 };
@@ -47,7 +47,7 @@ struct GroupMetadata {
   std::optional<std::string> protocol;
   std::string leader;  // The member that works out the assignment. The broker never does.
   std::map<std::string, GroupMember> members;
-  std::map<std::string, Instant> invited;  // Ids given out and not yet used, and when they lapse.
+  std::map<std::string, Instant> invited;  // Ids given out and not yet used, and when they expire.
 };
 
 struct CommittedOffset {

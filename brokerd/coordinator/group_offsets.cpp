@@ -21,7 +21,8 @@ void GroupOffsets::commit(CommittedOffsets offsets, std::function<void(Error)> d
 void GroupOffsets::settle(Serial serial, const CommittedOffsets& offsets, bool succeeded) {
   for (const auto& [partition, committed] : offsets) {
     const auto open = open_.find(partition);
-    if (open == open_.end() || open->second.erase(serial) == 0) continue;  // Overtaken, or deleted.
+    // Replaced or deleted meanwhile.
+    if (open == open_.end() || open->second.erase(serial) == 0) continue;
     std::set<Serial>& others = open->second;
     if (succeeded) {
       committed_[partition] = committed;

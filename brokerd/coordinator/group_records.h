@@ -1,5 +1,5 @@
-// The records of __consumer_offsets, in Kafka's layouts. The latest record with a key is the truth
-// about it, and one with no value deletes it, so the topic can be compacted. docs/groups.md has the
+// The records of __consumer_offsets, in Kafka's layouts. The latest record with a key gives its
+// value, and one with no value deletes it, so the topic can be compacted. docs/groups.md has the
 // layouts.
 #pragma once
 #include "brokerd/coordinator/group_metadata.h"

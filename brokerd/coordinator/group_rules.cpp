@@ -157,8 +157,8 @@ std::optional<Instant> session_deadline_of(const GroupMember& member) {
   return member.expires_at;
 }
 
-// Each member votes for its favourite among the protocols that all know. check_join sees to it
-// that there is one.
+// Each member votes for its favourite among the protocols that all know. check_join ensures that
+// there is one.
 std::string vote_on_protocol(const GroupMetadata& group) {
   std::map<std::string, int> votes;
   for (const GroupProtocol& protocol : group.members.begin()->second.protocols) {
@@ -226,8 +226,8 @@ wire::JoinGroupResponse join_answer(const GroupMetadata& group, const std::strin
   return answer;
 }
 
-// During a rebalance nobody is shown with a share, though a member may still be reading its old
-// one.
+// During a rebalance no member is shown with an assignment, though a member may still be reading
+// its old one.
 wire::DescribeGroupsResponse::Group describe_group(const GroupMetadata& group) {
   const bool is_stable = group.state == GroupState::kStable;
   wire::DescribeGroupsResponse::Group described{.id = group.id,

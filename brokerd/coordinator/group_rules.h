@@ -9,7 +9,7 @@
 
 namespace brokerlab {
 
-// Not Kafka's, which has no such limits. Beside each is the error for going beyond it.
+// Kafka has no such limits. Beside each is the error for going beyond it.
 inline constexpr std::size_t kGroupsPerBrokerMax = 10'000;      // POLICY_VIOLATION
 inline constexpr std::size_t kGroupIdBytesMax = 1'000;          // INVALID_GROUP_ID
 inline constexpr std::size_t kGroupMembersMax = 1'000;          // GROUP_MAX_SIZE_REACHED
@@ -51,7 +51,7 @@ inline constexpr std::size_t kGroupProtocolsMax = 16;           // INCONSISTENT_
                                                           const CommittedOffsets& offsets,
                                                           Ages ages, std::int64_t retention_ms);
 
-// What a member is told of the present generation, and what an operator is.
+// What a member is told of the present generation, and what an operator is told.
 [[nodiscard]] wire::JoinGroupResponse join_answer(const GroupMetadata& group,
                                                   const std::string& member_id);
 [[nodiscard]] wire::DescribeGroupsResponse::Group describe_group(const GroupMetadata& group);

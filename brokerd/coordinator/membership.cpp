@@ -113,7 +113,7 @@ void Membership::wake_by(Instant deadline) {
   timer_.start(std::max(deadline - home_.clock().now(), Duration::zero()), [this] { on_wake(); });
 }
 
-// A closed connection means nothing: only silence ends a membership.
+// A closed connection does not end a membership. Missing heartbeats do.
 void Membership::on_wake() {
   const Instant now = home_.clock().now();
   std::erase_if(group_.invited, [&](const auto& entry) { return entry.second <= now; });

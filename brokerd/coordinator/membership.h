@@ -1,7 +1,7 @@
-// Who is in one group, and the rebalances by which that changes: the rules of group_rules.h put to
-// work. A rebalance has two rounds. Every member joins, and all are answered together with a new
-// generation. Then every member syncs, and is answered once the leader's assignment is stored.
-// Kafka: GroupCoordinator.
+// The members of one group, and the rebalances that change them. It applies the rules of
+// group_rules.h. A rebalance has two rounds. Every member joins, and all are answered together with
+// a new generation. Then every member syncs, and is answered once the leader's assignment is
+// stored. Kafka: GroupCoordinator.
 #pragma once
 #include "brokerd/base/lifetime.h"
 #include "brokerd/coordinator/group_home.h"
@@ -11,7 +11,7 @@ namespace brokerlab {
 
 class Membership {
  public:
-  // A newcomer cannot send heartbeats, so this is all that tells of one that has given up.
+  // A newcomer cannot send heartbeats, so only this timeout can remove one that has given up.
   static constexpr Duration kNewMemberTimeout = std::chrono::minutes{5};
 
   struct Joiner {
@@ -31,14 +31,14 @@ class Membership {
   [[nodiscard]] Error leave(const wire::LeaveGroupRequest::Member& leaver);
   // A member's commit also counts as a heartbeat.
   [[nodiscard]] Error admit_commit(const wire::MemberClaim& claim);
-  // Sends those who wait to look for the new coordinator.
+  // Tells the members that are waiting for an answer to look for the new coordinator.
   void resign();
 
   [[nodiscard]] const GroupMetadata& group() const { return group_; }
   [[nodiscard]] EventId last_change() const { return last_change_; }
 
  private:
-  // membership_joining.cpp: the ways in.
+  // membership_joining.cpp: how a member joins.
   void invite(const Joiner& joiner, const JoinReply& reply);
   void add_member(const std::string& id, const Joiner& joiner, JoinReply reply);
   void rejoin(const Joiner& joiner, JoinReply reply);
@@ -57,7 +57,7 @@ class Membership {
   void answer_syncs(Error error);
   void on_syncing_timeout();
 
-  // membership.cpp: the ways out, and the time.
+  // membership.cpp: how a member leaves, and the timeouts.
   void remove_member(const std::string& id);
   EventId expire(const std::string& id, const std::string& why);
   EventId drop(const std::string& id, const std::string& why);
@@ -76,8 +76,8 @@ class Membership {
   GroupMetadata group_;
   EventId last_change_;
   std::optional<Instant> round_ends_at_;  // Of joining while a rebalance is prepared, else syncing.
-  // The first rebalance of an empty group waits for more members, rather than be done once for
-  // each.
+  // The first rebalance of an empty group waits for more members, so that it is not repeated for
+  // each of them.
   struct InitialDelay {
     Duration extensions_left{};
     bool saw_newcomer = false;

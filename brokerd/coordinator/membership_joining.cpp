@@ -1,4 +1,4 @@
-// The ways into a group: as a newcomer, again, or in the place of an earlier self.
+// How a member joins a group: for the first time, again, or as a static member that has restarted.
 #include <fmt/core.h>
 
 #include "brokerd/coordinator/group_rules.h"
@@ -18,7 +18,7 @@ void park_join(GroupMember& member, const Membership::Joiner& joiner, JoinReply 
       joiner.version == 0 ? member.session_timeout : Milliseconds{request.rebalance_timeout_ms};
   member.protocols.clear();
   for (const auto& [name, metadata] : request.protocols) {
-    member.protocols.push_back({name, Bytes::copy_of(metadata.view())});  // Lets the frame go.
+    member.protocols.push_back({name, Bytes::copy_of(metadata.view())});  // Frees the frame.
   }
   // An earlier join came on a connection that the member has given up.
   answer_join(member, {.error = Error::kRebalanceInProgress, .member_id = request.member_id});
@@ -74,7 +74,7 @@ void Membership::add_member(const std::string& id, const Joiner& joiner, JoinRep
             .is_new = true};
   park_join(member, joiner, std::move(reply));
   renew_session(member);
-  // As in Kafka, only a group's very first rebalance is put off again and again.
+  // As in Kafka, only a group's very first rebalance is delayed again and again.
   if (initial_delay_ && group_.generation == 0) initial_delay_->saw_newcomer = true;
   prepare_rebalance(record(event::MemberJoined{status(id)}, EventId::kNone,
                            fmt::format("Member {} joins group {}.", short_member_id(id), name())),
@@ -90,8 +90,8 @@ void Membership::rejoin(const Joiner& joiner, JoinReply reply) {
   prepare_rebalance(last_change_, fmt::format("member {} asks for it", short_member_id(id)));
 }
 
-// A static member that restarts within its session takes over its old share, and the other members
-// notice nothing.
+// A static member that restarts within its session takes over its old assignment, and the other
+// members notice nothing.
 void Membership::replace_static_member(const std::string& old_id, const Joiner& joiner,
                                        JoinReply reply) {
   const std::string id = new_member_id(joiner);

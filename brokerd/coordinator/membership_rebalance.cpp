@@ -59,8 +59,8 @@ void Membership::on_joining_timeout() {
   end_joining();
 }
 
-// A static member that has not joined keeps its place, and is given a share, until its session
-// ends.
+// A static member that has not joined keeps its place, and is given an assignment, until its
+// session ends.
 void Membership::end_joining() {
   const auto is_late = [](const GroupMember& each) {
     return !each.parked_join && !each.instance_id;
@@ -126,7 +126,8 @@ void Membership::sync(const wire::SyncGroupRequest& request, SyncReply reply) {
   if (request.member.id == group_.leader && !is_repeat) store_assignment(request);
 }
 
-// No member learns its share before the replicas have it, so the next coordinator knows it too.
+// No member learns its assignment before the replicas have it, so the next coordinator knows it
+// too.
 void Membership::store_assignment(const wire::SyncGroupRequest& from_leader) {
   for (auto& [id, member] : group_.members) member.assignment = {};
   for (const auto& [id, assignment] : from_leader.shares) {

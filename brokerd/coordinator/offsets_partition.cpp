@@ -144,7 +144,7 @@ EventId OffsetsPartition::record(Event event) {
   return broker_.platform.journal.record(std::move(event));
 }
 
-// An ordinary acks=all write, with all that can befall one.
+// An ordinary acks=all write, which can fail like any other.
 void OffsetsPartition::store(const std::vector<GroupRecord>& records,
                              std::function<void(Error)> done) {
   const auto [leader, error] = replicas_.find_leader(id_);

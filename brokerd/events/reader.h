@@ -24,22 +24,25 @@ template <class Reader, class Kind>
 concept DealsWith = Handles<Reader, Kind> != Reader::PassedOver::template kContains<Kind>;
 
 template <class Kind, class Reader>
-void give_if_handled(Reader& reader, const EventDetails& what) {
+void give_if_handled(Reader& reader, const EventDetails* what) {
   static_assert(DealsWith<Reader, Kind>,
                 "Give this reader an `on` for this kind of event, or name the kind in its "
                 "`PassedOver`, but not both.");
   if constexpr (Handles<Reader, Kind>) {
-    if (const auto kind = what.as<Kind>()) reader.on(*kind);
+    if (const auto kind = what != nullptr ? what->as<Kind>() : Kind{}) reader.on(*kind);
   }
+}
+
+template <class Reader, class... Each>
+void give_kinds(Kinds<Each...> /*all*/, Reader& reader, const EventDetails* what) {
+  (give_if_handled<Each>(reader, what), ...);
 }
 
 // Calls the reader's `on` for this event. It does nothing if the reader passes over the kind, or if
 // the kind is unknown, as it can be in a journal of another release.
-template <class Reader>
-void give_to(Reader& reader, const EventDetails& what) {
-  [&]<class... Each>(Kinds<Each...> /*all*/) {
-    (give_if_handled<Each>(reader, what), ...);
-  }(AllKinds{});
-}
+void give_to(auto& reader, const EventDetails& what) { give_kinds(AllKinds{}, reader, &what); }
+
+// Calls each `on` of the reader once, with default facts. This is for a reader that makes a table.
+void give_each_kind_to(auto& reader) { give_kinds(AllKinds{}, reader, nullptr); }
 
 }  // namespace brokerlab::event

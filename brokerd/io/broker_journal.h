@@ -5,7 +5,7 @@
 
 namespace brokerlab::io {
 
-// If standard error is a file, it is emptied when it passes this.
+// If standard error is a file, it is emptied when it grows beyond this size.
 inline constexpr std::int64_t kLogBytesMax = std::int64_t{16} << 20;
 
 // One line: the time of day, the level and the text.

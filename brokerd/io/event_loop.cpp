@@ -83,8 +83,8 @@ void EventLoop::before_poll() {
       0);
 }
 
-// Only timers that were due before the poll began. After a pause, what has arrived meanwhile is so
-// read before any timeout fires, or healthy peers would look dead.
+// Only timers that were due before the poll began. After a pause, this order reads what has arrived
+// meanwhile before any timeout fires. Otherwise healthy peers would look dead.
 void EventLoop::after_poll() {
   const auto deadline = next_deadline();
   if (!deadline || *deadline > poll_began_) return;

@@ -1,5 +1,6 @@
-// Decides when freed memory goes back to the kernel. At once, and each megabyte batch would be
-// paged in afresh. Never, and a broker would stay as large as its greatest burst. So now and then.
+// Decides when freed memory goes back to the kernel. If it went back at once, each megabyte batch
+// would be paged in again. If it never did, a broker would stay as large as at its busiest moment.
+// So it goes back periodically.
 #pragma once
 #include "brokerd/io/event_loop.h"
 

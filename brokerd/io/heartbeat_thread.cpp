@@ -43,7 +43,8 @@ std::optional<Duration> HeartbeatThread::beat_and_watch() {
   if (!controls_.faults().reaches_registry(raw(self_))) return std::nullopt;
   const shm::SessionId session = session_;
   const Instant now = controls_.now();
-  // An exact session is also renewed at each ring, so it is whole when the lab silences it.
+  // An exact session is also renewed whenever the bell rings, so it has its full timeout left when
+  // the lab stops its heartbeats.
   if (now >= next_beat_ || session != renewed_ || terms_.tick == Duration::zero()) {
     renewed_ = session;
     next_beat_ = now + terms_.beat_interval;

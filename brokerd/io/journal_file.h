@@ -1,6 +1,7 @@
 // One actor's journal: a file of JSON lines. Each entry is one append, so several processes may
-// share a file, and a kill loses nothing that was recorded. A full disk costs entries, not the
-// process. At kJournalBytesMax the file becomes NAME.jsonl.1, replacing the one before.
+// share a file, and a kill loses nothing that was recorded. On a full disk entries are lost, but
+// the process continues. At kJournalBytesMax the file becomes NAME.jsonl.1, replacing the one
+// before.
 #pragma once
 #include <cstdint>
 #include <string>
@@ -23,7 +24,7 @@ class JournalFile {
 
   // Gives the event an id and the present time.
   JournalEntry record(Event event);
-  // Speaks for the registry, which has no process of its own.
+  // Records this on behalf of the registry, which has no process of its own.
   JournalEntry record(const shm::Expiry& expiry);
 
  private:

@@ -1,6 +1,6 @@
-// A connection as the lab lets it be: a TCP socket behind the fault table.
+// A TCP connection to which the lab's faults apply.
 //
-// A cut is a black hole. Nothing passes either way, and not even the end of the stream is seen, so
+// During a cut nothing passes in either direction, and not even the end of the stream is seen, so
 // each side learns only by its own timeout. What was under way arrives after the heal. The kernel
 // completes handshakes whatever we do, so a connection that is accepted during a cut is parked, and
 // dropped unread if its client gives up first.

@@ -34,7 +34,7 @@ std::optional<Stranger> check_peer(const std::optional<LabFolder>& lab, SocketAd
                                    SocketAddress theirs) {
   const auto peer = find_socket(theirs, ours);
   const auto user = peer ? owner_of_socket(*peer) : std::nullopt;
-  // A note serves once, so that it cannot pass to the next user of that port.
+  // A note is used only once, so that it cannot apply to the next user of that port.
   const bool is_noted = lab && ::unlink(note_path(*lab, ours, theirs).c_str()) == 0;
   if (user ? is_owner_or_root(lab, *user) : is_noted) return std::nullopt;
   if (lab && ::access(other_users_file(*lab).c_str(), F_OK) == 0) return std::nullopt;

@@ -28,7 +28,8 @@ struct Stranger {
 [[nodiscard]] std::optional<Stranger> check_peer(const std::optional<LabFolder>& lab,
                                                  SocketAddress ours, SocketAddress theirs);
 
-// Puts refusals into words, but for each user only once a minute: a client retries without end.
+// Makes a message for a refusal, but for each user only once a minute: a client retries without
+// end.
 class RefusalLog {
  public:
   [[nodiscard]] std::optional<std::string> line_for(const Stranger& stranger,

@@ -1,5 +1,5 @@
-// Which ports are a lab's. All that is said here rests on locks and sockets, so the kernel takes it
-// back when a process dies.
+// Which ports are a lab's. It is recorded only with locks and sockets, so the kernel releases it
+// when a process dies.
 #pragma once
 #include <cstdint>
 
@@ -8,8 +8,8 @@
 
 namespace brokerlab::io {
 
-// Tells all labs of the machine that a TCP port is spoken for, even while nothing listens on it.
-// The claim is a UDP socket with that number. It is not open if there is a claim already, unless it
+// Tells all labs of the machine that a TCP port is reserved, even while nothing listens on it. The
+// claim is a UDP socket with that number. It is not open if there is a claim already, unless it
 // `joins` that one.
 [[nodiscard]] Descriptor claim_port(std::int32_t port, bool joins);
 

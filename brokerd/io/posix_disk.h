@@ -1,5 +1,5 @@
 // A log folder on a real file system, behind the lab's disk faults. Reads and appends are plain
-// blocking calls, since they meet the page cache and not the disk.
+// blocking calls, since they use the page cache and not the disk.
 #pragma once
 #include <list>
 

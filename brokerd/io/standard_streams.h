@@ -8,7 +8,7 @@
 
 namespace brokerlab::io {
 
-// Each closed one gets a stand-in that cannot be written to. Call it before any file is opened.
+// Each closed one gets a substitute that cannot be written to. Call it before any file is opened.
 inline void reserve_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);

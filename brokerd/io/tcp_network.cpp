@@ -72,7 +72,7 @@ bool TcpNetwork::admits(const Link& link) {
   }
   const auto stranger = check_peer(lab_, SocketAddress::of(ours), SocketAddress::of(theirs));
   if (!stranger) return true;
-  // One who has closed without a word has only tried whether the port is open.
+  // A client that has closed without sending anything has only tested whether the port is open.
   char first = 0;
   if (!stranger->user && ::recv(link.descriptor(), &first, 1, MSG_PEEK | MSG_DONTWAIT) == 0) {
     return false;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kInboxBytesMax = std::size_t{64} << 10;  // One frame always fits.
 
-// A TLS client that is hung up on tries again until it times out. This fatal alert, a
+// A TLS client whose connection is closed tries again until it times out. This fatal alert, a
 // handshake_failure, makes it give up at once.
 constexpr std::int32_t kTlsHandshakeStart = 0x1603;
 constexpr std::string_view kTlsRefusal{"\x15\x03\x03\x00\x02\x02\x28", 7};

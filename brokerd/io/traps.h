@@ -1,4 +1,4 @@
-// The lab's traps: each waits for a broker's next request of one kind, and goes off once.
+// The lab's traps: each waits for a broker's next request of one kind, and is triggered once.
 #pragma once
 #include <functional>
 #include <optional>

@@ -10,7 +10,8 @@
 namespace brokerlab {
 namespace {
 
-constexpr std::size_t kCulpritsMax = 1000;  // Or a small batch could ask for a reply of gigabytes.
+// Otherwise a small batch could ask for a reply of gigabytes.
+constexpr std::size_t kCulpritsMax = 1000;
 
 std::optional<Refusal> check_envelope(const Bytes& batch, const TopicConfig& config) {
   if (auto refusal = check_framing(batch)) return refusal;
@@ -45,7 +46,7 @@ std::optional<Refusal> check_header_fields(const BatchHeader& header) {
   return std::nullopt;
 }
 
-// One batch that consumers cannot decode would stop every one of them for good.
+// One batch that consumers cannot decode would block every consumer permanently.
 std::optional<BatchRefusal> check_records(const Bytes& batch, const BatchHeader& header,
                                           const TopicConfig& config, std::int64_t& newest) {
   RecordReader reader(header, batch.view());

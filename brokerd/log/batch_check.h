@@ -1,4 +1,4 @@
-// What a leader demands of a producer's batch before it appends it. Kafka: LogValidator.
+// What a leader checks in a producer's batch before it appends it. Kafka: LogValidator.
 #pragma once
 #include <optional>
 #include <vector>
@@ -10,7 +10,7 @@
 namespace brokerlab {
 
 struct BatchRefusal : Refusal {
-  std::vector<std::int32_t> culprits;  // The records to blame, by their place in the batch.
+  std::vector<std::int32_t> culprits;  // The invalid records, by their place in the batch.
 };
 
 // That the bytes are one whole batch. Any broker checks this, leader or not.

@@ -65,7 +65,7 @@ void Compaction::go_on_with(void (Compaction::*step)()) {
 
 void Compaction::finish() { std::exchange(done_, nullptr)(); }
 
-// False if a batch is damaged. Copying on would hide that.
+// False if a batch is damaged. Continuing to copy would hide the damage.
 bool Compaction::for_next_batches(Offset limit, const BatchVisitor& visit) {
   const Bytes batches = log_.read(position_, limit, kStepBytes, true);
   std::string_view rest = batches.view();

@@ -11,7 +11,7 @@ namespace brokerlab {
 
 bool LeaderEpochCache::assign(LeaderEpoch epoch, Offset start) {
   if (latest_epoch() == epoch && entries_.back().start <= start) return false;
-  // An epoch in which nothing was written gives way to the one that starts at the same offset.
+  // An epoch in which nothing was written is replaced by the one that starts at the same offset.
   while (!entries_.empty() && (entries_.back().epoch >= epoch || entries_.back().start >= start)) {
     entries_.pop_back();
   }

@@ -1,5 +1,5 @@
-// A log at work: appending, reading and truncating. log_loading.cpp opens it, and
-// log_snapshots.cpp keeps its producer states.
+// Appending to a log, reading it and truncating it. log_loading.cpp opens it, and log_snapshots.cpp
+// keeps its producer states.
 #include "brokerd/log/log.h"
 
 #include <fmt/core.h>
@@ -78,7 +78,7 @@ bool Log::is_too_old_for(const BatchHeader& header) {
   return first < at_that_record.timestamp_at_age(config_.segment_ms);
 }
 
-// By default this is the only time that Kafka syncs a running log. It counts on replicas instead.
+// By default this is the only time that Kafka syncs a running log. It relies on replicas instead.
 void Log::roll(Offset base) {
   active().write_indexes();
   save_snapshot();
@@ -165,7 +165,8 @@ void Log::truncate_to(Offset offset) {
     recovery_point_ = std::min(recovery_point_, end());
     compacted_to_ = std::min(compacted_to_, active().base());
     old_records_.renew();
-    rebuild_producers();  // Or a retry of a batch that is gone would be taken for a duplicate.
+    // Otherwise a retry of a batch that is gone would be taken for a duplicate.
+    rebuild_producers();
   }
   // Also when no record goes: an epoch that was led here but never written to must not stay.
   if (epochs_.truncate_from_end(end())) save_epochs();
@@ -263,7 +264,8 @@ void Log::remove_segments(Segments::iterator first, Segments::iterator last) {
     unchecked_.erase(at->first);
     for (const std::string& path : at->second.paths()) paths.push_back(path);
   }
-  // From the outside in, so that a crash halfway leaves no hole in the log.
+  // Removal begins with the oldest or the newest segment of the log, so that a crash halfway leaves
+  // no hole in the log.
   if (last == segments_.end()) std::ranges::reverse(paths);
   if (first != last) old_records_.renew();
   segments_.erase(first, last);

@@ -72,7 +72,7 @@ class Log {
   [[nodiscard]] std::vector<SegmentSummary> summarize_segments() const;
   // Says whether the log still exists, and no record has left it since this call.
   [[nodiscard]] std::function<bool()> watch_old_records() const { return old_records_.witness(); }
-  // The segments in [base, end) give way to one, whose files are renamed from `paths`.
+  // The segments in [base, end) are replaced by one, whose files are renamed from `paths`.
   void replace_segments(Offset base, Offset end, const std::vector<std::string>& paths);
   void set_compacted_to(Offset offset) { compacted_to_ = offset; }
   [[nodiscard]] Offset compacted_to() const { return std::max(compacted_to_, start_); }
@@ -125,7 +125,7 @@ class Log {
   Platform platform_;
   std::optional<Uuid> topic_id_;
   Segments segments_;           // By base offset. Never empty.
-  std::set<Offset> unchecked_;  // Those that were loaded on trust, and have not been read since.
+  std::set<Offset> unchecked_;  // Segments that were loaded without a check, and not read since.
   LeaderEpochCache epochs_;
   ProducerStates producers_;
   std::set<Offset> snapshots_;
@@ -134,7 +134,7 @@ class Log {
   Offset recovery_point_{0};  // All below it would survive a power cut.
   Offset compacted_to_{0};
   bool is_leader_ = false;              // Only the tap is told.
-  std::int64_t untimed_append_ms_ = 0;  // Stands in for the age of records with no timestamp.
+  std::int64_t untimed_append_ms_ = 0;  // Used for the age of records with no timestamp.
   Instant flushed_at_;
   Lifetime old_records_;
   Lifetime pending_syncs_;

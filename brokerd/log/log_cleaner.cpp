@@ -30,7 +30,8 @@ void LogCleaner::apply_retention() {
   }
 }
 
-// Silence goes by the timestamps in a producer's own records, which may be old or missing.
+// How long a producer has been silent is judged by the timestamps in its own records, which may be
+// old or missing.
 void LogCleaner::forget_silent_producers() {
   const std::int64_t since_ms =
       platform_.clock.ages().timestamp_at_age(settings_.number("producer.id.expiration.ms"));

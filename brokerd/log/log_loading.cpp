@@ -4,7 +4,7 @@
 // cut at the first bad one. It is never cut to the high watermark, whose checkpoint may be seconds
 // old: that would throw away committed records. Kafka: LogLoader.
 //
-// Kafka trusts the other segments for good. Here each is checked before it is first read.
+// Kafka never checks the other segments. Here each is checked before it is first read.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -159,7 +159,7 @@ std::int64_t Log::recover_segment(Segments::iterator at, const Checkpoints& chec
            last.base_offset <= saved.entries().back().start;
   };
 
-  // Otherwise that file is written in the background, so the batches are the better witness.
+  // Otherwise that file is written in the background, so the batches are more reliable.
   epochs_.truncate_from_end(at->first);
   // Either of these two may be what is damaged.
   const auto before =
@@ -190,8 +190,8 @@ bool Log::epochs_agree_with_batches(Offset start) {
   });
 }
 
-// The broker halts, so that a replica with a sound copy leads. Without its indexes the segment is
-// not trusted again: the next start recovers it.
+// The broker halts, so that a replica with an undamaged copy leads. Without its indexes the segment
+// is not trusted again: the next start recovers it.
 Segment& Log::checked(Segment& segment) {
   if (unchecked_.erase(segment.base()) == 0) return segment;
   if (const auto damage = segment.find_damage(epochs_)) {

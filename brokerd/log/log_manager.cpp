@@ -70,7 +70,7 @@ void LogManager::load(EventId cause) {
     }
     logs_[*id] = std::move(log);
   }
-  // The marker must be gone for good before the first append.
+  // The marker must be permanently removed before the first append.
   if (clean_stop) disk.sync_later({""}, [] {});
   write_checkpoints();
   periodic_checkpoint_.repeat(settings_.period("replica.high.watermark.checkpoint.interval.ms"),
@@ -136,7 +136,7 @@ PartitionOffsets LogManager::read_checkpoint(const std::string& name,
                              ? fmt::format("{} is damaged, or else {} is. Its offsets count as 0.",
                                            name, kChecksumsFile)
                              : name + " is damaged. Its offsets count as 0.");
-  written_[name].clear();  // Or the next checksums would vouch for it.
+  written_[name].clear();  // Otherwise the next checksums would accept it.
   return {};
 }
 

@@ -16,7 +16,7 @@ class LogManager {
 
   // Opens every log, with recovery unless the last stop was clean.
   void load(EventId cause);
-  // Syncs everything, and leaves the marker that spares the next start its recovery.
+  // Syncs everything, and leaves the marker that lets the next start skip recovery.
   void close(BrokerEpoch epoch);
 
   [[nodiscard]] const Logs& logs() const { return logs_; }
@@ -24,7 +24,7 @@ class LogManager {
   Log& create(const TopicPartition& id);
   void remove(const TopicPartition& id);
 
-  // To follow a truncation: until then, the old checkpoints vouch for offsets that are gone.
+  // To follow a truncation: until then, the old checkpoints name offsets that are gone.
   void checkpoint_soon();
 
  private:

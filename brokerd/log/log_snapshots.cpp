@@ -1,5 +1,5 @@
-// A log's producer states on disk. A snapshot holds the states as of the offset in its name, and
-// spares a restart or a truncation the reading of all that lies before.
+// A log's producer states on disk. A snapshot holds the states as of the offset in its name, so a
+// restart or a truncation need not read the batches before it.
 #include "brokerd/log/log.h"
 
 namespace brokerlab {
@@ -34,7 +34,7 @@ void Log::drop_useless_snapshots() {
     const bool is_latest = std::next(at) == past_end && *at >= segments_.begin()->first;
     if (!segments_.contains(*at) && !is_latest) useless.push_back(*at);
   }
-  // One that was written after its removal would vouch for batches that are gone.
+  // One that was written after its removal would describe batches that are gone.
   if (past_end != snapshots_.end()) platform_.disk.finish_background_work();
   for (const Offset offset : useless) {
     snapshots_.erase(offset);

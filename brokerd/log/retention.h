@@ -1,6 +1,6 @@
 // How much of a log is kept. Only whole segments go, the oldest first, and only once they are
-// committed: a high watermark that stands still also holds up retention.
-// Kafka: UnifiedLog.deleteOldSegments.
+// committed: a high watermark that does not move also stops retention. Kafka:
+// UnifiedLog.deleteOldSegments.
 #pragma once
 #include <cstdint>
 #include <string_view>

@@ -26,9 +26,9 @@ class Segment {
 
   Segment(Disk& disk, const std::string& folder, Offset base, std::int64_t index_interval_bytes);
 
-  // Takes up files that were closed in good order. False if they turn out not to have been.
+  // Opens files that were closed cleanly. False if it finds that they were not.
   [[nodiscard]] bool load();
-  // Reads all that load() took on trust. The file that is damaged, and where, if one is.
+  // Reads all that load() did not check. If a file is damaged, it returns which one and where.
   [[nodiscard]] std::optional<std::string> find_damage(const LeaderEpochCache& epochs);
   // Checks every batch, rebuilds the indexes, and cuts the file at the first batch that is torn or
   // damaged. Returns how many bytes that cost.

@@ -1,5 +1,5 @@
 // Finding damage in a segment. A batch's checksum leaves out its offset and its leader epoch, so
-// those two are held against its neighbours': both only ever rise.
+// those two are compared with those of the batches next to it: both only ever rise.
 #include <fmt/core.h>
 
 #include "brokerd/log/segment.h"
@@ -12,7 +12,7 @@ constexpr std::int64_t kCheckWindowBytes = std::int64_t{1} << 20;
 }  // namespace
 
 std::optional<std::string> Segment::find_damage(const LeaderEpochCache& epochs) {
-  // Each entry is struck off at the batch that it tells of.
+  // Each index entry is checked at the batch that it points to.
   std::deque<SparseIndex::Entry> offsets = offsets_.entries();
   std::deque<SparseIndex::Entry> times = times_.entries();
   const auto strike_off = [](auto& entries, SparseIndex::Entry entry) {

@@ -13,7 +13,7 @@ namespace brokerlab {
 
 class SocketServer;
 
-// The way back for one request. One of the three must be called, once, now or later. If the
+// The means to reply to one request. One of the three must be called, once, now or later. If the
 // connection has ended meanwhile, that does nothing.
 class Responder {
  public:

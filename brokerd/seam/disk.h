@@ -43,7 +43,7 @@ class Disk {
   [[nodiscard]] virtual const std::optional<std::string>& failure() const = 0;
   // Called once, after the task in which the first error happened.
   virtual void on_failure(std::function<void()> handler) = 0;
-  virtual void fail(const std::string& reason) = 0;  // For who finds that it gives wrong bytes.
+  virtual void fail(const std::string& reason) = 0;  // For a caller that finds damaged data.
 
   [[nodiscard]] virtual std::unique_ptr<File> open(const std::string& path) = 0;  // Or create.
   [[nodiscard]] virtual std::optional<std::string> read_file(const std::string& path) = 0;
@@ -53,7 +53,7 @@ class Disk {
   virtual void remove(const std::string& path) = 0;  // A file, or a folder with all in it.
 
   // These two run in the background, one after the other in the order of the calls. A file whose
-  // folder has gone meanwhile is passed over. A replaced file is synced, and is never half new.
+  // folder has gone meanwhile is skipped. A replaced file is synced, and is never half new.
   virtual void replace_later(const std::string& path, std::string contents) = 0;
   virtual void sync_later(std::vector<std::string> paths, std::function<void()> done) = 0;
   virtual void finish_background_work() = 0;  // Blocks. Callbacks still come later.

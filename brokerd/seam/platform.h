@@ -1,5 +1,6 @@
-// All that broker logic has of the world. brokerd/io implements it on libuv, and lab/sim in memory
-// from a seed. There is no way here to see another broker's process, or the lab's faults.
+// Everything outside itself that broker logic can use. brokerd/io implements it on libuv, and
+// lab/sim in memory from a seed. There is no way here to see another broker's process, or the lab's
+// faults.
 #pragma once
 #include <string>
 
@@ -22,7 +23,7 @@ class Random {
   [[nodiscard]] Uuid uuid() {
     Uuid id;
     for (std::uint8_t& byte : id.bytes) byte = static_cast<std::uint8_t>(next());
-    id.bytes[0] &= 0x7f;  // Or its text could begin with a dash, and pass for an option.
+    id.bytes[0] &= 0x7f;  // Otherwise its text could begin with a dash, and look like an option.
     return id;
   }
 };
@@ -31,7 +32,7 @@ class Journal {
  public:
   virtual ~Journal() = default;
   virtual EventId record(Event event) = 0;
-  // For the broker's own log: something is amiss, but no state has changed.
+  // For the broker's own log: something is wrong, but no state has changed.
   virtual void warn(const std::string& text) = 0;
 };
 

@@ -1,6 +1,6 @@
-// A ZooKeeper client, in small. Calls are answered in order and never from inside the call. While
-// the registry is out of reach they simply wait, and the broker does not even learn that its
-// session has expired.
+// A small ZooKeeper client. Calls are answered in order and never from inside the call. While the
+// registry is out of reach they simply wait, and the broker does not even learn that its session
+// has expired.
 #pragma once
 #include <functional>
 #include <string>

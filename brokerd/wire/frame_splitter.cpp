@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t kSizeBytes = sizeof(std::int32_t);
 constexpr std::size_t kFirstReadBytes = 1000;
-// A claimed size is believed up to here. Beyond it, the buffer grows only as bytes really arrive.
+// A claimed size is trusted up to this limit. Beyond it, the buffer grows only as bytes really
+// arrive.
 constexpr std::size_t kTrustedBytesMax = std::size_t{2} << 20;
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Fills a message from bytes. A message declares its fields once, in a function `describe` that
-// serves this class and Writer alike. After the first fault every read gives zero, and ok() is
+// serves this class and Writer alike. After the first error every read gives zero, and ok() is
 // false: no caller need check field by field.
 #pragma once
 #include <cstdint>

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
+#include "brokerd/events/broker.h"
+#include "lab/cluster/files.h"
 #include "lab/cluster/metadata.h"
 #include "lab/cluster/timeline.h"
 #include "lab/cluster/timing.h"
-#include "lab/cluster/files.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -54,7 +55,8 @@ StarvationGauge::StarvationGauge()
 std::optional<std::string> StarvationGauge::starvation(Context& context) const {
   context.metadata().expire_sessions();
   for (const JournalEntry& entry : TimelineReader(context).read()) {
-    if (entry.event.kind != "session-expired" || entry.event.cause != EventId::kNone) continue;
+    if (!entry.event.what.is<event::SessionExpired>() || entry.event.cause != EventId::kNone)
+      continue;
     return fmt::format("Broker {} lost its session, though the lab did nothing to it.",
                        entry.event.broker.value_or(kNoBroker));
   }

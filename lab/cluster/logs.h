@@ -28,8 +28,8 @@ class Logs {
   [[nodiscard]] virtual EventId next_event_id() = 0;
   // It may pass over all but the last `tail_bytes` of each journal.
   [[nodiscard]] virtual std::unique_ptr<JournalReader> read_journals(std::int64_t tail_bytes) = 0;
-  // Those of ctl's events whose kind begins so. It is quicker than reading every journal.
-  [[nodiscard]] virtual Timeline events_of_ctl(std::string_view kind_prefix) = 0;
+  // The events of ctl that are of these kinds. It is quicker than reading every journal.
+  [[nodiscard]] virtual Timeline events_of_ctl(const std::vector<std::string_view>& kinds) = 0;
 
   // The notes of all brokers about one topic or group.
   [[nodiscard]] virtual std::vector<TapNote> tap_notes(const Uuid& subject) = 0;

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "brokerd/base/text.h"
+#include "brokerd/events/broker.h"
+#include "brokerd/events/ctl.h"
 #include "lab/cluster/concealment.h"
 #include "lab/command/table.h"
 
@@ -55,11 +57,11 @@ std::vector<std::string> starvation_warnings(const Timeline& timeline, const Sna
   std::map<BrokerId, Instant> unexplained;
   for (const auto& [id, time, actor, event] : timeline) {
     if (!event.broker) continue;
-    if (event.kind == "session-expired" && event.cause == EventId::kNone) {
+    if (event.what.is<event::SessionExpired>() && event.cause == EventId::kNone) {
       unexplained[*event.broker] = time;
     }
     // Whatever process runs now is not the one that lost the session.
-    if (actor == "ctl" && event.kind == "start") unexplained.erase(*event.broker);
+    if (actor == "ctl" && event.what.is<event::Start>()) unexplained.erase(*event.broker);
   }
   std::vector<std::string> warnings;
   for (const auto& [id, time] : unexplained) {

@@ -12,25 +12,6 @@
 
 namespace brokerlab::lab {
 
-// An event's fact, or nothing if it has none of that name and type.
-template <class Value>
-[[nodiscard]] std::optional<Value> fact_of(const Event& event, std::string_view name) {
-  for (const Fact& fact : event.facts) {
-    const Value* const value = std::get_if<Value>(&fact.value);
-    if (value != nullptr && fact.name == name) return *value;
-  }
-  return std::nullopt;
-}
-[[nodiscard]] inline std::int64_t number_of(const Event& event, std::string_view name) {
-  return fact_of<std::int64_t>(event, name).value_or(0);
-}
-[[nodiscard]] inline BrokerList brokers_of(const Event& event, std::string_view name) {
-  return fact_of<BrokerList>(event, name).value_or(BrokerList{});
-}
-// The controller has changed a partition's leader, ISR or replicas.
-[[nodiscard]] inline bool changes_record(const Event& event) {
-  return event.partition && fact_of<std::int64_t>(event, "previous_leader");
-}
 // The broker that an event is about.
 [[nodiscard]] inline BrokerId subject_of(const JournalEntry& entry) {
   return entry.event.broker.value_or(broker_of_actor(entry.actor).value_or(kNoBroker));

@@ -8,7 +8,7 @@ from harness import wait_for
 from web import Site
 
 
-def film_of(lab, path):
+def replay_data(lab, path):
     page = path.with_suffix(".html")
     lab.ctl("replay", path, "--html", page)
     return json.loads(re.search(r'type="application/json">(.*?)</script>', page.read_text())[1])
@@ -46,7 +46,7 @@ def test_every_state_that_was_seen_live_is_a_frame(lab, tmp_path):
             wait_for(lambda now=now: (s := site.state()["scene"]) and s["time_ms"] > now and s)
         )
     lab.ctl("record", tmp_path / "r.rec")
-    frames = [frame["scene"] for frame in film_of(lab, tmp_path / "r.rec")["frames"]]
+    frames = [frame["scene"] for frame in replay_data(lab, tmp_path / "r.rec")["frames"]]
     for scene in seen:
         then = [frame for frame in frames if frame["time_ms"] <= scene["time_ms"]][-1]
         assert essence(then) == essence(scene)
@@ -59,7 +59,7 @@ def test_a_replay_counts_down_to_when_a_session_really_ended(lab, tmp_path):
     left = lab.broker(2)["session_left_ms"]
     lab.ctl("step 22s")
     lab.ctl("record", tmp_path / "r.rec")
-    scenes = [frame["scene"] for frame in film_of(lab, tmp_path / "r.rec")["frames"]]
+    scenes = [frame["scene"] for frame in replay_data(lab, tmp_path / "r.rec")["frames"]]
     sessions = [broker["session"] for scene in scenes for broker in scene["brokers"]]
     first = next(session for session in sessions if session and session["ending"])
     assert abs(first["left_ms"] - left) <= 1
@@ -76,7 +76,7 @@ def test_a_zombies_records_are_there_and_then_go(cluster, tmp_path):
     ):
         cluster.ctl(line)
     cluster.ctl("record", tmp_path / "r.rec")
-    frames = [frame["scene"] for frame in film_of(cluster, tmp_path / "r.rec")["frames"]]
+    frames = [frame["scene"] for frame in replay_data(cluster, tmp_path / "r.rec")["frames"]]
     ends = [
         p["replicas"][0]["end"] for f in frames for p in f["partitions"] if p["name"] == "ftest-1"
     ]
@@ -93,9 +93,9 @@ def recording(cluster, tmp_path):
 
 def test_damage_is_named_and_other_line_ends_are_none(cluster, recording):
     whole = recording.read_bytes()
-    clean = film_of(cluster, recording)
+    clean = replay_data(cluster, recording)
     recording.write_bytes(b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n\r\n"))
-    assert film_of(cluster, recording) == clean
+    assert replay_data(cluster, recording) == clean
     for damaged, complaint in (
         (whole[: len(whole) // 2], "its end is missing"),
         (whole.replace(b"Broker 2", b"Broker 7"), "its checksum is wrong"),

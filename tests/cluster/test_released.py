@@ -38,5 +38,5 @@ def test_a_released_lab_has_its_records_settings_offsets_and_history(lab, releas
 def test_a_released_recording_replays(lab, tmp_path, release):
     lab.ctl("replay", release / "story.rec", "--html", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
-    film = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
-    assert {"session-expired", "log-truncated"} <= {event["kind"] for event in film["events"]}
+    replay = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    assert {"session-expired", "log-truncated"} <= {event["kind"] for event in replay["events"]}

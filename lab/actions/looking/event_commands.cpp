@@ -7,10 +7,10 @@
 #include "lab/actions/brokers/targets.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/stream.h"
+#include "lab/cluster/line_reader.h"
 #include "lab/cluster/metadata.h"
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/timeline.h"
-#include "lab/cluster/line_reader.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -18,7 +18,8 @@ namespace {
 // It told of the event, or the event is about it.
 bool involves(const JournalEntry& entry, BrokerId broker) {
   if (entry.event.broker == broker || broker_of_actor(entry.actor) == broker) return true;
-  return entry.actor == "ctl" && std::ranges::any_of(entry.event.facts, [&](const Fact& fact) {
+  return entry.actor == "ctl" &&
+         std::ranges::any_of(entry.event.what.facts(), [&](const Fact& fact) {
            const auto* const brokers = std::get_if<BrokerList>(&fact.value);
            return brokers != nullptr && contains(*brokers, broker);
          });

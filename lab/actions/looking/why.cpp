@@ -36,11 +36,12 @@ void check_subject(const std::string& subject) {
 }
 
 // An event that an earlier finding has shown is not shown again.
-class Telling {
+class FindingPrinter {
  public:
-  explicit Telling(const Inquiry& inquiry) : inquiry_(inquiry), console_(inquiry.context.console) {}
+  explicit FindingPrinter(const Evidence& evidence)
+      : evidence_(evidence), console_(evidence.context.console) {}
 
-  std::string tell(const Finding& finding) {
+  std::string print(const Finding& finding) {
     std::vector<std::string> lines = {
         wrap(console_.styled(Style::kStrong, printable(finding.text)))};
     const auto add = [&](const std::string& text) {
@@ -49,7 +50,7 @@ class Telling {
     const Timeline& chain = finding.chain;
     std::size_t known = 0;
     while (known < chain.size() && told_.contains(chain[known].id)) ++known;
-    if (known == 0) add(inquiry_.outside_cause(chain));
+    if (known == 0) add(evidence_.outside_cause(chain));
     if (known > 0) add(fmt::format("As above, up to {:.3f} s.", seconds_at(chain[known - 1])));
     for (std::size_t i = known; i < chain.size(); ++i) lines.push_back(step(chain[i]));
     add(finding.reason);
@@ -72,14 +73,14 @@ class Telling {
     return text + "\n" + wrap(fmt::format("{:{}}{} {}", "", kStepIndent, label, rule), kStepIndent);
   }
 
-  const Inquiry& inquiry_;
+  const Evidence& evidence_;
   const Console& console_;
   std::set<EventId> told_;
 };
 
 Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(trim(text)); }
 
-Json finding_json(const Inquiry& inquiry, const Finding& finding) {
+Json finding_json(const Evidence& evidence, const Finding& finding) {
   std::vector<Json> steps;
   steps.reserve(finding.chain.size());
   for (const JournalEntry& entry : finding.chain) {
@@ -88,7 +89,7 @@ Json finding_json(const Inquiry& inquiry, const Finding& finding) {
   }
   return Json::object({{"about", finding.about},
                        {"text", finding.text},
-                       {"outside_cause", text_or_null(inquiry.outside_cause(finding.chain))},
+                       {"outside_cause", text_or_null(evidence.outside_cause(finding.chain))},
                        {"chain", steps},
                        {"reason", text_or_null(finding.reason)},
                        {"remedy", text_or_null(finding.remedy)}});
@@ -96,25 +97,25 @@ Json finding_json(const Inquiry& inquiry, const Finding& finding) {
 
 Output run_why(Context& context, const Arguments& arguments) {
   const std::string& subject = arguments.text("SUBJECT");
-  const Inquiry inquiry(context);
+  const Evidence evidence(context);
   Explanation findings;
   if (names_brokers(subject)) {
-    for (const BrokerId id : select_brokers(inquiry.cluster, {subject})) {
-      explain_broker(inquiry, inquiry.cluster.broker(id), findings);
+    for (const BrokerId id : select_brokers(evidence.cluster, {subject})) {
+      explain_broker(evidence, evidence.cluster.broker(id), findings);
     }
   } else {
-    const PartitionStatus& partition = inquiry.cluster.partition(parse_partition(subject));
-    explain_leadership(inquiry, partition, findings);
-    explain_isr(inquiry, partition, findings);
-    explain_records(inquiry, partition, findings);
+    const PartitionStatus& partition = evidence.cluster.partition(parse_partition(subject));
+    explain_leadership(evidence, partition, findings);
+    explain_isr(evidence, partition, findings);
+    explain_records(evidence, partition, findings);
   }
-  explain_outage(inquiry, findings);
-  Telling telling(inquiry);
+  explain_outage(evidence, findings);
+  FindingPrinter printer(evidence);
   std::vector<std::string> blocks;
   std::vector<Json> items;
   for (const Finding& finding : findings) {
-    blocks.push_back(telling.tell(finding));
-    items.push_back(finding_json(inquiry, finding));
+    blocks.push_back(printer.print(finding));
+    items.push_back(finding_json(evidence, finding));
   }
   return {join(blocks, "\n\n"), Json::object({{"subject", subject}, {"findings", items}})};
 }

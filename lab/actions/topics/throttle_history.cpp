@@ -19,7 +19,8 @@ OpenThrottles open_throttles(Context& context) {
   OpenThrottles open;
   // Not through TimelineReader, which would read every broker's journal, and hide a mystery's
   // events.
-  for (const JournalEntry& entry : context.logs().events_of_ctl("throttle-")) {
+  for (const JournalEntry& entry : context.logs().events_of_ctl(
+           {event::ThrottleRequested::kName, event::ThrottleLifted::kName})) {
     const Event& event = entry.event;
     if (const auto request = event.what.as<event::ThrottleRequested>();
         request && event.partition) {

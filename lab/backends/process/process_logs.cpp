@@ -45,14 +45,15 @@ std::unique_ptr<JournalReader> ProcessLogs::read_journals(std::int64_t tail_byte
   return std::make_unique<JournalFiles>(lab_.open().folder().events(), tail_bytes);
 }
 
-Timeline ProcessLogs::events_of_ctl(std::string_view kind_prefix) {
+Timeline ProcessLogs::events_of_ctl(const std::vector<std::string_view>& kinds) {
   Timeline events;
   const std::string journal = io::LabFolder{lab_.folder()}.journal("ctl");
   for (const std::string& path : {journal + ".1", journal}) {
     LineReader(path).read([&](std::string_view line) {
-      if (line.find(kind_prefix) == std::string_view::npos) return;
+      const auto is_in_line = [&](auto kind) { return line.find(kind) != std::string_view::npos; };
+      if (std::ranges::none_of(kinds, is_in_line)) return;
       auto entry = parse_json_line(line);
-      if (entry && entry->event.what.kind_name().starts_with(kind_prefix))
+      if (entry && std::ranges::count(kinds, entry->event.what.kind_name()) > 0)
         events.push_back(std::move(*entry));
     });
   }

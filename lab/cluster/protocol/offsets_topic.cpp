@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "brokerd/events/group.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/wire/find_coordinator.h"
 #include "lab/cluster/protocol/routing.h"
@@ -65,7 +66,8 @@ bool is_idle_offsets_partition(const Snapshot& cluster, const TopicPartition& id
 }
 
 std::optional<std::string> group_of(const Event& event) {
-  return fact_of<std::string>(event, "group");
+  const auto name = event.what.shared<event::GroupName>();
+  return name ? std::optional(name->group) : std::nullopt;
 }
 
 std::size_t OffsetsTopicFilter::apply(Timeline& news) {

@@ -20,7 +20,7 @@ struct Audit {
   std::string ledger_folder;
   Ledger ledger;
   Instant time;  // Of the reading of the ledger.
-  Findings findings;
+  AuditFindings findings;
   std::map<std::int32_t, std::string> unreadable;  // Partitions, each with the reason.
   // The ledger has nothing of clients from outside the lab. These are the partitions in which a
   // broker has acknowledged their records, and its notes on those that may not all have been kept.

@@ -7,10 +7,10 @@
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/json_forms.h"
+#include "lab/cluster/timeline.h"
 #include "lab/cluster/workload.h"
 #include "lab/command/table.h"
 #include "lab/explain/audit/gaps.h"
-#include "lab/cluster/timeline.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -29,7 +29,7 @@ std::string failure_name(Error error) {
   return error == Error::kNone ? "its producer ended first" : to_string(error);
 }
 
-std::string tell_failures(const Findings& findings) {
+std::string tell_failures(const AuditFindings& findings) {
   std::vector<std::string> parts;
   parts.reserve(findings.failures.size());
   for (const auto& [error, count] : findings.failures) {
@@ -86,7 +86,7 @@ std::string tell_losses(const Audit& audit, const std::set<RecordId>& seen) {
 }
 
 std::string count_table(const Console& console, const Audit& audit) {
-  const Findings& findings = audit.findings;
+  const AuditFindings& findings = audit.findings;
   const AuditCounts& counts = findings.counts;
   const std::size_t width = std::to_string(std::max(counts.sent, counts.duplicated)).size();
   std::vector<Row> rows;
@@ -186,7 +186,7 @@ Json gaps_json(const std::vector<Gap>& gaps) {
 }
 
 Json audit_json(const Audit& audit, const std::vector<Gap>& gaps, const std::set<RecordId>& seen) {
-  const Findings& findings = audit.findings;
+  const AuditFindings& findings = audit.findings;
   const AuditCounts& counts = findings.counts;
   Json::Fields failures;
   for (const auto& [error, count] : findings.failures) {

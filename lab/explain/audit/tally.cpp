@@ -6,7 +6,7 @@
 namespace brokerlab::lab {
 namespace {
 
-void count_absence(Findings& findings, const RecordId& id, Absence absence) {
+void count_absence(AuditFindings& findings, const RecordId& id, Absence absence) {
   if (absence == Absence::kRemoved) ++findings.counts.removed;
   if (absence == Absence::kUnexplained) ++findings.counts.unexplained;
   if (absence != Absence::kLost) return;
@@ -74,7 +74,7 @@ bool Tally::may_be_removed(const Log& log, const RecordId& id, const Write& writ
   return span == log.held.end() || write.offset < span->start;
 }
 
-bool Tally::judge(Findings& findings, const RecordId& id, const Write& write,
+bool Tally::judge(AuditFindings& findings, const RecordId& id, const Write& write,
                   Presence presence) const {
   AuditCounts& counts = findings.counts;
   ++counts.sent;
@@ -99,8 +99,8 @@ bool Tally::judge(Findings& findings, const RecordId& id, const Write& write,
   return true;
 }
 
-Findings Tally::findings(const Explain& explain, const std::set<std::int32_t>& shared) const {
-  Findings findings = seen_;
+AuditFindings Tally::findings(const Explain& explain, const std::set<std::int32_t>& shared) const {
+  AuditFindings findings = seen_;
   std::map<std::int32_t, Cleaned> cleaned;
   for (const auto& [number, run] : ledger_) {
     const std::vector<Presence>& presence = presence_.at(number);

@@ -32,7 +32,7 @@ struct AuditCounts {
   bool operator==(const AuditCounts&) const = default;
 };
 
-struct Findings {
+struct AuditFindings {
   AuditCounts counts;
   // Each in the order in which they were sent.
   std::vector<RecordId> lost, duplicated, reordered, unacked_present;
@@ -59,8 +59,8 @@ class Tally {
   // `explain` is asked about each acknowledged write with an offset that is missing. Others
   // than our clients have written to the partitions in `shared`.
   using Explain = std::function<Absence(const Write&, bool is_cleaned)>;
-  [[nodiscard]] Findings findings(const Explain& explain,
-                                  const std::set<std::int32_t>& shared = {}) const;
+  [[nodiscard]] AuditFindings findings(const Explain& explain,
+                                       const std::set<std::int32_t>& shared = {}) const;
 
  private:
   enum class Presence : std::uint8_t { kAbsent, kUncommitted, kCommitted };
@@ -86,7 +86,7 @@ class Tally {
 
   [[nodiscard]] static bool may_be_removed(const Log& log, const RecordId& id, const Write& write);
   // False if it is acknowledged and missing from a log that was read, and so is still to be judged.
-  [[nodiscard]] bool judge(Findings& findings, const RecordId& id, const Write& write,
+  [[nodiscard]] bool judge(AuditFindings& findings, const RecordId& id, const Write& write,
                            Presence presence) const;
 
   const Ledger& ledger_;
@@ -94,7 +94,7 @@ class Tally {
   std::map<std::int64_t, std::vector<Numbering>> numbering_;  // Of the last copy, likewise.
   std::set<RecordId> repeated_;                               // Stored twice under one numbering.
   std::map<std::int32_t, Log> logs_;
-  Findings seen_;  // What shows while the records go by.
+  AuditFindings seen_;  // What shows while the records go by.
 };
 
 }  // namespace brokerlab::lab

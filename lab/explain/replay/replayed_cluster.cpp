@@ -41,21 +41,21 @@ void set_end(ReplicaView& log, Offset end) {
 }  // namespace
 
 BrokerStatus& ReplayedCluster::broker(BrokerId id) {
-  std::vector<BrokerStatus>& all = scene_.cluster.brokers;
+  std::vector<BrokerStatus>& all = page_.cluster.brokers;
   const auto place = std::ranges::lower_bound(all, id, {}, &BrokerStatus::id);
   return place != all.end() && place->id == id ? *place : *all.insert(place, {.id = id});
 }
 
 PartitionStatus* ReplayedCluster::record_of(const TopicPartition& partition) {
-  const auto topic = scene_.cluster.topics.find(partition.topic);
-  if (topic == scene_.cluster.topics.end() || partition.index < 0) return nullptr;
+  const auto topic = page_.cluster.topics.find(partition.topic);
+  if (topic == page_.cluster.topics.end() || partition.index < 0) return nullptr;
   std::vector<PartitionStatus>& all = topic->second.partitions;
   return partition.index < std::ssize(all) ? &all[partition.index] : nullptr;
 }
 
 // Null unless that broker runs.
 ReplicaView* ReplayedCluster::log_on(BrokerId id, const TopicPartition& partition) {
-  if (scene_.cluster.find(id) == nullptr || !broker(id).view) return nullptr;
+  if (page_.cluster.find(id) == nullptr || !broker(id).view) return nullptr;
   std::vector<ReplicaView>& all = broker(id).view->replicas;
   const auto place = std::ranges::lower_bound(all, partition, {}, &ReplicaView::partition);
   const bool has_it = place != all.end() && place->partition == partition;
@@ -64,16 +64,16 @@ ReplicaView* ReplayedCluster::log_on(BrokerId id, const TopicPartition& partitio
 
 void ReplayedCluster::expect_expiry(const JournalEntry& expiry) {
   const BrokerId id = expiry.event.broker.value_or(kNoBroker);
-  if (scene_.cluster.find(id) == nullptr || !broker(id).session) return;
+  if (page_.cluster.find(id) == nullptr || !broker(id).session) return;
   // ZooKeeper's tick adds half a session at most. A longer silence had an outage in it.
-  const Duration silence = expiry.time - scene_.cluster.now;
+  const Duration silence = expiry.time - page_.cluster.now;
   if (silence <= session_ + session_ / 2)
     broker(id).session->left = std::max(silence, Duration::zero());
 }
 
 // The time left in a session falls only while its broker is silent and the registry is up.
 void ReplayedCluster::pass_time(Instant time) {
-  Snapshot& cluster = scene_.cluster;
+  Snapshot& cluster = page_.cluster;
   const Duration passed = std::max(time - cluster.now, Duration::zero());
   cluster.now += passed;
   for (BrokerStatus& each : cluster.brokers) {
@@ -83,9 +83,9 @@ void ReplayedCluster::pass_time(Instant time) {
   }
 }
 
-const Scene& ReplayedCluster::scene_at(Instant time) {
+const PageSnapshot& ReplayedCluster::snapshot_at(Instant time) {
   pass_time(time);
-  return scene_;
+  return page_;
 }
 
 // What each kind of event changes. The fault table is not here: see replay_faults.
@@ -234,9 +234,9 @@ void ReplayedCluster::play(const JournalEntry& entry) {
   pass_time(entry.time);
   const BrokerId id = subject_of(entry);
   const bool is_about_a_broker = id >= BrokerId{0} && raw(id) <= kBrokerIdMax;
-  EventReader reader{*this, scene_.cluster, entry, is_about_a_broker ? &broker(id) : nullptr};
+  EventReader reader{*this, page_.cluster, entry, is_about_a_broker ? &broker(id) : nullptr};
   event::give_to(reader, entry.event.what);
-  replay_faults(scene_.cluster.faults, entry);  // Not earlier: it removes a trap that has sprung.
+  replay_faults(page_.cluster.faults, entry);  // Not earlier: it removes a trap that has sprung.
   const auto change = entry.event.what.shared<event::PartitionChange>();
   if (change && entry.event.partition) change_partition(*entry.event.partition, *change);
 }
@@ -245,7 +245,7 @@ void ReplayedCluster::change_partition(const TopicPartition& partition,
                                        const event::PartitionChange& change) {
   const auto& [topic, index] = partition;
   if (index < 0 || index >= kReplayedPartitionsMax) return;
-  std::vector<PartitionStatus>& all = scene_.cluster.topics[topic].partitions;
+  std::vector<PartitionStatus>& all = page_.cluster.topics[topic].partitions;
   while (std::ssize(all) <= index) all.push_back({{topic, static_cast<std::int32_t>(all.size())}});
   all[index].assignment.replicas = change.replicas;
   all[index].state = {change.leader, change.leader_epoch, change.isr};
@@ -256,7 +256,7 @@ void ReplayedCluster::copy_from_leader(const TopicPartition& partition, BrokerId
                                        Offset end) {
   ReplicaView* const log = log_on(follower, partition);
   if (log == nullptr || log->role != Role::kFollower || end <= log->log_end) return;
-  const BrokerStatus* const leader = scene_.cluster.find(log->leader);
+  const BrokerStatus* const leader = page_.cluster.find(log->leader);
   if (leader == nullptr) return;
   for (const std::optional<BrokerView>* view : {&leader->last_view, &leader->view}) {
     if (!*view) continue;
@@ -281,7 +281,7 @@ void ReplayedCluster::commit(const TopicPartition& partition, Offset offset) {
 
 void ReplayedCluster::play(const Traffic& traffic) {
   pass_time(traffic.time);
-  ClientCounts& counts = scene_.clients[traffic.partition.topic];
+  ClientCounts& counts = page_.clients[traffic.partition.topic];
   counts.acked += traffic.acked;
   counts.failed += traffic.failed;
   if (traffic.read > 0) counts.read = counts.read.value_or(0) + traffic.read;
@@ -301,7 +301,7 @@ void ReplayedCluster::finish(const Recording& recording) {
     log->log_end = last.log_end;
     log->epochs = last.epochs;
   }
-  for (const auto& [topic, lost] : recording.lost) scene_.clients[topic].lost = lost;
+  for (const auto& [topic, lost] : recording.lost) page_.clients[topic].lost = lost;
 }
 
 }  // namespace brokerlab::lab

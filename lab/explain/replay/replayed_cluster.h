@@ -4,8 +4,8 @@
 // log's length is known at each change of role, and in between from the replies to clients.
 #pragma once
 #include "brokerd/events/controller.h"
+#include "lab/explain/replay/page_snapshot.h"
 #include "lab/explain/replay/recording.h"
-#include "lab/explain/replay/scene.h"
 
 namespace brokerlab::lab {
 
@@ -20,7 +20,7 @@ class ReplayedCluster {
   void expect_expiry(const JournalEntry& expiry);
   void finish(const Recording& recording);
 
-  [[nodiscard]] const Scene& scene_at(Instant time);
+  [[nodiscard]] const PageSnapshot& snapshot_at(Instant time);
 
  private:
   struct EventReader;
@@ -35,7 +35,7 @@ class ReplayedCluster {
   [[nodiscard]] ReplicaView* log_on(BrokerId id, const TopicPartition& partition);
 
   Duration session_;
-  Scene scene_;
+  PageSnapshot page_;
 };
 
 }  // namespace brokerlab::lab

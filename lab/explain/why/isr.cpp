@@ -14,14 +14,14 @@ constexpr const char* kOldIsrRule =
 
 // The value that the leader uses. It is read from the registry, since the leader may be
 // unreachable.
-std::size_t min_isr_of(const Inquiry& inquiry, const PartitionStatus& partition) {
+std::size_t min_isr_of(const Evidence& evidence, const PartitionStatus& partition) {
   const auto stored = [&](BrokerId owner) {
-    const auto found = inquiry.cluster.dynamic_settings.find(owner);
-    return found != inquiry.cluster.dynamic_settings.end() ? found->second : Properties{};
+    const auto found = evidence.cluster.dynamic_settings.find(owner);
+    return found != evidence.cluster.dynamic_settings.end() ? found->second : Properties{};
   };
   for (const Properties& settings :
-       {inquiry.cluster.topic(partition.partition.topic).settings, stored(partition.leader()),
-        stored(kNoBroker), inquiry.cluster.broker(partition.leader()).settings}) {
+       {evidence.cluster.topic(partition.partition.topic).settings, stored(partition.leader()),
+        stored(kNoBroker), evidence.cluster.broker(partition.leader()).settings}) {
     const auto found = settings.find("min.insync.replicas");
     if (found == settings.end()) continue;
     return std::min<std::size_t>(integer_in(found->second).value_or(1),
@@ -31,9 +31,10 @@ std::size_t min_isr_of(const Inquiry& inquiry, const PartitionStatus& partition)
 }
 
 // The change since which this broker has been a replica, but not in the ISR.
-const JournalEntry* departure(const Inquiry& inquiry, const TopicPartition& id, BrokerId replica) {
+const JournalEntry* departure(const Evidence& evidence, const TopicPartition& id,
+                              BrokerId replica) {
   const JournalEntry* found = nullptr;
-  for (const JournalEntry& entry : inquiry.timeline) {
+  for (const JournalEntry& entry : evidence.timeline) {
     if (entry.event.partition != id) continue;
     const auto change = entry.event.what.shared<event::PartitionChange>();
     if (!change) continue;
@@ -59,12 +60,12 @@ bool drops_idle_followers(const Snapshot& cluster, const PartitionStatus& partit
   return found != settings.end() && lower_case(found->second) == "true";
 }
 
-Finding explain_absence(const Inquiry& inquiry, const PartitionStatus& partition, BrokerId id) {
-  const Snapshot& cluster = inquiry.cluster;
+Finding explain_absence(const Evidence& evidence, const PartitionStatus& partition, BrokerId id) {
+  const Snapshot& cluster = evidence.cluster;
   Finding finding{
       "outside-isr",
       fmt::format("Broker {} is outside the ISR of {}.", id, to_string(partition.partition)),
-      inquiry.chain_to(departure(inquiry, partition.partition, id))};
+      evidence.chain_to(departure(evidence, partition.partition, id))};
   const BrokerStatus* const broker = cluster.find(id);
   if (broker == nullptr || !broker->process) {
     finding.reason = "It is down, and Kafka never moves a replica by itself.";
@@ -77,7 +78,7 @@ Finding explain_absence(const Inquiry& inquiry, const PartitionStatus& partition
     finding.remedy = fmt::format("ctl heal {}", id);
   } else if (cluster.offline(partition)) {
     finding.reason = "It has no leader to catch up with.";
-  } else if (const JournalEntry* fault = inquiry.obstacle(id, partition.leader())) {
+  } else if (const JournalEntry* fault = evidence.fault_between(id, partition.leader())) {
     finding.reason = "It cannot keep up because of this fault: " + fault->event.text;
     if (drops_idle_followers(cluster, partition)) finding.reason += kOldIsrRule;
     finding.remedy = "ctl heal";
@@ -91,22 +92,22 @@ Finding explain_absence(const Inquiry& inquiry, const PartitionStatus& partition
 }
 
 // A member of the ISR that fetches slowly or not at all.
-std::optional<Finding> explain_presence(const Inquiry& inquiry, const PartitionStatus& partition,
+std::optional<Finding> explain_presence(const Evidence& evidence, const PartitionStatus& partition,
                                         BrokerId id) {
-  const Snapshot& cluster = inquiry.cluster;
+  const Snapshot& cluster = evidence.cluster;
   const std::string name = to_string(partition.partition);
   if (cluster.broker(id).state != ProcessState::kRunning) {
-    Finding finding = explain_silence(inquiry, cluster.broker(id));
+    Finding finding = explain_silence(evidence, cluster.broker(id));
     finding.about = "acks-all-waits";
     finding.text += fmt::format(" Until then acks=all on {} waits for it.", name);
     return finding;
   }
-  const JournalEntry* const fault = inquiry.obstacle(id, partition.leader());
+  const JournalEntry* const fault = evidence.fault_between(id, partition.leader());
   if (fault == nullptr) return std::nullopt;
   Finding finding{
       "still-in-isr",
       fmt::format("Broker {} cannot fetch normally, but is still in the ISR of {}.", id, name),
-      inquiry.chain_to(fault), "", "ctl heal"};
+      evidence.chain_to(fault), "", "ctl heal"};
   if (cluster.faults.outage ||
       cluster.faults.find_cut(raw(partition.leader()), raw(cluster.controller)) != nullptr) {
     finding.reason =
@@ -125,11 +126,11 @@ std::optional<Finding> explain_presence(const Inquiry& inquiry, const PartitionS
 
 }  // namespace
 
-void explain_isr(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out) {
+void explain_isr(const Evidence& evidence, const PartitionStatus& partition, Explanation& out) {
   if (!partition.state) return;
   const BrokerList& isr = partition.state->isr;
-  const bool online = !inquiry.cluster.offline(partition);
-  if (const std::size_t least = online ? min_isr_of(inquiry, partition) : 0; isr.size() < least) {
+  const bool online = !evidence.cluster.offline(partition);
+  if (const std::size_t least = online ? min_isr_of(evidence, partition) : 0; isr.size() < least) {
     out.insert(
         out.begin(),
         {"acks-all-refused",
@@ -143,9 +144,9 @@ void explain_isr(const Inquiry& inquiry, const PartitionStatus& partition, Expla
   }
   for (const BrokerId id : partition.assignment.replicas) {
     if (!contains(isr, id)) {
-      out.push_back(explain_absence(inquiry, partition, id));
-    } else if (online && id != partition.leader() && contains(inquiry.cluster.live(), id)) {
-      if (auto finding = explain_presence(inquiry, partition, id)) out.push_back(*finding);
+      out.push_back(explain_absence(evidence, partition, id));
+    } else if (online && id != partition.leader() && contains(evidence.cluster.live(), id)) {
+      if (auto finding = explain_presence(evidence, partition, id)) out.push_back(*finding);
     }
   }
 }

@@ -19,14 +19,15 @@ struct Loss {
   const Write* first = nullptr;
 };
 
-const JournalEntry* first_after(const Inquiry& inquiry, Instant time, const Inquiry::Test& test) {
-  const auto found = std::ranges::find_if(inquiry.timeline, [&](const JournalEntry& entry) {
+const JournalEntry* first_after(const Evidence& evidence, Instant time,
+                                const Evidence::Test& test) {
+  const auto found = std::ranges::find_if(evidence.timeline, [&](const JournalEntry& entry) {
     return entry.time >= time && test(entry);
   });
-  return found == inquiry.timeline.end() ? nullptr : &*found;
+  return found == evidence.timeline.end() ? nullptr : &*found;
 }
 
-Finding explain_loss(const Inquiry& inquiry, const Audit& audit, const TopicPartition& id,
+Finding explain_loss(const Evidence& evidence, const Audit& audit, const TopicPartition& id,
                      const Loss& loss) {
   const Write& write = *loss.first;
   const BrokerId old_leader{write.broker};
@@ -38,24 +39,24 @@ Finding explain_loss(const Inquiry& inquiry, const Audit& audit, const TopicPart
                           loss.records.size() == 1 ? "it" : "them",
                           acks < 0 ? "all" : std::to_string(acks))};
   // The latest leader to begin without them. A zombie takes writes after it has been replaced.
-  const JournalEntry* const successor = inquiry.last([&](const JournalEntry& entry) {
+  const JournalEntry* const successor = evidence.last([&](const JournalEntry& entry) {
     const auto leads = entry.event.what.as<event::BecameLeader>();
     return leads && entry.event.partition == id &&
            (write.offset == kNoOffset ? subject_of(entry) != old_leader
                                       : leads->log_end <= write.offset);
   });
   const JournalEntry* const erasure =
-      first_after(inquiry, write.sent_at, [&](const JournalEntry& entry) {
+      first_after(evidence, write.sent_at, [&](const JournalEntry& entry) {
         return entry.event.what.is<event::Wipe, event::Powercut>() && successor != nullptr &&
                entry.id < successor->id && subject_of(entry) == subject_of(*successor);
       });
   const JournalEntry* const cut =
-      first_after(inquiry, write.sent_at, [&](const JournalEntry& entry) {
+      first_after(evidence, write.sent_at, [&](const JournalEntry& entry) {
         const auto truncation = entry.event.what.as<event::LogTruncated>();
         return truncation && entry.event.partition == id && truncation->to <= write.offset &&
                truncation->from > write.offset;
       });
-  finding.chain = merged(inquiry.chain_to(successor), inquiry.chain_to(erasure));
+  finding.chain = merged(evidence.chain_to(successor), evidence.chain_to(erasure));
   if (cut != nullptr) finding.chain = merged(finding.chain, {*cut});
   const bool unclean = std::ranges::any_of(finding.chain, [](const JournalEntry& entry) {
     const auto election = entry.event.what.as<event::LeaderElected>();
@@ -81,11 +82,11 @@ Finding explain_loss(const Inquiry& inquiry, const Audit& audit, const TopicPart
   return finding;
 }
 
-Finding explain_duplicates(const Inquiry& inquiry, const Audit& audit, const TopicPartition& id,
+Finding explain_duplicates(const Evidence& evidence, const Audit& audit, const TopicPartition& id,
                            const std::vector<RecordId>& records) {
   const Write& write = write_of(audit, records[0]);
   const JournalEntry* const disturbance =
-      first_after(inquiry, write.sent_at, [&](const JournalEntry& entry) {
+      first_after(evidence, write.sent_at, [&](const JournalEntry& entry) {
         return entry.time <= write.settled_at &&
                (entry.event.what.is<event::TrapSprung>() ||
                 (entry.event.partition == id && entry.event.what.shared<event::PartitionChange>()));
@@ -94,7 +95,7 @@ Finding explain_duplicates(const Inquiry& inquiry, const Audit& audit, const Top
       "duplicated",
       fmt::format("{} holds {} more than once: {}.", to_string(id),
                   counted(std::ssize(records), "record"), name_records(audit.ledger, records)),
-      inquiry.chain_to(disturbance),
+      evidence.chain_to(disturbance),
       "The first try was stored, but no acknowledgement reached the producer, which sent it "
       "again."};
   if (!audit.ledger.at(records[0].run).header.idempotent) {
@@ -109,9 +110,9 @@ Finding explain_duplicates(const Inquiry& inquiry, const Audit& audit, const Top
 
 }  // namespace
 
-void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, Explanation& out) {
+void explain_records(const Evidence& evidence, const PartitionStatus& partition, Explanation& out) {
   const TopicPartition& id = partition.partition;
-  const Audit audit = take_audit(inquiry.context, id.topic);
+  const Audit audit = take_audit(evidence.context, id.topic);
   std::vector<Loss> losses;  // Each is a range of offsets at one broker.
   const Write* before = nullptr;
   for (const RecordId& record : audit.findings.lost) {
@@ -126,7 +127,7 @@ void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, E
   }
   const std::size_t skipped = losses.size() - std::min(losses.size(), kLossesExplainedMax);
   for (std::size_t i = skipped; i < losses.size(); ++i) {
-    out.insert(out.begin(), explain_loss(inquiry, audit, id, losses[i]));
+    out.insert(out.begin(), explain_loss(evidence, audit, id, losses[i]));
   }
   std::size_t doubts = 0;
   for (const TapNote& note : audit.outside_doubts) {
@@ -136,7 +137,7 @@ void explain_records(const Inquiry& inquiry, const PartitionStatus& partition, E
   std::vector<RecordId> twice = audit.findings.duplicated;
   std::erase_if(twice,
                 [&](const RecordId& each) { return write_of(audit, each).partition != id.index; });
-  if (!twice.empty()) out.push_back(explain_duplicates(inquiry, audit, id, twice));
+  if (!twice.empty()) out.push_back(explain_duplicates(evidence, audit, id, twice));
 }
 
 }  // namespace brokerlab::lab

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/events/controller.h"
 #include "brokerd/metadata/topic_name.h"
 #include "lab/cluster/clients.h"
 #include "lab/cluster/pending.h"
@@ -325,7 +326,7 @@ std::vector<Hazard> ChaosRun::hazards() const {
     if (!allows_unclean_) break;  // One that nobody allowed excuses nothing.
     all.push_back({Hazard::Kind::kUncleanElection, entry.time,
                    entry.event.partition.value_or(TopicPartition{}),
-                   static_cast<BrokerId>(number_of(entry.event, "leader"))});
+                   entry.event.what.as<event::LeaderElected>().value().change.leader});
   }
   for (Hazard& each : all)
     each.led_from = crash_detector_->led_from(each.partition, each.broker, each.time);

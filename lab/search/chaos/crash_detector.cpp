@@ -4,30 +4,35 @@
 
 #include <algorithm>
 
+#include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
+#include "brokerd/events/ctl.h"
+#include "brokerd/events/replica.h"
 #include "lab/cluster/nodes.h"
 
 namespace brokerlab::lab {
 
-CrashDetector::CrashDetector(Context& context) : inquiry_(context), journals_(context) {
-  inquiry_.timeline.clear();
+CrashDetector::CrashDetector(Context& context) : evidence_(context), journals_(context) {
+  evidence_.timeline.clear();
 }
 
 std::vector<std::string> CrashDetector::look() {
   // The journals come second: whatever ends a broker is recorded before it does.
-  inquiry_.cluster = inquiry_.context.snapshot();
+  evidence_.cluster = evidence_.context.snapshot();
   for (JournalEntry& entry : journals_.read()) {
-    if (fact_of<std::string>(entry.event, "strategy") == "unclean") {
+    const auto election = entry.event.what.as<event::LeaderElected>();
+    if (election && election->strategy == event::ElectionStrategy::kUnclean) {
       unclean_elections_.push_back(entry);
     }
-    if (entry.event.kind == "became-leader" && entry.event.partition) {
-      reigns_[{*entry.event.partition, subject_of(entry)}][entry.time] =
-          Offset{number_of(entry.event, "log_end")};
+    const auto role = entry.event.what.as<event::BecameLeader>();
+    if (role && entry.event.partition) {
+      reigns_[{*entry.event.partition, subject_of(entry)}][entry.time] = role->log_end;
     }
-    if (entry.event.kind == "writer-replaced") replaced_writers_.push_back(entry);
-    if (entry.event.kind == "start-refused") refusals_.push_back(entry.event.text);
-    if (entry.event.kind == "start") last_start_[subject_of(entry)] = entry.id;
+    if (entry.event.what.is<event::WriterReplaced>()) replaced_writers_.push_back(entry);
+    if (entry.event.what.is<event::StartRefused>()) refusals_.push_back(entry.event.text);
+    if (entry.event.what.is<event::Start>()) last_start_[subject_of(entry)] = entry.id;
     if (entry.event.partition) continue;  // These are the many, and none of them ends a broker.
-    Timeline& kept = inquiry_.timeline;
+    Timeline& kept = evidence_.timeline;
     const auto place = std::ranges::upper_bound(kept, entry.id, {}, &JournalEntry::id);
     kept.insert(place, std::move(entry));
   }
@@ -35,14 +40,14 @@ std::vector<std::string> CrashDetector::look() {
   for (const BrokerStatus& broker : cluster().brokers) {
     if (broker.process || !last_start_.contains(broker.id)) continue;
     const EventId start = last_start_[broker.id];
-    const JournalEntry* const end = inquiry_.downfall(broker);
+    const JournalEntry* const end = evidence_.cause_of_stop(broker);
     const bool explained =
         end != nullptr && end->id > start &&
-        (end->event.kind != "broker-halted" || end->event.cause != EventId::kNone);
+        (!end->event.what.is<event::BrokerHalted>() || end->event.cause != EventId::kNone);
     if (explained || std::exchange(crashed_start_[broker.id], start) == start) continue;
     crashes.push_back(fmt::format(
         "{} See: ctl logs {}",
-        inquiry_.context.nodes().fatal_message(broker.id).value_or(outside_signal(broker)),
+        evidence_.context.nodes().fatal_message(broker.id).value_or(outside_signal(broker)),
         broker.id));
   }
   return crashes;

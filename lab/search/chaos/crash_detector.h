@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lab/explain/why/inquiry.h"
+#include "lab/explain/why/evidence.h"
 
 namespace brokerlab::lab {
 
@@ -17,7 +17,7 @@ class CrashDetector {
   // Why brokers have exited at their start, since the last call. That is no crash.
   [[nodiscard]] std::vector<std::string> take_refusals() { return std::exchange(refusals_, {}); }
 
-  [[nodiscard]] const Snapshot& cluster() const { return inquiry_.cluster; }  // At the last look.
+  [[nodiscard]] const Snapshot& cluster() const { return evidence_.cluster; }  // At the last look.
   [[nodiscard]] const Timeline& unclean_elections() const { return unclean_elections_; }
   [[nodiscard]] const Timeline& replaced_writers() const { return replaced_writers_; }
   // A replica's log end when it first became the leader from that time on.
@@ -25,7 +25,7 @@ class CrashDetector {
                                                Instant time) const;
 
  private:
-  Inquiry inquiry_;
+  Evidence evidence_;
   TimelineReader journals_;
   Timeline unclean_elections_;
   Timeline replaced_writers_;

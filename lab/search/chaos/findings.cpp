@@ -111,7 +111,7 @@ bool ChaosRecord::passed() const {
 
 std::vector<ChaosFinding> judge_audit(const Audit& audit, const std::vector<RecordId>& unread,
                                       const std::vector<Hazard>& hazards) {
-  const Findings& found = audit.findings;
+  const AuditFindings& found = audit.findings;
   std::vector<ChaosFinding> findings;
   for (const auto& [about, what, ids] : {std::tuple{"lost", "lost", &found.lost},
                                          {"duplicated", "duplicated", &found.duplicated},

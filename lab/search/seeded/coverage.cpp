@@ -2,68 +2,87 @@
 
 #include <fmt/core.h>
 
+#include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
+#include "brokerd/events/ctl.h"
+#include "brokerd/events/group.h"
+#include "brokerd/events/replica.h"
 #include "brokerd/log/record_batch.h"
+#include "brokerd/wire/error.h"
 #include "lab/cluster/timeline.h"
 
 namespace brokerlab::sim {
 namespace {
 
-// Others are counted too. These are listed so that they show when they are at zero.
-constexpr const char* kRarePaths[] = {"broker-halted",
-                                      "controller-fenced",
-                                      "controller-resigned",
-                                      "crashed",
-                                      "election-failed",
-                                      "follower-fenced",
-                                      "group-loaded",
-                                      "group-unloaded",
-                                      "isr-change-refused:FENCED_LEADER_EPOCH",
-                                      "isr-change-refused:INELIGIBLE_REPLICA",
-                                      "isr-change-refused:UNKNOWN_TOPIC_ID",
-                                      "isr-expanded",
-                                      "isr-shrunk",
-                                      "leader-elected:controlled-shutdown",
-                                      "leader-elected:offline",
-                                      "leader-elected:preferred",
-                                      "leader-elected:reachability",
-                                      "leader-elected:reassignment",
-                                      "leader-elected:unclean",
-                                      "log-recovered",
-                                      "log-restarted",
-                                      "log-truncated",
-                                      "log-truncated:committed",
-                                      "member-expired",
-                                      "offsets-topic-refused",
-                                      "partition-offline",
-                                      "reassignment-finished",
-                                      "replica-deleted",
-                                      "request-undelivered",
-                                      "session-lost",
-                                      "shutdown-try-failed",
-                                      "start-refused",
-                                      "throttle-lifted",
-                                      "topic-deleted",
-                                      "trap-sprung"};
-
-std::string path_of(const Event& event) {
-  if (lab::number_of(event, "committed") > 0) return event.kind + ":committed";
-  for (const char* name : {"strategy", "error"}) {
-    if (const auto fact = lab::fact_of<std::string>(event, name)) return event.kind + ':' + *fact;
+// A path is a kind of event. For three kinds, it also has the fact that tells their cases apart.
+std::string path_of(const EventDetails& what) {
+  const std::string& kind = what.kind_name();
+  if (const auto truncation = what.as<event::LogTruncated>()) {
+    if (truncation->committed > 0) return kind + ":committed";
+  } else if (const auto election = what.as<event::LeaderElected>()) {
+    return fmt::format("{}:{}", kind,
+                       event::kElectionStrategyNames.at(raw(election->strategy.value())));
+  } else if (const auto refusal = what.as<event::IsrChangeRefused>()) {
+    return kind + ':' + refusal->error;
   }
-  return event.kind;
+  return kind;
+}
+
+// Others are counted too. These are listed so that they show when they are at zero.
+std::vector<std::string> rare_paths() {
+  using namespace event;
+  std::vector<std::string> paths;
+  for (const std::string_view kind : {BrokerHalted::kName,
+                                      ControllerFenced::kName,
+                                      ControllerResigned::kName,
+                                      Crashed::kName,
+                                      ElectionFailed::kName,
+                                      FollowerFenced::kName,
+                                      GroupLoaded::kName,
+                                      GroupUnloaded::kName,
+                                      IsrExpanded::kName,
+                                      IsrShrunk::kName,
+                                      LogRecovered::kName,
+                                      LogRestarted::kName,
+                                      LogTruncated::kName,
+                                      MemberExpired::kName,
+                                      OffsetsTopicRefused::kName,
+                                      PartitionOffline::kName,
+                                      ReassignmentFinished::kName,
+                                      ReplicaDeleted::kName,
+                                      RequestUndelivered::kName,
+                                      SessionLost::kName,
+                                      ShutdownTryFailed::kName,
+                                      StartRefused::kName,
+                                      ThrottleLifted::kName,
+                                      TopicDeleted::kName,
+                                      TrapSprung::kName}) {
+    paths.emplace_back(kind);
+  }
+  paths.push_back(path_of(LogTruncated{.committed = 1}));
+  for (const Error error :
+       {Error::kFencedLeaderEpoch, Error::kIneligibleReplica, Error::kUnknownTopicId}) {
+    paths.push_back(path_of(IsrChangeRefused{to_string(error)}));
+  }
+  using enum ElectionStrategy;
+  for (const auto strategy :
+       {kControlledShutdown, kOffline, kPreferred, kReachability, kReassignment, kUnclean}) {
+    paths.push_back(path_of(LeaderElected{strategy}));
+  }
+  return paths;
 }
 
 }  // namespace
 
 Coverage::Coverage() {
-  for (const char* path : kRarePaths) paths_[path] = 0;
+  for (const std::string& path : rare_paths()) paths_[path] = 0;
 }
 
 void Coverage::add(Simulation& finished) {
   std::set<std::string> reached;
   for (const JournalEntry& entry : finished.world.journal.entries()) {
-    if (entry.actor != "ctl" || entry.event.kind == "throttle-lifted")
-      reached.insert(path_of(entry.event));
+    if (entry.actor != "ctl" || entry.event.what.is<event::ThrottleLifted>())
+      reached.insert(path_of(entry.event.what));
     JournalEntry wordless = entry;
     wordless.event.text.clear();
     digest_ = Dice(digest_ + crc32c(to_json_line(wordless))).next();

@@ -4,7 +4,7 @@
 #include "brokerd/base/text.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/own_file.h"
-#include "lab/explain/replay/film.h"
+#include "lab/explain/replay/frames.h"
 #include "lab/ui/http/commands.h"
 #include "lab/ui/http/serving.h"
 #include "lab/ui/page/assets.h"
@@ -24,7 +24,7 @@ Recording load_recording(const std::string& path) {
 }
 
 Output run_replay(Context& context, const Arguments& arguments) {
-  const std::string document = page_document(film_of(load_recording(arguments.text("FILE"))));
+  const std::string document = page_document(replay_json(load_recording(arguments.text("FILE"))));
   if (arguments.has("--html")) {
     const std::string& path = arguments.text("--html");
     write_over_own_kind(path, document, [](std::string_view start) {

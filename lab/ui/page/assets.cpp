@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "lab/ui/page/event_styles.h"
+
 namespace brokerlab::lab {
 
 std::string unguessable_text() {
@@ -11,9 +13,9 @@ std::string unguessable_text() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
-std::string page_document(const Json& film) {
+std::string page_document(const Json& replay) {
   std::string data;  // In JSON a < can only be in a string, where it might end the element.
-  for (const char letter : film.text())
+  for (const char letter : replay.text())
     data.append(letter == '<' ? "\\u003c" : std::string(1, letter));
   return fmt::format(R"(<!doctype html>
 <html lang="en">
@@ -27,12 +29,13 @@ std::string page_document(const Json& film) {
 </head>
 <body>
 <div id="page"><noscript>This page needs JavaScript.</noscript></div>
-<script id="film" type="application/json">{2}</script>
+<script id="replay" type="application/json">{2}</script>
+<script id="event-styles" type="application/json">{4}</script>
 <script type="module" nonce="{0}">{3}</script>
 </body>
 </html>
 )",
-                     unguessable_text(), page_style(), data, page_script());
+                     unguessable_text(), page_style(), data, page_script(), event_styles().text());
 }
 
 }  // namespace brokerlab::lab

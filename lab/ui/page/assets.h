@@ -10,9 +10,9 @@ namespace brokerlab::lab {
 [[nodiscard]] std::string_view page_style();
 [[nodiscard]] std::string_view page_script();
 
-// One file that needs no other. With a null `film` it shows the lab of the server that it came
+// One file that needs no other. With a null `replay` it shows the lab of the server that it came
 // from.
-[[nodiscard]] std::string page_document(const Json& film);
+[[nodiscard]] std::string page_document(const Json& replay);
 
 [[nodiscard]] std::string unguessable_text();
 

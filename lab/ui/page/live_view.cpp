@@ -52,19 +52,19 @@ std::optional<PageUpdate> LiveView::look(const Audits& audits, bool is_due) {
   // An action is journaled just before it takes effect, so the next look is not put off either.
   if (!std::exchange(had_news_, !news.empty()) && news.empty() && !is_due) return std::nullopt;
 
-  Scene scene{.cluster = context_.snapshot(), .clients = audits};
+  PageSnapshot scene{.cluster = context_.snapshot(), .clients = audits};
   for (const std::string& name : context_.metadata().registry().children(znode::kReachability)) {
     scene.reporters.push_back(static_cast<BrokerId>(parse_integer(name).value_or(-1)));
   }
   add_loads(scene);
-  PageUpdate update{.scene = scene_json(scene), .samples = sample(scene.cluster)};
+  PageUpdate update{.scene = page_snapshot_json(scene), .samples = sample(scene.cluster)};
   for (const JournalEntry& entry : news)
     update.events.push_back(Json::verbatim(to_json_line(entry)));
   return update;
 }
 
 // A load's own counts are newer than the last audit.
-void LiveView::add_loads(Scene& scene) {
+void LiveView::add_loads(PageSnapshot& scene) {
   std::map<std::string, LoadReport> then;
   for (auto& [topic, counts] : scene.clients) {
     if (counts.load) then[topic] = *std::exchange(counts.load, std::nullopt);

@@ -8,7 +8,7 @@
 
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/timeline.h"
-#include "lab/explain/replay/scene.h"
+#include "lab/explain/replay/page_snapshot.h"
 
 namespace brokerlab::lab {
 
@@ -34,7 +34,7 @@ class LiveView {
   [[nodiscard]] std::optional<PageUpdate> look(const Audits& audits, bool is_due);
 
  private:
-  void add_loads(Scene& scene);
+  void add_loads(PageSnapshot& scene);
   [[nodiscard]] std::vector<Json> sample(const Snapshot& cluster);
 
   Context& context_;

@@ -1,14 +1,16 @@
-// A recording, as far as the film that the page shows, and what it is made from: the lines of
+// A recording, as far as the frames that the page shows, and what it is made from: the lines of
 // journals, and the clients' ledgers.
 #include <fmt/core.h>
 #include <algorithm>
 
+#include "brokerd/events/broker.h"
 #include "brokerd/log/record_batch.h"
+#include "brokerd/zookeeper/znodes.h"
 #include "lab/backends/sim/cluster.h"
 #include "lab/cluster/fault_history.h"
 #include "lab/cluster/ledger_format.h"
 #include "lab/cluster/timing.h"
-#include "lab/explain/replay/film.h"
+#include "lab/explain/replay/frames.h"
 #include "tests/fuzz/target.h"
 
 namespace brokerlab::fuzz {
@@ -27,7 +29,7 @@ void try_recording(const std::string& text) {
   }
   const std::string again = lab::format_recording(recording);
   require(lab::format_recording(lab::parse_recording(again)) == again, "it is written as read");
-  require(!lab::film_of(recording).text().empty(), "it can be shown");
+  require(!lab::replay_json(recording).text().empty(), "it can be shown");
 }
 
 void try_journal_line(std::string_view line) {
@@ -88,16 +90,20 @@ lab::Timeline sample_events() {
   cluster.start(first);
   world.scheduler.run_for(1s);
   lab::Timeline events = world.journal.entries();
-  const auto order = [&](const char* kind, std::vector<Fact> facts) {
-    events.push_back({after(events.back().id), events.back().time, "ctl",
-                      Event{.kind = kind, .broker = first, .facts = std::move(facts)}});
+  const auto order = [&](const EventDetails& what) {
+    events.push_back(
+        {after(events.back().id), events.back().time, "ctl", Event{.what = what, .broker = first}});
   };
-  for (const char* kind : {"pause", "kill", "wipe", "outage", "freeze", "lab-down"})
-    order(kind, {});
-  order("cut", {{"openers", BrokerList{first}}, {"acceptors", BrokerList{BrokerId{2}}}});
-  order("heal", {{"brokers", BrokerList{first}}});
+  order(event::Pause{});
+  order(event::Kill{});
+  order(event::Wipe{});
+  order(event::Outage{});
+  order(event::Freeze{});
+  order(event::LabDown{});
+  order(event::Cut{.links = {{first}, {BrokerId{2}}}});
+  order(event::Heal{.brokers = {first}});
   for (const shm::Fault::Kind kind : {shm::Fault::Kind::kSlow, shm::Fault::Kind::kTrap}) {
-    order("fault", lab::facts_of_fault({.kind = kind, .delay_ns = 1000}));
+    order(lab::event_of_fault({.kind = kind, .delay_ns = 1000}));
   }
   return events;
 }
@@ -128,8 +134,8 @@ Seeds recording_seeds() {
     recording.events.push_back(entry);
     const std::string text = lab::format_recording(recording);
     seeds.push_back(with_byte(kRecording, text.substr(0, text.rfind('{'))));
-    if (entry.event.partition || entry.event.kind == "broker-registered") {
-      setting.insert_or_assign(entry.event.kind, entry);
+    if (entry.event.partition || entry.event.what.is<event::BrokerRegistered>()) {
+      setting.insert_or_assign(entry.event.what.kind_name(), entry);
     }
   }
   return seeds;

@@ -76,18 +76,18 @@ TEST_CASE("Harm to a write is excused only by a cause that can account for it", 
   const Hazard unclean{Hazard::Kind::kUncleanElection, later, {"t", 0}, BrokerId{3}, Offset{9}};
   struct Row {
     const char* story;
-    std::vector<RecordId> Findings::*harm;
+    std::vector<RecordId> AuditFindings::*harm;
     std::int16_t acks;
     std::vector<Hazard> hazards;
     std::string cause;  // How it begins.
   };
-  const auto lost = &Findings::lost;
+  const auto lost = &AuditFindings::lost;
   for (const Row& row : std::vector<Row>{
            {"lost for no reason", lost, -1, {}, ""},
-           {"duplicated for no reason", &Findings::duplicated, -1, {}, ""},
-           {"reordered for no reason", &Findings::reordered, -1, {}, ""},
+           {"duplicated for no reason", &AuditFindings::duplicated, -1, {}, ""},
+           {"reordered for no reason", &AuditFindings::reordered, -1, {}, ""},
            {"acks=1", lost, 1, {}, "acks=1"},
-           {"no idempotence", &Findings::duplicated, 1, {}, "the producer"},
+           {"no idempotence", &AuditFindings::duplicated, 1, {}, "the producer"},
            {"an unclean leader", lost, -1, {unclean}, "an unclean"},
            {"a leader without its disk",
             lost,

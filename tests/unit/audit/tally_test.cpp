@@ -28,7 +28,7 @@ struct History {
   int high_watermark = 1000;
 };
 
-Findings findings_of(const History& history) {
+AuditFindings findings_of(const History& history) {
   const Ledger ledger{{1, Run{.writes = history.writes}}};
   Tally tally(ledger);
   Offset offset{history.start};
@@ -115,7 +115,7 @@ TEST_CASE("Each history is counted as what it is", "[audit]") {
 }
 
 TEST_CASE("The findings name each record once", "[audit]") {
-  const Findings findings =
+  const AuditFindings findings =
       findings_of({{acked_at(1), acked_at(0), acked_at(9), kFailedWrite}, {1, 0, 1, 3, 1}});
   CHECK(findings.lost == writes_numbered({2}));
   CHECK(findings.duplicated == writes_numbered({1}));
@@ -199,7 +199,7 @@ TEST_CASE("Lost records are just those that were cut, and the counts add up", "[
     }
     std::ranges::sort(expected);
 
-    const Findings findings = findings_of(history);
+    const AuditFindings findings = findings_of(history);
     const AuditCounts& counts = findings.counts;
     RC_ASSERT(findings.lost == expected);
     RC_ASSERT(counts.sent == counts.acked + counts.failed);

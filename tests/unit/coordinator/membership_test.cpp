@@ -64,7 +64,7 @@ TEST_CASE_METHOD(TestGroup, "A silent member is dropped, and that causes a rebal
   home.pass(1s);
   CHECK(group().heartbeat(b.claim()) == Error::kRebalanceInProgress);
   CHECK(group().heartbeat(a.claim()) == Error::kUnknownMemberId);
-  CHECK(home.events.at(raw(home.events.back().cause) - 1).kind == "member-expired");
+  CHECK(home.events.at(raw(home.events.back().cause) - 1).what.is<event::MemberExpired>());
   b.join(group());
   CHECK(b.joined.value().leader == b.id);
 }

@@ -1,4 +1,5 @@
 // Interleavings too narrow for real processes to meet on demand.
+#include "brokerd/events/controller.h"
 #include "tests/unit/sim/support.h"
 
 namespace brokerlab::sim {
@@ -45,7 +46,7 @@ TEST_CASE("A late answer about a deleted topic leaves its namesake's ISR alone",
   TestCluster test({"up --timing fast --controller 1", "topic create t --assignment 2:3",
                     "cut 3 2 --one-way", "produce t x --acks 1"});
   const auto has_shrunk = [&] {
-    return test.world.journal.entries().back().event.kind == "isr-shrunk";
+    return test.world.journal.entries().back().event.what.is<event::IsrShrunk>();
   };
   REQUIRE(test.world.scheduler.run_until(has_shrunk, 5s));
   cut(test.world, 2, 1);  // The answer is on its way.

@@ -36,10 +36,10 @@ std::unique_ptr<lab::JournalReader> SimulatedLogs::read_journals(std::int64_t /*
   return std::make_unique<WorldJournalReader>(simulation_.world.journal);
 }
 
-lab::Timeline SimulatedLogs::events_of_ctl(std::string_view kind_prefix) {
+lab::Timeline SimulatedLogs::events_of_ctl(const std::vector<std::string_view>& kinds) {
   lab::Timeline events;
   for (const JournalEntry& entry : simulation_.world.journal.entries()) {
-    if (entry.actor == "ctl" && entry.event.what.kind_name().starts_with(kind_prefix))
+    if (entry.actor == "ctl" && std::ranges::count(kinds, entry.event.what.kind_name()) > 0)
       events.push_back(entry);
   }
   return events;

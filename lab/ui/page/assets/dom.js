@@ -83,3 +83,11 @@ export function patch(parent, children) {
 export function seconds(milliseconds) {
   return `${(milliseconds / 1000).toFixed(1)} s`;
 }
+
+/** @type {Record<string, EventStyle | undefined>} */
+const EVENT_STYLES = JSON.parse(document.getElementById('event-styles')?.textContent ?? '{}');
+
+/** @type {(event: LabEvent) => EventStyle} */
+export function styleOf(event) {
+  return EVENT_STYLES[event.kind] ?? {};
+}

@@ -1,4 +1,4 @@
-// Keeps the state, from the server or from the film that the document holds, and draws it.
+// Keeps the state, from the server or from the replay that the document holds, and draws it.
 import { patch } from './dom.js';
 import { pageView } from './page.js';
 
@@ -20,8 +20,8 @@ const pageState = {
   replay: null,
 };
 
-/** @type {Film | null} */
-const film = JSON.parse(document.getElementById('film')?.textContent ?? 'null');
+/** @type {ReplayData | null} */
+const replayData = JSON.parse(document.getElementById('replay')?.textContent ?? 'null');
 let drawingDue = false;
 let playTimer = 0;
 let promptFocused = -1;
@@ -86,19 +86,19 @@ const pageActions = {
     pageActions.change({ report: result.done ? null : { line: 'run', ...result } });
   },
   seek(frame) {
-    if (!film) return;
-    const { scene, events } = film.frames[frame];
-    const playing = !!pageState.replay?.playing && frame < film.frames.length - 1;
+    if (!replayData) return;
+    const { scene, events } = replayData.frames[frame];
+    const playing = !!pageState.replay?.playing && frame < replayData.frames.length - 1;
     pageActions.change({
       scene,
-      events: film.events.slice(Math.max(events - KEPT_MAX, 0), events),
-      samples: film.samples,
-      replay: { frame, frames: film.frames.length, playing },
+      events: replayData.events.slice(Math.max(events - KEPT_MAX, 0), events),
+      samples: replayData.samples,
+      replay: { frame, frames: replayData.frames.length, playing },
     });
     clearTimeout(playTimer);
     if (!playing) return;
     // Long waits are cut short, and what took no time is given a moment.
-    const gap = film.frames[frame + 1].scene.time_ms - scene.time_ms;
+    const gap = replayData.frames[frame + 1].scene.time_ms - scene.time_ms;
     playTimer = setTimeout(() => pageActions.seek(frame + 1), Math.min(Math.max(gap, 80), 1000));
   },
   play(playing) {
@@ -135,6 +135,6 @@ async function follow() {
 }
 
 export function main() {
-  if (film) pageActions.seek(film.frames.length - 1);
+  if (replayData) pageActions.seek(replayData.frames.length - 1);
   else void follow();
 }

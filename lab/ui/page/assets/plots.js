@@ -1,12 +1,7 @@
 // Throughput, latency and lag over the last minute of lab time, with the faults marked.
-import { h } from './dom.js';
+import { h, styleOf } from './dom.js';
 
 const PLOT = { width: 400, row: 54, top: 12, window_ms: 60_000 };
-const MARKED = new Set(
-  'kill stop start pause resume isolate cut split slow disk wipe powercut outage heal trap-sprung'.split(
-    ' ',
-  ),
-);
 
 /** @type {[key: 'writes' | 'wait_ms' | 'lag', title: string, unit: string][]} */
 const SERIES = [
@@ -51,7 +46,7 @@ export function plotsView({ samples, events }, { time_ms: now }) {
 
   let labelled = -Infinity;
   const faults = events.filter(
-    (event) => MARKED.has(event.kind) && inSight(event) && !(event.kind === 'start' && event.cause),
+    (event) => styleOf(event).marked && inSight(event) && !(event.kind === 'start' && event.cause),
   );
   const marks = faults.map((event) => {
     const x = xOf(event);

@@ -1,27 +1,8 @@
 // A lane for each actor, with arrows from cause to effect. Events are spaced evenly in their order,
 // because a whole failover takes a millisecond and the wait for it six seconds.
-import { h, pressable, seconds } from './dom.js';
+import { h, pressable, seconds, styleOf } from './dom.js';
 
 const LANES = { width: 820, height: 150, left: 66, axis: 16, marks: 11 };
-
-/** @type {Record<string, string>} */
-const SHORT_NAMES = {
-  'session-expired': 'expired',
-  'broker-left': 'sees it go',
-  'broker-joined': 'sees it join',
-  'broker-registered': 'registers',
-  'broker-starting': 'starts',
-  'leader-elected': 'elects',
-  'became-leader': 'leads',
-  'became-follower': 'follows',
-  'replica-offline': 'trims ISR',
-  'isr-shrink-proposed': 'asks shrink',
-  'isr-expand-proposed': 'asks expand',
-  'log-truncated': 'truncates',
-  'controller-elected': 'controller',
-  'request-undelivered': 'no answer',
-  'partition-offline': 'offline',
-};
 
 /** @typedef {{ event: LabEvent, count: number, cause: Mark | undefined, column: number }} Mark */
 
@@ -95,7 +76,7 @@ export function timelineView({ events, chosenEvent }, scene, actions) {
   const box = (mark) => {
     const { event, count } = mark;
     const name =
-      SHORT_NAMES[event.kind] ?? event.kind.replace(/-requested$/, '').replaceAll('-', ' ');
+      styleOf(event).label ?? event.kind.replace(/-requested$/, '').replaceAll('-', ' ');
     const text = count > 1 ? `${name} ×${count}` : name;
     return h(
       'g',

@@ -57,6 +57,12 @@ interface Scene {
   clients: Clients[];
 }
 
+/** From event_styles.cpp. */
+interface EventStyle {
+  label?: string;
+  marked?: boolean;
+}
+
 interface LabEvent {
   id: string;
   time_ms: number;
@@ -84,7 +90,7 @@ interface Lesson {
   waiting_for: '' | 'go' | 'prediction' | 'choice' | 'close';
 }
 
-interface Film {
+interface ReplayData {
   frames: { scene: Scene; events: number }[];
   events: LabEvent[];
   samples: Sample[];

@@ -4,6 +4,6 @@
 
 namespace brokerlab::lab {
 
-[[nodiscard]] Json film_of(const Recording& recording);
+[[nodiscard]] Json replay_json(const Recording& recording);
 
 }  // namespace brokerlab::lab

@@ -20,11 +20,11 @@ struct Finding {
   std::string remedy;
 };
 
-class Inquiry {
+class Evidence {
  public:
   using Test = std::function<bool(const JournalEntry&)>;
 
-  explicit Inquiry(Context& context);
+  explicit Evidence(Context& context);
 
   // Null if there is none. With `before`, only among the events that came before that one.
   [[nodiscard]] const JournalEntry* last(const Test& test,
@@ -34,10 +34,10 @@ class Inquiry {
   [[nodiscard]] Timeline chain_to(const JournalEntry* effect) const;
 
   // What stopped or paused a broker that does not run now. Null if the lab has no record of it.
-  [[nodiscard]] const JournalEntry* downfall(const BrokerStatus& broker) const;
+  [[nodiscard]] const JournalEntry* cause_of_stop(const BrokerStatus& broker) const;
   // The fault or pause that, at the time of `moment` or else now, kept `from` from using `to`.
-  [[nodiscard]] const JournalEntry* obstacle(BrokerId from, BrokerId to,
-                                             const JournalEntry* moment = nullptr) const;
+  [[nodiscard]] const JournalEntry* fault_between(BrokerId from, BrokerId to,
+                                                  const JournalEntry* moment = nullptr) const;
   // For a chain that begins with nothing that ctl did, what must have happened. Else "".
   [[nodiscard]] std::string outside_cause(const Timeline& chain) const;
 
@@ -52,7 +52,8 @@ class Inquiry {
 // The events of both, each once and in order.
 [[nodiscard]] Timeline merged(Timeline one, const Timeline& other);
 
-// "was killed from outside the lab", and the like: for a broker of which `downfall` knows nothing.
+// "was killed from outside the lab", and the like: for a broker of which `cause_of_stop` knows
+// nothing.
 [[nodiscard]] std::string outside_signal(const BrokerStatus& broker);
 
 }  // namespace brokerlab::lab

@@ -1,4 +1,4 @@
-#include "lab/explain/replay/film.h"
+#include "lab/explain/replay/frames.h"
 
 #include <algorithm>
 #include <map>
@@ -64,7 +64,7 @@ class FrameBuilder {
   void run_until(Instant time) {
     for (; sampled_ + tick_ <= time && bytes_ <= kFramesBytesMax; sampled_ += tick_) {
       play_traffic_until(sampled_ + tick_);
-      const Snapshot& cluster = cluster_.scene_at(sampled_ + tick_).cluster;
+      const Snapshot& cluster = cluster_.snapshot_at(sampled_ + tick_).cluster;
       const bool session_is_ending = std::ranges::any_of(
           cluster.brokers, [&](auto& each) { return each.session && !cluster.beats(each); });
       if (wait_ || session_is_ending) offer_frame(cluster.now);
@@ -88,8 +88,8 @@ class FrameBuilder {
   }
 
   void add_frame(Instant time) {
-    frames_.push_back(
-        Json::object({{"scene", scene_json(cluster_.scene_at(time))}, {"events", played_}}));
+    frames_.push_back(Json::object(
+        {{"scene", page_snapshot_json(cluster_.snapshot_at(time))}, {"events", played_}}));
     bytes_ += frames_.back().text().size();
   }
 
@@ -111,7 +111,7 @@ class FrameBuilder {
 
 }  // namespace
 
-Json film_of(const Recording& recording) {
+Json replay_json(const Recording& recording) {
   for (std::size_t stride = 1;; stride *= 2) {
     FrameBuilder builder(recording, stride);
     if (builder.build()) return builder.result();

@@ -1,4 +1,4 @@
-#include "lab/explain/why/inquiry.h"
+#include "lab/explain/why/evidence.h"
 
 #include <fmt/core.h>
 
@@ -12,53 +12,49 @@
 
 namespace brokerlab::lab {
 
-Inquiry::Inquiry(Context& in)
-    : context(in), cluster(in.snapshot()), timeline(TimelineReader(in).read()) {
-  for (JournalEntry& entry : timeline) {
-    entry.event.what = EventDetails::from_journal(entry.event.kind, entry.event.facts);
-  }
-}
+Evidence::Evidence(Context& in)
+    : context(in), cluster(in.snapshot()), timeline(TimelineReader(in).read()) {}
 
-const JournalEntry* Inquiry::last(const Test& test, const JournalEntry* before) const {
+const JournalEntry* Evidence::last(const Test& test, const JournalEntry* before) const {
   for (auto entry = timeline.rbegin(); entry != timeline.rend(); ++entry) {
     if ((before == nullptr || entry->id < before->id) && test(*entry)) return &*entry;
   }
   return nullptr;
 }
 
-const JournalEntry* Inquiry::find(EventId id) const {
+const JournalEntry* Evidence::find(EventId id) const {
   const auto found = std::ranges::lower_bound(timeline, id, {}, &JournalEntry::id);
   return found != timeline.end() && found->id == id ? &*found : nullptr;
 }
 
 // A leader sees only that a follower is late, and a probe sees only that a port does not answer.
 // Neither knows which fault is the cause, so that is taken from the fault table of that moment.
-const JournalEntry* Inquiry::cause_of(const JournalEntry& effect) const {
+const JournalEntry* Evidence::cause_of(const JournalEntry& effect) const {
   const BrokerId observer = subject_of(effect);
   if (const auto proposal = effect.event.what.as<event::IsrShrinkProposed>()) {
     for (const BrokerId late : proposal->late) {
-      if (const JournalEntry* fault = obstacle(late, observer, &effect)) return fault;
+      if (const JournalEntry* fault = fault_between(late, observer, &effect)) return fault;
     }
     return nullptr;
   }
   if (const auto report = effect.event.what.as<event::ReachabilityReported>()) {
     for (const BrokerId silent : report->unreachable) {
-      if (const JournalEntry* fault = obstacle(observer, silent, &effect)) return fault;
+      if (const JournalEntry* fault = fault_between(observer, silent, &effect)) return fault;
     }
   }
   return effect.event.cause < effect.id ? find(effect.event.cause) : nullptr;
 }
 
-Timeline Inquiry::chain_to(const JournalEntry* effect) const {
+Timeline Evidence::chain_to(const JournalEntry* effect) const {
   Timeline chain;
   for (; effect != nullptr; effect = cause_of(*effect)) chain.push_back(*effect);
   std::ranges::reverse(chain);
   return chain;
 }
 
-const JournalEntry* Inquiry::downfall(const BrokerStatus& broker) const {
+const JournalEntry* Evidence::cause_of_stop(const BrokerStatus& broker) const {
   const bool paused = broker.state == ProcessState::kPaused;
-  const auto is_downfall = [&](const JournalEntry& entry) {
+  const auto stops_it = [&](const JournalEntry& entry) {
     const EventDetails& what = entry.event.what;
     if (what.is<event::TrapSprung>()) {
       const JournalEntry* const cause = find(entry.event.cause);
@@ -72,14 +68,14 @@ const JournalEntry* Inquiry::downfall(const BrokerStatus& broker) const {
   };
   const JournalEntry* const latest = last([&](const JournalEntry& entry) {
     if (subject_of(entry) != broker.id && !entry.event.what.is<event::LabDown>()) return false;
-    return is_downfall(entry) || entry.event.what.is<event::BrokerStarting>() ||
+    return stops_it(entry) || entry.event.what.is<event::BrokerStarting>() ||
            (paused && entry.event.what.is<event::Resume>());
   });
-  return latest != nullptr && is_downfall(*latest) ? latest : nullptr;
+  return latest != nullptr && stops_it(*latest) ? latest : nullptr;
 }
 
-const JournalEntry* Inquiry::obstacle(BrokerId from, BrokerId to,
-                                      const JournalEntry* moment) const {
+const JournalEntry* Evidence::fault_between(BrokerId from, BrokerId to,
+                                            const JournalEntry* moment) const {
   shm::FaultTable table;
   const JournalEntry* halt = nullptr;
   for (const JournalEntry& entry : timeline) {
@@ -102,7 +98,7 @@ const JournalEntry* Inquiry::obstacle(BrokerId from, BrokerId to,
   return nullptr;
 }
 
-std::string Inquiry::outside_cause(const Timeline& chain) const {
+std::string Evidence::outside_cause(const Timeline& chain) const {
   if (chain.empty() || chain.front().actor == "ctl") return "";
   const JournalEntry& first = chain.front();
   const auto proposal = first.event.what.as<event::IsrShrinkProposed>();
@@ -126,7 +122,7 @@ std::string Inquiry::outside_cause(const Timeline& chain) const {
     return fmt::format(
         "Broker {} stopped responding and was started again. The lab did not stop it.", broker->id);
   }
-  if (broker->state != ProcessState::kRunning && downfall(*broker) == nullptr) {
+  if (broker->state != ProcessState::kRunning && cause_of_stop(*broker) == nullptr) {
     return outside_signal(*broker);
   }
   return fmt::format(

@@ -17,13 +17,13 @@ struct ClientCounts {
   std::optional<LoadReport> load;
 };
 
-struct Scene {
+struct PageSnapshot {
   Snapshot cluster;
   BrokerList reporters;  // Those with a node in /lab_reachability.
   std::map<std::string, ClientCounts> clients;
 };
 
-[[nodiscard]] Json scene_json(const Scene& scene);
+[[nodiscard]] Json page_snapshot_json(const PageSnapshot& page);
 
 // One point of each plot. Lag is how many records the furthest follower is behind its leader.
 [[nodiscard]] Json sample_json(const Snapshot& cluster, double writes_per_second,

@@ -1,4 +1,4 @@
-#include "lab/explain/replay/scene.h"
+#include "lab/explain/replay/page_snapshot.h"
 
 #include <algorithm>
 
@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::size_t kPartitionsDrawnMax = 120;  // Those in trouble come first.
 
-Json drawn_broker(const Scene& scene, const BrokerStatus& broker) {
-  const Snapshot& cluster = scene.cluster;
+Json drawn_broker(const PageSnapshot& page, const BrokerStatus& broker) {
+  const Snapshot& cluster = page.cluster;
   const shm::FaultTable& faults = cluster.faults;
   BrokerList unreached;
   for (const BrokerStatus& other : cluster.brokers) {
@@ -31,7 +31,7 @@ Json drawn_broker(const Scene& scene, const BrokerStatus& broker) {
                        {"process", name_of(broker.state)},
                        {"rack", broker.rack},
                        {"registered", broker.registered},
-                       {"reports", contains(scene.reporters, broker.id)},
+                       {"reports", contains(page.reporters, broker.id)},
                        {"session", session},
                        {"believes_controller", broker.view && broker.view->is_controller},
                        {"faults", describe_faults(faults, broker.id)},
@@ -103,8 +103,8 @@ Json drawn_clients(const std::string& topic, const ClientCounts& counts) {
 
 }  // namespace
 
-Json scene_json(const Scene& scene) {
-  const Snapshot& cluster = scene.cluster;
+Json page_snapshot_json(const PageSnapshot& page) {
+  const Snapshot& cluster = page.cluster;
   std::vector<const PartitionStatus*> drawn = partitions_in_use(cluster);
   const std::size_t total = drawn.size();
   if (total > kPartitionsDrawnMax) {
@@ -125,11 +125,11 @@ Json scene_json(const Scene& scene) {
        {"outage", cluster.faults.outage},
        {"controller", id_or_null(cluster.controller)},
        {"controller_epoch", cluster.controller_epoch},
-       {"brokers", each(cluster.brokers, [&](auto& one) { return drawn_broker(scene, one); })},
+       {"brokers", each(cluster.brokers, [&](auto& one) { return drawn_broker(page, one); })},
        {"partitions", each(drawn, [&](auto* one) { return drawn_partition(cluster, *one); })},
        {"partitions_not_drawn", total - drawn.size()},
        {"clients",
-        each(scene.clients, [](auto& one) { return drawn_clients(one.first, one.second); })}});
+        each(page.clients, [](auto& one) { return drawn_clients(one.first, one.second); })}});
 }
 
 Json sample_json(const Snapshot& cluster, double writes_per_second, std::optional<Duration> wait) {
