@@ -1,5 +1,8 @@
 // CLI11 is told of no arguments, because it would read a record such as "[1,2]" as a list of two.
 // The arguments are the words that it leaves over.
+//
+// It is also told only of the options and subcommands that the words mention. To declare one is
+// slow, and the simulator parses every line of thousands of scripts.
 #include "brokerd/options/options.h"
 
 #include <CLI/App.hpp>
@@ -17,6 +20,18 @@ namespace {
 bool looks_like_option(const std::string& word) {
   return word.size() > 1 && word[0] == '-' &&
          std::isdigit(static_cast<unsigned char>(word[1])) == 0;
+}
+
+std::vector<OptionSyntax> options_mentioned(const std::vector<OptionSyntax>& options,
+                                            const std::vector<std::string>& words) {
+  std::vector<OptionSyntax> mentioned;
+  for (const OptionSyntax& option : options) {
+    const auto mentions = [&](const std::string& word) {
+      return word.starts_with("--") && lower_case(word).starts_with(option.name);
+    };
+    if (std::ranges::any_of(words, mentions)) mentioned.push_back(option);
+  }
+  return mentioned;
 }
 
 void declare_options(CLI::App& app, const std::vector<OptionSyntax>& options) {
@@ -48,10 +63,11 @@ std::optional<std::string> parse_until_mark(CLI::App& app, const std::vector<std
 
 SortedWords sort_words(const std::vector<std::string>& words,
                        const std::vector<OptionSyntax>& options) {
+  const std::vector<OptionSyntax> mentioned = options_mentioned(options, words);
   CLI::App app;
-  declare_options(app, options);
+  declare_options(app, mentioned);
   SortedWords sorted{.error = parse_until_mark(app, words)};
-  for (const OptionSyntax& option : options) {
+  for (const OptionSyntax& option : mentioned) {
     const std::vector<std::string>& values = app.get_option(option.name)->results();
     if (!values.empty()) sorted.options[option.name] = values;
     if (sorted.error && !option.placeholder.empty() && lower_case(words.back()) == option.name) {
@@ -74,10 +90,9 @@ FoundSubcommand find_subcommand(std::vector<std::string> words,
   for (std::string& word : words) {
     word = word == "++" ? "+" : lower_case(word);  // For CLI11, "++" ends a subcommand.
   }
+  const std::vector<OptionSyntax> mentioned = options_mentioned(options, words);
   CLI::App root;
-  declare_options(*root.require_subcommand(0, 1), options);
-  // Only the subcommands that were typed are declared. To declare all would slow down each line of
-  // a script.
+  declare_options(*root.require_subcommand(0, 1), mentioned);
   std::map<std::string_view, CLI::App*> declared;
   for (const std::string_view name : names) {
     CLI::App* parent = &root;
@@ -86,7 +101,7 @@ FoundSubcommand find_subcommand(std::vector<std::string> words,
       CLI::App*& app = declared[std::string_view(name.begin(), word.end())];
       if (app == nullptr) {
         app = parent->add_subcommand(std::string(word))->require_subcommand(0, 1);
-        declare_options(*app, options);
+        declare_options(*app, mentioned);
       }
       parent = app;
     }
