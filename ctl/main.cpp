@@ -1,4 +1,4 @@
-// ctl: parses the command line, runs the command in `lab`, and prints what comes of it.
+// ctl: parses the command line, runs the command in `lab`, and prints its result.
 #include <string>
 
 #include "brokerd/io/standard_streams.h"
@@ -44,7 +44,8 @@ int main(int argc, char** argv) {
     run_command_line(terminal, {argv + 1, argv + argc});
     return terminal.output_intact() ? 0 : 1;
   } catch (const std::exception& error) {
-    if (!terminal.output_intact()) return 1;  // That has been told, and it ended the command.
+    // The write error was reported, and ended the command.
+    if (!terminal.output_intact()) return 1;
     terminal.show_error(error);
     return exit_status_for(error);
   }

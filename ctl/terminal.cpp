@@ -16,7 +16,8 @@
 namespace brokerlab::ctl {
 namespace {
 
-constexpr std::chrono::seconds kLoggedProgressInterval{2};  // Where each one takes a line.
+// For when stderr is no terminal, so that each progress message takes a line.
+constexpr std::chrono::seconds kLoggedProgressInterval{2};
 
 std::atomic<bool> signalled = false;
 
@@ -33,7 +34,8 @@ int write_all(int descriptor, std::string_view given) {
   std::string_view text = plain;
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written < 0) return errno == EINTR ? EPIPE : errno;  // Ctrl-C on a reader that is stuck.
+    // The user pressed Ctrl-C while the reader of our output was stuck.
+    if (written < 0) return errno == EINTR ? EPIPE : errno;
     text.remove_prefix(written);
   }
   return 0;

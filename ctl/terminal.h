@@ -17,7 +17,8 @@ class Terminal : public lab::Console {
   void use_json() { json_ = true; }
   void show_result(const lab::Output& output);
   void show_error(const std::exception& error);
-  // False if some of the result could not be written, for another cause than a reader that left.
+  // False if some of the result could not be written. A reader that has closed its pipe does not
+  // count.
   [[nodiscard]] bool output_intact() const { return write_error_ == 0 || write_error_ == EPIPE; }
 
   void emit(const lab::Output& item) override;
@@ -28,7 +29,7 @@ class Terminal : public lab::Console {
 
  private:
   bool colour_;
-  bool redraws_;  // Progress can be written over the last.
+  bool redraws_;  // True if a progress message can overwrite the previous one.
   bool json_ = false;
   bool emitted_ = false;
   int write_error_ = 0;

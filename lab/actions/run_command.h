@@ -5,8 +5,8 @@
 
 namespace brokerlab::lab {
 
-// Throws BadUsage if the back end cannot do it. If it waits in vain while the clock is frozen or
-// slowed, its refusal says so.
+// Throws BadUsage if the back end cannot do it. If the command times out while the clock is frozen
+// or slowed, its refusal says so.
 [[nodiscard]] Output run_command(Context& context, const Invocation& invocation);
 
 }  // namespace brokerlab::lab

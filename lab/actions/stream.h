@@ -1,4 +1,4 @@
-// What the commands that can follow something as it grows have in common.
+// What the commands with --follow have in common.
 #pragma once
 #include <functional>
 

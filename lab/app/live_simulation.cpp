@@ -5,10 +5,12 @@
 namespace brokerlab::lab {
 namespace {
 
-// So that a request and its reply do not each take a sleep.
+// How far the simulation may run ahead of real time, so that a request and its reply do not each
+// cost a sleep.
 constexpr Milliseconds kLeadMax{10};
 constexpr Milliseconds kLiveSleep{4};
-// Any more is skipped: nobody has looked for that long, or the machine cannot keep up.
+// If the simulation is further behind than this, the rest is skipped. Either nobody has looked for
+// that long, or the machine cannot keep up.
 constexpr std::chrono::seconds kOwedMax{60};
 constexpr Milliseconds kLiveQuietWaitMax{300};  // A longer wait gets a message.
 

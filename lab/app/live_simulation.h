@@ -32,7 +32,7 @@ class LiveSimulation : public sim::Simulation {
   std::atomic<std::thread::id> owner_;
   int lock_depth_ = 0;
 
-  // Simulated time that real time has run ahead by. It is below zero if the simulation is ahead.
+  // How far real time is ahead of simulated time. It is below zero if the simulation is ahead.
   Duration owed_{};
   RealClock::time_point counted_until_ = RealClock::now();
 };

@@ -23,7 +23,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// In place, for it may be a pipe or a device.
+// The file is written in place, because it may be a pipe or a device.
 void write_report(const std::string& path, const std::string& text) {
   std::FILE* const file = std::fopen(path.c_str(), "we");
   if (file == nullptr) throw_system_error("write", path);
@@ -37,7 +37,9 @@ class ScriptRun {
       : context_(outer), arguments_(arguments) {}
 
   Output run() {
-    report();  // An old report must not pass for this run's, and a bad path shows at once.
+    // We write it at once, so that an old report is not mistaken for this run's, and a bad path is
+    // found early.
+    report();
     prepare();
     for (const Variables& variant : variants_) {
       play(variant);
@@ -60,7 +62,8 @@ class ScriptRun {
     return context_.folder_chosen ? context_.limits() : process_limits();
   }
 
-  // Before anything starts, so that a script does not stop half way for what was known all along.
+  // This runs before anything starts, so that a script does not stop half way for a reason that was
+  // known at the start.
   void check_backend() const {
     if (context_.folder_chosen) limits().require(Feature::kLastingLab, "--lab");
     if (arguments_.has("--keep")) limits().require(Feature::kLastingLab, "--keep");
@@ -127,7 +130,7 @@ class ScriptRun {
     Playback playback(player, *view, script_, first_line_);
     play_to_end(playback, *view);
 
-    Outcome outcome = playback.outcome();
+    ScriptOutcome outcome = playback.outcome();
     outcome.variant = name;
     if (!error_) error_ = playback.error();
     if (compares() && !view->interrupted()) outcome.damage = assess_damage(player.context());
@@ -145,7 +148,7 @@ class ScriptRun {
     Json::Fields fields = {{"script", script_.name}, {"passed", !error_}, {"seed", context_.seed}};
     std::vector<Json> runs;
     std::vector<std::string> failures;
-    for (const Outcome& outcome : outcomes_) {
+    for (const ScriptOutcome& outcome : outcomes_) {
       runs.push_back(outcome_json(outcome));
       const Check* const failure = outcome.failure();
       if (failure == nullptr) continue;
@@ -162,12 +165,12 @@ class ScriptRun {
     std::rethrow_exception(error_);
   }
 
-  Context context_;  // A copy, since it turns to other labs.
+  Context context_;  // It is a copy, because it is switched to other labs.
   const Arguments& arguments_;
   Script script_;
   std::vector<Variables> variants_;
   int first_line_ = 0;
-  std::vector<Outcome> outcomes_;
+  std::vector<ScriptOutcome> outcomes_;
   std::exception_ptr error_;
 };
 
@@ -194,9 +197,9 @@ Command run_script_command() {
           .traits = kTakesOver,
           .parameters = {{"SCRIPT", text_type("SCRIPT"), "A .lab file or a lesson", Count::kOne},
                          {"--present", flag_type(),
-                          "A step at each key press, beside the cluster's state"},
+                          "A step at each key press, with the cluster's state"},
                          {"--from", text_type("SECTION"),
-                          "Hurry through all before this name or number"},
+                          "Play quickly up to this section's name or number"},
                          {"--with", text_type("NAME=A,B"),
                           "Once for each value of a `let`, side by side", Count::kAny},
                          {"--timing", choice_type(timing_names()), "Overrides the script's `up`"},

@@ -16,7 +16,7 @@ constexpr Milliseconds kGaugeTick{20};
 
 }  // namespace
 
-LabSettings Pace::lab_settings() const {
+LabSettings StretchedTiming::lab_settings() const {
   LabSettings settings{.timing = timing, .ports = "auto"};
   for (const auto& [key, value] : timing_settings(timing)) {
     if (stretch == 1 || !key.ends_with(".ms")) continue;
@@ -29,11 +29,12 @@ Parameter pace_parameter() {
   return {"--timing", choice_type(timing_names()), "Default: fast, three times as long"};
 }
 
-Pace chosen_pace(const Arguments& arguments) {
-  return arguments.has("--timing") ? Pace{arguments.text("--timing"), 1} : Pace{};
+StretchedTiming chosen_pace(const Arguments& arguments) {
+  return arguments.has("--timing") ? StretchedTiming{arguments.text("--timing"), 1}
+                                   : StretchedTiming{};
 }
 
-void prepare_lab(Context& context, const Pace& pace) {
+void prepare_lab(Context& context, const StretchedTiming& pace) {
   make_folder(context.folder);
   context.any_ports = true;
   context.lifecycle().store_settings(context, pace.lab_settings(), std::nullopt);

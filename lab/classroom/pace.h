@@ -1,5 +1,5 @@
 // Timers for a lab whose result must not depend on how busy the machine is, and how to tell that
-// they were too short all the same.
+// they were too short anyway.
 #pragma once
 #include <atomic>
 #include <optional>
@@ -11,8 +11,8 @@
 
 namespace brokerlab::lab {
 
-// A timing profile with every timer so many times as long.
-struct Pace {
+// A timing profile in which every timer is multiplied by a factor.
+struct StretchedTiming {
   std::string timing = "fast";
   std::int64_t stretch = 3;
 
@@ -20,11 +20,11 @@ struct Pace {
 };
 
 [[nodiscard]] Parameter pace_parameter();  // --timing
-[[nodiscard]] Pace chosen_pace(const Arguments& arguments);
+[[nodiscard]] StretchedTiming chosen_pace(const Arguments& arguments);
 // Makes the folder of `context` a lab with no brokers, whose `up` will keep this pace.
-void prepare_lab(Context& context, const Pace& pace);
+void prepare_lab(Context& context, const StretchedTiming& pace);
 
-// From its making on, it notices if the machine leaves this process waiting for a processor.
+// From its construction on, it notices if the machine keeps this process waiting for a processor.
 class StarvationGauge {
  public:
   StarvationGauge();

@@ -26,7 +26,8 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // Absolute. The clients' ledgers and an open challenge are kept there with every back end.
+  // An absolute path. With every back end, the clients' ledgers and an open challenge are kept
+  // there.
   [[nodiscard]] virtual const std::string& folder() const = 0;
   [[nodiscard]] virtual const Limits& limits() const = 0;
 
@@ -37,7 +38,7 @@ class Backend {
   [[nodiscard]] virtual Metadata& metadata() = 0;
   [[nodiscard]] virtual LabClock& clock() = 0;
   [[nodiscard]] virtual Tasks& tasks() = 0;
-  // It hides nothing. Commands use Context::snapshot, which keeps a mystery's secret.
+  // This snapshot hides nothing. Commands use Context::snapshot, which keeps a mystery's secret.
   [[nodiscard]] virtual Snapshot snapshot() = 0;
 
   virtual void before_command() {}

@@ -9,31 +9,32 @@
 
 #include "brokerd/log/records.h"
 #include "brokerd/wire/api_key.h"
+#include "brokerd/wire/writer.h"
 #include "lab/cluster/ledger.h"
 #include "lab/cluster/load_report.h"
 #include "lab/cluster/workload.h"
-#include "brokerd/wire/writer.h"
 
 namespace brokerlab::lab {
 
 class Context;
 
 struct CallOptions {
-  Duration timeout{};              // In client time.
-  std::function<bool()> hopeless;  // If given, the wait also ends once this is true.
-  bool expects_reply = true;       // False only for a write with acks=0.
+  Duration timeout{};                    // In client time.
+  std::function<bool()> should_give_up;  // If given, the wait also ends once this is true.
+  bool expects_reply = true;             // False only for a write with acks=0.
 };
 
 struct CallResult {
   std::optional<Bytes> reply;
-  std::string breakage;  // Why the connection failed. With neither, the broker stayed silent.
+  // Why the connection failed. If there is no reply and no such reason, the broker stayed silent.
+  std::string breakage;
 };
 
 // The records of one `produce`, which may be too many to hold at once.
 class RecordSource {
  public:
   virtual ~RecordSource() = default;
-  // Some of those that are ready. It waits so long for the first.
+  // Some of the records that are ready. It waits up to `wait` for the first.
   [[nodiscard]] virtual std::vector<NewRecord> take(Duration wait) = 0;
   [[nodiscard]] virtual bool exhausted() const = 0;
   // Throws BadUsage if they are more than a producer may have pending.
@@ -44,7 +45,7 @@ struct ReadPlan {
   ClientOptions options;
   std::set<std::int32_t> partitions;  // In a group, the coordinator chooses among them.
   bool follows = false;               // It goes on until Ctrl-C.
-  Duration timeout{};                 // Without getting further.
+  Duration timeout{};                 // How long it may make no progress.
   Duration joining_timeout{};         // The same, while its group has given it no partition.
   // It returns false if the record could not be passed on. That record then stays unread.
   std::function<bool(std::int32_t partition, const Record&)> on_record;
@@ -53,12 +54,13 @@ struct ReadPlan {
 struct LoadPlan {
   ClientOptions options;
   TopicStatus topic;
-  std::int64_t rate = 0;      // Records a second.
-  std::int64_t size_max = 0;  // It stops itself once the topic's files have grown by so many bytes.
+  std::int64_t rate = 0;  // Records a second.
+  // It stops itself once the topic's files have grown by this many bytes.
+  std::int64_t size_max = 0;
   Duration write_timeout{};
-  EventId event = EventId::kNone;  // Of its start.
+  EventId event = EventId::kNone;  // The event of its start.
 
-  // With so many writes acknowledged, it has met the leaders of its partitions.
+  // Once this many writes are acknowledged, the load has reached the leaders of its partitions.
   [[nodiscard]] std::int64_t first_acks() const {
     return std::clamp<std::int64_t>(rate / 10, 1, std::ssize(topic.partitions));
   }
@@ -72,14 +74,14 @@ class Clients {
   [[nodiscard]] virtual CallResult exchange(Context& context, const BrokerStatus& broker,
                                             wire::ApiKey api, const wire::Frame& request,
                                             const CallOptions& options) = 0;
-  [[nodiscard]] virtual Production produce(Context& context, LedgerWriter& ledger,
-                                           const ClientOptions& options, RecordSource& records,
-                                           Duration timeout) = 0;
-  [[nodiscard]] virtual Consumption consume(Context& context, LedgerWriter& ledger,
-                                            const ReadPlan& plan) = 0;
+  [[nodiscard]] virtual ProduceResult produce(Context& context, LedgerWriter& ledger,
+                                              const ClientOptions& options, RecordSource& records,
+                                              Duration timeout) = 0;
+  [[nodiscard]] virtual ConsumeResult consume(Context& context, LedgerWriter& ledger,
+                                              const ReadPlan& plan) = 0;
 
   // It returns once the load has met its brokers, or has tried for a while, so that a fault which
-  // follows at once strikes a working client. It returns the id of its process, if it has one.
+  // follows at once affects a working client. It returns the id of its process, if it has one.
   virtual std::optional<std::int32_t> start_load(Context& context, const LoadPlan& plan) = 0;
   // Returns their last reports.
   [[nodiscard]] virtual std::vector<LoadReport> stop_loads(Context& context,
@@ -91,7 +93,8 @@ class Clients {
     }
     return std::nullopt;
   }
-  // Those that have stopped themselves, until they are forgotten or another starts on their topic.
+  // The loads that have stopped themselves, until they are forgotten or another starts on their
+  // topic.
   [[nodiscard]] virtual std::vector<LoadReport> loads_at_size_limit() { return {}; }
   virtual void forget_load(const std::string& /*topic*/) {}
 };

@@ -64,7 +64,7 @@ void conceal(const Secret& secret, Snapshot& cluster) {
 
 void conceal(const Secret& secret, JournalEntry& entry) {
   if (entry.actor != "ctl" || !secret.covers(entry.id)) return;
-  entry.event = {.what = event::Hidden{}, .text = "Something happened that is yours to find out."};
+  entry.event = {.what = event::Hidden{}, .text = "Something happened that you must find out."};
 }
 
 }  // namespace brokerlab::lab

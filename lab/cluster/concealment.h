@@ -10,9 +10,9 @@ namespace brokerlab::lab {
 
 struct Secret {
   std::set<EventId> actions;  // What ctl did on a `hidden` line. A fault names one as its cause.
-  BrokerList paused;          // By one of those.
+  BrokerList paused;          // The brokers that one of those actions paused.
 
-  // While the set-up still runs, other processes are kept from all that it has done since its
+  // While the set-up still runs, other processes cannot see anything that it has done since its
   // first `hidden` line. The process that plays it sees everything.
   struct SetUp {
     EventId since = EventId::kNone;

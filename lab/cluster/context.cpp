@@ -11,7 +11,7 @@ namespace {
 
 constexpr Milliseconds kSilentWaitMax{300};  // A shorter wait is not worth a message.
 
-// Takes the progress message away however the wait ends.
+// Removes the progress message, no matter how the wait ends.
 struct ProgressLine {
   ~ProgressLine() {
     if (shown) console.progress("");
@@ -56,7 +56,8 @@ bool Context::wait_until(const Wait& wait, const std::function<bool()>& done) {
   const Duration began = client_time();
   ProgressLine line{console};
   while (true) {
-    // Read before the look, so that the last look begins after the deadline, however slow we are.
+    // We read the time before we test the condition, so that the last test begins after the
+    // deadline, however slow we are.
     const Duration left = deadline - time();
     const Duration look_began = client_time();
     if (done()) return true;

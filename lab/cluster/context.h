@@ -18,7 +18,7 @@ struct Wait {
   std::string what;  // Completes "Waiting for ...", which is shown with a countdown.
   Duration timeout{};
   bool lab_time = false;              // Count on the lab's clock, and refuse while that is frozen.
-  Duration poll = Milliseconds(2);    // The least rest between two looks.
+  Duration poll = Milliseconds(2);    // The shortest pause between two tests of the condition.
   std::function<std::string()> news;  // If it returns something, that is shown instead.
 };
 
@@ -27,7 +27,7 @@ class Context {
   Context(std::shared_ptr<Backend> backend, Console& to);
 
   [[nodiscard]] const std::shared_ptr<Backend>& backend() const { return backend_; }
-  void turn_to(std::shared_ptr<Backend> backend);  // Another lab.
+  void turn_to(std::shared_ptr<Backend> backend);  // Switches to another lab.
 
   [[nodiscard]] const Limits& limits() const { return backend_->limits(); }
   [[nodiscard]] Lifecycle& lifecycle() const { return backend_->lifecycle(); }
@@ -55,14 +55,15 @@ class Context {
   [[nodiscard]] bool wait_until(const Wait& wait, const std::function<bool()>& done);
   void throw_if_interrupted() const;
 
-  std::string folder;  // The back end's.
+  std::string folder;  // The folder of the back end.
   Console& console;
-  bool folder_chosen = false;         // By --lab, and not by default.
+  bool folder_chosen = false;         // True if --lab named the folder.
   std::optional<std::uint64_t> seed;  // Set by `run`: placement and partitioning must repeat.
   std::optional<std::string> timing;  // Set by `run --timing`, which overrides a script's `up`.
-  bool in_script = false;             // Standard input is not the command's to read.
+  bool in_script = false;             // In a script, a command must not read standard input.
   bool throwaway = false;             // The lab's processes must not outlive this one.
-  bool any_ports = false;             // A new lab leaves the classic ports to the user's own.
+  // True if a new lab must leave the classic ports free for the user's own lab.
+  bool any_ports = false;
 
  private:
   void show_progress(const Wait& wait, Duration left);

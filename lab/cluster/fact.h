@@ -14,11 +14,11 @@ namespace brokerlab::lab {
 struct Answer {
   enum class Kind {
     kNone,     // There is no such thing at present, as with the leader of an offline partition.
-    kUnknown,  // It cannot be told at present. It is equal to nothing, and unequal to nothing.
+    kUnknown,  // The value is not known at present. It is neither equal nor unequal to any value.
     kNumber,
     kText,
-    kList,  // Of brokers, in an order that matters.
-    kSet,   // Of brokers, compared in any order.
+    kList,  // A list of brokers, whose order matters.
+    kSet,   // A list of brokers, compared in any order.
   };
   Kind kind = Kind::kNone;
   std::int64_t number = 0;
@@ -33,7 +33,7 @@ struct Answer {
   }
 };
 
-// What follows the fact's name, taken apart. The topic or partition is known to exist.
+// The parsed text that follows the fact's name. The topic or partition is known to exist.
 struct Subject {
   enum class Kind {
     kNone,
@@ -56,7 +56,7 @@ struct FactDefinition {
   std::string summary;
   // `expect` calls it again and again, so it must return within about a session timeout.
   std::function<Answer(Context&, const Snapshot&, const Subject&)> answer;
-  Duration poll = Milliseconds(2);  // The rest between two calls.
+  Duration poll = Milliseconds(2);  // The pause between two calls.
 };
 
 // The facts of this program. lab/app defines the list.

@@ -11,7 +11,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// The first action, if the name is none of them.
+// Returns the first action if no action has that name.
 shm::Fault::Action action_named(const std::string& name) {
   const std::vector<std::string>& names = trap_action_names();
   const auto found = std::ranges::find(names, name);
@@ -45,7 +45,7 @@ void spring_trap(shm::FaultTable& table, const JournalEntry& entry) {
 
 }  // namespace
 
-event::CutLinks cut_links_of(const std::vector<Link>& links) {
+event::CutLinks cut_links_of(const std::vector<DirectedLink>& links) {
   event::CutLinks cut;
   for (const auto [opener, acceptor] : links) {
     cut.openers.push_back(BrokerId{opener});

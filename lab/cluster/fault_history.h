@@ -7,13 +7,14 @@
 
 namespace brokerlab::lab {
 
-struct Link {
+struct DirectedLink {
   shm::Party opener;
   shm::Party acceptor;
 };
 
-[[nodiscard]] event::CutLinks cut_links_of(const std::vector<Link>& links);
-[[nodiscard]] EventDetails event_of_fault(const shm::Fault& fault);  // Of any kind but a cut.
+[[nodiscard]] event::CutLinks cut_links_of(const std::vector<DirectedLink>& links);
+// For any kind of fault except a cut.
+[[nodiscard]] EventDetails event_of_fault(const shm::Fault& fault);
 
 // Changes `table` as that event did.
 void replay_faults(shm::FaultTable& table, const JournalEntry& entry);

@@ -23,7 +23,8 @@ bool names_cut(const shm::FaultTable& table, shm::Party opener, shm::Party accep
   return std::ranges::any_of(table.faults, [&](const Fault& f) { return same_matter(f, cut); });
 }
 
-// The cuts from whole classes of party, in the words of the `isolate` that would make them.
+// Describes the cuts from all peers, all clients or the registry, in the words of the `isolate`
+// command that would make them.
 void describe_isolation(const shm::FaultTable& table, shm::Party broker,
                         std::vector<std::string>& phrases) {
   const bool to_peers = names_cut(table, broker, shm::kPeers);
@@ -89,10 +90,9 @@ void lift_faults(shm::FaultTable& table, const BrokerList& brokers) {
 
 void blame_silence(Context& context, const Snapshot& cluster, BrokerId broker, EventId cause) {
   const BrokerStatus& status = cluster.broker(broker);
-  // If it is silent already, the blame stays with whatever came first.
+  // If the broker is silent already, the first cause stays.
   if (cluster.beats(status)) context.nodes().blame(status, cause);
 }
-
 
 const std::vector<std::string>& trap_action_names() {
   static const std::vector<std::string> names = {"hangup", "kill", "pause", "isolate"};
@@ -103,7 +103,8 @@ std::string describe_fault(const Fault& fault) {
   std::string text(shm::kind_of(fault).label);
   if (fault.kind == Fault::Kind::kTrap) {
     return fmt::format("{}: {} {} its next {}", text, trap_action_names().at(raw(fault.action)),
-                       fault.after_handling != 0 ? "after" : "before", wire::to_string(static_cast<wire::ApiKey>(fault.request_key)));
+                       fault.after_handling != 0 ? "after" : "before",
+                       wire::to_string(static_cast<wire::ApiKey>(fault.request_key)));
   }
   if (fault.after_bytes > 0) text += " after " + format_size(fault.after_bytes);
   const std::string slowness = describe_slowness(fault);

@@ -1,4 +1,4 @@
-// Editing the fault table, putting it into words, and noting who is to blame for a silent session.
+// Editing the fault table, describing it, and noting which event made a session silent.
 #pragma once
 #include <functional>
 #include <string>
@@ -12,8 +12,8 @@ namespace brokerlab::lab {
 // Throws Refused if the table would overflow.
 void change_faults(Context& context, const std::function<void(shm::FaultTable&)>& change);
 
-// Adds the fault in the place of any that says another thing about the same matter. A cut that is
-// there already keeps its first cause.
+// Adds the fault, and removes any fault that contradicts it. A cut that is there already keeps its
+// first cause.
 void put_fault(shm::FaultTable& table, const shm::Fault& fault);
 
 // Removes the faults that name any of these brokers.
@@ -25,7 +25,8 @@ void blame_silence(Context& context, const Snapshot& cluster, BrokerId broker, E
 // A phrase for each of the broker's faults, such as "inbound connections dropped".
 [[nodiscard]] std::vector<std::string> describe_faults(const shm::FaultTable& table,
                                                        BrokerId broker);
-[[nodiscard]] std::string describe_fault(const shm::Fault& fault);  // Of any kind but a cut.
+// For any kind of fault except a cut.
+[[nodiscard]] std::string describe_fault(const shm::Fault& fault);
 
 // In the order of shm::Fault::Action.
 [[nodiscard]] const std::vector<std::string>& trap_action_names();

@@ -7,12 +7,9 @@
 #include <utility>
 #include <vector>
 
-
 #include "shm/descriptor.h"
 
 namespace brokerlab::lab {
-
-
 
 // Throws "Cannot ACTION PATH: CAUSE.", with the cause from errno.
 [[noreturn]] void throw_system_error(std::string_view action, const std::string& path);
@@ -29,8 +26,9 @@ void replace_file(const std::string& path, std::string_view contents);
 
 // Sorted names. None if there is no such folder.
 [[nodiscard]] std::vector<std::string> list_folder(const std::string& path);
-// Private to the user, with at most that many of its parents. Inside a lab there must be a limit,
-// or a command could bring back the folder of a lab that has just been purged.
+// Makes a folder that is private to the user, and at most `parents_max` of its missing parents.
+// Inside a lab there must be a limit, or a command could bring back the folder of a lab that has
+// just been purged.
 void make_folder(const std::string& path, int parents_max = INT_MAX);
 void remove_tree(const std::string& path);  // Links are removed, not followed.
 

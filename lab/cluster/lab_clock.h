@@ -11,12 +11,12 @@ namespace brokerlab::lab {
 
 class Context;
 
-// The rest between two looks at the cluster, in a wait.
+// The pause between two tests of a condition, during a wait.
 struct Rest {
   Duration least{};
   Duration most{};
-  Duration waited{};     // So far.
-  Duration last_look{};  // How long that took.
+  Duration waited{};     // How long the wait has lasted so far.
+  Duration last_look{};  // How long the last test took.
 };
 
 class LabClock {
@@ -28,7 +28,8 @@ class LabClock {
 
   [[nodiscard]] virtual bool frozen() = 0;
   [[nodiscard]] virtual double speed() = 0;
-  [[nodiscard]] virtual double speed_max() = 0;  // Any faster, and healthy sessions would expire.
+  // At a higher speed, healthy sessions would expire.
+  [[nodiscard]] virtual double speed_max() = 0;
   virtual void set_frozen(bool frozen) = 0;
   virtual void set_speed(double speed) = 0;
   // Moves the frozen clock to `end`, in hops. After each hop the brokers have reacted, and it stops
@@ -37,7 +38,8 @@ class LabClock {
 
   // These four need no lab.
   [[nodiscard]] virtual Duration client_time() = 0;
-  [[nodiscard]] virtual bool takes_real_time() { return true; }  // So a wait is worth a message.
+  // If true, a long wait shows a message.
+  [[nodiscard]] virtual bool takes_real_time() { return true; }
   virtual void sleep(Duration span) = 0;
   virtual void rest(const Rest& rest) = 0;
 };

@@ -48,14 +48,14 @@ void decode_run(const std::string& folder, std::int64_t run,
   }
 }
 
-void apply_entry(Run& run, const LedgerEntry& entry) {
+void apply_entry(LedgerRun& run, const LedgerEntry& entry) {
   if (entry.kind == LedgerEntry::Kind::kRead) return;
   if (entry.kind == LedgerEntry::Kind::kSent) {
     run.writes.push_back({.sent_at = entry.time, .partition = entry.partition});
     if (run.header.first_number == 0) run.labels.emplace_back(entry.label);
     return;
   }
-  Write& write = run.writes[entry.id.index];
+  LedgerWrite& write = run.writes[entry.id.index];
   write.fate = entry.kind == LedgerEntry::Kind::kAcked ? Fate::kAcked : Fate::kFailed;
   write.settled_at = entry.time;
   write.offset = entry.offset;
@@ -63,9 +63,9 @@ void apply_entry(Run& run, const LedgerEntry& entry) {
   write.broker = static_cast<std::uint8_t>(entry.broker);
 }
 
-Run read_run(const std::string& folder, std::int64_t number) {
-  // In this order: once the lock is gone, the file is complete.
-  Run run{.open = is_locked(run_path(folder, number))};
+LedgerRun read_run(const std::string& folder, std::int64_t number) {
+  // We test the lock before we read, because once the lock is gone the file is complete.
+  LedgerRun run{.open = is_locked(run_path(folder, number))};
   Instant last_sign_of_life;
   decode_run(folder, number, [&](RunDecoder& decoder) {
     run.header = decoder.header();
@@ -74,7 +74,7 @@ Run read_run(const std::string& folder, std::int64_t number) {
       last_sign_of_life = entry->time;
     }
   });
-  for (Write& write : run.writes) {
+  for (LedgerWrite& write : run.writes) {
     if (run.open || write.fate != Fate::kPending) continue;
     write.fate = Fate::kFailed;
     write.settled_at = last_sign_of_life;
@@ -136,7 +136,7 @@ void LedgerWriter::flush() {
   }
 }
 
-std::string Run::value(std::int64_t index) const {
+std::string LedgerRun::value(std::int64_t index) const {
   return header.first_number == 0 ? labels.at(index) : std::to_string(header.first_number + index);
 }
 

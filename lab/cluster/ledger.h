@@ -37,35 +37,36 @@ class LedgerWriter {
 
 enum class Fate : std::uint8_t { kPending, kAcked, kFailed };
 
-// There are millions after a night of load, so it is kept small.
-struct Write {
+// There are millions of these after a night of load, so the struct is kept small.
+struct LedgerWrite {
   Instant sent_at;
-  Instant settled_at;  // Unless it is pending.
+  Instant settled_at;  // Only valid if the write is no longer pending.
   Offset offset = kNoOffset;
   std::int32_t partition = 0;
-  Error error = Error::kNone;  // None also if its producer ended without an answer.
-  std::uint8_t broker = 0;     // The one that acknowledged it.
+  Error error = Error::kNone;  // It is also kNone if the producer ended without an answer.
+  std::uint8_t broker = 0;     // The broker that acknowledged it.
   Fate fate = Fate::kPending;
 };
-static_assert(sizeof(Write) == 32);
+static_assert(sizeof(LedgerWrite) == 32);
 
-struct Run {
+struct LedgerRun {
   RunHeader header;
   bool open = false;  // Its process is still at work. Only then can a write be pending.
-  std::deque<Write> writes;
+  std::deque<LedgerWrite> writes;
   std::vector<std::string> labels;  // One for each write, unless values are numbered.
 
-  [[nodiscard]] std::string value(std::int64_t index) const;  // Or how a long one begins.
+  // For a long value, only its beginning.
+  [[nodiscard]] std::string value(std::int64_t index) const;
 };
 
-using Ledger = std::map<std::int64_t, Run>;  // By the run's number.
+using Ledger = std::map<std::int64_t, LedgerRun>;  // By the run's number.
 
 // A damaged file throws std::runtime_error, with its path.
 [[nodiscard]] Ledger read_ledger(const std::string& folder);
 void for_each_entry(const std::string& folder,
                     const std::function<void(const RunHeader&, const LedgerEntry&)>& visit);
 
-// Numbered values go on from one run to the next, so that a value names its record.
+// Numbered values continue from one run to the next, so that a value names its record.
 [[nodiscard]] std::int64_t next_value_number(const std::string& folder);
 
 }  // namespace brokerlab::lab

@@ -12,7 +12,8 @@ namespace {
 using EntryKind = LedgerEntry::Kind;
 
 constexpr std::size_t kZeroTailBytesMin = 64;
-constexpr std::int64_t kStoredMicrosecondsMax = INT64_MAX / 4000;  // So that spans cannot overflow.
+// This limit keeps durations from overflowing.
+constexpr std::int64_t kStoredMicrosecondsMax = INT64_MAX / 4000;
 
 // Seven bits a byte, the lowest first, with the sign in the lowest bit of all.
 void put_number(std::string& out, std::int64_t number) {
@@ -97,12 +98,13 @@ void append_entry(std::string& out, LedgerPosition& position, const LedgerEntry&
 }
 
 RunDecoder::RunDecoder(std::int64_t run, std::string_view bytes) : position_{.run = run} {
-  // A crash of the host can leave zeros where the last entries were. No run ends in so many.
+  // A crash of the host can leave zeros where the last entries were. No intact file ends in this
+  // many zeros.
   const std::size_t before_zeros = bytes.find_last_not_of('\0') + 1;
   if (before_zeros == 0 || bytes.size() - before_zeros >= kZeroTailBytesMin) {
     bytes = bytes.substr(0, before_zeros);
   }
-  if (kLedgerMagic.starts_with(bytes)) return;  // Its writer has only just made it.
+  if (kLedgerMagic.starts_with(bytes)) return;  // The file's writer has only just created it.
   if (!bytes.starts_with(kLedgerMagic)) throw std::runtime_error("it is not a ledger");
   rest_ = bytes.substr(kLedgerMagic.size());
   if (const std::int64_t version = take_number(); version != kLedgerVersion) {

@@ -1,6 +1,6 @@
 // The ledger's stored form. Each run of `produce`, `load` or `consume` appends to a file of its
-// own, so writers never meet, and a killed one leaves at worst a last entry that is cut short.
-// docs/topics-and-data.md has the layout.
+// own, so two writers never share a file, and a killed one leaves at worst a last entry that is cut
+// short. docs/topics-and-data.md has the layout.
 #pragma once
 #include <cstdint>
 #include <optional>
@@ -15,7 +15,8 @@ namespace brokerlab::lab {
 
 inline constexpr std::string_view kLedgerMagic = "BLLG";
 inline constexpr int kLedgerVersion = 1;
-inline constexpr std::size_t kLabelBytesMax = 40;  // Of a value: enough to name the record by.
+// How much of a value is stored, which is enough to name the record.
+inline constexpr std::size_t kLabelBytesMax = 40;
 
 // Every record that we write carries its id in a header, as "RUN:INDEX".
 inline constexpr const char* kRecordIdHeader = "brokerlab.id";
@@ -34,9 +35,9 @@ struct RunHeader {
   Tool tool = Tool::kProduce;
   std::int16_t acks = -1;
   bool idempotent = false;
-  std::int64_t first_number = 0;   // If values are numbered, that of the first. Else 0.
-  EventId event = EventId::kNone;  // The event that tells of the run, if one does.
-  std::string group;               // Of its reader.
+  std::int64_t first_number = 0;   // If values are numbered, the first number. Otherwise 0.
+  EventId event = EventId::kNone;  // The event that reports the run, if there is one.
+  std::string group;               // The consumer group of its reader.
   bool operator==(const RunHeader&) const = default;
 };
 
@@ -53,7 +54,8 @@ struct LedgerEntry {
   bool operator==(const LedgerEntry&) const = default;
 };
 
-// An entry is stored as its differences from those before, so both directions keep this.
+// An entry is stored as its differences from earlier entries, so the encoder and the decoder both
+// keep this state.
 struct LedgerPosition {
   RunHeader header;
   std::int64_t run = 0;

@@ -14,7 +14,7 @@ class Lifecycle {
  public:
   virtual ~Lifecycle() = default;
 
-  [[nodiscard]] virtual bool exists() = 0;  // There is a lab, up or down.
+  [[nodiscard]] virtual bool exists() = 0;  // True if there is a lab, up or down.
   [[nodiscard]] virtual const LabSettings& settings() = 0;
   // It changes at each `up`. Empty if there is no lab.
   [[nodiscard]] virtual std::string incarnation() = 0;
@@ -26,11 +26,13 @@ class Lifecycle {
 
   // The steps of `up`, in order.
   virtual void prepare_for_up(Context& context) = 0;  // Clears away what a killed command has left.
-  virtual void upgrade_settings(Context& /*context*/) {}  // Those that an older release stored.
+  // Updates the settings that an older release stored.
+  virtual void upgrade_settings(Context& /*context*/) {}
   // It makes the lab if there is none. Whether other users are served stays as it is, unless given.
   virtual void store_settings(Context& context, const LabSettings& settings,
                               std::optional<bool> serves_other_users) = 0;
-  // With no broker alive: closes the sessions, lifts the faults and lets the clock run.
+  // Call it when no broker is alive. It closes the sessions, lifts the faults and lets the clock
+  // run.
   virtual void clear_leftovers(EventId cause) = 0;
 
   enum class Contents { kNothing, kLab, kHalfDeletedLab };

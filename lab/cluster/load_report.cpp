@@ -8,7 +8,7 @@
 
 namespace brokerlab::lab {
 
-std::string tell_size_limit(const LoadReport& load) {
+std::string describe_size_limit(const LoadReport& load) {
   return fmt::format(
       "The load on {0} stopped itself after {1}, because the topic's files had grown by {2} "
       "(--max-size). `ctl load start {0}` starts another.",

@@ -21,6 +21,6 @@ struct LoadReport {
 };
 
 [[nodiscard]] Output show_load(const LoadReport& load);  // One line.
-[[nodiscard]] std::string tell_size_limit(const LoadReport& load);
+[[nodiscard]] std::string describe_size_limit(const LoadReport& load);
 
 }  // namespace brokerlab::lab

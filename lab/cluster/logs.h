@@ -12,7 +12,7 @@ namespace brokerlab::lab {
 
 using Timeline = std::vector<JournalEntry>;  // In order of id, so a cause precedes its effects.
 
-// It hides nothing. Commands use TimelineReader, which keeps a mystery's secret.
+// This reader hides nothing. Commands use TimelineReader, which keeps a mystery's secret.
 class JournalReader {
  public:
   virtual ~JournalReader() = default;
@@ -23,10 +23,10 @@ class Logs {
  public:
   virtual ~Logs() = default;
 
-  virtual EventId record(Event event) = 0;  // In ctl's journal.
+  virtual EventId record(Event event) = 0;  // Records the event in ctl's journal.
   // No later event has a lower id, and no earlier event has this id or a higher one.
   [[nodiscard]] virtual EventId next_event_id() = 0;
-  // It may pass over all but the last `tail_bytes` of each journal.
+  // It may skip all but the last `tail_bytes` of each journal.
   [[nodiscard]] virtual std::unique_ptr<JournalReader> read_journals(std::int64_t tail_bytes) = 0;
   // The events of ctl that are of these kinds. It is quicker than reading every journal.
   [[nodiscard]] virtual Timeline events_of_ctl(const std::vector<std::string_view>& kinds) = 0;

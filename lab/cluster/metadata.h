@@ -15,7 +15,8 @@ namespace brokerlab::lab {
 class MetadataHistory {
  public:
   virtual ~MetadataHistory() = default;
-  // Only what is on record: see recorded_snapshot. Nothing if there is no newer state yet.
+  // The snapshot has only the metadata: see recorded_snapshot. Returns nothing if there is no newer
+  // state yet.
   [[nodiscard]] virtual std::optional<Snapshot> next() = 0;
 };
 

@@ -16,7 +16,7 @@ inline constexpr std::int32_t kAnyNewPort = 0;
 struct BrokerPlan {
   BrokerId id = kNoBroker;
   std::optional<std::int32_t> port;  // Without one, it keeps its port if it can.
-  Properties changes;                // To the settings that it has, or that a new broker gets.
+  Properties changes;  // Changes to the settings that it has, or that a new broker gets.
 };
 
 // Starts the brokers of one command. It holds their ports until they listen.
@@ -24,12 +24,13 @@ class BrokerStarter {
  public:
   virtual ~BrokerStarter() = default;
 
-  // Stores them all first, so that an `up` that is cut short does not leave a smaller lab.
+  // Stores the settings of all brokers first, so that an `up` that is cut short does not leave a
+  // smaller lab.
   virtual void configure_all(const std::vector<BrokerPlan>& /*plans*/) {}
   virtual void start(const BrokerPlan& plan, Event event) = 0;  // It records `event`.
 
   enum class Progress {
-    kUnknown,  // The snapshot may still be of the broker's last process.
+    kUnknown,  // The snapshot may still show the broker's previous process.
     kStarted,
     kExited,
   };
@@ -42,7 +43,8 @@ class Nodes {
  public:
   virtual ~Nodes() = default;
 
-  [[nodiscard]] virtual BrokerList configured() = 0;  // Those that ctl can start, in order of id.
+  // The brokers that ctl can start, in order of id.
+  [[nodiscard]] virtual BrokerList configured() = 0;
   [[nodiscard]] virtual std::unique_ptr<BrokerStarter> starter(Context& context) = 0;
   [[nodiscard]] virtual std::int64_t start_count(BrokerId broker) = 0;
   // A sentence on why a stopped broker gave up, if it did.
@@ -54,18 +56,19 @@ class Nodes {
   // Kills them all at once, and returns when they are gone. It calls `announce` before each.
   virtual void kill(const Snapshot& cluster, const BrokerList& brokers,
                     const std::function<void(BrokerId)>& announce) = 0;
-  // Notes what is about to silence its session, or with kNone that nothing does any more. The
-  // session's expiry will name that event as its cause.
+  // Notes what is about to silence its session, or, with kNone, that nothing silences it any more.
+  // The session's expiry will name that event as its cause.
   virtual void blame(const BrokerStatus& /*broker*/, EventId /*cause*/) {}
 
   // False if the table would overflow.
   [[nodiscard]] virtual bool change_faults(const std::function<void(shm::FaultTable&)>& change) = 0;
-  virtual void lift_other_faults(BrokerId /*broker*/) {}  // Those that are not in the table.
+  virtual void lift_other_faults(BrokerId /*broker*/) {}  // The faults that are not in the table.
 
   // These three are for brokers that are stopped.
   virtual void wipe(BrokerId broker) = 0;
   virtual void swap(BrokerId one, BrokerId other) = 0;
-  virtual std::int64_t lose_unsynced_data(const BrokerStatus& broker) = 0;  // In bytes of records.
+  // Returns how many bytes of records were lost.
+  virtual std::int64_t lose_unsynced_data(const BrokerStatus& broker) = 0;
 
   // The lab's own brokers have reacted to a change before the next command begins. A back end with
   // slower ones waits for them here.

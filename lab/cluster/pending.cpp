@@ -11,7 +11,7 @@ namespace {
 
 struct Change {
   std::string what;
-  bool prompt = true;  // It waits for no session's end, lag limit or throttle.
+  bool prompt = true;  // True if it does not wait for a session's end, the lag limit or a throttle.
 };
 using Pending = std::optional<Change>;
 
@@ -23,7 +23,8 @@ bool can_call(const Snapshot& cluster, BrokerId from, BrokerId to) {
   return runs(from) && runs(to) && cluster.faults.find_cut(raw(from), raw(to)) == nullptr;
 }
 
-// A delay of up to a twentieth of a session is only a distance, over which a follower keeps up.
+// A follower keeps up over a delay of up to a twentieth of a session, so such a delay does not
+// count.
 bool slowed(const Snapshot& cluster, BrokerId broker) {
   const shm::Fault* const link = cluster.faults.find(shm::Fault::Kind::kSlow, raw(broker));
   const auto& session = cluster.broker(broker).session;
@@ -65,7 +66,7 @@ Pending pending_control(const Snapshot& cluster) {
   return std::nullopt;
 }
 
-// What the leader will ask for about one follower, given time.
+// The ISR change that the leader will eventually ask for about one follower.
 Pending pending_isr_change(const Snapshot& cluster, const PartitionStatus& partition,
                            const ReplicaView& leader, BrokerId id) {
   const BrokerStatus* const follower = cluster.find(id);
@@ -106,7 +107,7 @@ Pending pending_election(const Snapshot& cluster, const PartitionStatus& partiti
 Pending pending_for_partition(const Snapshot& cluster, const PartitionStatus& partition) {
   if (cluster.offline(partition)) return pending_election(cluster, partition);
   const ReplicaView* const leader = cluster.broker(partition.leader()).replica(partition.partition);
-  // An ISR changes only when a leader that knows of its job can ask the controller.
+  // An ISR changes only when a leader that knows that it leads can ask the controller.
   if (leader == nullptr || leader->role != Role::kLeader ||
       leader->leader_epoch != partition.state->leader_epoch ||
       cluster.broker(partition.leader()).view->controller != cluster.controller ||
@@ -143,7 +144,8 @@ std::optional<std::string> pending_change(const Snapshot& cluster) {
 }
 
 void await_prompt_changes(Context& context) {
-  // A change that is on its way from one broker to another shows in neither, so we look twice.
+  // A change that is on its way from one broker to another is visible in neither broker, so we look
+  // twice.
   int quiet_looks = 0;
   const Wait wait{"the cluster to react", 2 * context.units().session, false, Milliseconds(10)};
   (void)context.wait_until(wait, [&] {

@@ -16,13 +16,13 @@ inline constexpr int kBrokerIdMax = 254;
 [[nodiscard]] const std::vector<std::string>& selector_names();
 [[nodiscard]] bool selects_all(const std::vector<std::string>& selectors);  // One of them is `all`.
 
-// Whoever fits at present, which may be nobody. An id is returned as it is, known or not.
+// The brokers that match at present, which may be none. An id is returned as it is, known or not.
 [[nodiscard]] BrokerList match_brokers(const Snapshot& cluster, const std::string& selector);
 
-// Brokers of this lab, each once. Throws Refused if a selector fits nobody.
+// Brokers of this lab, each once. Throws Refused if a selector matches no broker.
 [[nodiscard]] BrokerList select_brokers(const Snapshot& cluster,
                                         const std::vector<std::string>& selectors);
-// Also throws Refused if it fits several.
+// It also throws Refused if the selector matches several brokers.
 [[nodiscard]] const BrokerStatus& select_broker(const Snapshot& cluster,
                                                 const std::string& selector);
 

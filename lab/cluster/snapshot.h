@@ -1,4 +1,4 @@
-// The cluster at one moment: the recorded metadata beside what each broker believes.
+// The cluster at one moment: the recorded metadata, together with what each broker believes.
 #pragma once
 #include <map>
 #include <memory>
@@ -6,17 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "brokerd/base/event.h"
 #include "brokerd/config/properties.h"
 #include "brokerd/metadata/broker_view.h"
+#include "brokerd/metadata/image.h"
 #include "lab/command/errors.h"
 #include "shm/faults.h"
 #include "shm/sessions.h"
-#include "brokerd/metadata/image.h"
-#include "brokerd/base/event.h"
 
 namespace brokerlab::lab {
 
-// A pid alone may since have passed to another program. With these two it names one process.
+// A pid alone may since have passed to another program. Together with the other two fields it names
+// one process.
 struct ProcessIdentity {
   std::int32_t pid = 0;
   std::uint64_t start_ticks = 0;
@@ -35,12 +36,12 @@ struct BrokerStatus {
   Properties settings;  // Its server.properties. Empty if it was started by hand.
 
   ProcessState state = ProcessState::kStopped;
-  std::optional<ProcessIdentity> process;  // Unless it is stopped.
-  bool registered = false;                 // It stays so after a kill, until its session ends.
+  std::optional<ProcessIdentity> process;  // Empty if the broker is stopped.
+  bool registered = false;                 // This stays true after a kill, until the session ends.
   std::optional<shm::SessionStatus> session;
 
   std::optional<BrokerView> view;       // What its present process believes.
-  std::optional<BrokerView> last_view;  // What a process that has since ended last believed.
+  std::optional<BrokerView> last_view;  // What its last process believed, if that has ended.
 
   // It runs, has finished starting, and has heard from a controller that it is live.
   [[nodiscard]] bool serves() const;
@@ -62,7 +63,7 @@ struct PartitionStatus {
 
 struct TopicStatus {
   Uuid id;
-  Properties settings;  // Its overrides.
+  Properties settings;  // The settings that override the brokers' defaults.
   std::vector<PartitionStatus> partitions;
 };
 
@@ -79,9 +80,10 @@ struct Snapshot {
   // What `config broker` has changed, by broker. The default of all brokers is under kNoBroker.
   std::map<BrokerId, Properties> dynamic_settings;
   shm::FaultTable faults;
-  bool frozen = false;  // These two are of the lab's clock.
+  bool frozen = false;  // These two fields describe the lab's clock.
   double speed = 1;
-  // During a mystery, the same moment with nothing concealed. Wait by it, and never show it.
+  // During a mystery, the same moment with nothing concealed. Use it to decide how long to wait,
+  // and never show it.
   std::shared_ptr<const Snapshot> unconcealed;
 
   [[nodiscard]] const BrokerStatus* find(BrokerId id) const;
@@ -93,7 +95,8 @@ struct Snapshot {
   [[nodiscard]] const PartitionStatus& partition(const TopicPartition& partition) const;
 
   [[nodiscard]] BrokerList live() const;  // The registered brokers.
-  // Its process runs and reaches the registry, so its session is being renewed.
+  // True if the broker's process runs and reaches the registry, so that its session is being
+  // renewed.
   [[nodiscard]] bool beats(const BrokerStatus& broker) const;
   // It has no leader on record, or the one on record is not registered.
   [[nodiscard]] bool offline(const PartitionStatus& partition) const;

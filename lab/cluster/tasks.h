@@ -17,7 +17,7 @@ class Context;
 using TaskTurn = std::function<bool()>;
 
 struct TaskPlan {
-  std::string name;  // It can be a file's name.
+  std::string name;  // It must be usable as a file name.
   std::function<TaskTurn(Context&)> make;
   // For a back end that gives the task a process: an internal command that passes the same turn to
   // `serve_task`, and the file for its messages.
@@ -29,14 +29,15 @@ class Tasks {
  public:
   virtual ~Tasks() = default;
 
-  virtual void start(Context& context, const TaskPlan& plan) = 0;  // None of that name is running.
+  // No task of that name may be running.
+  virtual void start(Context& context, const TaskPlan& plan) = 0;
   virtual void stop(Context& context, const std::string& name, Duration grace) = 0;
   [[nodiscard]] virtual bool is_running(const std::string& name) = 0;
   virtual void hurry() {
   }  // Gives every task a turn now, if the back end decides when they get one.
 };
 
-// Takes turns with a rest between them, until the task is done, is stopped, or the lab is gone.
+// Runs turns with a pause between them, until the task is done, is stopped, or the lab is gone.
 [[nodiscard]] Output serve_task(Context& context, const TaskTurn& turn, Duration rest);
 
 }  // namespace brokerlab::lab

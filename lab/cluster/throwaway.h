@@ -7,7 +7,7 @@ namespace brokerlab::lab {
 // A new folder in $TMPDIR, which is deleted with all that it holds.
 class TemporaryFolder {
  public:
-  explicit TemporaryFolder(Console& console);  // It is told if the deletion fails.
+  explicit TemporaryFolder(Console& console);  // The console gets a note if the deletion fails.
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
@@ -23,7 +23,7 @@ class TemporaryFolder {
 
 class ThrowawayLab {
  public:
-  // Turns `context` to a new lab in $TMPDIR. With `keep` the lab stays, and a note says where.
+  // Switches `context` to a new lab in $TMPDIR. With `keep` the lab stays, and a note says where.
   ThrowawayLab(Context& context, const BackendMaker& make_backend, bool keep = false);
   ThrowawayLab(const ThrowawayLab&) = delete;
   ThrowawayLab& operator=(const ThrowawayLab&) = delete;

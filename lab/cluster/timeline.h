@@ -19,7 +19,7 @@ namespace brokerlab::lab {
 
 class TimelineReader {
  public:
-  // It may pass over all but the last `tail_bytes` of each journal.
+  // It may skip all but the last `tail_bytes` of each journal.
   explicit TimelineReader(Context& context, std::int64_t tail_bytes = INT64_MAX);
 
   // What is new since the last call, without what a mystery conceals.
@@ -45,7 +45,7 @@ inline constexpr std::string_view kHistoryHeading = "\nWhat led here:";
 }
 
 // A sentence for each broker that lately lost its session although it runs and the lab did nothing
-// to it. That is a fault of the machine, and must not pass for Kafka's behaviour.
+// to it. That is a fault of the machine, and must not be mistaken for Kafka's behaviour.
 [[nodiscard]] std::vector<std::string> starvation_warnings(const Timeline& timeline,
                                                            const Snapshot& cluster);
 

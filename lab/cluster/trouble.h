@@ -1,4 +1,4 @@
-// The worst thing about a partition, in the words that every view uses.
+// The worst problem of a partition, in the words that every view uses.
 #pragma once
 #include <string_view>
 

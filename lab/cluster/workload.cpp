@@ -1,8 +1,8 @@
 #include "lab/cluster/workload.h"
 
 #include <fmt/core.h>
-#include <algorithm>
 #include <zlib.h>
+#include <algorithm>
 
 #include "brokerd/base/text.h"
 #include "brokerd/wire/produce.h"
@@ -52,7 +52,7 @@ std::string awaited_by_reader(const ClientOptions& options, bool is_joining,
   return "the end of " + name_partitions(options.topic, unfinished);
 }
 
-// Never below Kafka's group.min.session.timeout.ms.
+// It is never below Kafka's group.min.session.timeout.ms.
 Duration member_session(const TimeUnits& units) {
   return std::clamp<Duration>(units.session, std::chrono::seconds{6}, std::chrono::minutes{1});
 }

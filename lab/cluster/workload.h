@@ -38,10 +38,12 @@ struct ClientError {
                                              const std::vector<ClientError>& troubles);
 [[nodiscard]] std::vector<std::string> error_names(const std::vector<ClientError>& troubles);
 
-// Of the writes that await an answer. `produce` pauses there, and `load` fails what comes on top.
+// The most writes that may wait for an answer. At this limit `produce` pauses, and `load` fails
+// further writes.
 inline constexpr std::size_t kPendingWritesMax = 100'000;
 inline constexpr std::size_t kPendingBytesMax = std::size_t{64} << 20;
-inline constexpr std::size_t kRecordsPerTurnMax = 5'000;  // That a producer is given at once.
+// The most records that a producer is given at once.
+inline constexpr std::size_t kRecordsPerTurnMax = 5'000;
 
 struct NewRecord {
   std::int32_t partition = 0;
@@ -59,14 +61,14 @@ struct WriteCounts {
 struct PartitionWrites : WriteCounts {
   Offset first_offset = kNoOffset;
   Offset last_offset = kNoOffset;
-  BrokerList brokers;  // Those that acknowledged.
+  BrokerList brokers;  // The brokers that acknowledged.
 
   void count_ack(BrokerId broker, Offset offset);
 };
 using WritesByPartition = std::map<std::int32_t, PartitionWrites>;
 
-// What came of one `produce`.
-struct Production {
+// The result of one `produce`.
+struct ProduceResult {
   WritesByPartition writes;
   std::vector<ClientError> troubles;
   bool timed_out = false;
@@ -74,8 +76,8 @@ struct Production {
 
 [[nodiscard]] WriteCounts total_of(const WritesByPartition& writes);
 
-// What came of one `consume`.
-struct Consumption {
+// The result of one `consume`.
+struct ConsumeResult {
   std::int64_t records_read = 0;
   std::string awaited;  // If it gave up: what it was waiting for, and for how long.
   Duration waited{};
@@ -87,7 +89,8 @@ struct Consumption {
 
 // The session.timeout.ms of a reader in a group.
 [[nodiscard]] Duration member_session(const TimeUnits& units);
-// A load that is stopped waits so long for the answers to its last writes: enough for a failover.
+// A load that is stopped waits this long for the answers to its last writes, which is enough for a
+// failover.
 [[nodiscard]] inline Duration load_drain_time(const TimeUnits& units) { return 2 * units.session; }
 
 [[nodiscard]] std::set<std::int32_t> all_partitions(const TopicStatus& topic);

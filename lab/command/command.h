@@ -38,7 +38,7 @@ struct Parameter {
   std::string help;
   Count count = Count::kOptional;
   std::string fallback;          // Its value when it is left out, if not empty.
-  std::optional<Feature> needs;  // Of the back end, if the parameter is typed.
+  std::optional<Feature> needs;  // What the back end must have if the parameter is typed.
 };
 
 // The values of one use of a command, by parameter name. Each has passed its type's check.
@@ -46,7 +46,8 @@ class Arguments {
  public:
   void set(const std::string& name, std::vector<std::string> values, bool given);
 
-  [[nodiscard]] bool has(const std::string& name) const;  // It was typed, and is no fallback.
+  // True if it was typed. A default does not count.
+  [[nodiscard]] bool has(const std::string& name) const;
   [[nodiscard]] const std::vector<std::string>& all(const std::string& name) const;
   // These two need a parameter that was typed or has a fallback.
   [[nodiscard]] const std::string& text(const std::string& name) const;
@@ -60,8 +61,9 @@ class Arguments {
   std::map<std::string, Entry> entries_;
 };
 
-// Who may run a command, and what it does to them. Each is "no" unless the command says otherwise,
-// so a new command cannot reach an untrusted answer before somebody has thought about it.
+// Who may run a command, and how it behaves when it runs. Each trait is "no" unless the command
+// says otherwise, so a new command cannot reach an untrusted answer before somebody has thought
+// about it.
 struct Traits {
   // A student's answer may run it: it touches nothing outside the lab, such as a file or a port.
   bool in_answers = false;
@@ -96,7 +98,7 @@ struct Command {
   std::string example;  // Without the word "ctl". A test parses every example.
   Use use = Use::kActs;
   Traits traits;
-  std::vector<Feature> needs;  // Of the back end.
+  std::vector<Feature> needs;  // The features that the back end must have.
   KafkaCounterpart on_kafka;
   std::vector<Parameter> parameters;
   // For rules that span parameters, if any. Throws BadUsage, before anything runs.
@@ -104,7 +106,7 @@ struct Command {
   // Only for a command whose arguments decide whether it changes the cluster.
   bool (*acts_with)(const Arguments&) = nullptr;
   std::function<Output(Context&, const Arguments&)> run;
-  std::string details;  // More for its own help page.
+  std::string details;  // More text for the command's own help page.
 
   [[nodiscard]] bool only_looks(const Arguments& arguments) const;
   // Throws BadUsage if this use needs a feature that the back end lacks.

@@ -1,4 +1,4 @@
-// Where a command's words go, be that a terminal, a script's transcript or a page.
+// Where a command's output goes: a terminal, a script's transcript or a page.
 #pragma once
 #include <string>
 #include <string_view>
@@ -24,12 +24,12 @@ class Console {
 
   // One item of a stream: a line of text, even an empty one, or a line of JSON.
   virtual void emit(const Output& item) = 0;
-  // A message beside the result. A terminal gets it on stderr.
+  // A message that is not part of the result. A terminal gets it on stderr.
   virtual void note(std::string_view message) = 0;
   // What the command is waiting for. It replaces the last such message, and "" removes it. Call it
   // as often as you like: where a line cannot be redrawn, few are printed.
   virtual void progress(std::string_view message) = 0;
-  // In colour where that is wanted, and else unchanged.
+  // The text in colour if colour is wanted, and otherwise unchanged.
   [[nodiscard]] virtual std::string styled(Style style, std::string_view text) const = 0;
   // The user has pressed Ctrl-C, or whoever read the output has gone.
   [[nodiscard]] virtual bool interrupted() const = 0;

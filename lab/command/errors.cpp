@@ -12,8 +12,8 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::string did_you_mean(std::string_view typed, const std::vector<std::string>& candidates) {
-  // Each of these gives up some safety, and lies a slip away from a word that does not: --acks 2
-  // is close to 0, and --safe to --unsafe. Whoever wants one must ask for it.
+  // Each of these gives up some safety, and is spelled almost like a word that does not: --acks 2
+  // is close to 0, and --safe to --unsafe. So we never suggest one.
   static const std::set<std::string_view> unsafe = {
       "0", "1", "off", "unclean", "--unsafe", "--purge", "--now", "--share", "--allow-other-users"};
   const auto meant = closest(typed, candidates);

@@ -1,4 +1,4 @@
-// The ways in which a command ends badly. A message names the cause and the next step.
+// The ways in which a command fails. A message names the cause and the next step.
 #pragma once
 #include <stdexcept>
 #include <string>
@@ -27,7 +27,7 @@ struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error("Interrupted.") {}
 };
 
-// What a user typed, made fit for a message: in quotes, printable, and cut if it is very long.
+// What a user typed, prepared for a message: in quotes, printable, and cut if it is very long.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
 // " Did you mean 'orders'?", or "" if no candidate is near.

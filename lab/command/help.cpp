@@ -14,7 +14,7 @@ constexpr std::string_view kCommonOptionsHelp =
     "Every command takes --json, --help and --lab DIR. Without --lab, the lab is in\n"
     "$BROKERLAB_DIR, or else in $XDG_STATE_HOME/brokerlab/default.";
 
-// The label, and its explanation in a column beside it or, if the label is too long, below it.
+// The label, and its explanation in a column next to it or, if the label is too long, below it.
 std::string help_entry(const std::string& label, const std::string& text, std::size_t column) {
   const std::string lead = "  " + label;
   if (lead.size() + 2 > column) return lead + "\n" + wrap(std::string(column, ' ') + text, column);

@@ -21,7 +21,8 @@ struct Invocation {
   std::optional<std::string> help;  // The page that was asked for. There is then no command.
 };
 
-// `words` come after "ctl". Throws BadUsage. `other_words` may be suggested beside the commands.
+// `words` come after "ctl". Throws BadUsage. `other_words` may be suggested in addition to the
+// commands.
 [[nodiscard]] Invocation parse_command(std::vector<std::string> words,
                                        const std::vector<std::string>& other_words = {});
 

@@ -19,7 +19,8 @@ namespace {
 constexpr Duration kDurationMax = std::chrono::hours(24 * 365);
 constexpr double kSizeMax = 1e15;
 
-// A number and then one of `units`, as a count of whatever the units are given in.
+// Parses a number that is followed by one of `units`, and returns the number times that unit's
+// value.
 std::optional<double> parse_quantity(std::string_view text,
                                      const std::map<std::string, double>& units) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());

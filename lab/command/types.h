@@ -17,7 +17,7 @@ namespace brokerlab::lab {
 [[nodiscard]] Type text_type(std::string placeholder);
 [[nodiscard]] Type integer_type(std::int64_t min, std::int64_t max);
 [[nodiscard]] Type choice_type(std::vector<std::string> choices);
-[[nodiscard]] Type duration_type();   // Read it with Lab::duration.
+[[nodiscard]] Type duration_type();   // Read it with Context::duration.
 [[nodiscard]] Type size_type();       // "1MB"
 [[nodiscard]] Type rate_type();       // "1MB/s"
 [[nodiscard]] Type setting_type();    // "KEY=VALUE"

@@ -118,7 +118,7 @@ bool fits_pins(const Snapshot& cluster, const Type& type, const std::vector<std:
   if (type.placeholder == broker_type().placeholder) {
     const BrokerList pinned = brokers_named(cluster, pins);
     const BrokerList named = brokers_named(cluster, {value});
-    // `all` is more than the brokers of today: `heal all` ends an outage too.
+    // `all` means more than the present brokers: `heal all` ends an outage too.
     return (!selects_all({value}) || selects_all(pins)) &&
            std::ranges::all_of(named, [&](BrokerId id) { return contains(pinned, id); });
   }
@@ -138,7 +138,8 @@ bool Allowance::admits(const Snapshot& cluster, const Arguments& arguments) cons
     const auto pinned = pins.find(parameter.name);
     if (pinned == pins.end()) continue;
     const std::vector<std::string>& values = arguments.all(parameter.name);
-    // Left out, an argument means "all of them". A repeating option, such as --set, means none.
+    // An argument that is left out means "all of them". A repeating option that is left out, such
+    // as --set, means none.
     if (values.empty() && !(is_option(parameter) && repeats(parameter))) return false;
     if (parameter.type.placeholder.empty()) continue;
     for (const std::string& value : values) {
@@ -158,15 +159,15 @@ std::vector<Allowance> parse_allowances(const std::vector<std::string>& words) {
   if (words.empty())
     throw BadUsage("`allow` must be followed by commands, as in: allow stop start");
   if (commands.empty()) {
-    (void)parse_command({words[0]});  // It has the suggestion.
+    (void)parse_command({words[0]});  // This throws an error that suggests a command.
     throw BadUsage(in_quotes(words[0]) + " is not a command.");
   }
   std::vector<Allowance> allowances;
   for (const Command* const command : commands) {
     if (command->use == Command::Use::kLooks && command->acts_with == nullptr) continue;
     if (!command->traits.in_answers) {
-      throw BadUsage(fmt::format("`{}` cannot be allowed: it is no action on a running cluster.",
-                                 command->words));
+      throw BadUsage(fmt::format(
+          "`{}` cannot be allowed: it is not an action on a running cluster.", command->words));
     }
     allowances.push_back(pinned_allowance(*command, rest));
   }

@@ -18,7 +18,7 @@ struct Allowance {
   const Command* command = nullptr;
   // By parameter: the values among which the student chooses. "*" and "KEY=*" stand for any.
   std::map<std::string, std::vector<std::string>> pins;
-  std::vector<std::string> barred;  // Options.
+  std::vector<std::string> barred;  // The options that may not be used.
 
   // Brokers are compared by id, so `leader:t-0` is as good as the broker that it names.
   [[nodiscard]] bool admits(const Snapshot& cluster, const Arguments& arguments) const;

@@ -1,4 +1,4 @@
-// A student's go at a challenge. It is kept in the lab's folder, because each thing that the
+// A student's attempt at a challenge. It is kept in the lab's folder, because each thing that the
 // student types is a process of its own.
 #pragma once
 #include <cstdint>
@@ -22,7 +22,7 @@ struct Attempt {
   std::string brief;    // What the set-up said, a line for each `say`.
   std::string hidden;   // The hidden commands as they ran, a line each.
   Variables variables;  // As the set-up left them.
-  Properties replies;   // To the questions.
+  Properties replies;   // The student's replies to the questions.
 
   [[nodiscard]] std::vector<ChallengeLine> select(ChallengeLine::Kind kind) const {
     return challenge.select(kind, variables);
@@ -39,10 +39,11 @@ void write_attempt(const std::string& lab_folder, const Attempt& attempt);
 
 // Plays the set-up unseen in the lab of `context`, which has a seed and no brokers yet.
 [[nodiscard]] Attempt begin_attempt(Context& context, Challenge challenge);
-// Notes replies of the form KEY=VALUE, each for good. The last that is due lifts the concealment.
-// Throws BadUsage for a slip, and Refused for a change of mind, and then notes none.
+// Stores replies of the form KEY=VALUE, which cannot be changed later. After the last one that is
+// due, nothing is concealed. It throws BadUsage for a malformed reply and Refused for a changed
+// reply, and then stores none.
 void take_replies(Context& context, Attempt& attempt, const std::vector<std::string>& words);
-// The rules no longer hold, and nothing is concealed.
+// After this call the rules no longer apply, and nothing is concealed.
 void close_attempt(const std::string& lab_folder, Attempt& attempt);
 
 }  // namespace brokerlab::lab

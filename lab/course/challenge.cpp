@@ -106,7 +106,8 @@ class ChallengeReader {
     if (!std::exchange(is_up_, true)) throw BadUsage("The set-up must start a cluster with `up`.");
   }
 
-  // All but steps and checks are read apart from the judging, with the set-up's variables alone.
+  // All lines except steps and checks are read separately from the judging, with only the set-up's
+  // variables.
   [[nodiscard]] const Variables& early_variables() {
     return part_ == Part::kSetUp ? checker_.variables() : set_up_variables_;
   }
@@ -137,7 +138,7 @@ class ChallengeReader {
       throw BadUsage("`hidden` belongs in the set-up, above `student`.");
     }
     if (line.kind == LineKind::kHidden && step.runs("trap")) {
-      throw BadUsage("A trap cannot be hidden, for its broker logs that it springs.");
+      throw BadUsage("A trap cannot be hidden, because its broker logs it.");
     }
     if (line.kind == LineKind::kCheck && part_ == Part::kSetUp) {
       throw BadUsage("`check` belongs below `student`. In the set-up, use `expect`.");
@@ -248,7 +249,7 @@ std::vector<SourceLine> solution_of(const Challenge& challenge, const Variables&
       if (!line.applies(variables)) continue;
       line.guard.clear();
     } catch (const BadUsage&) {
-      // It asks about a variable of the solution's own, so the answer has to decide it.
+      // It asks about a variable of the solution's own, so the answer must decide it when it runs.
     }
     solution.push_back({line.number, line.guard + read_prose(line.text, shown)});
     if (std::string_view rest = line.text; take_keyword(rest, "let")) {

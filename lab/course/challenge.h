@@ -1,4 +1,5 @@
-// A challenge's file, understood: it sets up, hands over at `student`, and then judges.
+// A parsed challenge file. It sets up a cluster, hands it to the student at `student`, and then
+// judges.
 #pragma once
 #include <string>
 #include <vector>
@@ -40,7 +41,7 @@ struct Challenge {
 };
 
 // These throw BadUsage, with FILE:LINE for each mistake. A built-in challenge's bare name means
-// that challenge, whatever files lie around.
+// that challenge, even if a file has that name.
 [[nodiscard]] Challenge parse_challenge(Script script);
 [[nodiscard]] Challenge load_challenge(const std::string& name);
 

@@ -38,7 +38,7 @@ class AlwaysCheck {
            !names_a_fact(claim_.text("VALUE"));
   }
 
-  // What cannot be told at present is no breach. The judge tests it once more, strictly.
+  // A fact that is unknown at present is not a breach. The judge tests it once more, strictly.
   [[nodiscard]] std::optional<std::string> breach(Context& context, const Snapshot& cluster) const {
     try {
       const Answer seen = answer_query(context, cluster, query_);
@@ -54,7 +54,7 @@ class AlwaysCheck {
                                    claim_.text("FACT"), claim_.text("OP"), claim_.text("VALUE"),
                                    answer_text(seen)));
     } catch (const Refused&) {
-      return std::nullopt;  // Its topic does not exist yet.
+      return std::nullopt;  // The check's topic does not exist yet.
     }
   }
 
@@ -75,7 +75,7 @@ class CheckWatcher {
     }
   }
 
-  // It is done once the challenge is gone.
+  // The task is done once the challenge is gone.
   bool take_turn() {
     if (!path_exists(challenge_folder(context_.folder))) return true;
     const std::string asked = read_file(watcher_file(context_.folder, "asked")).value_or("");
@@ -158,7 +158,7 @@ Breaches breaches_up_to_now(Context& context, const Attempt& attempt) {
 
 Command check_watcher_command() {
   return {.words = "exercise watcher",
-          .summary = "Be the background process behind `check always`",
+          .summary = "Run the background process for `check always`",
           .example = "exercise watcher",
           .use = Command::Use::kInternal,
           .run = [](Context& context, const Arguments&) {

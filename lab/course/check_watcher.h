@@ -13,12 +13,12 @@ namespace brokerlab::lab {
 
 using Breaches = std::map<int, std::string>;  // By the check's line: what was first seen.
 
-// If the challenge needs one. Returns once it has looked.
+// Starts the watcher if the challenge needs one, and returns once it has tested the checks.
 void start_check_watcher(Context& context, const Attempt& attempt);
 void stop_check_watcher(Context& context);
 
 [[nodiscard]] Breaches breaches_so_far(const std::string& lab_folder);
-// The same, after the watcher has had a look that began after this call.
+// The breaches after the watcher has tested the checks once more, beginning after this call.
 [[nodiscard]] Breaches breaches_up_to_now(Context& context, const Attempt& attempt);
 
 [[nodiscard]] Command check_watcher_command();

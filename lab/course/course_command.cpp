@@ -42,21 +42,22 @@ std::vector<CourseItem> course_items() {
 }
 
 Output list_course(Context& context, const Arguments& /*arguments*/) {
-  std::map<std::string, Stage> progress = read_progress(context.console);
+  std::map<std::string, CourseStage> progress = read_progress(context.console);
   const auto faint = [&](const char* text) { return context.console.styled(Style::kFaint, text); };
   std::vector<Row> rows = {{faint("NAME"), faint("KIND"), faint("PROGRESS"), faint("TITLE")}};
   std::vector<Json> items;
   std::string next;
   for (const auto& [name, is_challenge, heading] : course_items()) {
-    const Stage stage = progress[name];
+    const CourseStage stage = progress[name];
     const char* const kind = is_challenge ? "challenge" : "lesson";
-    rows.push_back({name, kind, stage == Stage::kNew ? "" : stage_name(stage), heading.title});
+    rows.push_back(
+        {name, kind, stage == CourseStage::kNew ? "" : stage_name(stage), heading.title});
     items.push_back(Json::object({{"name", name},
                                   {"kind", kind},
                                   {"title", heading.title},
                                   {"part", heading.part.empty() ? Json() : Json(heading.part)},
                                   {"progress", stage_name(stage)}}));
-    if (next.empty() && stage < Stage::kHelped) next = "\n\nNext: ctl course start " + name;
+    if (next.empty() && stage < CourseStage::kHelped) next = "\n\nNext: ctl course start " + name;
   }
   return {format_table(rows) + next, Json::array(items)};
 }
@@ -78,7 +79,7 @@ Output show_brief(Context& context, const Attempt& attempt) {
   if (read_secret(context.folder)) {
     blocks.push_back(wrap(fmt::format(
         "This is mystery number {}. No view shows the fault until you answer, and your first "
-        "answer counts. The lab's files would tell you, so this rests on your honour.",
+        "answer counts. The lab's files would tell you, so please do not read them.",
         attempt.seed)));
   }
   std::vector<Row> next;
@@ -102,9 +103,10 @@ Output play_lesson(Context& context, const Arguments& arguments, const std::stri
   }
   words.insert(words.end(), {"--", name});
   const Invocation run = parse_command(words);
-  Context apart(context.backend(), context.console);  // So that it plays in a throwaway lab.
+  // A separate context makes the lesson play in a throwaway lab.
+  Context apart(context.backend(), context.console);
   Output output = run.command->run(apart, run.arguments);
-  note_progress(context.console, lower_case(name), Stage::kDone);
+  note_progress(context.console, lower_case(name), CourseStage::kDone);
   return output;
 }
 
@@ -140,10 +142,10 @@ Output start_item(Context& context, const Arguments& arguments) {
   if (arguments.has("--timing")) own.timing = arguments.text("--timing");
   try {
     const Attempt attempt = begin_attempt(own, std::move(challenge));
-    note_progress(context.console, attempt.challenge.script.name, Stage::kStarted);
+    note_progress(context.console, attempt.challenge.script.name, CourseStage::kStarted);
     return show_brief(context, attempt);
   } catch (const std::exception&) {
-    // Half a set-up is of no use, and would block the next.
+    // A set-up that stopped half way is of no use, and would block the next one.
     if (own.has_lab()) own.lifecycle().purge(own);
     throw;
   }
@@ -167,7 +169,7 @@ void require_open(const Attempt& attempt) {
 
 Output check_attempt(Context& context, const Arguments& /*arguments*/) {
   Attempt attempt = present_attempt(context);
-  std::vector<Miss> misses;
+  std::vector<FailedCheck> misses;
   if (!attempt.passed) {
     require_open(attempt);
     Context own(context.backend(), context.console);
@@ -176,7 +178,7 @@ Output check_attempt(Context& context, const Arguments& /*arguments*/) {
   const std::string& name = attempt.challenge.script.name;
   std::vector<std::string> lines;
   std::vector<std::string> reasons;
-  for (const Miss& miss : misses) {
+  for (const FailedCheck& miss : misses) {
     lines.push_back(wrap(context.console.styled(Style::kBad, "MISS: ") + miss.reason, 6));
     if (!miss.seen.empty()) lines.push_back(wrap("      " + miss.seen, 6));
     reasons.push_back(miss.text());
@@ -184,14 +186,15 @@ Output check_attempt(Context& context, const Arguments& /*arguments*/) {
   const Json json =
       Json::object({{"name", name}, {"passed", attempt.passed}, {"reasons", reasons}});
   if (attempt.passed) {
-    note_progress(context.console, name, attempt.saw_solution ? Stage::kHelped : Stage::kDone);
+    note_progress(context.console, name,
+                  attempt.saw_solution ? CourseStage::kHelped : CourseStage::kDone);
     return {fmt::format("{} {}\n`ctl course` shows what is next, and `ctl down` stops this lab.",
                         context.console.styled(Style::kGood, "Passed:"),
                         printable(attempt.challenge.heading.title)),
             json};
   }
   context.console.emit({join(lines, "\n"), json});
-  throw Refused(std::ranges::any_of(misses, &Miss::final)
+  throw Refused(std::ranges::any_of(misses, &FailedCheck::final)
                     ? "Not passed. To begin again: " + attempt.restart_command()
                     : "Not yet. Go on, and check again. For a hint: ctl course hint");
 }
@@ -236,7 +239,7 @@ Output show_solution(Context& context, const Arguments& /*arguments*/) {
       shown.push_back(text);
       continue;
     }
-    // As a comment, it can be wrapped and still be run.
+    // As a comment, the text can be wrapped and still be run.
     for (const std::string& part : lines_in(wrap(trim(text.substr(3)), 0, kLineWidth - 2))) {
       shown.push_back(context.console.styled(Style::kFaint, "# " + part));
     }
@@ -262,7 +265,7 @@ constexpr CourseAction kCourseActions[] = {
     {"list", "", "The course in teaching order, with your progress", list_course},
     {"start", "NAME|FILE", "Play a lesson, or set up a challenge in the lab", start_item},
     {"show", "", "Say again what the challenge asks", show_again},
-    {"check", "", "Judge what has become of the cluster", check_attempt},
+    {"check", "", "Judge the state of the cluster", check_attempt},
     {"hint", "", "Give one more hint", give_hint},
     {"answer", "KEY=VALUE...", "Answer a mystery; the first answer counts", take_answer},
     {"solution", "", "Show a script that passes", show_solution},

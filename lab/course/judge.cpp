@@ -21,8 +21,9 @@ class Judge {
     player_.variables() = attempt.variables;
   }
 
-  std::vector<Miss> pass_judgement() {
-    // Else a kill that nobody has noticed yet would pass or fail by the speed of the machine.
+  std::vector<FailedCheck> pass_judgement() {
+    // Without this, a kill that the cluster has not noticed yet would pass or fail depending on the
+    // speed of the machine.
     try {
       player_.play(parse_step("settle --timeout 5lag", {}), 0);
     } catch (const Refused&) {
@@ -41,7 +42,7 @@ class Judge {
     for (const ChallengeLine& line : attempt_.select(ChallengeLine::Kind::kAlways)) {
       if (!misses_.contains(line.number)) (void)play(line);
     }
-    std::vector<Miss> misses;
+    std::vector<FailedCheck> misses;
     for (auto& [line, miss] : misses_) {
       miss.final = miss.final || !attempt_.open;
       misses.push_back(miss);
@@ -52,7 +53,8 @@ class Judge {
  private:
   void miss(const ChallengeLine& line, const std::string& seen, bool final) {
     const std::string complaint = printable(read_prose(line.complaint, player_.variables()));
-    misses_[line.number] = complaint.empty() ? Miss{seen, "", final} : Miss{complaint, seen, final};
+    misses_[line.number] =
+        complaint.empty() ? FailedCheck{seen, "", final} : FailedCheck{complaint, seen, final};
   }
 
   void mark_replies() {
@@ -72,7 +74,7 @@ class Judge {
     }
   }
 
-  // False if the lines that follow have lost their meaning.
+  // Returns false if the following lines can no longer be judged.
   bool play(const ChallengeLine& line) {
     bool goes_on = true;
     at_line(attempt_.challenge.script.name, line.number, [&] {
@@ -97,12 +99,12 @@ class Judge {
   Attempt& attempt_;
   SilentView silent_view_;
   Player player_;
-  std::map<int, Miss> misses_;  // By line.
+  std::map<int, FailedCheck> misses_;  // By line.
 };
 
 }  // namespace
 
-std::vector<Miss> judge(Context& context, Attempt& attempt) {
+std::vector<FailedCheck> judge(Context& context, Attempt& attempt) {
   // What the other checks say could give the mystery away.
   if (const std::vector<std::string> due = attempt.unanswered(); !due.empty()) {
     return {{"There is no answer yet. Give one: ctl course answer " + join(due, " ")}};
@@ -111,7 +113,7 @@ std::vector<Miss> judge(Context& context, Attempt& attempt) {
     throw Refused("The lab's clock is frozen, so the cluster cannot settle. First: ctl thaw");
   }
   context.seed = attempt.seed;
-  std::vector<Miss> misses = Judge(context, attempt).pass_judgement();
+  std::vector<FailedCheck> misses = Judge(context, attempt).pass_judgement();
   attempt.passed = misses.empty();
   if (attempt.passed || !attempt.open) {
     close_attempt(context.folder, attempt);
@@ -123,7 +125,7 @@ std::vector<Miss> judge(Context& context, Attempt& attempt) {
 std::string gist_of(const std::exception& error) {
   std::string gist;
   for (const std::string_view line : split(error.what(), '\n')) {
-    // Lines that are set in continue the sentence, as with the errors that a client met.
+    // Indented lines continue the sentence, as with the errors that a client met.
     if (!gist.empty() && !line.starts_with(' ')) break;
     gist += (gist.empty() ? "" : " ") + std::string(trim(line));
   }

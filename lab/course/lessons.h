@@ -16,7 +16,7 @@ struct Lesson {
 [[nodiscard]] std::vector<Lesson> lessons();
 
 [[nodiscard]] std::vector<std::string> lesson_names();  // In teaching order.
-// A lesson's bare name means the lesson, whatever files lie around, and "./NAME" means the file.
+// A lesson's bare name means the lesson, even if a file has that name, and "./NAME" means the file.
 // Throws BadUsage.
 [[nodiscard]] Script load_script(const std::string& name);
 

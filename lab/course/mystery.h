@@ -14,7 +14,8 @@ struct MysteryQuestion {
   std::string key;
   Operator op = Operator::kEqual;
   std::string value;
-  std::vector<std::string> choices;  // If there are any, another reply is a slip, and is not taken.
+  // If there are choices, any other reply is refused as a typing mistake.
+  std::vector<std::string> choices;
 
   // Capitals make no difference, nor does the order of a list.
   [[nodiscard]] bool is_right(const std::string& reply) const;

@@ -22,19 +22,20 @@ std::string progress_file() {
   throw std::runtime_error("HOME is not set.");
 }
 
-std::map<std::string, Stage> parse_progress(const std::string& text) {
+std::map<std::string, CourseStage> parse_progress(const std::string& text) {
   const std::vector<std::string_view> lines = split(text, '\n');
   if (!text.empty() && trim(lines[0]) != kProgressHeader) {
     throw std::runtime_error(
         fmt::format("{} has a format that this ctl does not know. Delete it to start afresh.",
                     printable(progress_file())));
   }
-  std::map<std::string, Stage> progress;
+  std::map<std::string, CourseStage> progress;
   for (const std::string_view line : lines) {
-    for (const Stage stage : {Stage::kStarted, Stage::kHelped, Stage::kDone}) {
+    for (const CourseStage stage :
+         {CourseStage::kStarted, CourseStage::kHelped, CourseStage::kDone}) {
       const std::string prefix = std::string(stage_name(stage)) + " ";
       if (!line.starts_with(prefix)) continue;
-      Stage& known = progress[std::string(trim(line.substr(prefix.size())))];
+      CourseStage& known = progress[std::string(trim(line.substr(prefix.size())))];
       known = std::max(known, stage);
     }
   }
@@ -43,12 +44,12 @@ std::map<std::string, Stage> parse_progress(const std::string& text) {
 
 }  // namespace
 
-const char* stage_name(Stage stage) {
+const char* stage_name(CourseStage stage) {
   constexpr const char* kNames[] = {"new", "started", "helped", "done"};
   return kNames[raw(stage)];
 }
 
-std::map<std::string, Stage> read_progress(Console& console) {
+std::map<std::string, CourseStage> read_progress(Console& console) {
   try {
     return parse_progress(read_file(progress_file()).value_or(""));
   } catch (const std::runtime_error& error) {
@@ -57,7 +58,7 @@ std::map<std::string, Stage> read_progress(Console& console) {
   }
 }
 
-void note_progress(Console& console, const std::string& name, Stage reached) {
+void note_progress(Console& console, const std::string& name, CourseStage reached) {
   try {
     const std::string path = progress_file();
     const std::string text = read_file(path).value_or("");

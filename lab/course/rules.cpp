@@ -14,7 +14,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// It must work whatever has become of the challenge's files.
+// This must work even if the challenge's files are damaged.
 void give_up_challenge(const Context& context) {
   try {
     if (auto attempt = read_attempt(context)) close_attempt(context.folder, *attempt);
@@ -23,7 +23,7 @@ void give_up_challenge(const Context& context) {
   }
 }
 
-void tell_of_breaches(Context& context, const Attempt& attempt) {
+void note_breaches(Context& context, const Attempt& attempt) {
   const Breaches breaches = breaches_so_far(context.folder);
   if (breaches.empty() || read_secret(context.folder)) return;
   context.console.note(wrap(fmt::format("The challenge is lost. {} To begin again: {}",
@@ -46,7 +46,7 @@ Output run_under_rules(const Command& command, Context& context, const Arguments
   }
   Output output = command.run(context, arguments);
   if (attempt && attempt->open && !command.only_looks(arguments)) {
-    tell_of_breaches(context, *attempt);
+    note_breaches(context, *attempt);
   }
   // The lab is the user's own again, and the next `course start` must not clear it away.
   if (attempt && command.words == "up") remove_tree(challenge_folder(context.folder));

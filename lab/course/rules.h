@@ -1,4 +1,4 @@
-// Holds ordinary commands to the rules of the challenge that is open in their lab.
+// Makes ordinary commands follow the rules of the challenge that is open in their lab.
 #pragma once
 #include <optional>
 #include <string>
@@ -8,8 +8,8 @@
 
 namespace brokerlab::lab {
 
-// Makes each command ask the rules before it runs. So they hold at the command line, in scripts,
-// in the shell and wherever else a command can be given.
+// Makes each command ask the rules before it runs. So the rules apply at the command line, in
+// scripts, in the shell and wherever else a command can be given.
 [[nodiscard]] std::vector<CommandGroup> under_challenge_rules(std::vector<CommandGroup> groups);
 
 // Why the student may not run this now, or nothing.

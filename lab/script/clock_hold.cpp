@@ -5,7 +5,8 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr Milliseconds kRushedSession{1500};  // In real time.
+// The length of a session at that speed, in real time.
+constexpr Milliseconds kRushedSession{1500};
 
 // The lab is read again each time, since it may have been purged or replaced meanwhile.
 void with_clock(Backend& backend, const std::function<void(LabClock&)>& action) noexcept {
@@ -30,7 +31,7 @@ ClockHold::~ClockHold() {
   with_clock(*backend_, [&](LabClock& clock) { clock.set_frozen(was_frozen_); });
 }
 
-ClockRush::ClockRush(const Context& context) : backend_(context.backend()) {
+ClockSpeedUp::ClockSpeedUp(const Context& context) : backend_(context.backend()) {
   with_clock(*backend_, [&](LabClock& clock) {
     const TimeUnits units = clock.units();
     const double speed =
@@ -41,7 +42,7 @@ ClockRush::ClockRush(const Context& context) : backend_(context.backend()) {
   });
 }
 
-ClockRush::~ClockRush() {
+ClockSpeedUp::~ClockSpeedUp() {
   if (!speed_before_) return;
   with_clock(*backend_, [&](LabClock& clock) { clock.set_speed(*speed_before_); });
 }

@@ -22,13 +22,13 @@ class ClockHold {
   bool was_frozen_ = false;
 };
 
-// Speeds the clock up through a wait that nobody watches, as far as a busy machine can follow.
-class ClockRush {
+// Speeds the clock up during a wait that nobody watches, as far as a busy machine can follow.
+class ClockSpeedUp {
  public:
-  explicit ClockRush(const Context& context);
-  ClockRush(const ClockRush&) = delete;
-  ClockRush& operator=(const ClockRush&) = delete;
-  ~ClockRush();
+  explicit ClockSpeedUp(const Context& context);
+  ClockSpeedUp(const ClockSpeedUp&) = delete;
+  ClockSpeedUp& operator=(const ClockSpeedUp&) = delete;
+  ~ClockSpeedUp();
 
  private:
   std::shared_ptr<Backend> backend_;

@@ -31,11 +31,11 @@ void add_xml_attribute(pugi::xml_node element, const char* name, std::string_vie
   element.append_attribute(name) = allowed_in_xml(text).c_str();
 }
 
-std::string junit_suite_name(const Outcome& outcome) {
+std::string junit_suite_name(const ScriptOutcome& outcome) {
   return outcome.script + (outcome.variant.empty() ? "" : " with " + outcome.variant);
 }
 
-void add_junit_case(pugi::xml_node suite, const Outcome& outcome, const Check& check) {
+void add_junit_case(pugi::xml_node suite, const ScriptOutcome& outcome, const Check& check) {
   pugi::xml_node test = suite.append_child("testcase");
   add_xml_attribute(test, "classname", junit_suite_name(outcome));
   add_xml_attribute(
@@ -55,7 +55,7 @@ void add_junit_case(pugi::xml_node suite, const Outcome& outcome, const Check& c
   problem.text() = allowed_in_xml(check.message).c_str();
 }
 
-void add_junit_suite(pugi::xml_node suites, const Outcome& outcome) {
+void add_junit_suite(pugi::xml_node suites, const ScriptOutcome& outcome) {
   std::vector<Check> checks = outcome.checks;
   // Some readers treat a report that has no test as broken.
   if (checks.empty()) {
@@ -75,13 +75,13 @@ void add_junit_suite(pugi::xml_node suites, const Outcome& outcome) {
 
 }  // namespace
 
-std::string junit_xml(const std::vector<Outcome>& outcomes) {
+std::string junit_xml(const std::vector<ScriptOutcome>& outcomes) {
   pugi::xml_document document;
   pugi::xml_node declaration = document.append_child(pugi::node_declaration);
   declaration.append_attribute("version") = "1.0";
   declaration.append_attribute("encoding") = "UTF-8";
   const pugi::xml_node suites = document.append_child("testsuites");
-  for (const Outcome& outcome : outcomes) add_junit_suite(suites, outcome);
+  for (const ScriptOutcome& outcome : outcomes) add_junit_suite(suites, outcome);
   std::ostringstream text;
   document.save(text, "  ");
   return text.str();

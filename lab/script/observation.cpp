@@ -24,7 +24,7 @@ Output observe(Context& context) {
   };
   add_line({"live", "controller", "controller-epoch"});
   for (const auto& [name, topic] : cluster.topics) {
-    if (name.starts_with("__")) continue;  // The controller places those at random.
+    if (name.starts_with("__")) continue;  // The controller places internal topics at random.
     for (const PartitionStatus& status : topic.partitions) {
       const std::string id = to_string(status.partition);
       add_line({"leader:" + id, "epoch:" + id, "isr:" + id, "replicas:" + id});

@@ -10,7 +10,7 @@
 namespace brokerlab::lab {
 namespace {
 
-Row damage_column(const Console& console, const Outcome& outcome) {
+Row damage_column(const Console& console, const ScriptOutcome& outcome) {
   const Check* const failure = outcome.failure();
   const Damage damage = outcome.damage.value_or(Damage());
   const auto harm = [&](std::optional<std::int64_t> count, Style style) {
@@ -33,24 +33,24 @@ Row damage_column(const Console& console, const Outcome& outcome) {
 
 }  // namespace
 
-const Check* Outcome::failure() const {
+const Check* ScriptOutcome::failure() const {
   const auto found = std::ranges::find_if(checks, [](const Check& check) {
     return check.result == Check::Result::kFailed || check.result == Check::Result::kError;
   });
   return found == checks.end() ? nullptr : &*found;
 }
 
-std::string side_by_side(const Console& console, const std::vector<Outcome>& outcomes) {
+std::string side_by_side(const Console& console, const std::vector<ScriptOutcome>& outcomes) {
   std::vector<Row> rows = {{""},           {"Sent"},        {"Acknowledged"}, {"Failed"}, {"Lost"},
                            {"Duplicated"}, {"Unavailable"}, {"Downtime"},     {"Script"}};
-  for (const Outcome& outcome : outcomes) {
+  for (const ScriptOutcome& outcome : outcomes) {
     const Row column = damage_column(console, outcome);
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i].push_back(column[i]);
   }
   return format_table(rows);
 }
 
-Json outcome_json(const Outcome& outcome) {
+Json outcome_json(const ScriptOutcome& outcome) {
   const Check* const failure = outcome.failure();
   Json::Fields fields = {{"with", outcome.variant}, {"passed", failure == nullptr}};
   if (failure != nullptr)

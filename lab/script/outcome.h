@@ -1,4 +1,4 @@
-// What came of playing a script, and the reports that are made of it. No I/O.
+// The result of playing a script, and the reports that are made of it. No I/O.
 #pragma once
 #include <optional>
 #include <string>
@@ -16,7 +16,7 @@ struct Check {
     kFailed,
     kError,
     kUnreached
-  };  // An error is no fault of the cluster.
+  };  // An error is a problem of the script or the lab, and not of the cluster.
   int line = 0;
   std::string text;
   Result result = Result::kUnreached;
@@ -32,23 +32,23 @@ struct Damage {
   std::optional<std::int64_t> lost = 0;  // These two are unknown while a partition cannot be read.
   std::optional<std::int64_t> duplicated = 0;
   std::int64_t unavailable = 0;
-  Duration downtime{};  // Of the partition that had the most.
+  Duration downtime{};  // The longest downtime of any partition.
 };
 
-struct Outcome {
+struct ScriptOutcome {
   std::string script;
   std::string variant;  // "acks=1", under --with.
   std::vector<Check> checks;
   std::optional<Damage> damage;
 
-  [[nodiscard]] const Check* failure() const;  // The first.
+  [[nodiscard]] const Check* failure() const;  // The first failure.
 };
 
 // A report in JUnit's format, which CI systems read. It has a test suite for each outcome.
-[[nodiscard]] std::string junit_xml(const std::vector<Outcome>& outcomes);
+[[nodiscard]] std::string junit_xml(const std::vector<ScriptOutcome>& outcomes);
 // A column for each outcome.
 [[nodiscard]] std::string side_by_side(const Console& console,
-                                       const std::vector<Outcome>& outcomes);
-[[nodiscard]] Json outcome_json(const Outcome& outcome);
+                                       const std::vector<ScriptOutcome>& outcomes);
+[[nodiscard]] Json outcome_json(const ScriptOutcome& outcome);
 
 }  // namespace brokerlab::lab

@@ -7,7 +7,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// Clients count real time, so a command that has one must not be hurried.
+// Clients count real time, so the clock must not be sped up during a command that uses a client.
 bool only_waits(const Step& step) {
   return step.kind == Step::Kind::kWait || step.runs("expect") || step.runs("settle") ||
          step.runs("start");
@@ -74,8 +74,8 @@ std::optional<Prompt> Playback::try_line(const SourceLine& line, const PromptRep
       prompt = player_.announce(*announced_, line.number);
       if (prompt) return;
     }
-    std::optional<ClockRush> rush;
-    if (hurried && only_waits(*announced_)) rush.emplace(player_.context());
+    std::optional<ClockSpeedUp> speed_up;
+    if (hurried && only_waits(*announced_)) speed_up.emplace(player_.context());
     player_.carry_out(*announced_, reply.prediction);
   });
   return prompt;

@@ -1,5 +1,5 @@
-// One playing of a script from end to end, with a record of how each check came out. It returns at
-// each prompt and never waits for the user, so one thread can both play a lesson and serve a page.
+// One run of a script from start to end, with the result of each check. It returns at each prompt
+// and never waits for the user, so one thread can both play a lesson and serve a page.
 #pragma once
 #include <fmt/core.h>
 #include <deque>
@@ -43,8 +43,8 @@ class Playback {
   // It throws Interrupted if the user quits there.
   void add_ending(const std::vector<Cue>& cues);
 
-  [[nodiscard]] const Outcome& outcome() const { return outcome_; }
-  // What the first line that failed threw, with FILE:LINE.
+  [[nodiscard]] const ScriptOutcome& outcome() const { return outcome_; }
+  // The exception of the first line that failed, with FILE:LINE.
   [[nodiscard]] const std::exception_ptr& error() const { return error_; }
 
  private:
@@ -58,20 +58,20 @@ class Playback {
   const Script& script_;
   int first_line_;
   CatchUpView catch_up_view_;
-  std::optional<ClockHold> hold_;  // During a prompt.
+  std::optional<ClockHold> hold_;  // It is set during a prompt.
 
-  std::size_t next_ = 0;           // Of the script's lines.
-  std::optional<Step> announced_;  // That line, if the prompt is between its two halves.
-  Check check_;                    // What has come of that line.
+  std::size_t next_ = 0;           // An index into the script's lines.
+  std::optional<Step> announced_;  // That line's step, if the prompt is between its two halves.
+  Check check_;                    // The result of that line.
   bool is_check_ = false;
-  std::exception_ptr line_error_;  // If the prompt is about its failure.
+  std::exception_ptr line_error_;  // It is set if the prompt is about that line's failure.
 
   std::optional<std::deque<Cue>> ending_;
-  Outcome outcome_;
+  ScriptOutcome outcome_;
   std::exception_ptr error_;
 };
 
-// Resumes it again and again, and waits for the view's reply to each prompt.
+// Resumes the playback again and again, and waits for the view's reply to each prompt.
 void play_to_end(Playback& playback, ScriptView& view);
 
 }  // namespace brokerlab::lab

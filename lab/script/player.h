@@ -1,4 +1,4 @@
-// Plays a checked script, line by line, before an view.
+// Plays a checked script, line by line, and shows it in a view.
 #pragma once
 #include <random>
 
@@ -10,7 +10,7 @@
 
 namespace brokerlab::lab {
 
-// Gives a command of a script or of the shell the seed, timing and ports of the whole.
+// Gives a command of a script or of the shell the seed, timing and ports of the whole run.
 void copy_run_settings(const Context& outer, Context& inner);
 
 class Player : private Console {
@@ -22,7 +22,7 @@ class Player : private Console {
   // threw.
   [[nodiscard]] std::optional<Prompt> announce(const Step& step, int line);
   void carry_out(const Step& step, const std::string& prediction = "");
-  void play(const Step& step, int line);  // Both, with no prompt.
+  void play(const Step& step, int line);  // Runs both halves, with no prompt.
 
   // A prompt, if the view sets the pace and has something new to read.
   [[nodiscard]] std::optional<Prompt> pause();
@@ -30,10 +30,10 @@ class Player : private Console {
   void show(const Cue& cue);
 
   void observe_checks() { observes_ = true; }   // Show the cluster after each `expect` and `fails`.
-  void write_recipes() { recipes_.emplace(); }  // For the recap.
+  void write_recipes() { recipes_.emplace(); }  // Collects the Kafka commands for the recap.
   void set_view(ScriptView& view) { view_ = &view; }
   [[nodiscard]] Variables& variables() { return variables_; }
-  [[nodiscard]] Context& context() { return context_; }  // The one that its commands get.
+  [[nodiscard]] Context& context() { return context_; }  // The context that its commands get.
 
  private:
   struct OpenQuestion {
@@ -47,13 +47,13 @@ class Player : private Console {
   void let(const Step& step);
 
   void mark_questions();
-  bool attempt(const Step& step);  // False if it was refused, and may be.
+  bool attempt(const Step& step);  // Returns false if the step was refused and is allowed to be.
   void run(const Step& step);
   void run_expecting_refusal(const Step& step);
   [[nodiscard]] Duration span_of(const Step& wait);
   void wait(Duration span);
 
-  // The console of its commands.
+  // These functions make the player the console of its commands.
   void emit(const Output& item) override;
   void note(std::string_view message) override { view_->note(message); }
   void progress(std::string_view message) override { view_->progress(message); }

@@ -44,7 +44,7 @@ bool matches(const Answer& answer, const std::string& prediction) {
   try {
     return holds(answer, parse_operator("=="), value);
   } catch (const BadUsage&) {
-    return false;  // A word, where the answer is a number.
+    return false;  // The prediction is a word, but the answer is a number.
   }
 }
 

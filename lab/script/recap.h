@@ -9,10 +9,10 @@
 
 namespace brokerlab::lab {
 
-// False if it surely has none. Only then can the looks at the cluster that recipes need be saved.
+// False if the script surely has no recap. Only then can we skip the snapshots that recipes need.
 [[nodiscard]] bool may_have_recap(const Script& script);
 
-// Gathers as the script plays, so that `when` and variables have their effect.
+// It collects its lines as the script plays, so that `when` and variables have their effect.
 class Recap {
  public:
   void add(const Step& step, int line, const std::string& on_kafka);
@@ -24,8 +24,8 @@ class Recap {
     int line = 0;
     std::string text;
     std::string on_kafka;     // For a command. Empty if Kafka has no such thing.
-    bool written = false;     // By the script, which replaces what we would say.
-    bool only_looks = false;  // So it is told only once.
+    bool written = false;     // True if the script gave the text, which replaces our own.
+    bool only_looks = false;  // Such a command is listed only once.
   };
   bool wanted_ = false;
   std::vector<Entry> production_;

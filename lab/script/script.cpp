@@ -88,14 +88,14 @@ Step ScriptChecker::check(const std::string& line) {
   try {
     step = parse_step(line, variables_);
   } catch (const BadUsage&) {
-    // One bad `let` should not make a mistake of every line that uses its variable.
+    // One bad `let` should not cause an error in every line that uses its variable.
     if (first_word(line) == "let") {
       variables_[lower_case(trim(split(line, '=')[0].substr(3)))] = unknown;
     }
     throw;
   }
   if (step.kind == Step::Kind::kSkipped) {
-    // Where it does run, the variables have other values than these.
+    // In a run where this line does run, the variables have other values than these.
     Variables any = variables_;
     for (auto& [name, value] : any) value = unknown;
     step = parse_guarded_step(line, any);

@@ -10,7 +10,7 @@
 namespace brokerlab::lab {
 
 struct Script {
-  std::string name;  // As errors place it.
+  std::string name;  // The name that error messages use.
   std::vector<SourceLine> lines;
 };
 
@@ -23,9 +23,9 @@ class ScriptChecker {
   // `pinned` holds values that no `let` changes.
   explicit ScriptChecker(Variables pinned = {}) : pinned_(std::move(pinned)) {}
 
-  // The step, also where its `when` does not hold. Throws BadUsage, without a place.
+  // Returns the step, even if its `when` does not hold. Throws BadUsage, without FILE:LINE.
   Step check(const std::string& line);
-  // What is learnt only in the run is kValueToCome.
+  // A value that is known only when the script runs is kValueToCome.
   [[nodiscard]] Variables& variables() { return variables_; }
 
  private:
@@ -40,7 +40,7 @@ void check_script(const Script& script, bool needs_up, const Variables& pinned =
 // Throws BadUsage, with FILE:LINE, for the first line that needs what the back end lacks.
 void check_features(const Script& script, const Limits& limits, const Variables& pinned);
 
-// Runs `action`, and throws on whatever it throws, of the same kind, with FILE:LINE in front.
+// Runs `action`. If that throws, it throws an error of the same kind, with FILE:LINE in front.
 void at_line(const std::string& file, int line, const std::function<void()>& action);
 
 struct Section {
@@ -53,7 +53,8 @@ struct Section {
 // These need a script that has been checked.
 [[nodiscard]] std::optional<Heading> heading_of(const Script& script);
 [[nodiscard]] std::vector<Section> sections_of(const Script& script);
-// By its name, its number from 1, or a part of its name. Throws BadUsage, and lists them.
+// Finds a section by its name, its number from 1, or a part of its name. Throws BadUsage, and lists
+// them.
 [[nodiscard]] Section find_section(const Script& script, const std::string& wanted);
 
 }  // namespace brokerlab::lab

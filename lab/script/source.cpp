@@ -19,7 +19,7 @@ constexpr std::string_view kNameCharacters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
 const Marks kDoubleQuotes = {"\"", "\u201c", "\u201d", "\u201e"};
 const Marks kSingleQuotes = {"'", "\u2018", "\u2019"};
-// Word processors make these of "--".
+// Word processors turn "--" into these.
 const Marks kLongDashes = {"\u2013-", "\u2014-", "\u2013", "\u2014"};
 
 // Removes the first of `marks` that `text` starts with.
@@ -48,7 +48,8 @@ std::string from_utf16(std::string source) {
   return converted;
 }
 
-// With one kind of line end, plain blanks for no-break ones, and no BOM or zero-width space.
+// The text with one kind of line end, plain blanks for no-break ones, and no BOM or zero-width
+// space.
 std::string plain_text(std::string_view text) {
   std::string plain;
   while (!text.empty()) {
@@ -123,7 +124,7 @@ void require_room(std::size_t bytes) {
                              kScriptLineBytesMax));
 }
 
-// `text` starts at a quotation mark, or else this does nothing and returns false.
+// Does nothing and returns false unless `text` starts at a quotation mark.
 bool take_quoted(std::string_view& text, const Variables& variables, std::string& word) {
   // Between straight quotes, curly ones are only text.
   const std::string_view opening = text.substr(0, 1);

@@ -1,4 +1,4 @@
-// A script's text, as people really save and paste it, brought to one form.
+// Turns a script's text, as people really save and paste it, into one standard form.
 #pragma once
 #include <cstddef>
 #include <map>
@@ -8,7 +8,8 @@
 
 namespace brokerlab::lab {
 
-// Past either, a script is refused. The second also bounds a line once its variables are filled in.
+// A script that exceeds either limit is refused. The second also bounds a line once its variables
+// are filled in.
 inline constexpr std::size_t kScriptBytesMax = std::size_t{1} << 20;
 inline constexpr std::size_t kScriptLineBytesMax = std::size_t{64} << 10;
 
@@ -17,8 +18,8 @@ struct SourceLine {
   std::string text;  // With no blanks around it, and no "$ ctl " in front.
 };
 
-// Without blank lines and comments. It takes UTF-8 or UTF-16, a BOM, and any kind of line end.
-// A line that ends in a blank and a backslash goes on in the next.
+// The script's lines, without blank lines and comments. It takes UTF-8 or UTF-16, a BOM, and any
+// kind of line end. A line that ends in a blank and a backslash goes on in the next.
 [[nodiscard]] std::vector<SourceLine> source_lines(std::string_view source);
 
 using Variables = std::map<std::string, std::string>;  // By name in lower case.

@@ -1,4 +1,4 @@
-// One line of a script, understood. Each is read twice: once before anything starts, to check it,
+// One parsed line of a script. Each line is read twice: once before anything starts, to check it,
 // and again when its turn comes and its variables have their values.
 #pragma once
 #include <optional>
@@ -32,7 +32,7 @@ struct Step {
     kKafka,       // `text`: how the command before it is done on real Kafka.
     kProduction,  // `text`: advice for the lesson's end.
     kKraft,       // `text`: what KRaft changes, for the lesson's end.
-    kNext,        // `text`: what to do afterwards, for the very end.
+    kNext,        // `text`: what to do afterwards. It is shown last.
     kSkipped,     // A `when` that does not hold.
   };
   Kind kind = Kind::kCommand;
@@ -55,13 +55,13 @@ struct Step {
 // The same, but a guarded step is given whether or not its `when` holds.
 [[nodiscard]] Step parse_guarded_step(const std::string& line, const Variables& variables);
 
-// Of a `lesson` line, or of a `challenge` line, which has the same form.
+// Parses a `lesson` line, or a `challenge` line, which has the same form.
 [[nodiscard]] Heading parse_heading(std::string_view line);
 
 // The words that begin a line and are no command: "say", "let" and so on.
 [[nodiscard]] const std::vector<std::string>& script_words();
 [[nodiscard]] std::string first_word(std::string_view line);  // In lower case.
-// As one could type it at a shell, or in a script.
+// The command as one could type it at a shell, or in a script.
 [[nodiscard]] std::string shown_command(std::vector<std::string> words);
 
 }  // namespace brokerlab::lab

@@ -19,7 +19,7 @@ void require_let(const Script& script, const std::string& name) {
     try {
       (void)checker.check(line.text);
     } catch (const BadUsage&) {
-      // It is reported when the script is checked with each value.
+      // The mistake is reported when the script is checked with each value.
     }
   }
   if (checker.variables().contains(name)) return;

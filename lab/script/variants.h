@@ -1,4 +1,4 @@
-// `run --with`: the values that a script is played with, and the damage that each run is left with.
+// `run --with`: the values that a script is played with, and the damage that each run leaves.
 #pragma once
 #include <optional>
 #include <vector>

@@ -16,13 +16,13 @@ struct Cue {
     kSection,
     kSay,
     kQuestion,
-    kAnswer,   // What the cluster made of a question that got no prediction.
-    kRight,    // The same, where the prediction was right,
-    kWrong,    // and where it was wrong.
-    kCommand,  // It is about to run.
+    kAnswer,   // The cluster's answer to a question that got no prediction.
+    kRight,    // The same, after a right prediction.
+    kWrong,    // The same, after a wrong prediction.
+    kCommand,  // A command that is about to run.
     kWait,     // Time is about to pass.
     kResult,
-    kRefusal,  // One that `fails` expected.
+    kRefusal,  // A refusal that `fails` expected.
     // The end of a lesson:
     kRecapHeading,
     kAdvice,
@@ -54,7 +54,8 @@ struct PromptReply {
   bool quits = false;  // As with Ctrl-C.
 };
 
-// Beside cues it gets a command's notes and progress, as a Console. `emit` is never called.
+// In addition to cues, a view gets a command's notes and progress, as a Console. `emit` is never
+// called.
 class ScriptView : public Console {
  public:
   virtual void show(const Cue& cue) = 0;
@@ -68,7 +69,7 @@ class ScriptView : public Console {
   void emit(const Output& /*item*/) final {}
 };
 
-// An view that sees nothing. Its console is asked about Ctrl-C, and gets the progress.
+// A view that shows nothing. It asks its console about Ctrl-C, and passes progress messages to it.
 class SilentView : public ScriptView {
  public:
   explicit SilentView(Console& console) : console_(console) {}

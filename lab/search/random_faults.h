@@ -12,19 +12,31 @@
 namespace brokerlab::lab {
 
 // `ctl sim --faults` can name the first four.
-enum class FaultFamily { kCrash, kNetwork, kPowerCut, kWipe, kSwap, kUnclean, kDisk, kTrap, kGlitch, kOperation, kRepair };
+enum class FaultFamily {
+  kCrash,
+  kNetwork,
+  kPowerCut,
+  kWipe,
+  kSwap,
+  kUnclean,
+  kDisk,
+  kTrap,
+  kGlitch,
+  kOperation,
+  kRepair
+};
 
 // Chaos plans without looking at the cluster, so it must know what a fault needs of its victim, and
 // in what state it leaves the victim.
 enum class FaultEffect {
-  kUnchanged,  // Any broker will do.
-  kHinders,    // It must be running, and stays so.
+  kUnchanged,     // Any broker can be the victim.
+  kKeepsRunning,  // The broker must be running, and keeps running.
   kPauses,
-  kBounces,  // Its process is ended, and another started.
+  kRestarts,  // Its process is ended, and another started.
   kEnds,
-  kEndsTwo,  // The other broker as well.
+  kEndsTwo,  // The processes of both brokers are ended.
   kEndsAll,
-  kDooms,  // It may end or pause at any moment, so nothing else may count on it.
+  kMayEnd,  // It may end or pause at any moment, so nothing else may count on it.
   kOutage,
 };
 
@@ -57,7 +69,8 @@ struct RandomFault {
 
 // Fills the blanks from left to right. It draws plain values by itself, such as {bytes}, and asks
 // `from_cluster` for brokers and partitions. Nothing if that has no value for a blank.
-[[nodiscard]] std::optional<std::string> fill_blanks(std::string_view pattern, sim::Dice& dice,
+[[nodiscard]] std::optional<std::string> fill_blanks(
+    std::string_view pattern, sim::Dice& dice,
     const std::function<std::optional<std::string>(std::string_view blank)>& from_cluster);
 
 }  // namespace brokerlab::lab

@@ -189,7 +189,7 @@ def test_the_portable_layers_play_a_lesson_on_one_thread_with_no_native_library(
         ("lab/ui/http/x.h", '"lab/backends/process/lab.h"', "must not name a back end"),
         ("lab/backends/process/x.h", '"lab/backends/sim/world.h"', "must not name a back end"),
         ("lab/script/x.h", "<thread>", "portable code must not use <thread>"),
-        ("lab/ui/page/x.h", '"lab/ui/http/feed.h"', "portable code must not use"),
+        ("lab/ui/page/x.h", '"lab/ui/http/viewer_updates.h"', "portable code must not use"),
         ("lab/explain/audit/x.h", '"lab/explain/why/findings.h"', "include each other"),
         ("lab/unknown/x.h", "<string>", "is in no layer"),
         ("brokerd/log/x.h", '"shm/faults.h"', "broker logic must not use"),

@@ -104,7 +104,7 @@ def test_ctrl_c_leaves_a_users_lab_with_no_fault_and_no_load(cluster):
     assert all(each["process"] == "running" and not each["faults"] for each in status["brokers"])
     assert "comes too late" in cluster.refused("chaos --brokers 4", status=2)
     cluster.ctl("cut 1 2")
-    assert "a sound cluster" in cluster.refused("chaos")
+    assert "a healthy cluster" in cluster.refused("chaos")
 
 
 @pytest.mark.parametrize(

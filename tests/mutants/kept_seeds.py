@@ -62,7 +62,7 @@ FIXED_BUGS = {
                 "lab/backends/sim/network.cpp",
                 "ends_[from].outbox.emplace_back(",
                 """Instant& arrival = ends_[from == kOpener ? kAcceptor : kOpener].last_arrival;
-                arrival = std::max(arrival, fabric_.scheduler_.now() + delay);
+                arrival = std::max(arrival, network_.scheduler_.now() + delay);
                 ends_[from].outbox.emplace_back(""",
             ),
             Change("lab/backends/sim/network.cpp", "if (due > ", "if (false && due > "),

@@ -58,7 +58,7 @@ void wait_for_old_session(Context& context, BrokerId id) {
       id));
 }
 
-// Why a new process cannot come to serve while the present faults last. Else "".
+// Why a new process cannot start to serve while the present faults last, or "" if it can.
 std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker) {
   if (broker.state == ProcessState::kPaused) return "it has been paused";
   const auto* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker.id));
@@ -167,7 +167,8 @@ Output run_stop(Context& context, const Arguments& arguments) {
   const BrokerList targets =
       select_targets(context, cluster, arguments, has_process, "is already down");
   for (const BrokerId id : targets) refuse_if_paused(cluster.broker(id));
-  // In turn: at once, who is left in an ISR would be a race.
+  // The brokers stop one after another. If they stopped together, a race would decide which stays
+  // in an ISR.
   for (const BrokerId id : targets) stop_broker(context, cluster.broker(id));
   return report_action("Stopped", targets);
 }
@@ -186,7 +187,7 @@ Output run_restart(Context& context, const Arguments& arguments) {
   return report_action("Restarted", targets);
 }
 
-// Reminds the class that nobody knows yet.
+// Reminds the class that the cluster notices nothing until the sessions end.
 std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced) {
   Duration longest{};
   for (const BrokerId id : silenced) {

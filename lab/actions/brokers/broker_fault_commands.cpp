@@ -1,4 +1,4 @@
-// disk, wipe, swap, powercut and trap: the faults that strike inside a broker's machine.
+// disk, wipe, swap, powercut and trap: the faults that happen inside a broker's machine.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -52,7 +52,7 @@ void require_disks_at_hand(const Snapshot& cluster, const BrokerList& brokers,
 }
 
 Output run_wipe(Context& context, const Arguments& arguments) {
-  const LabLock lock(context);  // Nobody starts it meanwhile.
+  const LabLock lock(context);  // The lock keeps other commands from starting the broker meanwhile.
   const Snapshot cluster = context.snapshot();
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
   require_disks_at_hand(cluster, targets, "wiped");
@@ -78,7 +78,7 @@ Output run_swap(Context& context, const Arguments& arguments) {
   return report_action("Swapped the log folders of", {one, other});
 }
 
-// A broker that is already dead loses data too: its machine's page cache had outlived it.
+// A broker that is already dead loses data too, because the page cache outlives a process.
 Output run_powercut(Context& context, const Arguments& arguments) {
   const LabLock lock(context);
   const Snapshot cluster = context.snapshot();
@@ -122,7 +122,7 @@ std::vector<Command> broker_fault_commands() {
        .traits = kActsOnCluster,
        .needs = {Feature::kDiskFaults},
        .on_kafka =
-           {.remark = "Kafka has no command for this. It takes a disk that really has the fault."},
+           {.remark = "Kafka has no command for this. You need a disk that really has the fault."},
        .parameters = {brokers_parameter(Count::kOne),
                       {"STATE", choice_type(disk_states()), listed(disk_states(), "or"),
                        Count::kOne},
@@ -157,7 +157,7 @@ std::vector<Command> broker_fault_commands() {
        .parameters = {brokers_parameter()},
        .run = run_powercut},
       {.words = "trap",
-       .summary = "Strike a broker once, at its next request of some kind",
+       .summary = "Give a broker one fault, at its next request of some kind",
        .example = "trap leader:orders-0 Produce hangup --after",
        .traits = kActsOnCluster,
        .needs = {Feature::kTraps},

@@ -27,7 +27,7 @@ std::string time_shown(Context& context) {
   return fmt::format("{:.3f} s", in_seconds(context.now().time_since_epoch()));
 }
 
-// False if it was so already.
+// Returns false if the clock was already in that state.
 bool set_frozen(Context& context, bool frozen) {
   if (context.clock().frozen() == frozen) return false;
   context.clock().set_frozen(frozen);
@@ -84,8 +84,8 @@ Output run_speed(Context& context, const Arguments& arguments) {
           Json::object(clock_fields(context))};
 }
 
-std::string tell_step(Context& context, const Snapshot& cluster, Duration moved,
-                      const Timeline& events) {
+std::string describe_step(Context& context, const Snapshot& cluster, Duration moved,
+                          const Timeline& events) {
   std::vector<std::string> lines;
   for (const JournalEntry& entry : events) {
     if (lines.size() == kStepEventsShownMax) {
@@ -105,7 +105,7 @@ std::string tell_step(Context& context, const Snapshot& cluster, Duration moved,
 Output run_step(Context& context, const Arguments& arguments) {
   set_frozen(context, true);
   const bool to_next_change = !arguments.has("DURATION");
-  // Time enough for any session to end, and for any lagging follower to be dropped.
+  // This is long enough for any session to end, and for any lagging follower to leave the ISR.
   const Duration span = to_next_change ? 2 * std::max(context.units().session, context.units().lag)
                                        : context.duration(arguments.text("DURATION"));
   TimelineReader reader(context, 0);
@@ -122,7 +122,7 @@ Output run_step(Context& context, const Arguments& arguments) {
   Json::Fields fields = clock_fields(context);
   fields.emplace_back("stepped_ms", moved / Milliseconds(1));
   fields.emplace_back("events", items);
-  return {tell_step(context, context.snapshot(), moved, events), Json::object(fields)};
+  return {describe_step(context, context.snapshot(), moved, events), Json::object(fields)};
 }
 
 }  // namespace

@@ -49,8 +49,8 @@ void refuse_if_up(Context& context) {
                   printable(context.folder)));
 }
 
-// `brokers` are those that a stopped lab has. With none it gets new ones. The controller comes
-// first.
+// `brokers` are the brokers of a stopped lab. If there are none, the lab gets new ones. The
+// controller comes first.
 BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& arguments) {
   const std::int64_t count = arguments.integer("--brokers");
   if (brokers.empty()) {
@@ -71,7 +71,7 @@ BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& argume
   return brokers;
 }
 
-// Enters them in `settings`, and returns the broker settings that this changes.
+// Writes the options of `up` into `settings`, and returns the broker settings that this changes.
 Properties apply_choices(Context& context, const Arguments& arguments, std::size_t broker_count,
                          LabSettings& settings) {
   if (arguments.has("--ports")) settings.ports = arguments.text("--ports");
@@ -97,7 +97,7 @@ Properties store_choices(Context& context, const Arguments& arguments, std::size
     settings.ports = "auto";
   }
   Properties changes = apply_choices(context, arguments, broker_count, settings);
-  // Once stored, a conflict would stop every later `up` too.
+  // We check before storing, because a stored conflict would stop every later `up` too.
   const Conflicts conflicts = conflicts_at_start(settings.broker_settings());
   if (!conflicts.empty()) throw Refused(conflicts.front().text);
   std::optional<bool> serves_other_users;
@@ -136,8 +136,8 @@ void start_cluster(Context& context, const std::vector<BrokerPlan>& plans, Event
   resume_throttle_lifters(context);
 }
 
-// What ZooKeeper's ticks do to a session, on lines of its own. "" if sessions are exact.
-std::string tell_of_ticks(const Properties& settings) {
+// Lines that say how ZooKeeper's ticks change the length of a session, or "" if sessions are exact.
+std::string describe_ticks(const Properties& settings) {
   const Duration asked = Settings(settings).milliseconds(kSessionTimeoutKey);
   const auto [timeout, beat_interval, tick] = io::grant_session(asked, io::registry_tick(settings));
   if (tick == Duration::zero()) return "";
@@ -157,7 +157,7 @@ Output report_up(Context& context, const BrokerList& brokers) {
       fmt::format("{} up at {}\nBroker {} is the controller. Timing is {}: a session lasts {}.{}",
                   counted(std::ssize(brokers), "broker"), cluster.bootstrap(), cluster.controller,
                   context.settings().timing, format_duration(context.units().session),
-                  tell_of_ticks(context.settings().broker_settings())),
+                  describe_ticks(context.settings().broker_settings())),
       Json::object({{"lab", context.folder},
                     {"brokers", cluster.live()},
                     {"controller", cluster.controller},
@@ -182,7 +182,7 @@ Output run_up(Context& context, const Arguments& arguments) {
   const EventId cause = context.record(
       {.what = event::LabUp{},
        .text = fmt::format("The lab was brought up, with {} timing.", context.settings().timing)});
-  context.lifecycle().clear_leftovers(cause);  // From a crash, a reboot or `kill all`.
+  context.lifecycle().clear_leftovers(cause);  // Left by a crash, a reboot or `kill all`.
   try {
     start_cluster(context, plan_brokers(brokers, changes, arguments), cause);
   } catch (const std::runtime_error&) {
@@ -230,12 +230,12 @@ std::vector<Command> cluster_commands() {
                       {"--timing", choice_type(timing_names()),
                        "Sessions of 6 s, 0.6 s or 18 s (default class)"},
                       {"--ports", choice_type({"classic", "auto"}),
-                       "Insist on 19092, 29092..., or take any"},
-                      {"--racks", racks_type(), "Dealt out to the brokers in turn"},
+                       "Require 19092, 29092..., or take any"},
+                      {"--racks", racks_type(), "Given to the brokers in turn"},
                       {"--controller", integer_type(0, kBrokerIdMax),
                        "The broker to start first (default 1)"},
                       set_parameter("A setting for every broker"),
-                      {"--allow-other-users", flag_type(), "Serve whoever can reach a port"},
+                      {"--allow-other-users", flag_type(), "Serve anyone who can reach a port"},
                       {"--refuse-other-users", flag_type(), "Serve only you and root (default)"}},
        .check = check_up,
        .run = run_up},

@@ -12,7 +12,7 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::chrono::seconds kRecoveryWaitMax{30};  // On top of two session timeouts.
+constexpr std::chrono::seconds kRecoveryWaitMax{30};  // This is added to two session timeouts.
 
 void check_setting_for_broker(const std::string& text) {
   static const Properties reserved = {
@@ -31,7 +31,7 @@ void check_setting_for_broker(const std::string& text) {
   }
 }
 
-// The words that are spelled as NodeExists or KAFKA_STORAGE_ERROR are.
+// The words of the message that look like error names, such as NodeExists or KAFKA_STORAGE_ERROR.
 std::vector<std::string> error_names_in(std::string message) {
   const auto is_capital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
   std::ranges::replace_if(

@@ -11,7 +11,8 @@
 
 namespace brokerlab::lab {
 
-// The parameter --set. It takes only what a broker would, and nothing that the lab must decide.
+// The parameter --set. It accepts only settings that a broker accepts, and none that the lab itself
+// must choose.
 [[nodiscard]] Parameter set_parameter(std::string help);
 [[nodiscard]] Type rack_type();
 void note_inert_settings(Context& context, const Properties& settings);
@@ -25,7 +26,8 @@ class Launcher {
 
   void configure_all(const std::vector<BrokerPlan>& plans) { starter_->configure_all(plans); }
   void launch(const BrokerPlan& plan, EventId cause);
-  // Until each launched broker is ready. Throws Refused, with the broker's own reason if it exits.
+  // Waits until each launched broker is ready. Throws Refused, with the broker's own reason if it
+  // exits.
   void wait_until(const std::string& what, const Ready& ready);
 
  private:

@@ -16,7 +16,7 @@
 namespace brokerlab::lab {
 namespace {
 
-void cut_links(Context& context, const Snapshot& cluster, const std::vector<Link>& links,
+void cut_links(Context& context, const Snapshot& cluster, const std::vector<DirectedLink>& links,
                Event event) {
   const EventId cause = context.record(std::move(event));
   change_faults(context, [&](shm::FaultTable& table) {
@@ -29,8 +29,9 @@ void cut_links(Context& context, const Snapshot& cluster, const std::vector<Link
   }
 }
 
-// From each of `openers` to each of `acceptors`.
-void add_links(std::vector<Link>& links, const BrokerList& openers, const BrokerList& acceptors) {
+// Adds a link from each of `openers` to each of `acceptors`.
+void add_links(std::vector<DirectedLink>& links, const BrokerList& openers,
+               const BrokerList& acceptors) {
   for (const BrokerId opener : openers) {
     for (const BrokerId acceptor : acceptors) links.push_back({raw(opener), raw(acceptor)});
   }
@@ -45,8 +46,8 @@ Type parties_type() {
   return {"peers,clients,registry", check, true};
 }
 
-std::vector<Link> links_to_isolate(shm::Party broker, const Arguments& arguments) {
-  std::vector<Link> links;
+std::vector<DirectedLink> links_to_isolate(shm::Party broker, const Arguments& arguments) {
+  std::vector<DirectedLink> links;
   if (arguments.has("--inbound")) {
     links = {{shm::kPeers, broker}, {shm::kClients, broker}, {broker, broker}};
   }
@@ -69,7 +70,7 @@ Output run_isolate(Context& context, const Arguments& arguments) {
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
   std::string what;
   for (const BrokerId id : targets) {
-    const std::vector<Link> links = links_to_isolate(raw(id), arguments);
+    const std::vector<DirectedLink> links = links_to_isolate(raw(id), arguments);
     shm::FaultTable alone;
     for (const auto [opener, acceptor] : links) {
       put_fault(alone, {.subject = opener, .target = acceptor});
@@ -102,7 +103,7 @@ Output run_cut(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const auto sides = select_sides(cluster, {arguments.text("A"), arguments.text("B")});
   const bool one_way = arguments.has("--one-way");
-  std::vector<Link> links;
+  std::vector<DirectedLink> links;
   add_links(links, sides[0], sides[1]);
   if (!one_way) add_links(links, sides[1], sides[0]);
   const std::string text =
@@ -129,7 +130,7 @@ Output run_split(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const auto sides = select_sides(cluster, arguments.all("SIDE"));
   const BrokerList& with_registry = side_with_registry(cluster, sides, arguments);
-  std::vector<Link> links;
+  std::vector<DirectedLink> links;
   std::vector<std::string> names;
 
   for (const BrokerList& side : sides) {
@@ -254,7 +255,7 @@ std::vector<Command> network_fault_commands() {
        .check = check_slow,
        .run = run_slow},
       {.words = "outage",
-       .summary = "Put the registry out of everyone's reach",
+       .summary = "Make the registry unreachable for every broker",
        .example = "outage",
        .traits = kActsOnCluster,
        .on_kafka = {write_faults},

@@ -12,14 +12,15 @@ namespace brokerlab::lab {
 
 [[nodiscard]] Parameter brokers_parameter(Count count = Count::kAtLeastOne);  // Named BROKER.
 
-// Those of BROKER that `fits`. The others are passed over with a note that ends in `otherwise`,
-// such as "is already down". If that leaves none, and BROKER was not `all`, it throws Refused.
+// The brokers named by BROKER for which `fits` is true. Each other broker is skipped with a note
+// that ends in `otherwise`, such as "is already down". If none is left, and BROKER was not `all`,
+// it throws Refused.
 [[nodiscard]] BrokerList select_targets(Context& context, const Snapshot& cluster,
                                         const Arguments& arguments,
                                         const std::function<bool(const BrokerStatus&)>& fits,
                                         std::string_view otherwise);
 
-// Journals "Broker ID " + `predicate`.
+// Records an event with the text "Broker ID " + `predicate`.
 EventId record_action(Context& context, EventDetails what, BrokerId broker,
                       std::string_view predicate);
 
@@ -27,10 +28,11 @@ EventId record_action(Context& context, EventDetails what, BrokerId broker,
 [[nodiscard]] Output report_action(std::string_view verb, const BrokerList& brokers,
                                    std::string_view more = "");
 
-// Gives each of BROKER the fault, which is not a cut, and journals that.
+// Gives the fault to each broker named by BROKER, and records an event. The fault must not be a
+// cut.
 [[nodiscard]] Output give_fault(Context& context, const Arguments& arguments, shm::Fault fault);
 
-// SIGKILL for them all at once. Returns when they are gone.
+// Sends SIGKILL to all these brokers at once, and returns when they are gone.
 void kill_brokers(Context& context, const Snapshot& cluster, const BrokerList& brokers,
                   const EventDetails& what, std::string_view predicate);
 

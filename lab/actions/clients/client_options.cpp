@@ -23,8 +23,8 @@ bool wants_idempotence(const Arguments& arguments) {
   return arguments.has("--idempotence") && arguments.text("--idempotence") == "on";
 }
 
-// A zombie among them would make it a race which story the client hears, so it is left out while
-// a better broker runs. --via is the way to meet one.
+// If a zombie were a bootstrap broker, a race would decide whose metadata the client gets. So it is
+// left out while a better broker runs. To ask a zombie, use --via.
 std::string default_bootstrap(const Snapshot& cluster) {
   std::vector<std::string> running, registered;
   for (const BrokerStatus& broker : cluster.brokers) {
@@ -50,14 +50,14 @@ Parameter group_parameter() {
 }
 
 std::vector<Parameter> with_producer_parameters(std::vector<Parameter> parameters) {
-  parameters.insert(
-      parameters.end(),
-      {{"--acks", choice_type({"0", "1", "all"}),
-        "Who must have a record before it is acknowledged", Count::kOptional, "all"},
-       {"--idempotence", choice_type({"on", "off"}), "Let the broker recognise a retry",
-        Count::kOptional, "off"},
-       {"--retries", integer_type(0, INT32_MAX), "How often to send again; else until the timeout"},
-       via_parameter()});
+  parameters.insert(parameters.end(),
+                    {{"--acks", choice_type({"0", "1", "all"}),
+                      "Who must have a record before it is acknowledged", Count::kOptional, "all"},
+                     {"--idempotence", choice_type({"on", "off"}),
+                      "Let the broker recognise a retry", Count::kOptional, "off"},
+                     {"--retries", integer_type(0, INT32_MAX),
+                      "How often to send again (default: until the timeout)"},
+                     via_parameter()});
   return parameters;
 }
 

@@ -18,7 +18,7 @@ namespace brokerlab::lab {
 [[nodiscard]] std::vector<Parameter> with_producer_parameters(std::vector<Parameter> parameters);
 void check_producer_arguments(const Arguments& arguments);
 
-// Throws Refused if there is no such topic: a slip of the finger must not create one.
+// Throws Refused if there is no such topic, because a typing mistake must not create one.
 [[nodiscard]] ClientOptions client_options(Context& context, const Snapshot& cluster,
                                            const Arguments& arguments);
 

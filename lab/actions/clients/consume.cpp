@@ -49,7 +49,8 @@ Output consume(Context& context, const Arguments& arguments) {
   auto [records_read, awaited, waited, troubles] = context.clients().consume(context, ledger, plan);
   if (awaited.empty()) return {.streamed = true};
   const std::string message = fmt::format(
-      "Read {}, then waited {} in vain for {} (REQUEST_TIMED_OUT).{}\nLook at `ctl status`.",
+      "Read {}, then timed out after {} of waiting for {} (REQUEST_TIMED_OUT).{}\nLook at `ctl "
+      "status`.",
       counted(records_read, "record"), format_duration(waited), awaited,
       list_client_errors(plan.options.topic, troubles));
   troubles.push_back({Error::kRequestTimedOut});
@@ -69,7 +70,7 @@ Command consume_command() {
                          {"--partition", integer_type(0, INT32_MAX), "Only this partition"},
                          group_parameter(),
                          follow_parameter("Wait for more, until Ctrl-C"),
-                         timeout_parameter("How long to go without getting further"),
+                         timeout_parameter("How long to wait with no progress"),
                          via_parameter()},
           .check = check_consume_arguments,
           // A group commits what it has read.

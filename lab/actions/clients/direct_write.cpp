@@ -31,7 +31,7 @@ std::vector<ClientError> write_directly(Context& context, LedgerWriter& ledger,
                                         WritesByPartition& writes) {
   if (records.empty()) return {};
   const std::int32_t partition = records.front().partition;
-  // The broker's own timeout comes first, for its answer says more than silence.
+  // The broker's timeout is shorter than ours, because its error says more than no answer does.
   wire::ProduceRequest request{.acks = options.acks,
                                .timeout_ms = in_milliseconds(timeout * 9 / 10)};
   request.topics.push_back(

@@ -69,7 +69,7 @@ Output run_group_list(Context& context, const Arguments& arguments) {
   return {groups.empty() ? "" : format_table(rows), Json::array(groups)};
 }
 
-// It waits out a failover, as a client would.
+// It retries until a failover is over, as a client would.
 GroupReport await_report(Context& context, const std::string& group, Duration timeout) {
   std::optional<GroupReport> report;
   std::optional<Refused> obstacle;

@@ -1,5 +1,5 @@
-// Facts about a group: from the ledger, what the lab's own readers in it were given, and from its
-// coordinator, how it stands.
+// Facts about a group. The ledger says what the lab's own readers in it were given, and its
+// coordinator says what state it is in.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -19,7 +19,8 @@ struct Deliveries {
   std::int64_t repeated = 0;
 };
 
-// After an unclean election another record may lie at an offset that was read before. Its id tells.
+// After an unclean election another record may lie at an offset that was read before. The record's
+// id tells the two apart.
 Deliveries count_deliveries(Context& context, const Snapshot& cluster, const std::string& group) {
   Deliveries counts;
   for (const auto& [name, topic] : cluster.topics) {

@@ -1,4 +1,4 @@
-// `load start` and `load stop`: traffic in the background, for faults to strike.
+// `load start` and `load stop`: traffic in the background, which shows the effect of faults.
 #include "lab/actions/clients/load.h"
 
 #include <fmt/core.h>
@@ -16,7 +16,7 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr std::int64_t kLoadRateMax = 100'000;
-constexpr std::size_t kLoadTopicBytesMax = 220;  // The name is part of the names of files.
+constexpr std::size_t kLoadTopicBytesMax = 220;  // The topic's name becomes part of file names.
 
 void note_slow_start(Context& context, const LoadPlan& plan) {
   const std::optional<LoadReport> load = context.clients().load_on(plan.options.topic);
@@ -62,7 +62,7 @@ Output stop_load(Context& context, const Arguments& arguments) {
   if (loads.empty() && arguments.has("TOPIC")) (void)cluster.topic(arguments.text("TOPIC"));
   for (const LoadReport& ended : context.clients().loads_at_size_limit()) {
     if (is_other(ended)) continue;
-    context.console.note(tell_size_limit(ended));
+    context.console.note(describe_size_limit(ended));
     context.clients().forget_load(ended.topic);
   }
 

@@ -1,4 +1,4 @@
-// `produce`: writes some records, waits for the answers, and says what it met on the way.
+// `produce`: writes some records, waits for the answers, and reports the errors that it met.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -21,8 +21,8 @@ constexpr std::size_t kBytesPerTurnMax = std::size_t{4} << 20;
 constexpr std::size_t kPartitionsShownMax = 12;
 constexpr Milliseconds kProducePoll{20};
 
-
-// Gives each value its key and its partition. Without either, records go round in turn.
+// Gives each value its key and its partition. With no key and no partition, the records go to each
+// partition in turn.
 class RecordMaker : public RecordSource {
  public:
   RecordMaker(const Context& context, const Snapshot& cluster, const Arguments& arguments,
@@ -37,7 +37,7 @@ class RecordMaker : public RecordSource {
     } else if (arguments.has("--to")) {
       partitions_ = {0};
     } else {
-      // Like any client, we pass over a partition that is known to have no leader.
+      // Like any client, we skip a partition that is known to have no leader.
       for (const PartitionStatus& status : topic.partitions) {
         if (!cluster.offline(status)) partitions_.push_back(status.partition.index);
       }
@@ -47,7 +47,7 @@ class RecordMaker : public RecordSource {
     }
   }
 
-  // Those that are ready, within the bounds of one turn.
+  // The records that are ready, up to the limit for one call.
   std::vector<NewRecord> take(Duration wait) override {
     std::vector<NewRecord> records;
     for (std::size_t bytes = 0; records.size() < kRecordsPerTurnMax && bytes < kBytesPerTurnMax;) {
@@ -87,8 +87,8 @@ class RecordMaker : public RecordSource {
   std::uint64_t turn_ = 0;
 };
 
-std::string tell_partition(const std::string& topic, std::int32_t index,
-                           const PartitionWrites& writes, std::int16_t acks) {
+std::string describe_partition_writes(const std::string& topic, std::int32_t index,
+                                      const PartitionWrites& writes, std::int16_t acks) {
   std::string text = fmt::format("{}-{}: ", topic, index);
   if (writes.acked == 0) return text + "no record acknowledged.";
   if (acks == 0) {
@@ -102,12 +102,12 @@ std::string tell_partition(const std::string& topic, std::int32_t index,
   return text + fmt::format(", at offsets {}-{}.", writes.first_offset, writes.last_offset);
 }
 
-Output tell_production(const Production& result, const ClientOptions& options) {
+Output describe_produce_result(const ProduceResult& result, const ClientOptions& options) {
   std::vector<std::string> lines;
   std::vector<Json> partitions;
   const auto known = [](Offset offset) { return offset == kNoOffset ? Json() : Json(offset); };
   for (const auto& [index, writes] : result.writes) {
-    lines.push_back(tell_partition(options.topic, index, writes, options.acks));
+    lines.push_back(describe_partition_writes(options.topic, index, writes, options.acks));
     partitions.push_back(Json::object({{"partition", index},
                                        {"acked", writes.acked},
                                        {"failed", writes.sent - writes.acked},
@@ -129,7 +129,7 @@ Output tell_production(const Production& result, const ClientOptions& options) {
                                            {"partitions", Json::array(partitions)}})};
 }
 
-[[noreturn]] void throw_unacknowledged(Production result, const std::string& topic,
+[[noreturn]] void throw_unacknowledged(ProduceResult result, const std::string& topic,
                                        Duration timeout, bool all_sent) {
   const WriteCounts total = total_of(result.writes);
   const std::int64_t failed = total.sent - total.acked;
@@ -141,8 +141,7 @@ Output tell_production(const Production& result, const ClientOptions& options) {
   message += all_sent ? "." : ", so no more were sent.";
   if (!result.troubles.empty())
     message += " The client met:" + list_client_errors(topic, result.troubles);
-  message +=
-      fmt::format("\nA failed write may be in the log all the same: see `ctl audit {}`.", topic);
+  message += fmt::format("\nA failed write may still be in the log: see `ctl audit {}`.", topic);
   if (result.timed_out) result.troubles.push_back({Error::kRequestTimedOut});
   throw Refused(message, error_names(result.troubles));
 }
@@ -167,7 +166,7 @@ Output produce(Context& context, const Arguments& arguments) {
                          .first_number = numbered ? next_value_number(folder) : 0};
   RecordMaker maker(context, cluster, arguments,
                     value_source(context, arguments, header.first_number));
-  Production result;
+  ProduceResult result;
   if (arguments.has("--to")) {
     const BrokerStatus& broker = select_broker(cluster, arguments.text("--to"));
     const std::vector<NewRecord> records = maker.take_all();
@@ -179,7 +178,7 @@ Output produce(Context& context, const Arguments& arguments) {
     result = context.clients().produce(context, ledger, options, maker, timeout);
   }
 
-  Output output = tell_production(result, options);
+  Output output = describe_produce_result(result, options);
   const WriteCounts total = total_of(result.writes);
   if (total.acked < total.sent || !maker.exhausted()) {
     context.console.emit(output);
@@ -217,10 +216,10 @@ Command produce_command() {
           .on_kafka = {write_produce},
           .parameters = with_producer_parameters(
               {topic_parameter(),
-               {"VALUE", text_type("VALUE"), "The values; else lines of input", Count::kAny},
+               {"VALUE", text_type("VALUE"), "The values (default: lines of input)", Count::kAny},
                {"--count", integer_type(1, kProduceCountMax),
-                "So many records: the values in turn, or else numbers"},
-               {"--partition", integer_type(0, INT32_MAX), "The partition; else each in turn"},
+                "How many records: the values in turn, or numbers"},
+               {"--partition", integer_type(0, INT32_MAX), "The partition (default: each in turn)"},
                {"--key", text_type("KEY"), "The key of every record, which picks the partition"},
                timeout_parameter("How long a write may go unanswered"),
                {"--to", broker_type(), "Send one request to this broker, leader or not"}}),

@@ -51,9 +51,11 @@ std::optional<std::string> ValueSource::next_line() {
 bool ValueSource::read_more(Duration wait) {
   buffer_.erase(0, std::exchange(line_start_, 0));
   if (buffer_.size() > kLineBytesMax) {
-    throw Refused(fmt::format("Line {} is longer than {}, and so is no record (MESSAGE_TOO_LARGE).",
-                              taken_ + 1, format_size(kLineBytesMax)),
-                  {"MESSAGE_TOO_LARGE"});
+    throw Refused(
+        fmt::format(
+            "Line {} is longer than {}, which is too long for a record (MESSAGE_TOO_LARGE).",
+            taken_ + 1, format_size(kLineBytesMax)),
+        {"MESSAGE_TOO_LARGE"});
   }
   pollfd entry{.fd = input_, .events = POLLIN};
   if (::poll(&entry, 1, static_cast<int>(wait / Milliseconds(1))) <= 0) return false;
@@ -63,7 +65,7 @@ bool ValueSource::read_more(Duration wait) {
   if (size < 0) throw_system_error("read", "standard input");
   buffer_.append(block.data(), size);
   if (size == 0) {
-    buffer_ += '\n';  // The last line may lack one.
+    buffer_ += '\n';  // The last line may lack a line end.
     input_ = -1;
   }
   return true;

@@ -13,7 +13,8 @@ inline constexpr std::size_t kLineBytesMax = std::size_t{16} << 20;
 
 class ValueSource {
  public:
-  // `count` values: those given, over and over, or else the numbers from `first_number` on.
+  // Gives `count` values: the given ones, repeated, or if there are none the numbers from
+  // `first_number` on.
   ValueSource(std::vector<std::string> values, std::int64_t count, std::int64_t first_number);
   // A value for each line that is not empty.
   explicit ValueSource(int input) : input_(input) {}
@@ -31,7 +32,7 @@ class ValueSource {
   std::int64_t first_number_ = 0;
   std::int64_t taken_ = 0;
 
-  int input_ = -1;  // Until its end.
+  int input_ = -1;  // It becomes -1 at the end of the input.
   std::string buffer_;
   std::size_t line_start_ = 0;
 };

@@ -16,13 +16,13 @@ Output audit_topic(Context& context, const Arguments& arguments) {
   return report_audit(context.console, audit, shortest_gap(context.units().session));
 }
 
-// These need no log, and so no broker.
+// These facts need only the ledger, so they work when no broker runs.
 FactDefinition ledger_fact(std::string name, std::string summary, Fate fate) {
   const auto answer = [fate](Context& context, const Snapshot& cluster, const Subject& subject) {
     std::int64_t count = 0;
     const Uuid& topic = cluster.topic(subject.topic).id;
     for (const auto& [number, run] : read_ledger(ledger_folder(context.folder, topic))) {
-      count += std::ranges::count(run.writes, fate, &Write::fate);
+      count += std::ranges::count(run.writes, fate, &LedgerWrite::fate);
     }
     return Answer::of(count);
   };
@@ -43,14 +43,14 @@ Answer count_with_detail(std::int64_t count, std::string detail) {
 }
 
 Answer lost_fact(const Audit& audit) {
-  const std::string verdict = tell_verdict(audit, lost_after_reading(audit));
+  const std::string verdict = describe_verdict(audit, lost_after_reading(audit));
   const auto lost = audit.lost();
   return lost ? count_with_detail(*lost, verdict) : Answer::unknown(verdict);
 }
 
 Answer duplicated_fact(const Audit& audit) {
-  if (!audit.unreadable.empty()) return Answer::unknown(tell_unreadable(audit));
-  if (!audit.duplicated()) return Answer::unknown(tell_outside_writers(audit));
+  if (!audit.unreadable.empty()) return Answer::unknown(describe_unreadable(audit));
+  if (!audit.duplicated()) return Answer::unknown(describe_outside_writers(audit));
   const std::string names = name_records(audit.ledger, audit.findings.duplicated);
   return count_with_detail(audit.findings.counts.duplicated,
                            names.empty() ? "" : "More than once in the log: " + names + ".");
@@ -58,20 +58,20 @@ Answer duplicated_fact(const Audit& audit) {
 
 Answer unavailable_fact(const Audit& audit) {
   if (!audit.unavailable()) {
-    return Answer::unknown(tell_unreadable(audit) + '\n' + tell_outside_writers(audit));
+    return Answer::unknown(describe_unreadable(audit) + '\n' + describe_outside_writers(audit));
   }
-  return count_with_detail(audit.findings.counts.unavailable, tell_unreadable(audit));
+  return count_with_detail(audit.findings.counts.unavailable, describe_unreadable(audit));
 }
 
 Answer readable_fact(const Audit& audit) {
-  return count_with_detail(audit.findings.counts.readable, tell_unreadable(audit));
+  return count_with_detail(audit.findings.counts.readable, describe_unreadable(audit));
 }
 
 }  // namespace
 
 Command audit_command() {
   return {.words = "audit",
-          .summary = "Hold what was acknowledged against what the log has now",
+          .summary = "Check that each acknowledged write is still in the log",
           .example = "audit orders",
           .use = Command::Use::kLooks,
           .traits = kOnlyPrints,

@@ -1,4 +1,4 @@
-// events and logs: what has happened, as the journals and the brokers' own logs tell it.
+// events and logs: what has happened, according to the journals and the brokers' own logs.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,7 +15,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// It told of the event, or the event is about it.
+// True if the broker recorded the event, or the event is about the broker.
 bool involves(const JournalEntry& entry, BrokerId broker) {
   if (entry.event.broker == broker || broker_of_actor(entry.actor) == broker) return true;
   return entry.actor == "ctl" &&
@@ -26,7 +26,7 @@ bool involves(const JournalEntry& entry, BrokerId broker) {
 }
 
 Output run_events(Context& context, const Arguments& arguments) {
-  // A lesson that shows its events can still be played there.
+  // This is no error, so that a lesson that shows its events can still be played on Kafka.
   if (!context.limits().has(Feature::kJournals)) return {"(Kafka keeps no journal of events.)"};
   const Snapshot cluster = context.snapshot();
   const BrokerList brokers = select_brokers(cluster, arguments.all("--broker"));
@@ -55,7 +55,8 @@ Output run_events(Context& context, const Arguments& arguments) {
     news.erase(news.begin(), news.end() - std::min(std::ssize(news), shown_max));
     shown_max = INT64_MAX;
     for (const JournalEntry& entry : news) {
-      // A transcript is for reading. At a shell, a line for each suits grep.
+      // A script's transcript is wrapped for reading. Elsewhere each event has one line, which
+      // suits grep.
       const std::string line =
           context.in_script ? format_event_wrapped(entry) : format_event(entry);
       context.console.emit(
@@ -98,7 +99,7 @@ std::vector<Command> event_commands() {
                       {"--partition", partition_type(), "Only this partition's"},
                       {"--broker", broker_type(), "Only those by or about this broker"},
                       {"--all", flag_type(), "Also idle partitions of __consumer_offsets"},
-                      {"--last", integer_type(0, INT32_MAX), "Only that many of those so far"}},
+                      {"--last", integer_type(0, INT32_MAX), "Show only this many past events"}},
        .run = run_events},
       {.words = "logs",
        .summary = "Show a broker's log",

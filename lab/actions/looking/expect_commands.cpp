@@ -18,7 +18,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// Of each journal. One failover of __consumer_offsets alone takes some 50 KB.
+// How much of each journal is read. One failover of __consumer_offsets alone takes about 50 KB.
 constexpr std::int64_t kEvidenceBytes = std::int64_t{2} << 20;
 
 // Long enough for a watch to fire and for its first effect to be posted.
@@ -49,7 +49,7 @@ class Expectation {
     return compare();
   }
 
-  // A topic, a partition or a broker that does not exist may be about to.
+  // A topic, a partition or a broker that does not exist yet may appear during the wait.
   bool look_patiently() {
     cluster_ = context_.snapshot();
     try {
@@ -124,7 +124,8 @@ class Expectation {
     return holds(seen_, parse_operator(arguments_.text("OP")), wanted_);
   }
 
-  // A group that does not exist has facts all the same, so nothing else names a typing error.
+  // Even a group that does not exist has facts, so no other message would point out a typing
+  // mistake in its name.
   [[nodiscard]] std::string hint_at_name(const Timeline& timeline) const {
     if (query_.fact->subject != Subject::Kind::kName) return "";
     std::vector<std::string> names;

@@ -13,7 +13,8 @@
 namespace brokerlab::lab {
 namespace {
 
-// What operators alert on, and enough beside it to read those by. They fit one screen.
+// The metrics that operators alert on, and a few others that help to understand them. They fit one
+// screen.
 constexpr std::string_view kChiefMetrics[] = {"UnderReplicatedPartitions",
                                               "UnderMinIsrPartitionCount",
                                               "AtMinIsrPartitionCount",

@@ -12,11 +12,12 @@ namespace brokerlab::lab {
 
 inline constexpr const char* kPrometheusContentType = "text/plain; version=0.0.4; charset=utf-8";
 
-// Nothing if the broker is stopped or paused: it would answer no monitor.
+// Returns nothing if the broker is stopped or paused, because it would not answer a monitoring
+// tool.
 [[nodiscard]] std::optional<std::int64_t> metric_of(const BrokerStatus& broker,
                                                     std::string_view name);
 
-// The sum over those that answer, or the largest where a sum would mean nothing.
+// The sum over the brokers that answer, or the largest value if a sum would mean nothing.
 [[nodiscard]] std::optional<std::int64_t> metric_over(const Snapshot& cluster,
                                                       const BrokerList& brokers,
                                                       const MetricInfo& metric);

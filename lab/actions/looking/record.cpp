@@ -1,4 +1,4 @@
-// `record`: saves a lab's past, for `replay`.
+// `record`: saves a lab's history, for `replay`.
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
@@ -14,7 +14,7 @@ Output run_record(Context& context, const Arguments& arguments) {
   const Recording recording = take_recording(context);
   const std::string text = format_recording(recording);
   if (text.size() > kRecordingBytesMax) {
-    throw Refused(fmt::format("This lab's past comes to {}, and a recording holds at most 256 MiB.",
+    throw Refused(fmt::format("This lab's history takes {}, and a recording holds at most 256 MiB.",
                               format_size(std::ssize(text))));
   }
   write_over_own_kind(path, text, is_recording);

@@ -91,7 +91,8 @@ Output run_registry_watch(Context& context, const Arguments& arguments) {
                                          "NodeChildrenChanged"};
 
   const std::string path = path_argument(arguments);
-  (void)context.metadata().watch(path);  // First, so that no change after the first line is missed.
+  // The watch is set first, so that no change after the first line is missed.
+  (void)context.metadata().watch(path);
   context.console.emit(describe_node(context, path, "None"));
   return stream_news(context, true, [&] {
     for (const shm::Notification& change : context.metadata().watch(path)) {

@@ -15,7 +15,7 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::size_t kStretchesShownMax = 24;  // The latest.
+constexpr std::size_t kStretchesShownMax = 24;  // Only the latest ones are shown.
 constexpr std::size_t kValueBytesShown = 10;
 
 struct ReplicaColumn {
@@ -103,8 +103,8 @@ std::string side_by_side(const Console& console, const std::vector<ReplicaColumn
   return format_table(rows);
 }
 
-std::string tell_divergence(const std::vector<ReplicaColumn>& columns,
-                            const LogComparison& comparison) {
+std::string describe_divergence(const std::vector<ReplicaColumn>& columns,
+                                const LogComparison& comparison) {
   const auto stretch = std::ranges::find_if(comparison.stretches, &Stretch::conflicts);
   std::map<std::size_t, BrokerList> camps;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -121,11 +121,11 @@ std::string tell_divergence(const std::vector<ReplicaColumn>& columns,
                      join(claims, ",\n  "));
 }
 
-std::string tell_agreement(const std::vector<ReplicaColumn>& columns,
-                           const LogComparison& comparison) {
+std::string describe_agreement(const std::vector<ReplicaColumn>& columns,
+                               const LogComparison& comparison) {
   if (columns.size() == 1) return "There is only one replica.";
   if (comparison.identical) return "The logs are identical, byte for byte.";
-  if (comparison.divergence) return tell_divergence(columns, comparison);
+  if (comparison.divergence) return describe_divergence(columns, comparison);
   const Offset end = std::ranges::max(comparison.logs, {}, &LogComparison::Log::end).end;
   std::string text = "The logs agree wherever they overlap.";
   for (const ReplicaColumn& column : columns) {
@@ -179,7 +179,7 @@ Output show_replicas(Context& context, const Arguments& arguments) {
                         status.state->leader_epoch)
           : to_string(partition) + ", which has no leader";
   return {fmt::format("{}\n\n{}\n\n{}", title, side_by_side(context.console, columns, comparison),
-                      tell_agreement(columns, comparison)),
+                      describe_agreement(columns, comparison)),
           Json::object({{"topic", partition.topic},
                         {"partition", partition.index},
                         {"leader", id_or_null(status.leader())},

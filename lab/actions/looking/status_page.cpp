@@ -15,7 +15,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// Without --all, partitions get the lines that are left. Those in trouble are kept.
+// Without --all, partitions get the lines that are left. Those with a problem are always shown.
 constexpr std::ptrdiff_t kScreenLines = 23;
 constexpr std::ptrdiff_t kPartitionRowsMin = 3;
 constexpr int kSessionBarWidth = 12;
@@ -62,7 +62,7 @@ class StatusPage {
                       session_cell(broker, kPanelBarWidth)});
     }
     return {fmt::format("{}\n{} {}", format_table(rows), paint(Style::kFaint, "CONTROLLER"),
-                        officer(cluster_.controller)),
+                        marked_if_down(cluster_.controller)),
             partitions.empty() ? "" : narrow_partitions_table(partitions, partitions_max),
             join(remarks(), "\n")};
   }
@@ -84,7 +84,7 @@ class StatusPage {
   }
 
   // "2", or "2 DOWN" if the broker that the registry still names cannot do the job.
-  [[nodiscard]] std::string officer(BrokerId id) const {
+  [[nodiscard]] std::string marked_if_down(BrokerId id) const {
     const BrokerStatus* const broker = cluster_.find(id);
     if (id == kNoBroker) return paint(Style::kBad, "NONE");
     if (broker == nullptr || !broker->process) {
@@ -98,7 +98,7 @@ class StatusPage {
 
   [[nodiscard]] std::string headline() const {
     return fmt::format("Controller: {} (epoch {})    Timing: {} (session {}, lag {})",
-                       officer(cluster_.controller), cluster_.controller_epoch,
+                       marked_if_down(cluster_.controller), cluster_.controller_epoch,
                        context_.settings().timing, format_duration(context_.units().session),
                        format_duration(context_.units().lag));
   }
@@ -139,7 +139,7 @@ class StatusPage {
     return format_table(rows);
   }
 
-  // The worst thing about it, or "".
+  // The partition's worst problem, or "".
   [[nodiscard]] std::string trouble(const PartitionStatus& partition) const {
     const auto [name, grave] = trouble_of(cluster_, partition);
     return paint(grave ? Style::kBad : Style::kWarning, name);
@@ -158,7 +158,7 @@ class StatusPage {
     const LeaderAndIsr state = partition.state.value_or(LeaderAndIsr{});
     return {
         printable(to_string(partition.partition)),
-        officer(state.leader),
+        marked_if_down(state.leader),
         to_string(partition.assignment.replicas),
         paint(partition.under_replicated() ? Style::kWarning : Style::kGood, to_string(state.isr)),
         high_watermark,
@@ -177,7 +177,7 @@ class StatusPage {
     return partitions;
   }
 
-  // Each row is folded in two.
+  // Each partition takes two lines.
   [[nodiscard]] std::string narrow_partitions_table(const StatusList& all,
                                                     std::size_t count_max) const {
     std::vector<Row> rows = {heading({"PARTITION", "LEADER", "REPLICAS", "ISR"})};
@@ -208,7 +208,7 @@ class StatusPage {
                        total - partitions.size());
   }
 
-  // One remark stands for the partitions of __consumer_offsets that are not in use.
+  // One remark replaces the rows of the partitions of __consumer_offsets that are not in use.
   void fold_idle_offsets(StatusList& partitions, std::vector<std::string>& lines) const {
     std::map<std::string, int> troubles;
     const std::size_t idle = std::erase_if(partitions, [&](const PartitionStatus* each) {

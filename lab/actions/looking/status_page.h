@@ -1,5 +1,5 @@
-// The text of `status`: the picture that a class stares at. It fits 80x24, and says in capitals
-// what is wrong.
+// The text of `status`, which a class looks at most. It fits 80x24, and says in capitals what is
+// wrong.
 #pragma once
 #include <string>
 #include <vector>

@@ -8,7 +8,7 @@ namespace brokerlab::lab {
 
 struct StatusPanel {
   std::string brokers;     // These two fit 38 columns, unless names or numbers are long.
-  std::string partitions;  // Two lines for each.
+  std::string partitions;  // It has two lines for each partition.
   std::string remarks;
 };
 

@@ -16,7 +16,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// One line for each pair of rivals, however many partitions they fight over.
+// One line for each pair of brokers that both claim to lead, however many partitions they claim.
 void add_split_brains(const Snapshot& cluster, std::vector<Remark>& remarks) {
   std::map<std::pair<BrokerId, BrokerId>, std::vector<TopicPartition>> disputes;
   for (const auto& [name, topic] : cluster.topics) {
@@ -100,7 +100,7 @@ std::vector<Remark> status_remarks(Context& context, const Snapshot& cluster) {
   }
   for (const LoadReport& load : context.clients().loads_at_size_limit()) {
     if (!cluster.topics.contains(load.topic)) continue;
-    remarks.push_back({Style::kWarning, "LOAD STOPPED", tell_size_limit(load)});
+    remarks.push_back({Style::kWarning, "LOAD STOPPED", describe_size_limit(load)});
   }
   if (std::ranges::none_of(cluster.brokers, [](auto& each) { return !!each.process; })) {
     remarks.push_back({.text = "No broker is running. `ctl up` brings them all back."});

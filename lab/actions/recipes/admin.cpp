@@ -20,7 +20,7 @@ std::string exact_topic_option(const Recipe& recipe) {
   return " --topic " + shell_word(pattern);
 }
 
-// `present` are the keys that the owner has. The tool refuses to delete any other.
+// `present` are the keys that the topic or broker has now. The tool refuses to delete any other.
 void write_config(Recipe& recipe, const std::string& owner, Properties changes,
                   const std::set<std::string>& present) {
   const std::string command = recipe.tool("configs") + " " + owner;

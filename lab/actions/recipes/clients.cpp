@@ -7,8 +7,8 @@
 #include "lab/actions/recipes/recipe.h"
 #include "lab/actions/recipes/shell.h"
 #include "lab/cluster/selectors.h"
-#include "lab/command/table.h"
 #include "lab/cluster/workload.h"
+#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -16,10 +16,11 @@ namespace {
 std::int64_t timeout_ms(const Recipe& recipe) {
   const Duration timeout =
       parse_duration(recipe.arguments.text("--timeout"), recipe.settings.units());
-  return std::clamp<std::int64_t>(timeout / Milliseconds{1}, 10, 900'000);  // What clients accept.
+  // The range that clients accept.
+  return std::clamp<std::int64_t>(timeout / Milliseconds{1}, 10, 900'000);
 }
 
-// Kafka's tools have defaults of their own, so nothing is left to them.
+// Kafka's tools have defaults of their own, so we set every option explicitly.
 Properties writer_settings(const Recipe& recipe) {
   const Arguments& arguments = recipe.arguments;
   std::string retries = arguments.has("--retries") ? arguments.text("--retries") : "2147483647";

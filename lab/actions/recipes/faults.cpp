@@ -52,7 +52,7 @@ std::vector<HostFault> rules_of_cut(const Recipe& recipe, const shm::Fault& cut)
   return rules;
 }
 
-// As in the lab, the heartbeats are spared. A long delay would otherwise end the session.
+// As in the lab, the heartbeats are not delayed. A long delay would otherwise end the session.
 HostFault rule_of_slow(const Recipe& recipe, const shm::Fault& slow) {
   const BrokerId broker{slow.subject};
   const std::string rate =
@@ -99,7 +99,9 @@ std::vector<HostFault> wanted_rules(const Recipe& recipe) {
 }
 
 bool has_disk_fault(const Snapshot& cluster) {
-  return std::ranges::any_of(cluster.faults.faults, [](const shm::Fault& fault) { return shm::kind_of(fault).is_of_disk(); });
+  return std::ranges::any_of(cluster.faults.faults, [](const shm::Fault& fault) {
+    return shm::kind_of(fault).is_of_disk();
+  });
 }
 
 }  // namespace

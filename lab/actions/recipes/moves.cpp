@@ -97,7 +97,7 @@ class MoveWriter {
   void cancel() {
     if (assignment_.is_moving() && assignment_.removing.empty()) {
       recipe_.note(
-          "In Kafka 3.9, --cancel passes over a move that only adds. Ask for the old replicas.");
+          "In Kafka 3.9, --cancel ignores a move that only adds. Ask for the old replicas.");
       target_ = old_;
       write_plan(target_);
       execute("");
@@ -117,7 +117,7 @@ class MoveWriter {
     return brokers;
   }
 
-  // One of the topic's two lists. It keeps the entries of other partitions.
+  // One of the topic's two lists of throttled replicas. It keeps the entries of other partitions.
   [[nodiscard]] Properties::value_type throttled(const char* role,
                                                  const BrokerList& brokers) const {
     const std::string key = fmt::format("{}.replication.throttled.replicas", role);

@@ -14,7 +14,8 @@
 namespace brokerlab::lab {
 namespace {
 
-// The lab's --set, and the two timers that a script counts in. The profile's others only save time.
+// The lab's --set, and the two timers behind a script's units `session` and `lag`. The other timers
+// of the timing profile only save time.
 Properties common_settings(const LabSettings& lab) {
   Properties settings = lab.overrides;
   const Properties profile = timing_settings(lab.timing);
@@ -47,7 +48,7 @@ void configure_zookeeper(Recipe& recipe) {
   recipe.run(write_properties(settings, "zookeeper.properties"));
 }
 
-// What it has that the others have not.
+// The settings that this broker has and the others do not.
 Properties own_settings(Recipe& recipe, const BrokerStatus& broker) {
   Properties own = broker.settings;
   const Properties common = recipe.settings.broker_settings();
@@ -191,7 +192,7 @@ void write_start(Recipe& recipe) {
       launch_broker(recipe, recipe.after.broker(id));
     }
   }
-  write_faults(recipe);  // A rule names a port, and that may have changed.
+  write_faults(recipe);  // A firewall rule names a port, and the port may have changed.
 }
 
 void write_stop(Recipe& recipe) {

@@ -1,5 +1,5 @@
 // What a recipe is given, and how it writes. Each broker has a host of its own, such as broker1.
-// ZooKeeper runs on the host zookeeper, and all else on the host client.
+// ZooKeeper runs on the host zookeeper, and everything else on the host client.
 #pragma once
 #include <map>
 #include <set>
@@ -17,7 +17,7 @@ inline constexpr const char* kClientHost = "client";
 inline constexpr const char* kZooKeeperHost = "zookeeper";
 inline constexpr const char* kRealLogFolder = "kafka-data";
 
-// A fault as one host makes it.
+// A fault, as the commands that make it on one host.
 struct HostFault {
   std::string host;
   std::vector<std::string> make;
@@ -30,10 +30,11 @@ struct RealCluster {
   bool has_zookeeper = false;
   std::vector<HostFault> faults;
   std::map<BrokerId, std::int32_t> moved_ports;
-  std::set<BrokerId> configured;       // They have a server.properties.
-  std::set<BrokerId> stopped_cleanly;  // They have left no session behind.
+  std::set<BrokerId> configured;       // These brokers have a server.properties.
+  std::set<BrokerId> stopped_cleanly;  // These brokers left no session behind.
   std::set<std::string> loads;         // By topic.
-  std::map<std::string, std::set<std::string>> broker_settings;  // Dynamic ones, by their owner.
+  // The dynamic settings, by their owner.
+  std::map<std::string, std::set<std::string>> broker_settings;
 
   [[nodiscard]] std::int32_t port(BrokerId broker) const;
 };
@@ -47,16 +48,16 @@ struct Recipe {
   RealCluster& real;
   bool fails = false;
   std::vector<std::string> lines;
-  std::string hosts = kClientHost;  // Where the next line runs.
+  std::string hosts = kClientHost;  // The hosts on which the next line runs.
 
   void on(const std::string& host);
   void on(const BrokerList& brokers);
   void run(std::string line) { lines.push_back(std::move(line)); }
   void note(const std::string& text);
 
-  // The value as one word of shell.
+  // The parameter's value, quoted as one word for the shell.
   [[nodiscard]] std::string word(const std::string& parameter) const;
-  // " OPTION VALUE" if the parameter was typed. Else "".
+  // " OPTION VALUE" if the parameter was typed, and otherwise "".
   [[nodiscard]] std::string option(const std::string& name, const std::string& parameter) const;
   [[nodiscard]] std::string address(BrokerId broker) const;
   // The broker of --via, or else one that answers.
@@ -72,7 +73,7 @@ struct Recipe {
 [[nodiscard]] std::string send_signal(const std::string& signal, const std::string& stem);
 [[nodiscard]] std::string await_exit(const std::string& stem);
 [[nodiscard]] std::string write_properties(const Properties& properties, const std::string& file);
-// Takes out the settings that begin with `lab.`, and says so of those that change something.
+// Removes the settings that begin with `lab.`, with a note for each one that has an effect.
 void drop_lab_settings(Recipe& recipe, Properties& settings);
 
 [[nodiscard]] std::vector<std::string> start_zookeeper_lines();

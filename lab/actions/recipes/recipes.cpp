@@ -21,7 +21,7 @@ std::string Recipes::follow(Context& context, const Invocation& invocation,
     return acts ? "# Kafka has no counterpart to this." : "";
   }
 
-  // A selector such as `controller` means whoever fitted it before the command.
+  // A selector such as `controller` means the broker that matched it before the command.
   const auto look = [&] { return context.has_lab() ? context.snapshot() : Snapshot(); };
   const Snapshot before = command.words == "up" ? Snapshot() : look();
   const bool fails = !run();
@@ -33,7 +33,7 @@ std::string Recipes::follow(Context& context, const Invocation& invocation,
   try {
     write(recipe);
   } catch (const Refused&) {
-    return "";  // It names a broker or a partition that is not there.
+    return "";  // The command names a broker or a partition that does not exist.
   }
   if (fails && !recipe.lines.empty())
     recipe.lines.insert(recipe.lines.begin(), "# In the lab, this failed.");

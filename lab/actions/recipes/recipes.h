@@ -1,4 +1,4 @@
-// How each of ctl's commands is done on a real cluster, with Kafka 3.9's tools and Linux's.
+// How each of ctl's commands is done on a real cluster, with the tools of Kafka 3.9 and Linux.
 #pragma once
 #include <functional>
 #include <memory>

@@ -14,7 +14,7 @@ namespace {
 // A character, or a backslash with what it escapes.
 struct ShellLetter {
   std::string_view text;
-  bool in_single_quotes = false;  // Before it.
+  bool in_single_quotes = false;  // The state before this character.
 };
 using ShellWord = std::vector<ShellLetter>;
 
@@ -90,7 +90,8 @@ std::string wrap_shell_line(std::string_view line, std::size_t indent, std::size
     }
     for (std::size_t i = 0; i < word.size(); ++i) {
       const auto& [letter, in_single_quotes] = word[i];
-      // A word that is wider than a line goes on at the very left, or it would become two.
+      // A word that is wider than a line continues with no indent, because an indent would split it
+      // into two words.
       const bool follows_comma = i > 0 && word[i - 1].text == ",";
       const std::size_t needed = follows_comma ? width_to_comma(word, i) : shown_width(letter);
       if (column + needed + kBreakWidth > width) {

@@ -20,7 +20,7 @@ void write_logs(Recipe& recipe);
 void write_replicas(Recipe& recipe);
 void write_metrics(Recipe& recipe);
 
-// faults.cpp. It makes and lifts what it takes to have the lab's faults.
+// faults.cpp. It adds and removes rules until the hosts have the lab's faults.
 void write_faults(Recipe& recipe);
 
 // admin.cpp

@@ -6,12 +6,12 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/value_check.h"
+#include "brokerd/events/ctl.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/protocol/settings.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
-#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -78,7 +78,7 @@ std::string list_changes(const Changes& changes) {
   return printable(join(parts, ", "));
 }
 
-// Whether the broker's own account of the settings shows the changes.
+// True if the settings that the broker reports include the changes.
 bool has_applied(Context& context, const BrokerStatus& broker, const Changes& changes,
                  const CallOptions& patience) {
   const bool of_topic = changes.type == ResourceType::kTopic;
@@ -91,13 +91,14 @@ bool has_applied(Context& context, const BrokerStatus& broker, const Changes& ch
       fetch_settings(context, broker, changes.type, {of_topic ? changes.name : id}, patience)[0];
   return std::ranges::all_of(changes.configs, [&](const auto& change) {
     const Setting* const setting = find_setting(settings, change.name);
-    if (setting == nullptr || setting->source < level) return true;  // Inert, or overridden.
+    // The setting has no effect here, or another one overrides it.
+    if (setting == nullptr || setting->source < level) return true;
     if (!change.value) return setting->source != level;
     return lower_case(setting->value.value_or("")) == lower_case(*change.value);
   });
 }
 
-// Through `owner`, or through any broker if that is null.
+// Sends the request to `owner`, or to any broker if `owner` is null.
 Output alter_settings(Context& context, const Snapshot& cluster, const BrokerStatus* owner,
                       const Changes& changes, Duration timeout) {
   const std::string what = fmt::format("{}: {}", owner_of(changes), list_changes(changes));
@@ -157,7 +158,7 @@ Output config_broker(Context& context, const Arguments& arguments) {
   const std::string& selector = arguments.text("BROKER");
   const Duration timeout = timeout_of(context, arguments);
   Changes changes = changes_of(arguments, ResourceType::kBroker, "");
-  // Kafka's cluster-wide default, which also holds for brokers that are down or yet to come.
+  // Kafka's cluster-wide default, which also holds for brokers that are down or are added later.
   if (!changes.configs.empty() && lower_case(selector) == "all") {
     return alter_settings(context, cluster, nullptr, changes, timeout);
   }

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
+#include "brokerd/events/ctl.h"
 #include "brokerd/wire/elect_leaders.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/command/table.h"
-#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -27,7 +27,9 @@ ElectionResults request_election(Context& context, ElectionType type,
   wire::ElectLeadersRequest request{.type = type};
   if (only) request.topics.emplace().push_back({only->topic, {only->index}});
   request.cause = context.record(
-      {.what = event::ElectionRequested{type == ElectionType::kPreferred ? event::ElectionType::kPreferred : event::ElectionType::kUnclean},
+      {.what = event::ElectionRequested{type == ElectionType::kPreferred
+                                            ? event::ElectionType::kPreferred
+                                            : event::ElectionType::kUnclean},
        .partition = only,
        .text = fmt::format("Asked the controller for the {} election of {}.", election_name(type),
                            only ? to_string(*only) : "every partition")});
@@ -51,7 +53,8 @@ ElectionResults request_election(Context& context, ElectionType type,
   return results;
 }
 
-// A winner that is out of reach never hears of it, and the election stands all the same.
+// An elected broker that the controller cannot reach never learns that it leads, but the election
+// is still valid.
 Snapshot await_winners(Context& context, const ElectionResults& results) {
   Snapshot cluster;
   (void)context.wait_until({"the new leaders to hear of it", kNewLeaderWaitMax}, [&] {
@@ -65,7 +68,7 @@ Snapshot await_winners(Context& context, const ElectionResults& results) {
   return cluster;
 }
 
-std::string tell_election(const PartitionStatus& status, Error error) {
+std::string describe_election(const PartitionStatus& status, Error error) {
   const std::string name = to_string(status.partition);
   switch (error) {
     case Error::kNone:
@@ -96,7 +99,7 @@ Output elect(Context& context, const Arguments& arguments, ElectionType type) {
   for (const auto& [partition, error] : results) {
     const PartitionStatus& status = cluster.partition(partition);
     const bool refused = error != Error::kNone && error != Error::kElectionNotNeeded;
-    (refused ? refusals : done).push_back(tell_election(status, error));
+    (refused ? refusals : done).push_back(describe_election(status, error));
     if (refused) errors.push_back(to_string(error));
     entries.push_back(Json::object({{"topic", partition.topic},
                                     {"partition", partition.index},
@@ -113,17 +116,18 @@ Output elect(Context& context, const Arguments& arguments, ElectionType type) {
 
 Command elect_command(ElectionType type, std::string summary) {
   const std::string words = fmt::format("elect {}", election_name(type));
-  return {.words = words,
-          .summary = std::move(summary),
-          .example = words + " orders-0",
-          .traits = kActsOnCluster,
-          .on_kafka = {type == ElectionType::kPreferred ? write_preferred_election
-                                                        : write_unclean_election},
-          .parameters = {{"PARTITION", partition_type(), "The partition; else all that need it"},
-                         timeout_parameter("How long to wait for the controller")},
-          .run = [type](Context& context, const Arguments& arguments) {
-            return elect(context, arguments, type);
-          }};
+  return {
+      .words = words,
+      .summary = std::move(summary),
+      .example = words + " orders-0",
+      .traits = kActsOnCluster,
+      .on_kafka = {type == ElectionType::kPreferred ? write_preferred_election
+                                                    : write_unclean_election},
+      .parameters = {{"PARTITION", partition_type(), "The partition (default: all that need it)"},
+                     timeout_parameter("How long to wait for the controller")},
+      .run = [type](Context& context, const Arguments& arguments) {
+        return elect(context, arguments, type);
+      }};
 }
 
 }  // namespace

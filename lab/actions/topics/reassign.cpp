@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
+#include "brokerd/events/ctl.h"
 #include "brokerd/wire/reassignments.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/topics/throttle.h"
@@ -9,7 +10,6 @@
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
-#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 constexpr std::chrono::hours kMoveWaitMax{1};
 constexpr Milliseconds kMovePoll{20};
 
-// "4,2,3", or "4:2:3" as in --assignment. Whether it makes sense is for the controller to say.
+// "4,2,3", or "4:2:3" as in --assignment. The controller decides whether it is valid.
 BrokerList parse_target(std::string text) {
   const std::string typed = text;
   std::ranges::replace(text, ':', ',');
@@ -71,7 +71,7 @@ void request_move(Context& context, const TopicPartition& partition,
                  });
 }
 
-// The throttle comes first, or the copy would start at full speed.
+// The throttle is set first, because otherwise the copy would start at full speed.
 void request_throttled_move(Context& context, const TopicPartition& partition,
                             const std::optional<BrokerList>& target, std::int64_t rate,
                             Duration timeout) {
@@ -113,7 +113,7 @@ void await_moves(Context& context, const Partitions& partitions, Duration timeou
                   format_duration(timeout), news));
 }
 
-// So that `topic describe` cannot overtake the news.
+// We wait, so that a `topic describe` right after this command shows the change.
 void await_replica_lists(Context& context, const TopicPartition& partition) {
   await_brokers_knowing(context, [&](const BrokerStatus& broker, const CallOptions& patience) {
     const auto topics = fetch_metadata(context, broker, partition.topic, patience).topics;
@@ -129,7 +129,7 @@ Output show_moves(const Snapshot& cluster, const Partitions& partitions) {
   std::vector<std::string> lines;
   std::vector<Json> moving, settled;
   for (const TopicPartition& id : partitions) {
-    if (!cluster.topics.contains(id.topic)) continue;  // It was deleted meanwhile.
+    if (!cluster.topics.contains(id.topic)) continue;  // The topic was deleted meanwhile.
     const PartitionStatus& partition = cluster.partition(id);
     if (partition.assignment.is_moving()) {
       const Output move = show_move(cluster, partition);
@@ -192,7 +192,8 @@ std::vector<Command> reassign_commands() {
        .example = "reassign orders-0 4,2,3 --throttle 1MB/s",
        .traits = kActsOnCluster,
        .on_kafka = {write_reassign},
-       .parameters = {{"PARTITION", partition_type(), "The partition; else all that are moving"},
+       .parameters = {{"PARTITION", partition_type(),
+                       "The partition (default: all that are moving)"},
                       {"REPLICAS", replicas, "Its new replicas, the preferred leader first"},
                       {"--throttle", rate_type(), "Copy no faster than this"},
                       {"--wait", flag_type(), "Show the progress until it has finished"},

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/config/throttled_replicas.h"
+#include "brokerd/events/ctl.h"
 #include "brokerd/log/record_batch.h"
 #include "brokerd/replication/throttle.h"
 #include "brokerd/wire/configs.h"
@@ -13,7 +14,6 @@
 #include "lab/cluster/protocol/settings.h"
 #include "lab/cluster/tasks.h"
 #include "lab/command/table.h"
-#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -23,7 +23,8 @@ using wire::ResourceType;
 using SettingChanges = wire::IncrementalAlterConfigsRequest::Resource;
 
 constexpr Milliseconds kLifterPoll{100};
-constexpr Milliseconds kLifterPatience{500};  // It holds the lab's lock meanwhile.
+// It is short, because the task holds the lab's lock while it waits.
+constexpr Milliseconds kLifterPatience{500};
 
 ThrottledReplicas listed_in(const TopicStatus& topic, const char* key) {
   const auto list = topic.settings.find(key);
@@ -93,7 +94,7 @@ SettingChanges give_back(ResourceType type, const std::string& name,
   return changes;
 }
 
-// A topic's name may be too long for a file's.
+// A topic's name may be too long for a file name, so we use its checksum.
 std::string lifter_name(const std::string& topic) {
   return fmt::format("throttle-{}", crc32c(topic));
 }
@@ -153,18 +154,23 @@ void set_throttle(Context& context, const TopicPartition& partition, const Broke
       {kFollowerListKey, list_with(topic, kFollowerListKey, partition.index, newcomers)}};
   const Properties defaults = broker_defaults(context, cluster, timeout);
   const auto change = [](const Properties& before, const Properties& after, const char* key) {
-    return event::SettingChange{after.at(key), before.contains(key) ? std::optional(before.at(key)) : std::nullopt};
+    return event::SettingChange{
+        after.at(key), before.contains(key) ? std::optional(before.at(key)) : std::nullopt};
   };
-  Event request{.what = event::ThrottleRequested{.bytes_per_second = bytes_per_second,
-                    .follower_rate = change(defaults, rates, kFollowerRateKey), .leader_rate = change(defaults, rates, kLeaderRateKey),
-                    .followers = change(topic.settings, lists, kFollowerListKey), .leaders = change(topic.settings, lists, kLeaderListKey)},
-                .partition = partition,
-                .text = fmt::format("Asked that {} be copied at no more than {}/s.", to_string(partition), format_size(bytes_per_second))};
+  Event request{
+      .what = event::ThrottleRequested{.bytes_per_second = bytes_per_second,
+                                       .follower_rate = change(defaults, rates, kFollowerRateKey),
+                                       .leader_rate = change(defaults, rates, kLeaderRateKey),
+                                       .followers = change(topic.settings, lists, kFollowerListKey),
+                                       .leaders = change(topic.settings, lists, kLeaderListKey)},
+      .partition = partition,
+      .text = fmt::format("Asked that {} be copied at no more than {}/s.", to_string(partition),
+                          format_size(bytes_per_second))};
   change_settings(context, cluster,
                   {set_to(ResourceType::kBroker, "", rates),
                    set_to(ResourceType::kTopic, partition.topic, lists)},
                   context.record(std::move(request)), timeout);
-  // Or the copy might be over before its brokers have heard.
+  // Without this wait, the copy might be over before its brokers know of the throttle.
   await_brokers_knowing(context, [&](const BrokerStatus& broker, const CallOptions& patience) {
     try {
       const auto settings =
@@ -172,13 +178,14 @@ void set_throttle(Context& context, const TopicPartition& partition, const Broke
       const Setting* const list = find_setting(settings, kLeaderListKey);
       return list != nullptr && list->value == leaders;
     } catch (const Refused&) {
-      return true;  // At a higher rate the move has ended, and a deletion that waited for it.
+      return true;  // At a higher rate the move has ended, and the topic has been deleted since.
     }
   });
 }
 
 bool lift_throttle(Context& context, const std::string& topic, Duration timeout) {
-  const LabLock lock(context);  // Another topic must not come to need the rate meanwhile.
+  // The lock keeps another topic from starting to need the rate meanwhile.
+  const LabLock lock(context);
   const Snapshot cluster = context.snapshot();
   const bool exists = cluster.topics.contains(topic);
   if (exists && is_moving(cluster.topic(topic))) return false;
@@ -197,14 +204,14 @@ bool lift_throttle(Context& context, const std::string& topic, Duration timeout)
   std::erase_if(changes, [](const SettingChanges& each) { return each.configs.empty(); });
   if (!changes.empty())
     change_settings(context, cluster, std::move(changes), EventId::kNone, timeout);
-  // Or the next throttled move could take our rate for the user's.
+  // Without this wait, the next throttled move could mistake our rate for one that the user set.
   await_brokers_knowing(context, [&](const BrokerStatus& broker, const CallOptions& patience) {
     Properties defaults = broker_defaults(context, broker, patience);
     return std::ranges::all_of(rates.configs, [&](const auto& changed) {
       return defaults[changed.name] == changed.value.value_or("");
     });
   });
-  // Only now, because this event is what tells the next caller that nothing is left to do.
+  // We record this last, because the event tells the next caller that nothing is left to do.
   context.record({.what = event::ThrottleLifted{topic},
                   .text = fmt::format("Nothing of {} is moving: its throttle is lifted.", topic)});
   return true;
@@ -212,7 +219,7 @@ bool lift_throttle(Context& context, const std::string& topic, Duration timeout)
 
 namespace {
 
-// False if it is too early to try. Throws Refused.
+// Returns false if it is too early to try. Throws Refused.
 bool lift_if_moved(Context& context, const std::string& topic) {
   const Snapshot cluster = context.snapshot();
   const bool moving = cluster.topics.contains(topic) && is_moving(cluster.topic(topic));

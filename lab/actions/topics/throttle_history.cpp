@@ -17,7 +17,7 @@ void borrow(BorrowedSetting& setting, const event::SettingChange& change) {
 
 OpenThrottles open_throttles(Context& context) {
   OpenThrottles open;
-  // Not through TimelineReader, which would read every broker's journal, and hide a mystery's
+  // We do not use TimelineReader, because it would read every broker's journal and hide a mystery's
   // events.
   for (const JournalEntry& entry : context.logs().events_of_ctl(
            {event::ThrottleRequested::kName, event::ThrottleLifted::kName})) {

@@ -12,7 +12,7 @@ namespace brokerlab::lab {
 
 // One setting that a throttled move has replaced for a while.
 struct BorrowedSetting {
-  std::optional<std::string> users_value;  // Nothing if it was not set.
+  std::optional<std::string> users_value;  // Empty if the user had not set it.
   std::set<std::string> our_values;        // Empty if the journal does not say.
 
   // Any other value was set by the user during the move, and stays.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "brokerd/admin/topic_creation.h"
+#include "brokerd/events/ctl.h"
 #include "brokerd/wire/create_partitions.h"
 #include "brokerd/wire/delete_topics.h"
 #include "lab/actions/commands.h"
@@ -13,7 +14,6 @@
 #include "lab/cluster/ledger.h"
 #include "lab/cluster/load_report.h"
 #include "lab/cluster/protocol/routing.h"
-#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -34,7 +34,7 @@ Output alter_topic(Context& context, const Arguments& arguments) {
           Json::object({{"topic", name}, {"partitions_before", before}, {"partitions", count}})};
 }
 
-// Until the name is free, or it is plain that it will not be soon.
+// Waits until the name is free, or until it is clear that it will not be free soon.
 Snapshot await_deletion(Context& context, const std::string& name, const Uuid& id,
                         Duration timeout) {
   Snapshot cluster;
@@ -61,8 +61,9 @@ Output delete_topic(Context& context, const Arguments& arguments) {
   }
   const Duration timeout = timeout_of(context, arguments);
   wire::DeleteTopicsRequest request{.topics = {{.name = name}}};
-  request.cause = context.record({.what = event::DeletionRequested{name},
-                                  .text = "Asked the controller to delete the topic " + name + "."});
+  request.cause =
+      context.record({.what = event::DeletionRequested{name},
+                      .text = "Asked the controller to delete the topic " + name + "."});
   change_topic(context, request, "Cannot delete " + in_quotes(name), timeout);
   cluster = await_deletion(context, name, topic.id, timeout);
   if (!cluster.topics.contains(name)) {

@@ -9,20 +9,20 @@
 #include "brokerd/admin/topic_creation.h"
 #include "brokerd/base/text.h"
 #include "brokerd/config/config_keys.h"
+#include "brokerd/events/ctl.h"
 #include "brokerd/log/record_batch.h"
 #include "brokerd/metadata/placement.h"
 #include "brokerd/wire/create_topics.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/selectors.h"
-#include "brokerd/events/ctl.h"
 
 namespace brokerlab::lab {
 namespace {
 
 using NewTopic = wire::CreateTopicsRequest::Topic;
 
-// "1:2:3,2:3:1". Whether it makes sense is for the controller to say.
+// "1:2:3,2:3:1". The controller decides whether it is valid.
 std::vector<BrokerList> parse_assignment(const std::string& text) {
   std::vector<BrokerList> partitions;
   for (const std::string_view replicas : split(text, ',')) {
@@ -50,8 +50,8 @@ void check_new_topic(const Arguments& arguments) {
   }
 }
 
-// What the controller would choose, but with its two random draws taken from the script's seed.
-// Nothing where the controller would refuse, which we leave to it.
+// What the controller would choose, but with its two random draws taken from the script's seed. It
+// is empty if the controller would refuse, so that the refusal comes from the controller.
 std::vector<BrokerList> seeded_placement(const Snapshot& cluster, const NewTopic& topic,
                                          std::uint64_t seed) {
   std::vector<BrokerInfo> brokers;

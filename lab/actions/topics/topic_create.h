@@ -12,8 +12,8 @@ template <class Request>
 void change_topic(Context& context, Request request, const std::string& refusal, Duration timeout) {
   ask_controller(context, timeout,
                  [&](const BrokerStatus& controller, const CallOptions& patience) {
-                   // The controller's own timeout comes first, for its answer says more than
-                   // silence.
+                   // The controller's timeout is shorter than ours, because its error says more
+                   // than no answer does.
                    request.timeout_ms = in_milliseconds(patience.timeout * 9 / 10);
                    for (const auto& result : call(context, controller, request, patience).topics) {
                      if (result.error == Error::kNotController) return result.error;

@@ -17,7 +17,7 @@ namespace brokerlab::lab {
 // Topics that are marked for deletion. Their names are still taken.
 [[nodiscard]] std::vector<std::string> topics_being_deleted(const Snapshot& cluster);
 
-// Those of its replicas' brokers that cannot be told to delete them at present.
+// The brokers that hold a replica of the topic, and that the controller cannot reach at present.
 [[nodiscard]] BrokerList holding_up_deletion(const Snapshot& cluster, const std::string& topic);
 [[nodiscard]] std::string describe_deletion(const Snapshot& cluster, const std::string& topic);
 

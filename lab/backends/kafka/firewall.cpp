@@ -15,7 +15,7 @@
 namespace brokerlab::lab {
 namespace {
 
-void tell_kernel(const std::string& path, const std::string& text) {
+void write_kernel_file(const std::string& path, const std::string& text) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
   if (::write(file.get(), text.data(), text.size()) < 0) throw_system_error("write", path);
 }
@@ -25,9 +25,9 @@ bool enter_as_ordinary_user() {
   const std::string user = fmt::format("0 {} 1", ::geteuid());
   const std::string group = fmt::format("0 {} 1", ::getegid());
   if (::unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) return false;
-  tell_kernel("/proc/self/setgroups", "deny");
-  tell_kernel("/proc/self/uid_map", user);
-  tell_kernel("/proc/self/gid_map", group);
+  write_kernel_file("/proc/self/setgroups", "deny");
+  write_kernel_file("/proc/self/uid_map", user);
+  write_kernel_file("/proc/self/gid_map", group);
   return true;
 }
 
@@ -64,7 +64,8 @@ std::string firewall_rules(const Snapshot& cluster) {
       of_clients += fmt::format("tcp dport {0} drop\ntcp sport {0} drop\n", broker.endpoint.port);
     }
   }
-  // On the way in: a drop on the way out would give the sender an error.
+  // Packets are dropped at the input hook, because a drop at the output hook would give the sender
+  // an error.
   return "flush ruleset\ntable inet lab {\nchain input {\ntype filter hook input priority 0\n" +
          of_brokers + "ip daddr 127.1.0.0/16 accept\nip saddr 127.1.0.0/16 accept\n" + of_clients +
          "}\n}\n";

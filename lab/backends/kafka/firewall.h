@@ -12,13 +12,14 @@ namespace brokerlab::lab {
 inline constexpr const char* kKafkaHost = "localhost";
 inline constexpr int kZooKeeperPort = 2181;  // As in Witness.java.
 
-// For good, with all that this process starts afterwards. It must have only one thread.
+// The change is permanent, and applies to every process that this one starts afterwards. This
+// process must have only one thread.
 void enter_own_network();
 
-// What `broker` must take kKafkaHost to be.
+// The address to which `broker` must resolve kKafkaHost.
 [[nodiscard]] std::string address_seen_by(BrokerId broker);
 
-// A script for nft, which replaces the last with the cuts of the cluster's fault table.
+// A script for nft that replaces the previous rules with the cuts in the cluster's fault table.
 [[nodiscard]] std::string firewall_rules(const Snapshot& cluster);
 
 }  // namespace brokerlab::lab

@@ -29,7 +29,7 @@ std::string class_path_in(const std::string& folder) {
   const std::string libs = absolute_path(folder) + "/libs/";
   std::vector<std::string> jars = list_folder(libs);
   std::erase_if(jars, [](const std::string& name) { return !name.ends_with(".jar"); });
-  // The witness reads the broker's fields, which differ between releases.
+  // Witness.java reads the broker's fields, which differ between releases.
   if (std::ranges::none_of(jars, [](auto& name) { return name.starts_with("kafka_2.13-3.9."); })) {
     throw BadUsage(
         fmt::format("{} is not Kafka 3.9: it has no libs/kafka_2.13-3.9.*.jar. `make kafka` "
@@ -80,7 +80,8 @@ void KafkaInstallation::prepare(Context& context) const {
 
 std::vector<std::string> KafkaInstallation::command(
     const std::vector<std::string>& java_options, const std::vector<std::string>& arguments) const {
-  // A lesson's JVMs live for a minute and move a few records, so start and size count, not speed.
+  // A lesson's JVMs live for a minute and move a few records, so a quick start and little memory
+  // matter more than speed.
   std::vector<std::string> argv = {java_,
                                    "-XX:SharedArchiveFile=" + cache_ + "/classes.jsa",
                                    "-Xmx256m",

@@ -15,7 +15,7 @@ class KafkaInstallation {
   // `folder` has Kafka's jars in libs/. Throws BadUsage if not, or if there is no Java.
   explicit KafkaInstallation(const std::string& folder);
 
-  // Compiles the witness and archives the classes that it loads, which halves the start of a JVM.
+  // Compiles Witness.java and archives the classes that it loads, which halves the start of a JVM.
   // The result is kept in the state folder. It starts servers, so the network must be our own.
   void prepare(Context& context) const;
 

@@ -24,8 +24,8 @@ class KafkaMetadata : public ProcessMetadata {
 
   const shm::Tree& registry() override { return tree_ = zookeeper_tree(folder_); }
 
-  // ZooKeeper's client rests for up to two seconds between tries, and its session shows nothing of
-  // that. What its broker had asked for meanwhile is done only then.
+  // ZooKeeper's client waits up to two seconds between tries to reconnect, and its session does not
+  // show this. The requests that its broker made meanwhile are sent only after it has reconnected.
   void await_connections(Context& context, Duration timeout) override {
     BrokerId late = kNoBroker;
     const auto all_connected = [&] {
@@ -50,7 +50,7 @@ class KafkaClock : public ProcessClock {
  public:
   using ProcessClock::ProcessClock;
 
-  // Each snapshot takes time from every JVM, and most on a machine that is short of it.
+  // Each snapshot takes processor time from every JVM, which matters most on a busy machine.
   void rest(const Rest& rest) override {
     const Duration polite =
         std::min<Duration>(10 * std::exchange(last_snapshot_took, {}), kRestAfterLookMax);
@@ -60,7 +60,7 @@ class KafkaClock : public ProcessClock {
   Duration last_snapshot_took{};
 };
 
-// It can look at a lab that runs Kafka.
+// A back end that can only look at a lab that runs Kafka.
 class KafkaView : public ProcessBackend {
  public:
   using ProcessBackend::ProcessBackend;
@@ -96,7 +96,7 @@ class KafkaLifecycle : public ProcessLifecycle {
   KafkaNodes& nodes_;
 };
 
-// It can also start Kafka's servers and give them faults.
+// A back end that can also start Kafka's servers and give them faults.
 class KafkaBackend : public KafkaView {
  public:
   KafkaBackend(const std::string& folder, const std::string& kafka_folder)
@@ -121,15 +121,15 @@ class KafkaBackend : public KafkaView {
 const Limits& kafka_limits() {
   static const Limits limits{
       "--kafka",
-      {{Feature::kClockControl, "Kafka's clock cannot be stopped or hurried"},
+      {{Feature::kClockControl, "Kafka's clock cannot be stopped or sped up"},
        {Feature::kJournals, "it needs the brokers' journals, and Kafka keeps none"},
        {Feature::kOwnRegistry, "it reads the lab's own registry, and not ZooKeeper"},
        {Feature::kLabSettings, "Kafka has no such setting"},
-       {Feature::kTraps, "it strikes in the middle of a request, which only our own broker allows"},
+       {Feature::kTraps, "it acts in the middle of a request, which only our own broker allows"},
        {Feature::kDiskFaults,
         "our broker's I/O layer makes that fault, and Kafka's has no such hook"},
        {Feature::kDelays, "a firewall can drop packets, but not delay them"},
-       {Feature::kPowerCuts, "Kafka does not tell which of its bytes have been synced"},
+       {Feature::kPowerCuts, "Kafka does not report which of its bytes have been synced"},
        {Feature::kGlitches, "a glitch needs the simulator"},
        {Feature::kLastingLab, "Kafka runs in a network that ends with the script"},
        {Feature::kPortClaims, "Kafka has a network to itself"}}};

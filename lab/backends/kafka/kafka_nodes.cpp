@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::chrono::seconds kZooKeeperStartMax{60};
 
-// The lab's own settings, but for where things are and what a JVM needs to be small.
+// The lab's own settings, except for paths, addresses and what keeps a JVM small.
 Properties settings_for_kafka(Properties settings) {
   const std::int32_t port = listener_port(settings);
   settings["listeners"] = fmt::format("PLAINTEXT://:{}", port);
@@ -67,7 +67,8 @@ std::vector<std::string> KafkaNodes::broker_command(Context& context, BrokerId b
 // An outage is a ZooKeeper that is down. On its return it gives each session a whole new timeout.
 void KafkaNodes::enforce_faults(Context& context) {
   if (!runs_kafka(folder_)) return;
-  const Snapshot cluster = context.snapshot();  // Also ZooKeeper's last word, if it is about to go.
+  // This also saves ZooKeeper's latest state, in case it is about to be stopped.
+  const Snapshot cluster = context.snapshot();
   const auto zookeeper = find_background(folder_, kZooKeeperName);
   if (zookeeper && cluster.faults.outage) kill_process(*zookeeper);
   if (!zookeeper && !cluster.faults.outage) start_zookeeper(context);

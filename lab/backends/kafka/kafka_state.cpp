@@ -9,15 +9,16 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/metadata/metrics.h"
+#include "brokerd/zookeeper/znodes.h"
 #include "lab/backends/kafka/firewall.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/registry_snapshot.h"
-#include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::lab {
 namespace {
 
-constexpr int kWitnessWaitMs = 5000;  // A server that takes longer is shown as it last was.
+// For a server that takes longer, its previous report is shown.
+constexpr int kWitnessWaitMs = 5000;
 
 // A line of a report, taken word by word.
 class ReportLine {
@@ -59,7 +60,7 @@ void read_report(const std::string& stem,
 struct ZooKeeperState {
   shm::Tree tree;
   shm::Zxid last_zxid = 0;
-  std::map<std::string, shm::SessionStatus> holders;  // Of the ephemeral nodes, by path.
+  std::map<std::string, shm::SessionStatus> holders;  // The owners of the ephemeral nodes, by path.
 };
 
 ZooKeeperState read_zookeeper(const std::string& lab_folder) {
@@ -179,7 +180,8 @@ bool is_connected_to_zookeeper(const std::string& lab_folder, BrokerId broker) {
 shm::Tree zookeeper_tree(const std::string& lab_folder) { return read_zookeeper(lab_folder).tree; }
 
 void add_kafka_state(const std::string& lab_folder, Snapshot& cluster) {
-  // Beliefs first, so that none is newer than the record that it is set beside.
+  // We read the brokers' views first, so that none is newer than the metadata that it is compared
+  // with.
   for (BrokerStatus& broker : cluster.brokers) {
     broker.endpoint.host = kKafkaHost;
     read_beliefs(lab_folder, broker);

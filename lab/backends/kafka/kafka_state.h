@@ -13,13 +13,13 @@ inline constexpr const char* kZooKeeperName = "zookeeper";
 [[nodiscard]] std::string witness_stem(const std::string& lab_folder, const std::string& name);
 [[nodiscard]] bool runs_kafka(const std::string& lab_folder);
 
-// False unless the server has brought its report up to date.
+// Returns true if the server has brought its report up to date.
 bool ask_witness(const std::string& stem);
 
 // Whether the broker had a connection to ZooKeeper when it last reported.
 [[nodiscard]] bool is_connected_to_zookeeper(const std::string& lab_folder, BrokerId broker);
 
-// While ZooKeeper is down, its last word.
+// While ZooKeeper is down, this is the last tree that it reported.
 [[nodiscard]] shm::Tree zookeeper_tree(const std::string& lab_folder);
 
 // Completes a snapshot that has the lab's processes and faults.

@@ -7,7 +7,8 @@
 
 namespace brokerlab::lab {
 
-// On the PATH or in sbin. Throws BadUsage, and names the Debian package that has it.
+// Looks on the PATH and in sbin. If the program is missing, it throws BadUsage and names the Debian
+// package that has it.
 [[nodiscard]] std::string find_tool(const std::string& name, const std::string& package);
 
 // Runs it to its end. If it fails, throws std::runtime_error with the end of what it wrote to

@@ -38,7 +38,7 @@ ProcessIdentity start_background(Context& context, const std::string& name, Laun
   make_folder(processes_folder(context.folder), 0);
   launch.dies_with_us = context.throwaway;
   launch.input = io::tether_file({context.folder});
-  // It is noted before it runs, so that `down` finds it at whatever moment we are killed.
+  // The process is noted before it runs, so that `down` finds it even if we are killed in between.
   return spawn_detached(launch, [&](const ProcessIdentity& process) {
     replace_file(processes_folder(context.folder) + "/" + name,
                  fmt::format("{} {} {}\n{}\n", process.pid, process.start_ticks, process.boot_id,

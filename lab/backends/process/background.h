@@ -17,15 +17,16 @@ inline constexpr const char* kKeeperName = "keeper";  // See lab/backends/proces
 // The name becomes a file's name.
 ProcessIdentity start_background(Context& context, const std::string& name, Launch launch);
 
-// Nothing if there never was one, or it has ended.
+// Returns nothing if no process had that name, or if it has ended.
 [[nodiscard]] std::optional<ProcessIdentity> find_background(const std::string& lab,
                                                              const std::string& name);
-[[nodiscard]] std::vector<std::string> background_names(const std::string& lab);  // Of those alive.
-// All that are alive. It works on a lab that is too damaged to open.
+// Only of the processes that are alive.
+[[nodiscard]] std::vector<std::string> background_names(const std::string& lab);
+// All of the lab's processes that are alive. It works on a lab that is too damaged to open.
 [[nodiscard]] std::map<std::string, ProcessIdentity> background_processes(
     const std::string& folder);
 
-// SIGTERM, and SIGKILL if it outlasts `grace`. Returns once it is gone.
+// Sends SIGTERM, and SIGKILL if the process is still there after `grace`. Returns once it is gone.
 void stop_background(Context& context, const std::string& name, Duration grace);
 
 }  // namespace brokerlab::lab

@@ -19,7 +19,8 @@ Properties BrokerFolder::read_settings() const {
 }
 
 void BrokerFolder::write_settings(const Properties& settings) const {
-  if (settings == read_settings()) return;  // Keeps the comments of whoever edited it.
+  // Leaving the file alone keeps any comments that the user has added.
+  if (settings == read_settings()) return;
   make_folder(path_, 0);
   replace_file(settings_file(), format_properties(settings));
 }

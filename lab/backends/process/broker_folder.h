@@ -1,4 +1,4 @@
-// The folder of a broker that ctl looks after: its settings, its log and its data.
+// The folder of a broker that ctl manages: its settings, its log and its data.
 #pragma once
 #include <cstdint>
 #include <string>

@@ -24,7 +24,7 @@ Properties consumer_settings(const ClientOptions& options, bool follows, bool fr
                       {"check.crcs", "true"},
                       {"fetch.wait.max.ms", std::to_string(wait_ms)},
                       {"socket.timeout.ms", std::to_string(std::max(session_ms, 1100))},
-                      // Else a full queue makes it rest for a second.
+                      // Otherwise a full queue makes librdkafka pause for a second.
                       {"queued.min.messages", "10000000"}};
   if (options.group.empty()) return settings;
   settings.insert(
@@ -55,14 +55,15 @@ std::optional<RecordId> id_of_message(const rd_kafka_message_t& message) {
   return parse_record_id(nullable_view(text, size).value_or(""));
 }
 
-// After a loss another record may lie at the same offset, and to read that is not to read again.
+// After a loss another record may be at the same offset. Reading that record must not count as
+// reading the old one again.
 RecordId outside_id(const Record& record) {
   const std::uint32_t time = crc32c(std::to_string(record.timestamp));
   return {0, time ^ (crc32c(record.key.value_or("")) << 1) ^ crc32c(record.value.value_or(""))};
 }
 
-// What is left in a partition's queue refers to that partition, and librdkafka 2.0 waits for ever
-// for such a reference as it ends.
+// A message that is left in a partition's queue holds a reference to that partition. When
+// librdkafka 2.0 shuts down, it waits for ever for such a reference.
 void drain_and_destroy(rd_kafka_queue_t* queue) {
   if (queue == nullptr) return;
   while (rd_kafka_message_t* message = rd_kafka_consume_queue(queue, 0)) {
@@ -114,14 +115,15 @@ Consumer::~Consumer() {
   }
 }
 
-// The last commit and the farewell need a coordinator, for which we do not wait long.
+// The last commit and the LeaveGroup request need a coordinator, and we do not wait long for one.
 void Consumer::leave_group() {
   if (rd_kafka_error_t* error = rd_kafka_consumer_close_queue(client_.handle(), queue_)) {
     return rd_kafka_error_destroy(error);
   }
   const Duration deadline = real_time() + kLeaveGroupWaitMax;
   while (rd_kafka_consumer_closed(client_.handle()) == 0 && real_time() < deadline) {
-    // Not rd_kafka_queue_poll_callback, which aborts if it meets a record that we have left unread.
+    // We do not use rd_kafka_queue_poll_callback, because it aborts if it meets a record that we
+    // have left unread.
     if (rd_kafka_message_t* unread = rd_kafka_consume_queue(queue_, 10)) {
       rd_kafka_message_destroy(unread);
     }
@@ -141,12 +143,13 @@ bool Consumer::poll(Duration wait, const OnRecord& on_record) {
     progressed |= take(*message, on_record);
   }
   ledger_.flush();
-  rd_kafka_poll(client_.handle(), 0);  // Else reports of broken connections pile up.
+  rd_kafka_poll(client_.handle(), 0);  // Otherwise reports of broken connections pile up.
   if (joining_ || (in_group_ && !follows_)) follow_assignment();
   if (progressed) heard_at_ = real_time();
   if (real_time() - heard_at_ > stall_) {
     client_.refresh_metadata();
-    if (follows_) heard_at_ = real_time();  // A quiet topic is no cause for haste.
+    // With --follow, a quiet topic is not a sign of a problem.
+    if (follows_) heard_at_ = real_time();
   }
   return progressed;
 }

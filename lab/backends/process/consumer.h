@@ -19,13 +19,14 @@ class Consumer {
   // could not be passed on. That record and all after it then stay unread, and are not committed.
   using OnRecord = std::function<bool(std::int32_t partition, const Record&)>;
 
-  // In a group, the coordinator chooses among `partitions`. Unless it follows, it is in a hurry
-  // to learn where they end.
+  // In a group, the coordinator chooses among `partitions`. Unless it follows, it tries to learn
+  // quickly where they end.
   Consumer(Context& context, LedgerWriter& ledger, const ClientOptions& options,
            std::set<std::int32_t> partitions, bool follows);
   ~Consumer();
 
-  // Passes on what has come, waiting so long for the first. True if it got any further.
+  // Passes on the records that have arrived, and waits up to `wait` for the first. Returns true if
+  // it made progress.
   bool poll(Duration wait, const OnRecord& on_record);
 
   [[nodiscard]] std::int64_t records_read() const { return records_read_; }
@@ -44,8 +45,8 @@ class Consumer {
   bool in_group_;
   bool follows_;
   bool joining_;
-  bool refused_ = false;  // By `on_record`.
-  Duration stall_;        // So long without news makes us ask who leads.
+  bool refused_ = false;  // True once `on_record` has returned false.
+  Duration stall_;        // After this long with no progress, we ask who leads.
   Duration heard_at_;
   std::set<std::int32_t> partitions_;
   std::set<std::int32_t> unfinished_;

@@ -9,8 +9,9 @@
 namespace brokerlab::lab {
 namespace {
 
-// A look at the files is slow with many partitions, so it waits until the writes since the last
-// look could have used up the rest. This is more than a write takes on 64 replicas.
+// Measuring the files is slow with many partitions, so we measure again only when the writes since
+// the last time could have used up the rest of the allowance. This constant is more than one write
+// takes on 64 replicas.
 constexpr std::int64_t kBytesPerWriteMax = 8192;
 constexpr std::int64_t kWritesBetweenLooksMin = 100;
 

@@ -21,7 +21,7 @@ class DiskAllowance {
   Context& context_;
   std::string topic_;
   std::int64_t bytes_max_;
-  std::int64_t next_look_at_ = 0;  // In writes.
+  std::int64_t next_look_at_ = 0;  // Counted in writes.
 };
 
 }  // namespace brokerlab::lab

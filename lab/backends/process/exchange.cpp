@@ -15,7 +15,8 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::size_t kReplyBytesMax = std::size_t{100} << 20;  // More is not from a broker.
+// A larger reply cannot be from a broker.
+constexpr std::size_t kReplyBytesMax = std::size_t{100} << 20;
 constexpr int kReplyPollMs = 20;
 constexpr int kLingerMs = 250;
 
@@ -32,7 +33,8 @@ class Exchange {
     connect(port_guard);
   }
 
-  // Each of these two gets on as far as it can without a long wait, and says whether it is done.
+  // Each of these two functions does as much as it can without a long wait, and returns true when
+  // it is done.
   bool send() {
     while (sent_ < request_.size()) {
       if (!ready(POLLOUT)) return false;
@@ -60,8 +62,9 @@ class Exchange {
     return false;
   }
 
-  // A broker cannot ask whose a closed socket is. So a writer that expects no reply stays until the
-  // broker has hung up, or until the keeper has had time to see it wait.
+  // A broker cannot find out which user owns a socket that is closed. So a writer that expects no
+  // reply keeps it open until the broker has hung up, or until the keeper has had time to see the
+  // waiting connection.
   void linger() const {
     ::shutdown(socket_.get(), SHUT_WR);
     (void)ready(POLLIN, kLingerMs);
@@ -104,7 +107,7 @@ CallResult ProcessClients::exchange(Context& context, const BrokerStatus& broker
                   .timeout = options.timeout};
   (void)context.wait_until(wait, [&] {
     done = connection.send() && (!options.expects_reply || connection.receive(reply));
-    return done || (options.hopeless && options.hopeless());
+    return done || (options.should_give_up && options.should_give_up());
   });
   if (done && !options.expects_reply) connection.linger();
   return done ? CallResult{reply} : CallResult{};

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kDiagnosisWaitMs = 200;
 
-// librdkafka's default under Kafka's own timing, and shorter in step with the session timeout.
+// librdkafka's default under Kafka's own timing, and shorter in proportion to the session timeout.
 Duration scaled_back_off(const TimeUnits& units, Milliseconds standard) {
   constexpr Duration kFullLengthSession = std::chrono::seconds(6);
   return standard * std::min(units.session, kFullLengthSession).count() /
@@ -30,7 +30,8 @@ Properties common_settings(const ClientOptions& options) {
           {"client.id", kClientId},
           {"debug", MigrationGate::kDebugContexts},
           {"allow.auto.create.topics", "false"},
-          // Else a new client may sit out a timeout on the one bootstrap broker that is cut off.
+          // Otherwise a new client may wait for a whole timeout on the one bootstrap broker that is
+          // cut off.
           {"enable.sparse.connections", options.via ? "true" : "false"},
           {"socket.connection.setup.timeout.ms",
            std::to_string(std::max(1000, in_milliseconds(options.units.session)))},
@@ -124,7 +125,7 @@ void KafkaClient::configure(rd_kafka_conf_t* conf, const Properties& settings) {
       });
   rd_kafka_conf_set_log_cb(
       conf, [](const rd_kafka_t* handle, int, const char* facility, const char* line) {
-        static_cast<KafkaClient*>(rd_kafka_opaque(handle))->overhear(facility, line);
+        static_cast<KafkaClient*>(rd_kafka_opaque(handle))->read_debug_line(facility, line);
       });
   if (!on_delivery_) return;
   rd_kafka_conf_set_dr_msg_cb(conf, [](rd_kafka_t*, const rd_kafka_message_t* message, void* self) {
@@ -135,8 +136,8 @@ void KafkaClient::configure(rd_kafka_conf_t* conf, const Properties& settings) {
 // The debug log is the only place where librdkafka tells of an error that it will retry:
 //   [thrd:NAME]: 127.0.0.1:19092/1: orders [0]: MessageSet ... encountered error: TEXT (actions ...
 //   [thrd:NAME]: 127.0.0.1:19092/1: Connect to ipv4#127.0.0.1:19092 failed: Connection refused (...
-void KafkaClient::overhear(std::string_view facility, std::string_view line) {
-  migration_gate_.overhear(facility, line);
+void KafkaClient::read_debug_line(std::string_view facility, std::string_view line) {
+  migration_gate_.read_debug_line(facility, line);
   const std::string_view speaker = text_between(line, "]: ", ": ");
   const std::size_t slash = speaker.rfind('/');
   if (slash == std::string_view::npos) return;

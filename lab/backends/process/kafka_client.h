@@ -38,17 +38,18 @@ class KafkaClient {
   void refresh_metadata();
 
   void note(const ClientError& trouble);
-  [[nodiscard]] std::vector<ClientError> troubles() const;  // What brokers have answered.
-  // The last of them for a partition, which `forget_error` clears.
+  // The errors that brokers have returned.
+  [[nodiscard]] std::vector<ClientError> troubles() const;
+  // The last such error for a partition. `forget_error` clears it.
   [[nodiscard]] Error last_error(std::int32_t partition) const;
   void forget_error(std::int32_t partition);
-  // Those, and what stands between us and the leaders of these partitions.
+  // Those errors, and also the reasons why we cannot reach the leaders of these partitions.
   [[nodiscard]] std::vector<ClientError> diagnose(const Snapshot& cluster,
                                                   const std::set<std::int32_t>& partitions);
 
  private:
   void configure(rd_kafka_conf_t* conf, const Properties& settings);
-  void overhear(std::string_view facility, std::string_view line);
+  void read_debug_line(std::string_view facility, std::string_view line);
   [[nodiscard]] ClientError connection_trouble(const BrokerStatus& broker) const;
 
   ClientOptions options_;
@@ -62,7 +63,8 @@ class KafkaClient {
   mutable std::mutex mutex_;  // librdkafka logs from its own threads. It guards all that follows.
   std::set<ClientError> troubles_;
   std::map<std::int32_t, Error> last_errors_;
-  std::map<std::string, std::string> broken_links_;  // By address, what last went wrong.
+  // The last error of each connection, by address.
+  std::map<std::string, std::string> broken_links_;
 };
 
 }  // namespace brokerlab::lab

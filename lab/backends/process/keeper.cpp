@@ -14,9 +14,11 @@
 namespace brokerlab::lab {
 namespace {
 
-// Linux waits 40 ms before it acknowledges a FIN, and till then the socket that sent it lives on.
+// Linux waits 40 ms before it acknowledges a FIN, and until then the socket that sent it still
+// exists.
 constexpr Milliseconds kKeeperRest{10};
-constexpr Milliseconds kKeeperRestMax{30};  // Where a look is costly, as it is through /proc.
+// For systems where each check is costly, as it is through /proc.
+constexpr Milliseconds kKeeperRestMax{30};
 constexpr int kLooksPerLabCheck = 200;
 
 Output run_keeper(Context& context, const Arguments&) {
@@ -60,7 +62,7 @@ std::int32_t PortClaims::claim_free_port() {
   return port;
 }
 
-// A keeper inherits its claims, so for a new port there is a new keeper.
+// A keeper inherits its claims when it starts, so a new port needs a new keeper.
 void PortClaims::hand_over(Context& context) {
   const LabLock lock(context);
   const std::string& lab = context.folder;
@@ -86,7 +88,7 @@ void PortClaims::hand_over(Context& context) {
 
 Command keeper_command() {
   return {.words = kKeeperName,
-          .summary = "Be the background process that keeps a lab's ports",
+          .summary = "Run the background process that keeps a lab's ports",
           .example = kKeeperName,
           .use = Command::Use::kInternal,
           .run = run_keeper};

@@ -18,15 +18,16 @@ class PortClaims {
       : book_(io::LabFolder{lab}), entries_(io::LabFolder{lab}) {}
 
   [[nodiscard]] const io::PortBook& book() const { return book_; }
-  // False if another lab has it.
+  // Returns false if another lab has the port.
   bool claim(std::int32_t port);
   [[nodiscard]] std::int32_t claim_free_port();
-  // Sees to it that a keeper runs, and has the port in each broker's settings.
+  // Makes sure that a keeper runs, and that it holds the port in each broker's settings.
   void hand_over(Context& context);
 
  private:
   io::PortBook book_;
-  io::PortBook entries_;  // Apart, since a book does not see its own.
+  // This is a second PortBook, because a PortBook does not see its own claims.
+  io::PortBook entries_;
   std::map<std::int32_t, Descriptor> claims_;
   bool has_news_ = false;
 };

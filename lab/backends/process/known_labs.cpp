@@ -29,7 +29,7 @@ bool is_own_lab(const std::string& folder) try {
   return ::stat(folder.c_str(), &status) == 0 && status.st_uid == ::geteuid() &&
          S_ISDIR(status.st_mode) && ::access(folder.c_str(), R_OK | X_OK) == 0 && is_lab(folder);
 } catch (const std::runtime_error&) {
-  return false;  // One that cannot be read must not hide the others.
+  return false;  // A lab that cannot be read must not hide the others.
 }
 
 std::vector<std::string> places_to_look() {
@@ -72,7 +72,7 @@ void remember_lab(const std::string& folder) {
     make_folder(*state + kLinksFolder);
     fs::create_symlink(folder, link_to(*state, folder));
   } catch (const std::runtime_error&) {
-    // It is there already, or the home folder cannot be written.
+    // The link exists already, or the home folder cannot be written.
   }
 }
 

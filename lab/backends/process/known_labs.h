@@ -14,15 +14,15 @@ namespace brokerlab::lab {
 
 struct KnownLab {
   std::string folder;
-  bool exists = true;                    // Or its folder was deleted under its brokers.
+  bool exists = true;                    // False if its folder was deleted while its brokers ran.
   std::vector<ProcessIdentity> brokers;  // Those that run, or are paused.
   bool has_keeper = false;
 
   [[nodiscard]] bool is_up() const { return has_keeper || !brokers.empty(); }
-  [[nodiscard]] std::optional<Duration> age() const;  // Of its oldest broker.
+  [[nodiscard]] std::optional<Duration> age() const;  // The age of its oldest broker.
 };
 
-// Neither ever fails: a lab works without its link.
+// These two never fail, because a lab works without its link.
 void remember_lab(const std::string& folder);
 void forget_lab(const std::string& folder);
 

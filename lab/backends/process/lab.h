@@ -15,16 +15,18 @@
 namespace brokerlab::lab {
 
 [[nodiscard]] bool is_lab(const std::string& folder);
-// Both throw Refused: the first if the folder holds no lab that we can read, the second if it
+// These two throw Refused: the first if the folder holds no lab that we can read, the second if it
 // holds something else, which `down --purge` would later delete.
 [[nodiscard]] LabSettings read_lab_settings(const std::string& folder);
 void write_lab_settings(const std::string& folder, const LabSettings& settings);
 
-// From this one step on, the folder is no lab, but is known to hold only the remains of one.
+// After this single step the folder is no longer a lab, and is marked as holding only the remains
+// of one.
 void begin_deleting_lab(const std::string& folder);
 [[nodiscard]] bool is_half_deleted(const std::string& folder);
 void finish_deleting_lab(const std::string& folder);  // The folder itself stays.
-// It holds nothing, or what an `up` wrote that was killed before there was a lab.
+// True if the folder is empty, or holds only the files of an `up` that was killed before it had
+// made a lab.
 [[nodiscard]] bool is_vacant(const std::string& folder);
 
 class Lab {
@@ -37,7 +39,7 @@ class Lab {
   [[nodiscard]] shm::Controls& controls() { return controls_; }
   [[nodiscard]] shm::Registry& registry() { return registry_; }
 
-  // Journals what ctl is about to do.
+  // Records in the journal what ctl is about to do.
   EventId record(Event event);
   // Replays the registry, and expires overdue sessions: with every broker dead, nobody else would.
   void refresh();

@@ -21,7 +21,7 @@ namespace {
 
 constexpr Milliseconds kLoadPoll{20};
 constexpr Milliseconds kLoadReportInterval{100};
-constexpr Milliseconds kReaderCatchUpMax{500};  // Without a new record.
+constexpr Milliseconds kReaderCatchUpMax{500};  // How long to wait while no new record arrives.
 
 class LoadWorker {
  public:
@@ -66,7 +66,7 @@ class LoadWorker {
     post_load_report(context_.folder, report_);
     context_.record({.what = event::LoadStopped{report_.topic, bytes},
                      .cause = cause,
-                     .text = tell_size_limit(report_)});
+                     .text = describe_size_limit(report_)});
   }
 
  private:
@@ -89,7 +89,8 @@ class LoadWorker {
   // The pace is set by the lab's clock, so the load stands still when that does.
   void send_what_is_due() {
     const Instant now = context_.now();
-    // After a stall of our own, such as a laptop's sleep, we do not make up for all of it.
+    // After a stall of our own, such as a laptop's sleep, we do not send all the writes that we
+    // missed.
     next_write_at_ = std::max(next_write_at_, now - std::chrono::seconds(1));
     std::vector<NewRecord> records;
     for (; next_write_at_ <= now; ++sent_) {
@@ -166,7 +167,7 @@ Command load_worker_command() {
   std::vector<Parameter> parameters = load_parameters();
   parameters.push_back({"--event", integer_type(0, INT64_MAX), "Its start", Count::kOptional, "0"});
   return {.words = "load worker",
-          .summary = "Be a load's background process",
+          .summary = "Run a load's background process",
           .example = "load worker orders",
           .use = Command::Use::kInternal,
           .parameters = parameters,

@@ -58,7 +58,7 @@ std::optional<std::int32_t> ProcessClients::start_load(Context& context, const L
 
 std::vector<LoadReport> ProcessClients::stop_loads(Context& context,
                                                    std::vector<LoadReport> loads) {
-  // They wait for their last answers at the same time.
+  // We signal all loads first, so that they wait for their last answers at the same time.
   for (const LoadReport& load : loads) {
     if (const auto worker = find_background(folder_, load_name(load.topic)))
       send_signal(*worker, SIGTERM);

@@ -5,12 +5,13 @@
 namespace brokerlab::lab {
 namespace {
 
-// A hand-over takes microseconds. This is for a version whose log has other words.
+// A hand-over takes microseconds. This limit is for a version of librdkafka whose log messages
+// differ.
 constexpr std::chrono::seconds kHandOverMax{1};
 
 }  // namespace
 
-void MigrationGate::overhear(std::string_view facility, std::string_view line) {
+void MigrationGate::read_debug_line(std::string_view facility, std::string_view line) {
   const auto says = [&](std::string_view words) { return line.find(words) != line.npos; };
   if (facility == "BRKMIGR" && says("sending PARTITION_LEAVE")) {
     const std::scoped_lock lock(mutex_);

@@ -1,9 +1,9 @@
-// Works round a race in librdkafka 2.0. Told that a partition has moved from broker A to B, it asks
-// A's thread to hand it over. If a second Metadata response names A again before that is done, it
-// sees nothing to change, and from then on takes B for a follower that it was sent to on purpose:
-// the partition stalls until its leader next changes. A broker with stale metadata is enough.
-//
-// The only hook between two responses is the debug log, which is written from the very threads.
+// Works around a race in librdkafka 2.0. When it learns that a partition has moved from broker A to
+// B, it asks A's thread to hand the partition over. If a second Metadata response names A again
+// before that is done, it sees nothing to change, and from then on treats B as a follower that it
+// was sent to on purpose. The partition then stalls until its leader next changes. One broker with
+// stale metadata is enough to cause this. The only hook between two responses is the debug log,
+// which those same threads write.
 #pragma once
 #include <condition_variable>
 #include <mutex>
@@ -15,8 +15,9 @@ class MigrationGate {
  public:
   static constexpr const char* kDebugContexts = "topic,metadata";
 
-  // Give it every line. At one that announces a response, it waits for the hand-overs under way.
-  void overhear(std::string_view facility, std::string_view line);
+  // Call it with every line of the debug log. At a line that announces a response, it waits for the
+  // hand-overs that are under way.
+  void read_debug_line(std::string_view facility, std::string_view line);
 
  private:
   std::mutex mutex_;

@@ -21,7 +21,7 @@ bool had_no_effect(const std::string& name) {
          name == "log.initial.task.delay.ms" || name == "zookeeper.connection.timeout.ms";
 }
 
-// With each of the key's choices spelled as Kafka spells it.
+// The value, with each of the key's choices spelled as Kafka spells it.
 std::string respelled(const ConfigKey& key, std::string value) {
   for (const std::string_view choice : split(key.choices, ',')) {
     const std::string lowered = lower_case(value);
@@ -41,8 +41,8 @@ std::optional<Repair> next_repair(const Properties& settings) {
     if (had_no_effect(name)) return Repair{name, std::nullopt};
     const ConfigKey* const key = find_broker_key(name);
     if (key == nullptr || key->choices.empty()) continue;
-    const std::string mended = respelled(*key, value);
-    if (!check_broker_setting(name, mended)) return Repair{name, mended};
+    const std::string corrected = respelled(*key, value);
+    if (!check_broker_setting(name, corrected)) return Repair{name, corrected};
   }
   for (const Conflict& conflict : conflicts_at_start(settings)) {
     for (const std::string& name : conflict.keys) {
@@ -70,7 +70,7 @@ bool drop_old_limits(Properties& stored, const Properties& chosen) {
 
 }  // namespace
 
-std::vector<std::string> mend_settings(Properties& settings) {
+std::vector<std::string> upgrade_old_settings(Properties& settings) {
   std::vector<std::string> changes;
   while (const auto repair = next_repair(settings)) {
     const auto& [name, value] = *repair;
@@ -88,21 +88,21 @@ std::vector<std::string> mend_settings(Properties& settings) {
   return changes;
 }
 
-void mend_old_lab(Context& context) {
+void upgrade_old_lab(Context& context) {
   if (!is_lab(context.folder)) return;
   if (path_exists(checked_mark(context.folder))) return;
   const LabLock lock(context);
   LabSettings settings = read_lab_settings(context.folder);
   std::set<std::string> changes;
-  for (const std::string& change : mend_settings(settings.overrides)) changes.insert(change);
-  // It could only ever be true of one broker.
+  for (const std::string& change : upgrade_old_settings(settings.overrides)) changes.insert(change);
+  // A node.id for all brokers can be right for only one of them.
   if (settings.overrides.erase("node.id") > 0 || !changes.empty())
     write_lab_settings(context.folder, settings);
   context.lifecycle().close();
   for (const BrokerId id : brokers_with_folders(context.folder)) {
     const BrokerFolder folder(context.folder, id);
     Properties stored = folder.read_settings();
-    for (const std::string& change : mend_settings(stored)) changes.insert(change);
+    for (const std::string& change : upgrade_old_settings(stored)) changes.insert(change);
     if (drop_old_limits(stored, settings.overrides)) {
       changes.insert(
           "This lab's own limit of 256 MiB a replica is lifted: it now keeps what Kafka keeps.");

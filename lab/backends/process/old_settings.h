@@ -1,6 +1,7 @@
 // Brokerlab 1.0.0 accepted some values that Kafka refuses, and that a broker now refuses too. A lab
-// that it made must still start, so its settings are mended, once, to what they did there.
-// It also limited the size of every log, which would go on deleting records.
+// that it made must still start, so its settings are changed, once, to values that have the effect
+// that they had in 1.0.0. It also limited the size of every log, which would go on deleting
+// records.
 #pragma once
 #include <string>
 #include <vector>
@@ -11,10 +12,10 @@
 namespace brokerlab::lab {
 
 // Returns a sentence for each change.
-std::vector<std::string> mend_settings(Properties& settings);
+std::vector<std::string> upgrade_old_settings(Properties& settings);
 
 // Does nothing once the lab is marked: from then on a bad value is the user's, and is refused.
-void mend_old_lab(Context& context);
+void upgrade_old_lab(Context& context);
 void mark_settings_checked(const std::string& folder);
 
 }  // namespace brokerlab::lab

@@ -35,8 +35,8 @@ bool bind_to(const Descriptor& socket, std::int32_t port, std::uint32_t host = I
   return ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
-// Leaves a connection in TIME_WAIT on the port. That stops the plain bind with which this begins,
-// but not a broker's, which has SO_REUSEADDR.
+// Leaves a connection in TIME_WAIT on the port. That stops the plain bind with which this function
+// begins, but not a broker's bind, which has SO_REUSEADDR.
 bool try_to_reserve(std::int32_t port) {
   const Descriptor listener = open_socket();
   if (!bind_to(listener, port)) return false;
@@ -68,7 +68,7 @@ bool another_lab_has_classic_ports(const io::PortBook& ours) {
   return false;
 }
 
-// An address that nobody uses will do, since the kernel passes over a port that is bound on any.
+// An address that nobody uses will do, since the kernel skips a port that is bound on any.
 Descriptor keep_from_clients(std::int32_t port) {
   Descriptor socket = open_socket();
   allow_reuse(socket);

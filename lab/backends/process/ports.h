@@ -9,7 +9,7 @@
 
 namespace brokerlab::lab {
 
-// 19092, 29092 and so on, while they last.
+// 19092, 29092 and so on, or nothing if the id is too high for such a port.
 [[nodiscard]] std::optional<std::int32_t> classic_port(BrokerId broker);
 
 [[nodiscard]] bool is_classic_port(std::int32_t port);
@@ -20,7 +20,7 @@ namespace brokerlab::lab {
 // While this is open, the kernel gives that port to no outgoing connection. A broker can listen.
 [[nodiscard]] Descriptor keep_from_clients(std::int32_t port);
 
-// A broker could listen on it now.
+// True if a broker could listen on the port now.
 [[nodiscard]] bool port_is_free(std::int32_t port);
 
 // A port that no other lab will pick in the next minute, even before a broker listens on it.

@@ -83,7 +83,8 @@ bool detach_child(const Launch& launch, int input, int log, pid_t parent) {
       ::dup2(input, STDIN_FILENO) < 0) {
     return false;
   }
-  // A pipe that our own caller left open would keep that caller waiting for as long as the child.
+  // A pipe that our own caller left open would keep that caller waiting for as long as the child
+  // lives.
   ::close_range(STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_CLOEXEC);
   for (const int descriptor : launch.inherited_descriptors) ::fcntl(descriptor, F_SETFD, 0);
   sigset_t none;
@@ -118,7 +119,8 @@ ProcessIdentity spawn_detached(const Launch& launch,
   if (!input.is_open()) throw_system_error("read", launch.input);
   const Descriptor log(::open(launch.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   if (!log.is_open()) throw_system_error("write", launch.log);
-  std::vector<std::string> environment = launch.environment;  // The first of a name counts.
+  // If a name appears twice, the first counts.
+  std::vector<std::string> environment = launch.environment;
   for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
   const std::vector<char*> argv = as_pointers(launch.argv);
   const std::vector<char*> envp = as_pointers(environment);
@@ -165,16 +167,18 @@ ProcessState state_of(const ProcessIdentity& process) {
   if (process.boot_id != this_boot_id()) return ProcessState::kStopped;
   const auto record = read_kernel_record(process.pid);
   if (!record || record->start_ticks != process.start_ticks) return ProcessState::kStopped;
-  // The main thread turns zombie first. Files and ports are free only when the others have gone.
+  // The main thread becomes a zombie first. Files and ports are free only when the other threads
+  // have ended.
   if ((record->state == 'Z' || record->state == 'X') && record->threads <= 1) {
-    ::waitpid(process.pid, nullptr, WNOHANG);  // In case it is our child.
+    ::waitpid(process.pid, nullptr, WNOHANG);  // This reaps the process if it is our child.
     return ProcessState::kStopped;
   }
   return record->state == 'T' ? ProcessState::kPaused : ProcessState::kRunning;
 }
 
 void send_signal(const ProcessIdentity& process, int signal, std::uint64_t value) {
-  // A pidfd sticks to one process, so the pid cannot change hands between check and signal.
+  // A pidfd refers to one process, so the pid cannot pass to another between the check and the
+  // signal.
   const Descriptor handle(static_cast<int>(::syscall(SYS_pidfd_open, process.pid, 0)));
   if (state_of(process) == ProcessState::kStopped) return;
   siginfo_t info{};
@@ -184,9 +188,10 @@ void send_signal(const ProcessIdentity& process, int signal, std::uint64_t value
   info.si_uid = ::getuid();
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is the only 64-bit field that a signal carries.
   info.si_value.sival_ptr = reinterpret_cast<void*>(value);
+  // For Linux before 5.3, which has no pidfd.
   const long result = handle.is_open()
                           ? ::syscall(SYS_pidfd_send_signal, handle.get(), signal, &info, 0)
-                          : ::sigqueue(process.pid, signal, info.si_value);  // Before Linux 5.3.
+                          : ::sigqueue(process.pid, signal, info.si_value);
   if (result != 0 && errno != ESRCH) {
     throw_system_error("signal process", std::to_string(process.pid));
   }
@@ -203,7 +208,7 @@ void end_processes(const std::vector<ProcessIdentity>& processes, int signal,
   if (all_gone_within(processes, grace)) return;
   for (const ProcessIdentity& process : processes) send_signal(process, SIGKILL);
   if (!all_gone_within(processes, kKillWaitMax)) {
-    throw std::runtime_error("A process has outlasted SIGKILL. Is the lab's disk hanging?");
+    throw std::runtime_error("A process is still there after SIGKILL. Is the lab's disk hanging?");
   }
 }
 
@@ -236,7 +241,8 @@ std::vector<ProcessIdentity> processes_sharing_our_input() {
   for (const std::string& name : list_folder("/proc")) {
     const auto pid = parse_integer(name);
     if (!pid || pid == ::getpid()) continue;
-    // The link is read first, since to follow one into a hung file system would hang us too.
+    // The link is read first, because following it into a file system that hangs would make us hang
+    // too.
     const std::string input = "/proc/" + name + "/fd/0";
     if (target_of(input) != target_of("/proc/self/fd/0") || !io::leads_to_our_input(input))
       continue;

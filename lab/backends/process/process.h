@@ -1,5 +1,5 @@
-// Other processes: starting them, knowing them again, and signalling them. All that is particular
-// to Linux in the lab is behind this file.
+// Other processes: starting them, recognising them later, and signalling them. All that is
+// particular to Linux in the lab is behind this file.
 #pragma once
 #include <chrono>
 #include <cstdint>
@@ -21,16 +21,16 @@ struct Launch {
   std::string input = "/dev/null";  // Its stdin. It is created if it is missing.
 };
 
-// In a session of its own, so that it outlives the terminal. Throws std::runtime_error.
-// The program runs only once `announce` has returned: not if that throws, or if we are killed
-// first.
+// Starts the program in a session of its own, so that it outlives the terminal. Throws
+// std::runtime_error. The program runs only once `announce` has returned: not if that throws, or if
+// we are killed first.
 [[nodiscard]] ProcessIdentity spawn_detached(
     const Launch& launch, const std::function<void(const ProcessIdentity&)>& announce = {});
 
 [[nodiscard]] ProcessState state_of(const ProcessIdentity& process);
 // Does nothing if the process is gone. A value other than 0 reaches its handler as sival_ptr.
 void send_signal(const ProcessIdentity& process, int signal, std::uint64_t value = 0);
-// SIGKILL. Returns once it is gone, and its files and ports are free.
+// Sends SIGKILL. Returns once the process is gone, and its files and ports are free.
 void kill_process(const ProcessIdentity& process);
 // Sends them all the signal, and SIGKILL to those that outlast `grace`. Returns once all are gone.
 void end_processes(const std::vector<ProcessIdentity>& processes, int signal,
@@ -47,9 +47,9 @@ void end_processes(const std::vector<ProcessIdentity>& processes, int signal,
 [[nodiscard]] std::vector<ProcessIdentity> processes_sharing_our_input();
 [[nodiscard]] std::vector<std::string> files_mapped_by(const ProcessIdentity& process);
 [[nodiscard]] std::chrono::nanoseconds age_of(
-    const ProcessIdentity& process);  // A laptop's sleep counts.
+    const ProcessIdentity& process);  // It includes the time that a laptop has slept.
 
-// The path of a program that lies beside the running one: "ctl" or "brokerd".
+// The path of a program in the same folder as the running one: "ctl" or "brokerd".
 [[nodiscard]] std::string sibling_program(const std::string& name);
 
 }  // namespace brokerlab::lab

@@ -14,7 +14,7 @@ namespace {
 constexpr Milliseconds kClientPoll{20};
 constexpr Milliseconds kQuietWaitMax{300};  // A longer wait gets a message.
 
-std::string tell_wait(Producer& producer, const std::string& topic, Duration timeout) {
+std::string describe_wait(Producer& producer, const std::string& topic, Duration timeout) {
   const Duration waited = producer.longest_wait();
   if (waited < kQuietWaitMax) return "";
   const std::vector<std::string> errors = error_names(producer.client().troubles());
@@ -26,11 +26,11 @@ std::string tell_wait(Producer& producer, const std::string& topic, Duration tim
 
 }  // namespace
 
-Production ProcessClients::produce(Context& context, LedgerWriter& ledger,
-                                   const ClientOptions& options, RecordSource& records,
-                                   Duration timeout) {
+ProduceResult ProcessClients::produce(Context& context, LedgerWriter& ledger,
+                                      const ClientOptions& options, RecordSource& records,
+                                      Duration timeout) {
   Producer producer(context, ledger, options, std::nullopt);
-  Production result;
+  ProduceResult result;
   while ((!records.exhausted() || producer.pending() > 0) && !context.console.interrupted()) {
     result.timed_out = producer.longest_wait() >= timeout;
     if (result.timed_out) break;
@@ -41,7 +41,7 @@ Production ProcessClients::produce(Context& context, LedgerWriter& ledger,
     const bool idle = next.empty();
     producer.send(std::move(next));
     producer.poll(idle && producer.pending() > 0 ? kClientPoll : Duration::zero());
-    context.console.progress(tell_wait(producer, options.topic, timeout));
+    context.console.progress(describe_wait(producer, options.topic, timeout));
   }
   context.console.progress("");
   const std::set<std::int32_t> stuck = producer.waiting_partitions();
@@ -53,7 +53,8 @@ Production ProcessClients::produce(Context& context, LedgerWriter& ledger,
   return result;
 }
 
-Consumption ProcessClients::consume(Context& context, LedgerWriter& ledger, const ReadPlan& plan) {
+ConsumeResult ProcessClients::consume(Context& context, LedgerWriter& ledger,
+                                      const ReadPlan& plan) {
   Consumer consumer(context, ledger, plan.options, plan.partitions, plan.follows);
   const auto awaited = [&] {
     return awaited_by_reader(plan.options, consumer.joining(), consumer.unfinished());

@@ -14,11 +14,11 @@ class ProcessClients : public Clients {
                                     const CallOptions& options) override;
 
   // process_clients.cpp
-  [[nodiscard]] Production produce(Context& context, LedgerWriter& ledger,
-                                   const ClientOptions& options, RecordSource& records,
-                                   Duration timeout) override;
-  [[nodiscard]] Consumption consume(Context& context, LedgerWriter& ledger,
-                                    const ReadPlan& plan) override;
+  [[nodiscard]] ProduceResult produce(Context& context, LedgerWriter& ledger,
+                                      const ClientOptions& options, RecordSource& records,
+                                      Duration timeout) override;
+  [[nodiscard]] ConsumeResult consume(Context& context, LedgerWriter& ledger,
+                                      const ReadPlan& plan) override;
 
   // loads.cpp
   std::optional<std::int32_t> start_load(Context& context, const LoadPlan& plan) override;

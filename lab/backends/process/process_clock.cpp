@@ -9,7 +9,8 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr Milliseconds kRealSessionMin{300};  // Under this, heartbeats come too late on a laptop.
+// With a shorter session, heartbeats come too late on a laptop.
+constexpr Milliseconds kRealSessionMin{300};
 constexpr Milliseconds kLongWaitPoll{20};
 
 }  // namespace

@@ -19,7 +19,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// Together they keep `down` under a second.
+// These times are chosen so that `down` takes less than a second.
 constexpr Milliseconds kLoadGrace{200};
 constexpr Milliseconds kBrokerGrace{500};
 
@@ -43,7 +43,7 @@ LabProcesses processes_of(const std::string& folder) {
       }
     }
   } catch (const std::runtime_error&) {
-    // A damaged board must not keep us from stopping those that we know of.
+    // A damaged board must not keep us from stopping the processes that we know of.
   }
   return found;
 }
@@ -67,7 +67,7 @@ void ProcessLifecycle::prepare_for_up(Context& /*context*/) {
   for (const BrokerId id : brokers) remove_tree(BrokerFolder(folder, id).settings_file());
 }
 
-void ProcessLifecycle::upgrade_settings(Context& context) { mend_old_lab(context); }
+void ProcessLifecycle::upgrade_settings(Context& context) { upgrade_old_lab(context); }
 
 void ProcessLifecycle::store_settings(Context& context, const LabSettings& settings,
                                       std::optional<bool> serves_other_users) {
@@ -85,7 +85,7 @@ void ProcessLifecycle::clear_leftovers(EventId cause) {
   for (const shm::SessionStatus& session : lab.registry().sessions()) {
     lab.registry().close_session(session.id, cause);
   }
-  // An empty table cannot overflow.
+  // The result needs no check, because an empty table cannot overflow.
   (void)lab.controls().change_faults([](shm::FaultTable& table) { table = {}; });
   if (lab.controls().frozen()) lab.controls().set_frozen(false);
   if (lab.controls().speed() != 1) lab.controls().set_speed(1);
@@ -102,7 +102,8 @@ void ProcessLifecycle::shut_down(Context& context, Event event) {
   const LabLock lock(context);
   (void)read_lab_settings(lab_.folder());
   const LabProcesses processes = processes_of(lab_.folder());
-  // Clients go first, or they would count the end of the lab as failed writes.
+  // Clients are stopped first, because otherwise they would count the end of the lab as failed
+  // writes.
   end_processes(processes.others, SIGTERM, kLoadGrace);
   end_processes(processes.brokers, SIGUSR1, kBrokerGrace);
 

@@ -24,7 +24,8 @@ class JournalFiles : public JournalReader {
       if (name.ends_with(".jsonl")) {
         journals_.try_emplace(name, path, tail_bytes_).first->second.read(add);
       } else if (first_read_ && name.ends_with(".jsonl.1")) {
-        LineReader(path, tail_bytes_).read(add);  // Later ones were read before they were rotated.
+        // The later files were read before they were rotated.
+        LineReader(path, tail_bytes_).read(add);
       }
     }
     first_read_ = false;

@@ -7,7 +7,7 @@
 namespace brokerlab::lab {
 namespace {
 
-// It has a handle on the registry of its own, which nothing else moves on.
+// It has its own handle on the registry, so that no other reader moves its position.
 class RegistryHistory : public MetadataHistory {
  public:
   explicit RegistryHistory(const std::string& folder) : registry_(folder) {}

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::int64_t kLastLogLineBytesMax = 8192;
 
-// Either may be missing.
+// Either path may be missing.
 void exchange_paths(const std::string& one, const std::string& other) {
   const std::string aside = one + ".aside";
   for (const auto& [from, to] : {std::pair{one, aside}, {other, one}, {aside, other}}) {

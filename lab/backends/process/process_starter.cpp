@@ -50,10 +50,11 @@ void ProcessStarter::configure(const BrokerPlan& plan) {
   const BrokerFolder folder(context_.folder, plan.id);
   Properties settings = folder.read_settings();
   if (settings.empty()) settings = context_.settings().broker_settings();
-  settings.merge(timing_settings(context_.settings().timing));  // An older release stored fewer.
+  // A lab of an older release stored fewer of these settings.
+  settings.merge(timing_settings(context_.settings().timing));
   for (const auto& [key, value] : plan.changes) settings[key] = value;
   const std::int32_t port = choose_port(plan, listener_port(settings));
-  // Set at every start, so that a lab that was moved or copied uses its own files.
+  // These are set at every start, so that a lab that was moved or copied uses its own files.
   settings["broker.id"] = std::to_string(raw(plan.id));
   settings["listeners"] = fmt::format("PLAINTEXT://127.0.0.1:{}", port);
   settings["log.dirs"] = folder.data();

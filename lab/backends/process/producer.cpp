@@ -58,7 +58,7 @@ std::optional<ClientError> Producer::replace_failed_client() {
   const rd_kafka_resp_err_t fatal = rd_kafka_fatal_error(client_->handle(), nullptr, 0);
   if (fatal == RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
   give_up();
-  // What even a purge has missed goes with the client, which reports nothing more.
+  // If even a purge has missed a write, the write ends with the client, which reports nothing more.
   while (!pending_.empty()) fail(pending_.begin()->second, fatal);
   ClientError cause{kafka_error(fatal)};
   for (const ClientError& trouble : client_->troubles()) {
@@ -84,7 +84,8 @@ void Producer::send(std::vector<NewRecord> records) {
 }
 
 // A broker that has just started denies knowing the topic. librdkafka 2.0 then drops its partitions
-// with their waiting writes, which leaves a gap too. It keeps those that it has been asked about.
+// with their waiting writes, which leaves a gap too. It keeps the partitions that we have asked it
+// about.
 void Producer::hold_on_to(std::int32_t partition) {
   if (!held_on_to_.insert(partition).second) return;
   std::int64_t low = 0;
@@ -96,8 +97,8 @@ void Producer::hold_on_to(std::int32_t partition) {
 void Producer::hand_over(Pending& write) {
   const std::string id = to_string(write.id);
   const NewRecord& record = write.record;
-  // Not RD_KAFKA_VTYPE_HEADER: librdkafka 2.0 frees that list twice if it refuses the partition, as
-  // it does after a broker that has just started has denied knowing the topic.
+  // We do not use RD_KAFKA_VTYPE_HEADER, because librdkafka 2.0 frees that list twice if it refuses
+  // the partition, as it does after a broker that has just started has denied knowing the topic.
   rd_kafka_headers_t* const headers = rd_kafka_headers_new(1);
   rd_kafka_header_add(headers, kRecordIdHeader, -1, id.data(), std::ssize(id));
   const std::array<rd_kafka_vu_t, 7> parts{{
@@ -112,14 +113,16 @@ void Producer::hand_over(Pending& write) {
   }};
   rd_kafka_error_t* const error = rd_kafka_produceva(client_->handle(), parts.data(), parts.size());
   if (error == nullptr) return;
-  rd_kafka_headers_destroy(headers);  // They pass to the client only with the record.
+  // The client takes over the headers only if it accepts the record.
+  rd_kafka_headers_destroy(headers);
   const rd_kafka_resp_err_t code = rd_kafka_error_code(error);
   rd_kafka_error_destroy(error);
   if (code != RD_KAFKA_RESP_ERR__FATAL) {
     client_->note({kafka_error(code), kNoBroker, record.partition, "the client would not send it"});
   }
   fail(write, code);
-  client_->refresh_metadata();  // With no write left waiting, nothing else would make it ask.
+  // With no write waiting, nothing else would make the client ask for metadata.
+  client_->refresh_metadata();
 }
 
 void Producer::on_delivery(const rd_kafka_message_t& message) {
@@ -186,7 +189,7 @@ void Producer::give_up() {
   for (const std::int64_t index : std::exchange(held_, {})) {
     fail(pending_.at(index), RD_KAFKA_RESP_ERR__MSG_TIMED_OUT);
   }
-  // Again and again, since a purge can miss a write that is just moving between two queues.
+  // We purge repeatedly, because a purge can miss a write that is just moving between two queues.
   const Duration deadline = real_time() + kPurgeWaitMax;
   while (!pending_.empty() && real_time() < deadline) {
     rd_kafka_purge(client_->handle(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT |

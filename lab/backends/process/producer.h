@@ -19,7 +19,7 @@ class Producer {
            std::optional<Duration> write_timeout);
 
   void send(std::vector<NewRecord> records);
-  // Takes in the answers that have come, waiting so long for the first.
+  // Handles the answers that have arrived, and waits up to `wait` for the first.
   void poll(Duration wait);
   void give_up();  // Fails every write that is pending.
   // After a fatal error librdkafka fails every write. This puts a new client with
@@ -28,8 +28,10 @@ class Producer {
 
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
   [[nodiscard]] std::size_t pending_bytes() const { return pending_bytes_; }
-  [[nodiscard]] Duration longest_wait() const;  // Of a pending write, in real time.
-  // In lab time, of the writes that are pending or have been answered since the last call.
+  // The longest wait of a pending write, in real time.
+  [[nodiscard]] Duration longest_wait() const;
+  // The longest wait, in lab time, of the writes that are pending or have been answered since the
+  // last call.
   [[nodiscard]] Duration take_worst_wait();
   [[nodiscard]] std::set<std::int32_t> waiting_partitions() const;
   [[nodiscard]] const WritesByPartition& writes() const { return writes_; }
@@ -52,11 +54,11 @@ class Producer {
 
   Context& context_;
   LedgerWriter& ledger_;
-  Duration stall_;  // A write that has waited so long makes us ask who leads.
+  Duration stall_;  // Once a write has waited this long, we ask who leads.
   std::optional<Duration> write_timeout_;
   ClientOptions options_;
   std::map<std::int64_t, Pending> pending_;  // By index. librdkafka holds pointers into it.
-  std::set<std::int64_t> held_;              // Timed out in real time, but not in the lab's.
+  std::set<std::int64_t> held_;  // Writes that have timed out in real time, but not in lab time.
   std::size_t pending_bytes_ = 0;
   Duration worst_wait_{};
   WritesByPartition writes_;

@@ -12,7 +12,7 @@ namespace brokerlab::lab {
 int open_client_socket(int domain, int type, int protocol) {
   const int socket = ::socket(domain, type | SOCK_CLOEXEC, protocol);
   if (socket < 0 || domain != AF_INET) return socket;
-  // None of this is vital: where a call fails, the socket still connects.
+  // These options are not essential. If a call fails, the socket still connects.
   const int on = 1;
   ::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);

@@ -24,7 +24,7 @@ class PortGuard {
   [[nodiscard]] int connect(int socket, const sockaddr* address, unsigned size) const;
 
  private:
-  std::optional<io::PortBook> ports_;  // None for real Kafka, which has a network to itself.
+  std::optional<io::PortBook> ports_;  // Empty for real Kafka, which has its own network.
 };
 
 }  // namespace brokerlab::lab

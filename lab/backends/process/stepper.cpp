@@ -15,8 +15,9 @@ namespace {
 
 using std::chrono::microseconds;
 
-constexpr int kHopsPerSession = 12;  // No broker beats more often.
-// An outside client can keep brokers busy for ever, so after this many the step goes on anyway.
+constexpr int kHopsPerSession = 12;  // No broker sends heartbeats more often.
+// An outside client can keep brokers busy for ever, so after this many rounds the step goes on
+// anyway.
 constexpr int kPulseRoundsMax = 12;
 constexpr std::chrono::seconds kAnswerWaitMax{30};
 constexpr microseconds kAnswerPoll{200};
@@ -34,7 +35,7 @@ bool same_work(const Pulses& before, const Pulses& after) {
   });
 }
 
-// Heartbeats have a thread of their own, of which a pulse says nothing.
+// Heartbeats have their own thread, and a pulse says nothing about that thread.
 bool heartbeats_keep_up(const Snapshot& cluster) {
   return cluster.faults.outage || std::ranges::all_of(cluster.brokers, [&](const auto& broker) {
            return !broker.session || !cluster.beats(broker) ||
@@ -62,7 +63,7 @@ Stepper::Stepper(Context& context, Lab& lab)
 }
 
 void Stepper::hop_towards(Instant end) {
-  if (!lab_.controls().frozen()) throw Refused("The step has ended, for the clock was thawed.");
+  if (!lab_.controls().frozen()) throw Refused("The step has ended, because the clock was thawed.");
   const bool loaded = !context_.clients().running_loads().empty();
   if (loaded) end = std::min(end, cluster_.now + kHopUnderLoadMax);
   const Instant stop = next_stop(cluster_, pulses_, end);
@@ -73,7 +74,8 @@ void Stepper::hop_towards(Instant end) {
   await_quiet();
 }
 
-// Rings the bell, and returns once every running broker has gone back to sleep with no timer due.
+// Wakes the brokers, and returns once every running broker has gone back to sleep with no timer
+// due.
 Pulses Stepper::collect_pulses() {
   const Instant now = lab_.controls().now();
   lab_.controls().ring();

@@ -9,13 +9,13 @@
 #include "lab/backends/process/background.h"
 #include "lab/backends/process/broker_folder.h"
 #include "lab/backends/process/ports.h"
-#include "shm/board.h"
 #include "lab/cluster/registry_snapshot.h"
+#include "shm/board.h"
 
 namespace brokerlab::lab {
 namespace {
 
-// A broker posts within milliseconds. One that takes longer than this is shown as it last was.
+// For a broker that takes longer than this, its previous post is shown.
 constexpr Milliseconds kStalePostWaitMax{500};
 
 using BrokersById = std::map<BrokerId, BrokerStatus>;
@@ -88,7 +88,7 @@ void read_registrations(shm::Registry& registry, BrokersById& brokers) {
   }
 }
 
-// A client that was given such an address would reach another cluster.
+// A client that was given a port which the lab no longer holds would reach another cluster.
 void forget_lost_ports(const Lab& lab, std::vector<BrokerStatus>& brokers) {
   std::optional<io::PortBook> ours;
   for (BrokerStatus& broker : brokers) {
@@ -105,7 +105,8 @@ void forget_lost_ports(const Lab& lab, std::vector<BrokerStatus>& brokers) {
 Snapshot take_snapshot(Lab& lab) {
   BrokersById brokers;
   read_broker_folders(lab, brokers);
-  // Beliefs first, so that none is newer than the record that it is set beside.
+  // We read the brokers' views first, so that none is newer than the metadata that it is compared
+  // with.
   read_posts(lab, brokers);
   lab.refresh();
 

@@ -11,7 +11,8 @@ struct Cluster::Running {
   Running(World& world, Drive& drive, const BrokerConfig& config)
       : host(world, config.id, drive, io::registry_tick(config.properties)),
         broker(host.platform(), config) {}
-  ~Running() { host.loop.end(); }  // First, so that the broker's destructors change nothing.
+  // The loop ends first, so that the broker's destructors change nothing.
+  ~Running() { host.loop.end(); }
 
   Host host;
   Broker broker;

@@ -1,4 +1,4 @@
-// Brokers in a simulated world: the very class that brokerd runs, each in a process with a drive.
+// Brokers in a simulated world: the same class that brokerd runs, each in a process with a drive.
 #pragma once
 #include <map>
 #include <memory>
@@ -16,9 +16,9 @@ namespace brokerlab::sim {
 
 class Cluster {
  public:
-  // What outlasts a broker's process.
+  // The part of a broker that remains when its process ends.
   struct Machine {
-    Properties settings;  // Its server.properties, less what says where it is.
+    Properties settings;  // Its server.properties, without its address and folder.
     Drive drive;
     std::int32_t port = 9092;
     std::int64_t starts = 0;
@@ -29,7 +29,7 @@ class Cluster {
   ~Cluster();
 
   Machine& add(BrokerId id, Properties settings);
-  // An order that does not fit a broker's state, such as starting it twice, is void.
+  // A call that does not fit a broker's state, such as starting it twice, does nothing.
   void start(BrokerId id, EventId cause = EventId::kNone);
   void stop(BrokerId id, EventId cause = EventId::kNone);  // By a controlled shutdown.
   void stop_unannounced(BrokerId id, EventId cause);
@@ -41,7 +41,7 @@ class Cluster {
   [[nodiscard]] Machine& machine(BrokerId id) { return machines_.at(id); }
   [[nodiscard]] BrokerInfo address_of(BrokerId id) const;
 
-  // These are for a broker that runs or is paused. Otherwise they give nothing.
+  // These are for a broker that runs or is paused. For any other they return nothing.
   [[nodiscard]] Host* host(BrokerId id) const;
   [[nodiscard]] const ReplicaManager* replicas(BrokerId id) const;
   [[nodiscard]] std::optional<BrokerView> view(BrokerId id) const;
@@ -65,7 +65,7 @@ class Cluster {
   std::map<BrokerId, std::unique_ptr<Running>> running_;
   Drive clients_drive_;
   Host clients_;
-  std::optional<std::int64_t> last_exit_ms_;  // Of any broker.
+  std::optional<std::int64_t> last_exit_ms_;  // The time of the latest exit of any broker.
   Lifetime lifetime_;
 };
 

@@ -1,5 +1,4 @@
-// What the simulated network, disks and registry are subject to: chance, latency and the lab's
-// faults.
+// What affects the simulated network, disks and registry: chance, latency and the lab's faults.
 #pragma once
 #include "lab/backends/sim/scheduler.h"
 #include "shm/faults.h"

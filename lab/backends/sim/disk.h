@@ -11,7 +11,7 @@
 
 namespace brokerlab::sim {
 
-// What outlasts the process.
+// The files of a broker, which remain when its process ends.
 struct Drive {
   struct Contents {
     std::string bytes;
@@ -19,14 +19,14 @@ struct Drive {
   };
   std::map<std::string, std::shared_ptr<Contents>> files;  // By path.
   std::set<std::string> folders{""};
-  // Told of each change to what a file or folder holds. `appended` is empty unless that is all that
-  // happened.
+  // It is called at each change to a file or folder. `appended` is empty unless the change was only
+  // an append.
   std::function<void(const std::string& path, std::string_view appended)> on_change =
       [](const std::string&, std::string_view) {};
 
   [[nodiscard]] std::vector<std::string> list(const std::string& folder) const;
-  // Each file keeps what was synced. Given dice, it may keep some of the rest too, and so end in
-  // the middle of a write. Returns how many bytes of records are lost.
+  // Each file keeps what was synced. If `tearing` is given, a file may keep some of the rest too,
+  // and so end in the middle of a write. Returns how many bytes of records are lost.
   std::int64_t lose_power(Dice* tearing);
   void swap_contents(Drive& other);
 };
@@ -53,7 +53,7 @@ class MemoryDisk : public Disk {
   void sync_later(std::vector<std::string> paths, std::function<void()> done) override;
   void finish_background_work() override;
 
-  // For a process that ends in a slow write, which it has thus never made.
+  // For a process that ends during a slow write. That write then counts as never made.
   void undo_stalled_work();
 
  private:

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "lab/backends/sim/loop.h"
 #include "brokerd/events/broker.h"
+#include "lab/backends/sim/loop.h"
 
 namespace brokerlab::sim {
 
@@ -26,7 +26,7 @@ class WorldJournal {
   std::vector<JournalEntry> entries_;
 };
 
-// One process's pen. There is no other log here, so a warning is an event too.
+// The journal of one simulated process. It has no text log, so a warning is an event too.
 class MemoryJournal : public Journal {
  public:
   MemoryJournal(WorldJournal& journal, Loop& loop, std::string actor)

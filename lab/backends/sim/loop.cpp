@@ -42,7 +42,7 @@ void Loop::finish_task() {
   if (deadline && !(wake_at_ && *wake_at_ <= *deadline)) {
     wake_at_ = deadline;
     Task wake = if_alive([this, deadline] {
-      if (wake_at_ != deadline) return;  // An earlier timer has taken its place.
+      if (wake_at_ != deadline) return;  // An earlier timer has replaced this one.
       wake_at_.reset();
       run_timers_due_by(now());
     });

@@ -21,7 +21,8 @@ class Loop : public Clock {
   [[nodiscard]] std::int64_t unix_time_ms() override;
   [[nodiscard]] Ages ages() override { return {unix_time_ms(), &time_off_}; }
 
-  // At once, or when it is no longer held, or never if the process has ended.
+  // Runs the action at once. If the process is held, it runs later, and if the process has ended,
+  // never.
   template <class Action>
   void run(Action&& action) {
     if (ended_) return;
@@ -36,8 +37,8 @@ class Loop : public Clock {
 
   void pause() { paused_ = true; }
   void resume();
-  // As in a call that blocks. Unlike a pause, it leaves the heartbeats' thread running. The
-  // rest of the task runs now, but counts as done only when the stall is over.
+  // Stalls the process, as a blocking call would. Unlike a pause, it leaves the heartbeats' thread
+  // running. The rest of the task runs now, but counts as done only when the stall is over.
   void stall(Duration span);
   void end_stall();
   void end() { ended_ = true; }

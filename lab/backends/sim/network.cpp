@@ -7,23 +7,23 @@
 namespace brokerlab::sim {
 
 // One connection. It lasts while either side holds it, or something is on its way.
-class Fabric::Link : public std::enable_shared_from_this<Link> {
+class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
  public:
   enum Side { kOpener, kAcceptor };
 
-  Link(Fabric& fabric, BrokerId opener, BrokerId acceptor, Endpoint at)
-      : fabric_(fabric), parties_(opener, acceptor), at_(std::move(at)) {}
+  Link(SimulatedNetwork& network, BrokerId opener, BrokerId acceptor, Endpoint at)
+      : network_(network), parties_(opener, acceptor), at_(std::move(at)) {}
 
   void open() {
     travel(kAcceptor, [this] { phase_ = Phase::kKnocking; });
   }
 
-  // Nothing in place of a frame ends the stream.
+  // An empty `frame` marks the end of the stream.
   void send(Side from, std::optional<Bytes> frame) {
     const Duration delay = frame ? slowness(from, frame->size()) : Duration::zero();
-    ends_[from].outbox.emplace_back(std::move(frame), fabric_.scheduler_.lab_now() + delay);
+    ends_[from].outbox.emplace_back(std::move(frame), network_.scheduler_.lab_now() + delay);
     if (delay > Duration::zero()) {
-      fabric_.scheduler_.after_lab_time(
+      network_.scheduler_.after_lab_time(
           delay, [link = shared_from_this(), from] { link->send_due(from); });
     }
     send_due(from);
@@ -44,7 +44,7 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
   void close(Side side) {
     ends_[side].receiver = nullptr;
     ends_[side].outbox.clear();
-    // Its handshake never got through, so neither did what it sent.
+    // The connection's handshake never got through, so nothing that it sent did either.
     if (phase_ != Phase::kAccepted && is_cut()) phase_ = Phase::kBroken;
     send(side, std::nullopt);
   }
@@ -82,19 +82,20 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
   };
 
   [[nodiscard]] bool is_cut() const {
-    return fabric_.conditions_.faults.find_cut(raw(parties_.first), raw(parties_.second)) !=
+    return network_.conditions_.faults.find_cut(raw(parties_.first), raw(parties_.second)) !=
            nullptr;
   }
   [[nodiscard]] bool can_deliver(Side side) const {
     return ends_[side].receiver && !ends_[side].arrived.empty() && !is_cut();
   }
 
-  // A slowed broker's delay is on what it sends, and its rate on both directions.
+  // A slowed broker's delay applies to what it sends, and its rate applies to both directions.
   [[nodiscard]] Duration slowness(Side from, std::size_t bytes) const {
     Duration extra{};
     for (const Side side : {kOpener, kAcceptor}) {
       const BrokerId party = side == kOpener ? parties_.first : parties_.second;
-      const shm::Fault* slow = fabric_.conditions_.faults.find(shm::Fault::Kind::kSlow, raw(party));
+      const shm::Fault* slow =
+          network_.conditions_.faults.find(shm::Fault::Kind::kSlow, raw(party));
       if (slow == nullptr) continue;
       if (side == from) extra += Duration{slow->delay_ns};
       if (slow->bytes_per_second == 0) continue;
@@ -103,12 +104,13 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
     return extra;
   }
 
-  // As in brokerd/io/link.cpp, what is held up leaves at the heal, or never if its sender hangs up.
+  // As in brokerd/io/link.cpp, a frame that a cut holds up is sent when the cut is healed. It is
+  // never sent if its sender hangs up first.
   void send_due(Side from) {
     const Side to = from == kOpener ? kAcceptor : kOpener;
     for (auto& outbox = ends_[from].outbox; !outbox.empty(); outbox.pop_front()) {
       auto& [frame, due] = outbox.front();
-      if (due > fabric_.scheduler_.lab_now() && slowness(from, frame->size()) > Duration::zero())
+      if (due > network_.scheduler_.lab_now() && slowness(from, frame->size()) > Duration::zero())
         return;
       travel(to, [this, to, sent = std::move(frame)] { ends_[to].arrived.push_back(sent); });
     }
@@ -116,15 +118,15 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
 
   template <class Action>
   void travel(Side to, Action arrive) {
-    const Instant now = fabric_.scheduler_.now();
+    const Instant now = network_.scheduler_.now();
     Instant& arrival = ends_[to].last_arrival;
-    arrival = std::max(arrival, now + fabric_.conditions_.delay());
-    fabric_.scheduler_.after(arrival - now,
-                             [link = shared_from_this(), arrive = std::move(arrive)] {
-                               if (link->phase_ == Phase::kBroken) return;
-                               arrive();
-                               link->make_progress();
-                             });
+    arrival = std::max(arrival, now + network_.conditions_.delay());
+    network_.scheduler_.after(arrival - now,
+                              [link = shared_from_this(), arrive = std::move(arrive)] {
+                                if (link->phase_ == Phase::kBroken) return;
+                                arrive();
+                                link->make_progress();
+                              });
   }
 
   void offer(Side side) {
@@ -143,7 +145,7 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
       if (end.loop->is_held() || end.loop->has_ended()) return offer(side);
       request_ = api;
     }
-    if (frame) end.arrived.pop_front();  // The end of the stream stays.
+    if (frame) end.arrived.pop_front();  // The marker for the end of the stream stays in the queue.
     std::exchange(end.receiver, nullptr)(std::move(frame));
   }
 
@@ -155,16 +157,16 @@ class Fabric::Link : public std::enable_shared_from_this<Link> {
 
   void accept();
 
-  Fabric& fabric_;
+  SimulatedNetwork& network_;
   std::pair<BrokerId, BrokerId> parties_;
   Endpoint at_;
   Phase phase_ = Phase::kOpening;
   std::array<End, 2> ends_;
-  const Trap* trap_ = nullptr;           // The acceptor's, once it has accepted.
-  std::optional<wire::ApiKey> request_;  // That the acceptor is handling.
+  const Trap* trap_ = nullptr;           // The acceptor's trap, once it has accepted.
+  std::optional<wire::ApiKey> request_;  // The request that the acceptor is handling.
 };
 
-class Fabric::Socket : public Connection {
+class SimulatedNetwork::Socket : public Connection {
  public:
   Socket(std::shared_ptr<Link> link, Link::Side side, Loop& loop)
       : link_(std::move(link)), side_(side), loop_(loop) {}
@@ -178,8 +180,8 @@ class Fabric::Socket : public Connection {
         [link = link_, side = side_, bytes = as_received(frame)] { link->send(side, bytes); });
   }
   void receive(Receiver receiver) override {
-    if (!loop_.has_ended())
-      static_cast<void>(link_->spring_reply_trap(side_));  // If the last had no reply.
+    // This covers a previous request that had no reply.
+    if (!loop_.has_ended()) static_cast<void>(link_->spring_reply_trap(side_));
     link_->receive(side_, loop_, std::move(receiver));
   }
   [[nodiscard]] Endpoint peer() const override { return link_->peer_of(side_); }
@@ -191,9 +193,9 @@ class Fabric::Socket : public Connection {
 };
 
 // As in a kernel's backlog, the connection waits for a paused process, and is reset if that dies.
-void Fabric::Link::accept() {
-  const auto listener = fabric_.listeners_.find(to_string(at_));
-  if (listener == fabric_.listeners_.end()) return reset();
+void SimulatedNetwork::Link::accept() {
+  const auto listener = network_.listeners_.find(to_string(at_));
+  if (listener == network_.listeners_.end()) return reset();
   phase_ = Phase::kAccepted;
   trap_ = listener->second.trap;
   Loop& loop = *listener->second.loop;
@@ -202,37 +204,38 @@ void Fabric::Link::accept() {
   loop.run([socket, acceptor = listener->second.acceptor] { acceptor(std::move(*socket)); });
 }
 
-void Fabric::review_faults() {
+void SimulatedNetwork::review_faults() {
   for (const auto& link : open_links()) link->make_progress();
 }
 
-void Fabric::break_connections(BrokerId party) {
+void SimulatedNetwork::break_connections(BrokerId party) {
   for (const auto& link : open_links()) {
     if (link->involves(party)) link->reset();
   }
 }
 
-std::vector<std::shared_ptr<Fabric::Link>> Fabric::open_links() {
+std::vector<std::shared_ptr<SimulatedNetwork::Link>> SimulatedNetwork::open_links() {
   std::erase_if(links_, [](const auto& link) { return link.expired(); });
   return {links_.begin(), links_.end()};
 }
 
 std::optional<std::string> MemoryNetwork::listen(const Endpoint& at, Acceptor acceptor) {
-  if (!fabric_.listeners_.try_emplace(to_string(at), &loop_, std::move(acceptor), &trap_).second) {
+  if (!network_.listeners_.try_emplace(to_string(at), &loop_, std::move(acceptor), &trap_).second) {
     return "address already in use";
   }
   address_ = to_string(at);
   return std::nullopt;
 }
 
-void MemoryNetwork::stop_listening() { fabric_.listeners_.erase(std::exchange(address_, "")); }
+void MemoryNetwork::stop_listening() { network_.listeners_.erase(std::exchange(address_, "")); }
 
 std::unique_ptr<Connection> MemoryNetwork::connect(BrokerId peer, const Endpoint& at) {
-  const auto link = std::make_shared<Fabric::Link>(fabric_, self_, peer, at);
-  if (fabric_.links_.size() == fabric_.links_.capacity()) static_cast<void>(fabric_.open_links());
-  fabric_.links_.push_back(link);
+  const auto link = std::make_shared<SimulatedNetwork::Link>(network_, self_, peer, at);
+  if (network_.links_.size() == network_.links_.capacity())
+    static_cast<void>(network_.open_links());
+  network_.links_.push_back(link);
   link->open();
-  return std::make_unique<Fabric::Socket>(link, Fabric::Link::kOpener, loop_);
+  return std::make_unique<SimulatedNetwork::Socket>(link, SimulatedNetwork::Link::kOpener, loop_);
 }
 
 Bytes as_received(const wire::Frame& frame) {

@@ -1,5 +1,5 @@
-// TCP in memory. Frames arrive late but in order. A cut is a black hole for the connections that
-// one side opens to the other: they stall without an error, and deliver after the heal.
+// TCP in memory. Frames arrive late but in order. A cut silently stops the connections that one
+// side opens to the other: they stall without an error, and deliver after the heal.
 #pragma once
 #include <map>
 #include <memory>
@@ -13,13 +13,14 @@ namespace brokerlab::sim {
 
 inline constexpr BrokerId kClients{shm::kClients};  // To the network, all clients are one party.
 
-// What lies between the processes.
-class Fabric {
+// The network between all simulated processes.
+class SimulatedNetwork {
  public:
-  // Springs the process's trap for a request, if it has one. True if that wants a hang-up.
+  // Triggers the process's trap for a request, if it has one. Returns true if the connection must
+  // be closed.
   using Trap = std::function<bool(wire::ApiKey, io::TrapMoment)>;
 
-  Fabric(Scheduler& scheduler, Conditions& conditions)
+  SimulatedNetwork(Scheduler& scheduler, Conditions& conditions)
       : scheduler_(scheduler), conditions_(conditions) {}
 
   void review_faults();  // Delivers what a cut no longer holds up.
@@ -44,11 +45,11 @@ class Fabric {
   std::vector<std::weak_ptr<Link>> links_;
 };
 
-// One process's way onto the fabric.
+// One process's access to the simulated network.
 class MemoryNetwork : public Network {
  public:
-  MemoryNetwork(Fabric& fabric, Loop& loop, BrokerId self, Fabric::Trap trap)
-      : fabric_(fabric), loop_(loop), self_(self), trap_(std::move(trap)) {}
+  MemoryNetwork(SimulatedNetwork& network, Loop& loop, BrokerId self, SimulatedNetwork::Trap trap)
+      : network_(network), loop_(loop), self_(self), trap_(std::move(trap)) {}
   ~MemoryNetwork() override { MemoryNetwork::stop_listening(); }
 
   [[nodiscard]] std::optional<std::string> listen(const Endpoint& at, Acceptor acceptor) override;
@@ -56,10 +57,10 @@ class MemoryNetwork : public Network {
   [[nodiscard]] std::unique_ptr<Connection> connect(BrokerId peer, const Endpoint& at) override;
 
  private:
-  Fabric& fabric_;
+  SimulatedNetwork& network_;
   Loop& loop_;
   BrokerId self_;
-  Fabric::Trap trap_;
+  SimulatedNetwork::Trap trap_;
   std::string address_;
 };
 

@@ -23,7 +23,7 @@ class MemoryRegistry {
   shm::Outcome apply(const shm::Transaction& transaction);
   [[nodiscard]] std::vector<shm::SessionStatus> sessions() const;
 
-  // Heartbeats are not played one by one. Call this when a process or a fault has changed, and it
+  // Single heartbeats are not simulated. Call this when a process or a fault has changed, and it
   // finds the sessions that have fallen silent. It blames the latest event for them.
   void review_sessions();
 
@@ -34,7 +34,7 @@ class MemoryRegistry {
  private:
   friend class MemoryRegistryClient;
   struct Silence {
-    Instant deadline;  // An outage moves it when it ends.
+    Instant deadline;  // When an outage ends, the deadline is moved later.
     EventId blamed;
   };
 
@@ -54,7 +54,7 @@ class MemoryRegistry {
   std::vector<MemoryRegistryClient*> clients_;
 };
 
-// Each call takes its time, so other processes get in between any two.
+// Each call takes simulated time, so other processes can run between any two calls.
 class MemoryRegistryClient : public RegistryClient {
  public:
   MemoryRegistryClient(MemoryRegistry& registry, Loop& loop, BrokerId self, Duration tick);
@@ -80,7 +80,7 @@ class MemoryRegistryClient : public RegistryClient {
   io::SessionTerms terms_;
   std::optional<Listener> listener_;  // From connect() to close().
   shm::SessionId session_ = shm::SessionId::kNone;
-  EventId expiry_ = EventId::kNone;  // Of the last session that expired.
+  EventId expiry_ = EventId::kNone;  // The event of the last session that expired.
   std::int64_t sessions_expired_ = 0;
   shm::Watches watches_;
   std::vector<shm::Notification> fired_;

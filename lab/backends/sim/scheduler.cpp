@@ -70,7 +70,7 @@ bool Scheduler::run_until(const std::function<bool()>& condition, Duration limit
     free_slots_.push_back(turn.slot);
     if (std::exchange(now_, turn.time) != turn.time) tasks_this_instant = 0;
     if (++tasks_this_instant > kTasksPerInstantMax) {
-      throw std::runtime_error("a simulated process spins without letting time pass");
+      throw std::runtime_error("a simulated process loops without letting time pass");
     }
     task();
   }

@@ -1,5 +1,5 @@
 // Simulated time and chance. Time jumps from one task to the next, and every choice comes from one
-// seed, so a run costs only the work done in it and can be had again exactly.
+// seed, so a run costs only the work done in it and can be repeated exactly.
 #pragma once
 #include <cstdint>
 #include <functional>
@@ -45,12 +45,14 @@ struct Latency {
 
 class Scheduler {
  public:
-  // Past this, something is spinning: running throws std::runtime_error.
+  // More tasks than this at one instant mean an endless loop. Running them throws
+  // std::runtime_error.
   static constexpr std::int64_t kTasksPerInstantMax = 1'000'000;
 
   // This time never stops. Messages travel in it, and clients count it.
   [[nodiscard]] Instant now() const { return now_; }
-  // The brokers' timers and sessions follow this one. It is the same, less the time spent frozen.
+  // The brokers' timers and sessions follow this time. It equals `now`, minus the time spent
+  // frozen.
   [[nodiscard]] Instant lab_now() const { return frozen_since_.value_or(now_) - time_frozen_; }
   [[nodiscard]] bool is_frozen() const { return frozen_since_.has_value(); }
   void set_frozen(bool frozen);
@@ -58,7 +60,7 @@ class Scheduler {
   void after(Duration delay, Task task) { add(delay, std::move(task), false); }
   void after_lab_time(Duration delay, Task task) { add(delay, std::move(task), true); }
   void run_for(Duration span);
-  // Asks after every task. False if `limit` has passed first.
+  // Tests the condition after every task. Returns false if `limit` has passed first.
   [[nodiscard]] bool run_until(const std::function<bool()>& condition, Duration limit);
 
  private:
@@ -74,11 +76,12 @@ class Scheduler {
 
   Instant now_;
   std::optional<Instant> frozen_since_;
-  Duration time_frozen_{};  // Before `frozen_since_`.
-  std::vector<Turn> held_;  // While the clock is frozen: each with the time that it would have had.
+  Duration time_frozen_{};  // The time spent frozen before `frozen_since_`.
+  // The turns that wait while the clock is frozen, each with the time that it would have had.
+  std::vector<Turn> held_;
   std::uint64_t turns_given_ = 0;
   std::vector<Turn> turns_;  // A heap, with the next on top.
-  std::vector<Task> slots_;  // Apart from the heap, so that no task is moved about.
+  std::vector<Task> slots_;  // The tasks are kept outside the heap, so that they are never moved.
   std::vector<std::size_t> free_slots_;
 };
 

@@ -25,7 +25,8 @@ class MemoryTap : public Tap {
   }
 
   std::vector<TapNote>& notes_;
-  std::vector<std::size_t> places_;  // In `notes_`, by this process's numbers.
+  // The position in `notes_` of each note of this process, by its number.
+  std::vector<std::size_t> places_;
 };
 
 }  // namespace brokerlab::sim

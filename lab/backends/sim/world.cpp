@@ -8,7 +8,7 @@ namespace brokerlab::sim {
 
 void World::change_faults(const std::function<void(shm::FaultTable&)>& change) {
   change(faults);
-  fabric.review_faults();
+  network.review_faults();
   registry.review_sessions();
 }
 
@@ -16,14 +16,14 @@ Host::Host(World& in, BrokerId self, Drive& drive, Duration registry_tick)
     : world(in),
       id(self),
       loop(world.scheduler, world.time_off, id != kClients),
-      network(world.fabric, loop, id, std::bind_front(&Host::spring_trap, this)),
+      network(world.network, loop, id, std::bind_front(&Host::spring_trap, this)),
       disk(drive, loop, world, id),
       registry(world.registry, loop, id, registry_tick),
       journal(world.journal, loop, id == kClients ? "client" : actor_name(id)),
       tap(world.tap_notes, id, loop) {
   loop.on_crash = [this] {
-    journal.record(
-        {.what = event::Crashed{}, .text = fmt::format("Broker {} crashes between two steps.", id)});
+    journal.record({.what = event::Crashed{},
+                    .text = fmt::format("Broker {} crashes between two steps.", id)});
     exit("");
   };
 }

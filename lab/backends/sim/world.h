@@ -18,7 +18,7 @@ struct World : Conditions {
   WorldJournal journal{scheduler};
   std::vector<TapNote> tap_notes;
   TimeOff time_off;
-  Fabric fabric{scheduler, *this};
+  SimulatedNetwork network{scheduler, *this};
   MemoryRegistry registry{scheduler, journal, *this};
 };
 

@@ -1,5 +1,6 @@
-// Spells of calm and of faults take turns, and in each the program is given a few values. A calm
-// lasts until they have arrived, so a slow program meets every fault just as a quick one does.
+// Phases with no fault and phases with a fault alternate, and in each the program is given a few
+// values. A phase with no fault lasts until its values have arrived, so a slow program meets every
+// fault just as a quick one does.
 #include "lab/classroom/drill/drill.h"
 
 #include <fmt/core.h>
@@ -22,7 +23,7 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr const char* kDrillTopic = "drill";
-constexpr int kValuesPerSpell = 4;
+constexpr int kValuesPerPhase = 4;
 constexpr Milliseconds kDrillPoll{10};
 
 // std::shuffle differs between libraries, and a seed must mean the same drill everywhere.
@@ -32,7 +33,8 @@ std::vector<Item> shuffled(std::vector<Item> items, std::mt19937_64& random) {
   return items;
 }
 
-// The address and the topic go where the words have a place for them, and else at the end.
+// The address and the topic replace their placeholders in the words. If there are none, they go at
+// the end.
 std::vector<std::string> with_target(std::vector<std::string> words, const std::string& bootstrap) {
   const Properties values = {{"{bootstrap}", bootstrap}, {"{topic}", kDrillTopic}};
   bool placed = false;
@@ -109,19 +111,19 @@ class Drill {
   }
 
   // A value has a random part, so that none can be printed before it is given.
-  std::vector<DrillValue>& give(Spell spell) {
-    for (int i = 0; i < kValuesPerSpell; ++i) {
-      spell.values.push_back({fmt::format("v{}-{:06x}", ++values_given_, random_() % 0x1000000)});
-      program_->give_line(spell.values.back().text);
+  std::vector<DrillValue>& give(DrillPhase phase) {
+    for (int i = 0; i < kValuesPerPhase; ++i) {
+      phase.values.push_back({fmt::format("v{}-{:06x}", ++values_given_, random_() % 0x1000000)});
+      program_->give_line(phase.values.back().text);
     }
-    return record_.spells.emplace_back(std::move(spell)).values;
+    return record_.phases.emplace_back(std::move(phase)).values;
   }
 
-  // Takes in what the program has printed, and what the log of the last known leader has.
+  // Reads what the program has printed, and what the log of the last known leader has.
   void look() {
     std::map<std::string, DrillValue*, std::less<>> values;
-    for (Spell& spell : record_.spells) {
-      for (DrillValue& value : spell.values) values[value.text] = &value;
+    for (DrillPhase& phase : record_.phases) {
+      for (DrillValue& value : phase.values) values[value.text] = &value;
     }
     for (const std::string& line : program_->take_lines()) {
       if (values.contains(line)) {
@@ -137,7 +139,7 @@ class Drill {
     }
   }
 
-  // False if the time runs out, or the program ends.
+  // Returns false if the time runs out, or the program ends.
   bool await(std::string what, Duration timeout, const std::function<bool()>& done) {
     (void)context_.wait_until({std::move(what), timeout, false, kDrillPoll}, [&] {
       const bool ended = program_->exit_status().has_value();
@@ -155,7 +157,7 @@ class Drill {
       return value.confirmed || value.copies > 0;
     };
     if (await("the program to write", patience_, [&] { return is_done(values.back()); }) ||
-        2 * std::ranges::count_if(values, is_done) >= kValuesPerSpell) {
+        2 * std::ranges::count_if(values, is_done) >= kValuesPerPhase) {
       return;
     }
     const std::optional<int> status = program_->exit_status();
@@ -167,7 +169,7 @@ class Drill {
   void inject(const DrillFault& fault) {
     const std::string story = read_prose(fault.story, player_.variables());
     context_.console.note(fmt::format("{}: {}.", fault.name, story));
-    play(fault.strike);
+    play(fault.inject);
     std::vector<DrillValue>& values = give({std::string(fault.name), story});
     if (fault.writes == DrillFault::Writes::kReachLeader) {
       (void)await("a write", 2 * session(), [&] {
@@ -220,14 +222,14 @@ Command drill_command() {
                           Count::kAtLeastOne},
                          {"--seed", integer_type(0, INT64_MAX), "Orders the faults", {}, "1"},
                          {"--no-duplicates", flag_type(), "A value that is written twice fails"},
-                         {"--patience", duration_type(), "For each calm spell", {}, "30s"},
+                         {"--patience", duration_type(), "For each phase with no fault", {}, "30s"},
                          pace_parameter(),
                          {"--keep", flag_type(), "Leave the lab running afterwards"}},
           .run = run_drill,
           .details =
               "The program gets the bootstrap address and the topic as its last two arguments,\n"
               "or in the place of {bootstrap} and {topic}. It reads a value from each line of\n"
-              "its input, writes it to the topic, and prints it once it holds it to be safe."};
+              "its input, writes it to the topic, and prints it once it believes it is safe."};
 }
 
 }  // namespace brokerlab::lab

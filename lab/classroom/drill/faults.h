@@ -1,5 +1,5 @@
 // The faults of a drill, as lines of a script. $leader leads the one partition, and $a and $b
-// follow it. The controller holds no replica, so no election of one can decide a verdict.
+// follow it. The controller holds no replica, so no election of a controller can decide a verdict.
 #pragma once
 #include <string_view>
 
@@ -7,15 +7,16 @@ namespace brokerlab::lab {
 
 struct DrillFault {
   enum class Writes {
-    kStall,        // Nothing takes them until the cluster has reacted.
-    kReachLeader,  // The fault is held until one has, for that is what it is after.
-    kAreUnsafe,    // No write can be safe until the recovery.
+    kStall,  // No broker accepts writes until the cluster has reacted.
+    // The fault lasts until a write has reached the leader, because that is what it tests.
+    kReachLeader,
+    kAreUnsafe,  // No write can be safe until the recovery.
   };
   std::string_view name;
   std::string_view story;
   Writes writes;
-  std::string_view strike;   // Before its values are given.
-  std::string_view recover;  // After.
+  std::string_view inject;   // Played before the fault's values are given.
+  std::string_view recover;  // Played after they are given.
 };
 
 inline constexpr DrillFault kDrillFaults[] = {

@@ -75,7 +75,7 @@ Program::Program(std::vector<std::string> words, std::vector<std::string> enviro
   ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
 }
 
-// Only here is it reaped, so its pid cannot have passed to another group.
+// The process is reaped only here, so its pid cannot have passed to another process group.
 Program::~Program() {
   ::kill(-pid_, SIGKILL);
   while (::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
@@ -83,13 +83,13 @@ Program::~Program() {
 }
 
 void Program::give_line(const std::string& line) {
-  // If it has closed its input, that shows as a lack of progress.
+  // If the program has closed its input, that shows as a lack of progress.
   const std::string bytes = line + '\n';
   [[maybe_unused]] const ssize_t written = ::write(input_.get(), bytes.data(), bytes.size());
 }
 
 std::vector<std::string> Program::take_lines() {
-  std::string block(std::size_t{1} << 16, '\0');  // What a pipe holds.
+  std::string block(std::size_t{1} << 16, '\0');  // The capacity of a pipe.
   const ssize_t size = ::read(output_.get(), block.data(), block.size());
   block.resize(std::max<ssize_t>(size, 0));
   if (size == 0 && !unfinished_.empty()) block = "\n";

@@ -21,8 +21,9 @@ class Program {
   // None of these waits. A drill's whole input fits a pipe.
   void give_line(const std::string& line);
   void end_input() { input_ = Descriptor(); }
-  [[nodiscard]] std::vector<std::string> take_lines();   // Those that are new, trimmed.
-  [[nodiscard]] std::optional<int> exit_status() const;  // As a shell gives it. Nothing if it runs.
+  [[nodiscard]] std::vector<std::string> take_lines();  // The lines that are new, trimmed.
+  // The status as a shell gives it, or nothing if the program still runs.
+  [[nodiscard]] std::optional<int> exit_status() const;
 
  private:
   pid_t pid_ = 0;

@@ -16,8 +16,8 @@ struct DrillCounts {
   int unconfirmed_present = 0;
   std::vector<std::string> lost;
 
-  void add(const Spell& spell) {
-    for (const DrillValue& value : spell.values) {
+  void add(const DrillPhase& phase) {
+    for (const DrillValue& value : phase.values) {
       ++given;
       confirmed += value.confirmed ? 1 : 0;
       premature += value.premature ? 1 : 0;
@@ -38,19 +38,19 @@ struct DrillCounts {
   }
 };
 
-DrillCounts count_all(const std::vector<Spell>& spells) {
+DrillCounts count_all(const std::vector<DrillPhase>& phases) {
   DrillCounts counts;
-  for (const Spell& spell : spells) counts.add(spell);
+  for (const DrillPhase& phase : phases) counts.add(phase);
   return counts;
 }
 
-// Under a fault a program may give up on a value, as long as it does not claim it.
+// Under a fault a program may give up on a value, as long as it does not print it as safe.
 std::optional<std::string> lack_of_progress(const DrillRecord& record) {
-  for (const Spell& spell : record.spells) {
-    const DrillCounts counts = count_all({spell});
-    if (!spell.calm || 2 * counts.confirmed >= counts.given) continue;
+  for (const DrillPhase& phase : record.phases) {
+    const DrillCounts counts = count_all({phase});
+    if (!phase.calm || 2 * counts.confirmed >= counts.given) continue;
     return fmt::format(
-        "With no fault in force ({}), it confirmed {} of {} values.{}", spell.name,
+        "With no fault in force ({}), it confirmed {} of {} values.{}", phase.name,
         counts.confirmed, counts.given,
         counts.unconfirmed_present > 0 ? " Print each one as soon as it is safe." : "");
   }
@@ -60,7 +60,7 @@ std::optional<std::string> lack_of_progress(const DrillRecord& record) {
 }  // namespace
 
 DrillVerdict verdict_on(const DrillRecord& record, bool forbids_duplicates) {
-  const DrillCounts total = count_all(record.spells);
+  const DrillCounts total = count_all(record.phases);
   DrillVerdict verdict;
   if (!total.lost.empty()) {
     verdict.unsafe.push_back(
@@ -87,13 +87,13 @@ DrillVerdict verdict_on(const DrillRecord& record, bool forbids_duplicates) {
 Output show_drill(const Console& console, const DrillRecord& record, const DrillVerdict& verdict) {
   std::vector<Row> rows = {{"SPELL", "GIVEN", "CONFIRMED", "LOST", "DUPLICATED"}};
   for (std::string& title : rows[0]) title = console.styled(Style::kFaint, title);
-  std::vector<Json> spells;
-  for (const Spell& spell : record.spells) {
-    const DrillCounts counts = count_all({spell});
-    rows.push_back({spell.name, std::to_string(counts.given), std::to_string(counts.confirmed),
+  std::vector<Json> phases;
+  for (const DrillPhase& phase : record.phases) {
+    const DrillCounts counts = count_all({phase});
+    rows.push_back({phase.name, std::to_string(counts.given), std::to_string(counts.confirmed),
                     std::to_string(counts.lost.size()), std::to_string(counts.duplicated)});
-    spells.push_back(
-        counts.as_json({{"name", spell.name}, {"fault", spell.calm ? Json() : Json(spell.story)}}));
+    phases.push_back(
+        counts.as_json({{"name", phase.name}, {"fault", phase.calm ? Json() : Json(phase.story)}}));
   }
   const auto line = [&](std::string_view label, const std::vector<std::string>& reasons) {
     if (reasons.empty()) return fmt::format("{} {}", label, console.styled(Style::kGood, "passed"));
@@ -103,7 +103,7 @@ Output show_drill(const Console& console, const DrillRecord& record, const Drill
   };
   std::vector<std::string> reasons = verdict.unsafe;
   reasons.insert(reasons.end(), verdict.stuck.begin(), verdict.stuck.end());
-  const DrillCounts total = count_all(record.spells);
+  const DrillCounts total = count_all(record.phases);
   return {fmt::format("{}\n\n{}\n{}", format_table(rows), line("Safety:  ", verdict.unsafe),
                       line("Progress:", verdict.stuck)),
           total.as_json({{"passed", verdict.passed()},
@@ -113,7 +113,7 @@ Output show_drill(const Console& console, const DrillRecord& record, const Drill
                          {"seed", record.seed},
                          {"exit_status", record.exit_status},
                          {"lost_values", total.lost},
-                         {"spells", Json::array(spells)}})};
+                         {"spells", Json::array(phases)}})};
 }
 
 }  // namespace brokerlab::lab

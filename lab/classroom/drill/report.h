@@ -11,12 +11,12 @@ namespace brokerlab::lab {
 struct DrillValue {
   std::string text;
   bool confirmed = false;  // The program has printed it.
-  bool premature = false;  // It did so while no write could be safe.
+  bool premature = false;  // The program printed it while no write could be safe.
   int copies = 0;          // In the leader's log.
 };
 
-// The values that were given during one fault, or in the calm after it.
-struct Spell {
+// The values that were given during one fault, or in the time with no fault after it.
+struct DrillPhase {
   std::string name;
   std::string story;
   bool calm = false;
@@ -25,14 +25,15 @@ struct Spell {
 
 struct DrillRecord {
   std::uint64_t seed = 0;
-  std::vector<Spell> spells;
+  std::vector<DrillPhase> phases;
   std::string stall;               // Why the drill was cut short, if it was.
   std::string stray;               // The first line that the program printed and was not given.
   std::optional<int> exit_status;  // Nothing if it had to be killed.
 };
 
 struct DrillVerdict {
-  std::vector<std::string> unsafe;  // Reasons. With none of either kind, it passes.
+  // The reasons for failing. If both lists are empty, the program passes.
+  std::vector<std::string> unsafe;
   std::vector<std::string> stuck;
 
   [[nodiscard]] bool passed() const { return unsafe.empty() && stuck.empty(); }

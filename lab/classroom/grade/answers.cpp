@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kSkippedNamedMax = 8;
 
-// Of the link itself, if it is one. 0 if there is nothing there.
+// The mode of the path itself, without following a link. 0 if there is nothing there.
 mode_t mode_of(const std::string& path) {
   struct stat status {};
   return ::lstat(path.c_str(), &status) == 0 ? status.st_mode : 0;
@@ -66,14 +66,14 @@ std::vector<Submission> find_submissions(const std::vector<std::string>& paths,
   if (const std::size_t count = search.skipped.size(); count > 0) {
     search.skipped.resize(std::min(count, kSkippedNamedMax));
     if (count > kSkippedNamedMax) search.skipped.emplace_back("others");
-    console.note(wrap("Not graded, for an answer's name ends in .lab or .txt: " +
+    console.note(wrap("Not graded, because an answer's name must end in .lab or .txt: " +
                       listed(search.skipped, "and")));
   }
   return search.found;
 }
 
 std::string read_answer(const std::string& path) {
-  // Through a link, the reason for a miss could quote one of the teacher's own files.
+  // If we followed a link, the reason for a failure could quote one of the teacher's own files.
   if (!S_ISREG(mode_of(path))) throw BadUsage("It is a link or a special file, and was not read.");
   std::string text;
   try {

@@ -13,7 +13,7 @@ struct Submission {
   std::string path;  // Empty for the exercise's own solution.
   std::optional<Grade> grade;
   int runs = 0;
-  Duration took{};  // The last run.
+  Duration took{};  // How long the last run took.
 };
 
 // Each path is a file, or a folder in which every .lab and .txt file counts, at any depth, except

@@ -17,12 +17,12 @@
 namespace brokerlab::lab {
 namespace {
 
-// A lab mostly waits for its timers, so a core serves several.
+// A lab mostly waits for its timers, so one core is enough for several labs.
 constexpr std::size_t kJobsPerCore = 4;
 constexpr std::size_t kDefaultJobsMax = 32;
 constexpr int kJobsMax = 256;
 
-// Before the grading, so that a slip does not waste it.
+// This runs before the grading, so that a mistake in the path does not waste the work.
 void check_csv_path(const std::string& path) {
   const std::string whole = absolute_path(path);
   struct stat status {};
@@ -60,7 +60,7 @@ Output run_grade(Context& outer, const Arguments& arguments) {
   }
   if (arguments.has("--csv")) check_csv_path(arguments.text("--csv"));
   std::vector<Submission> submissions = submissions_for(outer, exercise, arguments);
-  const Pace pace = chosen_pace(arguments);
+  const StretchedTiming pace = chosen_pace(arguments);
   const Job job{
       .exercise_name = exercise.script.name,
       .seed = static_cast<std::uint64_t>(arguments.integer("--seed")),

@@ -36,8 +36,9 @@ class DeadlineView : public SilentView {
   Duration deadline_{};
 };
 
-// What a student types around an answer at the command line, and may paste with it.
-bool is_course_talk(const std::string& line) {
+// True for a `course` command that a student types before or after an answer, and may paste with
+// it.
+bool is_course_command(const std::string& line) {
   if (first_word(line) != "course") return false;
   const std::string action =
       first_word(trim(std::string_view(line).substr(first_word(line).size())));
@@ -53,13 +54,13 @@ class AnswerRun {
         silent_view_(context.console),
         player_(context, silent_view_) {}
 
-  // Nothing if it ran to its end.
+  // Returns nothing if the answer ran to its end.
   std::optional<Grade> run(std::vector<SourceLine> lines) {
     if (lines.size() > kAnswerLinesMax) {
       return Grade{Grade::Verdict::kRejected,
                    fmt::format("An answer may have at most {} lines.", kAnswerLinesMax)};
     }
-    std::erase_if(lines, [](const SourceLine& line) { return is_course_talk(line.text); });
+    std::erase_if(lines, [](const SourceLine& line) { return is_course_command(line.text); });
     int number = 0;
     const auto placed = [&](Grade::Verdict verdict, const std::string& reason) {
       return Grade{verdict, fmt::format("Line {}: {}", number, reason)};
@@ -88,7 +89,7 @@ class AnswerRun {
   }
 
   static void check_step(const Step& step) {
-    // With the exercise's seed, it would pick just what the exercise has picked.
+    // With the exercise's seed, `pick` would choose exactly what the exercise has chosen.
     if (step.choices.size() > 1) throw BadUsage("An answer cannot use `pick`.");
     if (step.invocation.command == nullptr) return;
     reject_for(reach_beyond_lab(*step.invocation.command, step.invocation.arguments));
@@ -105,7 +106,7 @@ class AnswerRun {
     const Step step = parse_step(line.text, player_.variables());
     check_step(step);
     if (const Command* const command = step.invocation.command) {
-      // The command would refuse too, but `fails` would make a success of that.
+      // The command would refuse too, but `fails` would turn that refusal into a success.
       const Arguments& arguments = step.invocation.arguments;
       reject_for(objection_to(context_, attempt_, *command, arguments));
       reject_for(excess_of(*command, arguments, context_.snapshot(),
@@ -140,7 +141,7 @@ Grade examine(Context& context, DeadlineView& deadline, const JobFolder& folder,
   deadline.allow(job.lab_time_limit());
   std::vector<std::string> reasons;
   try {
-    for (const Miss& miss : judge(context, attempt)) reasons.push_back(miss.text());
+    for (const FailedCheck& miss : judge(context, attempt)) reasons.push_back(miss.text());
   } catch (const Interrupted&) {
     return {Grade::Verdict::kTimeout, "The checks did not end on the cluster that it left."};
   }
@@ -168,7 +169,7 @@ Output run_grader(Context& outer, const Arguments& arguments) {
   } catch (const std::exception& error) {
     grade = {Grade::Verdict::kLabFault, gist_of(error)};
   }
-  // A pass is as much in doubt as a miss: a lost session may have done the student's work.
+  // A pass is as doubtful as a failure, because a lost session may have done the student's work.
   const auto starvation = gauge ? gauge->starvation(context) : std::nullopt;
   if (starvation && grade.verdict != Grade::Verdict::kRejected) {
     grade = {Grade::Verdict::kStarved, *starvation};
@@ -181,7 +182,7 @@ Output run_grader(Context& outer, const Arguments& arguments) {
 
 Command grader_command() {
   return {.words = "exercise grader",
-          .summary = "Be the process that runs one answer for `grade`",
+          .summary = "Run one answer for `grade`",
           .example = "exercise grader FOLDER",
           .use = Command::Use::kInternal,
           .parameters = {{"FOLDER", text_type("FOLDER"), "The job", Count::kOne}},

@@ -10,9 +10,9 @@ namespace brokerlab::lab {
 
 struct Job {
   std::string exercise_name;
-  bool plays_solution = false;  // The exercise's own, in the place of an answer.
+  bool plays_solution = false;  // True to play the exercise's own solution instead of an answer.
   std::uint64_t seed = 0;
-  Pace pace;
+  StretchedTiming pace;
   bool simulated = false;
   Duration time_limit{};  // For the answer's own lines, in real or simulated time.
 
@@ -28,8 +28,9 @@ struct Grade {
     kFailed,    // It ran, and the outcome is wrong.
     kRejected,  // It is no script, or it breaks a rule or a limit.
     kTimeout,
-    kLabFault,  // It says nothing about the answer.
-    kStarved,   // Likewise, and it is worth another run. It is never final.
+    kLabFault,  // The lab failed. This says nothing about the answer.
+    // The machine was too busy. The answer is run again, so this is never the final grade.
+    kStarved,
   };
   Verdict verdict = Verdict::kLabFault;
   std::string reason;  // On one line.

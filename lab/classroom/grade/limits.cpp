@@ -60,7 +60,8 @@ std::optional<std::string> reach_beyond_lab(const Command& command, const Argume
   if (arguments.has("--follow")) return "An answer cannot use --follow, which never ends.";
   if (arguments.has("--port")) return "An answer cannot use --port, which may be another lab's.";
   for (const std::string& setting : broker_settings_in(command, arguments)) {
-    if (setting.find(kValueToCome) != std::string::npos) continue;  // It is seen when it runs.
+    // The setting is checked when the line runs.
+    if (setting.find(kValueToCome) != std::string::npos) continue;
     const std::string name = parse_settings({setting}).begin()->first;
     if (!stays_in_lab(name)) return fmt::format("An answer cannot set {}.", in_quotes(name));
   }

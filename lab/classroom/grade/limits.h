@@ -15,10 +15,12 @@ inline constexpr std::int64_t kGradedDiskBytesMax = 100'000'000;
 inline constexpr std::int64_t kGradedBrokersMax = 9;  // Unless the exercise itself starts more.
 inline constexpr std::int64_t kGradedPartitionsMax = 200;
 inline constexpr std::int64_t kGradedLoadsMax = 4;
-inline constexpr std::int64_t kGradedRecordsMax = 100'000;  // Of one `produce`.
-inline constexpr std::int64_t kGradedRateMax = 1'000;       // Of one load, a second.
+inline constexpr std::int64_t kGradedRecordsMax = 100'000;  // The limit for one `produce`.
+// The limit for one load, in records a second.
+inline constexpr std::int64_t kGradedRateMax = 1'000;
 
-// Each says why not, or nothing. The first needs no cluster and no value of a variable.
+// Each of these returns the reason why the command is not allowed, or nothing. The first needs no
+// cluster and no value of a variable.
 [[nodiscard]] std::optional<std::string> reach_beyond_lab(const Command& command,
                                                           const Arguments& arguments);
 [[nodiscard]] std::optional<std::string> excess_of(const Command& command,

@@ -37,7 +37,7 @@ std::int64_t bytes_on_disk(const std::string& path) {
   return bytes;
 }
 
-// A grader at work. Its end leaves no process and no file.
+// A running grader. Its destructor removes all its processes and files.
 class GraderProcess {
  public:
   GraderProcess(Console& console, std::string path, Submission& submission)
@@ -62,7 +62,7 @@ class GraderProcess {
     replace_file(folder_.answer(), answer);
     replace_file(folder_.exercise(), source_text(exercise.lines));
     folder_.write_job(job);
-    // The grader keeps its own time. This is for one that hangs.
+    // The grader enforces its own time limits. This deadline is for a grader that hangs.
     deadline_ = began_ + job.time_limit + 3 * job.lab_time_limit();
     grader_ = spawn_detached({.argv = {sibling_program("ctl"), "--lab", folder_.lab(), "exercise",
                                        "grader", folder_.path},
@@ -70,7 +70,7 @@ class GraderProcess {
                               .dies_with_us = true});
   }
 
-  // Nothing while it goes on.
+  // Returns nothing while the grader is still running.
   [[nodiscard]] std::optional<Grade> outcome() const {
     const bool ended = state_of(*grader_) == ProcessState::kStopped;
     if (bytes_on_disk(folder_.lab()) > kGradedDiskBytesMax) {
@@ -109,11 +109,11 @@ class Pool {
   }
 
   void run(std::size_t at_once) {
-    while (!waiting_.empty() || !sittings_.empty()) {
+    while (!waiting_.empty() || !graders_.empty()) {
       context_.throw_if_interrupted();
-      // One a turn, for a lab is hungriest as it starts.
-      if (!waiting_.empty() && sittings_.size() < at_once) seat_next();
-      sittings_.remove_if([this](const GraderProcess& sitting) { return collect(sitting); });
+      // We start only one in each round, because a lab needs the most processor time as it starts.
+      if (!waiting_.empty() && graders_.size() < at_once) start_next();
+      graders_.remove_if([this](const GraderProcess& grader) { return collect(grader); });
       show_progress();
       std::this_thread::sleep_for(kPoolPoll);
     }
@@ -121,7 +121,7 @@ class Pool {
   }
 
  private:
-  void seat_next() {
+  void start_next() {
     Submission& submission = *waiting_.front();
     waiting_.pop_front();
     Job job = pattern_;
@@ -132,7 +132,7 @@ class Pool {
     }
     ++submission.runs;
     try {
-      sittings_
+      graders_
           .emplace_back(context_.console, fmt::format("{}/{}", context_.folder, ++seated_),
                         submission)
           .begin(exercise_, job);
@@ -142,20 +142,20 @@ class Pool {
     } catch (const std::runtime_error& error) {
       submission.grade = Grade{Grade::Verdict::kLabFault, error.what()};
     }
-    sittings_.pop_back();
+    graders_.pop_back();
   }
 
-  // True if the sitting is over.
-  bool collect(const GraderProcess& sitting) {
+  // Returns true if the grader has finished.
+  bool collect(const GraderProcess& grader) {
     std::optional<Grade> grade;
     try {
-      grade = sitting.outcome();
+      grade = grader.outcome();
     } catch (const std::runtime_error& error) {
       grade = Grade{Grade::Verdict::kLabFault, error.what()};
     }
     if (!grade) return false;
-    Submission& submission = sitting.submission();
-    submission.took = sitting.elapsed();
+    Submission& submission = grader.submission();
+    submission.took = grader.elapsed();
     if (grade->verdict != Grade::Verdict::kStarved) {
       submission.grade = Grade{grade->verdict, printable(trim(grade->reason))};
     } else if (submission.runs < kRunsMax) {
@@ -171,10 +171,10 @@ class Pool {
   }
 
   void show_progress() const {
-    const std::size_t done = total_ - waiting_.size() - sittings_.size();
+    const std::size_t done = total_ - waiting_.size() - graders_.size();
     context_.console.progress(fmt::format("[{:<{}}] {} of {} graded, {} running",
                                           std::string(kBarWidth * done / total_, '#'), kBarWidth,
-                                          done, total_, sittings_.size()));
+                                          done, total_, graders_.size()));
   }
 
   Context& context_;
@@ -183,7 +183,7 @@ class Pool {
   std::size_t total_;
   int seated_ = 0;
   std::deque<Submission*> waiting_;
-  std::list<GraderProcess> sittings_;
+  std::list<GraderProcess> graders_;
 };
 
 }  // namespace

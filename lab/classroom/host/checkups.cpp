@@ -24,10 +24,11 @@
 namespace brokerlab::lab {
 namespace {
 
-using enum Checkup::Outcome;
+using enum Checkup::Result;
 
 constexpr std::int64_t kFreeBytesNeeded = 50'000'000;
-constexpr std::int64_t kFreeBytesWanted = 1'000'000'000;  // A load fills 256 MiB of each replica.
+// A load can fill 256 MiB on each replica.
+constexpr std::int64_t kFreeBytesWanted = 1'000'000'000;
 constexpr std::chrono::hours kForgottenAfter{12};
 
 struct ShellLimit {
@@ -47,7 +48,7 @@ constexpr std::pair<std::uint32_t, const char*> kRemoteFileSystems[] = {
     {0x6969, "NFS"},   {0xff534d42, "SMB"},  {0xfe534d42, "SMB"},       {0x5346414f, "AFS"},
     {0x1021997, "9p"}, {0x65735546, "FUSE"}, {0x786f4256, "VirtualBox"}};
 
-// As one word of a shell's command line.
+// The text, quoted as one word for the shell.
 std::string shell_word(const std::string& text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::strchr("/._-", c);
@@ -60,7 +61,8 @@ std::string shell_word(const std::string& text) {
 
 Checkup check_programs() {
   const std::string brokerd = sibling_program("brokerd");
-  if (::access(brokerd.c_str(), X_OK) == 0) return {"programs", kOk, "brokerd is beside ctl."};
+  if (::access(brokerd.c_str(), X_OK) == 0)
+    return {"programs", kOk, "brokerd is in the same folder as ctl."};
   return {"programs", kProblem, fmt::format("There is no {} to run.", printable(brokerd)),
           "Keep ctl and brokerd in one folder. A link to ctl may be anywhere."};
 }
@@ -105,8 +107,8 @@ void check_limits(std::vector<Checkup>& results) {
   for (const auto& [resource, needed, what, ulimit] : kShellLimits) {
     rlimit limit{};
     ::getrlimit(resource, &limit);
-    const rlim_t most =
-        resource == RLIMIT_NOFILE ? limit.rlim_max : limit.rlim_cur;  // It is raised.
+    // The programs raise this limit themselves, up to the hard limit.
+    const rlim_t most = resource == RLIMIT_NOFILE ? limit.rlim_max : limit.rlim_cur;
     if (most >= needed) continue;
     results.push_back(
         {"limits", kProblem,

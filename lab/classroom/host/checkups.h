@@ -6,12 +6,12 @@
 namespace brokerlab::lab {
 
 struct Checkup {
-  enum class Outcome { kOk, kWarning, kProblem };
+  enum class Result { kOk, kWarning, kProblem };
 
   std::string subject;
-  Outcome outcome = Outcome::kOk;
+  Result outcome = Result::kOk;
   std::string finding;
-  std::string remedy;  // Unless it is ok.
+  std::string remedy;  // What to do about it. Empty if the result is ok.
 };
 
 // For a lab in `folder`, which need not exist. Nothing is changed.

@@ -37,12 +37,12 @@ Output run_doctor(Context& context, const Arguments&) {
                                     {"outcome", label},
                                     {"finding", each.finding},
                                     {"remedy", each.remedy}}));
-    problems += each.outcome == Checkup::Outcome::kProblem ? 1 : 0;
+    problems += each.outcome == Checkup::Result::kProblem ? 1 : 0;
   }
   Output output{join(lines, "\n"), Json::array(entries)};
   if (problems == 0) return output;
   context.console.emit(output);
-  throw Refused(fmt::format("{} to mend before the class.", counted(problems, "problem")));
+  throw Refused(fmt::format("{} to fix before the class.", counted(problems, "problem")));
 }
 
 std::string format_age(Duration age) {
@@ -84,7 +84,7 @@ Output run_complete(Context& context, const Arguments& arguments) {
   try {
     cluster = context.snapshot();
   } catch (const std::runtime_error&) {
-    // With no lab there are still the commands.
+    // With no lab, the names of commands can still be completed.
   }
   const std::vector<std::string> found = completions(join(line, " "), cluster, {});
   return {join(found, "\n"), found};
@@ -98,7 +98,7 @@ Output run_man_page(Context& /*context*/, const Arguments& arguments) {
 
 std::vector<Command> host_commands() {
   return {{.words = "doctor",
-           .summary = "Find what could spoil a class, and say how to mend it",
+           .summary = "Find what could spoil a class, and say how to fix it",
            .example = "doctor",
            .use = Command::Use::kLooks,
            .traits = {.ignores_challenge = true},

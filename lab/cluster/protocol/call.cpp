@@ -13,7 +13,7 @@ std::int32_t in_milliseconds(Duration span) {
 
 Bytes exchange(Context& context, const BrokerStatus& broker, wire::ApiKey api,
                const wire::Frame& request, const CallOptions& patience) {
-  // Its port may have passed to another program, even to a broker of another lab.
+  // A stopped broker's port may have passed to another program, even to a broker of another lab.
   if (broker.state == ProcessState::kStopped) {
     throw NoAnswer(fmt::format("Broker {} is not running", broker.id), Error::kNetworkException);
   }

@@ -20,7 +20,7 @@ struct NoAnswer : Refused {
   Error error;  // REQUEST_TIMED_OUT after silence, and NETWORK_EXCEPTION after a reset.
 };
 
-// A span as the timeout field of a request.
+// A duration as the timeout field of a request.
 [[nodiscard]] std::int32_t in_milliseconds(Duration span);
 
 // The frame of the reply. Throws NoAnswer.

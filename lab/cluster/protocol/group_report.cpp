@@ -76,7 +76,8 @@ GroupReport ask_coordinator(Context& context, const Snapshot& cluster, const std
       if (each.offset >= Offset{0}) report.partitions[{name, each.index}].committed = each.offset;
     }
   }
-  // Taken after the commits, or a group that keeps up would seem to be ahead of the log.
+  // This is taken after the commits, because otherwise a group that keeps up would seem to be ahead
+  // of the log.
   const Snapshot later = context.snapshot();
   add_untouched_partitions(later, report);
   for (auto& [id, progress] : report.partitions) {

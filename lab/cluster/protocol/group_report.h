@@ -1,4 +1,4 @@
-// What a group's coordinator says of it, beside how far each partition's leader has got.
+// What a group's coordinator says about it, together with the high watermark of each partition.
 #pragma once
 #include <map>
 #include <optional>
@@ -23,10 +23,11 @@ struct GroupProgress {
 };
 
 struct GroupReport {
-  TopicPartition home;  // In __consumer_offsets.
+  TopicPartition home;  // Its partition of __consumer_offsets.
   BrokerId coordinator = kNoBroker;
   wire::DescribeGroupsResponse::Group group;
-  std::map<TopicPartition, GroupProgress> partitions;  // All, of each topic that it has a share in.
+  // All partitions of each topic that the group reads.
+  std::map<TopicPartition, GroupProgress> partitions;
 
   [[nodiscard]] bool exists() const { return coordinator != kNoBroker && group.state != "Dead"; }
 };

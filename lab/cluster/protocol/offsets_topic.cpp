@@ -46,7 +46,7 @@ void prepare_offsets_topic(Context& context, const std::string& group) {
     if (!context.wait_until({"a coordinator", timeout, false, kOffsetsTopicRest}, is_decided))
       return;
   } catch (const NoAnswer&) {
-    return;  // The client will tell of that.
+    return;  // The client will report that.
   }
   if (is_refused) {
     throw_refusal("Group " + in_quotes(group) + " has no coordinator", answer.error,

@@ -1,5 +1,5 @@
 // What the lab does about __consumer_offsets, so that groups work at once and its 50 partitions do
-// not bury everything else.
+// not fill every listing.
 #pragma once
 #include <set>
 
@@ -9,12 +9,12 @@
 namespace brokerlab::lab {
 
 // Kafka will not create the topic with fewer replicas than it is told to, so in a small lab no
-// group would ever work. Returns the setting that mends that, if one is needed, and says so.
+// group would ever work. Returns the setting that fixes this, if one is needed, and says so.
 [[nodiscard]] Properties fit_offsets_topic(Context& context, const Properties& chosen,
                                            std::size_t broker_count);
 
-// Has the topic made if it is missing. A client would do that too, but then rest for a second.
-// Throws Refused if the cluster has too few brokers for it.
+// Makes a broker create the topic if it is missing. A client would do that too, but would then wait
+// for a second. Throws Refused if the cluster has too few brokers for it.
 void prepare_offsets_topic(Context& context, const std::string& group);
 
 // A partition of it to which no group has written, as far as the running brokers know.
@@ -22,10 +22,11 @@ void prepare_offsets_topic(Context& context, const std::string& group);
 
 [[nodiscard]] std::optional<std::string> group_of(const Event& event);
 
-// Takes out of a timeline, as it grows, the events of those of its partitions that hold no group.
+// Removes from a growing timeline the events of the partitions of __consumer_offsets that hold no
+// group.
 class OffsetsTopicFilter {
  public:
-  std::size_t apply(Timeline& news);  // Returns how many it took out.
+  std::size_t apply(Timeline& news);  // Returns how many events it removed.
 
  private:
   std::set<TopicPartition> with_groups_;

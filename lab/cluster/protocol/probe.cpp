@@ -29,7 +29,8 @@ std::map<std::int32_t, std::string> probe_leader(Context& context, const Snapsho
   const BrokerStatus* const status = cluster.find(broker);
   const bool running = status != nullptr && status->state != ProcessState::kStopped;
   std::map<std::int32_t, std::string> faults;
-  // Of all that only a leader answers, where the log starts is the one thing that it always knows.
+  // Of all the questions that only a leader answers, the start of the log is the one that it can
+  // always answer.
   wire::ListOffsetsRequest request;
   for (const std::int32_t index : partitions) {
     faults[index] =

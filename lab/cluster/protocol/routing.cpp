@@ -83,7 +83,8 @@ void ask_controller(Context& context, Duration timeout,
     sent |= controller->state != ProcessState::kStopped;
     Error error = Error::kNone;
     try {
-      error = ask(*controller, {.timeout = deadline - context.client_time(), .hopeless = replaced});
+      error = ask(*controller,
+                  {.timeout = deadline - context.client_time(), .should_give_up = replaced});
       if (error != Error::kNotController) return true;
     } catch (const NoAnswer& silence) {
       error = silence.error;

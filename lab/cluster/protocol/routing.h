@@ -14,7 +14,7 @@ namespace brokerlab::lab {
 [[nodiscard]] Parameter timeout_parameter(std::string help, std::string fallback = "3session");
 [[nodiscard]] Duration timeout_of(Context& context, const Arguments& arguments);
 
-// False if the lab already knows that a client would wait for this broker in vain.
+// False if the lab already knows that a client would get no answer from this broker.
 [[nodiscard]] bool may_answer(const Snapshot& cluster, const BrokerStatus& broker);
 
 // The running brokers that have heard from the controller and will again: those that an action
@@ -35,8 +35,8 @@ void ask_controller(Context& context, Duration timeout,
                                                     const std::optional<std::string>& topic,
                                                     const CallOptions& patience);
 
-// Waits a little for every broker in touch to pass `knows`, so that the next command does not
-// overtake the news of this one. It never fails: a broker may be slow, or just have died.
+// Waits a short time until `knows` is true for every broker in touch, so that the next command sees
+// the effect of this one. It never fails, because a broker may be slow or may just have died.
 void await_brokers_knowing(
     Context& context, const std::function<bool(const BrokerStatus&, const CallOptions&)>& knows);
 

@@ -18,7 +18,8 @@ std::vector<std::vector<Setting>> fetch_settings(Context& context, const BrokerS
                     result.error_message);
     }
     for (Setting& setting : result.configs) {
-      // As Kafka does, a broker gives no value for one that is not set. We show what then holds.
+      // As Kafka does, a broker gives no value for one that is not set. We show the default that
+      // then applies.
       const ConfigKey* const key = find_broker_key(setting.name);
       if (!setting.value && key != nullptr) setting.value = key->default_value;
     }

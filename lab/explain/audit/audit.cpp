@@ -83,7 +83,7 @@ bool tally_log(Context& context, Tally& tally, LogHistory& history, const Broker
 }
 
 void judge_writes(Context& context, const Tally& tally, Histories& histories, Audit& audit) {
-  const auto explain = [&](const Write& write, bool is_cleaned) {
+  const auto explain = [&](const LedgerWrite& write, bool is_cleaned) {
     return histories[write.partition].explain(write, is_cleaned);
   };
   audit.findings = tally.findings(explain, audit.shared);
@@ -147,7 +147,7 @@ void check_against_logs(Context& context, const std::vector<TapNote>& outside, A
 // With acks=0 a write counts as done when it leaves the client, so it may be still on its way.
 bool may_yet_arrive(const Audit& audit) {
   return std::ranges::any_of(audit.findings.lost, [&](const RecordId& id) {
-    const Run& run = audit.ledger.at(id.run);
+    const LedgerRun& run = audit.ledger.at(id.run);
     return run.header.acks == 0 &&
            audit.time - run.writes[id.index].settled_at < kUnansweredWriteTravelMax;
   });

@@ -37,7 +37,7 @@ struct Audit {
   [[nodiscard]] std::optional<std::int64_t> unavailable() const;
 };
 
-[[nodiscard]] inline const Write& write_of(const Audit& audit, const RecordId& id) {
+[[nodiscard]] inline const LedgerWrite& write_of(const Audit& audit, const RecordId& id) {
   return audit.ledger.at(id.run).writes[id.index];
 }
 

@@ -18,7 +18,7 @@ struct PartitionHistory {
   std::vector<Instant> failures;
 };
 
-void add_run_to_histories(std::map<std::int32_t, PartitionHistory>& histories, const Run& run,
+void add_run_to_histories(std::map<std::int32_t, PartitionHistory>& histories, const LedgerRun& run,
                           Instant now, Duration length_min) {
   struct Current {
     Effort effort;
@@ -29,7 +29,7 @@ void add_run_to_histories(std::map<std::int32_t, PartitionHistory>& histories, c
     if (effort.end - effort.start < length_min) return;
     histories[partition].efforts.push_back(effort);
   };
-  for (const Write& write : run.writes) {
+  for (const LedgerWrite& write : run.writes) {
     const bool failed = write.fate == Fate::kFailed;
     const bool pending = write.fate == Fate::kPending;
     if (!pending) {

@@ -37,7 +37,7 @@ void LogHistory::add_note(const TapNote& note) {
   nearby_to_ = nearby_from_;
 }
 
-Absence LogHistory::explain(const Write& write, bool is_cleaned) const {
+Absence LogHistory::explain(const LedgerWrite& write, bool is_cleaned) const {
   const auto written_in = epoch_of(write);
   const Instant settled_at = write.settled_at + kLedgerTimeUnit;
   if (written_in && was_deleted_by_leader(write.offset, *written_in, settled_at)) {
@@ -84,7 +84,7 @@ std::optional<LeaderEpoch> LogHistory::epoch_at(Offset offset) const {
 }
 
 // After a retry, the broker that acknowledged a write need not be the one that appended it.
-std::optional<LeaderEpoch> LogHistory::epoch_of(const Write& write) const {
+std::optional<LeaderEpoch> LogHistory::epoch_of(const LedgerWrite& write) const {
   return best_epoch(notes_at(write.offset), BrokerId{write.broker}, [&](const TapNote& note) {
     return note.kind == TapNote::Kind::kWritten && note.last >= write.sent_at &&
            note.began <= write.settled_at + kLedgerTimeUnit;

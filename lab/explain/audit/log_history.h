@@ -22,7 +22,7 @@ class LogHistory {
   void add_note(const TapNote& note);
 
   // `is_cleaned` says that the log goes on beyond the write's offset, and has no record there.
-  [[nodiscard]] Absence explain(const Write& write, bool is_cleaned) const;
+  [[nodiscard]] Absence explain(const LedgerWrite& write, bool is_cleaned) const;
   // Whether all the records of that note are in the log, or were until they were deleted.
   [[nodiscard]] bool kept(const TapNote& acknowledged) const;
 
@@ -34,7 +34,7 @@ class LogHistory {
 
   [[nodiscard]] const std::vector<TapNote>& notes_at(Offset offset) const;
   [[nodiscard]] std::optional<LeaderEpoch> epoch_at(Offset offset) const;
-  [[nodiscard]] std::optional<LeaderEpoch> epoch_of(const Write& write) const;
+  [[nodiscard]] std::optional<LeaderEpoch> epoch_of(const LedgerWrite& write) const;
   [[nodiscard]] bool was_overwritten(Offset offset, LeaderEpoch epoch, Instant since,
                                      Instant until = Instant::max()) const;
   [[nodiscard]] bool was_deleted_by_leader(Offset offset, LeaderEpoch epoch, Instant since) const;

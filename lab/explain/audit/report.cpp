@@ -29,7 +29,7 @@ std::string failure_name(Error error) {
   return error == Error::kNone ? "its producer ended first" : to_string(error);
 }
 
-std::string tell_failures(const AuditFindings& findings) {
+std::string describe_failures(const AuditFindings& findings) {
   std::vector<std::string> parts;
   parts.reserve(findings.failures.size());
   for (const auto& [error, count] : findings.failures) {
@@ -41,9 +41,9 @@ std::string tell_failures(const AuditFindings& findings) {
 }
 
 // Records that one broker acknowledged for one partition under one acks setting.
-std::string tell_loss(const Audit& audit, const std::vector<RecordId>& ids,
-                      const std::set<RecordId>& seen) {
-  const Write& first = write_of(audit, ids.front());
+std::string describe_loss(const Audit& audit, const std::vector<RecordId>& ids,
+                          const std::set<RecordId>& seen) {
+  const LedgerWrite& first = write_of(audit, ids.front());
   const std::int16_t acks = audit.ledger.at(ids.front().run).header.acks;
   const bool one = ids.size() == 1;
   std::string text =
@@ -68,10 +68,10 @@ std::string tell_loss(const Audit& audit, const std::vector<RecordId>& ids,
                                                           : fmt::format("{} of them", read));
 }
 
-std::string tell_losses(const Audit& audit, const std::set<RecordId>& seen) {
+std::string describe_losses(const Audit& audit, const std::set<RecordId>& seen) {
   std::map<std::tuple<std::int32_t, int, int>, std::vector<RecordId>> losses;
   for (const RecordId& id : audit.findings.lost) {
-    const Write& write = write_of(audit, id);
+    const LedgerWrite& write = write_of(audit, id);
     losses[{write.partition, write.broker, audit.ledger.at(id.run).header.acks}].push_back(id);
   }
   std::vector<std::string> lines;
@@ -80,7 +80,7 @@ std::string tell_losses(const Audit& audit, const std::set<RecordId>& seen) {
       lines.emplace_back("There are more: --json names them.");
       break;
     }
-    lines.push_back(tell_loss(audit, ids, seen));
+    lines.push_back(describe_loss(audit, ids, seen));
   }
   return join(lines, "\n");
 }
@@ -99,7 +99,7 @@ std::string count_table(const Console& console, const Audit& audit) {
     return fmt::format("{}: {}", what, name_records(audit.ledger, ids));
   };
   add("acknowledged", counts.acked, Style::kGood, "");
-  add("failed", counts.failed, Style::kWarning, tell_failures(findings));
+  add("failed", counts.failed, Style::kWarning, describe_failures(findings));
   if (counts.pending > 0) add("waiting", counts.pending, Style::kStrong, "not answered yet");
   if (audit.may_miss_losses()) {
     rows.push_back({"", "lost", console.styled(Style::kBad, fmt::format("{:>{}}", "?", width)),
@@ -148,17 +148,17 @@ std::string gap_table(const Audit& audit, std::vector<Gap> gaps, Duration gap_mi
 }
 
 std::string verdict_of(const Console& console, const Audit& audit, const std::set<RecordId>& seen) {
-  std::string verdict = tell_verdict(audit, seen);
+  std::string verdict = describe_verdict(audit, seen);
   if (verdict.empty()) verdict = console.styled(Style::kGood, "No acknowledged record is lost.");
-  return audit.shared.empty() ? verdict : verdict + '\n' + wrap(tell_outside_writers(audit));
+  return audit.shared.empty() ? verdict : verdict + '\n' + wrap(describe_outside_writers(audit));
 }
 
 Json records_json(const Audit& audit, const std::vector<RecordId>& ids,
                   const std::set<RecordId>* seen = nullptr) {
   std::vector<Json> records;
   for (const RecordId& id : std::span(ids).first(std::min(ids.size(), kRecordsListedMax))) {
-    const Write& write = write_of(audit, id);
-    const Run& run = audit.ledger.at(id.run);
+    const LedgerWrite& write = write_of(audit, id);
+    const LedgerRun& run = audit.ledger.at(id.run);
     Json::Fields fields{{"id", to_string(id)},
                         {"value", run.value(id.index)},
                         {"partition", write.partition},
@@ -247,7 +247,7 @@ std::string name_records(const Ledger& ledger, const std::vector<RecordId>& ids)
   return join(names, ", ");
 }
 
-std::string tell_unreadable(const Audit& audit) {
+std::string describe_unreadable(const Audit& audit) {
   std::map<std::string, std::set<std::int32_t>> by_reason;
   for (const auto& [index, reason] : audit.unreadable) by_reason[reason].insert(index);
   std::vector<std::string> lines;
@@ -259,7 +259,7 @@ std::string tell_unreadable(const Audit& audit) {
   return join(lines, "\n");
 }
 
-std::string tell_outside_doubt(const std::string& topic, const TapNote& note) {
+std::string describe_outside_doubt(const std::string& topic, const TapNote& note) {
   return fmt::format(
       "{} may have lost records of a client from outside the lab. Broker {} acknowledged them in "
       "leader epoch {}, up to offset {}, and the log cannot be shown to have kept that record. How "
@@ -267,7 +267,7 @@ std::string tell_outside_doubt(const std::string& topic, const TapNote& note) {
       to_string(TopicPartition{topic, note.partition}), note.broker, note.epoch, note.to + -1);
 }
 
-std::string tell_outside_writers(const Audit& audit) {
+std::string describe_outside_writers(const Audit& audit) {
   return fmt::format(
       "Clients from outside the lab have written to {}. The audit checks that what was "
       "acknowledged "
@@ -275,11 +275,11 @@ std::string tell_outside_writers(const Audit& audit) {
       name_partitions(audit.topic, audit.shared));
 }
 
-std::string tell_verdict(const Audit& audit, const std::set<RecordId>& seen) {
+std::string describe_verdict(const Audit& audit, const std::set<RecordId>& seen) {
   std::vector<std::string> lines;
-  if (audit.findings.counts.lost > 0) lines.push_back(tell_losses(audit, seen));
+  if (audit.findings.counts.lost > 0) lines.push_back(describe_losses(audit, seen));
   for (const TapNote& note : audit.outside_doubts | std::views::take(kLossesShownMax)) {
-    lines.push_back(wrap(tell_outside_doubt(audit.topic, note), 2));
+    lines.push_back(wrap(describe_outside_doubt(audit.topic, note), 2));
   }
   if (const std::int64_t count = audit.findings.counts.unexplained; count > 0) {
     lines.push_back(wrap(fmt::format(
@@ -289,7 +289,7 @@ std::string tell_verdict(const Audit& audit, const std::set<RecordId>& seen) {
         counted(count, "missing record"))));
   }
   if (!audit.unreadable.empty()) {
-    lines.push_back(tell_unreadable(audit));
+    lines.push_back(describe_unreadable(audit));
     lines.emplace_back("Records that cannot be read may turn out to be safe or lost.");
   }
   return join(lines, "\n");

@@ -60,7 +60,7 @@ void Tally::close(std::int32_t partition, Offset log_start, Offset log_end) {
 
 // A record is surely lost if its offset lies past the log's end, or now belongs to another record.
 // An offset that the log has passed and nothing holds was cleaned away.
-bool Tally::may_be_removed(const Log& log, const RecordId& id, const Write& write) {
+bool Tally::may_be_removed(const Log& log, const RecordId& id, const LedgerWrite& write) {
   if (write.offset == kNoOffset) {
     // With acks=0 we have no offset. Compaction may have taken any record, and retention only one
     // that was sent before all of its run that is left.
@@ -74,7 +74,7 @@ bool Tally::may_be_removed(const Log& log, const RecordId& id, const Write& writ
   return span == log.held.end() || write.offset < span->start;
 }
 
-bool Tally::judge(AuditFindings& findings, const RecordId& id, const Write& write,
+bool Tally::judge(AuditFindings& findings, const RecordId& id, const LedgerWrite& write,
                   Presence presence) const {
   AuditCounts& counts = findings.counts;
   ++counts.sent;
@@ -105,7 +105,7 @@ AuditFindings Tally::findings(const Explain& explain, const std::set<std::int32_
   for (const auto& [number, run] : ledger_) {
     const std::vector<Presence>& presence = presence_.at(number);
     for (RecordId id{number, 0}; id.index < std::ssize(run.writes); ++id.index) {
-      const Write& write = run.writes[id.index];
+      const LedgerWrite& write = run.writes[id.index];
       if (judge(findings, id, write, presence[id.index])) continue;
       const bool is_cleaned = may_be_removed(logs_.at(write.partition), id, write);
       if (write.offset != kNoOffset) {

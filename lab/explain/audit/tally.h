@@ -58,7 +58,7 @@ class Tally {
 
   // `explain` is asked about each acknowledged write with an offset that is missing. Others
   // than our clients have written to the partitions in `shared`.
-  using Explain = std::function<Absence(const Write&, bool is_cleaned)>;
+  using Explain = std::function<Absence(const LedgerWrite&, bool is_cleaned)>;
   [[nodiscard]] AuditFindings findings(const Explain& explain,
                                        const std::set<std::int32_t>& shared = {}) const;
 
@@ -84,9 +84,10 @@ class Tally {
     std::vector<RecordId> unplaced;  // Writes with acks=0 that may have had one of the others.
   };
 
-  [[nodiscard]] static bool may_be_removed(const Log& log, const RecordId& id, const Write& write);
+  [[nodiscard]] static bool may_be_removed(const Log& log, const RecordId& id,
+                                           const LedgerWrite& write);
   // False if it is acknowledged and missing from a log that was read, and so is still to be judged.
-  [[nodiscard]] bool judge(AuditFindings& findings, const RecordId& id, const Write& write,
+  [[nodiscard]] bool judge(AuditFindings& findings, const RecordId& id, const LedgerWrite& write,
                            Presence presence) const;
 
   const Ledger& ledger_;

@@ -16,7 +16,7 @@ class TrafficSummary {
   TrafficSummary(std::string topic, Duration stretch)
       : topic_(std::move(topic)), stretch_(stretch) {}
 
-  void add(const Write& write, std::int16_t acks) {
+  void add(const LedgerWrite& write, std::int16_t acks) {
     if (write.fate == Fate::kPending) return;
     const bool acked = write.fate == Fate::kAcked;
     Traffic& traffic = at(std::max(write.settled_at, write.sent_at), write.partition,
@@ -56,7 +56,7 @@ void add_traffic(Context& context, const std::string& topic, Recording& recordin
   const Audit audit = take_audit(context, topic);
   TrafficSummary summary(topic, recording.stretch);
   for (const auto& [number, run] : audit.ledger) {
-    for (const Write& write : run.writes) summary.add(write, run.header.acks);
+    for (const LedgerWrite& write : run.writes) summary.add(write, run.header.acks);
   }
   for_each_entry(audit.ledger_folder, [&](const RunHeader&, const LedgerEntry& entry) {
     if (entry.kind == LedgerEntry::Kind::kRead) summary.add_read(entry);

@@ -16,7 +16,7 @@ constexpr std::size_t kLossesExplainedMax = 4;
 
 struct Loss {
   std::vector<RecordId> records;
-  const Write* first = nullptr;
+  const LedgerWrite* first = nullptr;
 };
 
 const JournalEntry* first_after(const Evidence& evidence, Instant time,
@@ -29,7 +29,7 @@ const JournalEntry* first_after(const Evidence& evidence, Instant time,
 
 Finding explain_loss(const Evidence& evidence, const Audit& audit, const TopicPartition& id,
                      const Loss& loss) {
-  const Write& write = *loss.first;
+  const LedgerWrite& write = *loss.first;
   const BrokerId old_leader{write.broker};
   const std::int16_t acks = audit.ledger.at(loss.records[0].run).header.acks;
   Finding finding{
@@ -84,7 +84,7 @@ Finding explain_loss(const Evidence& evidence, const Audit& audit, const TopicPa
 
 Finding explain_duplicates(const Evidence& evidence, const Audit& audit, const TopicPartition& id,
                            const std::vector<RecordId>& records) {
-  const Write& write = write_of(audit, records[0]);
+  const LedgerWrite& write = write_of(audit, records[0]);
   const JournalEntry* const disturbance =
       first_after(evidence, write.sent_at, [&](const JournalEntry& entry) {
         return entry.time <= write.settled_at &&
@@ -114,9 +114,9 @@ void explain_records(const Evidence& evidence, const PartitionStatus& partition,
   const TopicPartition& id = partition.partition;
   const Audit audit = take_audit(evidence.context, id.topic);
   std::vector<Loss> losses;  // Each is a range of offsets at one broker.
-  const Write* before = nullptr;
+  const LedgerWrite* before = nullptr;
   for (const RecordId& record : audit.findings.lost) {
-    const Write& write = write_of(audit, record);
+    const LedgerWrite& write = write_of(audit, record);
     if (write.partition != id.index) continue;
     if (before == nullptr || write.broker != before->broker ||
         (write.offset != kNoOffset && write.offset != before->offset + 1)) {
@@ -132,7 +132,7 @@ void explain_records(const Evidence& evidence, const PartitionStatus& partition,
   std::size_t doubts = 0;
   for (const TapNote& note : audit.outside_doubts) {
     if (note.partition != id.index || ++doubts > kLossesExplainedMax) continue;
-    out.insert(out.begin(), {"maybe-lost", tell_outside_doubt(id.topic, note)});
+    out.insert(out.begin(), {"maybe-lost", describe_outside_doubt(id.topic, note)});
   }
   std::vector<RecordId> twice = audit.findings.duplicated;
   std::erase_if(twice,

@@ -91,8 +91,9 @@ Output run_chaos(Context& outer, const Arguments& arguments) {
   output.text = "\n" + as_comment(output.text);
   if (record.passed()) return output;
   context.console.emit(output);
-  throw Refused(fmt::format("The cluster has failed under chaos with seed {}.{}", record.seed,
-                            context.throwaway ? " With --keep its lab stays for a look." : ""));
+  throw Refused(
+      fmt::format("The cluster has failed under chaos with seed {}.{}", record.seed,
+                  context.throwaway ? " With --keep, its lab is kept for you to look at." : ""));
 }
 
 }  // namespace
@@ -100,13 +101,13 @@ Output run_chaos(Context& outer, const Arguments& arguments) {
 Command chaos_command() {
   return {
       .words = "chaos",
-      .summary = "Strike a loaded cluster with random faults, then audit it",
+      .summary = "Give a loaded cluster random faults, then audit it",
       .example = "chaos --seed 7 --for 2m",
       .traits = kTakesOver,
       .parameters =
-          {{"--seed", integer_type(0, INT64_MAX), "Decides the faults; else one is drawn"},
+          {{"--seed", integer_type(0, INT64_MAX), "Decides the faults (default: a random seed)"},
            {"--for", duration_type(), "How long to go on", {}, "30s"},
-           {"--faults", integer_type(1, INT32_MAX), "Go on until there have been so many"},
+           {"--faults", integer_type(1, INT32_MAX), "Go on until there have been this many"},
            {"--only", fault_kinds_type(), "Only faults of these kinds"},
            {"--spare", broker_type(), "Never end its process, so that a leak would show"},
            {"--unsafe", flag_type(), "Add faults by which Kafka can lose committed records"},

@@ -1,4 +1,4 @@
-// `chaos`: seeded random faults on real processes under load, and a verdict on what they cost.
+// `chaos`: seeded random faults on real processes under load, and a verdict on the damage.
 #pragma once
 #include "lab/command/command.h"
 

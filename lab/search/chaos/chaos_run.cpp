@@ -14,7 +14,7 @@
 #include "lab/explain/audit/comparison.h"
 #include "lab/explain/facts/query.h"
 #include "lab/script/single_line.h"
-#include "lab/search/chaos/reading.h"
+#include "lab/search/chaos/reader_progress.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -69,7 +69,7 @@ ChaosRecord ChaosRun::run() {
 }
 
 void ChaosRun::clear_up() {
-  if (!crash_detector_) return;  // Nothing has been done to it.
+  if (!crash_detector_) return;  // Nothing has been done to the cluster yet.
   std::vector<std::string> lines(std::begin(kMending), std::end(kMending));
   for (const std::string& topic : topics_) lines.push_back("load stop " + topic);
   for (const std::string& line : lines) {
@@ -92,7 +92,7 @@ ChaosScope ChaosRun::set_up() {
   if (!std::ranges::all_of(cluster.brokers, is_running) || cluster.faults.outage ||
       !cluster.faults.faults.empty() || cluster.frozen) {
     throw Refused(
-        "Chaos needs a sound cluster to begin with: ctl heal, thaw, resume all, start all");
+        "Chaos needs a healthy cluster to begin with: ctl heal, thaw, resume all, start all");
   }
   if (!options_.spared.empty()) scope.spared = select_brokers(cluster, options_.spared);
   for (int number = 1; topics_.size() < kChaosTopics; ++number) {
@@ -115,40 +115,40 @@ void ChaosRun::play_rounds(ChaosPlan& plan) {
   while (goes_on()) {
     const Round round = plan.next_round();
     if (!round.after_recovery) {
-      mend();
+      lift_all_faults();
     } else if (!recover()) {
       return;
     }
-    for (const Strike& each : round.strikes) {
-      if (goes_on()) strike(each);
+    for (const PlannedFault& each : round.faults) {
+      if (goes_on()) inject(each);
     }
   }
 }
 
-void ChaosRun::strike(const Strike& strike) {
+void ChaosRun::inject(const PlannedFault& planned) {
   comment(fmt::format("Fault {}", record_.fault_count() + 1));
-  std::string_view kind = strike.kind;
-  for (const std::string& line : strike.lines) {
-    std::vector<Hazard> risked = disks_at_risk(parse_step(line, {}));
+  std::string_view kind = planned.kind;
+  for (const std::string& line : planned.lines) {
+    std::vector<LossRisk> risked = disks_at_risk(parse_step(line, {}));
     if (!risked.empty() && !options_.unsafe) {
-      comment(fmt::format("Left out, for it could cost a committed record: {}", line));
+      comment(fmt::format("Left out, because it could lose a committed record: {}", line));
       kind = "kill";
       continue;
     }
-    if (!try_to_play(line) && &line == &strike.lines.front()) return;
-    for (Hazard& hazard : risked) {
-      hazard.time = context_.now();
-      lost_disks_.push_back(hazard);
+    if (!try_to_play(line) && &line == &planned.lines.front()) return;
+    for (LossRisk& risk : risked) {
+      risk.time = context_.now();
+      lost_disks_.push_back(risk);
     }
   }
   ++record_.faults[kind];
 }
 
-// The replicas that this step would rob of data while they may still be elected.
-std::vector<Hazard> ChaosRun::disks_at_risk(const Step& step) {
+// The replicas that would lose data in this step while they may still be elected.
+std::vector<LossRisk> ChaosRun::disks_at_risk(const Step& step) {
   if (!step.runs("wipe") && !step.runs("powercut")) return {};
   const Snapshot cluster = context_.snapshot();
-  std::vector<Hazard> hazards;
+  std::vector<LossRisk> risks;
   for (const BrokerId id : select_brokers(cluster, step.invocation.arguments.all("BROKER"))) {
     for (const auto& [name, topic] : cluster.topics) {
       for (const PartitionStatus& status : topic.partitions) {
@@ -156,20 +156,20 @@ std::vector<Hazard> ChaosRun::disks_at_risk(const Step& step) {
         const bool counted_on = cluster.broker(id).registered
                                     ? contains(status.assignment.replicas, id)
                                     : status.state && contains(status.state->isr, id);
-        if (counted_on) hazards.push_back({.partition = status.partition, .broker = id});
+        if (counted_on) risks.push_back({.partition = status.partition, .broker = id});
       }
     }
   }
-  return hazards;
+  return risks;
 }
 
-void ChaosRun::mend() {
+void ChaosRun::lift_all_faults() {
   for (const char* const line : kMending) try_to_play(line);
 }
 
 bool ChaosRun::recover() {
   const Instant began = context_.now();
-  if (record_.fault_count() > 0) mend();
+  if (record_.fault_count() > 0) lift_all_faults();
   std::vector<LoadReport> marks;
   std::optional<std::string> awaited;
   const Wait wait{"the cluster to recover", context_.duration(options_.patience), true, kChaosPoll};
@@ -197,7 +197,7 @@ std::optional<std::string> ChaosRun::awaited_for_recovery() {
   // A trap or a failed disk can take effect just after it was lifted.
   if (!std::ranges::all_of(crash_detector_->cluster().brokers, is_running) ||
       !crash_detector_->cluster().faults.faults.empty()) {
-    mend();
+    lift_all_faults();
     (void)context_.wait_until({"the brokers", context_.units().session}, [] { return false; });
     return "every broker to run";
   }
@@ -231,11 +231,11 @@ std::optional<std::string> ChaosRun::stalled_load(std::vector<LoadReport>& marks
 
 void ChaosRun::audit_all(bool recovered) {
   const Instant end = context_.now();
-  const auto reading = [&](const std::string& topic) {
+  const auto progress = [&](const std::string& topic) {
     return follow_reader(ledger_folder(context_.folder, crash_detector_->cluster().topic(topic).id),
                          end);
   };
-  const auto has_read = [&](const std::string& topic) { return reading(topic).caught_up; };
+  const auto has_read = [&](const std::string& topic) { return progress(topic).caught_up; };
   if (recovered) {
     (void)context_.wait_until(
         {"the group to read everything", context_.duration(options_.patience), true, kLedgerPoll},
@@ -247,10 +247,10 @@ void ChaosRun::audit_all(bool recovered) {
     const Audit& audit = record_.audits.emplace_back(take_audit(context_, topic));
     std::vector<RecordId> unread;
     if (recovered) {
-      std::ranges::set_difference(reading(topic).unread, audit.findings.lost,
+      std::ranges::set_difference(progress(topic).unread, audit.findings.lost,
                                   std::back_inserter(unread));
     }
-    std::ranges::move(judge_audit(audit, unread, hazards()), std::back_inserter(record_.findings));
+    std::ranges::move(judge_audit(audit, unread, risks()), std::back_inserter(record_.findings));
     context_.console.emit({"audit " + topic, Json::object({{"command", "audit " + topic}})});
   }
   for (const JournalEntry& entry : crash_detector_->replaced_writers()) {
@@ -275,7 +275,7 @@ void ChaosRun::compare_replicas() {
             for (const BrokerId id : status.assignment.replicas) {
               log_dirs.push_back(cluster.broker(id).log_dir);
             }
-            // Other groups may be committing, and each broker compacts in its own time.
+            // Other groups may be committing, and each broker compacts at a different time.
             const LogComparison logs = compare_logs(log_dirs, status.partition);
             if (ours ? !logs.identical : logs.divergence.has_value()) {
               differing.push_back(status.partition);
@@ -286,7 +286,7 @@ void ChaosRun::compare_replicas() {
         return differing.empty();
       });
   for (const TopicPartition& id : differing) {
-    record_.findings.push_back(judge_difference(id, hazards()));
+    record_.findings.push_back(judge_difference(id, risks()));
   }
 }
 
@@ -296,7 +296,7 @@ void ChaosRun::play(const std::string& line) {
 }
 
 bool ChaosRun::try_to_play(const std::string& line) {
-  look();  // Before a `start` or a `powercut` hides a crash.
+  look();  // We look now, because a `start` or a `powercut` would hide a crash.
   try {
     play(line);
     return true;
@@ -320,15 +320,15 @@ void ChaosRun::look() {
   for (const std::string& refusal : crash_detector_->take_refusals()) comment(printable(refusal));
 }
 
-std::vector<Hazard> ChaosRun::hazards() const {
-  std::vector<Hazard> all = lost_disks_;
+std::vector<LossRisk> ChaosRun::risks() const {
+  std::vector<LossRisk> all = lost_disks_;
   for (const JournalEntry& entry : crash_detector_->unclean_elections()) {
-    if (!allows_unclean_) break;  // One that nobody allowed excuses nothing.
-    all.push_back({Hazard::Kind::kUncleanElection, entry.time,
+    if (!allows_unclean_) break;  // An unclean election that nobody allowed does not excuse a loss.
+    all.push_back({LossRisk::Kind::kUncleanElection, entry.time,
                    entry.event.partition.value_or(TopicPartition{}),
                    entry.event.what.as<event::LeaderElected>().value().change.leader});
   }
-  for (Hazard& each : all)
+  for (LossRisk& each : all)
     each.led_from = crash_detector_->led_from(each.partition, each.broker, each.time);
   return all;
 }

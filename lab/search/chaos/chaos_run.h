@@ -1,5 +1,6 @@
-// One run of chaos: it puts a cluster under load, plays the rounds of a plan, and takes stock.
-// Each line that it plays is printed, and all else as a comment, so that its output is a script.
+// One run of chaos. It puts a cluster under load, plays the rounds of a plan, and judges the
+// result. It prints each line that it plays, and everything else as a comment, so that its output
+// is a script.
 #pragma once
 #include <optional>
 #include <string>
@@ -14,14 +15,15 @@
 namespace brokerlab::lab {
 
 struct ChaosOptions {
-  std::string up;                   // The line that starts the cluster, unless it runs.
-  std::optional<std::string> span;  // It ends after this or so many faults, whichever is first.
+  std::string up;  // The line that starts the cluster, unless it runs.
+  // The run ends after this time or after the given number of faults, whichever comes first.
+  std::optional<std::string> span;
   std::optional<std::int64_t> faults;
   std::vector<std::string> kinds;
-  std::vector<std::string> spared;  // Selectors.
+  std::vector<std::string> spared;  // Selectors of the brokers whose processes are never ended.
   bool unsafe = false;
   std::string writer;    // Options of `load start`.
-  std::string patience;  // For each recovery.
+  std::string patience;  // How long each recovery may take.
 };
 
 // `text` with "# " before each line.
@@ -32,16 +34,16 @@ class ChaosRun {
   ChaosRun(Context& context, ChaosOptions options);
 
   [[nodiscard]] ChaosRecord run();
-  // For a lab that stays, after a run that was cut short. Ctrl-C does not interrupt it.
+  // Cleans up a lab that is kept, after a run that was cut short. Ctrl-C does not interrupt it.
   void clear_up();
 
  private:
   [[nodiscard]] ChaosScope set_up();
   void play_rounds(ChaosPlan& plan);
-  void strike(const Strike& strike);
-  [[nodiscard]] std::vector<Hazard> disks_at_risk(const Step& step);
+  void inject(const PlannedFault& planned);
+  [[nodiscard]] std::vector<LossRisk> disks_at_risk(const Step& step);
 
-  void mend();
+  void lift_all_faults();
   [[nodiscard]] bool recover();
   [[nodiscard]] std::optional<std::string> awaited_for_recovery();
   [[nodiscard]] std::optional<std::string> stalled_load(std::vector<LoadReport>& marks);
@@ -52,7 +54,7 @@ class ChaosRun {
   bool try_to_play(const std::string& line);  // False if it is refused.
   void comment(const std::string& text);
   void look();
-  [[nodiscard]] std::vector<Hazard> hazards() const;
+  [[nodiscard]] std::vector<LossRisk> risks() const;
 
   Context& context_;
   ChaosOptions options_;
@@ -62,7 +64,7 @@ class ChaosRun {
   std::vector<std::string> topics_;
   Instant began_;
   bool allows_unclean_ = false;
-  std::vector<Hazard> lost_disks_;
+  std::vector<LossRisk> lost_disks_;
   ChaosRecord record_;
 };
 

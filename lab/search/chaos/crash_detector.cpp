@@ -17,7 +17,8 @@ CrashDetector::CrashDetector(Context& context) : evidence_(context), journals_(c
 }
 
 std::vector<std::string> CrashDetector::look() {
-  // The journals come second: whatever ends a broker is recorded before it does.
+  // We read the journals after the snapshot, because whatever ends a broker is recorded before the
+  // broker ends.
   evidence_.cluster = evidence_.context.snapshot();
   for (JournalEntry& entry : journals_.read()) {
     const auto election = entry.event.what.as<event::LeaderElected>();
@@ -31,7 +32,8 @@ std::vector<std::string> CrashDetector::look() {
     if (entry.event.what.is<event::WriterReplaced>()) replaced_writers_.push_back(entry);
     if (entry.event.what.is<event::StartRefused>()) refusals_.push_back(entry.event.text);
     if (entry.event.what.is<event::Start>()) last_start_[subject_of(entry)] = entry.id;
-    if (entry.event.partition) continue;  // These are the many, and none of them ends a broker.
+    // Most events are about a partition, and none of those ends a broker.
+    if (entry.event.partition) continue;
     Timeline& kept = evidence_.timeline;
     const auto place = std::ranges::upper_bound(kept, entry.id, {}, &JournalEntry::id);
     kept.insert(place, std::move(entry));

@@ -1,5 +1,5 @@
 // Follows the journals during a run, to tell a broker's own crash from an end that the lab brought
-// about, and to note who came to lead with what.
+// about, and to note the log end of each new leader.
 #pragma once
 #include <string>
 #include <vector>
@@ -12,12 +12,13 @@ class CrashDetector {
  public:
   explicit CrashDetector(Context& context);
 
-  // A sentence for each broker that has crashed. None is told of twice.
+  // A sentence for each broker that has crashed. No crash is reported twice.
   [[nodiscard]] std::vector<std::string> look();
   // Why brokers have exited at their start, since the last call. That is no crash.
   [[nodiscard]] std::vector<std::string> take_refusals() { return std::exchange(refusals_, {}); }
 
-  [[nodiscard]] const Snapshot& cluster() const { return evidence_.cluster; }  // At the last look.
+  // The cluster at the last look.
+  [[nodiscard]] const Snapshot& cluster() const { return evidence_.cluster; }
   [[nodiscard]] const Timeline& unclean_elections() const { return unclean_elections_; }
   [[nodiscard]] const Timeline& replaced_writers() const { return replaced_writers_; }
   // A replica's log end when it first became the leader from that time on.

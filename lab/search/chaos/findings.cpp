@@ -15,57 +15,58 @@
 namespace brokerlab::lab {
 namespace {
 
-std::string tell_hazard(const Hazard& hazard) {
-  const double seconds = in_seconds(hazard.time.time_since_epoch());
-  return hazard.kind == Hazard::Kind::kUncleanElection
-             ? fmt::format("an unclean election made broker {} the leader at {:.1f} s",
-                           hazard.broker, seconds)
+std::string describe_risk(const LossRisk& risk) {
+  const double seconds = in_seconds(risk.time.time_since_epoch());
+  return risk.kind == LossRisk::Kind::kUncleanElection
+             ? fmt::format("an unclean election made broker {} the leader at {:.1f} s", risk.broker,
+                           seconds)
              : fmt::format(
                    "broker {} lost its disk or its unflushed data at {:.1f} s, while in "
                    "the ISR",
-                   hazard.broker, seconds);
+                   risk.broker, seconds);
 }
 
-bool any_hazard(const Hazard& /*hazard*/) { return true; }
+bool any_risk(const LossRisk& /*risk*/) { return true; }
 
-// The earliest on that partition to pass the test, or "".
-std::string first_hazard(const std::vector<Hazard>& hazards, const TopicPartition& partition,
-                         const std::function<bool(const Hazard&)>& test) {
-  const Hazard* first = nullptr;
-  for (const Hazard& hazard : hazards) {
-    if (hazard.partition != partition || !hazard.led_from || !test(hazard)) continue;
-    if (first == nullptr || hazard.time < first->time) first = &hazard;
+// Describes the earliest risk on that partition that passes the test, or returns "".
+std::string first_risk(const std::vector<LossRisk>& risks, const TopicPartition& partition,
+                       const std::function<bool(const LossRisk&)>& test) {
+  const LossRisk* first = nullptr;
+  for (const LossRisk& risk : risks) {
+    if (risk.partition != partition || !risk.led_from || !test(risk)) continue;
+    if (first == nullptr || risk.time < first->time) first = &risk;
   }
-  return first != nullptr ? tell_hazard(*first) : "";
+  return first != nullptr ? describe_risk(*first) : "";
 }
 
-std::string cause_of_loss(const std::vector<Hazard>& hazards, const TopicPartition& partition,
-                          const Write& write) {
-  std::string cause = first_hazard(hazards, partition, [&](const Hazard& hazard) {
-    return hazard.time >= write.sent_at && hazard.led_from <= write.offset;
+std::string cause_of_loss(const std::vector<LossRisk>& risks, const TopicPartition& partition,
+                          const LedgerWrite& write) {
+  std::string cause = first_risk(risks, partition, [&](const LossRisk& risk) {
+    return risk.time >= write.sent_at && risk.led_from <= write.offset;
   });
   if (!cause.empty()) return cause;
   // A replica outside the ISR may have had other records at that offset.
-  return first_hazard(hazards, partition, [&](const Hazard& hazard) {
-    return hazard.time >= write.sent_at && hazard.kind == Hazard::Kind::kUncleanElection;
+  return first_risk(risks, partition, [&](const LossRisk& risk) {
+    return risk.time >= write.sent_at && risk.kind == LossRisk::Kind::kUncleanElection;
   });
 }
 
 std::string admitted_cause(std::string_view about, const Audit& audit, const RecordId& id,
-                           const std::vector<Hazard>& hazards) {
-  const Run& run = audit.ledger.at(id.run);
-  const Write& write = run.writes[id.index];
+                           const std::vector<LossRisk>& risks) {
+  const LedgerRun& run = audit.ledger.at(id.run);
+  const LedgerWrite& write = run.writes[id.index];
   const TopicPartition partition{audit.topic, write.partition};
   if (about == "lost") {
     return run.header.acks >= 0 ? acks_name(run.header.acks) + " does not wait for the followers"
-                                : cause_of_loss(hazards, partition, write);
+                                : cause_of_loss(risks, partition, write);
   }
   if (about != "unread" && !run.header.idempotent) return "the producer is not idempotent";
   if (about == "duplicated" && was_renumbered(audit, id)) {
     return "the producer sent it again in a new producer epoch";
   }
-  // A log that has shrunk has forgotten its producers, and its reader stands too far on.
-  return first_hazard(hazards, partition, any_hazard);
+  // A log that has shrunk has forgotten its producers, and its reader's position is past the new
+  // end.
+  return first_risk(risks, partition, any_risk);
 }
 
 std::string count_line(const ChaosRecord& record, Json::Fields& fields) {
@@ -110,7 +111,7 @@ bool ChaosRecord::passed() const {
 }
 
 std::vector<ChaosFinding> judge_audit(const Audit& audit, const std::vector<RecordId>& unread,
-                                      const std::vector<Hazard>& hazards) {
+                                      const std::vector<LossRisk>& risks) {
   const AuditFindings& found = audit.findings;
   std::vector<ChaosFinding> findings;
   for (const auto& [about, what, ids] : {std::tuple{"lost", "lost", &found.lost},
@@ -119,10 +120,10 @@ std::vector<ChaosFinding> judge_audit(const Audit& audit, const std::vector<Reco
                                          {"unread", "did not give its reader", &unread}}) {
     std::map<std::pair<std::int32_t, std::string>, std::vector<RecordId>> by_partition_and_cause;
     for (const RecordId& id : *ids) {
-      const Write& write = write_of(audit, id);
+      const LedgerWrite& write = write_of(audit, id);
       if (write.fate != Fate::kAcked) continue;
-      by_partition_and_cause[{write.partition, admitted_cause(about, audit, id, hazards)}]
-          .push_back(id);
+      by_partition_and_cause[{write.partition, admitted_cause(about, audit, id, risks)}].push_back(
+          id);
     }
     for (const auto& [key, records] : by_partition_and_cause) {
       findings.push_back(
@@ -138,17 +139,17 @@ std::vector<ChaosFinding> judge_audit(const Audit& audit, const std::vector<Reco
     findings.push_back({"lost", fmt::format("{} has holes where {} were.", audit.topic,
                                             counted(found.counts.removed, "acknowledged record"))});
   }
-  if (!audit.unreadable.empty()) findings.push_back({"stuck", tell_unreadable(audit)});
+  if (!audit.unreadable.empty()) findings.push_back({"stuck", describe_unreadable(audit)});
   return findings;
 }
 
 // A leader that comes back with less may write other records at the same offsets, in the same
 // epoch. An unclean election begins a new epoch, and so is no excuse.
-ChaosFinding judge_difference(const TopicPartition& partition, const std::vector<Hazard>& hazards) {
-  const auto is_disk = [](const Hazard& each) { return each.kind == Hazard::Kind::kLostDisk; };
+ChaosFinding judge_difference(const TopicPartition& partition, const std::vector<LossRisk>& risks) {
+  const auto is_disk = [](const LossRisk& each) { return each.kind == LossRisk::Kind::kLostDisk; };
   return {"differ",
           fmt::format("The replicas of {0} differ. See: ctl replicas {0}", to_string(partition)),
-          first_hazard(hazards, partition, is_disk)};
+          first_risk(risks, partition, is_disk)};
 }
 
 Output show_chaos(const ChaosRecord& record) {
@@ -159,7 +160,7 @@ Output show_chaos(const ChaosRecord& record) {
                          {"recoveries", record.recoveries},
                          {"longest_recovery_ms", record.longest_recovery / Milliseconds(1)},
                          {"partitions_compared", record.partitions_compared}};
-  constexpr std::size_t kWidth = kLineWidth - 2;  // It is printed as a comment.
+  constexpr std::size_t kWidth = kLineWidth - 2;  // The text is printed as a comment.
   const auto paragraph = [&](const std::string& text) { return wrap(text, 2, kWidth); };
   const Output usage = show_usage(record.usage);
   std::vector<std::string> lines = {

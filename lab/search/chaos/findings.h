@@ -11,7 +11,7 @@
 namespace brokerlab::lab {
 
 // Something that happened, after which Kafka no longer promises to have a partition's records.
-struct Hazard {
+struct LossRisk {
   enum class Kind { kUncleanElection, kLostDisk };
   Kind kind = Kind::kLostDisk;
   Instant time;
@@ -23,14 +23,14 @@ struct Hazard {
 struct ChaosFinding {
   std::string about;  // lost, duplicated, reordered, unread, refused, differ, crash or stuck
   std::string text;
-  std::string cause;  // Kafka's own, if it admits one. Without it the run has failed.
+  std::string cause;  // The cause, if it is one that Kafka allows. Without one the run has failed.
 };
 
 struct ChaosRecord {
   std::uint64_t seed = 0;
   Duration took{};
   std::map<std::string_view, std::int64_t> faults;  // By kind.
-  std::int64_t refused = 0;                         // Lines.
+  std::int64_t refused = 0;                         // How many lines were refused.
   std::int64_t writers_replaced = 0;
   std::int64_t recoveries = 0;
   Duration longest_recovery{};
@@ -46,9 +46,9 @@ struct ChaosRecord {
 // `unread` are the acknowledged records that the group's reader was not given.
 [[nodiscard]] std::vector<ChaosFinding> judge_audit(const Audit& audit,
                                                     const std::vector<RecordId>& unread,
-                                                    const std::vector<Hazard>& hazards);
+                                                    const std::vector<LossRisk>& risks);
 [[nodiscard]] ChaosFinding judge_difference(const TopicPartition& partition,
-                                            const std::vector<Hazard>& hazards);
+                                            const std::vector<LossRisk>& risks);
 
 [[nodiscard]] Output show_chaos(const ChaosRecord& record);
 

@@ -13,7 +13,7 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr std::size_t kStrikesPerRoundMax = 5;
-// On both sides of a session's end, and of a follower's fall from the ISR.
+// Some waits are shorter than a session or the lag limit, and some are longer.
 constexpr std::string_view kRest =
     "wait {0.02session|0.1session|0.1session|0.5session|0.95session|1.3session|1.7lag}";
 
@@ -22,13 +22,13 @@ constexpr std::string_view kRest =
 std::vector<std::string> chaos_fault_names() {
   std::vector<std::string> names;
   for (const RandomFault& fault : random_faults()) {
-    if (fault.weights.chaos > 0 && std::ranges::count(names, fault.name) == 0) names.emplace_back(fault.name);
+    if (fault.weights.chaos > 0 && std::ranges::count(names, fault.name) == 0)
+      names.emplace_back(fault.name);
   }
   return names;
 }
 
-ChaosPlan::ChaosPlan(std::uint64_t seed, ChaosScope scope)
-    : dice_(seed), scope_(std::move(scope)) {
+ChaosPlan::ChaosPlan(std::uint64_t seed, ChaosScope scope) : dice_(seed), scope_(std::move(scope)) {
   for (const BrokerId id : scope_.brokers) health_[id] = Health::kRunning;
   if (choices(true).empty()) {
     throw BadUsage("Those faults end a process, and too many brokers are spared. Widen --only.");
@@ -41,10 +41,10 @@ Round ChaosPlan::next_round() {
   Round round;
   if (std::exchange(begun_, true)) round.after_recovery = draw(3) != 0 || choices(false).empty();
   for (std::size_t left = 1 + draw(kStrikesPerRoundMax); left > 0; --left) {
-    const auto possible = choices(round.after_recovery && round.strikes.empty());
+    const auto possible = choices(round.after_recovery && round.faults.empty());
     if (possible.empty()) break;
     const auto [fault, victims] = possible[draw(possible.size())];
-    round.strikes.push_back(strike(*fault, victims));
+    round.faults.push_back(plan_fault(*fault, victims));
   }
   return round;
 }
@@ -63,13 +63,13 @@ bool ChaosPlan::fits(const RandomFault& fault, Victims victims, bool recovered) 
   switch (fault.effect) {
     case FaultEffect::kUnchanged:
       return true;
-    case FaultEffect::kHinders:
+    case FaultEffect::kKeepsRunning:
     case FaultEffect::kPauses:
       return health_.at(victims.a) == Health::kRunning;
-    case FaultEffect::kBounces:
+    case FaultEffect::kRestarts:
       return may_end(victims.a) && !outage_;
     case FaultEffect::kEnds:
-    case FaultEffect::kDooms:
+    case FaultEffect::kMayEnd:
       return may_end(victims.a);
     case FaultEffect::kEndsTwo:
       return may_end(victims.a) && may_end(victims.b);
@@ -81,7 +81,7 @@ bool ChaosPlan::fits(const RandomFault& fault, Victims victims, bool recovered) 
   return !outage_;
 }
 
-// Each appears as often as its weight.
+// Each fault appears as often as its weight.
 std::vector<std::pair<const RandomFault*, ChaosPlan::Victims>> ChaosPlan::choices(
     bool recovered) const {
   std::vector<std::pair<const RandomFault*, Victims>> possible;
@@ -96,15 +96,15 @@ std::vector<std::pair<const RandomFault*, ChaosPlan::Victims>> ChaosPlan::choice
   return possible;
 }
 
-Strike ChaosPlan::strike(const RandomFault& fault, Victims victims) {
-  Strike strike{fault.name};
+PlannedFault ChaosPlan::plan_fault(const RandomFault& fault, Victims victims) {
+  PlannedFault planned{fault.name};
   for (const std::string_view line : split(fault.pattern, '\n')) {
-    strike.lines.push_back(fill_in(line, victims));
+    planned.lines.push_back(fill_in(line, victims));
   }
-  strike.lines.push_back(fill_in(kRest, victims));
+  planned.lines.push_back(fill_in(kRest, victims));
   apply(fault.effect, victims);
-  if (draw(3) == 0) bring_one_back(strike.lines);
-  return strike;
+  if (draw(3) == 0) bring_one_back(planned.lines);
+  return planned;
 }
 
 std::string ChaosPlan::fill_in(std::string_view line, Victims victims) {
@@ -120,7 +120,7 @@ std::string ChaosPlan::fill_in(std::string_view line, Victims victims) {
   return fill_blanks(line, dice_, from_plan).value();
 }
 
-// Now and then only two, so that replicas come and go in a cluster of three.
+// Sometimes it draws only two replicas, so that replicas come and go in a cluster of three.
 std::string ChaosPlan::draw_replicas() {
   BrokerList left = scope_.brokers;
   BrokerList replicas(draw(3) == 0 ? 2 : 3);
@@ -136,10 +136,10 @@ void ChaosPlan::apply(FaultEffect effect, Victims victims) {
   if (effect == FaultEffect::kEnds || effect == FaultEffect::kEndsTwo)
     health_[victims.a] = Health::kDown;
   if (effect == FaultEffect::kEndsTwo) health_[victims.b] = Health::kDown;
-  if (effect == FaultEffect::kDooms) health_[victims.a] = Health::kDoomed;
+  if (effect == FaultEffect::kMayEnd) health_[victims.a] = Health::kUncertain;
   if (effect == FaultEffect::kOutage) outage_ = true;
   if (effect != FaultEffect::kEndsAll) return;
-  for (auto& [id, health] : health_) health = Health::kDoomed;
+  for (auto& [id, health] : health_) health = Health::kUncertain;
 }
 
 // One broker comes back while the others' faults last.

@@ -20,15 +20,15 @@ struct ChaosScope {
   bool keeps_ports = false;
 };
 
-struct Strike {
+struct PlannedFault {
   std::string_view kind;
   std::vector<std::string> lines;  // The fault, a wait, and perhaps the end of an earlier fault.
 };
 
-// Its faults pile up. Then all are lifted, and every broker is started.
+// The faults of a round add up. Then all are lifted, and every broker is started.
 struct Round {
-  bool after_recovery = true;  // Else it strikes a cluster that is still catching up.
-  std::vector<Strike> strikes;
+  bool after_recovery = true;  // If false, the round begins while the cluster is still catching up.
+  std::vector<PlannedFault> faults;
 };
 
 [[nodiscard]] std::vector<std::string> chaos_fault_names();
@@ -41,7 +41,7 @@ class ChaosPlan {
   [[nodiscard]] Round next_round();
 
  private:
-  enum class Health { kRunning, kPaused, kDown, kDoomed };
+  enum class Health { kRunning, kPaused, kDown, kUncertain };
   struct Victims {
     BrokerId a, b;
   };
@@ -50,7 +50,7 @@ class ChaosPlan {
   [[nodiscard]] bool may_end(BrokerId broker) const;
   [[nodiscard]] bool fits(const RandomFault& fault, Victims victims, bool recovered) const;
   [[nodiscard]] std::vector<std::pair<const RandomFault*, Victims>> choices(bool recovered) const;
-  [[nodiscard]] Strike strike(const RandomFault& fault, Victims victims);
+  [[nodiscard]] PlannedFault plan_fault(const RandomFault& fault, Victims victims);
   [[nodiscard]] std::string fill_in(std::string_view line, Victims victims);
   [[nodiscard]] std::string draw_replicas();
   void apply(FaultEffect effect, Victims victims);

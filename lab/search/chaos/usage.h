@@ -1,4 +1,4 @@
-// What the brokers' processes hold of the machine, over a run.
+// How much memory and how many descriptors the brokers' processes use during a run.
 #pragma once
 #include <cstdint>
 #include <map>
@@ -10,7 +10,7 @@
 namespace brokerlab::lab {
 
 struct UsageSample {
-  std::int64_t faults = 0;  // So many had been struck.
+  std::int64_t faults = 0;  // How many faults had been injected by then.
   std::int32_t pid = 0;
   std::int64_t resident_bytes = 0;
   std::int64_t private_bytes = 0;  // Without the program and the lab's shared memory.
@@ -21,8 +21,8 @@ using UsageHistory = std::map<BrokerId, std::vector<UsageSample>>;
 
 void sample_usage(const Snapshot& cluster, std::int64_t faults, UsageHistory& history);
 
-// A restart would hide a leak, so the text sets each broker's longest-lived process beside its
-// peak. The JSON has every sample.
+// A restart would hide a leak, so the text shows each broker's longest-lived process together with
+// its peak. The JSON has every sample.
 [[nodiscard]] Output show_usage(const UsageHistory& history);
 
 }  // namespace brokerlab::lab

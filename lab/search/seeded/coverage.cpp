@@ -28,7 +28,7 @@ std::string path_of(const EventDetails& what) {
   return kind;
 }
 
-// Others are counted too. These are listed so that they show when they are at zero.
+// Other paths are counted too. These are listed so that they are shown even if their count is zero.
 std::vector<std::string> rare_paths() {
   using namespace event;
   std::vector<std::string> paths;

@@ -12,11 +12,12 @@ class Coverage {
 
   void add(Simulation& finished);
 
-  // In how many trials. A path is a kind of event, some with a fact after a colon.
+  // How many trials reached each path. A path is a kind of event, sometimes with a fact after a
+  // colon.
   [[nodiscard]] const std::map<std::string, std::int64_t>& paths() const { return paths_; }
   [[nodiscard]] const std::map<LossCause, std::int64_t>& losses() const { return losses_; }
   [[nodiscard]] Duration simulated() const { return simulated_; }
-  // Of the journals without their sentences, so that it changes only when behaviour does.
+  // A digest of the journals without their sentences, so that it changes only when behaviour does.
   [[nodiscard]] std::string digest() const;
 
  private:

@@ -63,17 +63,18 @@ class TargetChooser {
     if (name == "moving") return partition_->assignment.is_moving() ? value_of("partition") : "";
     if (name == "settled") return partition_->assignment.is_moving() ? "" : value_of("partition");
     assert(name == "briefly");
-    return "--timeout " + dice_.one_of<std::string>({"0.01session", "0.3session"});  
+    return "--timeout " + dice_.one_of<std::string>({"0.01session", "0.3session"});
   }
 
   // A leader and the controller are chosen more often, because their faults do the most harm.
   std::string victim(const std::function<bool(const lab::BrokerStatus&)>& fits) {
-    BrokerList urn = ids_;
-    urn.insert(urn.end(), {partition_->leader(), partition_->leader(), cluster_.controller,
-                           cluster_.controller});
-    std::erase_if(urn, [&](BrokerId id) { return id == kNoBroker || !fits(cluster_.broker(id)); });
-    if (urn.empty()) return "";
-    victim_ = dice_.one_of(urn);
+    BrokerList weighted = ids_;
+    weighted.insert(weighted.end(), {partition_->leader(), partition_->leader(),
+                                     cluster_.controller, cluster_.controller});
+    std::erase_if(weighted,
+                  [&](BrokerId id) { return id == kNoBroker || !fits(cluster_.broker(id)); });
+    if (weighted.empty()) return "";
+    victim_ = dice_.one_of(weighted);
     return std::to_string(raw(victim_));
   }
 
@@ -95,11 +96,11 @@ class TargetChooser {
 
 }  // namespace
 
-
-std::string draw_fault(Simulation& simulation, Dice& dice, const FaultUrn& urn, const Focus& focus) {
+std::string draw_fault(Simulation& simulation, Dice& dice, const WeightedFaults& weighted,
+                       const Focus& focus) {
   TargetChooser targets(simulation, dice, focus);
   while (true) {
-    if (const auto line = targets.fill(dice.one_of(urn))) return *line;
+    if (const auto line = targets.fill(dice.one_of(weighted))) return *line;
   }
 }
 

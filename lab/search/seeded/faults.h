@@ -12,13 +12,14 @@ namespace brokerlab::sim {
 using lab::FaultFamily;
 
 // The pattern of each fault that may be drawn, as often as its weight.
-using FaultUrn = std::vector<std::string_view>;
+using WeightedFaults = std::vector<std::string_view>;
 
 struct Focus {
   std::string topic = "t";
   bool on_controller = true;  // Whether the controller is hit more often than other brokers.
 };
 
-[[nodiscard]] std::string draw_fault(Simulation& simulation, Dice& dice, const FaultUrn& urn, const Focus& focus = {});
+[[nodiscard]] std::string draw_fault(Simulation& simulation, Dice& dice,
+                                     const WeightedFaults& weighted, const Focus& focus = {});
 
 }  // namespace brokerlab::sim

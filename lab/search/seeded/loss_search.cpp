@@ -18,7 +18,7 @@ constexpr const char* kLossLine = "expect lost:t above 0 within 5session";
 LossSearch::LossSearch(lab::Context& context, LossGoal goal)
     : context_(context), goal_(std::move(goal)) {
   for (const lab::RandomFault& fault : lab::random_faults()) {
-    // What `--now` meets is a race.
+    // The result of `--now` depends on a race.
     if (fault.pattern.ends_with("--now") || fault.pattern == "outage") continue;
     if (fault.family == FaultFamily::kRepair ||
         std::ranges::count(goal_.families, fault.family) > 0) {
@@ -34,7 +34,8 @@ bool LossSearch::play(SimulatedRun& run, std::uint64_t seed) {
     if (run.attempt(line)) last_.push_back(line);
   };
   for (const std::string& line : goal_.opening) {
-    if (!run.attempt(line)) throw lab::BadUsage("No cluster can start so. " + run.refusal());
+    if (!run.attempt(line))
+      throw lab::BadUsage("No cluster can start with these settings. " + run.refusal());
     last_.push_back(line);
   }
   for (std::size_t left = 2 + dice.below(kStepsPerStoryMax - 1); left > 0; --left) {
@@ -71,7 +72,7 @@ bool LossSearch::holds_up(const Lines& story, int worlds) {
 }
 
 void LossSearch::consider_last() {
-  // The student's settings stay, needed or not: the story is about them.
+  // The student's settings stay even if they are not needed, because the story is about them.
   const auto still_loses = [&](const Lines& story) {
     return story.size() > 2 &&
            std::equal(story.begin(), story.begin() + 2, goal_.opening.begin()) &&

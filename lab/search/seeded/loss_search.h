@@ -1,5 +1,5 @@
 // The search for a way to lose an acknowledged write under a student's settings. It uses only what
-// can be done to real processes, and keeps a story only if it does not hang on luck.
+// can be done to real processes, and keeps a story only if it does not depend on luck.
 #pragma once
 #include "lab/search/seeded/faults.h"
 #include "lab/search/seeded/simulated_run.h"
@@ -18,7 +18,7 @@ class LossSearch {
 
   // Plays one random story. True if it loses a write.
   bool play(SimulatedRun& run, std::uint64_t seed);
-  // Shrinks the last story, and keeps it if it is the shortest that holds up.
+  // Shrinks the last story, and keeps it if it is the shortest that loses a write reliably.
   void consider_last();
 
   [[nodiscard]] const Lines& shortest() const { return shortest_; }  // A whole script, or nothing.
@@ -31,7 +31,7 @@ class LossSearch {
 
   lab::Context& context_;
   LossGoal goal_;
-  FaultUrn kinds_;
+  WeightedFaults kinds_;
   Lines last_;
   Lines shortest_;
   std::string cause_;

@@ -18,10 +18,11 @@ constexpr const char* kShortTimers =
     "--set replica.lag.time.max.ms=3000 --set replica.socket.timeout.ms=3000 --set "
     "controller.socket.timeout.ms=3000 --set request.timeout.ms=3000";
 
-FaultUrn settled_faults() {
-  FaultUrn urn;
-  for (const lab::RandomFault& fault : lab::random_faults()) urn.insert(urn.end(), fault.weights.settled, fault.pattern);
-  return urn;
+WeightedFaults settled_faults() {
+  WeightedFaults weighted;
+  for (const lab::RandomFault& fault : lab::random_faults())
+    weighted.insert(weighted.end(), fault.weights.settled, fault.pattern);
+  return weighted;
 }
 
 class SettledStory {
@@ -35,7 +36,7 @@ class SettledStory {
       const std::string line = draw_step();
       step(line);
       if (line != "outage") continue;
-      // Whatever else waited for the registry would go on in any order.
+      // Anything else that waited for the registry would continue in a random order.
       step(draw(dice_.one_in(2) ? "kill " : "produce "));
       step("heal");
     }
@@ -76,12 +77,12 @@ class SettledStory {
   std::string draw_step() {
     while (true) {
       std::string line = draw();
-      if (has_one_outcome(line) && (is_apt(line) || dice_.one_in(8))) return line;
+      if (has_one_outcome(line) && (has_effect(line) || dice_.one_in(8))) return line;
     }
   }
 
   // A script has few steps, so those that would change nothing are kept rare.
-  bool is_apt(const std::string& line) {
+  bool has_effect(const std::string& line) {
     const lab::Snapshot cluster = look();
     const auto words = split(line, ' ');
     if (words[0] == "elect") {
@@ -109,7 +110,8 @@ class SettledStory {
                             words[1] == std::to_string(raw(cluster.controller)))) {
       return false;
     }
-    // These then end by a timer that runs on through the next steps.
+    // With the registry out of reach, these end by a timer that keeps running during the next
+    // steps.
     if (is({"start", "stop", "restart"})) {
       return cluster.faults.reaches_registry(static_cast<shm::Party>(*parse_integer(words[1])));
     }
@@ -122,9 +124,10 @@ class SettledStory {
     const bool is_request = command == "elect" || command == "reassign" || command == "config" ||
                             command == "topic" || command == "produce";
     add("try " + line + (is_request ? " --timeout 3lag" : ""));
-    add("wait 0.2session");  // For what is on its way between brokers, which `settle` cannot see.
+    // This wait is for messages between brokers, which `settle` cannot see.
+    add("wait 0.2session");
     add("settle --timeout 10session");
-    // Nor can it see that a leader counts a silent follower's lag from its own election.
+    // `settle` also cannot see that a leader counts a silent follower's lag from its own election.
     const bool may_lag = was_cut || !look().faults.faults.empty();
     // A new controller checks the balance after 5 s.
     const bool may_balance = balances_ && !is_request;
@@ -135,7 +138,7 @@ class SettledStory {
     add("expect controller-epoch above 0");  // `run --observe` looks after each check.
   }
 
-  // One at a time. What was lost is known only when every partition has a leader.
+  // Repairs one thing at a time. What was lost is known only when every partition has a leader.
   void repair() {
     if (!look().faults.faults.empty()) step("heal");
     for (const lab::BrokerStatus& broker : look().brokers) {
@@ -147,11 +150,11 @@ class SettledStory {
   SimulatedRun& run_;
   Dice dice_;
   bool balances_;
-  FaultUrn faults_ = settled_faults();
+  WeightedFaults faults_ = settled_faults();
 };
 
 }  // namespace
 
-void improvise_settled(SimulatedRun& run, std::uint64_t seed) { SettledStory(run, seed).write(); }
+void play_settled_story(SimulatedRun& run, std::uint64_t seed) { SettledStory(run, seed).write(); }
 
 }  // namespace brokerlab::sim

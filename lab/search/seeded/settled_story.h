@@ -6,7 +6,7 @@
 
 namespace brokerlab::sim {
 
-// The script is what `run` has then played. It stops short if an invariant breaks.
-void improvise_settled(SimulatedRun& run, std::uint64_t seed);
+// Afterwards the script is the lines that `run` has played. It stops early if an invariant breaks.
+void play_settled_story(SimulatedRun& run, std::uint64_t seed);
 
 }  // namespace brokerlab::sim

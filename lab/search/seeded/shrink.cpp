@@ -28,7 +28,7 @@ class Shrinker {
     return true;
   }
 
-  // From the end, where nothing that went before is disturbed.
+  // It works from the end, so that the earlier lines keep their effect.
   void drop_lines(std::size_t count) {
     for (std::size_t end = story_.size(); end > count; end -= std::min(end, count)) {
       Lines shorter = story_;

@@ -4,8 +4,8 @@
 
 namespace brokerlab::sim {
 
-// The first line stays, for it starts the cluster, but may lose settings. `still_shows` is called
-// at most some hundred times.
+// The first line stays, because it starts the cluster, but it may lose settings. `still_shows` is
+// called at most some hundred times.
 [[nodiscard]] Lines shrink(Lines story, const std::function<bool(const Lines&)>& still_shows);
 
 }  // namespace brokerlab::sim

@@ -75,23 +75,25 @@ class Search {
       : scratch_(console),
         context_(std::make_shared<Simulation>(0, scratch_.path()), console),
         arguments_(arguments) {
-    if (wants_hunt(arguments)) hunt_.emplace(context_, goal_of(arguments));
+    if (wants_hunt(arguments)) loss_search_.emplace(context_, goal_of(arguments));
     if (arguments.has("--timing")) timing_ = arguments.text("--timing");
-    runs_max_ = arguments.has("--runs") ? arguments.integer("--runs") : hunt_ ? kHuntRuns : 1;
+    runs_max_ = arguments.has("--runs") ? arguments.integer("--runs")
+                : loss_search_          ? kHuntRuns
+                                        : 1;
   }
 
   lab::Output run() {
     const auto first = std::uint64_t(arguments_.integer("--seed"));
     const std::clock_t began = std::clock();
     while (runs_ < runs_max_ && (violations_.empty() || arguments_.has("--keep-going")) &&
-           !(hunt_ && hunt_->has_enough())) {
+           !(loss_search_ && loss_search_->has_enough())) {
       if (runs_ >= kQuietRuns)
         context_.console.progress(fmt::format("{} of {} runs", runs_, runs_max_));
       try_seed(first + runs_++);
     }
     context_.console.progress("");
     processor_seconds_ = double(std::clock() - began) / CLOCKS_PER_SEC;
-    lab::Output output{hunt_ ? tell_hunt() : tell_trials(), json()};
+    lab::Output output{loss_search_ ? describe_loss_search() : describe_trials(), json()};
     if (violations_.empty()) return output;
     context_.console.emit(output);
     throw lab::Refused(lab::join(complaints_, "\n"));
@@ -101,17 +103,17 @@ class Search {
   void try_seed(std::uint64_t seed) {
     std::optional<SimulatedRun> run(std::in_place, context_, seed);
     Trial trial{seed};
-    const bool loses = hunt_ && hunt_->play(*run, seed);
+    const bool loses = loss_search_ && loss_search_->play(*run, seed);
     const bool settled = arguments_.has("--settled");
-    if (settled) improvise_settled(*run, seed);
-    if (!hunt_ && !settled) trial = improvise(*run, seed, timing_);
+    if (settled) play_settled_story(*run, seed);
+    if (!loss_search_ && !settled) trial = play_random_story(*run, seed, timing_);
     coverage_.add(run->simulation());
     if (arguments_.has("--script")) script_ = run->played();
     const std::optional<Violation> violation = run->violation();
-    if (violation && (hunt_ || settled)) report(seed, seed, *run);
+    if (violation && (loss_search_ || settled)) report(seed, seed, *run);
     run.reset();
-    if (violation && !hunt_ && !settled) shrink_and_report(trial, violation->invariant);
-    if (loses) hunt_->consider_last();
+    if (violation && !loss_search_ && !settled) shrink_and_report(trial, violation->invariant);
+    if (loses) loss_search_->consider_last();
   }
 
   void shrink_and_report(Trial trial, const std::string& invariant) {
@@ -165,7 +167,7 @@ class Search {
         lab::shown_command({"ctl", "replay", recording})));
   }
 
-  [[nodiscard]] std::string tell_trials() const {
+  [[nodiscard]] std::string describe_trials() const {
     if (arguments_.has("--script")) return lab::join(script_, "\n");
     const double seconds = in_seconds(coverage_.simulated());
     std::string text = fmt::format(
@@ -185,10 +187,10 @@ class Search {
     return text + "\n\n" + lab::format_table(rows);
   }
 
-  // All of it is a script, so that it can be sent to a file.
-  [[nodiscard]] std::string tell_hunt() const {
+  // The whole output is a script, so that it can be saved to a file.
+  [[nodiscard]] std::string describe_loss_search() const {
     const std::string runs = counted(runs_, "run");
-    if (hunt_->shortest().empty()) {
+    if (loss_search_->shortest().empty()) {
       return fmt::format(
           "# In {}, no story lost an acknowledged write for certain. That is no proof.\n# The "
           "faults were {}. Try more --runs, or --faults {}",
@@ -197,7 +199,7 @@ class Search {
     return fmt::format(
         "{}: the shortest way to lose an acknowledged write in {}.\n# The cause is {}.\n# Save it "
         "as loss.lab, and see it on real processes with: ctl run loss.lab\n{}",
-        kStoryMark, runs, hunt_->cause(), lab::join(hunt_->shortest(), "\n"));
+        kStoryMark, runs, loss_search_->cause(), lab::join(loss_search_->shortest(), "\n"));
   }
 
   [[nodiscard]] Json json() const {
@@ -214,10 +216,10 @@ class Search {
         {"admitted_losses", Json::object(losses)},
         {"paths", Json::object({coverage_.paths().begin(), coverage_.paths().end()})}};
     if (arguments_.has("--script")) fields.emplace_back("script", script_);
-    if (hunt_) {
-      const bool found = !hunt_->shortest().empty();
-      fields.insert(fields.end(), {{"story", found ? Json(hunt_->shortest()) : Json()},
-                                   {"cause", found ? Json(hunt_->cause()) : Json()}});
+    if (loss_search_) {
+      const bool found = !loss_search_->shortest().empty();
+      fields.insert(fields.end(), {{"story", found ? Json(loss_search_->shortest()) : Json()},
+                                   {"cause", found ? Json(loss_search_->cause()) : Json()}});
     }
     return Json::object(fields);
   }
@@ -225,7 +227,7 @@ class Search {
   lab::TemporaryFolder scratch_;
   lab::Context context_;  // Each run makes a simulation of its own in this folder.
   const lab::Arguments& arguments_;
-  std::optional<LossSearch> hunt_;
+  std::optional<LossSearch> loss_search_;
   std::optional<std::string> timing_;
   std::int64_t runs_max_ = 0;
   std::int64_t runs_ = 0;
@@ -275,7 +277,7 @@ lab::Command sim_command() {
            {"--faults", families, "Of crash, network, powercut and wipe", {}, "crash,network"},
            {"--timing", lab::choice_type(lab::timing_names()), "In place of the seed's choice"},
            {"--script", lab::flag_type(), "Print the script that the seed writes"},
-           {"--settled", lab::flag_type(), "Only what Kafka can play, with a rest after each step"},
+           {"--settled", lab::flag_type(), "Only what Kafka can play, settling after each step"},
            {"--paths", lab::flag_type(), "Count the runs that reached each path"},
            {"--keep-going", lab::flag_type(), "Do not stop at the first violation"},
            {"--out", lab::text_type("DIR"), "For a failing seed's script and recording", {}, "."}},
@@ -286,7 +288,7 @@ lab::Command sim_command() {
           },
       .details =
           "With any of --set, --acks, --brokers, --replication-factor and --faults, it\n"
-          "hunts for a way to lose an acknowledged write, and prints the shortest as a\n"
+          "looks for a way to lose an acknowledged write, and prints the shortest as a\n"
           "script. Without them each seed chooses its own cluster and faults."};
 }
 

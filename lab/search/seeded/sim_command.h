@@ -1,4 +1,4 @@
-// `sim`: the search for bugs, and the hunt for a lost write.
+// `sim`: the search for bugs, and the search for a lost write.
 #pragma once
 #include "lab/command/command.h"
 

@@ -1,5 +1,5 @@
-// One playing of a story in the simulator, with nobody watching. It takes the very path of
-// `ctl run --sim`, so the script that it has played gives the same journal there.
+// One run of a story in the simulator, with nobody watching. It uses the same code as `ctl run
+// --sim`, so the script that it has played gives the same journal there.
 #pragma once
 #include "lab/backends/sim/play/simulation.h"
 #include "lab/script/player.h"
@@ -13,7 +13,7 @@ class SimulatedRun {
   // Its files take the place of the last run's, inside the folder of `outer`.
   SimulatedRun(lab::Context& outer, std::uint64_t seed);
 
-  // False if the cluster refuses. After a violation both do nothing.
+  // Returns false if the cluster refuses. After a violation, this and `demand` do nothing.
   bool attempt(const std::string& line);
   // A refusal is a violation here: the cluster has not recovered.
   void demand(const std::string& line);
@@ -21,7 +21,7 @@ class SimulatedRun {
   void require_something_checked();
 
   [[nodiscard]] const std::optional<Violation>& violation() const { return violation_; }
-  [[nodiscard]] const std::string& refusal() const { return refusal_; }  // The latest.
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }  // The latest refusal.
   [[nodiscard]] const Lines& played() const {
     return played_;
   }  // With `fails` before each that was refused.

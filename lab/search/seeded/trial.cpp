@@ -16,8 +16,8 @@ namespace {
 constexpr std::size_t kFaultsPerTrialMax = 24;
 constexpr int kStartTriesMax = 3;
 
-// Each is left at its default in half of the trials.
-struct Knob {
+// Each of these settings is left at its default in half of the trials.
+struct RandomSetting {
   const char* key;
   std::vector<const char*> values;
 };
@@ -28,21 +28,23 @@ std::string draw_up(Dice& dice, std::size_t brokers, const std::string& timing) 
   const std::string session = std::to_string(session_ms);
   const std::string half_session = std::to_string(session_ms / 2);
   const std::string seconds = std::to_string(1 + session_ms / 500);
-  const Knob knobs[] = {{"min.insync.replicas", {"2"}},
-                        {"log.segment.bytes", {"300", "2000"}},
-                        {"log.index.interval.bytes", {"100"}},
-                        {"log.retention.bytes", {"1000", "-1"}},
-                        {"log.flush.interval.messages", {"1", "5"}},
-                        {"replica.fetch.max.bytes", {"200"}},
-                        {"lab.fetch.sessions.always", {"true"}},
-                        {"replica.lag.time.max.ms", {half_session.c_str(), session.c_str()}},
-                        {"leader.imbalance.check.interval.seconds", {seconds.c_str()}},
-                        {"offsets.topic.segment.bytes", {"500"}},
-                        {"log.cleaner.min.cleanable.ratio", {"0.1"}}};
+  const RandomSetting random_settings[] = {
+      {"min.insync.replicas", {"2"}},
+      {"log.segment.bytes", {"300", "2000"}},
+      {"log.index.interval.bytes", {"100"}},
+      {"log.retention.bytes", {"1000", "-1"}},
+      {"log.flush.interval.messages", {"1", "5"}},
+      {"replica.fetch.max.bytes", {"200"}},
+      {"lab.fetch.sessions.always", {"true"}},
+      {"replica.lag.time.max.ms", {half_session.c_str(), session.c_str()}},
+      {"leader.imbalance.check.interval.seconds", {seconds.c_str()}},
+      {"offsets.topic.segment.bytes", {"500"}},
+      {"log.cleaner.min.cleanable.ratio", {"0.1"}}};
   std::string line = fmt::format("up --brokers {} --timing {} --set offsets.topic.num.partitions=1",
                                  brokers, timing);
-  for (const Knob& knob : knobs) {
-    if (dice.one_in(2)) line += fmt::format(" --set {}={}", knob.key, dice.one_of(knob.values));
+  for (const RandomSetting& setting : random_settings) {
+    if (dice.one_in(2))
+      line += fmt::format(" --set {}={}", setting.key, dice.one_of(setting.values));
   }
   for (const char* rare : {"unclean.leader.election.enable=true",
                            "controlled.shutdown.enable=false", "lab.reachability.check=true"}) {
@@ -81,28 +83,28 @@ Lines draw_opening(Dice& dice, std::optional<std::string> timing) {
       "glitch tear"};
 }
 
-// With only some kinds, each is met in depth. Those that may rightly lose records are kept rare,
-// for the checks rest after them.
-FaultUrn draw_kinds(Dice& dice) {
+// A trial draws only some kinds of fault, so that each is tested in depth. The kinds that may
+// rightly lose records are kept rare, because the checks are relaxed after them.
+WeightedFaults draw_kinds(Dice& dice) {
   using enum FaultFamily;
-  FaultUrn urn;
+  WeightedFaults weighted;
   for (const lab::RandomFault& fault : lab::random_faults()) {
     if (fault.weights.search == 0) continue;
     const bool may_lose = fault.family == kPowerCut || fault.family == kWipe ||
                           fault.family == kSwap || fault.family == kUnclean;
     if (fault.family == kRepair || dice.one_in(may_lose ? 6 : 2))
-      urn.insert(urn.end(), fault.weights.search, fault.pattern);
+      weighted.insert(weighted.end(), fault.weights.search, fault.pattern);
   }
-  return urn;
+  return weighted;
 }
 
-// A short one lands the next fault in the middle of the answer to the last.
+// After a short wait, the next fault comes while the cluster is still reacting to the previous one.
 std::string draw_wait(Dice& dice) {
   const std::size_t thousandths = 1 + dice.below(dice.one_of({20, 300, 1500, 3000}));
   return fmt::format("wait {}.{:03}session", thousandths / 1000, thousandths % 1000);
 }
 
-// A broker may be on its way out when the faults are lifted, so `start` comes after a rest.
+// A broker may be about to exit when the faults are lifted, so `start` comes after a pause.
 void bring_brokers_back(SimulatedRun& run) {
   for (const char* line : {"heal", "resume all", "settle"}) run.attempt(line);
   Simulation& simulation = run.simulation();
@@ -117,8 +119,8 @@ void bring_brokers_back(SimulatedRun& run) {
   }
 }
 
-// Three things do not mend by themselves in Kafka: a throttle below the rate of writes, a move
-// that was cancelled when only its new replicas were in sync, and a move of what that leaves.
+// In Kafka three things need an operator: a throttle below the rate of writes, a move that was
+// cancelled when only its new replicas were in sync, and a move of what that leaves.
 void do_operators_part(SimulatedRun& run) {
   const lab::Snapshot cluster = run.simulation().snapshot();
   if (!cluster.topics.contains("t")) return;
@@ -154,11 +156,12 @@ void repair_and_demand_service(SimulatedRun& run) {
 
 }  // namespace
 
-Trial improvise(SimulatedRun& run, std::uint64_t seed, const std::optional<std::string>& timing) {
-  Dice dice(Dice(seed).next());  // Not the world's own stream.
+Trial play_random_story(SimulatedRun& run, std::uint64_t seed,
+                        const std::optional<std::string>& timing) {
+  Dice dice(Dice(seed).next());  // These dice are separate from those of the world.
   Trial trial{seed, draw_opening(dice, timing)};
   for (const std::string& line : trial.story) run.demand(line);
-  const FaultUrn kinds = draw_kinds(dice);
+  const WeightedFaults kinds = draw_kinds(dice);
   for (std::size_t left = 4 + dice.below(kFaultsPerTrialMax - 3); left > 0 && !run.violation();
        --left) {
     if (!dice.one_in(4)) run.attempt(trial.story.emplace_back(draw_wait(dice)));

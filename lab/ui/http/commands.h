@@ -7,8 +7,8 @@
 
 namespace brokerlab::lab {
 
-// Lessons get their labs from the first. With --sim, the page and its lessons get theirs from the
-// second.
+// Lessons get their labs from `make_real`. With --sim, the page and its lessons get theirs from
+// `make_simulated`.
 [[nodiscard]] Command web_command(const BackendMaker& make_real,
                                   const BackendMaker& make_simulated);
 [[nodiscard]] Command replay_command();

@@ -4,12 +4,13 @@
 
 namespace brokerlab::lab {
 
-LessonThread::LessonThread(Feed& feed, Observer& observer, BackendMaker make_backend, Script script,
-                           std::optional<std::string> timing)
-    : feed_(feed),
+LessonThread::LessonThread(ViewerUpdates& updates, Observer& observer, BackendMaker make_backend,
+                           Script script, std::optional<std::string> timing)
+    : updates_(updates),
       observer_(observer),
       script_(std::move(script)),
-      view_(script_, std::bind_front(&Feed::post_lesson, &feed), [this] { return ending_.load(); }),
+      view_(script_, std::bind_front(&ViewerUpdates::post_lesson, &updates),
+            [this] { return ending_.load(); }),
       thread_([this, make = std::move(make_backend), timing = std::move(timing)] {
         play(make, timing);
       }) {}
@@ -18,7 +19,7 @@ LessonThread::~LessonThread() {
   ending_ = true;
   reply(0, "");
   thread_.join();
-  feed_.post_lesson({});
+  updates_.post_lesson({});
 }
 
 void LessonThread::play(const BackendMaker& make_backend,
@@ -36,7 +37,7 @@ void LessonThread::play(const BackendMaker& make_backend,
     if (!ending_) view_.note(error.what());
   }
 
-  // The lab stays for questions, and runs, until the teacher closes the lesson.
+  // The lab keeps running for the class's questions until the teacher closes the lesson.
   view_.show_end();
   std::unique_lock lock(mutex_);
   replied_.wait(lock, [this] { return ending_.load(); });

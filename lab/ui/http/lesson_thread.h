@@ -17,7 +17,7 @@ namespace brokerlab::lab {
 class LessonThread {
  public:
   // The observer looks at the lesson's lab until this is destroyed.
-  LessonThread(Feed& feed, Observer& observer, BackendMaker make_backend, Script script,
+  LessonThread(ViewerUpdates& updates, Observer& observer, BackendMaker make_backend, Script script,
                std::optional<std::string> timing);
   ~LessonThread();
 
@@ -29,7 +29,7 @@ class LessonThread {
   void play_lesson(Context& context);
   [[nodiscard]] PromptReply await_reply(const Prompt& prompt);
 
-  Feed& feed_;
+  ViewerUpdates& updates_;
   Observer& observer_;
   Script script_;
   std::atomic<bool> ending_ = false;

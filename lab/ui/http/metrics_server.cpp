@@ -14,7 +14,7 @@ namespace {
 
 constexpr Milliseconds kServePoll{100};
 
-// /metrics/ID stands for one broker's own exporter, which is down when its broker is.
+// /metrics/ID plays the part of one broker's own exporter, which is down when its broker is.
 HttpResponse answer_scrape(Backend& shared, const std::string& selector,
                            const HttpRequest& request) {
   const std::string_view path = request.path;

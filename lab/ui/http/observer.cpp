@@ -14,7 +14,8 @@ using RealClock = std::chrono::steady_clock;
 constexpr Milliseconds kLookInterval{15};
 constexpr Milliseconds kQuietPostInterval{70};  // With no event, only sessions and logs move.
 constexpr Milliseconds kAuditInterval{300};
-constexpr int kRestPerAuditTime = 10;  // So that a long log takes a tenth of a core at most.
+// This keeps the audit of a long log to at most a tenth of a core.
+constexpr int kRestPerAuditTime = 10;
 
 void rest_for(const std::stop_token& stop, Duration span) {
   std::mutex mutex;
@@ -24,8 +25,8 @@ void rest_for(const std::stop_token& stop, Duration span) {
 
 }  // namespace
 
-Observer::Observer(Feed& feed, std::shared_ptr<Backend> lab)
-    : feed_(feed),
+Observer::Observer(ViewerUpdates& updates, std::shared_ptr<Backend> lab)
+    : updates_(updates),
       lab_(std::move(lab)),
       looker_(std::bind_front(&Observer::keep_looking, this)),
       auditor_(std::bind_front(&Observer::keep_auditing, this)) {}
@@ -59,20 +60,20 @@ void Observer::keep_looking(const std::stop_token& stop) {
         context.turn_to(shown->open_again());
       }
       const BackendTurn turn(*context.backend());
-      const std::string present = feed_.has_viewers() ? page_identity(context) : "";
+      const std::string present = updates_.has_viewers() ? page_identity(context) : "";
       if (std::exchange(identity, present) != present) {
         view.reset();
         context.lifecycle().close();
-        feed_.restart();
+        updates_.restart();
       }
       if (!view && !present.empty()) view.emplace(context);
       const bool is_due = began - posted_at >= kQuietPostInterval;
       if (auto update = view ? view->look(audits_of(identity), is_due) : std::nullopt) {
-        feed_.post(std::move(update->scene), update->events, update->samples);
+        updates_.post(std::move(update->scene), update->events, update->samples);
         posted_at = RealClock::now();
       }
     } catch (const std::exception&) {
-      identity = "?";  // It is half made or half deleted, and is opened again at the next look.
+      identity = "?";  // The lab is half made or half deleted. It is opened again at the next look.
     }
     rest_for(stop, std::max<Duration>(kLookInterval, RealClock::now() - began));
   }
@@ -85,7 +86,7 @@ void Observer::keep_auditing(const std::stop_token& stop) {
     try {
       Context context(lab()->open_again(), console);
       const BackendTurn turn(*context.backend());
-      const std::string identity = feed_.has_viewers() ? page_identity(context) : "";
+      const std::string identity = updates_.has_viewers() ? page_identity(context) : "";
       Audits audits = identity.empty() ? Audits() : audit_for_page(context);
       const std::scoped_lock lock(mutex_);
       audited_ = identity;

@@ -45,7 +45,7 @@ Output run_replay(Context& context, const Arguments& arguments) {
 
 Command replay_command() {
   return {.words = "replay",
-          .summary = "Scrub through a recording on a page, with no broker running",
+          .summary = "Step through a recording on a page, with no broker running",
           .example = "replay monday.rec --html monday.html",
           .use = Command::Use::kLooks,
           .traits = kTakesOver,

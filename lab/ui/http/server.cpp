@@ -25,7 +25,8 @@ bool is_addressed_to_us(const httplib::Request& request) {
   return name == kLoopback || name == "localhost";
 }
 
-// It takes as long wherever they differ, so that its time tells nothing of the token.
+// The comparison takes the same time wherever the two differ, so that its time reveals nothing
+// about the token.
 bool is_token(std::string_view given, std::string_view token) {
   unsigned difference = given.size() == token.size() ? 0 : 1;
   for (std::size_t i = 0; i < std::min(given.size(), token.size()); ++i) {
@@ -41,7 +42,7 @@ bool may_act(const HttpOptions& options, const httplib::Request& request) {
          is_token(request.get_header_value("X-Brokerlab-Token"), options.token);
 }
 
-// Whoever may only look is not asked about, so our own end is always on 127.0.0.1.
+// This is not called for a client that may only look, so our own end is always on 127.0.0.1.
 bool is_from_stranger(const HttpOptions& options, int port, const httplib::Request& request) {
   const auto ours = io::resolve({kLoopback, port});
   const auto theirs = io::resolve({request.remote_addr, request.remote_port});
@@ -126,7 +127,7 @@ HttpServer::HttpServer(const HttpOptions& options, Handler handler)
     state->server.listen_after_bind();
     state->ended = true;
   });
-  // Until it runs, stop() would do nothing.
+  // Until the server runs, stop() would do nothing.
   while (!server.is_running() && !state_->ended) std::this_thread::yield();
 }
 

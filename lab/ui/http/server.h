@@ -31,8 +31,8 @@ struct HttpOptions {
   // A POST must have it in X-Brokerlab-Token, come from this machine, and name no foreign Origin.
   // With none, there is only GET.
   std::string token;
-  // Other users and other machines may GET. Else only those whom the lab's brokers serve are
-  // served.
+  // Other users and other machines may GET. If false, it serves only the users whom the lab's
+  // brokers serve.
   bool shared = false;
   std::string lab_folder;  // Empty if it shows no lab.
 };

@@ -36,7 +36,7 @@ class LiveSite {
       : home_(home.folder),
         make_backend_(std::move(make_backend)),
         timing_(std::move(timing)),
-        observer_(feed_, home.backend()) {}
+        observer_(updates_, home.backend()) {}
 
   HttpResponse answer(const HttpRequest& request) {
     if (request.acts) return act(request);
@@ -44,12 +44,12 @@ class LiveSite {
     if (request.path == "/lessons") return json_response(lessons_);
     if (request.path != "/state") return {404, "There is no such page.\n"};
     return json_response(
-        feed_.await(request.value("run"), parse_integer(request.value("after")).value_or(0)));
+        updates_.await(request.value("run"), parse_integer(request.value("after")).value_or(0)));
   }
 
   void close() {
     closing_ = true;
-    feed_.close();
+    updates_.close();
   }
 
  private:
@@ -62,11 +62,11 @@ class LiveSite {
     }
     const std::scoped_lock lock(lesson_mutex_);
     if (request.path == "/lesson/start") {
-      // A built-in one only: the page must not have a file read.
+      // Only a built-in lesson is allowed, because the page must not make us read a file.
       const std::string name = request.value("name");
       if (std::ranges::count(lesson_names(), name) == 0) return {404, "There is no such lesson.\n"};
       lesson_.reset();
-      lesson_.emplace(feed_, observer_, make_backend_, load_script(name), timing_);
+      lesson_.emplace(updates_, observer_, make_backend_, load_script(name), timing_);
     } else if (request.path == "/lesson/reply") {
       const auto prompt = parse_integer(request.value("prompt"));
       if (lesson_ && prompt) lesson_->reply(*prompt, request.value("answer"));
@@ -84,7 +84,7 @@ class LiveSite {
   std::string document_ = page_document({});
   Json lessons_ = lesson_list();
   std::atomic<bool> closing_ = false;
-  Feed feed_;
+  ViewerUpdates updates_;
   Observer observer_;
   std::mutex lesson_mutex_;
   std::optional<LessonThread> lesson_;
@@ -104,7 +104,7 @@ Output run_web(const BackendMaker& make_real, const BackendMaker& make_simulated
   const HttpOptions options{chosen_port(arguments), unguessable_text(), arguments.has("--share"),
                             context.folder};
   const HttpServer server(options, std::bind_front(&LiveSite::answer, &site));
-  std::string advice = "Open that address. Whoever has all of it can act on the lab.";
+  std::string advice = "Open that address. Anyone with the whole address can act on the lab.";
   if (simulates)
     advice +=
         "\nThe cluster is simulated: no outside client can connect, and it ends with this command.";

@@ -49,7 +49,7 @@ std::optional<PageUpdate> LiveView::look(const Audits& audits, bool is_due) {
   context_.tasks().hurry();
   Timeline news = journals_.read();
   filter_.apply(news);
-  // An action is journaled just before it takes effect, so the next look is not put off either.
+  // An action is recorded just before it takes effect, so the next look is not delayed either.
   if (!std::exchange(had_news_, !news.empty()) && news.empty() && !is_due) return std::nullopt;
 
   PageSnapshot scene{.cluster = context_.snapshot(), .clients = audits};
@@ -80,7 +80,7 @@ void LiveView::add_loads(PageSnapshot& scene) {
   }
 }
 
-// Writes are counted by the brokers, so any client's show.
+// The brokers count the writes, so the writes of any client are shown.
 std::vector<Json> LiveView::sample(const Snapshot& cluster) {
   if (cluster.now - sampled_at_ < kSampleInterval) return {};
   std::int64_t writes = 0;

@@ -18,7 +18,7 @@ using Audits =
 // It changes when the page must start afresh: at `up`, and when a mystery is revealed. It is empty
 // if there is no lab.
 [[nodiscard]] std::string page_identity(const Context& context);
-[[nodiscard]] Audits audit_for_page(Context& context);  // It can take long.
+[[nodiscard]] Audits audit_for_page(Context& context);  // This can take a long time.
 
 struct PageUpdate {
   Json scene;

@@ -7,7 +7,7 @@
 
 namespace brokerlab::lab {
 
-// Sorted. `line` ends at the cursor. `other_words` may begin a line, beside the commands.
+// Sorted. `line` ends at the cursor. `other_words` may begin a line, as the commands may.
 [[nodiscard]] std::vector<std::string> completions(const std::string& line, const Snapshot& cluster,
                                                    const std::vector<std::string>& other_words);
 

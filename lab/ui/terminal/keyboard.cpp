@@ -33,8 +33,8 @@ constexpr std::pair<const char*, Key::Kind> kSpecialKeys[] = {
     {"kcub1", Key::Kind::kBack}, {"knp", Key::Kind::kForward}, {"kpp", Key::Kind::kBack},
     {"kent", Key::Kind::kEnter}};
 
-// Reads to the end of the sequence even for a key that has no use here, or its last bytes would
-// count as typed letters.
+// Reads to the end of the sequence even for a key that has no use here, because otherwise its last
+// bytes would count as typed letters.
 Key::Kind read_escape_sequence() {
   std::string sequence = "\x1b";
   for (int byte = 0; (byte = read_byte(kEscapeWaitMax)) >= 0;) {

@@ -19,7 +19,7 @@ namespace {
 constexpr int kHistoryLinesMax = 1000;
 
 // libedit writes past its buffers when a line outgrows the screen, as any line does in a tiny
-// terminal. So it is told of a screen that is high enough for a line of this many characters.
+// terminal. So we report to it a screen that is high enough for a line of this many characters.
 constexpr int kEditorScreenCells = 1 << 16;
 
 void give_editor_room(EditLine* editor) {

@@ -49,7 +49,7 @@ void Presenter::show(const Cue& cue) {
     page_.erase(page_.begin());
     read_ -= std::min<std::size_t>(read_, 1);
   }
-  // The state is on the wall already.
+  // The screen shows the state already.
   const bool repeats_state = cue.kind == Cue::Kind::kResult && !page_.empty() &&
                              page_.back().kind == Cue::Kind::kCommand &&
                              page_.back().text == "status";
@@ -82,7 +82,7 @@ void Presenter::await_go_ahead() {
                                        pending ? "run it" : "go on"));
   }
   end_prompt();
-  if (pending) --read_;  // A command stays in sight with its result.
+  if (pending) --read_;  // A command stays visible together with its result.
   if (interrupted()) throw Interrupted();
 }
 
@@ -109,7 +109,7 @@ PromptReply::Choice Presenter::await_choice(const std::string& failure) {
   begin_prompt();
   Key key;
   while (key.kind != Key::Kind::kEnd && key.byte != 'r' && key.byte != 'g') {
-    key = next_command_key("r: try it again    g: go on regardless    s: shell    q: quit");
+    key = next_command_key("r: try it again    g: go on anyway    s: shell    q: quit");
   }
   end_prompt();
   quit_ = false;  // The failure ends the run, and is what it reports.

@@ -45,20 +45,21 @@ class Presenter : public ScriptView {
   void draw_now_and_then();
   void begin_prompt();
   void end_prompt();
-  // Deals with scrolling itself. kEnd if the presentation is to end.
+  // It handles the keys for scrolling itself. It returns kEnd if the presentation is to end.
   [[nodiscard]] Key next_key(const std::string& footer);
   [[nodiscard]] Key next_command_key(const std::string& footer);
   void visit_shell();
 
   Context& outer_;
-  Context looking_;  // For the state, apart from the command that is running.
+  // A second context for reading the state, separate from the command that is running.
+  Context looking_;
   std::optional<Screen> screen_;
   std::vector<Section> sections_;
   std::string title_;
   std::string place_;  // The section.
   std::string clock_;
   std::vector<Cue> page_;
-  std::size_t read_ = 0;  // That many cues of the page were there to be read at the last prompt.
+  std::size_t read_ = 0;  // How many cues the page had at the last prompt.
   bool prompting_ = false;
   std::optional<std::size_t> top_;  // The first line of the story that shows, at a prompt.
   std::size_t top_max_ = 0;

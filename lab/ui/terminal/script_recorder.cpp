@@ -97,7 +97,7 @@ void ScriptRecorder::add(const std::string& line, const Variables& variables, bo
   if (at_rest_ && !step.runs("settle")) lines_.emplace_back("settle");
   if (at_rest_ || step.runs("settle")) acted_ = false;
   lines_.push_back(refused ? "fails " + line : line);
-  // These return only once the cluster is at rest, or is gone.
+  // These return only once the cluster has settled, or is gone.
   const bool waits = step.runs("up") || step.runs("down") || step.runs("topic create");
   if (acts && !refused && !waits) acted_ = true;
 }

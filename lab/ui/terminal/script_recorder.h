@@ -13,8 +13,8 @@ class ScriptRecorder {
   // If the lab exists, the script begins by building its brokers and topics.
   explicit ScriptRecorder(Context& context);
 
-  // A script does not pause as a person does. If the cluster has come to rest since the last
-  // action, this notes a `settle`.
+  // A script does not pause as a person does. If the cluster has settled since the last action,
+  // this notes a `settle`.
   void before_line(Context& context);
   // What cannot be in a script, or would never end, is left out.
   void add(const std::string& line, const Variables& variables, bool refused);
@@ -23,8 +23,8 @@ class ScriptRecorder {
 
  private:
   std::vector<std::string> lines_;
-  bool acted_ = false;    // Since the last `settle`.
-  bool at_rest_ = false;  // Before the present line.
+  bool acted_ = false;    // True if a command has acted since the last `settle`.
+  bool at_rest_ = false;  // True if the cluster had settled before the present line.
   bool has_cluster_ = false;
   bool awaits_up_ = false;  // The lab was down, and the script has started it already.
 };

@@ -30,7 +30,8 @@ constexpr const char* kShellHelp =
 
 volatile std::sig_atomic_t control_c_pressed = 0;
 
-// The outer console, except that at a terminal Ctrl-C is ours, and is forgotten at each prompt.
+// The outer console, except that at a terminal it handles Ctrl-C itself, and forgets it at each
+// prompt.
 class ShellConsole : public Console {
  public:
   ShellConsole(Console& outer, bool takes_control_c) : outer_(outer) {
@@ -131,7 +132,7 @@ class Shell {
     try {
       if (fresh_context().has_lab() && player_.context().clock().frozen()) return "ctl (frozen)> ";
     } catch (const std::exception&) {
-      // The next command reports it.
+      // The next command reports the error.
     }
     return "ctl> ";
   }
@@ -194,7 +195,8 @@ class Shell {
     }
     replace_file(path, recorder_.text());
     saved_.insert(path);
-    const bool bare = path.find_first_of("./") == std::string::npos;  // It could name a lesson.
+    // A bare name could mean a lesson.
+    const bool bare = path.find_first_of("./") == std::string::npos;
     console_.emit({"Saved. To play it: ctl " + shown_command({"run", (bare ? "./" : "") + path}),
                    Json::object({{"saved", path}})});
   }

@@ -7,8 +7,8 @@ namespace brokerlab::lab {
 
 [[nodiscard]] Command shell_command();
 
-// Until `exit` or the end of the input. Returns the number of lines that failed. Ctrl-C ends only
-// the command that is running.
+// Runs until `exit` or the end of the input. Returns the number of lines that failed. Ctrl-C ends
+// only the command that is running.
 [[nodiscard]] int run_shell(const Context& outer);
 
 }  // namespace brokerlab::lab

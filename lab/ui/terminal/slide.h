@@ -1,4 +1,4 @@
-// The layout of a presentation: a bar, the story beside or below the cluster's state, and a bar.
+// The layout of a presentation: a bar, the story next to or below the cluster's state, and a bar.
 #pragma once
 #include <optional>
 

@@ -49,7 +49,7 @@ class Watcher {
       : context_(context), journals_(context, kWatchJournalTailBytes) {}
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;
-  ~Watcher() { ending_ = true; }  // The commands are waited for as they are destroyed.
+  ~Watcher() { ending_ = true; }  // The destructors of the running commands wait for them.
 
   void run() {
     while (!context_.console.interrupted() && look()) {
@@ -104,7 +104,8 @@ class Watcher {
     if (binding != std::end(kBindings)) begin(fmt::format(fmt::runtime(binding->line), chosen_));
   }
 
-  // On a thread of its own, for `start` may wait out a session that the class is watching.
+  // The command runs on its own thread, because `start` may wait for a session to end while the
+  // class is watching.
   void begin(const std::string& line) {
     if (commands_.size() == kCommandsAtOnceMax) return;
     report_ = context_.console.styled(Style::kStrong, "$ ctl " + line);
@@ -113,7 +114,7 @@ class Watcher {
                             false, line, [this] { return ending_.load(); }));
   }
 
-  // The last command's words, below as many of the latest events as fit.
+  // The last command's output, below as many of the latest events as fit.
   [[nodiscard]] Lines story(std::size_t width, std::size_t rows) const {
     Lines below = report_.empty() ? Lines() : fit_lines(report_, width);
     below.resize(std::min(below.size(), rows - 1));
@@ -151,7 +152,7 @@ class Watcher {
 };
 
 Output run_watch(Context& context, const Arguments& /*arguments*/) {
-  (void)context.settings();  // If there is none, that is the first thing to say.
+  (void)context.settings();  // If there is no lab, that error must come first.
   if (!user_is_at_terminal() || !terminal_can_draw()) {
     throw BadUsage("`watch` needs a terminal. Without one, use: ctl events --follow");
   }

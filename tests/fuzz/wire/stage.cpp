@@ -99,7 +99,7 @@ void Stage::stop(BrokerId id) {
 
 std::optional<Bytes> Stage::send(std::string_view request) {
   const auto connection = client_.network.connect(BrokerId{1}, endpoint_of(BrokerId{1}));
-  connection->send({Bytes::copy_of("size"), Bytes::copy_of(request)});  // The fabric ignores it.
+  connection->send({Bytes::copy_of("size"), Bytes::copy_of(request)});  // The network ignores it.
   std::optional<Bytes> reply;
   bool has_ended = false;
   connection->receive([&](std::optional<Bytes> frame) {

@@ -9,22 +9,22 @@
 namespace brokerlab::lab {
 namespace {
 
-std::vector<Strike> planned_strikes(std::uint64_t seed, ChaosScope scope) {
+std::vector<PlannedFault> planned_faults(std::uint64_t seed, ChaosScope scope) {
   scope.brokers = {BrokerId{1}, BrokerId{2}, BrokerId{3}};
   scope.partitions = {{"t", 0}};
   ChaosPlan plan(seed, scope);
-  std::vector<Strike> strikes;
-  while (strikes.size() < 1000) {
+  std::vector<PlannedFault> faults;
+  while (faults.size() < 1000) {
     const Round round = plan.next_round();
-    strikes.insert(strikes.end(), round.strikes.begin(), round.strikes.end());
+    faults.insert(faults.end(), round.faults.begin(), round.faults.end());
   }
-  return strikes;
+  return faults;
 }
 
 std::set<std::string> planned_lines(std::uint64_t seed, const ChaosScope& scope) {
   std::set<std::string> lines;
-  for (const Strike& strike : planned_strikes(seed, scope)) {
-    lines.insert(strike.lines.begin(), strike.lines.end());
+  for (const PlannedFault& planned : planned_faults(seed, scope)) {
+    lines.insert(planned.lines.begin(), planned.lines.end());
   }
   return lines;
 }
@@ -46,7 +46,7 @@ TEST_CASE("A seed decides the faults, which are of every kind and all lines of a
 TEST_CASE("A safe plan takes a disk only from a broker whose death has been dealt with",
           "[chaos]") {
   int disks = 0;
-  for (const auto& [kind, lines] : planned_strikes(1, {})) {
+  for (const auto& [kind, lines] : planned_faults(1, {})) {
     CHECK(std::ranges::count(lines, "elect unclean") == 0);
     if (kind != "wipe" && kind != "powercut") continue;
     ++disks;
@@ -71,14 +71,14 @@ TEST_CASE("Nothing in a plan ends a broker that is spared", "[chaos]") {
 TEST_CASE("Harm to a write is excused only by a cause that can account for it", "[chaos]") {
   const Instant before{Milliseconds(1)}, sent{Milliseconds(2)}, later{Milliseconds(3)};
   const auto disk = [](Instant time, int partition, std::optional<Offset> led_from) {
-    return Hazard{Hazard::Kind::kLostDisk, time, {"t", partition}, BrokerId{2}, led_from};
+    return LossRisk{LossRisk::Kind::kLostDisk, time, {"t", partition}, BrokerId{2}, led_from};
   };
-  const Hazard unclean{Hazard::Kind::kUncleanElection, later, {"t", 0}, BrokerId{3}, Offset{9}};
+  const LossRisk unclean{LossRisk::Kind::kUncleanElection, later, {"t", 0}, BrokerId{3}, Offset{9}};
   struct Row {
     const char* story;
     std::vector<RecordId> AuditFindings::*harm;
     std::int16_t acks;
-    std::vector<Hazard> hazards;
+    std::vector<LossRisk> risks;
     std::string cause;  // How it begins.
   };
   const auto lost = &AuditFindings::lost;
@@ -103,7 +103,7 @@ TEST_CASE("Harm to a write is excused only by a cause that can account for it", 
     audit.ledger[1] = {.header = {.acks = row.acks, .idempotent = row.acks < 0, .first_number = 1},
                        .writes = {{.sent_at = sent, .offset = Offset{5}, .fate = Fate::kAcked}}};
     audit.findings.*row.harm = {{1, 0}};
-    const ChaosRecord record{.findings = judge_audit(audit, {}, row.hazards)};
+    const ChaosRecord record{.findings = judge_audit(audit, {}, row.risks)};
     REQUIRE(record.findings.size() == 1);
     CHECK(record.findings[0].cause.starts_with(row.cause));
     CHECK(record.passed() == !row.cause.empty());
@@ -125,10 +125,10 @@ TEST_CASE("A copy that came in a new producer epoch is the producer's doing", "[
 }
 
 TEST_CASE("An unclean election is no excuse for replicas that differ", "[chaos]") {
-  Hazard hazard{Hazard::Kind::kUncleanElection, {}, {"t", 0}, BrokerId{3}, Offset{0}};
-  CHECK(judge_difference({"t", 0}, {hazard}).cause.empty());
-  hazard.kind = Hazard::Kind::kLostDisk;
-  CHECK_FALSE(judge_difference({"t", 0}, {hazard}).cause.empty());
+  LossRisk risk{LossRisk::Kind::kUncleanElection, {}, {"t", 0}, BrokerId{3}, Offset{0}};
+  CHECK(judge_difference({"t", 0}, {risk}).cause.empty());
+  risk.kind = LossRisk::Kind::kLostDisk;
+  CHECK_FALSE(judge_difference({"t", 0}, {risk}).cause.empty());
 }
 
 }  // namespace

@@ -7,19 +7,21 @@ namespace brokerlab::lab {
 namespace {
 
 Instant at_ms(int milliseconds) { return Instant(Milliseconds(milliseconds)); }
-Write answered(int sent, int settled, Fate fate = Fate::kAcked, std::int32_t partition = 0) {
+LedgerWrite answered(int sent, int settled, Fate fate = Fate::kAcked, std::int32_t partition = 0) {
   return {
       .sent_at = at_ms(sent), .settled_at = at_ms(settled), .partition = partition, .fate = fate};
 }
-Write refused(int sent, int settled) { return answered(sent, settled, Fate::kFailed); }
-Write unanswered(int sent) { return {.sent_at = at_ms(sent)}; }
-Run ended_run(std::deque<Write> writes) { return {.writes = std::move(writes)}; }
-Run open_run(std::deque<Write> writes) { return {.open = true, .writes = std::move(writes)}; }
+LedgerWrite refused(int sent, int settled) { return answered(sent, settled, Fate::kFailed); }
+LedgerWrite unanswered(int sent) { return {.sent_at = at_ms(sent)}; }
+LedgerRun ended_run(std::deque<LedgerWrite> writes) { return {.writes = std::move(writes)}; }
+LedgerRun open_run(std::deque<LedgerWrite> writes) {
+  return {.open = true, .writes = std::move(writes)};
+}
 
 TEST_CASE("A gap is a time of trying without an acknowledgement", "[audit]") {
   struct Row {
     const char* story;
-    std::vector<Run> runs;
+    std::vector<LedgerRun> runs;
     std::vector<Gap> gaps;
   };
   const Row row = GENERATE(values<Row>({
@@ -59,7 +61,7 @@ TEST_CASE("A gap is a time of trying without an acknowledgement", "[audit]") {
   }));
   CAPTURE(row.story);
   Ledger ledger;
-  for (const Run& run : row.runs) ledger.emplace(ledger.size() + 1, run);
+  for (const LedgerRun& run : row.runs) ledger.emplace(ledger.size() + 1, run);
   CHECK(find_gaps(ledger, at_ms(9000), Milliseconds(300)) == row.gaps);
 }
 

@@ -37,9 +37,9 @@ TEST_CASE("Format 1 stays readable and is written as documented", "[ledger]") {
     writer.flush();
   }
   CHECK(read_file(scratch.folder() + "/1.ledger") == kExampleRun);
-  const Run run = read_ledger(scratch.folder()).at(1);
+  const LedgerRun run = read_ledger(scratch.folder()).at(1);
   REQUIRE(run.writes.size() == 1);
-  const Write& write = run.writes[0];
+  const LedgerWrite& write = run.writes[0];
   CHECK(std::tuple(write.sent_at, write.settled_at, write.partition, write.offset, write.broker) ==
         std::tuple(at_us(1000), at_us(1400), 2, Offset{7}, 3));
   CHECK(run.value(0) == "hi");

@@ -30,7 +30,7 @@ LogHistory history_with(const std::vector<TapNote>& notes) {
 
 TEST_CASE("A deleted offset tells by its epoch whose record it held", "[audit]") {
   // Broker 1 acknowledged it at offset 50, in the first second.
-  const Write write{
+  const LedgerWrite write{
       .sent_at = at_second(0), .settled_at = at_second(1), .offset = Offset{50}, .broker = 1};
   const TapNote written = note_of(kWritten, 1, 0, 0, 60);
   const struct {

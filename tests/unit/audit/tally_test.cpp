@@ -12,24 +12,24 @@ namespace {
 constexpr int kForeign = -1;  // In a log: a record that somebody else wrote.
 constexpr int kHole = -2;     // In a log: an offset that compaction has emptied.
 
-Write acked_at(int offset) { return {.offset = Offset{offset}, .fate = Fate::kAcked}; }
-const Write kFailedWrite{.error = Error::kRequestTimedOut, .fate = Fate::kFailed};
-const Write kPendingWrite{};
-const Write kFiredAndForgotten = acked_at(-1);
+LedgerWrite acked_at(int offset) { return {.offset = Offset{offset}, .fate = Fate::kAcked}; }
+const LedgerWrite kFailedWrite{.error = Error::kRequestTimedOut, .fate = Fate::kFailed};
+const LedgerWrite kPendingWrite{};
+const LedgerWrite kFiredAndForgotten = acked_at(-1);
 
-Absence as_removed(const Write& /*write*/, bool is_cleaned) {
+Absence as_removed(const LedgerWrite& /*write*/, bool is_cleaned) {
   return is_cleaned ? Absence::kRemoved : Absence::kLost;
 }
 
 struct History {
-  std::deque<Write> writes;  // Of run 1, to partition 0.
-  std::vector<int> log;      // The index of the write at each offset from `start` on.
+  std::deque<LedgerWrite> writes;  // Of run 1, to partition 0.
+  std::vector<int> log;            // The index of the write at each offset from `start` on.
   int start = 0;
   int high_watermark = 1000;
 };
 
 AuditFindings findings_of(const History& history) {
-  const Ledger ledger{{1, Run{.writes = history.writes}}};
+  const Ledger ledger{{1, LedgerRun{.writes = history.writes}}};
   Tally tally(ledger);
   Offset offset{history.start};
   for (const int index : history.log) {
@@ -125,8 +125,8 @@ TEST_CASE("The findings name each record once", "[audit]") {
 }
 
 TEST_CASE("A record on a partition that was not read is unavailable, not lost", "[audit]") {
-  const Write elsewhere{.offset = Offset{0}, .partition = 1, .fate = Fate::kAcked};
-  const Ledger ledger{{1, Run{.writes = {acked_at(0), elsewhere}}}};
+  const LedgerWrite elsewhere{.offset = Offset{0}, .partition = 1, .fate = Fate::kAcked};
+  const Ledger ledger{{1, LedgerRun{.writes = {acked_at(0), elsewhere}}}};
   Tally tally(ledger);
   tally.close(0, Offset{0}, Offset{0});
   CHECK(tally.findings(as_removed).counts ==
@@ -134,8 +134,8 @@ TEST_CASE("A record on a partition that was not read is unavailable, not lost", 
 }
 
 TEST_CASE("Two producers may interleave as they like", "[audit]") {
-  const Ledger ledger{{1, Run{.writes = {acked_at(2)}}},
-                      {2, Run{.writes = {acked_at(0), acked_at(1)}}}};
+  const Ledger ledger{{1, LedgerRun{.writes = {acked_at(2)}}},
+                      {2, LedgerRun{.writes = {acked_at(0), acked_at(1)}}}};
   Tally tally(ledger);
   tally.add(0, Offset{0}, true, RecordId{2, 0});
   tally.add(0, Offset{1}, true, RecordId{2, 1});
@@ -145,7 +145,8 @@ TEST_CASE("Two producers may interleave as they like", "[audit]") {
 }
 
 TEST_CASE("A duplicate is renumbered only if every copy came in a new producer epoch", "[audit]") {
-  const Ledger ledger{{1, Run{.writes = {acked_at(0), acked_at(1), acked_at(2), acked_at(3)}}}};
+  const Ledger ledger{
+      {1, LedgerRun{.writes = {acked_at(0), acked_at(1), acked_at(2), acked_at(3)}}}};
   const std::vector<std::vector<Numbering>> copies{
       {{7, 0}, {7, 0}}, {{7, 0}, {7, 1}}, {{7, 0}, {8, 0}}, {{7, 0}, {7, 1}, {7, 1}}};
   Tally tally(ledger);
@@ -211,8 +212,8 @@ TEST_CASE("Lost records are just those that were cut, and the counts add up", "[
 }
 
 TEST_CASE("Records are named by their values, briefly", "[audit]") {
-  const Ledger ledger{{1, Run{.header = {.first_number = 10}}},
-                      {2, Run{.labels = {"a", "\x1b[2J"}}}};
+  const Ledger ledger{{1, LedgerRun{.header = {.first_number = 10}}},
+                      {2, LedgerRun{.labels = {"a", "\x1b[2J"}}}};
   CHECK(name_records(ledger, writes_numbered({0, 1, 2, 5, 7, 8})) == "10-12, 15, 17-18");
   CHECK(name_records(ledger, writes_numbered({0, 2, 4, 6, 8, 10, 12, 14, 16, 18})) ==
         "10, 12, 14, 16, 18, ..., 26, 28");

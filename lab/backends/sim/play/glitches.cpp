@@ -3,18 +3,19 @@
 #include <fmt/core.h>
 
 #include "brokerd/events/ctl.h"
+#include "brokerd/zookeeper/znodes.h"
 #include "lab/actions/brokers/targets.h"
 #include "lab/backends/sim/play/simulation.h"
 #include "lab/cluster/nodes.h"
 #include "lab/cluster/selectors.h"
-#include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::sim {
 namespace {
 
 constexpr int kRareDelayFactor = 15;
 
-using Glitch = std::string (*)(Simulation&, const lab::Arguments&);  // Says what it has done.
+// It returns a sentence that says what it has done.
+using GlitchAction = std::string (*)(Simulation&, const lab::Arguments&);
 
 BrokerId victim(Simulation& simulation, const lab::Arguments& arguments) {
   return lab::select_broker(simulation.snapshot(), arguments.text("BROKER")).id;
@@ -37,7 +38,7 @@ std::string plan_crash(Simulation& simulation, const lab::Arguments& arguments) 
 
 std::string reset_connections(Simulation& simulation, const lab::Arguments& arguments) {
   const BrokerId id = victim(simulation, arguments);
-  simulation.world.fabric.break_connections(id);
+  simulation.world.network.break_connections(id);
   return fmt::format("The connections of broker {} were reset.", id);
 }
 
@@ -54,7 +55,7 @@ std::string depose_controller(Simulation& simulation, const lab::Arguments&) {
 
 lab::Command glitch_command(const std::string& name, std::string summary,
                             const std::string& example, std::vector<lab::Parameter> parameters,
-                            Glitch glitch) {
+                            GlitchAction glitch) {
   const auto run = [glitch](lab::Context& context, const lab::Arguments& arguments) {
     // No other back end has the feature that this command needs.
     const std::string text = glitch(dynamic_cast<Simulation&>(*context.backend()), arguments);
@@ -73,21 +74,21 @@ lab::Command glitch_command(const std::string& name, std::string summary,
 
 std::vector<lab::Command> glitch_commands() {
   const lab::Parameter broker = lab::brokers_parameter(lab::Count::kOne);
-  return {glitch_command("delays", "Make everything late by random amounts", " 5ms",
-                         {{"DELAY", lab::duration_type(),
-                           "The most, and now and then 15 times that", lab::Count::kOne}},
-                         set_delays),
-          glitch_command(
-              "crash", "Crash a broker between two steps", " 2 17",
-              {broker,
-               {"STEPS", lab::integer_type(0, INT32_MAX),
-                "So many tasks, sends and writes from now, or from its start", lab::Count::kOne}},
-              plan_crash),
-          glitch_command("reset", "Reset a broker's connections", " controller", {broker},
-                         reset_connections),
-          glitch_command("tear", "Let power cuts tear writes", "", {}, tear_writes),
-          glitch_command("depose", "Delete /controller, to force an election", "", {},
-                         depose_controller)};
+  return {
+      glitch_command("delays", "Make everything late by random amounts", " 5ms",
+                     {{"DELAY", lab::duration_type(),
+                       "The usual limit; a few are up to 15 times that", lab::Count::kOne}},
+                     set_delays),
+      glitch_command("crash", "Crash a broker between two steps", " 2 17",
+                     {broker,
+                      {"STEPS", lab::integer_type(0, INT32_MAX),
+                       "Tasks, sends and writes, from now or from its start", lab::Count::kOne}},
+                     plan_crash),
+      glitch_command("reset", "Reset a broker's connections", " controller", {broker},
+                     reset_connections),
+      glitch_command("tear", "Let power cuts tear writes", "", {}, tear_writes),
+      glitch_command("depose", "Delete /controller, to force an election", "", {},
+                     depose_controller)};
 }
 
 }  // namespace brokerlab::sim

@@ -1,4 +1,4 @@
-// Faults that only a simulator can aim: they fall between two steps, or inside a write.
+// Faults that only a simulator can time exactly: they happen between two steps, or inside a write.
 #pragma once
 #include <vector>
 

@@ -1,5 +1,5 @@
-// What the model clients share. They stand in for librdkafka: they speak the wire protocol, find a
-// leader by asking any broker, and ask again after every error or long silence.
+// What the model clients share. They take the place of librdkafka: they speak the wire protocol,
+// find a leader by asking any broker, and ask again after every error or long silence.
 #pragma once
 #include <set>
 
@@ -42,7 +42,7 @@ class PartitionClient {
   void go_on();
   void start_over(Error error);
   void abandon();
-  void wake();  // There is something to do again.
+  void wake();  // Call it when there is something to do again.
 
   template <class Request>
   void call(const BrokerInfo& leader, const Request& request, PeerClient::Done<Request> done) {

@@ -56,7 +56,7 @@ class ModelConsumer::Reader : public PartitionClient {
       batches.remove_prefix(header->size);
     }
     is_at_end = position_ >= answer.high_watermark;
-    // Silence may mean that this broker has been left behind.
+    // An empty answer may mean that this broker no longer leads and does not know it.
     answer.records.empty() ? start_over(Error::kNone) : go_on();
   }
 

@@ -1,4 +1,4 @@
-// Reads a topic: alone from the start, or in a group from where that has committed.
+// Reads a topic, either alone from the start, or in a group from the group's committed offsets.
 #pragma once
 #include "lab/backends/sim/play/model_client.h"
 #include "lab/backends/sim/play/model_member.h"
@@ -9,7 +9,7 @@ class ModelConsumer {
  public:
   using OnRecord = std::function<void(std::int32_t partition, const Record&)>;
 
-  // In a group, its leader shares out `partitions`.
+  // In a group, the group's leader assigns `partitions` to the members.
   ModelConsumer(ClientRun& run, const std::set<std::int32_t>& partitions, OnRecord on_record);
   ~ModelConsumer();
 
@@ -31,7 +31,7 @@ class ModelConsumer {
 
   ClientRun& run_;
   OnRecord on_record_;
-  Positions positions_;  // Of the partitions that it has.
+  Positions positions_;  // Only for the partitions that are assigned to it.
   std::vector<std::unique_ptr<Reader>> readers_;
   std::int64_t records_read_ = 0;
   std::optional<ModelMember> member_;

@@ -93,7 +93,8 @@ void ModelMember::find_coordinator() {
   ask(wire::FindCoordinatorRequest{run_.options.group}, [this](const auto& found) {
     coordinator_ = found.broker;
     if (!has_share_) return join();
-    // A real client would keep its own positions. Asking is what shows if the commits survived.
+    // A real client would keep its own positions. We ask the coordinator, to find out whether the
+    // commits survived.
     std::vector<std::int32_t> share;
     for (const auto& [index, offset] : positions_) share.push_back(index);
     fetch_offsets(share);
@@ -132,7 +133,8 @@ void ModelMember::sync(const wire::JoinGroupResponse& joined) {
       });
 }
 
-// Each topic's partitions go round among those who want it. Only the leader is told of members.
+// Each topic's partitions are assigned in turn to the members that subscribe to it. Only the
+// group's leader is given the list of members.
 std::vector<wire::SyncGroupRequest::Share> ModelMember::share_out(
     const wire::JoinGroupResponse& joined) const {
   std::map<std::string, std::vector<std::string>> readers;

@@ -1,5 +1,5 @@
-// A member of a consumer group. It joins, takes its share, and then commits and beats in turn.
-// After any error it looks for the coordinator again.
+// A member of a consumer group. It joins, gets its partitions, and then sends commits and
+// heartbeats in turn. After any error it looks for the coordinator again.
 #pragma once
 #include "brokerd/wire/group_member.h"
 #include "brokerd/wire/join_group.h"

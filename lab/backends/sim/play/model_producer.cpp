@@ -23,9 +23,9 @@ bool is_worth_a_retry(Error error) {
 
 }  // namespace
 
-class ModelProducer::Lane : public PartitionClient {
+class ModelProducer::PartitionWriter : public PartitionClient {
  public:
-  Lane(ModelProducer& owner, std::int32_t index)
+  PartitionWriter(ModelProducer& owner, std::int32_t index)
       : PartitionClient(
             owner.run_, index,
             replication_wait(owner.run_.options.units) + owner.run_.options.units.session / 2),
@@ -86,7 +86,7 @@ class ModelProducer::Lane : public PartitionClient {
     });
   }
 
-  // With acks=0 a hang-up is the only word that can come back.
+  // With acks=0 there is no reply. The broker can report an error only by closing the connection.
   void send_and_forget(const BrokerInfo& leader, const wire::ProduceRequest& request) {
     if (run_.cluster.host(leader.id) == nullptr) return start_over(Error::kNetworkException);
     if (!one_way_ || one_way_->peer() != leader.endpoint) {
@@ -147,7 +147,7 @@ class ModelProducer::Lane : public PartitionClient {
     if (in_batch_ > 0 && retries_++ == run_.options.retries) fail_batch(Error::kRequestTimedOut);
   }
 
-  // Nobody knows if it is in the log, so the sequence cannot go on.
+  // Nobody knows whether the batch is in the log, so the sequence numbers cannot continue.
   void fail_batch(Error error) {
     in_batch_ = std::max(in_batch_, 1);
     for (std::int32_t i = 0; i < in_batch_; ++i, queue_.pop_front()) {
@@ -166,7 +166,7 @@ class ModelProducer::Lane : public PartitionClient {
   ModelProducer& owner_;
   lab::PartitionWrites& counts_;
   std::deque<Write> queue_;
-  std::int32_t in_batch_ = 0;  // So many from the front of the queue.
+  std::int32_t in_batch_ = 0;  // How many writes at the front of the queue are in the batch.
   Bytes batch_;
   std::int64_t retries_ = 0;
   Error last_error_ = Error::kRequestTimedOut;
@@ -183,15 +183,15 @@ ModelProducer::~ModelProducer() = default;
 
 void ModelProducer::write(std::vector<lab::NewRecord> records) {
   for (lab::NewRecord& record : records) {
-    std::unique_ptr<Lane>& lane = lanes_[record.partition];
-    if (!lane) lane = std::make_unique<Lane>(*this, record.partition);
-    lane->add(std::move(record));
+    std::unique_ptr<PartitionWriter>& writer = writers_[record.partition];
+    if (!writer) writer = std::make_unique<PartitionWriter>(*this, record.partition);
+    writer->add(std::move(record));
   }
-  for (const auto& [index, lane] : lanes_) lane->wake();
+  for (const auto& [index, writer] : writers_) writer->wake();
 }
 
 void ModelProducer::give_up() {
-  for (const auto& [index, lane] : lanes_) lane->give_up();
+  for (const auto& [index, writer] : writers_) writer->give_up();
 }
 
 }  // namespace brokerlab::sim

@@ -21,7 +21,7 @@ class ModelProducer {
   [[nodiscard]] bool timed_out() const { return timed_out_; }
 
  private:
-  class Lane;
+  class PartitionWriter;
 
   [[nodiscard]] Instant now() const {
     return clock_ == TimeoutClock::kLab ? run_.lab_now() : run_.now();
@@ -30,7 +30,7 @@ class ModelProducer {
   ClientRun& run_;
   Duration timeout_;
   TimeoutClock clock_;
-  std::map<std::int32_t, std::unique_ptr<Lane>> lanes_;  // By partition.
+  std::map<std::int32_t, std::unique_ptr<PartitionWriter>> writers_;  // By partition.
   lab::WritesByPartition writes_;
   std::int64_t pending_ = 0;
   bool timed_out_ = false;

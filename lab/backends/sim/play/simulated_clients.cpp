@@ -30,14 +30,14 @@ lab::CallResult SimulatedClients::exchange(lab::Context& context, const lab::Bro
   const Duration between_looks = context.units().session / 4;
   while (!simulation_.run_until(
       &context, is_over, std::clamp(deadline - scheduler.now(), Duration::zero(), between_looks))) {
-    if (scheduler.now() >= deadline || (options.hopeless && options.hopeless())) break;
+    if (scheduler.now() >= deadline || (options.should_give_up && options.should_give_up())) break;
   }
   return result;
 }
 
-lab::Production SimulatedClients::produce(lab::Context& context, lab::LedgerWriter& ledger,
-                                          const lab::ClientOptions& options,
-                                          lab::RecordSource& records, Duration timeout) {
+lab::ProduceResult SimulatedClients::produce(lab::Context& context, lab::LedgerWriter& ledger,
+                                             const lab::ClientOptions& options,
+                                             lab::RecordSource& records, Duration timeout) {
   std::vector<lab::NewRecord> all = records.take_all();
   ClientRun client(simulation_.cluster, simulation_.checker, ledger, options);
   ModelProducer producer(client, timeout, ModelProducer::TimeoutClock::kClient);
@@ -50,8 +50,8 @@ lab::Production SimulatedClients::produce(lab::Context& context, lab::LedgerWrit
       producer.writes(), {client.troubles.begin(), client.troubles.end()}, producer.timed_out()};
 }
 
-lab::Consumption SimulatedClients::consume(lab::Context& context, lab::LedgerWriter& ledger,
-                                           const lab::ReadPlan& plan) {
+lab::ConsumeResult SimulatedClients::consume(lab::Context& context, lab::LedgerWriter& ledger,
+                                             const lab::ReadPlan& plan) {
   ClientRun client(simulation_.cluster, simulation_.checker, ledger, plan.options);
   // The records are shown afterwards, because only this command's thread may use its console.
   std::vector<std::function<void()>> showings;
@@ -66,8 +66,8 @@ lab::Consumption SimulatedClients::consume(lab::Context& context, lab::LedgerWri
       });
   wake();
 
-  lab::Consumption result{.waited =
-                              plan.options.group.empty() ? plan.timeout : plan.joining_timeout};
+  lab::ConsumeResult result{.waited =
+                                plan.options.group.empty() ? plan.timeout : plan.joining_timeout};
   if (!simulation_.run_until(
           &context, [&] { return consumer.is_at_end(); }, result.waited)) {
     result.awaited =
@@ -124,7 +124,7 @@ void SimulatedClients::flush_ledgers() {
 
 void SimulatedClients::drop_loads() { loads_.clear(); }
 
-// What was done from outside a task may have started timers.
+// Code that ran outside a task may have started timers.
 void SimulatedClients::wake() {
   simulation_.cluster.clients().loop.run([] {});
 }

@@ -19,11 +19,11 @@ class SimulatedClients : public lab::Clients {
   [[nodiscard]] lab::CallResult exchange(lab::Context& context, const lab::BrokerStatus& broker,
                                          wire::ApiKey api, const wire::Frame& request,
                                          const lab::CallOptions& options) override;
-  [[nodiscard]] lab::Production produce(lab::Context& context, lab::LedgerWriter& ledger,
-                                        const lab::ClientOptions& options,
-                                        lab::RecordSource& records, Duration timeout) override;
-  [[nodiscard]] lab::Consumption consume(lab::Context& context, lab::LedgerWriter& ledger,
-                                         const lab::ReadPlan& plan) override;
+  [[nodiscard]] lab::ProduceResult produce(lab::Context& context, lab::LedgerWriter& ledger,
+                                           const lab::ClientOptions& options,
+                                           lab::RecordSource& records, Duration timeout) override;
+  [[nodiscard]] lab::ConsumeResult consume(lab::Context& context, lab::LedgerWriter& ledger,
+                                           const lab::ReadPlan& plan) override;
 
   std::optional<std::int32_t> start_load(lab::Context& context, const lab::LoadPlan& plan) override;
   [[nodiscard]] std::vector<lab::LoadReport> stop_loads(
@@ -31,7 +31,7 @@ class SimulatedClients : public lab::Clients {
   [[nodiscard]] std::vector<lab::LoadReport> running_loads() override;
 
   void flush_ledgers();
-  void drop_loads();  // At once, as when their processes are killed.
+  void drop_loads();  // Ends them at once, as when their processes are killed.
 
  private:
   void wake();

@@ -7,9 +7,10 @@
 namespace brokerlab::sim {
 namespace {
 
-// After so many of the longest delays with no event, the brokers have finished reacting.
+// When no event has happened for this many times the longest delay, the brokers have finished
+// reacting.
 constexpr int kQuietSpans = 20;
-// Whoever watches a wait sees its countdown move so often.
+// In a simulation that somebody watches, a countdown is updated this often.
 constexpr Milliseconds kWatchedRestMax{50};
 
 }  // namespace
@@ -63,8 +64,8 @@ void SimulatedClock::sleep(Duration span) {
       nullptr, [] { return false; }, span);
 }
 
-// It ends early at an event. Some facts change with no event, such as a high watermark, so it never
-// lasts much longer than a quarter of a session.
+// The rest ends early at an event. Some facts change with no event, such as a high watermark, so it
+// never lasts much longer than a quarter of a session.
 void SimulatedClock::rest(const lab::Rest& rest) {
   const WorldJournal& journal = simulation_.world.journal;
   const EventId latest = journal.latest();

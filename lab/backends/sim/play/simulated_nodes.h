@@ -32,7 +32,7 @@ class SimulatedNodes : public lab::Nodes {
   // For a stopped broker the steps count from its next start. Without steps, it will not crash.
   void crash_after(BrokerId broker, std::optional<std::int64_t> steps);
 
-  bool tears_writes = false;  // In a power cut.
+  bool tears_writes = false;  // True if a power cut may keep part of a write.
 
  private:
   Simulation& simulation_;

@@ -21,7 +21,7 @@ void SimulatedTasks::hurry() {
     try {
       if (turn()) continue;
     } catch (const lab::Refused&) {
-      // It is tried again.
+      // The task is tried again.
     }
     turns_[name] = std::move(turn);
   }

@@ -7,7 +7,7 @@
 namespace brokerlab::sim {
 namespace {
 
-// About what a real command needs to get going. Followers copy a record in less.
+// About the time that a real command needs to start. Followers copy a record in less.
 constexpr Milliseconds kCommandStart{2};
 
 }  // namespace
@@ -40,7 +40,7 @@ bool Simulation::run_until(lab::Context* /*waiter*/, const std::function<bool()>
 lab::Snapshot Simulation::snapshot() {
   const shm::Tree& registry = metadata_.registry();
   if (recorded_.version != registry.last_zxid()) recorded_ = lab::recorded_snapshot(registry);
-  clients_.flush_ledgers();  // Whoever looks may go on to read a ledger.
+  clients_.flush_ledgers();  // The caller may read a ledger next.
   lab::Snapshot seen = recorded_;
   seen.now = clock_.now();
   seen.frozen = clock_.frozen();

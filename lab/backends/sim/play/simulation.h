@@ -40,9 +40,9 @@ class Simulation : public lab::Backend, public std::enable_shared_from_this<Simu
   // command that waits, unless it tells the user of its wait by itself.
   virtual bool run_until(lab::Context* waiter, const std::function<bool()>& condition,
                          Duration limit);
-  virtual void catch_up() {}  // Lets the time pass in which nobody was waiting.
+  virtual void catch_up() {}  // Simulates the real time that passed while nobody was waiting.
 
-  void require_lab();  // Throws Refused if there is none.
+  void require_lab();  // Throws Refused if there is no lab.
   [[nodiscard]] std::string log_dir(BrokerId broker) const {
     return folder_ + '/' + actor_name(broker);
   }
@@ -53,7 +53,7 @@ class Simulation : public lab::Backend, public std::enable_shared_from_this<Simu
 
  private:
   std::string folder_;
-  lab::Snapshot recorded_;  // As of its version.
+  lab::Snapshot recorded_;  // It is kept until the metadata's version changes.
   SimulatedLifecycle lifecycle_{*this};
   SimulatedNodes nodes_{*this};
   SimulatedClients clients_{*this};

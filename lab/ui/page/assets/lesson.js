@@ -1,4 +1,4 @@
-// A lesson's present section, and the teacher's way on.
+// A lesson's present section, and the buttons with which the teacher continues.
 import { h } from './dom.js';
 
 /** @type {(cue: Lesson['cues'][number]) => Child} */

@@ -29,7 +29,7 @@ function epochAt({ epochs }, offset) {
   return epochs.findLast(([, start]) => start <= offset)?.[0] ?? null;
 }
 
-/** The newest records, and back to wherever the logs part.
+/** The newest records, and back to wherever the logs diverge.
  * @type {(partition: Partition, cuts: Truncation[], cells: number) => Span} */
 function spanOf({ replicas }, cuts, cells) {
   const last = Math.max(...replicas.map(({ end }) => end), ...cuts.map(({ from }) => from));
@@ -131,7 +131,7 @@ export function logsView(state, scene, actions) {
   const many = scene.partitions.length > 4;
   /** @type {(partition: Partition) => number} */
   const urgency = ({ grave, trouble, name }) => (grave ? 3 : cuts.has(name) ? 2 : trouble ? 1 : 0);
-  // A few stay in their places. Of many, those in trouble must be in sight.
+  // A few partitions keep their order. If there are many, those with a problem come first.
   const shown = many
     ? scene.partitions.toSorted((a, b) => urgency(b) - urgency(a))
     : scene.partitions;
@@ -159,7 +159,7 @@ export function logsView(state, scene, actions) {
       'p',
       { class: 'legend' },
       many && h('b', {}, `${total} partitions, ${troubled} in trouble. `),
-      'Cell: leader epoch. Hollow: not committed. Bar: high watermark. Numbers: that, and the log end.',
+      'Cell: leader epoch. Hollow: not committed. Bar: high watermark. Numbers: high watermark, log end.',
     ),
   ];
 }

@@ -2,7 +2,7 @@
 import { patch } from './dom.js';
 import { pageView } from './page.js';
 
-const KEPT_MAX = 1500; // Events, and samples.
+const KEPT_MAX = 1500; // The most events, and the most samples, that are kept.
 const RETRY_MS = 500;
 
 /** @type {State} */
@@ -97,7 +97,7 @@ const pageActions = {
     });
     clearTimeout(playTimer);
     if (!playing) return;
-    // Long waits are cut short, and what took no time is given a moment.
+    // Long waits are shortened, and a step that took no time is shown for a moment.
     const gap = replayData.frames[frame + 1].scene.time_ms - scene.time_ms;
     playTimer = setTimeout(() => pageActions.seek(frame + 1), Math.min(Math.max(gap, 80), 1000));
   },

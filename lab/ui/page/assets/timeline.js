@@ -61,7 +61,8 @@ export function timelineView({ events, chosenEvent }, scene, actions) {
     const [x1, y1] = [xOf(mark.cause), yOf(mark.cause.event.actor)];
     const [x2, y2] = [xOf(mark), yOf(mark.event.actor)];
     const edge = Math.sign(y2 - y1) * tall;
-    // Within a lane it arches over the marks between, which it would otherwise seem to come from.
+    // Within a lane the arrow curves over the marks in between, because otherwise it would seem to
+    // come from one of them.
     const d =
       edge === 0
         ? `M${x1 + half / 2},${y1 - tall} Q${(x1 + x2) / 2},${y1 - tall - 16} ${x2 - half / 2},${y2 - tall}`

@@ -1,4 +1,5 @@
-// What the server sends. lab/picture/scene.cpp and lab/page/feed.cpp write it.
+// What the server sends. lab/explain/replay/page_snapshot.cpp and lab/ui/http/viewer_updates.cpp
+// write it.
 
 interface Broker {
   id: number;

@@ -16,7 +16,8 @@ TERMINAL* load_description() {
   return ::set_curterm(previous);
 }
 
-// ncurses has one current description, and libedit loads its own. Ours is current only meanwhile.
+// ncurses has one current description, and libedit loads its own. Ours is current only while this
+// object exists.
 class UsingOurDescription {
  public:
   UsingOurDescription() {

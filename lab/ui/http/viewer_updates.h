@@ -12,17 +12,18 @@
 
 namespace brokerlab::lab {
 
-class Feed {
+class ViewerUpdates {
  public:
-  Feed() { restart(); }
+  ViewerUpdates() { restart(); }
 
-  // Another lab, or the same one anew: viewers forget what they have.
+  // Call it for another lab, or for the same lab after a restart. Viewers then forget what they
+  // have.
   void restart();
   void post(Json scene, const std::vector<Json>& events, const std::vector<Json>& samples);
   void post_lesson(Json lesson);
   void close();  // Ends every wait.
 
-  // All that is newer than `version` of `run`, as soon as there is any, or after a second.
+  // Returns all that is newer than `version` of `run`, as soon as there is any, or after a second.
   [[nodiscard]] Json await(const std::string& run, std::int64_t version);
   [[nodiscard]] bool has_viewers() const;
 

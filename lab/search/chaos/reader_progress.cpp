@@ -1,11 +1,11 @@
-#include "lab/search/chaos/reading.h"
+#include "lab/search/chaos/reader_progress.h"
 
 #include <algorithm>
 #include <set>
 
 namespace brokerlab::lab {
 
-Reading follow_reader(const std::string& ledger_folder, Instant sent_before) {
+ReaderProgress follow_reader(const std::string& ledger_folder, Instant sent_before) {
   const Ledger ledger = read_ledger(ledger_folder);
   std::set<RecordId> read;
   std::map<std::int32_t, RecordId> furthest;
@@ -14,18 +14,18 @@ Reading follow_reader(const std::string& ledger_folder, Instant sent_before) {
     read.insert(entry.id);
     furthest[entry.partition] = std::max(furthest[entry.partition], entry.id);
   });
-  Reading reading;
+  ReaderProgress progress;
   for (const auto& [number, run] : ledger) {
     RecordId id{number, 0};
-    for (const Write& write : run.writes) {
+    for (const LedgerWrite& write : run.writes) {
       if (write.fate == Fate::kAcked && write.sent_at < sent_before && !read.contains(id)) {
-        reading.unread.push_back(id);
-        reading.caught_up = reading.caught_up && furthest[write.partition] > id;
+        progress.unread.push_back(id);
+        progress.caught_up = progress.caught_up && furthest[write.partition] > id;
       }
       ++id.index;
     }
   }
-  return reading;
+  return progress;
 }
 
 }  // namespace brokerlab::lab

@@ -1,17 +1,18 @@
-#include "lab/ui/http/feed.h"
+#include "lab/ui/http/viewer_updates.h"
 
 #include "lab/ui/page/assets.h"
 
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::size_t kFeedItemsMax = 1500;  // Of events, and of samples.
+// The most events, and the most samples, that are kept.
+constexpr std::size_t kKeptItemsMax = 1500;
 constexpr std::chrono::seconds kFeedWaitMax{1};
 constexpr std::chrono::seconds kViewerSilenceMax{30};
 
 }  // namespace
 
-void Feed::restart() {
+void ViewerUpdates::restart() {
   const std::scoped_lock lock(mutex_);
   run_ = unguessable_text();
   scene_ = {};
@@ -19,38 +20,39 @@ void Feed::restart() {
   samples_.clear();
 }
 
-void Feed::post(Json scene, const std::vector<Json>& events, const std::vector<Json>& samples) {
+void ViewerUpdates::post(Json scene, const std::vector<Json>& events,
+                         const std::vector<Json>& samples) {
   const std::scoped_lock lock(mutex_);
   ++version_;
   scene_ = std::move(scene);
   for (const auto& [ring, items] : {std::pair{&events_, &events}, {&samples_, &samples}}) {
     for (const Json& item : *items) {
       ring->emplace_back(version_, item);
-      if (ring->size() > kFeedItemsMax) ring->pop_front();
+      if (ring->size() > kKeptItemsMax) ring->pop_front();
     }
   }
   changed_.notify_all();
 }
 
-void Feed::post_lesson(Json lesson) {
+void ViewerUpdates::post_lesson(Json lesson) {
   const std::scoped_lock lock(mutex_);
   ++version_;
   lesson_ = std::move(lesson);
   changed_.notify_all();
 }
 
-void Feed::close() {
+void ViewerUpdates::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
   changed_.notify_all();
 }
 
-bool Feed::has_viewers() const {
+bool ViewerUpdates::has_viewers() const {
   const std::scoped_lock lock(mutex_);
   return std::chrono::steady_clock::now() - asked_at_ < kViewerSilenceMax;
 }
 
-Json Feed::await(const std::string& run, std::int64_t version) {
+Json ViewerUpdates::await(const std::string& run, std::int64_t version) {
   std::unique_lock lock(mutex_);
   asked_at_ = std::chrono::steady_clock::now();
   changed_.wait_for(lock, kFeedWaitMax,
