@@ -76,8 +76,7 @@ export function timelineView({ events, chosenEvent }, scene, actions) {
   /** @type {(mark: Mark) => VNode} */
   const box = (mark) => {
     const { event, count } = mark;
-    const name =
-      styleOf(event).label ?? event.kind.replace(/-requested$/, '').replaceAll('-', ' ');
+    const name = styleOf(event).label ?? event.kind.replace(/-requested$/, '').replaceAll('-', ' ');
     const text = count > 1 ? `${name} ×${count}` : name;
     return h(
       'g',
