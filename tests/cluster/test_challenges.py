@@ -31,12 +31,8 @@ def test_the_solution_passes_and_the_nearest_miss_does_not(tmp_path, challenge):
 
 @pytest.mark.parametrize("challenge", course("challenge"))
 def test_right_answers_pass_and_nearly_right_ones_fail(tmp_path, challenge):
-    """A mystery needs real processes."""
     right, wrong = ANSWERS[challenge]
-    if "mystery" in challenge:
-        assert_graded(tmp_path, [challenge], right, wrong[1:])
-    else:
-        assert_graded(tmp_path, [challenge, "--sim"], right, ["", *wrong])
+    assert_graded(tmp_path, [challenge, "--sim"], right, ["", *wrong])
 
 
 def test_the_template_is_a_sound_challenge(tmp_path):

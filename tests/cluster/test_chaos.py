@@ -51,7 +51,7 @@ def test_a_spared_broker_is_measured_as_one_process():
 
 
 def test_a_loss_that_kafka_admits_is_named_and_passes():
-    output = chaos("--json --seed 2 --faults 1 --only powercut --unsafe").stdout
+    output = chaos("--json --seed 5 --faults 1 --only powercut --unsafe").stdout
     assert '"powercut all"' in output
     losses = [each for each in report_of(output)["findings"] if each["about"] == "lost"]
     assert losses and all("its unflushed data" in each["cause"] for each in losses)

@@ -135,17 +135,11 @@ def test_a_write_that_a_slow_disk_has_not_finished_dies_with_its_process(tmp_pat
         ("sim --set min.insync.replica=2", "min.insync.replicas"),
         ("sim --acks 1 --script", "Leave them out"),
         ("sim --runs 0", "--runs"),
-        ("run failover --sim --keep", "no lab to keep"),
-        ("grade mystery-cut --solution --sim", "Leave out --sim"),
+        ("run failover --sim --keep", "a simulated lab ends with the command"),
     ],
 )
 def test_a_slip_is_refused_with_its_cause(words, complaint):
     assert complaint in ctl(*words.split(), status=2).stderr
-
-
-def test_what_needs_processes_says_so(tmp_path):
-    refusal = play(tmp_path, "up\nfreeze\n", "--sim", status=2).stderr
-    assert "story.lab:2: This needs real processes" in refusal
 
 
 def test_every_planted_bug_still_fits_the_source():

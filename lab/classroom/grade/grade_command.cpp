@@ -54,10 +54,6 @@ std::vector<Submission> submissions_for(Context& context, const Challenge& exerc
 
 Output run_grade(Context& outer, const Arguments& arguments) {
   const Challenge exercise = load_challenge(arguments.text("EXERCISE"));
-  if (arguments.has("--sim") &&
-      std::ranges::count(exercise.lines, ChallengeLine::Kind::kHidden, &ChallengeLine::kind) > 0) {
-    throw BadUsage("Only a real lab can conceal a mystery's fault. Leave out --sim.");
-  }
   if (arguments.has("--csv")) check_csv_path(arguments.text("--csv"));
   std::vector<Submission> submissions = submissions_for(outer, exercise, arguments);
   const StretchedTiming pace = chosen_pace(arguments);
