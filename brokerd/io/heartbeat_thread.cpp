@@ -1,6 +1,7 @@
 #include "brokerd/io/heartbeat_thread.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brokerlab::io {
 namespace {

@@ -2,6 +2,8 @@
 // those two are compared with those of the batches next to it: both only ever rise.
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "brokerd/log/segment.h"
 
 namespace brokerlab {

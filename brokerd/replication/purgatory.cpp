@@ -1,6 +1,7 @@
 #include "brokerd/replication/purgatory.h"
 
 #include <cassert>
+#include <utility>
 
 namespace brokerlab {
 
