@@ -33,9 +33,13 @@ const FaultKind* find_fault_kind(std::string_view name) {
   return found == std::end(kFaultKinds) ? nullptr : found;
 }
 
-FaultTable::DiskFailure FaultTable::write_failure(Party broker) const { return disk_failure(*this, broker, &FaultKind::write_error); }
+FaultTable::DiskFailure FaultTable::write_failure(Party broker) const {
+  return disk_failure(*this, broker, &FaultKind::write_error);
+}
 
-FaultTable::DiskFailure FaultTable::read_failure(Party broker) const { return disk_failure(*this, broker, &FaultKind::read_error); }
+FaultTable::DiskFailure FaultTable::read_failure(Party broker) const {
+  return disk_failure(*this, broker, &FaultKind::read_error);
+}
 
 const Fault* FaultTable::find_cut(Party opener, Party acceptor) const {
   for (const Fault& fault : faults) {

@@ -1,10 +1,10 @@
 // The fault table: what the lab is doing to its brokers' networks and disks.
 #pragma once
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
-#include <cerrno>
 #include <string_view>
+#include <vector>
 
 #include "shm/event_id.h"
 

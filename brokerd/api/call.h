@@ -30,7 +30,7 @@ struct Call {
   using Pointer = std::shared_ptr<Call>;
 
   Call(const wire::RequestHeader& its_header, Responder its_responder)
-      : header(its_header), responder(std::move(its_responder)) {}
+      : header(its_header), responder(its_responder) {}
 
   wire::RequestHeader header;
   Request request;
@@ -63,7 +63,7 @@ template <class Request, class Handler>
 [[nodiscard]] Route route_to(Handler handler) {
   return {Request::kApi, [handler](Services services, const wire::RequestHeader& header, Bytes body,
                                    Responder responder) {
-            auto call = std::make_shared<Call<Request>>(header, std::move(responder));
+            auto call = std::make_shared<Call<Request>>(header, responder);
             wire::Reader reader =
                 wire::request_reader(Request::kApi, header.version, std::move(body));
             reader.field(call->request);

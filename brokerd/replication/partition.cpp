@@ -100,12 +100,11 @@ void Partition::drop_late_followers() {
   BrokerList isr = leadership_->isr;
   std::erase_if(isr, [&](BrokerId member) { return contains(late, member); });
   propose_isr(
-      std::move(isr),
-      {.what = event::IsrShrinkProposed{.late = late, .log_end = log_.end(), .isr = isr},
-       .text = fmt::format("{} {} not caught up with {} for {:g} s (replica.lag.time.max.ms).",
-                           late.size() == 1 ? "Broker" : "Brokers",
-                           to_string(late) + (late.size() == 1 ? " has" : " have"), to_string(id()),
-                           in_seconds(rules.lag_max))});
+      isr, {.what = event::IsrShrinkProposed{.late = late, .log_end = log_.end(), .isr = isr},
+            .text = fmt::format("{} {} not caught up with {} for {:g} s (replica.lag.time.max.ms).",
+                                late.size() == 1 ? "Broker" : "Brokers",
+                                to_string(late) + (late.size() == 1 ? " has" : " have"),
+                                to_string(id()), in_seconds(rules.lag_max))});
 }
 
 void Partition::propose_isr(BrokerList isr, Event event) {

@@ -12,18 +12,24 @@
 namespace brokerlab::lab {
 
 Snapshot recorded_snapshot(const MetadataImage& image, std::int64_t version) {
-  Snapshot cluster{.version = version, .controller = image.controller, .controller_epoch = image.controller_epoch, .dynamic_settings = image.broker_settings};
+  Snapshot cluster{.version = version,
+                   .controller = image.controller,
+                   .controller_epoch = image.controller_epoch,
+                   .dynamic_settings = image.broker_settings};
   for (const auto& [id, info] : image.brokers) {
-    cluster.brokers.push_back({.id = id, .endpoint = info.endpoint, .rack = info.rack, .registered = true});
+    cluster.brokers.push_back(
+        {.id = id, .endpoint = info.endpoint, .rack = info.rack, .registered = true});
   }
   for (const auto& [name, recorded] : image.topics) {
     TopicStatus& topic = cluster.topics[name] = {.id = recorded.id};
     if (image.topic_settings.contains(name)) topic.settings = image.topic_settings.at(name);
-    for (const auto& [id, assignment, state] : recorded.partitions) topic.partitions.push_back({id, assignment, state});
+    for (const auto& [id, assignment, state] : recorded.partitions)
+      topic.partitions.push_back({id, assignment, state});
   }
   for (const auto& [name, recorded] : image.hidden_topics) {
     std::set<BrokerId> holders;
-    for (const PartitionImage& each : recorded.partitions) holders.insert(each.replicas().begin(), each.replicas().end());
+    for (const PartitionImage& each : recorded.partitions)
+      holders.insert(each.replicas().begin(), each.replicas().end());
     cluster.deleting[name] = {holders.begin(), holders.end()};
   }
   return cluster;

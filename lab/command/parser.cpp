@@ -6,9 +6,9 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/base/version.h"
-#include "lab/command/vocabulary.h"
 #include "lab/command/help.h"
 #include "lab/command/table.h"
+#include "lab/command/vocabulary.h"
 
 namespace brokerlab::lab {
 namespace {

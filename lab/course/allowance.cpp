@@ -48,6 +48,7 @@ std::vector<const Command*> take_commands(WordSpan& words) {
 
 [[noreturn]] void refuse_option(const Command& command, const std::string& name) {
   std::vector<std::string> names;
+  names.reserve(command.parameters.size());
   for (const Parameter& parameter : command.parameters) names.push_back(parameter.name);
   throw BadUsage(fmt::format("`{}` has no option {}.{}", command.words, in_quotes(name),
                              did_you_mean(name, names)));

@@ -8,12 +8,12 @@
 #include "brokerd/base/text.h"
 #include "brokerd/events/ctl.h"
 #include "lab/cluster/concealment.h"
+#include "lab/cluster/files.h"
 #include "lab/cluster/logs.h"
 #include "lab/cluster/timeline.h"
 #include "lab/command/table.h"
 #include "lab/course/check_watcher.h"
 #include "lab/script/player.h"
-#include "lab/cluster/files.h"
 
 namespace brokerlab::lab {
 namespace {

@@ -2,13 +2,13 @@
 #include "lab/command/parser.h"
 
 #include "brokerd/base/text.h"
-#include "lab/command/vocabulary.h"
+#include "lab/cluster/fact.h"
 #include "lab/command/help.h"
 #include "lab/command/table.h"
+#include "lab/command/vocabulary.h"
 #include "lab/script/source.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
-#include "lab/cluster/fact.h"
 
 namespace brokerlab::lab {
 namespace {
