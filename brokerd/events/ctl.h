@@ -248,6 +248,19 @@ struct WriterReplaced {
   static void describe(auto& facts, auto& self) { facts.field("leader", self.leader); }
 };
 
+// A script has acted on one of the user's own programs, or has found that it has ended.
+struct App {
+  static constexpr std::string_view kName = "app";
+  std::string name;
+  std::string action;                       // start, stop, kill, pause, resume or end.
+  std::optional<std::int64_t> exit_status;  // Only for `end`.
+  static void describe(auto& facts, auto& self) {
+    facts.field("name", self.name);
+    facts.field("action", self.action);
+    facts.field("exit_status", self.exit_status);
+  }
+};
+
 // It is shown in place of any other event of ctl while a mystery conceals that event.
 struct Hidden {
   static constexpr std::string_view kName = "hidden";

@@ -14,6 +14,8 @@
 
 namespace brokerlab::lab {
 
+class Apps;
+
 struct Wait {
   std::string what;  // Completes "Waiting for ...", which is shown with a countdown.
   Duration timeout{};
@@ -64,6 +66,8 @@ class Context {
   bool throwaway = false;             // The lab's processes must not outlive this one.
   // True if a new lab must leave the classic ports free for the user's own lab.
   bool any_ports = false;
+  // The user's own programs. Only the script of `run --allow-programs` has them.
+  Apps* apps = nullptr;
 
  private:
   void show_progress(const Wait& wait, Duration left);

@@ -71,6 +71,8 @@ struct Traits {
   bool takes_over = false;  // It needs the keyboard or plays scripts, so no script may run it.
   bool never_ends = false;  // It goes on until Ctrl-C.
   bool reveals_mystery = false;
+  // It acts on the user's own programs, so only a script of `run --allow-programs` may use it.
+  bool runs_programs = false;
   // The rules of an open challenge do not apply to it, because it has a lab of its own, only passes
   // on other commands, or only holds the clock.
   bool ignores_challenge = false;

@@ -17,9 +17,10 @@ enum class Feature {
   kDelays,
   kPowerCuts,
   kGlitches,
-  kFollowing,   // A command can go on until Ctrl-C.
-  kLastingLab,  // The lab can outlive the command that made it.
-  kPortClaims,  // The lab knows on which ports its own brokers listen.
+  kFollowing,       // A command can go on until Ctrl-C.
+  kLastingLab,      // The lab can outlive the command that made it.
+  kPortClaims,      // The lab knows on which ports its own brokers listen.
+  kOutsideClients,  // A program that is not part of the lab can connect to the brokers.
 };
 
 struct Limits {

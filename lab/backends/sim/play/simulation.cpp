@@ -17,6 +17,7 @@ const lab::Limits& simulator_limits() {
   static const lab::Limits limits{
       "--sim",
       {{Feature::kTextLogs, "a simulated broker writes no server.log. See `events --broker`"},
+       {Feature::kOutsideClients, "a simulated broker has no port to which a program can connect"},
        {Feature::kFollowing, "it never ends"},
        {Feature::kLastingLab, "a simulated lab ends with the command that made it"}}};
   return limits;
