@@ -126,6 +126,11 @@ Reasons read_logs(Context& context, const Snapshot& cluster, const std::vector<T
     audit.outside_doubts.push_back(note);
   }
   judge_writes(context, tally, histories, audit);
+  const auto epoch_of = [&](const LedgerWrite& write) {
+    return histories[write.partition].epoch_of(write);
+  };
+  audit.losses = ranges_of_own_writes(audit.ledger, audit.findings.lost, epoch_of);
+  audit.uncommitted = ranges_of_own_writes(audit.ledger, audit.findings.uncommitted, epoch_of);
   return spoiled;
 }
 

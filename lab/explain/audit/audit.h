@@ -12,6 +12,7 @@
 #include "lab/cluster/context.h"
 #include "lab/command/console.h"
 #include "lab/explain/audit/tally.h"
+#include "lab/explain/audit/write_range.h"
 
 namespace brokerlab::lab {
 
@@ -26,6 +27,10 @@ struct Audit {
   // broker has acknowledged their records, and its notes on those that may not all have been kept.
   std::set<std::int32_t> shared;
   std::vector<TapNote> outside_doubts;
+
+  // Of all clients, each in the order of `sort_ranges`.
+  std::vector<WriteRange> losses;       // Acknowledged, and not in the log.
+  std::vector<WriteRange> uncommitted;  // In the leader's log, but not below the high watermark.
 
   // More may be lost than `findings` counts, even where the partitions can be read.
   [[nodiscard]] bool may_miss_losses() const {

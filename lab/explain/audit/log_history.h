@@ -25,6 +25,8 @@ class LogHistory {
   [[nodiscard]] Absence explain(const LedgerWrite& write, bool is_cleaned) const;
   // Whether all the records of that note are in the log, or were until they were deleted.
   [[nodiscard]] bool kept(const TapNote& acknowledged) const;
+  // The leader epoch in which an acknowledged write was appended, if the notes tell.
+  [[nodiscard]] std::optional<LeaderEpoch> epoch_of(const LedgerWrite& write) const;
 
  private:
   struct Held {
@@ -34,7 +36,6 @@ class LogHistory {
 
   [[nodiscard]] const std::vector<TapNote>& notes_at(Offset offset) const;
   [[nodiscard]] std::optional<LeaderEpoch> epoch_at(Offset offset) const;
-  [[nodiscard]] std::optional<LeaderEpoch> epoch_of(const LedgerWrite& write) const;
   [[nodiscard]] bool was_overwritten(Offset offset, LeaderEpoch epoch, Instant since,
                                      Instant until = Instant::max()) const;
   [[nodiscard]] bool was_deleted_by_leader(Offset offset, LeaderEpoch epoch, Instant since) const;

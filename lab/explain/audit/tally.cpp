@@ -91,7 +91,10 @@ bool Tally::judge(AuditFindings& findings, const RecordId& id, const LedgerWrite
     return true;
   }
   ++counts.acked;
-  if (presence == Presence::kUncommitted) ++counts.uncommitted;
+  if (presence == Presence::kUncommitted) {
+    ++counts.uncommitted;
+    findings.uncommitted.push_back(id);
+  }
   if (presence != Presence::kAbsent) return true;
   const auto log = logs_.find(write.partition);
   if (log != logs_.end() && log->second.closed) return false;

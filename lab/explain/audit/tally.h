@@ -35,7 +35,7 @@ struct AuditCounts {
 struct AuditFindings {
   AuditCounts counts;
   // Each in the order in which they were sent.
-  std::vector<RecordId> lost, duplicated, reordered, unacked_present;
+  std::vector<RecordId> lost, uncommitted, duplicated, reordered, unacked_present;
   // The duplicated of which each copy came in a new producer epoch: no leader can know such a
   // retry.
   std::vector<RecordId> renumbered;
