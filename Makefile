@@ -29,7 +29,7 @@ PAGE_PYTHON := $(BUILD)/playwright-$(PLAYWRIGHT_VERSION)/bin/python
 
 BUILD_PACKAGES := g++ libboost-dev libuv1-dev libcli11-dev libfmt-dev nlohmann-json3-dev \
   librdkafka-dev libisal-dev zlib1g-dev liblz4-dev libsnappy-dev libzstd-dev libcpp-httplib-dev \
-  libedit-dev libncurses-dev libutf8proc-dev libpugixml-dev pkgconf kcat
+  libedit-dev libncurses-dev libutf8proc-dev libpugixml-dev libsimdjson-dev pkgconf kcat
 TEST_PACKAGES := catch2 librapidcheck-dev python3-pytest python3-pytest-xdist nftables iproute2 strace \
   python3-confluent-kafka python3-kafka python3-snappy python3-lz4 python3-zstandard \
   python3-prometheus-client man-db zsh libfaketime
@@ -54,7 +54,7 @@ HTTPLIB_FLAGS = $(shell pkg-config --silence-errors --cflags cpp-httplib)
 $(BUILD)/obj/lab/ui/http.unit.o $(BUILD)/obj/large/lab-native.unit.o: DEFINES = $(HTTPLIB_FLAGS)
 tidy/lab/ui/http: DEFINES = $(HTTPLIB_FLAGS)
 BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd -lutf8proc
-LAB_LIBS := -lrdkafka -lcpp-httplib -ledit -ltinfo -lpugixml
+LAB_LIBS := -lrdkafka -lcpp-httplib -ledit -ltinfo -lpugixml -lsimdjson
 
 # Many source files are compiled together, as one unit. Most of the compiler's work is on the
 # library's templates, and it does that work once for each unit. So a first build is quickest with a
@@ -120,7 +120,7 @@ $(BUILD)/bin/brokerd: $(BUILD)/obj/brokerd/main.o $(BROKERD) $(SHM)
 $(BUILD)/bin/ctl: $(BUILD)/obj/ctl/main.o $(CTL) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/unit-tests: $(BUILD)/obj/tests/main.o $(TESTS) $(LAB) $(BROKERD) $(SHM)
 $(BUILD)/bin/portable-lesson: $(BUILD)/obj/tests/portable/main.o $(PORTABLE)
-$(BUILD)/bin/portable-lesson: LIBS = -lpugixml
+$(BUILD)/bin/portable-lesson: LIBS = -lpugixml -lsimdjson
 $(BUILD)/bin/portable-lesson: BROKER_LIBS := $(filter-out -luv,$(BROKER_LIBS))
 $(BUILD)/bin/ctl: LIBS = $(LAB_LIBS)
 $(BUILD)/bin/unit-tests: LIBS = $(LAB_LIBS) -lrapidcheck $(call catch2,--libs)

@@ -35,7 +35,7 @@ PURE_LIBRARIES = set(
 # Portable code may also read and write files.
 PORTABLE_LIBRARIES = PURE_LIBRARIES | set(
     """cerrno climits cstdio ctime exception filesystem initializer_list random sstream fmt/ranges.h
-    fcntl.h iconv.h poll.h sys/file.h sys/stat.h unistd.h pugixml.hpp""".split()
+    fcntl.h iconv.h poll.h sys/file.h sys/stat.h unistd.h pugixml.hpp simdjson.h""".split()
 )
 # The registry's vocabulary. A broker that saw the faults or the board would be no model of Kafka.
 PURE_SHM = {f"shm/{name}.h" for name in ("event_id", "host_crash", "lab_time", "tree", "znode")}

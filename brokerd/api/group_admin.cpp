@@ -63,7 +63,7 @@ Error delete_group(Services services, const std::string& id) {
   if (group == nullptr) return Error::kGroupIdNotFound;
   if (group->metadata().state != GroupState::kEmpty) return Error::kNonEmptyGroup;
   home->delete_offsets(*group, group->offsets.partitions(), EventId::kNone,
-                       "a client has deleted the group");
+                       event::OffsetsDeleted::Reason::kRequested);
   return Error::kNone;
 }
 

@@ -58,11 +58,14 @@ void handle_offset_commit(Services services, CommitCall::Pointer call) {
   if (found.error != Error::kNone) return finish(found.error);
   if (found.group == nullptr) return finish(Error::kIllegalGeneration);
   const Error error = found.group->membership.admit_commit(request.member);
-  if (error != Error::kNone) return finish(error);
+  if (error != Error::kNone) {
+    found.group->offsets.record_failure(offsets, request.member.id, error);
+    return finish(error);
+  }
   services.broker.platform.tap.note_client(TapNote::Kind::kOutsideCommit,
                                            call->header.client_id.value_or(""),
                                            tap_subject_of_group(request.group));
-  found.group->offsets.commit(std::move(offsets), finish);
+  found.group->offsets.commit(std::move(offsets), finish, request.member.id);
 }
 
 wire::OffsetFetchResponse::Partition as_fetched(const CommittedOffsets::value_type& entry) {
@@ -129,7 +132,8 @@ void handle_offset_delete(Services services, Call<wire::OffsetDeleteRequest>::Po
     }
   }
   if (!doomed.empty()) {
-    found.home->delete_offsets(*found.group, doomed, EventId::kNone, "a client has deleted them");
+    found.home->delete_offsets(*found.group, doomed, EventId::kNone,
+                               event::OffsetsDeleted::Reason::kRequested);
   }
   call->reply();
 }

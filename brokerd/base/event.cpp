@@ -1,8 +1,6 @@
 #include "brokerd/base/event.h"
 
-#include <cmath>
-
-#include "brokerd/base/json_text.h"
+#include <nlohmann/json.hpp>
 
 #include "brokerd/base/text.h"
 
@@ -10,46 +8,11 @@ namespace brokerlab {
 namespace {
 
 using EventJson = nlohmann::ordered_json;
-constexpr double kJournalTimeMaxMs = 1e12;  // 31 years.
 constexpr std::string_view kBrokerActorPrefix = "broker-";
 
 EventJson id_to_json(EventId id) {
   if (id == EventId::kNone) return nullptr;
   return "e" + std::to_string(raw(id));
-}
-
-EventId id_from_json(const EventJson& json) {
-  if (json.is_null()) return EventId::kNone;
-  const auto text = json.get<std::string>();
-  if (!text.starts_with('e')) return EventId::kNone;
-  return static_cast<EventId>(std::max<std::int64_t>(parse_integer(text.substr(1)).value_or(0), 0));
-}
-
-std::vector<Fact> facts_from_json(const EventJson& json) {
-  std::vector<Fact> facts;
-  for (const auto& [name, value] : json.items()) {
-    Fact& fact = facts.emplace_back(Fact{.name = name});
-    if (value.is_array()) {
-      fact.value = value.get<BrokerList>();
-    } else if (value.is_string()) {
-      fact.value = value.get<std::string>();
-    } else {
-      fact.value = value.get<std::int64_t>();
-    }
-  }
-  return facts;
-}
-
-Event event_from_json(const EventJson& json) {
-  Event event{.what = EventDetails::from_journal(json.at("kind").get<std::string>(),
-                                                 facts_from_json(json.at("facts"))),
-              .cause = id_from_json(json.at("cause")),
-              .text = json.at("text").get<std::string>()};
-  if (json.contains("topic")) {
-    event.partition = {json.at("topic").get<std::string>(), json.at("partition").get<int>()};
-  }
-  if (json.contains("broker")) event.broker = json.at("broker").get<BrokerId>();
-  return event;
 }
 
 }  // namespace
@@ -93,22 +56,6 @@ std::string to_json_line(const JournalEntry& entry) {
     std::visit([&](const auto& value) { facts[fact.name] = value; }, fact.value);
   }
   return json.dump(-1, ' ', false, EventJson::error_handler_t::replace);
-}
-
-std::optional<JournalEntry> parse_json_line(std::string_view line) {
-  try {
-    const EventJson json = parse_stored_json<EventJson>(line, "time_ms");
-    if (json.at("version") != kJournalVersion) return std::nullopt;
-    const auto time_ms = json.at("time_ms").get<double>();
-    if (time_ms < 0 || time_ms > kJournalTimeMaxMs) return std::nullopt;
-    const std::chrono::microseconds time{std::llround(time_ms * 1000)};
-    return JournalEntry{.id = id_from_json(json.at("id")),
-                        .time = Instant{time},
-                        .actor = json.at("actor").get<std::string>(),
-                        .event = event_from_json(json)};
-  } catch (const EventJson::exception&) {
-    return std::nullopt;  // A writer that was killed may leave half a line.
-  }
 }
 
 }  // namespace brokerlab

@@ -80,8 +80,7 @@ inline constexpr int kJournalVersion = 1;
 [[nodiscard]] std::string actor_name(BrokerId broker);  // "broker-2", also its session's owner.
 [[nodiscard]] std::optional<BrokerId> broker_of_actor(std::string_view actor);
 
-// One line of JSON, without the line end.
+// One line of JSON, without the line end. lab/cluster/journal_line.h reads it.
 [[nodiscard]] std::string to_json_line(const JournalEntry& entry);
-[[nodiscard]] std::optional<JournalEntry> parse_json_line(std::string_view line);
 
 }  // namespace brokerlab

@@ -33,10 +33,10 @@ using AllKinds = Kinds<
     struct RecordsDeleted, struct LogCompacted, struct ProducersExpired, struct ReplicaDeleted,
     // group.h
     struct GroupCreated, struct GroupLoaded, struct GroupUnloaded, struct MemberJoined,
-    struct MemberReplaced, struct MemberLeft, struct MemberExpired, struct MemberDropped,
-    struct RebalanceStarted, struct GenerationStarted, struct GroupStable, struct GroupEmpty,
-    struct OffsetsDeleted, struct GroupDeleted, struct OffsetsTopicNeeded,
-    struct OffsetsTopicRefused,
+    struct MemberRejoined, struct MemberReplaced, struct MemberLeft, struct MemberExpired,
+    struct MemberDropped, struct RebalanceStarted, struct GenerationStarted, struct GroupStable,
+    struct GroupEmpty, struct CommitFailed, struct OffsetsRewound, struct OffsetsDeleted,
+    struct GroupDeleted, struct OffsetsTopicNeeded, struct OffsetsTopicRefused,
     // ctl.h
     struct LabUp, struct LabDown, struct Start, struct Stop, struct Kill, struct Pause,
     struct Resume, struct Wipe, struct Swap, struct Powercut, struct Isolate, struct Cut,
@@ -45,7 +45,7 @@ using AllKinds = Kinds<
     struct PartitionsRequested, struct DeletionRequested, struct ConfigRequested,
     struct ElectionRequested, struct ReassignmentRequested, struct ThrottleRequested,
     struct ThrottleLifted, struct LoadStarted, struct LoadStopped, struct WriterReplaced,
-    struct Hidden>;
+    struct App, struct Hidden>;
 
 template <class Kind>
 concept IsKind = AllKinds::kContains<Kind>;

@@ -19,6 +19,8 @@ class GroupHome {
   [[nodiscard]] virtual const GroupConfig& config() const = 0;
   [[nodiscard]] virtual Uuid random_uuid() = 0;
   virtual EventId record(Event event) = 0;
+  // The group's commit for this partition, or kNoOffset.
+  [[nodiscard]] virtual Offset committed(const std::string& group, const TopicPartition& id) = 0;
 
   // One batch, with acks=all. `done` gets what a producer would, perhaps before this returns and
   // perhaps when the group is gone.

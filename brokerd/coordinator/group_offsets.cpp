@@ -1,8 +1,32 @@
 #include "brokerd/coordinator/group_offsets.h"
 
-namespace brokerlab {
+#include <fmt/core.h>
 
-void GroupOffsets::commit(CommittedOffsets offsets, std::function<void(Error)> done) {
+#include "brokerd/base/text.h"
+#include "brokerd/coordinator/group_rules.h"
+#include "brokerd/coordinator/membership.h"
+#include "brokerd/events/group.h"
+
+namespace brokerlab {
+namespace {
+
+// The coordinator gives out no longer id, but a client may claim one.
+constexpr std::size_t kMemberIdBytesMax = 1'100;
+
+std::optional<std::string> member_fact(const std::string& member) {
+  return member.empty() ? std::nullopt
+                        : std::optional(printable(member.substr(0, kMemberIdBytesMax)));
+}
+
+std::string name_committer(const std::string& member) {
+  return member.empty() ? "a client that is not a member"
+                        : "member " + short_member_id(member.substr(0, kMemberIdBytesMax));
+}
+
+}  // namespace
+
+void GroupOffsets::commit(CommittedOffsets offsets, std::function<void(Error)> done,
+                          const std::string& member) {
   const Serial serial = ++commits_begun_;
   std::vector<GroupRecord> records;
   for (const auto& [partition, committed] : offsets) {
@@ -10,26 +34,77 @@ void GroupOffsets::commit(CommittedOffsets offsets, std::function<void(Error)> d
     open_[partition].insert(serial);
   }
   home_.store(records, [this, is_alive = lifetime_.witness(), serial, offsets = std::move(offsets),
-                        done = std::move(done)](Error of_write) {
-    if (is_alive()) settle(serial, offsets, of_write == Error::kNone);
+                        done = std::move(done), member](Error of_write) {
     const Error error = as_coordinator_error(of_write);
+    if (is_alive()) {
+      settle(serial, offsets, member, error == Error::kNone);
+      if (error != Error::kNone) record_failure(offsets, member, error);
+    }
     done(error == Error::kMessageTooLarge ? Error::kInvalidCommitOffsetSize : error);
   });
 }
 
 // Memory must end up as a replay of the log would, in whatever order the writes are confirmed.
-void GroupOffsets::settle(Serial serial, const CommittedOffsets& offsets, bool succeeded) {
+void GroupOffsets::settle(Serial serial, const CommittedOffsets& offsets, const std::string& member,
+                          bool succeeded) {
+  PartitionOffsets lowered_from;
   for (const auto& [partition, committed] : offsets) {
     const auto open = open_.find(partition);
     // Replaced or deleted meanwhile.
     if (open == open_.end() || open->second.erase(serial) == 0) continue;
     std::set<Serial>& others = open->second;
     if (succeeded) {
+      const auto previous = committed_.find(partition);
+      if (previous != committed_.end() && committed.offset < previous->second.offset) {
+        lowered_from[partition] = previous->second.offset;
+      }
       committed_[partition] = committed;
       others.erase(others.begin(), others.lower_bound(serial));
     }
     if (others.empty()) open_.erase(open);
   }
+  if (succeeded) recorded_failures_.erase(member);
+  if (!lowered_from.empty()) record_rewind(lowered_from, member);
+}
+
+void GroupOffsets::record_rewind(const PartitionOffsets& previous, const std::string& member) {
+  PartitionOffsets present;
+  for (const auto& [partition, offset] : previous)
+    present[partition] = committed_[partition].offset;
+  const auto& [first, from] = *previous.begin();
+  home_.record(
+      {.what = event::OffsetsRewound{format_offset_list(previous),
+                                     format_offset_list(present),
+                                     member_fact(member),
+                                     {printable(group_)}},
+       .text = fmt::format(
+           "Group '{}' goes back from offset {} to {} in {}{}: {} has committed that.",
+           printable(group_), from, present[first], to_string(first),
+           previous.size() > 1 ? ", and in other partitions too" : "", name_committer(member))});
+}
+
+void GroupOffsets::record_failure(const CommittedOffsets& offered, const std::string& member,
+                                  Error error) {
+  if (recorded_failures_.size() > kGroupMembersMax) recorded_failures_.clear();
+  if (!recorded_failures_[member].insert(error).second) return;
+  std::vector<TopicPartition> partitions;
+  for (const auto& [partition, commit] : offered) partitions.push_back(partition);
+  home_.record({.what = event::CommitFailed{to_string(error),
+                                            format_offset_list(offsets_in(offered)),
+                                            format_offset_list(committed_for(partitions)),
+                                            member_fact(member),
+                                            {printable(group_)}},
+                .text = fmt::format("In group '{}', a commit of {} fails ({}).", printable(group_),
+                                    name_committer(member), to_string(error))});
+}
+
+PartitionOffsets GroupOffsets::committed_for(const std::vector<TopicPartition>& partitions) const {
+  PartitionOffsets offsets;
+  for (const TopicPartition& partition : partitions) {
+    const auto found = committed_.find(partition);
+    offsets[partition] = found != committed_.end() ? found->second.offset : kNoOffset;
+  }
+  return offsets;
 }
 
 std::size_t GroupOffsets::remove(const std::vector<TopicPartition>& partitions) {

@@ -178,6 +178,15 @@ Bytes metadata_for(const GroupMember& member, std::string_view protocol) {
   return found == member.protocols.end() ? Bytes{} : found->metadata;
 }
 
+std::vector<TopicPartition> assigned_partitions(std::string_view protocol_type,
+                                                const Bytes& assignment) {
+  if (protocol_type != wire::kConsumerProtocolType) return {};
+  const auto share = wire::decode<wire::ConsumerAssignment>(wire::Reader(assignment, 0, false));
+  if (!share) return {};
+  const auto partitions = wire::partitions_in(share->topics);
+  return {partitions.begin(), partitions.end()};
+}
+
 std::optional<std::set<std::string>> subscribed_topics(const GroupMetadata& group) {
   std::set<std::string> topics;
   for (const auto& [id, member] : group.members) {

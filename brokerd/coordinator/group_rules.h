@@ -45,6 +45,9 @@ inline constexpr std::size_t kGroupProtocolsMax = 16;           // INCONSISTENT_
 [[nodiscard]] std::string vote_on_protocol(const GroupMetadata& group);
 [[nodiscard]] Bytes metadata_for(const GroupMember& member, std::string_view protocol);
 
+// None if the member is not a consumer, or its assignment is malformed.
+[[nodiscard]] std::vector<TopicPartition> assigned_partitions(std::string_view protocol_type,
+                                                              const Bytes& assignment);
 // Nothing if the broker cannot tell, as when the members are not consumers.
 [[nodiscard]] std::optional<std::set<std::string>> subscribed_topics(const GroupMetadata& group);
 [[nodiscard]] std::vector<TopicPartition> expired_offsets(const GroupMetadata& group,

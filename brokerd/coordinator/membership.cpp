@@ -6,6 +6,7 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/coordinator/group_rules.h"
+#include "brokerd/coordinator/offsets_text.h"
 
 namespace brokerlab {
 
@@ -80,19 +81,28 @@ void Membership::remove_member(const std::string& id) {
   refuse_parked(removed.mapped(), Error::kUnknownMemberId);
 }
 
+// The coordinator cannot know why a member is silent, so this event has no cause.
 EventId Membership::expire(const std::string& id, const std::string& why) {
-  remove_member(id);
-  return record_removal(event::MemberExpired{status(id)}, id, why);
+  return record_removal(event::MemberExpired{remove_unasked(id)}, EventId::kNone, id, why);
 }
 
 EventId Membership::drop(const std::string& id, const std::string& why) {
-  remove_member(id);
-  return record_removal(event::MemberDropped{status(id)}, id, why);
+  return record_removal(event::MemberDropped{remove_unasked(id)}, last_change_, id, why);
 }
 
-EventId Membership::record_removal(EventDetails what, const std::string& id,
+event::MemberRemoval Membership::remove_unasked(const std::string& id) {
+  PartitionOffsets held;
+  for (const TopicPartition& partition :
+       assigned_partitions(group_.protocol_type, group_.members.at(id).assignment)) {
+    held[partition] = home_.committed(group_.id, partition);
+  }
+  remove_member(id);
+  return {status(id), format_offset_list(held)};
+}
+
+EventId Membership::record_removal(EventDetails what, EventId cause, const std::string& id,
                                    const std::string& why) {
-  return record(std::move(what), last_change_,
+  return record(std::move(what), cause,
                 fmt::format("Group {} drops member {}: {}.", name(), short_member_id(id), why));
 }
 

@@ -48,7 +48,8 @@ class Membership {
   [[nodiscard]] std::string new_member_id(const Joiner& joiner);
 
   // membership_rebalance.cpp: the two rounds.
-  void prepare_rebalance(EventId cause, const std::string& reason);
+  void prepare_rebalance(EventId cause, const std::string& reason,
+                         std::optional<std::string> store_error = std::nullopt);
   void end_joining_if_all_are_in();
   void on_joining_timeout();
   void end_joining();
@@ -61,7 +62,9 @@ class Membership {
   void remove_member(const std::string& id);
   EventId expire(const std::string& id, const std::string& why);
   EventId drop(const std::string& id, const std::string& why);
-  EventId record_removal(EventDetails what, const std::string& id, const std::string& why);
+  event::MemberRemoval remove_unasked(const std::string& id);
+  EventId record_removal(EventDetails what, EventId cause, const std::string& id,
+                         const std::string& why);
   void renew_session(GroupMember& member);
   void end_round_in(Duration span);
   void wake_by(Instant deadline);

@@ -86,8 +86,17 @@ void Membership::rejoin(const Joiner& joiner, JoinReply reply) {
   if (!rejoin_needs_rebalance(group_, id, joiner.request.protocols)) {
     return reply(join_answer(group_, id));
   }
-  park_join(group_.members.at(id), joiner, std::move(reply));
-  prepare_rebalance(last_change_, fmt::format("member {} asks for it", short_member_id(id)));
+  GroupMember& member = group_.members.at(id);
+  const bool is_repeat = member.parked_join != nullptr;
+  const bool is_answer = group_.state == GroupState::kPreparingRebalance;
+  const bool has_changed = member.protocols != joiner.request.protocols;
+  park_join(member, joiner, std::move(reply));
+  if (is_answer && is_repeat) return;
+  const EventId event =
+      record(event::MemberRejoined{status(id)}, is_answer ? last_change_ : EventId::kNone,
+             fmt::format("Member {} joins group {} again{}.", short_member_id(id), name(),
+                         has_changed && !is_answer ? ", with a changed subscription" : ""));
+  prepare_rebalance(event, fmt::format("member {} asks for it", short_member_id(id)));
 }
 
 // A static member that restarts within its session takes over its old assignment, and the other
@@ -98,7 +107,7 @@ void Membership::replace_static_member(const std::string& old_id, const Joiner& 
   refuse_parked(group_.members.at(old_id), Error::kFencedInstanceId);
   GroupMember& member = rename_member(old_id, id);
   park_join(member, joiner, std::move(reply));
-  const EventId event = record(event::MemberReplaced{status(id)}, last_change_,
+  const EventId event = record(event::MemberReplaced{status(id)}, EventId::kNone,
                                fmt::format("Static member {} takes the place of {} in group {}.",
                                            short_member_id(id), short_member_id(old_id), name()));
   if (group_.state == GroupState::kStable && vote_on_protocol(group_) == group_.protocol) {

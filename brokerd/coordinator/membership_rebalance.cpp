@@ -26,7 +26,8 @@ wire::SyncGroupResponse share_of(const GroupMetadata& group, const GroupMember& 
 
 }  // namespace
 
-void Membership::prepare_rebalance(EventId cause, const std::string& reason) {
+void Membership::prepare_rebalance(EventId cause, const std::string& reason,
+                                   std::optional<std::string> store_error) {
   if (group_.state == GroupState::kPreparingRebalance) return;
   if (group_.state == GroupState::kCompletingRebalance) answer_syncs(Error::kRebalanceInProgress);
   const Duration timeout = rebalance_timeout_of(group_);
@@ -38,8 +39,9 @@ void Membership::prepare_rebalance(EventId cause, const std::string& reason) {
     end_round_in(timeout);
   }
   enter(GroupState::kPreparingRebalance);
-  last_change_ = record(event::RebalanceStarted{status()}, cause,
-                        fmt::format("Group {} rebalances: {}.", name(), reason));
+  last_change_ =
+      record(event::RebalanceStarted{status(), timeout / Milliseconds{1}, std::move(store_error)},
+             cause, fmt::format("Group {} rebalances: {}.", name(), reason));
 }
 
 void Membership::end_joining_if_all_are_in() {
@@ -140,7 +142,8 @@ void Membership::store_assignment(const wire::SyncGroupRequest& from_leader) {
     answer_syncs(error);
     if (error != Error::kNone) {
       return prepare_rebalance(last_change_,
-                               "its assignment could not be stored (" + to_string(error) + ")");
+                               "its assignment could not be stored (" + to_string(error) + ")",
+                               to_string(error));
     }
     enter(GroupState::kStable);
     last_change_ =

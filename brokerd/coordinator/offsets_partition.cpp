@@ -5,6 +5,7 @@
 #include "brokerd/base/counted.h"
 #include "brokerd/base/text.h"
 #include "brokerd/coordinator/group_rules.h"
+#include "brokerd/coordinator/offsets_text.h"
 #include "brokerd/events/group.h"
 #include "brokerd/log/batch_check.h"
 #include "brokerd/log/records.h"
@@ -14,6 +15,15 @@ namespace {
 
 constexpr std::int64_t kLoadStepBytes = 256 << 10;
 constexpr std::size_t kTombstonesPerBatch = 100;
+
+using DeletionReason = event::OffsetsDeleted::Reason;
+
+std::string_view describe_reason(DeletionReason reason) {
+  if (reason == DeletionReason::kExpired)
+    return "nobody has used them for offsets.retention.minutes";
+  return reason == DeletionReason::kTopicDeleted ? "their topic is deleted"
+                                                 : "a client has deleted them";
+}
 
 }  // namespace
 
@@ -60,17 +70,18 @@ void OffsetsPartition::take_over_groups() {
   for (auto& [id, stored] : std::exchange(stored_, {})) {
     const std::int64_t members = stored.metadata ? std::ssize(stored.metadata->members) : 0;
     const std::int64_t generation = stored.metadata ? stored.metadata->generation : 0;
-    const EventId loaded =
-        record({.what = event::GroupLoaded{.generation = generation,
-                                           .members = members,
-                                           .offsets = std::ssize(stored.offsets),
-                                           .name = {printable(id)}},
-                .cause = elected_,
-                .text = fmt::format("Broker {} now coordinates group '{}': from {} it has read "
-                                    "generation {}, {} and {}.",
-                                    broker_.id, printable(id), to_string(id_), generation,
-                                    counted(members, "member"),
-                                    counted(std::ssize(stored.offsets), "offset"))});
+    const EventId loaded = record(
+        {.what = event::GroupLoaded{.generation = generation,
+                                    .members = members,
+                                    .offsets = std::ssize(stored.offsets),
+                                    .name = {printable(id)},
+                                    .committed = format_offset_list(offsets_in(stored.offsets))},
+         .cause = elected_,
+         .text = fmt::format("Broker {} now coordinates group '{}': from {} it has read "
+                             "generation {}, {} and {}.",
+                             broker_.id, printable(id), to_string(id_), generation,
+                             counted(members, "member"),
+                             counted(std::ssize(stored.offsets), "offset"))});
     groups_.try_emplace(id, *this, id, std::move(stored), loaded);
   }
 }
@@ -100,13 +111,17 @@ Group& OffsetsPartition::create(const std::string& id) {
 }
 
 void OffsetsPartition::delete_offsets(Group& group, const std::vector<TopicPartition>& partitions,
-                                      EventId cause, std::string_view why) {
+                                      EventId cause, DeletionReason reason) {
   const std::string id = group.metadata().id;
+  const std::string previous = format_offset_list(group.offsets.committed_for(partitions));
   if (const auto count = static_cast<std::int64_t>(group.offsets.remove(partitions)); count > 0) {
-    cause = record({.what = event::OffsetsDeleted{.offsets = count, .name = {printable(id)}},
-                    .cause = cause,
-                    .text = fmt::format("Group '{}' loses {}: {}.", printable(id),
-                                        counted(count, "committed offset"), why)});
+    cause = record(
+        {.what =
+             event::OffsetsDeleted{
+                 .offsets = count, .name = {printable(id)}, .reason = reason, .previous = previous},
+         .cause = cause,
+         .text = fmt::format("Group '{}' loses {}: {}.", printable(id),
+                             counted(count, "committed offset"), describe_reason(reason))});
   }
   if (group.metadata().state != GroupState::kEmpty || !group.offsets.empty()) return;
   if (group.metadata().generation > 0) erase({group_key(id)});  // Else it was never stored.
@@ -123,7 +138,8 @@ void OffsetsPartition::delete_offsets_of(const std::set<TopicPartition>& deleted
     Group& group = (next++)->second;
     std::vector<TopicPartition> partitions = group.offsets.partitions();
     std::erase_if(partitions, [&](const TopicPartition& each) { return !deleted.contains(each); });
-    if (!partitions.empty()) delete_offsets(group, partitions, cause, "their topic is deleted");
+    if (!partitions.empty())
+      delete_offsets(group, partitions, cause, DeletionReason::kTopicDeleted);
   }
 }
 
@@ -134,14 +150,18 @@ void OffsetsPartition::expire_offsets() {
     std::vector<TopicPartition> expired =
         expired_offsets(group.metadata(), group.offsets.committed(), clock().ages(), retention_ms);
     std::erase_if(expired, [&](const auto& each) { return group.offsets.is_committing(each); });
-    delete_offsets(group, expired, group.membership.last_change(),
-                   "nobody has used them for offsets.retention.minutes");
+    delete_offsets(group, expired, group.membership.last_change(), DeletionReason::kExpired);
   }
 }
 
 EventId OffsetsPartition::record(Event event) {
   event.partition = id_;
   return broker_.platform.journal.record(std::move(event));
+}
+
+Offset OffsetsPartition::committed(const std::string& group, const TopicPartition& id) {
+  const Group* const found = find(group);
+  return found != nullptr ? found->offsets.committed_for({id}).at(id) : kNoOffset;
 }
 
 // An ordinary acks=all write, which can fail like any other.

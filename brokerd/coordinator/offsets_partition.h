@@ -31,7 +31,7 @@ class OffsetsPartition : public GroupHome {
 
   // Each also forgets a group that is then left with neither members nor offsets.
   void delete_offsets(Group& group, const std::vector<TopicPartition>& partitions, EventId cause,
-                      std::string_view why);
+                      event::OffsetsDeleted::Reason reason);
   void delete_offsets_of(const std::set<TopicPartition>& deleted, EventId cause);
   void expire_offsets();
 
@@ -39,6 +39,7 @@ class OffsetsPartition : public GroupHome {
   [[nodiscard]] const GroupConfig& config() const override { return config_; }
   Uuid random_uuid() override { return broker_.platform.random.uuid(); }
   EventId record(Event event) override;
+  Offset committed(const std::string& group, const TopicPartition& id) override;
   void store(const std::vector<GroupRecord>& records, std::function<void(Error)> done) override;
   void erase(const std::vector<std::string>& keys) override;
 

@@ -1,5 +1,8 @@
-// The events of consumer groups, which their coordinator records.
+// The events of consumer groups, which their coordinator records. A fact that lists offsets has the
+// form that coordinator/offsets_text.h gives.
 #pragma once
+#include <array>
+
 #include "brokerd/base/event.h"
 
 namespace brokerlab::event {
@@ -24,6 +27,16 @@ struct GroupStatus {
   }
 };
 
+// The facts of an event in which the coordinator removes a member that did not ask for that.
+struct MemberRemoval : GroupStatus {
+  // The group's commits for the partitions that the member held. Their next reader starts there.
+  std::optional<std::string> committed;
+  static void describe(auto& facts, auto& self) {
+    GroupStatus::describe(facts, self);
+    facts.field("committed", self.committed);
+  }
+};
+
 struct GroupCreated {
   static constexpr std::string_view kName = "group-created";
   GroupName name;
@@ -35,13 +48,15 @@ struct GroupLoaded {
   static constexpr std::string_view kName = "group-loaded";
   std::int64_t generation = 0;
   std::int64_t members = 0;
-  std::int64_t offsets = 0;
+  std::int64_t offsets = 0;  // How many.
   GroupName name;
+  std::optional<std::string> committed;  // Those offsets.
   static void describe(auto& facts, auto& self) {
     facts.field("generation", self.generation);
     facts.field("members", self.members);
     facts.field("offsets", self.offsets);
     facts.shared(self.name);
+    facts.field("committed", self.committed);
   }
 };
 
@@ -56,6 +71,11 @@ struct MemberJoined : GroupStatus {
   static constexpr std::string_view kName = "member-joined";
 };
 
+// A member asks to be in the next generation. In a stable group, that starts a rebalance.
+struct MemberRejoined : GroupStatus {
+  static constexpr std::string_view kName = "member-rejoined";
+};
+
 // A static member has restarted.
 struct MemberReplaced : GroupStatus {
   static constexpr std::string_view kName = "member-replaced";
@@ -66,17 +86,24 @@ struct MemberLeft : GroupStatus {
 };
 
 // It has sent no heartbeat in time.
-struct MemberExpired : GroupStatus {
+struct MemberExpired : MemberRemoval {
   static constexpr std::string_view kName = "member-expired";
 };
 
 // It has held up a rebalance, or the group is full.
-struct MemberDropped : GroupStatus {
+struct MemberDropped : MemberRemoval {
   static constexpr std::string_view kName = "member-dropped";
 };
 
 struct RebalanceStarted : GroupStatus {
   static constexpr std::string_view kName = "rebalance-started";
+  std::optional<std::int64_t> timeout_ms;  // How long it may wait for members to join.
+  std::optional<std::string> error;        // Set if the last assignment could not be stored.
+  static void describe(auto& facts, auto& self) {
+    GroupStatus::describe(facts, self);
+    facts.field("timeout_ms", self.timeout_ms);
+    facts.field("error", self.error);
+  }
 };
 
 struct GenerationStarted : GroupStatus {
@@ -91,13 +118,52 @@ struct GroupEmpty : GroupStatus {
   static constexpr std::string_view kName = "group-empty";
 };
 
+// A commit was refused, or could not be stored. Repeats are recorded only after a success.
+struct CommitFailed {
+  static constexpr std::string_view kName = "commit-failed";
+  std::string error;
+  std::string offered;                // The offsets in the commit.
+  std::string committed;              // The group's commits for the same partitions.
+  std::optional<std::string> member;  // Nothing if the client is not a member.
+  GroupName name;
+  static void describe(auto& facts, auto& self) {
+    facts.field("error", self.error);
+    facts.field("offered", self.offered);
+    facts.field("committed", self.committed);
+    facts.field("member", self.member);
+    facts.shared(self.name);
+  }
+};
+
+// A commit has lowered the group's offsets.
+struct OffsetsRewound {
+  static constexpr std::string_view kName = "offsets-rewound";
+  std::string previous;
+  std::string committed;
+  std::optional<std::string> member;  // Nothing if the client is not a member.
+  GroupName name;
+  static void describe(auto& facts, auto& self) {
+    facts.field("previous", self.previous);
+    facts.field("committed", self.committed);
+    facts.field("member", self.member);
+    facts.shared(self.name);
+  }
+};
+
 struct OffsetsDeleted {
   static constexpr std::string_view kName = "offsets-deleted";
+  enum class Reason : std::int8_t { kExpired, kTopicDeleted, kRequested };
+  static constexpr std::array<std::string_view, 3> kReasons{"expired", "topic-deleted",
+                                                            "requested"};
   std::int64_t offsets = 0;  // How many.
   GroupName name;
+  std::optional<Reason> reason;
+  std::optional<std::string> previous;  // The commits that were deleted.
   static void describe(auto& facts, auto& self) {
     facts.field("offsets", self.offsets);
     facts.shared(self.name);
+    facts.word("reason", self.reason, kReasons);
+    facts.field("previous", self.previous);
   }
 };
 

@@ -4,9 +4,9 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/events/broker.h"
+#include "lab/cluster/event_search.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/metadata.h"
-#include "lab/cluster/timeline.h"
 #include "lab/cluster/timing.h"
 
 namespace brokerlab::lab {
@@ -55,11 +55,13 @@ StarvationGauge::StarvationGauge()
 
 std::optional<std::string> StarvationGauge::starvation(Context& context) const {
   context.metadata().expire_sessions();
-  for (const JournalEntry& entry : TimelineReader(context).read()) {
-    if (!entry.event.what.is<event::SessionExpired>() || entry.event.cause != EventId::kNone)
-      continue;
+  const EventSearch events(context);
+  const auto has_no_cause = [](const JournalEntry& entry) {
+    return entry.event.cause == EventId::kNone;
+  };
+  if (const auto* expiry = events.first({kinds_of<event::SessionExpired>()}, has_no_cause)) {
     return fmt::format("Broker {} lost its session, though the lab did nothing to it.",
-                       entry.event.broker.value_or(kNoBroker));
+                       expiry->event.broker.value_or(kNoBroker));
   }
   const Duration stall = longest_stall_;
   if (stall < context.units().session / 2) return std::nullopt;

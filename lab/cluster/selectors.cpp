@@ -58,11 +58,8 @@ BrokerId first_follower(const Snapshot& cluster, const PartitionStatus& partitio
 }
 
 BrokerId coordinator_of(const Snapshot& cluster, const std::string& group) {
-  const auto topic = cluster.topics.find(kOffsetsTopic);
-  if (topic == cluster.topics.end() || topic->second.partitions.empty()) return kNoBroker;
-  const auto& partitions = topic->second.partitions;
-  const auto count = static_cast<std::int32_t>(partitions.size());
-  return partitions[offsets_partition_for(group, count)].leader();
+  const PartitionStatus* const home = home_of_group(cluster, group);
+  return home != nullptr ? home->leader() : kNoBroker;
 }
 
 BrokerList match_selector(const Snapshot& cluster, const Selector& selector) {
@@ -81,6 +78,13 @@ BrokerList match_selector(const Snapshot& cluster, const Selector& selector) {
 }
 
 }  // namespace
+
+const PartitionStatus* home_of_group(const Snapshot& cluster, const std::string& group) {
+  const auto topic = cluster.topics.find(kOffsetsTopic);
+  if (topic == cluster.topics.end() || topic->second.partitions.empty()) return nullptr;
+  const auto& partitions = topic->second.partitions;
+  return &partitions[offsets_partition_for(group, static_cast<std::int32_t>(partitions.size()))];
+}
 
 const std::vector<std::string>& selector_names() {
   static const std::vector<std::string> names = {"controller",  "leader", "follower",

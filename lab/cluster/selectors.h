@@ -16,6 +16,11 @@ inline constexpr int kBrokerIdMax = 254;
 [[nodiscard]] const std::vector<std::string>& selector_names();
 [[nodiscard]] bool selects_all(const std::vector<std::string>& selectors);  // One of them is `all`.
 
+// The partition whose leader is the group's coordinator. Null if __consumer_offsets does not exist
+// yet.
+[[nodiscard]] const PartitionStatus* home_of_group(const Snapshot& cluster,
+                                                   const std::string& group);
+
 // The brokers that match at present, which may be none. An id is returned as it is, known or not.
 [[nodiscard]] BrokerList match_brokers(const Snapshot& cluster, const std::string& selector);
 

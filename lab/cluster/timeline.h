@@ -12,11 +12,6 @@
 
 namespace brokerlab::lab {
 
-// The broker that an event is about.
-[[nodiscard]] inline BrokerId subject_of(const JournalEntry& entry) {
-  return entry.event.broker.value_or(broker_of_actor(entry.actor).value_or(kNoBroker));
-}
-
 class TimelineReader {
  public:
   // It may skip all but the last `tail_bytes` of each journal.
@@ -31,7 +26,6 @@ class TimelineReader {
 };
 
 // The last few hundred events of each actor.
-
 [[nodiscard]] Timeline recent_events(Context& context);
 
 // The latest events that `matters` picks, each with its chain of causes, and ctl's last actions.

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-USUAL = ["versus", "basics", "course", "grading", "page"]
+USUAL = ["versus", "basics", "course", "grading", "page", "journals"]
 ALL = [*USUAL, "build", "chaos", "long_cut", "scale", "steadiness"]
 
 

@@ -6,6 +6,7 @@
 #include "lab/actions/commands.h"
 #include "lab/actions/stream.h"
 #include "lab/cluster/clients.h"
+#include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/workload.h"
 
@@ -25,6 +26,12 @@ Output show_record(std::int32_t partition, const Record& record) {
                                                               {"timestamp", record.timestamp},
                                                               {"key", record.key},
                                                               {"value", record.value}})};
+}
+
+std::string advice_after_timeout(Context& context, const std::string& group) {
+  const auto obstacle =
+      group.empty() ? std::nullopt : coordinator_obstacle(context.snapshot(), group);
+  return (obstacle ? *obstacle + "\n" : "") + "Look at `ctl status`.";
 }
 
 Output consume(Context& context, const Arguments& arguments) {
@@ -48,11 +55,11 @@ Output consume(Context& context, const Arguments& arguments) {
                       {.tool = Tool::kConsume, .group = plan.options.group});
   auto [records_read, awaited, waited, troubles] = context.clients().consume(context, ledger, plan);
   if (awaited.empty()) return {.streamed = true};
-  const std::string message = fmt::format(
-      "Read {}, then timed out after {} of waiting for {} (REQUEST_TIMED_OUT).{}\nLook at `ctl "
-      "status`.",
-      counted(records_read, "record"), format_duration(waited), awaited,
-      list_client_errors(plan.options.topic, troubles));
+  const std::string message =
+      fmt::format("Read {}, then timed out after {} of waiting for {} (REQUEST_TIMED_OUT).{}\n{}",
+                  counted(records_read, "record"), format_duration(waited), awaited,
+                  list_client_errors(plan.options.topic, troubles),
+                  advice_after_timeout(context, plan.options.group));
   troubles.push_back({Error::kRequestTimedOut});
   throw Refused(message, error_names(troubles));
 }

@@ -1,14 +1,12 @@
 // `group list` and `group describe`: what the coordinators say, as kafka-consumer-groups asks them.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "brokerd/base/text.h"
 #include "brokerd/coordinator/membership.h"
-#include "brokerd/metadata/topic_name.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/protocol/group_report.h"
 #include "lab/cluster/protocol/routing.h"
+#include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -16,41 +14,9 @@ namespace {
 
 constexpr Milliseconds kCoordinatorRetryRest{20};
 
-struct GroupListing {
-  struct Entry {
-    wire::ListGroupsResponse::Group group;
-    BrokerId coordinator;
-  };
-  std::vector<Entry> entries;  // A group is in it twice if two brokers believe that they have it.
-  std::vector<std::string> gaps;
-};
-
 GroupListing ask_every_coordinator(Context& context, Duration timeout) {
   const Snapshot cluster = context.snapshot();
-  GroupListing listing;
-  const auto topic = cluster.topics.find(kOffsetsTopic);
-  if (topic == cluster.topics.end()) return listing;
-  std::set<BrokerId> answered;
-  for (const BrokerStatus& broker : cluster.brokers) {
-    if (!may_answer(cluster, broker)) continue;
-    try {
-      const auto answer = call(context, broker, wire::ListGroupsRequest{}, {timeout});
-      for (const auto& group : answer.groups) listing.entries.push_back({group, broker.id});
-      if (answer.error == Error::kNone) answered.insert(broker.id);
-    } catch (const NoAnswer& silence) {
-      listing.gaps.emplace_back(silence.what());
-    }
-  }
-  const auto unheard = std::ranges::count_if(topic->second.partitions, [&](const auto& each) {
-    return !answered.contains(each.leader());
-  });
-  if (unheard > 0) {
-    listing.gaps.push_back(
-        fmt::format("Groups may be missing: no leader answers for {} of {}. Look at `ctl status`.",
-                    counted(unheard, "partition"), kOffsetsTopic));
-  }
-  std::ranges::stable_sort(listing.entries, {}, [](const auto& each) { return each.group.id; });
-  return listing;
+  return list_groups(context, cluster, match_brokers(cluster, "all"), timeout);
 }
 
 Output run_group_list(Context& context, const Arguments& arguments) {

@@ -80,16 +80,16 @@ FactDefinition coordinator_fact(std::string name, std::string summary,
 }
 
 Answer total_lag(const GroupReport& report) {
-  if (report.partitions.empty())
-    return Answer::unknown(
-        "It has neither a commit nor an assignment that says which topics it reads.");
-  std::int64_t total = 0;
+  if (const auto lag = report.total_lag()) return Answer::of(*lag);
   for (const auto& [id, progress] : report.partitions) {
-    if (!progress.high_watermark)
+    if (!progress.high_watermark) {
       return Answer::unknown(to_string(id) + " has no leader that runs.");
-    total += progress.lag().value_or(*progress.high_watermark - progress.log_start);
+    }
   }
-  return Answer::of(total);
+  return Answer::unknown(
+      report.partitions.empty()
+          ? "It has neither a commit nor an assignment that says which topics it reads."
+          : "Its commits lie far beyond the ends of the logs.");
 }
 
 }  // namespace

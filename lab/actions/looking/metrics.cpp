@@ -6,6 +6,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/actions/commands.h"
+#include "lab/actions/looking/group_metrics.h"
 #include "lab/actions/looking/prometheus.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
@@ -71,7 +72,7 @@ std::string metrics_table(const Snapshot& cluster, const BrokerList& brokers, bo
   return text;
 }
 
-Json metrics_json(const Snapshot& cluster, const BrokerList& brokers) {
+Json metrics_json(const Snapshot& cluster, const BrokerList& brokers, const GroupMetrics& groups) {
   const auto values_over = [&](const BrokerList& some) {
     Json::Fields values;
     for (const MetricInfo& metric : metric_infos()) {
@@ -85,7 +86,10 @@ Json metrics_json(const Snapshot& cluster, const BrokerList& brokers) {
   for (const BrokerId id : brokers) {
     entries.push_back(Json::object({{"id", id}, {"metrics", values_over({id})}}));
   }
-  return Json::object({{"brokers", entries}, {"cluster", values_over(brokers)}});
+  return Json::object({{"brokers", entries},
+                       {"cluster", values_over(brokers)},
+                       {"groups", group_metrics_json(groups)},
+                       {"groups_complete", groups.gaps.empty()}});
 }
 
 void check_metrics(const Arguments& arguments) {
@@ -99,9 +103,16 @@ Output run_metrics(MetricsServer serve, Context& context, const Arguments& argum
   if (arguments.has("--serve")) {
     return serve(context, selector, static_cast<int>(arguments.integer("--port")));
   }
-  return {arguments.has("--prometheus") ? format_for_prometheus(cluster, brokers)
-                                        : metrics_table(cluster, brokers, arguments.has("--all")),
-          metrics_json(cluster, brokers)};
+  const GroupMetrics groups = take_group_metrics(context, cluster, brokers);
+  std::string text;
+  if (arguments.has("--prometheus")) {
+    text = format_for_prometheus(cluster, brokers, groups);
+  } else {
+    const std::string lags = group_metrics_table(groups);
+    text = metrics_table(cluster, brokers, arguments.has("--all")) +
+           (lags.empty() ? "" : "\n\n" + lags);
+  }
+  return {text, metrics_json(cluster, brokers, groups)};
 }
 
 Answer metric_fact(Context& /*context*/, const Snapshot& cluster, const Subject& subject) {

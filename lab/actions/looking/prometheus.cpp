@@ -31,7 +31,8 @@ std::optional<std::int64_t> metric_of(const BrokerStatus& broker, std::string_vi
   return posted->value;
 }
 
-std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& brokers) {
+std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& brokers,
+                                  const GroupMetrics& groups) {
   std::vector<std::string> lines;
   for (const MetricInfo& metric : metric_infos()) {
     const std::string name = prometheus_name(metric);
@@ -44,6 +45,8 @@ std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& bro
       if (value) lines.push_back(fmt::format(R"({}{{broker="{}"{}}} {})", name, id, tag, *value));
     }
   }
+  if (std::string lags = group_metrics_for_prometheus(groups); !lags.empty())
+    lines.push_back(std::move(lags));
   return join(lines, "\n");
 }
 

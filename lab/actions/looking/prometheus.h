@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "brokerd/metadata/metrics.h"
+#include "lab/actions/looking/group_metrics.h"
 #include "lab/cluster/snapshot.h"
 
 namespace brokerlab::lab {
@@ -22,7 +23,8 @@ inline constexpr const char* kPrometheusContentType = "text/plain; version=0.0.4
                                                       const BrokerList& brokers,
                                                       const MetricInfo& metric);
 
-// Each sample has the label `broker`. The text has no line end after its last line.
-[[nodiscard]] std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& brokers);
+// Each sample of a broker has the label `broker`. The text has no line end after its last line.
+[[nodiscard]] std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& brokers,
+                                                const GroupMetrics& groups);
 
 }  // namespace brokerlab::lab

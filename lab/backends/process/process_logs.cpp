@@ -4,6 +4,8 @@
 #include <map>
 
 #include "brokerd/io/tap_files.h"
+#include "lab/backends/process/journal_index.h"
+#include "lab/cluster/journal_line.h"
 #include "lab/cluster/line_reader.h"
 
 namespace brokerlab::lab {
@@ -22,7 +24,9 @@ class JournalFiles : public JournalReader {
     for (const std::string& name : list_folder(folder_)) {
       const std::string path = folder_ + "/" + name;
       if (name.ends_with(".jsonl")) {
-        journals_.try_emplace(name, path, tail_bytes_).first->second.read(add);
+        // All of a journal that appears later is new.
+        const std::int64_t tail_bytes = first_read_ ? tail_bytes_ : INT64_MAX;
+        journals_.try_emplace(name, path, tail_bytes).first->second.read(add);
       } else if (first_read_ && name.ends_with(".jsonl.1")) {
         // The later files were read before they were rotated.
         LineReader(path, tail_bytes_).read(add);
@@ -44,6 +48,10 @@ class JournalFiles : public JournalReader {
 
 std::unique_ptr<JournalReader> ProcessLogs::read_journals(std::int64_t tail_bytes) {
   return std::make_unique<JournalFiles>(lab_.open().folder().events(), tail_bytes);
+}
+
+std::unique_ptr<JournalIndex> ProcessLogs::index_journals() {
+  return index_journal_files(lab_.open().folder().events(), lab_.open().controls().now());
 }
 
 Timeline ProcessLogs::events_of_ctl(const std::vector<std::string_view>& kinds) {

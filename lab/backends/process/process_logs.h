@@ -12,6 +12,7 @@ class ProcessLogs : public Logs {
   EventId record(Event event) override { return lab_.open().record(std::move(event)); }
   [[nodiscard]] EventId next_event_id() override { return lab_.open().controls().next_event_id(); }
   [[nodiscard]] std::unique_ptr<JournalReader> read_journals(std::int64_t tail_bytes) override;
+  [[nodiscard]] std::unique_ptr<JournalIndex> index_journals() override;
   [[nodiscard]] Timeline events_of_ctl(const std::vector<std::string_view>& kinds) override;
   [[nodiscard]] std::vector<TapNote> tap_notes(const Uuid& subject) override;
 

@@ -1,7 +1,7 @@
 // The events of all simulated processes, in the one order in which they happened.
 #pragma once
+#include <deque>
 #include <string>
-#include <vector>
 
 #include "brokerd/events/broker.h"
 #include "lab/backends/sim/loop.h"
@@ -19,11 +19,11 @@ class WorldJournal {
   }
 
   [[nodiscard]] EventId latest() const { return EventId{entries_.size()}; }
-  [[nodiscard]] const std::vector<JournalEntry>& entries() const { return entries_; }
+  [[nodiscard]] const std::deque<JournalEntry>& entries() const { return entries_; }
 
  private:
   Scheduler& scheduler_;
-  std::vector<JournalEntry> entries_;
+  std::deque<JournalEntry> entries_;  // An entry never moves, so a search can point to it.
 };
 
 // The journal of one simulated process. It has no text log, so a warning is an event too.

@@ -2,21 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "brokerd/coordinator/group_rules.h"
 #include "brokerd/metadata/topic_name.h"
-#include "brokerd/wire/consumer_protocol.h"
 #include "brokerd/wire/group_offsets.h"
+#include "lab/cluster/protocol/routing.h"
+#include "lab/cluster/selectors.h"
 
 namespace brokerlab::lab {
 namespace {
 
 void add_assignments(GroupReport& report) {
-  if (report.group.protocol_type != wire::kConsumerProtocolType) return;
   for (const auto& member : report.group.members) {
-    const auto share =
-        wire::decode<wire::ConsumerAssignment>(wire::Reader(member.assignment, 0, false));
-    if (!share) continue;
-    for (const TopicPartition& id : wire::partitions_in(share->topics)) {
+    for (const TopicPartition& id :
+         assigned_partitions(report.group.protocol_type, member.assignment)) {
       report.partitions[id].member_id = member.id;
     }
   }
@@ -46,13 +46,23 @@ void add_untouched_partitions(const Snapshot& cluster, GroupReport& report) {
 
 }  // namespace
 
+std::optional<std::int64_t> GroupReport::total_lag() const {
+  if (partitions.empty()) return std::nullopt;
+  std::int64_t total = 0;
+  for (const auto& [id, progress] : partitions) {
+    if (!progress.high_watermark) return std::nullopt;
+    // A client may commit any number, so the sum could overflow.
+    const std::int64_t lag = progress.lag().value_or(*progress.high_watermark - progress.log_start);
+    if (__builtin_add_overflow(total, lag, &total)) return std::nullopt;
+  }
+  return total;
+}
+
 GroupReport ask_coordinator(Context& context, const Snapshot& cluster, const std::string& group,
                             Duration timeout) {
-  const auto topic = cluster.topics.find(kOffsetsTopic);
-  if (topic == cluster.topics.end()) return {};
-  const auto& homes = topic->second.partitions;
-  const PartitionStatus& home =
-      homes[offsets_partition_for(group, static_cast<std::int32_t>(homes.size()))];
+  const PartitionStatus* const found = home_of_group(cluster, group);
+  if (found == nullptr) return {};
+  const PartitionStatus& home = *found;
   if (cluster.offline(home)) {
     throw_refusal("Group " + in_quotes(group) + " has no coordinator",
                   Error::kCoordinatorNotAvailable,
@@ -87,6 +97,35 @@ GroupReport ask_coordinator(Context& context, const Snapshot& cluster, const std
     progress.log_start = leader->log_start;
   }
   return report;
+}
+
+GroupListing list_groups(Context& context, const Snapshot& cluster, const BrokerList& brokers,
+                         Duration timeout) {
+  GroupListing listing;
+  const auto topic = cluster.topics.find(kOffsetsTopic);
+  if (topic == cluster.topics.end()) return listing;
+  std::set<BrokerId> answered;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (!contains(brokers, broker.id) || !may_answer(cluster, broker)) continue;
+    try {
+      const auto answer = call(context, broker, wire::ListGroupsRequest{}, {timeout});
+      for (const auto& group : answer.groups) listing.entries.push_back({group, broker.id});
+      if (answer.error == Error::kNone) answered.insert(broker.id);
+    } catch (const NoAnswer& silence) {
+      listing.gaps.emplace_back(silence.what());
+    }
+  }
+  const auto unheard = std::ranges::count_if(topic->second.partitions, [&](const auto& each) {
+    const bool is_wanted = each.leader() == kNoBroker || contains(brokers, each.leader());
+    return is_wanted && !answered.contains(each.leader());
+  });
+  if (unheard > 0) {
+    listing.gaps.push_back(
+        fmt::format("Groups may be missing: no leader answers for {} of {}. Look at `ctl status`.",
+                    counted(unheard, "partition"), kOffsetsTopic));
+  }
+  std::ranges::stable_sort(listing.entries, {}, [](const auto& each) { return each.group.id; });
+  return listing;
 }
 
 }  // namespace brokerlab::lab

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "brokerd/wire/group_admin.h"
 #include "lab/cluster/protocol/call.h"
@@ -30,10 +31,26 @@ struct GroupReport {
   std::map<TopicPartition, GroupProgress> partitions;
 
   [[nodiscard]] bool exists() const { return coordinator != kNoBroker && group.state != "Dead"; }
+  // A partition with no commit counts from the start of its log. Nothing if the group has no
+  // partition, or if the high watermark of one is not known.
+  [[nodiscard]] std::optional<std::int64_t> total_lag() const;
 };
 
 // One try. Throws Refused, with Kafka's error, if no coordinator can answer at present.
 [[nodiscard]] GroupReport ask_coordinator(Context& context, const Snapshot& cluster,
                                           const std::string& group, Duration timeout);
+
+struct GroupListing {
+  struct Entry {
+    wire::ListGroupsResponse::Group group;
+    BrokerId coordinator;
+  };
+  std::vector<Entry> entries;  // A group is in it twice if two brokers believe that they have it.
+  std::vector<std::string> gaps;  // Sentences that say why groups may be missing.
+};
+
+// Asks those of these brokers that may answer.
+[[nodiscard]] GroupListing list_groups(Context& context, const Snapshot& cluster,
+                                       const BrokerList& brokers, Duration timeout);
 
 }  // namespace brokerlab::lab

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "brokerd/events/group.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/wire/find_coordinator.h"
 #include "lab/cluster/protocol/routing.h"
+#include "lab/cluster/selectors.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -57,6 +57,22 @@ void prepare_offsets_topic(Context& context, const std::string& group) {
   });
 }
 
+std::optional<std::string> coordinator_obstacle(const Snapshot& cluster, const std::string& group) {
+  const PartitionStatus* const home = home_of_group(cluster, group);
+  if (home == nullptr || cluster.offline(*home)) {
+    return fmt::format("Group {} has no coordinator, because {}.", in_quotes(group),
+                       home == nullptr ? fmt::format("{} does not exist", kOffsetsTopic)
+                                       : to_string(home->partition) + " has no leader");
+  }
+  const BrokerStatus& coordinator = cluster.broker(home->leader());
+  if (may_answer(cluster, coordinator)) return std::nullopt;
+  const char* state = "is cut off from clients";
+  if (coordinator.state == ProcessState::kStopped) state = "is down";
+  if (coordinator.state == ProcessState::kPaused) state = "is paused";
+  return fmt::format("The coordinator of group {}, broker {}, {}.", in_quotes(group),
+                     coordinator.id, state);
+}
+
 bool is_idle_offsets_partition(const Snapshot& cluster, const TopicPartition& id) {
   return id.topic == kOffsetsTopic &&
          std::ranges::none_of(cluster.brokers, [&](const BrokerStatus& broker) {
@@ -65,19 +81,20 @@ bool is_idle_offsets_partition(const Snapshot& cluster, const TopicPartition& id
          });
 }
 
-std::optional<std::string> group_of(const Event& event) {
-  const auto name = event.what.shared<event::GroupName>();
-  return name ? std::optional(name->group) : std::nullopt;
+OffsetsTopicFilter::OffsetsTopicFilter(const GroupHomes& known) {
+  for (const auto& [group, homes] : known) with_groups_.insert(homes.begin(), homes.end());
 }
 
 std::size_t OffsetsTopicFilter::apply(Timeline& news) {
   for (const JournalEntry& entry : news) {
     if (entry.event.partition && group_of(entry.event)) with_groups_.insert(*entry.event.partition);
   }
-  return std::erase_if(news, [&](const JournalEntry& entry) {
-    const auto& partition = entry.event.partition;
-    return partition && partition->topic == kOffsetsTopic && !with_groups_.contains(*partition);
-  });
+  return std::erase_if(news, [&](const JournalEntry& entry) { return leaves_out(entry); });
+}
+
+bool OffsetsTopicFilter::leaves_out(const JournalEntry& entry) const {
+  const auto& partition = entry.event.partition;
+  return partition && partition->topic == kOffsetsTopic && !with_groups_.contains(*partition);
 }
 
 }  // namespace brokerlab::lab

@@ -17,16 +17,21 @@ namespace brokerlab::lab {
 // for a second. Throws Refused if the cluster has too few brokers for it.
 void prepare_offsets_topic(Context& context, const std::string& group);
 
+// A sentence that says why clients get no answer from the group's coordinator, if the lab knows.
+[[nodiscard]] std::optional<std::string> coordinator_obstacle(const Snapshot& cluster,
+                                                              const std::string& group);
+
 // A partition of it to which no group has written, as far as the running brokers know.
 [[nodiscard]] bool is_idle_offsets_partition(const Snapshot& cluster, const TopicPartition& id);
-
-[[nodiscard]] std::optional<std::string> group_of(const Event& event);
 
 // Removes from a growing timeline the events of the partitions of __consumer_offsets that hold no
 // group.
 class OffsetsTopicFilter {
  public:
+  explicit OffsetsTopicFilter(const GroupHomes& known = {});
+
   std::size_t apply(Timeline& news);  // Returns how many events it removed.
+  [[nodiscard]] bool leaves_out(const JournalEntry& entry) const;
 
  private:
   std::set<TopicPartition> with_groups_;

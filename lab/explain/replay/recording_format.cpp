@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "brokerd/base/unicode.h"
 #include "brokerd/log/record_batch.h"
+#include "lab/cluster/journal_line.h"
 #include "lab/explain/replay/recording.h"
 
 namespace brokerlab::lab {

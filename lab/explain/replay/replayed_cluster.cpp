@@ -102,13 +102,14 @@ struct ReplayedCluster::EventReader {
       event::ProducersExpired, event::GroupCreated, event::GroupLoaded, event::GroupUnloaded,
       event::MemberJoined, event::MemberReplaced, event::MemberLeft, event::MemberExpired,
       event::MemberDropped, event::RebalanceStarted, event::GenerationStarted, event::GroupStable,
-      event::GroupEmpty, event::OffsetsDeleted, event::GroupDeleted, event::OffsetsTopicNeeded,
+      event::GroupEmpty, event::MemberRejoined, event::CommitFailed, event::OffsetsRewound,
+      event::OffsetsDeleted, event::GroupDeleted, event::OffsetsTopicNeeded,
       event::OffsetsTopicRefused, event::Start, event::Stop, event::Swap, event::Isolate,
       event::Cut, event::Split, event::Slow, event::DiskFault, event::Trap, event::Outage,
       event::Heal, event::Glitch, event::Speed, event::TopicRequested, event::PartitionsRequested,
       event::DeletionRequested, event::ConfigRequested, event::ElectionRequested,
       event::ReassignmentRequested, event::ThrottleRequested, event::ThrottleLifted,
-      event::LoadStarted, event::LoadStopped, event::WriterReplaced, event::Hidden>;
+      event::LoadStarted, event::LoadStopped, event::WriterReplaced, event::App, event::Hidden>;
 
   // Processes and sessions.
   void on(const event::BrokerStarting& /*event*/) {

@@ -38,12 +38,13 @@ struct RuleReader {
             BecameFollower, IsrChangeRefused, FollowerFenced, LogRestarted, RecordsDeleted,
             LogCompacted, ProducersExpired, ReplicaDeleted, GroupCreated, GroupLoaded,
             GroupUnloaded, MemberJoined, MemberReplaced, MemberLeft, MemberExpired, MemberDropped,
-            RebalanceStarted, GenerationStarted, GroupStable, GroupEmpty, OffsetsDeleted,
-            GroupDeleted, OffsetsTopicNeeded, OffsetsTopicRefused, LabUp, LabDown, Start, Stop,
-            Kill, Pause, Resume, Wipe, Swap, Powercut, Isolate, Cut, Split, Slow, DiskFault, Trap,
-            Outage, Heal, Glitch, Freeze, Thaw, Speed, TopicRequested, PartitionsRequested,
-            DeletionRequested, ConfigRequested, ElectionRequested, ReassignmentRequested,
-            ThrottleRequested, ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, Hidden>;
+            RebalanceStarted, GenerationStarted, GroupStable, GroupEmpty, MemberRejoined,
+            CommitFailed, OffsetsRewound, OffsetsDeleted, GroupDeleted, OffsetsTopicNeeded,
+            OffsetsTopicRefused, LabUp, LabDown, Start, Stop, Kill, Pause, Resume, Wipe, Swap,
+            Powercut, Isolate, Cut, Split, Slow, DiskFault, Trap, Outage, Heal, Glitch, Freeze,
+            Thaw, Speed, TopicRequested, PartitionsRequested, DeletionRequested, ConfigRequested,
+            ElectionRequested, ReassignmentRequested, ThrottleRequested, ThrottleLifted,
+            LoadStarted, LoadStopped, WriterReplaced, App, Hidden>;
 
   void on(const LeaderElected& election) {
     if (election.strategy) rule = rule_of_election(*election.strategy);

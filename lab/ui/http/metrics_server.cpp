@@ -22,10 +22,11 @@ HttpResponse answer_scrape(Backend& shared, const std::string& selector,
   const std::shared_ptr<Backend> lab = shared.open_again();
   const BackendTurn turn(*lab);
   CapturingConsole console;
-  const Context context(lab, console);
+  Context context(lab, console);
   if (!context.has_lab()) return {503, "The lab is gone.\n"};
   const Snapshot cluster = context.snapshot();
   BrokerList brokers = match_brokers(cluster, selector);
+  GroupMetrics groups;  // A broker's own exporter knows of no lag.
   if (path.starts_with(kOneBroker)) {
     const auto id = parse_integer(path.substr(kOneBroker.size()));
     std::erase_if(brokers, [&](BrokerId each) { return raw(each) != id; });
@@ -33,10 +34,12 @@ HttpResponse answer_scrape(Backend& shared, const std::string& selector,
     if (!metric_over(cluster, brokers, metric_infos().front())) {
       return {503, "The broker is stopped or paused.\n"};
     }
-  } else if (path != "/metrics") {
+  } else if (path == "/metrics") {
+    groups = take_group_metrics(context, cluster, brokers);
+  } else {
     return {404, "There is /metrics, and /metrics/ID for one broker.\n"};
   }
-  return {200, format_for_prometheus(cluster, brokers) + "\n", kPrometheusContentType};
+  return {200, format_for_prometheus(cluster, brokers, groups) + "\n", kPrometheusContentType};
 }
 
 }  // namespace

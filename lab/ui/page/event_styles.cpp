@@ -15,11 +15,11 @@ struct StyleReader {
             FollowerFenced, LogRestarted, RecordsDeleted, LogCompacted, ProducersExpired,
             ReplicaDeleted, GroupCreated, GroupLoaded, GroupUnloaded, MemberJoined, MemberReplaced,
             MemberLeft, MemberExpired, MemberDropped, RebalanceStarted, GenerationStarted,
-            GroupStable, GroupEmpty, OffsetsDeleted, GroupDeleted, OffsetsTopicNeeded,
-            OffsetsTopicRefused, LabUp, LabDown, Swap, Trap, Glitch, Freeze, Thaw, Speed,
-            TopicRequested, PartitionsRequested, DeletionRequested, ConfigRequested,
-            ElectionRequested, ReassignmentRequested, ThrottleRequested, ThrottleLifted,
-            LoadStarted, LoadStopped, WriterReplaced, Hidden>;
+            GroupStable, GroupEmpty, MemberRejoined, CommitFailed, OffsetsRewound, OffsetsDeleted,
+            GroupDeleted, OffsetsTopicNeeded, OffsetsTopicRefused, LabUp, LabDown, Swap, Trap,
+            Glitch, Freeze, Thaw, Speed, TopicRequested, PartitionsRequested, DeletionRequested,
+            ConfigRequested, ElectionRequested, ReassignmentRequested, ThrottleRequested,
+            ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, App, Hidden>;
 
   void on(const SessionExpired& kind) { label(kind.kName, "expired"); }
   void on(const BrokerLeft& kind) { label(kind.kName, "sees it go"); }

@@ -8,6 +8,7 @@
 #include "brokerd/zookeeper/znodes.h"
 #include "lab/backends/sim/cluster.h"
 #include "lab/cluster/fault_history.h"
+#include "lab/cluster/journal_line.h"
 #include "lab/cluster/ledger_format.h"
 #include "lab/cluster/timing.h"
 #include "lab/explain/replay/frames.h"
@@ -33,9 +34,9 @@ void try_recording(const std::string& text) {
 }
 
 void try_journal_line(std::string_view line) {
-  const auto entry = parse_json_line(line);
+  const auto entry = lab::parse_json_line(line);
   if (!entry) return;
-  require(to_json_line(parse_json_line(to_json_line(*entry)).value()) == to_json_line(*entry),
+  require(to_json_line(lab::parse_json_line(to_json_line(*entry)).value()) == to_json_line(*entry),
           "an event is written as read");
   require(lab::format_event_wrapped(*entry).find('\x1b') == std::string::npos, "it is printable");
 }
@@ -89,7 +90,7 @@ lab::Timeline sample_events() {
   world.scheduler.run_for(3s);
   cluster.start(first);
   world.scheduler.run_for(1s);
-  lab::Timeline events = world.journal.entries();
+  lab::Timeline events(world.journal.entries().begin(), world.journal.entries().end());
   const auto order = [&](const EventDetails& what) {
     events.push_back(
         {after(events.back().id), events.back().time, "ctl", Event{.what = what, .broker = first}});

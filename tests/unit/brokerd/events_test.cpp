@@ -2,6 +2,7 @@
 #include <set>
 
 #include "brokerd/events/reader.h"
+#include "lab/cluster/journal_line.h"
 #include "tests/catch.h"
 
 namespace brokerlab {
@@ -33,7 +34,7 @@ std::string journal_line(std::string_view kind, std::string_view facts) {
 std::string line_of(const EventDetails& what) { return to_json_line({.event = {.what = what}}); }
 
 EventDetails details_in(const std::string& line) {
-  return parse_json_line(line).value().event.what;
+  return lab::parse_json_line(line).value().event.what;
 }
 
 // The event is stored with just these facts in this order, and is the same when it is read again.

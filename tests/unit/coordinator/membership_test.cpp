@@ -65,6 +65,7 @@ TEST_CASE_METHOD(TestGroup, "A silent member is dropped, and that causes a rebal
   CHECK(group().heartbeat(b.claim()) == Error::kRebalanceInProgress);
   CHECK(group().heartbeat(a.claim()) == Error::kUnknownMemberId);
   CHECK(home.events.at(raw(home.events.back().cause) - 1).what.is<event::MemberExpired>());
+  CHECK(home.events.at(raw(home.events.back().cause) - 1).cause == EventId::kNone);
   b.join(group());
   CHECK(b.joined.value().leader == b.id);
 }

@@ -65,6 +65,31 @@ TEST_CASE_METHOD(TestOffsets, "A failed commit gets an error that a consumer can
   }
 }
 
+TEST_CASE_METHOD(TestOffsets, "The journal is told of a commit that goes back, or fails",
+                 "[groups]") {
+  for (const std::int64_t offset : {7, 9, 9, 4}) commit(offset);
+  home.finish_writes();
+  REQUIRE(home.events.size() == 1);
+  const auto rewind = home.events[0].what.as<event::OffsetsRewound>().value();
+  CHECK(rewind.previous == "t-0:9");
+  CHECK(rewind.committed == "t-0:4");
+
+  for (const std::int64_t offset : {11, 12}) commit(offset);
+  home.finish_writes(Error::kNotEnoughReplicas);
+  REQUIRE(home.events.size() == 2);
+  const auto failure = home.events[1].what.as<event::CommitFailed>().value();
+  CHECK(failure.error == "COORDINATOR_NOT_AVAILABLE");
+  CHECK(failure.offered == "t-0:11");
+  CHECK(failure.committed == "t-0:4");
+}
+
+TEST_CASE("Offsets are read from an event as they were written", "[groups]") {
+  const PartitionOffsets offsets{{{"a-1", 2}, Offset{40}}, {{"b", 0}, kNoOffset}};
+  CHECK(format_offset_list(offsets) == "a-1-2:40,b-0:-1");
+  CHECK(parse_offset_list(format_offset_list(offsets)) == offsets);
+  CHECK(parse_offset_list(",t,t-0,t:1,t-x:1,t-0:,t-99999999999:1").empty());
+}
+
 TEST_CASE("The stored records have Kafka's layouts", "[groups]") {
   const std::string seven = "\0\0\0\0\0\0\0\7"s, five = "\0\0\0\0\0\0\0\5"s;
   CHECK(offset_key("g", {"t", 2}) == "\0\1\0\1g\0\1t\0\0\0\2"s);

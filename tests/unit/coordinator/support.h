@@ -33,6 +33,11 @@ class TestHome : public GroupHome, public Clock {
     events.push_back(std::move(event));
     return static_cast<EventId>(events.size());
   }
+  Offset committed(const std::string& group, const TopicPartition& id) override {
+    const auto stored = log.find(group);
+    if (stored == log.end() || !stored->second.offsets.contains(id)) return kNoOffset;
+    return stored->second.offsets.at(id).offset;
+  }
   void store(const std::vector<GroupRecord>& records, std::function<void(Error)> done) override {
     for (const auto& [key, value] : records) REQUIRE(replay_record(log, key, value));
     writes.push_back(std::move(done));

@@ -73,7 +73,7 @@ void InvariantChecker::before_disk_loss(BrokerId broker) {
 }
 
 void InvariantChecker::after_task(const Host& host, const ReplicaManager* replicas) {
-  const std::vector<JournalEntry>& entries = cluster_.world().journal.entries();
+  const auto& entries = cluster_.world().journal.entries();
   while (events_checked_ < entries.size()) check_event(entries[events_checked_++]);
   if (replicas != nullptr) {
     if (replicas->controller_epoch() <

@@ -14,13 +14,47 @@ class WorldJournalReader : public lab::JournalReader {
   explicit WorldJournalReader(const WorldJournal& journal) : journal_(journal) {}
 
   lab::Timeline read() override {
-    const std::vector<JournalEntry>& all = journal_.entries();
+    const auto& all = journal_.entries();
     return {all.begin() + std::exchange(taken_, std::ssize(all)), all.end()};
   }
 
  private:
   const WorldJournal& journal_;
   std::ptrdiff_t taken_ = 0;
+};
+
+// The entry with the id N is at the place N - 1, so this needs no table of its own.
+class WorldJournalIndex : public lab::JournalIndex {
+ public:
+  explicit WorldJournalIndex(const WorldJournal& journal)
+      : entries_(journal.entries()), end_(after(journal.latest())) {}
+
+  const JournalEntry* search(const lab::EventQuery& query, From from, const Test& test) override {
+    const std::uint64_t lowest = raw(query.after) + 1;
+    const std::uint64_t end = raw(std::min(end_, query.before.value_or(end_)));
+    for (std::uint64_t step = 0; lowest + step < end; ++step) {
+      const std::uint64_t id = from == From::kOldest ? lowest + step : end - 1 - step;
+      const JournalEntry& entry = entries_[id - 1];
+      if (query.matches(entry) && (!test || test(entry))) return &entry;
+    }
+    return nullptr;
+  }
+
+  std::optional<Instant> complete_since() override { return std::nullopt; }
+
+  lab::GroupHomes groups() override {
+    lab::GroupHomes homes;
+    for (const JournalEntry& entry : entries_) {
+      if (entry.id >= end_ || !entry.event.partition) continue;
+      if (const auto group = lab::group_of(entry.event))
+        homes[*group].insert(*entry.event.partition);
+    }
+    return homes;
+  }
+
+ private:
+  const std::deque<JournalEntry>& entries_;
+  EventId end_;
 };
 
 }  // namespace
@@ -34,6 +68,10 @@ EventId SimulatedLogs::next_event_id() { return after(simulation_.world.journal.
 
 std::unique_ptr<lab::JournalReader> SimulatedLogs::read_journals(std::int64_t /*tail_bytes*/) {
   return std::make_unique<WorldJournalReader>(simulation_.world.journal);
+}
+
+std::unique_ptr<lab::JournalIndex> SimulatedLogs::index_journals() {
+  return std::make_unique<WorldJournalIndex>(simulation_.world.journal);
 }
 
 lab::Timeline SimulatedLogs::events_of_ctl(const std::vector<std::string_view>& kinds) {

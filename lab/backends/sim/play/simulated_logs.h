@@ -16,6 +16,7 @@ class SimulatedLogs : public lab::Logs {
   EventId record(Event event) override;
   [[nodiscard]] EventId next_event_id() override;
   [[nodiscard]] std::unique_ptr<lab::JournalReader> read_journals(std::int64_t tail_bytes) override;
+  [[nodiscard]] std::unique_ptr<lab::JournalIndex> index_journals() override;
   [[nodiscard]] lab::Timeline events_of_ctl(const std::vector<std::string_view>& kinds) override;
   [[nodiscard]] std::vector<TapNote> tap_notes(const Uuid& subject) override;
   void export_logs() override;

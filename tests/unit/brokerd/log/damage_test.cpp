@@ -3,6 +3,7 @@
 
 #include "brokerd/io/sync_ledger.h"
 #include "brokerd/zookeeper/znodes.h"
+#include "lab/cluster/journal_line.h"
 #include "lab/cluster/logs.h"
 #include "tests/unit/brokerd/log/bench.h"
 
@@ -213,9 +214,9 @@ TEST_CASE("A stored number that is out of all range is refused", "[brokerd][dama
   CHECK(!znode::parse_reachability(R"({"unreachable":[1e99]})"));
 
   const auto event_with = [](const std::string& fields) {
-    return parse_json_line(R"({"version":1,"id":"e1","actor":"a","kind":"k","cause":null,)"
-                           R"("text":"","facts":{},)" +
-                           fields + '}');
+    return lab::parse_json_line(R"({"version":1,"id":"e1","actor":"a","kind":"k","cause":null,)"
+                                R"("text":"","facts":{},)" +
+                                fields + '}');
   };
   CHECK(event_with(R"("time_ms":0.5,"broker":1)"));
   CHECK(!event_with(R"("time_ms":0.5,"broker":1e99)"));
