@@ -1,5 +1,7 @@
 #include "lab/backends/process/process_logs.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <map>
 
@@ -28,8 +30,11 @@ class JournalFiles : public JournalReader {
         const std::int64_t tail_bytes = first_read_ ? tail_bytes_ : INT64_MAX;
         journals_.try_emplace(name, path, tail_bytes).first->second.read(add);
       } else if (first_read_ && name.ends_with(".jsonl.1")) {
-        // The later files were read before they were rotated.
-        LineReader(path, tail_bytes_).read(add);
+        // The later files were read before they were rotated. The tail begins in this file only if
+        // the newer one is shorter than it.
+        struct stat newer {};
+        ::stat(path.substr(0, path.rfind('.')).c_str(), &newer);
+        if (newer.st_size < tail_bytes_) LineReader(path, tail_bytes_ - newer.st_size).read(add);
       }
     }
     first_read_ = false;
