@@ -27,7 +27,7 @@ void print_usage(std::FILE* to) {
 }
 
 std::optional<std::string> find_mistake(const SortedWords& words) {
-  if (words.error) return *words.error + ".";
+  if (words.error) return words.error;
   if (!words.unknown_options.empty()) return "There is no option " + words.unknown_options[0] + ".";
   if (words.arguments.size() != 1) return "Name exactly one file of settings.";
   return std::nullopt;

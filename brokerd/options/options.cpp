@@ -47,16 +47,28 @@ void declare_options(CLI::App& app, const std::vector<OptionSyntax>& options) {
   }
 }
 
-// Gives CLI11 the words before "--". Returns its error, if it has one.
+// Gives CLI11 the words before "--". Returns the word at which it gave up, if it did.
 std::optional<std::string> parse_until_mark(CLI::App& app, const std::vector<std::string>& words) {
-  std::vector<std::string> reversed(words.begin(), std::ranges::find(words, "--"));
-  std::ranges::reverse(reversed);
+  const auto mark = std::ranges::find(words, "--");
+  std::vector<std::string> unread(words.begin(), mark);
+  std::ranges::reverse(unread);
   try {
-    app.parse(reversed);
-  } catch (const CLI::ParseError& error) {
-    return error.what();
+    app.parse(unread);
+  } catch (const CLI::ArgumentMismatch&) {
+    // No option is required, converted or limited in number, so there is no other kind of error.
+    return *(mark - std::ssize(unread) - 1);
   }
   return std::nullopt;
+}
+
+// CLI11's own messages use its own terms, such as "flag override", so they are never shown.
+std::string describe_misuse(const OptionSyntax& option) {
+  if (option.placeholder.empty()) {
+    return option.name + " takes no value. To turn it on, write only " + option.name +
+           ". To keep it off, leave it out.";
+  }
+  return option.name + " needs a value after it. Write " + option.name + " " + option.placeholder +
+         ".";
 }
 
 }  // namespace
@@ -66,13 +78,14 @@ SortedWords sort_words(const std::vector<std::string>& words,
   const std::vector<OptionSyntax> mentioned = options_mentioned(options, words);
   CLI::App app;
   declare_options(app, mentioned);
-  SortedWords sorted{.error = parse_until_mark(app, words)};
+  const std::string misused = lower_case(parse_until_mark(app, words).value_or(""));
+  SortedWords sorted;
   for (const OptionSyntax& option : mentioned) {
     const std::vector<std::string>& values = app.get_option(option.name)->results();
     if (!values.empty()) sorted.options[option.name] = values;
-    if (sorted.error && !option.placeholder.empty() && lower_case(words.back()) == option.name) {
-      sorted.option_without_value = option.name;
-    }
+    if (misused.substr(0, misused.find('=')) != option.name) continue;
+    sorted.error = describe_misuse(option);
+    if (!option.placeholder.empty()) sorted.option_without_value = option.name;
   }
   sorted.arguments = app.remaining();
   for (const std::string& word : sorted.arguments) {

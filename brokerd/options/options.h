@@ -22,8 +22,9 @@ struct SortedWords {
   std::map<std::string, std::vector<std::string>> options;
   // All the other words, in their order. Every word after "--" is an argument.
   std::vector<std::string> arguments;
-  std::vector<std::string> unknown_options;         // Those arguments that look like options.
-  std::optional<std::string> error;                 // Why the words could not be read to their end.
+  std::vector<std::string> unknown_options;  // Those arguments that look like options.
+  // Why the words could not be read to their end, in sentences for the user.
+  std::optional<std::string> error;
   std::optional<std::string> option_without_value;  // Set if that is the cause of the error.
 };
 

@@ -54,7 +54,7 @@ Words read_options(const Command& command, const Words& words, Arguments& argume
   std::vector<OptionSyntax> options = common_options();
   for (const OptionSyntax& option : options_of(command)) options.push_back(option);
   const SortedWords sorted = sort_words(words, options);
-  if (sorted.error) refuse_usage(command, printable(*sorted.error) + ".");
+  if (sorted.error) refuse_usage(command, *sorted.error);
   if (!sorted.unknown_options.empty()) {
     const std::string& word = sorted.unknown_options.front();
     Words names;
@@ -154,6 +154,10 @@ Invocation parse_command(Words words, const Words& other_words) {
     wants_help = true;
     words.erase(std::ranges::find(words, "help", lower_case));
     found = find_command_name(words);
+  }
+  if (find_command(found.name) == nullptr && !wants_help) {
+    // The search for the command's name ends at an option that is misused.
+    if (const auto error = sort_words(words, common_options()).error) throw BadUsage(*error);
   }
   const std::string next_word = found.next_word.value_or("");
   if (found.name.empty() && next_word.empty()) {

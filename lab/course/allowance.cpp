@@ -87,7 +87,7 @@ Allowance pinned_allowance(const Command& command, WordSpan words) {
   if (sorted.option_without_value) {
     throw BadUsage(*sorted.option_without_value + " needs the value that it is pinned to.");
   }
-  if (sorted.error) throw BadUsage(printable(*sorted.error) + ".");
+  if (sorted.error) throw BadUsage(*sorted.error);
   for (const std::string& word : sorted.unknown_options) {
     if (word.starts_with("--")) refuse_option(command, word.substr(0, word.find('=')));
   }

@@ -84,7 +84,8 @@ def test_a_mistake_in_the_arguments_is_named_above_the_usage():
         (): "Name exactly one file",
         ("a", "b"): "Name exactly one file",
         ("a", "--overide", "x=1"): "no option --overide",
-        ("a", "--override"): "KEY=VALUE missing",
+        ("a", "--override"): "--override needs a value after it. Write --override KEY=VALUE.",
+        ("a", "--help=yes"): "--help takes no value",
     }
     for words, cause in mistakes.items():
         first, second = run([BIN / "brokerd", *words], status=2).stderr.splitlines()[:2]
