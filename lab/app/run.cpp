@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <filesystem>
 #include <memory>
 
 #include "brokerd/base/text.h"
+#include "lab/app/app_commands.h"
+#include "lab/app/apps.h"
 #include "lab/app/live_simulation.h"
 #include "lab/backends/kafka/kafka_backend.h"
 #include "lab/backends/process/process_backend.h"
@@ -22,14 +24,6 @@
 
 namespace brokerlab::lab {
 namespace {
-
-// The file is written in place, because it may be a pipe or a device.
-void write_report(const std::string& path, const std::string& text) {
-  std::FILE* const file = std::fopen(path.c_str(), "we");
-  if (file == nullptr) throw_system_error("write", path);
-  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
-  if (std::fclose(file) != 0 || !written) throw_system_error("write", path);
-}
 
 class ScriptRun {
  public:
@@ -53,7 +47,7 @@ class ScriptRun {
   [[nodiscard]] bool compares() const { return variants_.size() > 1; }
 
   void report() const {
-    if (arguments_.has("--junit")) write_report(arguments_.text("--junit"), junit_xml(outcomes_));
+    if (arguments_.has("--junit")) write_junit_report(arguments_.text("--junit"), outcomes_);
   }
 
   [[nodiscard]] const Limits& limits() const {
@@ -97,6 +91,8 @@ class ScriptRun {
       for (const Variables& variant : variants_)
         check_script(script_, !context_.folder_chosen, variant);
       check_backend();
+      for (const Variables& variant : variants_)
+        check_apps(script_, variant, arguments_.has("--allow-programs"));
       if (arguments_.has("--from"))
         first_line_ = find_section(script_, arguments_.text("--from")).line;
     } catch (const BadUsage& error) {
@@ -127,19 +123,26 @@ class ScriptRun {
         context_, {script_, name, arguments_.has("--present"), arguments_.has("--json")});
     Player player(context_, *view, variant);
     if (arguments_.has("--observe")) player.observe_checks();
+    Apps apps(player.context(), std::filesystem::path(script_.name).parent_path());
+    if (arguments_.has("--allow-programs")) player.context().apps = &apps;
     Playback playback(player, *view, script_, first_line_);
     play_to_end(playback, *view);
 
     ScriptOutcome outcome = playback.outcome();
     outcome.variant = name;
+    apps.finish(outcome);
     if (!error_) error_ = playback.error();
+    if (const Check* const failure = outcome.failure(); failure && !view->interrupted()) {
+      if (!error_) error_ = std::make_exception_ptr(Refused(failure->message));
+      for (const std::string& words : apps.last_words()) view->note(words);
+    }
     if (compares() && !view->interrupted()) outcome.damage = assess_damage(player.context());
     outcomes_.push_back(outcome);
     if (view->interrupted()) {
       report();
       throw Interrupted();
     }
-    if (playback.error()) return;
+    if (outcome.failure() != nullptr) return;
     playback.add_ending(compares() ? std::vector<Cue>() : player.recap());
     play_to_end(playback, *view);
   }
@@ -212,6 +215,7 @@ Command run_script_command() {
                          {"--kafka", text_type("DIR"), "Play it on the Apache Kafka 3.9 in DIR"},
                          {"--observe", flag_type(), "Show every partition after each check"},
                          {"--keep", flag_type(), "Leave the lab running afterwards"},
+                         {"--allow-programs", flag_type(), "Let its `app` lines run your programs"},
                          {"--junit", text_type("FILE"), "Write a JUnit report there"}},
           .check = check_run,
           .run = [](Context& context,

@@ -1,11 +1,13 @@
 // ctl's commands: the portable ones, and those that need processes, threads, sockets or a terminal.
 #include "lab/command/vocabulary.h"
+#include "lab/app/app_commands.h"
 #include "lab/app/live_simulation.h"
 #include "lab/app/portable/commands.h"
 #include "lab/app/run.h"
 #include "lab/backends/process/keeper.h"
 #include "lab/backends/process/load_worker.h"
 #include "lab/backends/process/process_backend.h"
+#include "lab/backends/process/program/supervisor.h"
 #include "lab/classroom/drill/drill.h"
 #include "lab/classroom/grade/commands.h"
 #include "lab/classroom/host/commands.h"
@@ -31,8 +33,10 @@ std::vector<CommandGroup> native_commands() {
   add_commands(groups, "Scripts and the course", {run_script_command(), shell_command()}, "course");
   add_commands(groups, "Scripts and the course",
                {drill_command(), grade_command(), grader_command()});
+  add_commands(groups, "Your own programs", app_commands());
   add_commands(groups, "This machine", host_commands());
-  add_commands(groups, "This machine", {keeper_command(), load_worker_command()});
+  add_commands(groups, "This machine",
+               {keeper_command(), load_worker_command(), supervisor_command()});
   return groups;
 }
 

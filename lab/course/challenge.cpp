@@ -144,6 +144,10 @@ class ChallengeReader {
       throw BadUsage("`check` belongs below `student`. In the set-up, use `expect`.");
     }
     if (step.invocation.command == nullptr) return;
+    if (step.invocation.command->traits.runs_programs) {
+      throw BadUsage(
+          "A challenge cannot run programs. To try a student's program, see: ctl drill --help");
+    }
     if (step.runs("down")) throw BadUsage("A challenge cannot use `down`. Use `kill all`.");
     if (!std::exchange(is_up_, true) && (!step.runs("up") || line.kind == LineKind::kHidden)) {
       throw BadUsage("There is no cluster yet. Begin the set-up with `up`.");

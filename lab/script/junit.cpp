@@ -1,12 +1,14 @@
-// Writes the JUnit report of `ctl run --junit`, with the library pugixml.
+// Writes the JUnit report of `run` and `drill`, with the library pugixml.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <pugixml.hpp>
 #include <sstream>
 
 #include "brokerd/base/text.h"
 #include "brokerd/base/unicode.h"
+#include "lab/cluster/files.h"
 #include "lab/command/types.h"
 #include "lab/script/outcome.h"
 
@@ -71,6 +73,9 @@ void add_junit_suite(pugi::xml_node suites, const ScriptOutcome& outcome) {
   suite.append_attribute("errors") = count(Check::Result::kError);
   suite.append_attribute("skipped") = count(Check::Result::kUnreached);
   for (const Check& check : checks) add_junit_case(suite, outcome, check);
+  if (!outcome.output.empty()) {
+    suite.append_child("system-out").text() = allowed_in_xml(outcome.output).c_str();
+  }
 }
 
 }  // namespace
@@ -85,6 +90,15 @@ std::string junit_xml(const std::vector<ScriptOutcome>& outcomes) {
   std::ostringstream text;
   document.save(text, "  ");
   return text.str();
+}
+
+// The file is written in place, because it may be a pipe or a device.
+void write_junit_report(const std::string& path, const std::vector<ScriptOutcome>& outcomes) {
+  const std::string text = junit_xml(outcomes);
+  std::FILE* const file = std::fopen(path.c_str(), "we");
+  if (file == nullptr) throw_system_error("write", path);
+  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  if (std::fclose(file) != 0 || !written) throw_system_error("write", path);
 }
 
 }  // namespace brokerlab::lab

@@ -9,7 +9,7 @@
 
 namespace brokerlab::lab {
 
-// An `expect` or a `fails`, or any other line if it went wrong.
+// An `expect`, `fails`, `app wait` or `app stop`, or any other line if it went wrong.
 struct Check {
   enum class Result {
     kPassed,
@@ -40,12 +40,14 @@ struct ScriptOutcome {
   std::string variant;  // "acks=1", under --with.
   std::vector<Check> checks;
   std::optional<Damage> damage;
+  std::string output;  // What the user's own programs have printed last.
 
   [[nodiscard]] const Check* failure() const;  // The first failure.
 };
 
 // A report in JUnit's format, which CI systems read. It has a test suite for each outcome.
 [[nodiscard]] std::string junit_xml(const std::vector<ScriptOutcome>& outcomes);
+void write_junit_report(const std::string& path, const std::vector<ScriptOutcome>& outcomes);
 // A column for each outcome.
 [[nodiscard]] std::string side_by_side(const Console& console,
                                        const std::vector<ScriptOutcome>& outcomes);

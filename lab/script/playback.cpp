@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "brokerd/base/text.h"
 #include "lab/script/recap.h"
 
 namespace brokerlab::lab {
@@ -11,6 +12,14 @@ namespace {
 bool only_waits(const Step& step) {
   return step.kind == Step::Kind::kWait || step.runs("expect") || step.runs("settle") ||
          step.runs("start");
+}
+
+// It goes by the words alone, because a line that is never reached cannot be parsed.
+bool is_check(std::string_view line) {
+  const std::string first = first_word(line);
+  const std::string second = first_word(trim(line.substr(first.size())));
+  return first == "expect" || first == "fails" ||
+         (first == "app" && (second == "wait" || second == "stop"));
 }
 
 }  // namespace
@@ -70,7 +79,8 @@ std::optional<Prompt> Playback::try_line(const SourceLine& line, const PromptRep
     if (!announced_) {
       if (line.number == first_line_) view_.progress("");
       announced_ = parse_step(line.text, player_.variables());
-      is_check_ = announced_->kind == Step::Kind::kFails || announced_->runs("expect");
+      is_check_ = announced_->kind == Step::Kind::kFails || announced_->runs("expect") ||
+                  (announced_->kind == Step::Kind::kCommand && is_check(announced_->text));
       prompt = player_.announce(*announced_, line.number);
       if (prompt) return;
     }
@@ -91,8 +101,7 @@ void Playback::end_line(PromptReply::Choice choice) {
   if (!error || choice == PromptReply::Choice::kGoOn) return;
   for (; next_ < script_.lines.size(); ++next_) {
     const auto& [number, text] = script_.lines[next_];
-    if (first_word(text) == "expect" || first_word(text) == "fails")
-      outcome_.checks.push_back({number, text});
+    if (is_check(text)) outcome_.checks.push_back({number, text});
   }
 }
 

@@ -92,6 +92,12 @@ const std::string& value_of(std::string_view name, const Variables& variables) {
   if (const auto found = variables.find(lower_case(name)); found != variables.end()) {
     return found->second;
   }
+  if (lower_case(name) == "brokerlab_bootstrap") {
+    throw BadUsage(fmt::format(
+        "${} is in a program's environment, and is not a variable of the script. In the words of "
+        "`app start`, write {{bootstrap}}. For `sh -c`, use single quotes.",
+        name));
+  }
   std::vector<std::string> names;
   for (const auto& [known, value] : variables) names.push_back(known);
   throw BadUsage(fmt::format("No `let` has given ${} a value.{} For a dollar sign, write $$.", name,

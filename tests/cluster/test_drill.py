@@ -1,10 +1,11 @@
-"""ctl drill, on producers that are careful, hasty and idle."""
+"""ctl drill, on producers and consumers that are careful, hasty and idle."""
 
-import json
 import sys
+from xml.etree import ElementTree
 
 import pytest
 from harness import BIN, run
+from starters import EXACT_CONSUMER, SAFE_CONSUMER, SAFE_PRODUCER, drill, starter
 
 PRODUCER = """
 import select, sys
@@ -29,10 +30,6 @@ producer.flush()
 """
 
 
-def drill(*words, status):
-    return json.loads(run([BIN / "ctl", "drill", "--json", *words], status=status).stdout)
-
-
 def producer(*settings):
     return ["--", sys.executable, "-c", PRODUCER, *settings]
 
@@ -44,7 +41,7 @@ def test_an_idempotent_producer_passes_with_no_duplicate():
 
 
 def test_acks_1_makes_progress_and_is_unsafe():
-    verdict = drill("--seed", 2, *producer("acks=1"), status=1)
+    verdict = drill("--seed", 2, "--only", "zombie,uncopied", *producer("acks=1"), status=1)
     assert (verdict["safety"], verdict["progress"]) == (False, True)
     assert verdict["lost"] > 0 and "acks=all" in verdict["reasons"][0]
 
@@ -56,9 +53,113 @@ def test_a_program_that_confirms_nothing_is_safe_and_fails(program):
 
 
 def test_a_program_that_only_echoes_has_lost_everything():
-    verdict = drill("--timing", "fast", "--", "sh", "-c", "cat", status=1)
+    verdict = drill("--only", "lost-reply", "--timing", "fast", "--", "sh", "-c", "cat", status=1)
     assert not verdict["safety"] and verdict["lost"] == verdict["given"]
+    assert "No value has reached the log" in verdict["reasons"][0]
 
 
 def test_a_missing_program_is_named():
     assert "Cannot run 'no-such'" in run([BIN / "ctl", "drill", "--", "no-such"], status=2).stderr
+
+
+def faults_in(verdict):
+    return {spell["name"] for spell in verdict["spells"] if spell["fault"]}
+
+
+def cases_in(report):
+    cases = ElementTree.parse(report).iter("testcase")
+    return {case.get("name"): "".join(part.tag for part in case) for case in cases}
+
+
+def test_the_starter_producer_loses_writes_and_the_report_says_so(tmp_path):
+    report = tmp_path / "report.xml"
+    verdict = drill("--only", "Uncopied", "--junit", report, *starter("producer"), status=1)
+    assert verdict["lost"] > 0 and faults_in(verdict) == {"uncopied"}
+    assert cases_in(report) == {"format": "", "safety": "failure", "progress": ""}
+    assert "calm after uncopied" in ElementTree.parse(report).findtext(".//system-out")
+
+
+def test_the_corrected_starter_producer_passes():
+    words = starter("producer", SAFE_PRODUCER)
+    assert drill("--only", "uncopied", "--no-duplicates", *words, status=0)["confirmed"] == 12
+
+
+WRITE = "producer.produce(topic, line.strip(),"
+PRINT = "message.value().decode()"
+PRINTS_ITS_LINE = {PRINT: "line.strip()"}
+
+
+@pytest.mark.parametrize(
+    ("write", "told", "lost"),
+    [
+        ("topic, __import__('json').dumps({'id': line.strip()})", "wrapped in JSON", 0),
+        ("topic, 'order ' + line", "with a prefix", 0),
+        ("topic, key=line.strip()", "as the key of a record", 0),
+        ("'orders', line", "to the topic 'orders'", 0),
+        ("topic, line.encode().hex()", "finds none of its values", None),
+    ],
+)
+def test_a_value_in_another_form_is_not_called_lost(write, told, lost):
+    words = starter("producer", PRINTS_ITS_LINE | {WRITE: f"producer.produce({write},"})
+    verdict = drill("--timing", "fast", *words, status=1)
+    assert len(verdict["reasons"]) == 1 and told in verdict["reasons"][0]
+    assert (verdict["format"], verdict["safety"], verdict["lost"]) == (False, None, lost)
+
+
+def test_a_line_end_and_a_copy_in_another_form_do_no_harm():
+    write = "producer.produce(topic, 'next: ' + line); producer.produce(topic, line,"
+    words = starter("producer", SAFE_PRODUCER | {WRITE: write})
+    assert drill("--only", "lost-reply", "--no-duplicates", *words, status=0)["confirmed"] == 12
+
+
+@pytest.mark.parametrize("role", ["producer", "consumer"])
+def test_a_program_that_prints_bytes_is_told_that(role):
+    words = starter(role, {PRINT: "message.value()"})
+    verdict = drill("--timing", "fast", "--only", "crash", *words, status=1)
+    assert len(verdict["reasons"]) == 1 and "bytes that were not decoded" in verdict["reasons"][0]
+
+
+def test_the_starter_consumer_skips_the_record_that_it_was_processing():
+    verdict = drill("--only", "blocked", *starter("consumer"), status=1)
+    assert (verdict["safety"], verdict["progress"], verdict["skipped"]) == (False, True, 1)
+    assert "only after its record has been processed" in verdict["reasons"][0]
+
+
+def test_the_corrected_starter_consumer_skips_nothing():
+    verdict = drill("--only", "blocked", *starter("consumer", SAFE_CONSUMER), status=0)
+    assert verdict["processed"] == verdict["given"] >= 16
+
+
+@pytest.mark.parametrize(("changes", "status"), [(SAFE_CONSUMER, 1), (EXACT_CONSUMER, 0)])
+def test_only_a_consumer_that_keeps_its_own_notes_never_repeats(changes, status):
+    words = starter("consumer", changes)
+    verdict = drill("--only", "uncommitted", "--no-duplicates", *words, status=status)
+    assert verdict["skipped"] == 0 and (verdict["repeated"] > 0) == (status == 1)
+
+
+def test_a_consumer_with_a_new_group_at_each_start_repeats_everything():
+    words = starter("consumer", {'id": group': 'id": __import__("uuid").uuid4().hex'})
+    verdict = drill("--only", "restart", *words, status=1)
+    assert verdict["repeated"] >= 8 and "Use the same group" in verdict["reasons"][0]
+
+
+def test_a_consumer_that_ends_makes_no_progress(tmp_path):
+    words = ["--junit", tmp_path / "r.xml", "--", "sh", "-c", "echo no library >&2; exit 3"]
+    verdict = drill("--consumer", *words, status=1)
+    assert (verdict["safety"], verdict["progress"], verdict["exit_status"]) == (True, False, 3)
+    assert "no library" in ElementTree.parse(tmp_path / "r.xml").findtext(".//system-out")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--only", "crash,zombi", "--", "true"], "Did you mean 'zombie'?"),
+        (["--consumer", "--only", "zombie", "--", "true"], "of a consumer has no fault 'zombie'"),
+        (["--junit", "mine.py", "--", "python3", "./mine.py"], "would write its report over"),
+        (["--consumer"], "--starter"),
+    ],
+)
+def test_bad_usage_is_refused_at_once(tmp_path, words, message):
+    (tmp_path / "mine.py").write_text("pass")
+    assert message in run([BIN / "ctl", "drill", *words], status=2, cwd=tmp_path).stderr
+    assert (tmp_path / "mine.py").read_text() == "pass"

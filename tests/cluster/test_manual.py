@@ -2,6 +2,7 @@
 
 A page's `sh` and `console` blocks run in order, in one shell. In `sh`, a comment is a part of what
 its command prints. In `console`, the lines below a `$` are. In both, `...` stands for anything.
+A block that begins with a comment such as `# shop.py` is saved as that file, for those commands.
 """
 
 import os
@@ -14,12 +15,14 @@ from harness import BIN, ROOT, run
 
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"# ([\w-]+\.\w+)\n")
 MARK = "-- next command --"
 MAKEFILES = [ROOT / "Makefile", *ROOT.glob(".make/*.mk"), *ROOT.glob("tests/**/*.mk")]
 
 
 def blocks(page, *languages):
-    return [(language, text) for language, text in BLOCK.findall(page) if language in languages]
+    found = BLOCK.findall(page)
+    return [(kind, text) for kind, text in found if kind in languages and not FILE_NAME.match(text)]
 
 
 def steps(page):
@@ -43,10 +46,15 @@ def steps(page):
 def test_the_commands_of_a_page_print_what_it_says(lab, tmp_path, name):
     commands, claims = zip(*steps(PAGES[name]), strict=True)
     lines = [f"{command}\necho '{MARK}'" for command in commands]
+    for _, text in BLOCK.findall(PAGES[name]):
+        if file_name := FILE_NAME.match(text):
+            (tmp_path / file_name[1]).write_text(text)
     for number, (_, program) in enumerate(blocks(PAGES[name], "python")):
         (tmp_path / f"{number}.py").write_text(program)
         lines.append(f"{sys.executable} {number}.py | grep -x safe")
-    settings = {"PATH": f"{BIN}:{os.environ['PATH']}", "BROKERLAB_DIR": str(lab.folder)}
+    # The manual's `python3` must be the one that has the client libraries.
+    path = f"{BIN}:{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
+    settings = {"PATH": path, "BROKERLAB_DIR": str(lab.folder)}
     script = "exec 2>&1\n" + "\n".join(lines)
     printed = run(
         ["bash", "-eo", "pipefail", "-c", script], env=os.environ | settings, cwd=tmp_path

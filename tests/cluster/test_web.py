@@ -46,6 +46,7 @@ def test_an_action_needs_the_token_our_host_and_our_origin(cluster, site):
 def test_only_the_labs_own_actions_can_be_asked_for(cluster, site, tmp_path):
     for line in (
         f"record {tmp_path}/x",
+        f"app start a -- touch {tmp_path}/x",
         "down --purge",
         "run failover",
         f"kill 2 --lab {tmp_path}",

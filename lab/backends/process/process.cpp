@@ -13,6 +13,7 @@
 #include <array>
 #include <climits>
 #include <csignal>
+#include <map>
 #include <thread>
 
 #include "brokerd/base/text.h"
@@ -27,8 +28,13 @@ constexpr std::chrono::seconds kKillWaitMax{30};
 
 struct KernelRecord {
   char state = 0;
+  std::int64_t parent = 0;
   std::int64_t threads = 0;
   std::uint64_t start_ticks = 0;
+
+  // The main thread becomes a zombie first. Files and ports are free only when the other threads
+  // have ended.
+  [[nodiscard]] bool has_ended() const { return (state == 'Z' || state == 'X') && threads <= 1; }
 };
 
 // proc(5) numbers the fields from 1. The second is the program's name, which may hold anything.
@@ -38,19 +44,14 @@ std::optional<KernelRecord> read_kernel_record(std::int32_t pid) {
   const auto fields = split(trim(std::string_view(*text).substr(text->rfind(')') + 1)), ' ');
   const auto field = [&](std::size_t number) { return fields[number - 3]; };
   if (fields.size() < 20) return std::nullopt;
-  return KernelRecord{field(3)[0], parse_integer(field(20)).value_or(0),
+  return KernelRecord{field(3)[0], parse_integer(field(4)).value_or(0),
+                      parse_integer(field(20)).value_or(0),
                       static_cast<std::uint64_t>(parse_integer(field(22)).value_or(0))};
 }
 
 const std::string& this_boot_id() {
   static const std::string id(trim(read_file("/proc/sys/kernel/random/boot_id").value_or("")));
   return id;
-}
-
-std::optional<ProcessIdentity> identify(std::int32_t pid) {
-  const auto record = read_kernel_record(pid);
-  if (!record) return std::nullopt;
-  return ProcessIdentity{pid, record->start_ticks, this_boot_id()};
 }
 
 // Empty if it cannot be read. The kernel adds " (deleted)" once `make` has replaced the file.
@@ -64,14 +65,6 @@ std::string target_of(const std::string& link) {
 }
 
 std::string program_of(const std::string& pid) { return target_of("/proc/" + pid + "/exe"); }
-
-std::vector<char*> as_pointers(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& string : strings) pointers.push_back(const_cast<char*>(string.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 // Runs between fork and exec, where another thread may hold the allocator's lock: no allocation.
 bool detach_child(const Launch& launch, int input, int log, pid_t parent) {
@@ -113,6 +106,20 @@ bool all_gone_within(const std::vector<ProcessIdentity>& processes,
 
 }  // namespace
 
+std::optional<ProcessIdentity> identify_process(std::int32_t pid) {
+  const auto record = read_kernel_record(pid);
+  if (!record) return std::nullopt;
+  return ProcessIdentity{pid, record->start_ticks, this_boot_id()};
+}
+
+std::vector<char*> as_pointers(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& string : strings) pointers.push_back(const_cast<char*>(string.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 ProcessIdentity spawn_detached(const Launch& launch,
                                const std::function<void(const ProcessIdentity&)>& announce) {
   const Descriptor input(::open(launch.input.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
@@ -148,7 +155,7 @@ ProcessIdentity spawn_detached(const Launch& launch,
   }
   to_parent = Descriptor();
   // Until we reap it, the pid cannot pass to another process.
-  ProcessIdentity child = identify(pid).value_or(ProcessIdentity{.pid = pid});
+  ProcessIdentity child = identify_process(pid).value_or(ProcessIdentity{.pid = pid});
   try {
     if (announce) announce(child);
     ::send(to_child.get(), &go, 1, MSG_NOSIGNAL);
@@ -167,9 +174,7 @@ ProcessState state_of(const ProcessIdentity& process) {
   if (process.boot_id != this_boot_id()) return ProcessState::kStopped;
   const auto record = read_kernel_record(process.pid);
   if (!record || record->start_ticks != process.start_ticks) return ProcessState::kStopped;
-  // The main thread becomes a zombie first. Files and ports are free only when the other threads
-  // have ended.
-  if ((record->state == 'Z' || record->state == 'X') && record->threads <= 1) {
+  if (record->has_ended()) {
     ::waitpid(process.pid, nullptr, WNOHANG);  // This reaps the process if it is our child.
     return ProcessState::kStopped;
   }
@@ -214,7 +219,7 @@ void end_processes(const std::vector<ProcessIdentity>& processes, int signal,
 
 std::optional<ProcessIdentity> find_process(std::int32_t pid, const std::string& program,
                                             const std::string& folder) {
-  auto process = identify(pid);
+  auto process = identify_process(pid);
   if (!process || !program_of(std::to_string(pid)).ends_with("/" + program)) return std::nullopt;
   const auto is_inside = [&](const std::string& path) { return path.starts_with(folder + "/"); };
   if (std::ranges::none_of(files_mapped_by(*process), is_inside)) return std::nullopt;
@@ -231,8 +236,32 @@ std::vector<ProcessIdentity> own_processes(const std::string& program) {
         ::stat(("/proc/" + name).c_str(), &status) != 0 || status.st_uid != ::geteuid()) {
       continue;
     }
-    if (const auto process = identify(static_cast<std::int32_t>(*pid))) found.push_back(*process);
+    if (const auto process = identify_process(static_cast<std::int32_t>(*pid)))
+      found.push_back(*process);
   }
+  return found;
+}
+
+std::vector<Descendant> our_descendants() {
+  std::multimap<std::int64_t, Descendant> by_parent;
+  for (const std::string& name : list_folder("/proc")) {
+    const auto pid = static_cast<std::int32_t>(parse_integer(name).value_or(0));
+    std::optional<KernelRecord> record;
+    try {
+      if (pid != 0) record = read_kernel_record(pid);
+    } catch (const std::runtime_error&) {
+      // A system may forbid us to look at the processes of other users.
+    }
+    if (!record || record->has_ended()) continue;
+    by_parent.insert(
+        {record->parent, {{pid, record->start_ticks, this_boot_id()}, record->state == 'T'}});
+  }
+  std::vector<Descendant> found;
+  const auto add_children_of = [&](std::int32_t parent) {
+    while (auto child = by_parent.extract(parent)) found.push_back(child.mapped());
+  };
+  add_children_of(::getpid());
+  for (std::size_t i = 0; i < found.size(); ++i) add_children_of(found[i].process.pid);
   return found;
 }
 
@@ -246,7 +275,8 @@ std::vector<ProcessIdentity> processes_sharing_our_input() {
     const std::string input = "/proc/" + name + "/fd/0";
     if (target_of(input) != target_of("/proc/self/fd/0") || !io::leads_to_our_input(input))
       continue;
-    if (const auto process = identify(static_cast<std::int32_t>(*pid))) found.push_back(*process);
+    if (const auto process = identify_process(static_cast<std::int32_t>(*pid)))
+      found.push_back(*process);
   }
   return found;
 }

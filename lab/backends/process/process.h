@@ -27,6 +27,11 @@ struct Launch {
 [[nodiscard]] ProcessIdentity spawn_detached(
     const Launch& launch, const std::function<void(const ProcessIdentity&)>& announce = {});
 
+// The strings in the form that exec takes, with a null pointer at the end.
+[[nodiscard]] std::vector<char*> as_pointers(const std::vector<std::string>& strings);
+
+// The process that has this pid now, if any.
+[[nodiscard]] std::optional<ProcessIdentity> identify_process(std::int32_t pid);
 [[nodiscard]] ProcessState state_of(const ProcessIdentity& process);
 // Does nothing if the process is gone. A value other than 0 reaches its handler as sival_ptr.
 void send_signal(const ProcessIdentity& process, int signal, std::uint64_t value = 0);
@@ -40,6 +45,14 @@ void end_processes(const std::vector<ProcessIdentity>& processes, int signal,
 [[nodiscard]] std::optional<ProcessIdentity> find_process(std::int32_t pid,
                                                           const std::string& program,
                                                           const std::string& folder);
+
+struct Descendant {
+  ProcessIdentity process;
+  bool is_paused = false;
+  bool operator==(const Descendant&) const = default;
+};
+// Our live children, their children and so on. A parent comes before its children.
+[[nodiscard]] std::vector<Descendant> our_descendants();
 
 // This user's live processes whose program has this name.
 [[nodiscard]] std::vector<ProcessIdentity> own_processes(const std::string& program);

@@ -1,4 +1,4 @@
-// `drill`: tries a student's own producer under a seeded series of faults.
+// `drill`: tries a student's own producer or consumer under a seeded series of faults.
 #pragma once
 #include "lab/command/command.h"
 

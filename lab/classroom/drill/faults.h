@@ -1,11 +1,12 @@
 // The faults of a drill, as lines of a script. $leader leads the one partition, and $a and $b
-// follow it. The controller holds no replica, so no election of a controller can decide a verdict.
+// follow it. $coordinator coordinates the consumer's group. The controller holds no replica, so no
+// election of a controller can decide a verdict.
 #pragma once
 #include <string_view>
 
 namespace brokerlab::lab {
 
-struct DrillFault {
+struct ProducerFault {
   enum class Writes {
     kStall,  // No broker accepts writes until the cluster has reacted.
     // The fault lasts until a write has reached the leader, because that is what it tests.
@@ -19,30 +20,75 @@ struct DrillFault {
   std::string_view recover;  // Played after they are given.
 };
 
-inline constexpr DrillFault kDrillFaults[] = {
-    {"crash", "Broker $leader, the leader, is killed", DrillFault::Writes::kStall, "kill $leader",
-     "start $leader"},
-    {"pause", "Broker $leader, the leader, is paused past its session", DrillFault::Writes::kStall,
-     "pause $leader",
+inline constexpr ProducerFault kProducerFaults[] = {
+    {"crash", "Broker $leader, the leader, is killed", ProducerFault::Writes::kStall,
+     "kill $leader", "start $leader"},
+    {"pause", "Broker $leader, the leader, is paused past its session",
+     ProducerFault::Writes::kStall, "pause $leader",
      "expect leader:drill-0 != $leader within 20session\n"
      "resume $leader"},
     {"zombie", "Broker $leader goes on leading after it is replaced",
-     DrillFault::Writes::kReachLeader, "isolate $leader --from peers,registry",
+     ProducerFault::Writes::kReachLeader, "isolate $leader --from peers,registry",
      "expect leader:drill-0 != $leader within 20session\n"
      "heal"},
     {"uncopied", "Broker $leader dies with writes that nobody has copied",
-     DrillFault::Writes::kReachLeader, "isolate $leader --from peers",
+     ProducerFault::Writes::kReachLeader, "isolate $leader --from peers",
      "kill $leader\n"
      "expect leader:drill-0 != $leader within 20session\n"
      "heal\n"
      "start $leader"},
     {"lost-reply", "Broker $leader takes a write, and its reply is lost",
-     DrillFault::Writes::kReachLeader, "trap $leader Produce hangup --after", "heal"},
+     ProducerFault::Writes::kReachLeader, "trap $leader Produce hangup --after", "heal"},
     {"one-replica", "Brokers $a and $b stop, and leave one replica in sync",
-     DrillFault::Writes::kAreUnsafe,
+     ProducerFault::Writes::kAreUnsafe,
      "stop $a $b\n"
      "expect isr:drill-0@$leader == $leader within 20session",
      "start $a $b"},
+};
+
+struct ConsumerFault {
+  // What happens to the consumer itself. In each case but the first, it is then started again.
+  enum class Program {
+    kGoesOn,
+    kIsStopped,  // It gets SIGTERM before the fault's values are written.
+    kIsKilled,   // It gets SIGKILL once it has printed one of them.
+    kIsBlocked,  // It cannot print them, and then it gets SIGKILL.
+  };
+  std::string_view name;
+  std::string_view story;
+  Program program;
+  std::string_view inject;
+  std::string_view recover;
+  std::string_view advice;  // For a consumer that skips the fault's values.
+};
+
+inline constexpr ConsumerFault kConsumerFaults[] = {
+    {"crash", "Broker $leader, the leader, is killed", ConsumerFault::Program::kGoesOn,
+     "kill $leader\n"
+     "expect leader:drill-0 != $leader within 20session",
+     "start $leader"},
+    {"pause", "Broker $leader, the leader, is paused past its session",
+     ConsumerFault::Program::kGoesOn,
+     "pause $leader\n"
+     "expect leader:drill-0 != $leader within 20session",
+     "resume $leader"},
+    {"coordinator", "Broker $coordinator, the group's coordinator, is killed",
+     ConsumerFault::Program::kGoesOn, "kill $coordinator", "start $coordinator"},
+    {"restart", "The consumer is stopped, and values are written while it is away",
+     ConsumerFault::Program::kIsStopped, "", "",
+     "Use the same group at each start, and commit your offsets."},
+    {"uncommitted",
+     "Broker $coordinator, the coordinator, dies before it stores a commit, and the consumer is "
+     "killed",
+     ConsumerFault::Program::kIsKilled, "trap $coordinator OffsetCommit kill",
+     "heal\n"
+     "try kill $coordinator\n"
+     "start $coordinator",
+     "Commit an offset only after its record has been processed."},
+    {"blocked", "The consumer's output is blocked, and it is killed while it waits to print",
+     ConsumerFault::Program::kIsBlocked, "", "",
+     "Commit an offset only after its record has been processed. An automatic commit may run in "
+     "another thread, and then it does not wait for that."},
 };
 
 }  // namespace brokerlab::lab

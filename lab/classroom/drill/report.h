@@ -1,46 +1,20 @@
-// What a drill saw, and the verdict that follows from it.
+// Judges what a drill saw, and shows it. No I/O.
 #pragma once
-#include <optional>
 #include <string>
-#include <vector>
 
+#include "lab/classroom/drill/record.h"
 #include "lab/command/console.h"
+#include "lab/script/outcome.h"
 
 namespace brokerlab::lab {
 
-struct DrillValue {
-  std::string text;
-  bool confirmed = false;  // The program has printed it.
-  bool premature = false;  // The program printed it while no write could be safe.
-  int copies = 0;          // In the leader's log.
-};
+enum class DrillRole { kProducer, kConsumer };
 
-// The values that were given during one fault, or in the time with no fault after it.
-struct DrillPhase {
-  std::string name;
-  std::string story;
-  bool calm = false;
-  std::vector<DrillValue> values;
-};
-
-struct DrillRecord {
-  std::uint64_t seed = 0;
-  std::vector<DrillPhase> phases;
-  std::string stall;               // Why the drill was cut short, if it was.
-  std::string stray;               // The first line that the program printed and was not given.
-  std::optional<int> exit_status;  // Nothing if it had to be killed.
-};
-
-struct DrillVerdict {
-  // The reasons for failing. If both lists are empty, the program passes.
-  std::vector<std::string> unsafe;
-  std::vector<std::string> stuck;
-
-  [[nodiscard]] bool passed() const { return unsafe.empty() && stuck.empty(); }
-};
-
-[[nodiscard]] DrillVerdict verdict_on(const DrillRecord& record, bool forbids_duplicates);
-[[nodiscard]] Output show_drill(const Console& console, const DrillRecord& record,
+[[nodiscard]] DrillVerdict verdict_on(DrillRole role, const DrillRecord& record,
+                                      bool forbids_duplicates);
+[[nodiscard]] Output show_drill(const Console& console, DrillRole role, const DrillRecord& record,
                                 const DrillVerdict& verdict);
+// The three parts of the verdict, as the test cases of a JUnit report.
+[[nodiscard]] std::vector<Check> checks_of(const DrillVerdict& verdict);
 
 }  // namespace brokerlab::lab

@@ -1,0 +1,196 @@
+#include "lab/classroom/drill/consumer_drill.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "brokerd/metadata/topic_name.h"
+#include "brokerd/wire/group_member.h"
+#include "lab/classroom/drill/faults.h"
+#include "lab/cluster/protocol/group_report.h"
+#include "lab/cluster/throwaway.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr const char* kDrillGroup = "drill";
+// Clients commit automatically every 5 s, unless they are told otherwise.
+constexpr std::chrono::seconds kCommitWait{7};
+constexpr std::chrono::seconds kFurtherValueInterval{2};
+constexpr const char* kAdviceOnFirstOffset =
+    "A group with no commit begins where auto.offset.reset says. Set that to earliest.";
+
+class ConsumerDrill : public DrillRun {
+ public:
+  ConsumerDrill(Context& lab, const DrillOptions& chosen)
+      : DrillRun(lab, chosen, names_of_faults(kConsumerFaults)), state_(lab.console) {}
+  ConsumerDrill(const ConsumerDrill&) = delete;
+  ConsumerDrill& operator=(const ConsumerDrill&) = delete;
+  ~ConsumerDrill() override { program.reset(); }  // It must end before its folder is deleted.
+
+ private:
+  // With one partition of offsets, we know the coordinator, whatever the program calls its group.
+  void begin(const std::vector<int>& replicas) override {
+    play(
+        fmt::format("topic create {} --assignment {}:{}:{} --config cleanup.policy=compact "
+                    "--config min.insync.replicas=2",
+                    kOffsetsTopic, replicas[2], replicas[1], replicas[0]));
+    write(add_phase({.name = "before its start", .advice = kAdviceOnFirstOffset}));
+    start();
+  }
+
+  void start() {
+    start_program({.values = {{"group", kDrillGroup}, {"state", state_.path()}}},
+                  {"bootstrap", "topic", "group"});
+  }
+
+  void write(const std::vector<DrillValue>& values) {
+    std::string line =
+        fmt::format("produce {} --via 4 --idempotence on --timeout 20session", kDrillTopic);
+    for (const DrillValue& value : values) line += " " + value.text;
+    play(line);
+  }
+
+  void calm(const std::string& name) override {
+    std::vector<DrillValue>& values = add_phase({.name = name, .calm = true});
+    write(values);
+    const auto has_printed_any = [&] { return std::ranges::any_of(values, &DrillValue::prints); };
+    const auto has_printed_last = [&] { return values.back().prints > 0; };
+    const Duration deadline = context.client_time() + options.patience;
+    const auto time_left = [&] { return deadline - context.client_time(); };
+    // A consumer that begins at the end of the log must be given a value that it can print. Only
+    // then can we tell that it has skipped the others, and is not merely slow.
+    while (!await("the program to read", std::min<Duration>(time_left(), kFurtherValueInterval),
+                  has_printed_any)) {
+      if (problem_of_printing()) {
+        // A line such as "Received v1" may only come before the line with the value.
+        is_format_wrong =
+            !await("a value by itself", session(), [&] { return !problem_of_printing(); });
+        if (is_format_wrong) return;
+      }
+      if (program->exit_status() || time_left() <= Duration::zero()) break;
+      values.push_back(new_value());
+      write({values.back()});
+    }
+    if (await("the program to read", time_left(), has_printed_last)) return;
+    if (const std::optional<int> status = program->exit_status()) {
+      record.stall = fmt::format("It ended by itself, with {} ({}). It must go on after an error.",
+                                 describe_status(*status), name);
+    } else if (2 * std::ranges::count_if(values, &DrillValue::prints) < std::ssize(values)) {
+      record.stall = fmt::format(
+          "It had not printed its values {} after they were written ({}). Does it flush its "
+          "output?",
+          format_duration(options.patience), name);
+    }
+  }
+
+  void inject(std::size_t index) override {
+    using Program = ConsumerFault::Program;
+    const ConsumerFault& fault = kConsumerFaults[index];
+    player.variables()["coordinator"] = to_string(BrokerList{coordinator().id});
+    const std::string story = announce(fault.name, fault.story);
+    play(fault.inject);
+    if (fault.program == Program::kIsStopped) stop_after_commit();
+    if (fault.program == Program::kIsBlocked) program->output().block();
+    const std::vector<DrillValue>& values = add_phase(
+        {.name = std::string(fault.name), .story = story, .advice = std::string(fault.advice)});
+    write(values);
+    if (fault.program == Program::kIsBlocked) {
+      (void)await("a commit that comes too early", kCommitWait,
+                  [&] { return lag() < kValuesPerPhase; });
+    } else if (fault.program != Program::kIsStopped) {
+      (void)await("the program to read", session(),
+                  [&] { return std::ranges::any_of(values, &DrillValue::prints); });
+    }
+    if (fault.program == Program::kIsKilled) {
+      // A program that notes its progress in a file is given the time to do that.
+      (void)await("the program to commit", session() / 4, [] { return false; });
+    }
+    if (fault.program == Program::kGoesOn) return play(fault.recover);
+    program->signal(SIGKILL);
+    read_output();
+    play(fault.recover);
+    remove_members();
+    start();
+  }
+
+  // A program that has had this much time, and a clean stop, has no reason to read a record again.
+  void stop_after_commit() {
+    (void)await("the program to commit", kCommitWait, [&] { return lag() == 0; });
+    end();
+    program->signal(SIGKILL);
+    read_output();
+    for (DrillValue* const value : all_values()) value->is_old = value->prints > 0;
+  }
+
+  void end() override {
+    program->signal(SIGTERM);
+    (void)await("the program to end", 2 * session(), [] { return false; });
+  }
+
+  [[nodiscard]] BrokerStatus coordinator() const {
+    const Snapshot cluster = context.snapshot();
+    return cluster.broker(cluster.partition({kOffsetsTopic, 0}).leader());
+  }
+
+  // Every group in this lab is the program's. Throws Refused if the coordinator cannot answer.
+  std::vector<GroupReport> groups() {
+    std::vector<GroupReport> reports;
+    const auto listing = call(context, coordinator(), wire::ListGroupsRequest{}, {session()});
+    if (listing.error != Error::kNone) throw_refusal("ListGroups", listing.error, std::nullopt);
+    for (const auto& group : listing.groups) {
+      reports.push_back(ask_coordinator(context, context.snapshot(), group.id, session()));
+    }
+    return reports;
+  }
+
+  // How many records lie beyond the furthest commit. It is very large if we know of no commit.
+  std::int64_t lag() {
+    std::int64_t least = INT64_MAX;
+    try {
+      for (GroupReport& report : groups()) {
+        least = std::min(least, report.partitions[{kDrillTopic, 0}].lag().value_or(INT64_MAX));
+      }
+    } catch (const Refused&) {
+      // The next look asks again.
+    }
+    return least;
+  }
+
+  // The group would wait for a killed member until its session ends, which by default takes 45 s.
+  void remove_members() {
+    const auto try_to_remove = [&] {
+      bool are_all_empty = true;
+      try {
+        for (const GroupReport& report : groups()) {
+          wire::LeaveGroupRequest request{.group = report.group.id};
+          for (const auto& member : report.group.members) {
+            request.members.push_back({member.id, member.instance_id});
+          }
+          if (request.members.empty()) continue;
+          are_all_empty = false;
+          (void)call(context, coordinator(), request, {session()});
+        }
+      } catch (const Refused&) {
+        return false;
+      }
+      return are_all_empty;
+    };
+    if (!context.wait_until({"the group to be empty", 20 * session(), false, Milliseconds(10)},
+                            try_to_remove)) {
+      throw std::runtime_error(
+          "The lab has failed, not the program. The group kept its old member.");
+    }
+  }
+
+  TemporaryFolder state_;
+};
+
+}  // namespace
+
+DrillRecord drill_consumer(Context& context, const DrillOptions& options) {
+  return ConsumerDrill(context, options).run();
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,89 @@
+// What the drills of a producer and of a consumer have in common.
+//
+// Phases with no fault and phases with a fault alternate, and each has a few values. A phase with
+// no fault lasts until its values have arrived, so a slow program meets every fault just as a quick
+// one does.
+#pragma once
+#include <functional>
+#include <optional>
+#include <random>
+
+#include "lab/backends/process/program/user_program.h"
+#include "lab/classroom/drill/record.h"
+#include "lab/script/player.h"
+
+namespace brokerlab::lab {
+
+inline constexpr const char* kDrillTopic = "drill";
+inline constexpr int kValuesPerPhase = 4;
+
+struct DrillOptions {
+  std::vector<std::string> words;  // The program and its arguments.
+  std::vector<std::string> only;   // The names of the faults. If it is empty, all happen.
+  Duration patience{};
+  std::vector<std::string> up_options;  // More words for `up`.
+};
+
+class DrillRun {
+ public:
+  // `faults` has the name of each fault that `inject` knows.
+  DrillRun(Context& context, DrillOptions options, std::vector<std::string> faults);
+  virtual ~DrillRun() = default;
+
+  [[nodiscard]] DrillRecord run();
+
+ protected:
+  virtual void begin(const std::vector<int>& replicas) = 0;  // It starts the program.
+  virtual void calm(const std::string& name) = 0;
+  virtual void inject(std::size_t fault) = 0;
+  virtual void end() = 0;  // It asks the program to end, and waits for that.
+  virtual void look() { read_output(); }
+  [[nodiscard]] virtual std::optional<std::string> problem_of_storing() const {
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Duration session() const { return context.units().session; }
+  void play(std::string_view script);
+  // Prints the story of a fault, with the brokers' ids in it, and returns it.
+  std::string announce(std::string_view name, std::string_view story);
+
+  // The values that are `arguments` go at the end of the program's words, unless these have a
+  // placeholder. The plan gets the address and the topic here.
+  void start_program(ProgramPlan plan, const std::vector<std::string>& arguments);
+  void read_output();
+  // Returns false if the time runs out, or the program ends.
+  bool await(std::string what, Duration timeout, const std::function<bool()>& done);
+
+  [[nodiscard]] DrillValue new_value();
+  std::vector<DrillValue>& add_phase(DrillPhase phase);  // It gives the phase new values.
+  [[nodiscard]] std::vector<DrillValue*> all_values();
+  // It is a problem if the program has printed values, but never one by itself.
+  [[nodiscard]] std::optional<std::string> problem_of_printing();
+
+  Context& context;
+  const DrillOptions options;
+  DrillRecord record;
+  bool is_format_wrong = false;  // No more faults follow, because their result could not be read.
+  std::optional<UserProgram> program;
+  SilentView silent_view;
+  Player player;
+
+ private:
+  void await_health();
+  void count_line(std::string_view line);
+
+  std::vector<std::string> faults_;
+  std::mt19937_64 random_;
+  int values_made_ = 0;
+  bool has_lost_lines_ = false;
+  std::optional<std::string> wrapped_print_;  // How the first line that has a value in it looks.
+};
+
+template <class Fault, std::size_t kCount>
+std::vector<std::string> names_of_faults(const Fault (&faults)[kCount]) {
+  std::vector<std::string> names;
+  for (const Fault& fault : faults) names.emplace_back(fault.name);
+  return names;
+}
+
+}  // namespace brokerlab::lab

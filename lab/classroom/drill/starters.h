@@ -1,0 +1,10 @@
+// The programs in starters/, from which a student can begin. The build puts them into ctl.
+#pragma once
+#include <string_view>
+
+namespace brokerlab::lab {
+
+[[nodiscard]] std::string_view starter_producer();
+[[nodiscard]] std::string_view starter_consumer();
+
+}  // namespace brokerlab::lab
