@@ -23,7 +23,7 @@ std::string read_small_file(const std::string& path) {
     file.read(chunk, sizeof(chunk));
   }
   if (std::ssize(text) > kConfigBytesMax) {
-    throw std::runtime_error("it has more than 1 MiB, so it is no properties file.");
+    throw std::runtime_error("it has more than 1 MiB, so it is not a properties file.");
   }
   if (!file.eof()) throw std::runtime_error(std::generic_category().message(errno) + ".");
   return text;

@@ -60,9 +60,10 @@ std::optional<Refusal> check_replica_list(const BrokerList& replicas) {
   if (distinct.size() == replicas.size() && *distinct.begin() >= BrokerId{0}) return std::nullopt;
   return Refusal{
       Error::kInvalidReplicaAssignment,
-      fmt::format("{} is no replica list. Name each broker at most once, by an id that is "
-                  "not negative.",
-                  to_string(replicas))};
+      fmt::format(
+          "{} is not a valid list of replicas. Name each broker at most once, by an id that is "
+          "not negative.",
+          to_string(replicas))};
 }
 
 bool all_have_racks(const std::vector<BrokerInfo>& brokers) {

@@ -17,8 +17,9 @@ std::optional<std::string> check_topic_name(std::string_view name) {
   }
   if (name == "." || name == "..") return fmt::format("A topic cannot be called '{}'.", name);
   if (name.find_first_not_of(kAllowed) != std::string_view::npos) {
-    return fmt::format("'{}' is no topic name: use only letters, digits, '.', '_' and '-'.",
-                       printable(name));
+    return fmt::format(
+        "'{}' is not a valid topic name. Use only English letters, digits, '.', '_' and '-'.",
+        printable(name));
   }
   return std::nullopt;
 }

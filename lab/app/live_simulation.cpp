@@ -12,6 +12,9 @@ constexpr Milliseconds kLiveSleep{4};
 // If the simulation is further behind than this, the rest is skipped. Either nobody has looked for
 // that long, or the machine cannot keep up.
 constexpr std::chrono::seconds kOwedMax{60};
+// As with real processes. A load's records take memory, and the class must be able to react.
+constexpr int kStepSpeedUnderLoadMax = 4;
+constexpr Milliseconds kLiveTurnMax{20};        // Then the other threads get the lock.
 constexpr Milliseconds kLiveQuietWaitMax{300};  // A longer wait gets a message.
 
 }  // namespace
@@ -32,13 +35,12 @@ void LiveSimulation::sleep_unlocked() {
   for (int i = 0; i < depth; ++i) unlock();
   std::this_thread::sleep_for(kLiveSleep);
   for (int i = 0; i < depth; ++i) lock();
+  slept_at_ = RealClock::now();
 }
 
-// While the lab's clock is frozen, clients still count real time.
 Duration LiveSimulation::time_owed() {
   const auto now = RealClock::now();
-  const double speed = clock().frozen() ? 1 : clock().speed();
-  owed_ += std::chrono::duration_cast<Duration>((now - std::exchange(counted_until_, now)) * speed);
+  owed_ += now - std::exchange(counted_until_, now);
   return owed_ = std::min<Duration>(owed_, kOwedMax);
 }
 
@@ -71,6 +73,12 @@ bool LiveSimulation::run_until(Context* waiter, const std::function<bool()>& con
 
 void LiveSimulation::catch_up() {
   (void)pass_time([] { return false; }, time_owed());
+}
+
+void LiveSimulation::after_hop(Duration span) {
+  const bool has_load = !clients().running_loads().empty();
+  const auto until = RealClock::now() + (has_load ? span / kStepSpeedUnderLoadMax : Duration{});
+  while (RealClock::now() < until || RealClock::now() - slept_at_ > kLiveTurnMax) sleep_unlocked();
 }
 
 }  // namespace brokerlab::lab

@@ -1,5 +1,5 @@
 // A simulation that somebody watches, in a presentation or on the page. Its time follows real time,
-// at the speed of the lab's clock, and several threads may share it.
+// and several threads may share it.
 #pragma once
 #include <atomic>
 #include <chrono>
@@ -20,6 +20,7 @@ class LiveSimulation : public sim::Simulation {
   [[nodiscard]] bool is_watched() const override { return true; }
   bool run_until(Context* waiter, const std::function<bool()>& condition, Duration limit) override;
   void catch_up() override;
+  void after_hop(Duration span) override;
 
  private:
   using RealClock = std::chrono::steady_clock;
@@ -35,6 +36,7 @@ class LiveSimulation : public sim::Simulation {
   // How far real time is ahead of simulated time. It is below zero if the simulation is ahead.
   Duration owed_{};
   RealClock::time_point counted_until_ = RealClock::now();
+  RealClock::time_point slept_at_ = RealClock::now();
 };
 
 }  // namespace brokerlab::lab

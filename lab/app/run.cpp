@@ -100,6 +100,15 @@ class ScriptRun {
                     "",
                     {{0, "the script is sound", Check::Result::kError, error.what()}}}};
       report();
+      const auto* const bad_line = dynamic_cast<const BadLine*>(&error);
+      if (bad_line != nullptr && arguments_.has("--json") && !script_.name.empty()) {
+        context_.console.emit({"", Json::object({{"script", script_.name},
+                                                 {"passed", false},
+                                                 {"seed", arguments_.integer("--seed")},
+                                                 {"failed_line", bad_line->line},
+                                                 {"error", std::string(error.what())},
+                                                 {"error_names", std::vector<std::string>()}})});
+      }
       throw;
     }
     context_.seed = arguments_.integer("--seed");

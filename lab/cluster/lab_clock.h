@@ -19,6 +19,9 @@ struct Rest {
   Duration last_look{};  // How long the last test took.
 };
 
+inline constexpr const char* kThawedDuringStep =
+    "The step has ended, because the clock was thawed.";
+
 class LabClock {
  public:
   virtual ~LabClock() = default;
@@ -28,8 +31,7 @@ class LabClock {
 
   [[nodiscard]] virtual bool frozen() = 0;
   [[nodiscard]] virtual double speed() = 0;
-  // At a higher speed, healthy sessions would expire.
-  [[nodiscard]] virtual double speed_max() = 0;
+
   virtual void set_frozen(bool frozen) = 0;
   virtual void set_speed(double speed) = 0;
   // Moves the frozen clock to `end`, in hops. After each hop the brokers have reacted, and it stops

@@ -11,6 +11,17 @@
 #include "lab/script/question.h"
 
 namespace brokerlab::lab {
+namespace {
+
+Cue refusal_cue(int line, const Refused& refusal, bool is_expected) {
+  return {.kind = Cue::Kind::kRefusal,
+          .line = line,
+          .text = refusal.what(),
+          .json = Json::object({{"line", line}, {"refused", refusal.what()}}),
+          .is_expected = is_expected};
+}
+
+}  // namespace
 
 void copy_run_settings(const Context& outer, Context& inner) {
   inner.seed = outer.seed;
@@ -154,7 +165,7 @@ bool Player::attempt(const Step& step) {
     run(step);
   } catch (const Refused& refusal) {
     if (step.kind != Step::Kind::kTry) throw;
-    show(Cue::Kind::kRefusal, refusal.what(), "refused", refusal.what());
+    show(refusal_cue(line_, refusal, false));
     return false;
   }
   return true;
@@ -177,7 +188,7 @@ void Player::run_expecting_refusal(const Step& step) {
                                 step.name, refusal.what()),
                     refusal.error_names);
     }
-    show(Cue::Kind::kRefusal, refusal.what(), "refused", refusal.what());
+    show(refusal_cue(line_, refusal, true));
     return;
   }
   throw Refused(fmt::format("`{}` should have failed, but it succeeded.", step.text));

@@ -153,7 +153,7 @@ void at_line(const std::string& file, int line, const std::function<void()>& act
   } catch (const Interrupted&) {
     throw;
   } catch (const BadUsage& error) {
-    throw BadUsage(placed(error));
+    throw BadLine(placed(error), line);
   } catch (const Refused& error) {
     throw Refused(placed(error), error.error_names);
   } catch (const std::exception& error) {

@@ -5,9 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "lab/command/errors.h"
 #include "lab/script/step.h"
 
 namespace brokerlab::lab {
+
+// A mistake in one line of a script.
+struct BadLine : BadUsage {
+  BadLine(const std::string& message, int number) : BadUsage(message), line(number) {}
+  int line;
+};
 
 struct Script {
   std::string name;  // The name that error messages use.

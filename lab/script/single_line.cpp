@@ -14,7 +14,10 @@ LineResult run_single_line(Backend& lab, bool throwaway, const std::string& line
     const Invocation& invocation = step.invocation;
     if (step.kind != Step::Kind::kCommand || !invocation.command->traits.on_page ||
         invocation.arguments.has("--follow") || invocation.arguments.has("--set")) {
-      throw BadUsage("That cannot be run from here. Type it at a terminal.");
+      throw BadUsage(lab.limits().has(Feature::kLastingLab)
+                         ? "That cannot be run from here. Type it at a terminal."
+                         : "That cannot be run from here, and no terminal can reach a simulated "
+                           "cluster. Put it in a script, and play that with: ctl run FILE --sim");
     }
     Context context(lab.open_again(), console);
     const BackendTurn turn(*context.backend());

@@ -57,7 +57,9 @@ std::string format_cue(const Cue& cue, const Console& console, std::size_t width
     case Cue::Kind::kWait:
       return console.styled(Style::kFaint, "(" + cue.text + ")");
     case Cue::Kind::kRefusal:
-      return console.styled(Style::kWarning, "refused, as expected: ") + cue.text;
+      return console.styled(Style::kWarning,
+                            cue.is_expected ? "refused, as expected: " : "refused: ") +
+             cue.text;
     case Cue::Kind::kAdvice:
       return block({}, "- " + cue.text, 2);
     case Cue::Kind::kKafkaCommand: {

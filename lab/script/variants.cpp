@@ -28,7 +28,7 @@ void require_let(const Script& script, const std::string& name) {
   throw BadUsage(fmt::format(
       "--with: {} has no `let {} = ...`.{} {}", script.name, name, did_you_mean(name, names),
       names.empty() ? "Add one, and write $" + name + " where the value belongs."
-                    : "It sets " + listed(names, "and") + "."));
+                    : "Its `let` lines have these names: " + join(names, ", ") + "."));
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ struct Cue {
     kCommand,  // A command that is about to run.
     kWait,     // Time is about to pass.
     kResult,
-    kRefusal,  // A refusal that `fails` expected.
+    kRefusal,  // A refusal under `fails` or `try`.
     // The end of a lesson:
     kRecapHeading,
     kAdvice,
@@ -31,8 +31,9 @@ struct Cue {
   Kind kind = Kind::kSay;
   int line = 0;
   std::string text;
-  Json json;           // An object: `line`, and a field that is named after the kind.
-  std::string detail;  // For a question, the form of an answer. For an answer, the question.
+  Json json;                 // An object: `line`, and a field that is named after the kind.
+  std::string detail;        // For a question, the form of an answer. For an answer, the question.
+  bool is_expected = false;  // For a refusal: `fails` has asked for it.
 };
 
 // What a script has stopped for. The lab's clock is frozen until the reply.

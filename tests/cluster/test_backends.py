@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,25 @@ def test_a_frozen_cluster_serves_clients_and_ends_no_session_until_it_is_stepped
     assert sorted(session["owner"] for session in sessions) == ["broker-2", "broker-3"]
 
 
+@BACKENDS
+def test_speed_hurries_the_brokers_and_not_a_clients_timeout(tmp_path, backend):
+    text = "speed 10\nkill 1\nproduce t late --timeout 5s\nget leader:t-0\n"
+    assert results(play(tmp_path, text, "--json", *backend))[-1]["value"] == 2
+
+
+def test_a_simulated_load_and_wait_follow_the_labs_clock_at_any_speed(tmp_path):
+    def sent(speed):
+        text = f"load start t --rate 10\nspeed {speed}\nwait 20s\nget acked:t\n"
+        return results(play(tmp_path, text, "--json", "--sim"))[-1]["value"]
+
+    assert [sent(speed) for speed in (0.3, 1, 7)] == pytest.approx([201] * 3, abs=8)
+
+
+def test_a_run_that_a_backend_refuses_ends_with_its_usual_json(tmp_path):
+    lines = play(tmp_path, "logs 1\n", "--sim", "--json", status=2).stdout.splitlines()
+    assert json.loads(lines[-1]).items() >= {"passed": False, "seed": 1, "failed_line": 3}.items()
+
+
 def test_a_simulated_load_stands_still_while_the_clock_does(tmp_path):
     text = """load start t --rate 10 --timeout 1s
         freeze
@@ -75,7 +95,7 @@ def test_a_freeze_changes_nothing_that_follows_in_the_simulator(tmp_path):
 
     plain = journal("")
     assert ("broker-3", "leader-elected") in plain
-    assert journal("freeze\nwhy t-0\nspeed 50\nthaw") == plain
+    assert journal("freeze\nwhy t-0\nspeed 10\nspeed 1\nthaw") == plain
 
 
 @pytest.mark.parametrize(
@@ -142,12 +162,23 @@ def test_the_page_runs_a_simulated_cluster_whose_time_passes_by_itself(simulated
     assert site.command("freeze")["done"]
     frozen = scene_where(site, lambda scene: scene["frozen"], "the freeze")
     assert site.command("step 1s")["done"]
-    stepped = scene_where(site, lambda scene: scene["time_ms"] > frozen["time_ms"], "the step")
+    stepped = scene_where(site, lambda scene: scene["time_ms"] > frozen["time_ms"] + 999, "the step")
     assert stepped["time_ms"] - frozen["time_ms"] == pytest.approx(1000, abs=0.01)
     assert site.command("thaw")["done"] and site.command("start 1")["done"]
     scene_where(site, lambda scene: len(scene["partitions"][0]["isr"]) == 3, "a whole ISR")
     assert scene_where(site, lambda scene: scene["clients"], "an audit")["clients"][0]["acked"] > 0
     assert "/shm/" not in Path(f"/proc/{site.process.pid}/maps").read_text()
+
+
+def test_a_long_simulated_step_leaves_the_page_alive_and_ends_at_a_thaw(simulated_site):
+    site = simulated_site
+    for line in ("up", "topic create t", "load start t"):
+        assert site.command(line)["done"], line
+    with ThreadPoolExecutor() as pool:
+        step = pool.submit(site.command, "step 100h")
+        scene_where(site, lambda scene: scene["frozen"] and scene["time_ms"] > 2000, "the step")
+        assert site.command("thaw")["done"]
+        assert "the clock was thawed" in step.result()["text"]
 
 
 def test_the_page_presents_a_simulated_lesson_to_its_end(simulated_site):

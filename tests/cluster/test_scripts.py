@@ -62,6 +62,7 @@ def test_a_script_says_lets_waits_and_expects_refusals(runner):
         say Broker $boss is $role.
         fails NoNode registry get /nothing
         fails kill 9
+        try kill 8
         kill $boss
         wait 1.5session
         expect live lacks $boss
@@ -71,6 +72,7 @@ def test_a_script_says_lets_waits_and_expects_refusals(runner):
         "Broker 2 is the boss.",
         "$ ctl kill 2",
         "refused, as expected",
+        "refused: There is no broker 8",
         "ok: live is 1,3",
     ):
         assert part in text
@@ -187,7 +189,7 @@ def test_with_goes_on_after_a_failure_and_checks_every_value_first(runner):
     assert [(each["with"], each["passed"]) for each in runs] == [("n=1", False), ("n=2", True)]
     assert f"With n=1: {runner.script}:3: " in result.stderr
     assert runner.run(script, "--with", "n=1,many", status=2).stdout == ""
-    assert "It sets n." in runner.run(script, "--with", "acks=1,all", status=2).stderr
+    assert "these names: n." in runner.run(script, "--with", "acks=1,all", status=2).stderr
 
 
 def test_from_first_brings_the_lab_to_the_state_that_the_section_expects(runner):

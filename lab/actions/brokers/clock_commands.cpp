@@ -15,6 +15,8 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr double kSpeedTypedMin = 0.01;
+// With a session that is shorter in real time, heartbeats come too late on a laptop.
+constexpr Milliseconds kRealSessionMin{300};
 constexpr std::size_t kStepEventsShownMax = 12;
 
 Json::Fields clock_fields(Context& context) {
@@ -66,7 +68,8 @@ Output run_speed(Context& context, const Arguments& arguments) {
   const TimeUnits units = context.units();
   if (arguments.has("FACTOR")) {
     const double speed = parse_speed(arguments.text("FACTOR"));
-    const double fastest = context.clock().speed_max();
+    const double fastest =
+        std::max(1.0, in_seconds(context.units().session) / in_seconds(kRealSessionMin));
     if (speed > fastest) {
       throw Refused(
           fmt::format("At speed {:g}, healthy brokers would miss their heartbeats. This lab takes "

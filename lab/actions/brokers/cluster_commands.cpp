@@ -44,9 +44,9 @@ void refuse_if_up(Context& context) {
   const auto has_process = [](const BrokerStatus& broker) { return broker.process.has_value(); };
   if (!context.has_lab() || std::ranges::none_of(context.snapshot().brokers, has_process)) return;
   throw Refused(
-      fmt::format("The lab in {} is already up. `ctl start all` starts its stopped brokers, and "
+      fmt::format("The lab{} is already up. `ctl start all` starts its stopped brokers, and "
                   "`ctl down` stops it.",
-                  printable(context.folder)));
+                  context.throwaway ? "" : " in " + printable(context.folder)));
 }
 
 // `brokers` are the brokers of a stopped lab. If there are none, the lab gets new ones. The

@@ -9,17 +9,11 @@
 namespace brokerlab::lab {
 namespace {
 
-// With a shorter session, heartbeats come too late on a laptop.
-constexpr Milliseconds kRealSessionMin{300};
 constexpr Milliseconds kLongWaitPoll{20};
 
 }  // namespace
 
 Duration real_time() { return std::chrono::steady_clock::now().time_since_epoch(); }
-
-double ProcessClock::speed_max() {
-  return std::max(1.0, in_seconds(units().session) / in_seconds(kRealSessionMin));
-}
 
 void ProcessClock::step(Context& context, Instant end, const std::function<bool()>& is_enough) {
   Stepper stepper(context, lab_.open());

@@ -16,7 +16,7 @@ class ProcessClock : public LabClock {
 
   [[nodiscard]] bool frozen() override { return controls().frozen(); }
   [[nodiscard]] double speed() override { return controls().speed(); }
-  [[nodiscard]] double speed_max() override;
+
   void set_frozen(bool frozen) override { controls().set_frozen(frozen); }
   void set_speed(double speed) override { controls().set_speed(speed); }
   void step(Context& context, Instant end, const std::function<bool()>& is_enough) override;

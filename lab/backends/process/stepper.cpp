@@ -8,6 +8,7 @@
 #include "lab/backends/process/process.h"
 #include "lab/backends/process/take_snapshot.h"
 #include "lab/cluster/clients.h"
+#include "lab/cluster/lab_clock.h"
 #include "lab/cluster/load_report.h"
 
 namespace brokerlab::lab {
@@ -63,7 +64,7 @@ Stepper::Stepper(Context& context, Lab& lab)
 }
 
 void Stepper::hop_towards(Instant end) {
-  if (!lab_.controls().frozen()) throw Refused("The step has ended, because the clock was thawed.");
+  if (!lab_.controls().frozen()) throw Refused(kThawedDuringStep);
   const bool loaded = !context_.clients().running_loads().empty();
   if (loaded) end = std::min(end, cluster_.now + kHopUnderLoadMax);
   const Instant stop = next_stop(cluster_, pulses_, end);

@@ -1,10 +1,19 @@
 #include "lab/backends/sim/scheduler.h"
 
 #include <algorithm>
+#include <chrono>
 #include <stdexcept>
 #include <utility>
 
 namespace brokerlab::sim {
+namespace {
+
+// It rounds up, so that a timer is due when its turn comes. At a rate of 1 it is exact.
+Duration scaled(Duration span, double rate) {
+  return rate == 1 ? span : std::chrono::ceil<Duration>(span * rate);
+}
+
+}  // namespace
 
 std::uint64_t Dice::next() {
   std::uint64_t value = state_ += 0x9e3779b97f4a7c15;
@@ -17,38 +26,49 @@ Duration Dice::up_to(Duration longest) {
   return Duration{1 + static_cast<std::int64_t>(below(longest.count()))};
 }
 
-void Scheduler::add(Duration delay, Task task, bool follows_lab_clock) {
+std::size_t Scheduler::keep(Task task) {
   if (free_slots_.empty()) {
     free_slots_.push_back(slots_.size());
     slots_.emplace_back();
   }
-  slots_[free_slots_.back()] = std::move(task);
-  const bool is_held = follows_lab_clock && frozen_since_ && delay > Duration::zero();
-  const Instant time = (is_held ? *frozen_since_ : now_) + std::max(delay, Duration::zero());
-  (is_held ? held_ : turns_)
-      .push_back({time, turns_given_++, free_slots_.back(), follows_lab_clock});
+  const std::size_t slot = free_slots_.back();
   free_slots_.pop_back();
-  if (!is_held) std::ranges::push_heap(turns_, std::greater{});
+  slots_[slot] = std::move(task);
+  return slot;
 }
 
-void Scheduler::set_frozen(bool frozen) {
-  if (frozen == is_frozen()) return;
-  if (frozen) {
-    frozen_since_ = now_;
-    std::erase_if(turns_, [this](const Turn& turn) {
-      const bool is_held = turn.follows_lab_clock && turn.time > now_;
-      if (is_held) held_.push_back(turn);
-      return is_held;
-    });
-  } else {
-    const Duration span = now_ - *std::exchange(frozen_since_, std::nullopt);
-    time_frozen_ += span;
-    for (Turn& turn : std::exchange(held_, {})) {
-      turn.time += span;
-      turns_.push_back(turn);
-    }
+// A turn that follows the lab's clock gets its `time` here.
+void Scheduler::queue(Turn turn) {
+  if (turn.lab_time != kAnyLabTime) {
+    const Duration lab_wait = turn.lab_time - lab_now();
+    if (lab_wait > Duration::zero() && lab_rate_ == 0) return held_.push_back(turn);
+    turn.time = now_ + (lab_wait > Duration::zero() ? scaled(lab_wait, 1 / lab_rate_) : Duration{});
   }
-  std::ranges::make_heap(turns_, std::greater{});
+  turns_.push_back(turn);
+  std::ranges::push_heap(turns_, std::greater{});
+}
+
+void Scheduler::after(Duration delay, Task task) {
+  queue({now_ + std::max(delay, Duration::zero()), turns_given_++, keep(std::move(task))});
+}
+
+void Scheduler::after_lab_time(Duration delay, Task task) {
+  queue({now_, turns_given_++, keep(std::move(task)), lab_now() + delay});
+}
+
+Instant Scheduler::lab_now() const {
+  return rate_set_at_lab_time_ + scaled(now_ - rate_set_at_, lab_rate_);
+}
+
+void Scheduler::set_lab_rate(double rate) {
+  if (rate == lab_rate_) return;
+  rate_set_at_lab_time_ = lab_now();
+  rate_set_at_ = now_;
+  lab_rate_ = rate;
+  std::vector<Turn> all = std::exchange(turns_, {});
+  all.insert(all.end(), held_.begin(), held_.end());
+  held_.clear();
+  for (const Turn& turn : all) queue(turn);
 }
 
 void Scheduler::run_for(Duration span) {

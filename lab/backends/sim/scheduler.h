@@ -3,7 +3,7 @@
 #pragma once
 #include <cstdint>
 #include <functional>
-#include <optional>
+#include <tuple>
 #include <vector>
 
 #include "brokerd/seam/platform.h"
@@ -51,34 +51,38 @@ class Scheduler {
 
   // This time never stops. Messages travel in it, and clients count it.
   [[nodiscard]] Instant now() const { return now_; }
-  // The brokers' timers and sessions follow this time. It equals `now`, minus the time spent
-  // frozen.
-  [[nodiscard]] Instant lab_now() const { return frozen_since_.value_or(now_) - time_frozen_; }
-  [[nodiscard]] bool is_frozen() const { return frozen_since_.has_value(); }
-  void set_frozen(bool frozen);
+  // The brokers' timers and sessions follow this time. It passes at `lab_rate` times the other.
+  [[nodiscard]] Instant lab_now() const;
+  [[nodiscard]] double lab_rate() const { return lab_rate_; }  // 0 while the clock is frozen.
+  void set_lab_rate(double rate);
   // Tasks for one instant run in the order of these calls.
-  void after(Duration delay, Task task) { add(delay, std::move(task), false); }
-  void after_lab_time(Duration delay, Task task) { add(delay, std::move(task), true); }
+  void after(Duration delay, Task task);
+  void after_lab_time(Duration delay, Task task);
   void run_for(Duration span);
   // Tests the condition after every task. Returns false if `limit` has passed first.
   [[nodiscard]] bool run_until(const std::function<bool()>& condition, Duration limit);
 
  private:
+  static constexpr Instant kAnyLabTime = Instant::min();
+
   struct Turn {
     Instant time;
     std::uint64_t number;
     std::size_t slot;
-    bool follows_lab_clock;
-    auto operator<=>(const Turn&) const = default;
+    Instant lab_time = kAnyLabTime;  // What the lab's clock must show, for a turn that follows it.
+    bool operator>(const Turn& other) const {
+      return std::tie(time, number) > std::tie(other.time, other.number);
+    }
   };
 
-  void add(Duration delay, Task task, bool follows_lab_clock);
+  [[nodiscard]] std::size_t keep(Task task);
+  void queue(Turn turn);
 
   Instant now_;
-  std::optional<Instant> frozen_since_;
-  Duration time_frozen_{};  // The time spent frozen before `frozen_since_`.
-  // The turns that wait while the clock is frozen, each with the time that it would have had.
-  std::vector<Turn> held_;
+  double lab_rate_ = 1;
+  Instant rate_set_at_;  // These two are what both clocks showed when the rate last changed.
+  Instant rate_set_at_lab_time_;
+  std::vector<Turn> held_;  // The turns that wait while the clock is frozen.
   std::uint64_t turns_given_ = 0;
   std::vector<Turn> turns_;  // A heap, with the next on top.
   std::vector<Task> slots_;  // The tasks are kept outside the heap, so that they are never moved.

@@ -96,7 +96,7 @@ std::string_view without_mark(std::string_view text) { return trim(without_byte_
 
 // Mail and editors may change line ends and add blank lines, and that is no damage.
 std::string checked_lines(std::string_view text) {
-  if (!is_recording(text)) throw BadUsage("It is no recording. Make one with: ctl record FILE");
+  if (!is_recording(text)) throw BadUsage("It is not a recording. Make one with: ctl record FILE");
   const std::string_view rest = without_mark(text).substr(kRecordingStart.size());
   const auto version = parse_integer(rest.substr(0, rest.find(',')));
   if (version > kRecordingVersion) {

@@ -192,7 +192,7 @@ class Search {
     const std::string runs = counted(runs_, "run");
     if (loss_search_->shortest().empty()) {
       return fmt::format(
-          "# In {}, no story lost an acknowledged write for certain. That is no proof.\n# The "
+          "# In {}, no story lost an acknowledged write for certain. That is not a proof.\n# The "
           "faults were {}. Try more --runs, or --faults {}",
           runs, arguments_.text("--faults"), lab::join(family_names(), ","));
     }

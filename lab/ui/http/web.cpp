@@ -107,7 +107,8 @@ Output run_web(const BackendMaker& make_real, const BackendMaker& make_simulated
   std::string advice = "Open that address. Anyone with the whole address can act on the lab.";
   if (simulates)
     advice +=
-        "\nThe cluster is simulated: no outside client can connect, and it ends with this command.";
+        "\nA cluster that you start there is simulated: no outside client can connect, and it ends "
+        "with this command.";
   if (options.shared) {
     std::array<char, 256> host{};
     ::gethostname(host.data(), host.size() - 1);

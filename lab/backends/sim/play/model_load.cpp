@@ -18,7 +18,8 @@ ModelLoad::ModelLoad(Cluster& cluster, InvariantChecker& checker, const std::str
       reader_(run_, lab::all_partitions(plan.topic), [](std::int32_t, const Record&) {}),
       pace_(run_.host().loop) {
   pace_.repeat(Duration(std::chrono::seconds(1)) / plan.rate, [this] {
-    if (!run_.cluster.world().scheduler.is_frozen()) write_next();
+    // The rate is by the lab's clock, and this timer is not.
+    for (due_ += run_.cluster.world().scheduler.lab_rate(); due_ >= 1; --due_) write_next();
   });
   write_next();
 }

@@ -27,6 +27,7 @@ class ModelLoad {
   lab::LoadPlan plan_;
   std::int64_t first_number_;
   std::int64_t sent_ = 0;
+  double due_ = 0;  // How many writes are due.
   lab::LedgerWriter ledger_;
   ClientRun run_;
   ModelProducer producer_;

@@ -19,20 +19,19 @@ Instant SimulatedClock::now() { return simulation_.world.scheduler.lab_now(); }
 
 lab::TimeUnits SimulatedClock::units() { return simulation_.lifecycle().units(); }
 
-bool SimulatedClock::frozen() { return simulation_.world.scheduler.is_frozen(); }
-
-double SimulatedClock::speed_max() { return shm::kClockSpeedMax; }
+bool SimulatedClock::frozen() { return simulation_.world.scheduler.lab_rate() == 0; }
 
 void SimulatedClock::set_frozen(bool frozen) {
   simulation_.require_lab();
   simulation_.catch_up();
-  simulation_.world.scheduler.set_frozen(frozen);
+  simulation_.world.scheduler.set_lab_rate(frozen ? 0 : speed_);
 }
 
 void SimulatedClock::set_speed(double speed) {
   simulation_.require_lab();
   simulation_.catch_up();
   speed_ = speed;
+  if (!frozen()) simulation_.world.scheduler.set_lab_rate(speed);
 }
 
 // Each hop lets the clock run until the next event. Then the messages on their way arrive.
@@ -45,11 +44,14 @@ void SimulatedClock::step(lab::Context& context, Instant end,
   };
   do {
     context.throw_if_interrupted();
-    world.scheduler.set_frozen(false);
+    if (!frozen()) throw lab::Refused(lab::kThawedDuringStep);
+    const Instant before = now();
+    world.scheduler.set_lab_rate(1);
     (void)run_until_event(std::min(end - now(), units().session / 4));
-    world.scheduler.set_frozen(true);
+    world.scheduler.set_lab_rate(0);
     while (run_until_event(kQuietSpans * world.latency.rare)) context.throw_if_interrupted();
     simulation_.tasks().hurry();
+    simulation_.after_hop(now() - before);
   } while (!is_enough() && now() < end);
 }
 
@@ -69,11 +71,14 @@ void SimulatedClock::sleep(Duration span) {
 void SimulatedClock::rest(const lab::Rest& rest) {
   const WorldJournal& journal = simulation_.world.journal;
   const EventId latest = journal.latest();
-  sleep(rest.least);
+  // `rest.most` may be in the lab's time, which must not run past the end of the wait.
+  const double haste = std::max(1.0, simulation_.world.scheduler.lab_rate());
+  const auto shortened = [&](Duration span) { return std::chrono::ceil<Duration>(span / haste); };
+  sleep(shortened(rest.least));
   const Duration more_max = takes_real_time() ? kWatchedRestMax : units().session / 4;
   simulation_.run_until(
       nullptr, [&] { return journal.latest() != latest; },
-      std::min(rest.most - rest.least, more_max));
+      shortened(std::min(rest.most - rest.least, more_max)));
   simulation_.tasks().hurry();
 }
 

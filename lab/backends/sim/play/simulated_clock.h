@@ -14,9 +14,9 @@ class SimulatedClock : public lab::LabClock {
   [[nodiscard]] lab::TimeUnits units() override;
 
   [[nodiscard]] bool frozen() override;
-  // The speed matters only to a simulation that somebody watches.
+
   [[nodiscard]] double speed() override { return speed_; }
-  [[nodiscard]] double speed_max() override;
+
   void set_frozen(bool frozen) override;
   void set_speed(double speed) override;
   void step(lab::Context& context, Instant end, const std::function<bool()>& is_enough) override;

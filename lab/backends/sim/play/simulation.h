@@ -34,13 +34,14 @@ class Simulation : public lab::Backend, public std::enable_shared_from_this<Simu
   void before_command() override;
   [[nodiscard]] std::shared_ptr<lab::Backend> open_again() override { return shared_from_this(); }
 
-  // A simulation that somebody watches overrides these three, to keep pace with real time.
+  // A simulation that somebody watches overrides these four, to keep pace with real time.
   [[nodiscard]] virtual bool is_watched() const { return false; }
   // Lets time pass until `condition` holds. False if `limit` has passed first. `waiter` is the
   // command that waits, unless it tells the user of its wait by itself.
   virtual bool run_until(lab::Context* waiter, const std::function<bool()>& condition,
                          Duration limit);
   virtual void catch_up() {}  // Simulates the real time that passed while nobody was waiting.
+  virtual void after_hop(Duration /*span*/) {}  // A `step` has moved the clock by that much.
 
   void require_lab();  // Throws Refused if there is no lab.
   [[nodiscard]] std::string log_dir(BrokerId broker) const {
