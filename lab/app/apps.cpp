@@ -120,8 +120,9 @@ void Apps::finish(ScriptOutcome& outcome) {
     if (!is_news) continue;
     // Only the first failure is printed.
     app.output_is_shown = outcome.failure() == nullptr;
-    outcome.checks.push_back({0, fmt::format("app {} does not fail", name), Check::Result::kFailed,
-                              with_last_lines(app, states[name])});
+    outcome.checks.push_back(
+        {0, fmt::format("app {} does not fail", name), Check::Result::kFailed,
+         with_last_lines(app, "An app has failed while the script went on. " + states[name])});
   }
   for (auto& [name, app] : apps_) {
     app.program->end();

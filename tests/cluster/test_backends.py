@@ -162,7 +162,9 @@ def test_the_page_runs_a_simulated_cluster_whose_time_passes_by_itself(simulated
     assert site.command("freeze")["done"]
     frozen = scene_where(site, lambda scene: scene["frozen"], "the freeze")
     assert site.command("step 1s")["done"]
-    stepped = scene_where(site, lambda scene: scene["time_ms"] > frozen["time_ms"] + 999, "the step")
+    stepped = scene_where(
+        site, lambda scene: scene["time_ms"] > frozen["time_ms"] + 999, "the step"
+    )
     assert stepped["time_ms"] - frozen["time_ms"] == pytest.approx(1000, abs=0.01)
     assert site.command("thaw")["done"] and site.command("start 1")["done"]
     scene_where(site, lambda scene: len(scene["partitions"][0]["isr"]) == 3, "a whole ISR")

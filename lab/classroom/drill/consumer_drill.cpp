@@ -75,8 +75,10 @@ class ConsumerDrill : public DrillRun {
     }
     if (await("the program to read", time_left(), has_printed_last)) return;
     if (const std::optional<int> status = program->exit_status()) {
-      record.stall = fmt::format("It ended by itself, with {} ({}). It must go on after an error.",
-                                 describe_status(*status), name);
+      record.stall = fmt::format(
+          "It ended by itself, with {} ({}). It must run until it gets SIGTERM, also after an "
+          "error.",
+          describe_status(*status), name);
     } else if (2 * std::ranges::count_if(values, &DrillValue::prints) < std::ssize(values)) {
       record.stall = fmt::format(
           "It had not printed its values {} after they were written ({}). Does it flush its "
@@ -90,6 +92,7 @@ class ConsumerDrill : public DrillRun {
     const ConsumerFault& fault = kConsumerFaults[index];
     player.variables()["coordinator"] = to_string(BrokerList{coordinator().id});
     const std::string story = announce(fault.name, fault.story);
+    for (DrillValue* const value : all_values()) value->is_old = false;
     play(fault.inject);
     if (fault.program == Program::kIsStopped) stop_after_commit();
     if (fault.program == Program::kIsBlocked) program->output().block();

@@ -124,7 +124,7 @@ void DrillRun::count_line(std::string_view line) {
   for (DrillValue* const value : all_values()) {
     if (line == value->text) {
       ++value->prints;
-      value->is_repeated_when_old = value->is_old;
+      if (value->is_old) value->is_repeated_when_old = true;
       return;
     }
     if (!wrapped_print_ && line.find(value->text) != std::string::npos) {

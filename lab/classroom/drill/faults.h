@@ -67,11 +67,14 @@ inline constexpr ConsumerFault kConsumerFaults[] = {
      "kill $leader\n"
      "expect leader:drill-0 != $leader within 20session",
      "start $leader"},
-    {"pause", "Broker $leader, the leader, is paused past its session",
+    // If it were resumed, it would lead for a moment with a log that is too short. A race would
+    // then decide whether a client that knows no leader epochs finds its offset out of range.
+    {"pause", "Broker $leader, the leader, is paused past its session, and then restarted",
      ConsumerFault::Program::kGoesOn,
      "pause $leader\n"
      "expect leader:drill-0 != $leader within 20session",
-     "resume $leader"},
+     "kill $leader\n"
+     "start $leader"},
     {"coordinator", "Broker $coordinator, the group's coordinator, is killed",
      ConsumerFault::Program::kGoesOn, "kill $coordinator", "start $coordinator"},
     {"restart", "The consumer is stopped, and values are written while it is away",

@@ -16,7 +16,7 @@ struct DrillValue {
   bool premature = false;  // The program printed it while no write could be safe.
 
   // For a consumer:
-  bool is_old = false;  // The program has printed it, and has then had time to commit it.
+  bool is_old = false;  // The program printed it before the clean stop that it has just had.
   bool is_repeated_when_old = false;
 };
 
