@@ -11,7 +11,7 @@ constexpr Milliseconds kWaitForBlock{100};
 
 ProducerIdSource::ProducerIdSource(BrokerContext& broker)
     : broker_(broker),
-      client_(broker.make_client("request.timeout.ms")),
+      client_(broker.make_control_plane_client("request.timeout.ms")),
       patience_(broker.platform.clock) {}
 
 void ProducerIdSource::take(Taker taker) {

@@ -24,7 +24,7 @@ wire::FindCoordinatorResponse refuse_transactions(std::int16_t version) {
 void handle_find_coordinator(Services services, Call<wire::FindCoordinatorRequest>::Pointer call) {
   switch (call->request.type) {
     case wire::CoordinatorType::kGroup:
-      return call->reply(services.groups.locate(call->request.key));
+      return call->reply(services.groups.locate(call->request.key, call->responder.listener()));
     case wire::CoordinatorType::kTransaction:
       return call->reply(refuse_transactions(call->version()));
   }

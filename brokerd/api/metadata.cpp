@@ -1,4 +1,5 @@
 // Metadata and DescribeCluster. Any broker answers, from its own cache, however stale that is.
+// A client gets the addresses of the listener that it asked, and learns of no broker without it.
 #include "brokerd/wire/metadata.h"
 
 #include <algorithm>
@@ -21,29 +22,33 @@ constexpr std::int32_t kAllTopicOperations = 0b1101'1111'1000;
 
 wire::MetadataResponse::Partition describe_partition(const MetadataCache& cache, std::int32_t index,
                                                      const MetadataCache::Partition& state,
-                                                     std::int16_t version) {
+                                                     std::int16_t version,
+                                                     const std::string& listener) {
   wire::MetadataResponse::Partition result{Error::kNone,          index,          state.leader,
                                            state.leader_epoch,    state.replicas, state.isr,
                                            state.offline_replicas};
   // Only the oldest version hides dead brokers.
   if (version == 0) {
-    const auto is_dead = [&](BrokerId id) { return !cache.is_alive(id); };
+    const auto is_dead = [&](BrokerId id) { return cache.address_of(id, listener) == nullptr; };
     std::erase_if(result.isr, is_dead);
     if (std::erase_if(result.replicas, is_dead) > 0) result.error = Error::kReplicaNotAvailable;
   }
-  if (!cache.is_alive(state.leader)) {
-    result.error = Error::kLeaderNotAvailable;
+  if (cache.address_of(state.leader, listener) == nullptr) {
+    // Clients that ask in an older version do not know LISTENER_NOT_FOUND.
+    const bool lacks_listener = cache.is_alive(state.leader) && version >= 6;
+    result.error = lacks_listener ? Error::kListenerNotFound : Error::kLeaderNotAvailable;
     result.leader = kNoBroker;
   }
   return result;
 }
 
 Described describe_topic(const MetadataCache& cache, const std::string& name,
-                         std::int16_t version) {
+                         const MetadataCall& call) {
+  const std::string listener = call.responder.listener();
   const MetadataCache::Topic& topic = cache.topics().at(name);
   Described result{.name = name, .id = topic.id, .is_internal = is_internal_topic(name)};
   for (const auto& [index, state] : topic.partitions) {
-    result.partitions.push_back(describe_partition(cache, index, state, version));
+    result.partitions.push_back(describe_partition(cache, index, state, call.version(), listener));
   }
   return result;
 }
@@ -71,7 +76,7 @@ void describe_named_topics(BrokerContext& broker, MetadataCall& call) {
     } else if (!seen.insert(*name).second) {
       continue;
     } else if (cache.topics().contains(*name)) {
-      call.response.topics.push_back(describe_topic(cache, *name, call.version()));
+      call.response.topics.push_back(describe_topic(cache, *name, call));
     } else if (check_topic_name(*name)) {
       call.response.topics.push_back({Error::kInvalidTopicException, name});
     } else if (may_create && !is_internal_topic(*name)) {
@@ -94,9 +99,10 @@ bool refuse_early_ids(MetadataCall& call) {
 }
 
 // Both responses begin with this.
-void describe_brokers(const BrokerContext& self, auto& response) {
+void describe_brokers(const BrokerContext& self, const std::string& listener, auto& response) {
   for (const auto& [id, broker] : self.metadata.brokers()) {
-    response.brokers.push_back({id, broker.endpoint.host, broker.endpoint.port, broker.rack});
+    if (const Endpoint* const address = find_listener(broker.listeners, listener))
+      response.brokers.push_back({id, address->host, address->port, broker.rack});
   }
   response.cluster_id = self.cluster_id;
   response.controller = self.metadata.controller();
@@ -105,13 +111,13 @@ void describe_brokers(const BrokerContext& self, auto& response) {
 void handle_metadata(Services services, MetadataCall::Pointer call) {
   if (refuse_early_ids(*call)) return call->reply();
   const MetadataCache& cache = services.broker.metadata;
-  describe_brokers(services.broker, call->response);
+  describe_brokers(services.broker, call->responder.listener(), call->response);
   const auto& asked = call->request.topics;
   if (asked && !(asked->empty() && call->version() == 0)) {
     describe_named_topics(services.broker, *call);
   } else {
     for (const auto& [name, topic] : cache.topics()) {
-      call->response.topics.push_back(describe_topic(cache, name, call->version()));
+      call->response.topics.push_back(describe_topic(cache, name, *call));
     }
   }
   if (call->request.include_cluster_operations) {
@@ -131,7 +137,10 @@ void handle_describe_cluster(Services services, Call<wire::DescribeClusterReques
         {.error = is_known ? Error::kMismatchedEndpointType : Error::kUnsupportedEndpointType,
          .error_message = "This is a broker in ZooKeeper mode, not a KRaft controller."});
   }
-  describe_brokers(services.broker, call->response);
+  const std::string listener = call->responder.listener();
+  describe_brokers(services.broker, listener, call->response);
+  if (services.broker.metadata.address_of(call->response.controller, listener) == nullptr)
+    call->response.controller = kNoBroker;
   if (call->request.include_cluster_operations) {
     call->response.authorized_operations = kAllClusterOperations;
   }

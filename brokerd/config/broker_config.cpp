@@ -12,88 +12,111 @@
 namespace brokerlab {
 namespace {
 
-Endpoint parse_listener(std::string_view key, const std::string& value) {
-  constexpr std::string_view kScheme = "plaintext://";
-  const std::string text = lower_case(value);
-  const std::size_t colon = text.rfind(':');
-  const auto port = parse_integer(text.substr(colon + 1));
-  if (!text.starts_with(kScheme) || colon < kScheme.size() || text.find(',') != text.npos ||
-      !port || *port < 1 || *port > UINT16_MAX) {
-    throw std::runtime_error(
-        fmt::format("{} is '{}', but a broker has one listener, with no TLS or SASL. Write it as "
-                    "PLAINTEXT://127.0.0.1:9092.",
-                    key, printable(value)));
+constexpr const char* kLoopbackHost = "127.0.0.1";
+
+// Kafka takes no host to mean every interface. Here that must be asked for, with 0.0.0.0.
+void choose_hosts(BrokerConfig& config) {
+  for (auto& [name, endpoint] : config.listeners.advertised) {
+    const std::string& host = endpoint.host;
+    if (host.empty() || host == "::" || host == "::1") endpoint.host = kLoopbackHost;
   }
-  const std::string host = text.substr(kScheme.size(), colon - kScheme.size());
-  // Kafka takes no host to mean every interface. Here that must be asked for, with 0.0.0.0.
-  return {host.empty() ? "127.0.0.1" : host, static_cast<std::int32_t>(*port)};
+  for (auto& [name, endpoint] : config.listeners.bound) {
+    const Endpoint* const advertised = find_listener(config.listeners.advertised, name);
+    if (endpoint.host == "::" || endpoint.host == "::1") {
+      endpoint.host = endpoint.host == "::" ? "0.0.0.0" : kLoopbackHost;
+      config.warnings.push_back(
+          fmt::format("Brokerlab has no IPv6, so the listener {} is on {}.", name, endpoint.host));
+    }
+    if (!endpoint.host.empty()) continue;
+    endpoint.host = kLoopbackHost;
+    if (advertised == nullptr || advertised->host == kLoopbackHost ||
+        advertised->host == "localhost")
+      continue;
+    config.warnings.push_back(
+        fmt::format("The listener {} has no host, so it stays on {}, although it is advertised as "
+                    "{}. To listen on every interface, give it the host 0.0.0.0.",
+                    name, kLoopbackHost, advertised->host));
+  }
 }
 
-std::string parse_log_dir(const Settings& settings) {
-  std::string folder = settings.text("log.dirs");
-  if (folder.empty()) folder = settings.text("log.dir");
-  if (folder.empty()) {
-    throw std::runtime_error("log.dirs is not set. Name a folder for this broker's logs.");
-  }
+std::string choose_log_dir(const Settings& settings, BrokerConfig& config) {
+  std::string folders = settings.text("log.dirs");
+  if (folders.empty()) folders = settings.text("log.dir");
   // A comma in the path of the lab's own folder separates nothing.
-  const std::string lab = settings.text("zookeeper.connect") + '/';
-  if (folder.find(',', folder.starts_with(lab) ? lab.size() : 0) != folder.npos) {
-    throw std::runtime_error("log.dirs names several folders, but a broker has one. Keep one.");
+  const std::string lab = config.lab_dir + '/';
+  const std::size_t comma = folders.find(',', folders.starts_with(lab) ? lab.size() : 0);
+  std::string folder(text_in(std::string_view(folders).substr(0, comma)));
+  if (folder.empty()) {
+    // Kafka's default, /tmp/kafka-logs, may belong to a real broker.
+    folder = lab + "kafka-logs";
+    config.warnings.push_back("log.dirs is not set, so the logs are in " + printable(folder) + ".");
+  } else if (comma != folders.npos) {
+    config.warnings.push_back(
+        "A broker has one log folder here, so it uses only the first of "
+        "log.dirs: " +
+        printable(folder));
   }
   return folder;
 }
 
-std::string parse_lab_dir(const Settings& settings) {
-  std::string folder = settings.text("zookeeper.connect");
-  const bool is_address = folder.find(':') < folder.find('/');
-  if (folder.empty() || is_address) {
-    throw std::runtime_error(
-        fmt::format("zookeeper.connect is '{}', but the registry is a folder and not a server. "
-                    "Give every broker the same one, as in zookeeper.connect=/tmp/my-lab.",
-                    printable(folder)));
-  }
-  return folder;
+std::string describe_unknown_key(const std::string& name) {
+  if (const auto removal = describe_removed_key(name)) return *removal + " The line is ignored.";
+  const std::optional<std::string> meant = guess_broker_key(name);
+  return fmt::format("{} is not a setting of Kafka 3.9, so it is ignored.{}", printable(name),
+                     meant ? " Did you mean " + *meant + "?" : "");
 }
 
-void check_each_setting(const Properties& properties, std::vector<std::string>& warnings) {
-  if (properties.contains("process.roles") && !properties.at("process.roles").empty()) {
-    throw std::runtime_error(
-        "process.roles asks for KRaft mode, but this broker has only ZooKeeper mode. Remove it, "
-        "and set zookeeper.connect.");
-  }
+// As on Kafka, an unknown key is no error, because it may be meant for a plug-in.
+void take_known_settings(const Properties& properties, BrokerConfig& config) {
   for (const auto& [name, value] : properties) {
+    const ConfigKey* const key = find_any_broker_key(name);
+    if (is_key_of_one_listener(name) || (is_inert_broker_key(name) && name != "node.id")) {
+      config.warnings.push_back(printable(name) + " is a Kafka setting that has no effect here.");
+    } else if (key == nullptr) {
+      config.warnings.push_back(describe_unknown_key(name));
+    }
+    if (key == nullptr) continue;
     if (const auto problem = check_broker_setting(name, value)) throw std::runtime_error(*problem);
-    const std::int64_t floor = find_any_broker_key(name)->floor;
-    if (integer_in(value).value_or(floor) < floor) {
-      warnings.push_back(fmt::format("{} is below {}, and counts as {} here.", name, floor, floor));
+    if (integer_in(value).value_or(key->floor) < key->floor) {
+      config.warnings.push_back(
+          fmt::format("{0} is below {1}, and counts as {1} here.", name, key->floor));
     }
-    if (is_inert_broker_key(name) && name != "node.id") {
-      warnings.push_back(printable(name) + " is a Kafka setting that has no effect here.");
-    }
+    config.properties[name] = value;
   }
-  const Conflicts conflicts = conflicts_at_start(properties);
-  if (!conflicts.empty()) throw std::runtime_error(conflicts.front().text);
 }
 
 }  // namespace
 
+bool looks_like_setting(const PropertyLine& line) {
+  const std::string name = lower_case(line.key);
+  if (!is_made_of(name, "._-")) return false;
+  if (find_any_broker_key(name) != nullptr || describe_removed_key(name)) return true;
+  return name.find('.') != name.npos && !line.value.empty();
+}
+
 BrokerConfig parse_broker_config(const Properties& properties) {
-  BrokerConfig config{.properties = properties};
-  check_each_setting(properties, config.warnings);
-  const Settings settings(properties);
+  if (properties.contains("process.roles") && !properties.at("process.roles").empty()) {
+    throw std::runtime_error(
+        "process.roles asks for KRaft mode, but this broker has only ZooKeeper mode. Remove it and "
+        "set zookeeper.connect, or let `ctl up --config FILE` translate the file.");
+  }
+  BrokerConfig config;
+  take_known_settings(properties, config);
+  const Conflicts conflicts = conflicts_at_start(config.properties);
+  if (!conflicts.empty()) throw std::runtime_error(conflicts.front().text);
+  const Settings settings(config.properties);
 
   config.id = BrokerId{settings.integer("broker.id")};
   if (!settings.text("broker.rack").empty()) config.rack = settings.text("broker.rack");
-  config.listener = config.advertised = parse_listener("listeners", settings.text("listeners"));
-  if (const std::string text = settings.text("advertised.listeners"); !text.empty()) {
-    config.advertised = parse_listener("advertised.listeners", text);
-  }
-  if (config.advertised.host == "0.0.0.0") {
+  config.listeners = read_listeners(config.properties);
+  choose_hosts(config);
+  config.lab_dir = settings.text("zookeeper.connect");
+  if (config.lab_dir.empty()) {
     throw std::runtime_error(
-        "Clients cannot connect to 0.0.0.0. Set advertised.listeners to an address that they can.");
+        "zookeeper.connect is not set. Give every broker the same folder, as in "
+        "zookeeper.connect=/tmp/my-lab.");
   }
-  config.log_dir = parse_log_dir(settings);
-  config.lab_dir = parse_lab_dir(settings);
+  config.log_dir = choose_log_dir(settings, config);
   return config;
 }
 

@@ -36,6 +36,10 @@ constexpr ConfigKey floored(std::int64_t floor, ConfigKey key) {
   key.floor = floor;
   return key;
 }
+constexpr ConfigKey in_form(Form form, ConfigKey key) {
+  key.form = form;
+  return key;
+}
 constexpr ConfigKey for_a_topic_from(std::int64_t min, ConfigKey key) {
   key.topic_min = min;
   return key;
@@ -64,8 +68,18 @@ constexpr ConfigKey kConfigKeys[] = {
     flag_key("broker.id.generation.enable", "true"),
     int_key("reserved.broker.max.id", "1000", 0),
     text_key("broker.rack"),
-    text_key("listeners", "PLAINTEXT://127.0.0.1:9092"),
-    text_key("advertised.listeners"),
+    in_form(Form::kListeners, text_key("listeners", "PLAINTEXT://127.0.0.1:9092")),
+    in_form(Form::kListeners, text_key("advertised.listeners")),
+    text_key("inter.broker.listener.name"),
+    text_key("control.plane.listener.name"),
+    {.name = "security.inter.broker.protocol",
+     .default_value = "PLAINTEXT",
+     .choices = "PLAINTEXT,SSL,SASL_PLAINTEXT,SASL_SSL"},
+    // A change is accepted as on Kafka, but it matters only for new listeners.
+    while_running(in_form(
+        Form::kProtocolMap,
+        text_key("listener.security.protocol.map",
+                 "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT"))),
     text_key("log.dir"),
     text_key("log.dirs"),
     text_key("zookeeper.connect"),
@@ -177,6 +191,20 @@ bool is_unsafe_guess(std::string_view typed, std::string_view guess) {
          (guess.starts_with("lab.history.") && !typed.starts_with("lab.history."));
 }
 
+std::optional<std::string> guess_key(std::string_view ConfigKey::*column, std::string_view name) {
+  std::vector<std::string> names;
+  std::optional<std::string> meant;
+  for (const ConfigKey& key : kConfigKeys) {
+    if ((key.*column).empty()) continue;
+    names.emplace_back(key.*column);
+    // Brokers and topics have different names for some settings.
+    if (!name.empty() && (key.name == name || key.topic_name == name)) meant = key.*column;
+  }
+  if (!meant) meant = closest(name, names);
+  if (meant && is_unsafe_guess(name, *meant)) meant.reset();
+  return meant;
+}
+
 std::optional<std::string> check_setting(std::string_view ConfigKey::*column,
                                          std::string_view owner, std::string_view name,
                                          std::string_view value) {
@@ -188,16 +216,7 @@ std::optional<std::string> check_setting(std::string_view ConfigKey::*column,
     if (!expected) return std::nullopt;
     return fmt::format("{} must be {}, not '{}'.", name, *expected, printable(value));
   }
-  std::vector<std::string> names;
-  std::optional<std::string> meant;
-  for (const ConfigKey& key : kConfigKeys) {
-    if ((key.*column).empty()) continue;
-    names.emplace_back(key.*column);
-    // Brokers and topics have different names for some settings.
-    if (!name.empty() && (key.name == name || key.topic_name == name)) meant = key.*column;
-  }
-  if (!meant) meant = closest(name, names);
-  if (meant && is_unsafe_guess(name, *meant)) meant.reset();
+  const std::optional<std::string> meant = guess_key(column, name);
   return fmt::format("{} is not a setting of {}. {}", printable(name), owner,
                      meant ? "Did you mean " + *meant + "?" : "docs/settings.md lists them.");
 }
@@ -220,7 +239,12 @@ const ConfigKey* find_topic_key(std::string_view name) {
   return find_key(kConfigKeys, &ConfigKey::topic_name, name);
 }
 
+std::optional<std::string> guess_broker_key(std::string_view name) {
+  return guess_key(&ConfigKey::name, name);
+}
+
 std::optional<std::string> check_broker_setting(std::string_view name, std::string_view value) {
+  if (auto removal = describe_removed_key(name)) return removal;
   return check_setting(&ConfigKey::name, "a broker", name, value);
 }
 

@@ -35,6 +35,7 @@ struct ConfigKey {
     kAddresses,
     kVoters,
     kHostLimits,
+    kListeners,
     kProtocolMap
   };
 
@@ -70,6 +71,15 @@ struct ConfigKey {
 // With an effect or without.
 [[nodiscard]] const ConfigKey* find_any_broker_key(std::string_view name);
 [[nodiscard]] const ConfigKey* find_any_topic_key(std::string_view name);
+
+// For a key that an older Kafka had: a sentence that says so, and what replaced it.
+[[nodiscard]] std::optional<std::string> describe_removed_key(std::string_view name);
+// The broker's key that an unknown name is probably a mistake for.
+[[nodiscard]] std::optional<std::string> guess_broker_key(std::string_view name);
+// True for listener.name.NAME.KEY, which gives KEY a value for one listener.
+[[nodiscard]] inline bool is_key_of_one_listener(std::string_view name) {
+  return name.starts_with("listener.name.");
+}
 
 // What is wrong with a setting and how to correct it, or nothing if it is good.
 [[nodiscard]] std::optional<std::string> check_broker_setting(std::string_view name,

@@ -6,6 +6,7 @@
 #include <cassert>
 
 #include "brokerd/base/text.h"
+#include "brokerd/config/listeners.h"
 #include "brokerd/config/settings.h"
 #include "brokerd/config/value_check.h"
 
@@ -69,28 +70,74 @@ void review_identity(Review& broker) {
                  "{0} needs {1}.");
 }
 
-// A broker here has one listener, which is called PLAINTEXT.
-void review_listeners(Review& broker) {
-  const std::string name = "inter.broker.listener.name";
-  const std::string protocol = "security.inter.broker.protocol";
-  for (const std::string& key : {name, protocol, std::string("early.start.listeners")}) {
-    const bool is_needed = key == name ? broker.has(key) : !broker.text(key).empty();
-    const std::string given = broker.text(key);
-    broker.require(
-        !is_needed || given == "PLAINTEXT" || (key == name && lower_case(given) == "plaintext"),
-        {key}, "{0} must be PLAINTEXT, which is the broker's only listener.");
-  }
-  broker.require(!broker.has(name) || !broker.has(protocol), {name, protocol},
-                 "Set {0} or {1}, but not both.");
-  broker.require(!broker.has("control.plane.listener.name"), {"control.plane.listener.name"},
-                 "{0} needs a second listener, and a broker has one. Remove it.");
+void review_listener_list(Review& broker, const std::string& key, const ListenerAddresses& list,
+                          const Listeners& all) {
   const std::string map_key = "listener.security.protocol.map";
-  const std::string map = lower_case(broker.text(map_key));
-  const auto is_ours = [](std::string_view item) {
-    return trim(split(item, ':').front()) == "plaintext";
+  for (const auto& [name, endpoint] : list) {
+    const auto protocol = all.protocols.find(name);
+    if (protocol == all.protocols.end()) {
+      broker.found.push_back({{map_key, key},
+                              fmt::format("The listener {0} in {1} has no protocol. Add "
+                                          "{0}:PLAINTEXT to {2}.",
+                                          name, key, map_key)});
+    } else if (protocol->second != kPlaintext) {
+      broker.found.push_back(
+          {{map_key, key},
+           fmt::format("The listener {} uses {}, but Brokerlab has no TLS or SASL. Make it a "
+                       "PLAINTEXT listener, or let `ctl up --config FILE` translate the file.",
+                       name, protocol->second)});
+    }
+    broker.require(std::ranges::count(list, name, &ListenerAddress::name) == 1, {key},
+                   "Each listener in {0} needs a name of its own.");
+  }
+}
+
+void review_listeners(Review& broker, const Listeners& listeners) {
+  const std::string advertised =
+      broker.text("advertised.listeners").empty() ? "listeners" : "advertised.listeners";
+  review_listener_list(broker, "listeners", listeners.bound, listeners);
+  if (advertised != "listeners")
+    review_listener_list(broker, advertised, listeners.advertised, listeners);
+  for (const ListenerAddress& listener : listeners.bound) {
+    const auto has_same_port = [&](const ListenerAddress& other) {
+      return other.endpoint.port == listener.endpoint.port;
+    };
+    broker.require(
+        listener.endpoint.port == 0 || std::ranges::count_if(listeners.bound, has_same_port) == 1,
+        {"listeners"}, "Each listener in {0} needs a port of its own.");
+  }
+  for (const auto& [name, endpoint] : listeners.advertised) {
+    broker.require(find_listener(listeners.bound, name) != nullptr, {advertised, "listeners"},
+                   "Each name in {0} must also be in {1}.");
+    broker.require(endpoint.host != "0.0.0.0", {advertised},
+                   "Clients cannot connect to 0.0.0.0, which {0} gives them. Set "
+                   "advertised.listeners to an address that they can reach.");
+  }
+
+  const std::string inter_broker = "inter.broker.listener.name";
+  const std::string protocol = "security.inter.broker.protocol";
+  const std::string control_plane = "control.plane.listener.name";
+  const auto is_advertised = [&](const std::string& name) {
+    return find_listener(listeners.advertised, name) != nullptr;
   };
-  broker.require(std::ranges::any_of(items_in(map), is_ours), {map_key},
-                 "{0} must have PLAINTEXT:PLAINTEXT, for the broker's listener.");
+  broker.require(!broker.has(inter_broker) || !broker.has(protocol), {inter_broker, protocol},
+                 "Set {0} or {1}, but not both.");
+  broker.require(broker.text(protocol) == kPlaintext, {protocol},
+                 "{0} must be PLAINTEXT, because Brokerlab has no TLS or SASL.");
+  broker.require(is_advertised(listeners.inter_broker), {inter_broker, advertised},
+                 "{0} must name one of {1}. Brokers use that listener to reach each other.");
+  if (broker.has(control_plane)) {
+    broker.require(is_advertised(listeners.control_plane), {control_plane, advertised},
+                   "{0} must name one of {1}.");
+    broker.require(listeners.control_plane != listeners.inter_broker, {control_plane, inter_broker},
+                   "{0} needs a listener of its own, which is not that of {1}.");
+  }
+  const std::string early = broker.text("early.start.listeners");
+  for (const std::string_view name : items_in(early)) {
+    broker.require(name.empty() || find_listener(listeners.bound, name) != nullptr,
+                   {"early.start.listeners", "listeners"},
+                   "Each name in {0} must be in capitals, and must also be in {1}.");
+  }
 }
 
 void review_connections(Review& broker) {
@@ -152,7 +199,7 @@ void review_local_retention(Review& settings, const std::string& prefix) {
 Review review_broker(const Properties& settings) {
   Review broker(with_synonyms(settings));
   review_identity(broker);
-  review_listeners(broker);
+  review_listeners(broker, read_listeners(settings));
   review_connections(broker);
   review_versions(broker);
   review_groups(broker);

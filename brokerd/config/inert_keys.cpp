@@ -81,8 +81,6 @@ constexpr KeysOfOneKind kInertKeys[] = {
      "principal.builder.class ssl.engine.factory.class"},
     {{.type = Type::kString, .form = Form::kHostLimits, .dynamic = true},
      "max.connections.per.ip.overrides"},
-    {{.type = Type::kString, .form = Form::kProtocolMap, .dynamic = true},
-     "listener.security.protocol.map=PLAINTEXT:PLAINTEXT"},
 
     // Read at start.
     {{.type = Type::kList, .form = Form::kClassNames}, "group.consumer.assignors"},
@@ -173,9 +171,9 @@ constexpr KeysOfOneKind kInertKeys[] = {
     {{.type = Type::kShort, .min = 1, .max = 100}, "group.share.max.groups"},
     {{.type = Type::kShort, .min = 10, .max = 1000}, "group.share.max.size"},
     {{.type = Type::kString},
-     "authorizer.class.name control.plane.listener.name controller.listener.names "
+     "authorizer.class.name controller.listener.names "
      "delegation.token.master.key delegation.token.secret.key early.start.listeners "
-     "inter.broker.listener.name metadata.log.dir password.encoder.cipher.algorithm "
+     "metadata.log.dir password.encoder.cipher.algorithm "
      "password.encoder.keyfactory.algorithm password.encoder.old.secret password.encoder.secret "
      "remote.log.metadata.manager.class.path remote.log.storage.manager.class.path "
      "replica.selector.class sasl.mechanism.controller.protocol sasl.oauthbearer.expected.issuer "
@@ -192,8 +190,6 @@ constexpr KeysOfOneKind kInertKeys[] = {
      "group.consumer.migration.policy"},
     {{.type = Type::kString, .choices = "INFO,DEBUG,TRACE", .form = Form::kAnyCase},
      "metrics.recording.level"},
-    {{.type = Type::kString, .choices = "PLAINTEXT,SSL,SASL_PLAINTEXT,SASL_SSL"},
-     "security.inter.broker.protocol"},
     {{.type = Type::kString, .form = Form::kClassName},
      "alter.config.policy.class.name client.quota.callback.class create.topic.policy.class.name "
      "sasl.client.callback.handler.class sasl.login.callback.handler.class sasl.login.class "
@@ -242,6 +238,7 @@ const ConfigKey* find_any_broker_key(std::string_view name) {
   // The one name with capitals, which a properties file loses here.
   if (name == "zookeeper.clientcnxnsocket") name = "zookeeper.clientCnxnSocket";
   if (const ConfigKey* key = find_key(inert_keys(), &ConfigKey::name, name)) return key;
+  if (describe_removed_key(name)) return nullptr;
   const auto is_prefix = [&](std::string_view prefix) { return name.starts_with(prefix); };
   return std::ranges::any_of(split(kOpenPrefixes, ' '), is_prefix) ? &kPlugInKey : nullptr;
 }

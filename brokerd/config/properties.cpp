@@ -80,40 +80,50 @@ std::string escape(std::string_view plain) {
   return text;
 }
 
-void add_property(Properties& properties, std::string_view line, std::size_t line_number) {
+PropertyLine split_property(std::string_view line, std::size_t number) {
   const std::size_t key_end = std::min(line.find_first_of("=: \t\f"), line.size());
   std::string_view value = trim(line.substr(key_end));
   if (value.starts_with('=') || value.starts_with(':')) value = trim(value.substr(1));
-  if (key_end == 0) {
-    throw std::runtime_error(
-        fmt::format("line {}: there is no key. Write KEY=VALUE.", line_number));
-  }
-  properties[lower_case(line.substr(0, key_end))] = unescape(value, line_number);
+  return {number, std::string(line.substr(0, key_end)), unescape(value, number)};
 }
 
 }  // namespace
 
-Properties parse_properties(std::string_view text) {
+std::vector<PropertyLine> property_lines(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     throw std::runtime_error("it is not plain text; perhaps it is UTF-16. Save it as UTF-8.");
   }
   const std::string plain = with_plain_blanks(without_byte_order_mark(text));
-  Properties properties;
+  std::vector<PropertyLine> lines;
   std::string joined;
+  std::size_t first_number = 0;
   std::size_t line_number = 0;
   for (const std::string_view physical : physical_lines(plain)) {
     ++line_number;
     const std::string_view line = trim(physical);
     if (joined.empty() && (line.empty() || line[0] == '#' || line[0] == '!')) continue;
+    if (joined.empty()) first_number = line_number;
     joined += line;
     if (is_continued(line)) {
       joined.pop_back();
       continue;
     }
-    add_property(properties, joined, line_number);
+    lines.push_back(split_property(joined, first_number));
     joined.clear();
   }
-  if (!joined.empty()) add_property(properties, joined, line_number);
+  if (!joined.empty()) lines.push_back(split_property(joined, first_number));
+  return lines;
+}
+
+Properties parse_properties(std::string_view text) {
+  Properties properties;
+  for (PropertyLine& line : property_lines(text)) {
+    if (line.key.empty()) {
+      throw std::runtime_error(
+          fmt::format("line {}: there is no key. Write KEY=VALUE.", line.number));
+    }
+    properties[lower_case(line.key)] = std::move(line.value);
+  }
   return properties;
 }
 

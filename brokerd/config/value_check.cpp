@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "brokerd/base/text.h"
+#include "brokerd/config/listeners.h"
 #include "brokerd/config/throttled_replicas.h"
 
 namespace brokerlab {
@@ -42,14 +43,6 @@ bool is_version(std::string_view text) {
   return false;
 }
 
-// Letters, digits, and the given marks.
-bool is_made_of(std::string_view text, std::string_view marks) {
-  return std::ranges::all_of(lower_case(text), [&](char letter) {
-    return (letter >= 'a' && letter <= 'z') || kDigits.find(letter) != kDigits.npos ||
-           marks.find(letter) != marks.npos;
-  });
-}
-
 bool is_class_name(std::string_view text) {
   return std::ranges::all_of(split(text, '.'), [](std::string_view word) {
     return !word.empty() && kDigits.find(word[0]) == kDigits.npos && is_made_of(word, "_$");
@@ -81,6 +74,9 @@ bool is_listener_and_protocol(std::string_view text) {
   return std::ranges::count(split("plaintext,ssl,sasl_plaintext,sasl_ssl", ','), protocol) > 0;
 }
 
+// Kafka passes over an empty entry, such as the one after a last comma.
+bool is_listener_or_empty(std::string_view text) { return text.empty() || parse_listener(text); }
+
 Expectation unless(bool holds, std::string_view expected) {
   return holds ? std::nullopt : Expectation(expected);
 }
@@ -107,6 +103,9 @@ Expectation form_missed(Form form, std::string_view text) {
       return unless(each(is_voter), "a list of ID@HOST:PORT");
     case Form::kHostLimits:
       return unless(each(is_host_limit), "a list of HOST:NUMBER");
+    case Form::kListeners:
+      return unless(each(is_listener_or_empty),
+                    "a list of NAME://HOST:PORT, such as PLAINTEXT://127.0.0.1:9092");
     case Form::kProtocolMap:
       return unless(each(is_listener_and_protocol), "a list such as PLAINTEXT:PLAINTEXT,B:SSL");
     default:
@@ -158,6 +157,13 @@ std::string_view text_in(std::string_view value) {
   while (!value.empty() && is_blank(value.front())) value.remove_prefix(1);
   while (!value.empty() && is_blank(value.back())) value.remove_suffix(1);
   return value;
+}
+
+bool is_made_of(std::string_view text, std::string_view marks) {
+  return std::ranges::all_of(lower_case(text), [&](char letter) {
+    return (letter >= 'a' && letter <= 'z') || kDigits.find(letter) != kDigits.npos ||
+           marks.find(letter) != marks.npos;
+  });
 }
 
 bool flag_in(std::string_view value) { return lower_case(text_in(value)) == "true"; }

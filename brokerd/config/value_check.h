@@ -17,6 +17,9 @@ namespace brokerlab {
 [[nodiscard]] std::optional<double> decimal_in(std::string_view value);        // So is "5f".
 [[nodiscard]] std::vector<std::string_view> items_in(std::string_view value);
 
+// True if the text has only ASCII letters, digits and the given marks.
+[[nodiscard]] bool is_made_of(std::string_view text, std::string_view marks);
+
 // What the value should have been, if it is not.
 [[nodiscard]] std::optional<std::string> expectation_missed(const ConfigKey& key,
                                                             std::string_view value);

@@ -2,6 +2,7 @@
 #pragma once
 #include <string>
 
+#include "brokerd/config/listeners.h"
 #include "brokerd/config/settings.h"
 #include "brokerd/context/control_plane.h"
 #include "brokerd/metadata/metadata_cache.h"
@@ -21,10 +22,18 @@ struct BrokerContext {
   MetadataCache metadata;
   Metrics metrics;  // Only the counters are kept here. Broker::view works out the gauges.
   ControlPlane* control_plane = nullptr;  // It is set before the broker starts.
+  std::string inter_broker_listener = kPlaintext;
+  std::string control_plane_listener = kPlaintext;
 
   // The named setting gives the client's timeout.
   [[nodiscard]] PeerClient make_client(std::string_view timeout_setting) const {
-    return {platform, peer_client_id(id, cluster_id), settings.milliseconds(timeout_setting)};
+    return {platform, peer_client_id(id, cluster_id), settings.milliseconds(timeout_setting),
+            inter_broker_listener};
+  }
+  // The same for the controller's requests, and for those that ask it to change the metadata.
+  [[nodiscard]] PeerClient make_control_plane_client(std::string_view timeout_setting) const {
+    return {platform, peer_client_id(id, cluster_id), settings.milliseconds(timeout_setting),
+            control_plane_listener};
   }
 };
 

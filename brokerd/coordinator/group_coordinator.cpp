@@ -16,7 +16,8 @@ GroupCoordinator::GroupCoordinator(BrokerContext& broker, ReplicaManager& replic
   });
 }
 
-wire::FindCoordinatorResponse GroupCoordinator::locate(const std::string& group) {
+wire::FindCoordinatorResponse GroupCoordinator::locate(const std::string& group,
+                                                       const std::string& listener) {
   const MetadataCache& cache = broker_.metadata;
   if (!cache.topics().contains(kOffsetsTopic)) {
     return {.error = Error::kCoordinatorNotAvailable, .error_message = create_offsets_topic()};
@@ -28,7 +29,13 @@ wire::FindCoordinatorResponse GroupCoordinator::locate(const std::string& group)
     return {.error = Error::kCoordinatorNotAvailable,
             .error_message = to_string(home) + ", which holds this group, has no leader."};
   }
-  return {.broker = leader->id, .endpoint = leader->endpoint};
+  const Endpoint* const address = find_listener(leader->listeners, listener);
+  if (address == nullptr) {
+    return {.error = Error::kCoordinatorNotAvailable,
+            .error_message = fmt::format("The coordinator, broker {}, has no listener named {}.",
+                                         leader->id, listener)};
+  }
+  return {.broker = leader->id, .endpoint = *address};
 }
 
 // Returns why there is no coordinator yet. With too few brokers Kafka does not use fewer replicas,

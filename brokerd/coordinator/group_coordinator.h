@@ -20,7 +20,8 @@ class GroupCoordinator {
   GroupCoordinator(BrokerContext& broker, ReplicaManager& replicas);
 
   // From the metadata cache, so any broker can answer. The first call creates the offsets topic.
-  [[nodiscard]] wire::FindCoordinatorResponse locate(const std::string& group);
+  [[nodiscard]] wire::FindCoordinatorResponse locate(const std::string& group,
+                                                     const std::string& listener);
   [[nodiscard]] Lookup find(const std::string& group);
   [[nodiscard]] Lookup find_or_create(const std::string& group);
   [[nodiscard]] const std::map<std::int32_t, OffsetsPartition>& partitions() const { return led_; }

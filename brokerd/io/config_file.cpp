@@ -1,15 +1,24 @@
 #include "brokerd/io/config_file.h"
 
 #include <fmt/core.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <system_error>
+#include <vector>
 
+#include "brokerd/base/text.h"
 #include "brokerd/config/settings.h"
+#include "brokerd/config/value_check.h"
+#include "brokerd/io/common/state_folder.h"
 #include "brokerd/io/lab_folder.h"
 #include "brokerd/log/meta_properties.h"
 #include "brokerd/seam/registry_client.h"
 #include "brokerd/zookeeper/znodes.h"
+#include "shm/descriptor.h"
 #include "shm/registry.h"
 
 namespace brokerlab::io {
@@ -18,24 +27,86 @@ namespace {
 std::string read_small_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
-  for (char chunk[4096]; file && std::ssize(text) <= kConfigBytesMax;
+  for (char chunk[4096]; file && text.size() <= kPropertiesBytesMax;
        text.append(chunk, file.gcount())) {
     file.read(chunk, sizeof(chunk));
   }
-  if (std::ssize(text) > kConfigBytesMax) {
+  if (text.size() > kPropertiesBytesMax) {
     throw std::runtime_error("it has more than 1 MiB, so it is not a properties file.");
   }
   if (!file.eof()) throw std::runtime_error(std::generic_category().message(errno) + ".");
   return text;
 }
 
+Properties read_settings(const std::string& path, std::vector<std::string>& warnings) {
+  Properties properties;
+  for (PropertyLine& line : property_lines(read_small_file(path))) {
+    if (looks_like_setting(line)) {
+      properties[lower_case(line.key)] = std::move(line.value);
+    } else {
+      warnings.push_back(fmt::format("Line {} of {} is not a setting, so it is ignored.",
+                                     line.number, printable(path)));
+    }
+  }
+  return properties;
+}
+
+// No ZooKeeper server is ever contacted. Its address becomes the name of a folder, so brokers with
+// the same address form one cluster, as they would on Kafka.
+void replace_zookeeper_address(Properties& properties, std::vector<std::string>& warnings) {
+  constexpr std::size_t kNameBytesMax = 200;
+  std::string& connect = properties["zookeeper.connect"];
+  if (connect.find(':') >= connect.find('/')) return;  // It is a folder.
+  const std::optional<std::string> state = state_folder();
+  if (!state) {
+    throw std::runtime_error(
+        "zookeeper.connect names a server, but the registry is a folder, and HOME is not set. Name "
+        "a folder, as in zookeeper.connect=/tmp/my-lab.");
+  }
+  std::string name = connect.substr(0, kNameBytesMax);
+  std::ranges::replace_if(
+      name,
+      [](char letter) {
+        return !is_made_of({&letter, 1}, "._");
+      },
+      '-');
+  connect = fmt::format("{}/zookeeper/{}", *state, name);
+  warnings.push_back(fmt::format(
+      "zookeeper.connect names a server, which is not contacted. The registry is in the folder {}. "
+      "To join a lab of ctl, set zookeeper.connect to that lab's folder.",
+      printable(connect)));
+}
+
+// As on Kafka, port 0 means any free port.
+void choose_free_ports(Listeners& listeners) {
+  std::vector<Descriptor> held;  // So that the kernel gives no port twice.
+  for (auto& [name, endpoint] : listeners.bound) {
+    if (endpoint.port != 0) continue;
+    const int socket = held.emplace_back(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)).get();
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    if (::bind(socket, reinterpret_cast<sockaddr*>(&address), size) != 0 ||
+        ::getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot find a free port");
+    }
+    endpoint.port = ntohs(address.sin_port);
+  }
+  for (auto& [name, endpoint] : listeners.advertised) {
+    if (endpoint.port == 0) endpoint.port = find_listener(listeners.bound, name)->port;
+  }
+}
+
 }  // namespace
 
 BrokerConfig load_config_file(const std::string& path, const Properties& overrides) {
   try {
-    Properties properties = parse_properties(read_small_file(path));
+    std::vector<std::string> warnings;
+    Properties properties = read_settings(path, warnings);
     for (const auto& [name, value] : overrides) properties[name] = value;
+    replace_zookeeper_address(properties, warnings);
     BrokerConfig config = parse_broker_config(properties);
+    config.warnings.insert(config.warnings.end(), warnings.begin(), warnings.end());
+    choose_free_ports(config.listeners);
     config.log_dir = std::filesystem::absolute(config.log_dir);
     config.lab_dir = std::filesystem::absolute(config.lab_dir);
     return config;

@@ -6,9 +6,8 @@
 
 namespace brokerlab::io {
 
-inline constexpr std::int64_t kConfigBytesMax = std::int64_t{1} << 20;
-
-// `overrides` replace the file's values. Folders are made absolute. Throws std::runtime_error.
+// `overrides` replace the file's values. Folders are made absolute, and port 0 becomes a free port.
+// Throws std::runtime_error.
 [[nodiscard]] BrokerConfig load_config_file(const std::string& path, const Properties& overrides);
 
 // For a broker with no broker.id: the id in its log folder, or else a new one from the registry.

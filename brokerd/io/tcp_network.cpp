@@ -14,31 +14,31 @@ TcpNetwork::TcpNetwork(EventLoop& loop, const BrokerConfig& config, Journal& jou
     : links_{loop, config.id, journal, traps},
       limits_(limits),
       lab_(LabFolder{config.lab_dir}),
-      advertised_port_(config.advertised.port) {}
+      advertised_(config.listeners.advertised) {}
 
 std::optional<std::string> TcpNetwork::listen(const Endpoint& at, Acceptor acceptor) {
   const auto address = resolve(at);
   if (!address) return "the host has no IPv4 address";
-  PortBook ports(*lab_);
-  if (ports.is_kept_by_another_lab(at.port)) return "another lab keeps that port";
-  acceptor_ = std::move(acceptor);
-  listener_.emplace(this, links_.loop.uv(), uv_tcp_init);
+  if (!book_) book_.emplace(*lab_);
+  if (book_->is_kept_by_another_lab(at.port)) return "another lab keeps that port";
+  const UvHandle<uv_tcp_t>& socket = ports_.emplace_back(*this, std::move(acceptor)).socket;
   // libuv sets SO_REUSEADDR, and reports a taken port only on listening.
-  int status = uv_tcp_bind(listener_->get(), reinterpret_cast<const sockaddr*>(&*address), 0);
+  int status = uv_tcp_bind(socket.get(), reinterpret_cast<const sockaddr*>(&*address), 0);
   if (status == 0) {
-    status = uv_listen(listener_->stream(), SOMAXCONN, [](uv_stream_t* stream, int error) noexcept {
-      if (error == 0) owner_of<TcpNetwork>(stream)->accept();
+    status = uv_listen(socket.stream(), SOMAXCONN, [](uv_stream_t* stream, int error) noexcept {
+      const Port& port = *owner_of<Port>(stream);
+      if (error == 0) port.network.accept(port);
     });
   }
   if (status != 0) return uv_strerror(status);
-  for (const std::int32_t port : {at.port, advertised_port_}) ports.set_served(port);
-  ports_ = std::move(ports);
+  book_->set_served(at.port);
+  for (const ListenerAddress& listener : advertised_) book_->set_served(listener.endpoint.port);
   return std::nullopt;
 }
 
 void TcpNetwork::stop_listening() {
-  ports_.reset();
-  listener_.reset();
+  book_.reset();
+  ports_.clear();
 }
 
 std::unique_ptr<Connection> TcpNetwork::connect(BrokerId peer, const Endpoint& at) {
@@ -51,12 +51,12 @@ void TcpNetwork::look_at_faults() {
   for (Link* link : links_.all) link->on_faults_changed();
 }
 
-void TcpNetwork::accept() {
-  auto link = std::make_unique<Link>(links_, listener_->stream(), limits_.request_bytes_max);
+void TcpNetwork::accept(const Port& port) {
+  auto link = std::make_unique<Link>(links_, port.socket.stream(), limits_.request_bytes_max);
   if (!admits(*link)) return;
   // A crowd of clients must not keep followers and the controller out.
   if (links_.all.size() <= limits_.connections_max || !link->is_from_client()) {
-    return acceptor_(std::move(link));
+    return port.acceptor(std::move(link));
   }
   links_.journal.warn(fmt::format("Refused a connection from {}: {} are open. Raise `ulimit -Hn`.",
                                   to_string(link->peer()), limits_.connections_max));

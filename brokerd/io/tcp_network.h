@@ -1,5 +1,6 @@
-// The broker's port, and its way to open connections.
+// The broker's ports, and its way to open connections.
 #pragma once
+#include <list>
 #include <optional>
 
 #include "brokerd/config/broker_config.h"
@@ -27,17 +28,27 @@ class TcpNetwork : public Network {
   void look_at_faults();
 
  private:
-  void accept();
+  struct Port {
+    Port(TcpNetwork& its_network, Acceptor its_acceptor)
+        : network(its_network),
+          acceptor(std::move(its_acceptor)),
+          socket(this, network.links_.loop.uv(), uv_tcp_init) {}
+
+    TcpNetwork& network;
+    Acceptor acceptor;
+    UvHandle<uv_tcp_t> socket;
+  };
+
+  void accept(const Port& port);
   [[nodiscard]] bool admits(const Link& link);
 
   Links links_;
   Limits limits_;
   std::optional<LabFolder> lab_;
-  std::int32_t advertised_port_;
-  std::optional<PortBook> ports_;  // While it listens.
+  ListenerAddresses advertised_;
+  std::optional<PortBook> book_;  // While it listens.
   RefusalLog refusals_;
-  Acceptor acceptor_;
-  std::optional<UvHandle<uv_tcp_t>> listener_;
+  std::list<Port> ports_;
   std::uint64_t faults_seen_ = 0;
 };
 

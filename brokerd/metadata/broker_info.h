@@ -4,14 +4,16 @@
 #include <string>
 
 #include "brokerd/base/ids.h"
+#include "brokerd/base/listener_address.h"
 
 namespace brokerlab {
 
 struct BrokerInfo {
   BrokerId id = kNoBroker;
   BrokerEpoch epoch = kNoBrokerEpoch;  // It is higher each time the broker registers.
-  Endpoint endpoint;
+  Endpoint endpoint;                   // That of its first listener.
   std::optional<std::string> rack;
+  ListenerAddresses listeners;  // All that it advertises.
   bool operator==(const BrokerInfo&) const = default;
 };
 

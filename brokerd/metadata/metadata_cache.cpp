@@ -31,6 +31,11 @@ const BrokerInfo* MetadataCache::find(BrokerId id) const {
   return broker == brokers_.end() ? nullptr : &broker->second;
 }
 
+const Endpoint* MetadataCache::address_of(BrokerId id, const std::string& listener) const {
+  const BrokerInfo* const broker = find(id);
+  return broker == nullptr ? nullptr : find_listener(broker->listeners, listener);
+}
+
 const MetadataCache::Partition* MetadataCache::find(const TopicPartition& id) const {
   const auto topic = topics_.find(id.topic);
   if (topic == topics_.end()) return nullptr;

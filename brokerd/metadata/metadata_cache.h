@@ -32,6 +32,8 @@ class MetadataCache {
 
   [[nodiscard]] bool is_alive(BrokerId id) const { return brokers_.contains(id); }
   [[nodiscard]] const BrokerInfo* find(BrokerId id) const;
+  // Null if the broker is dead, or has no listener with that name.
+  [[nodiscard]] const Endpoint* address_of(BrokerId id, const std::string& listener) const;
   [[nodiscard]] const Partition* find(const TopicPartition& id) const;
   [[nodiscard]] std::optional<std::string> name_of(const Uuid& topic_id) const;
   // Whether the topic has this many partitions, all with leaders.

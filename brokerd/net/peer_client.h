@@ -25,7 +25,8 @@ class PeerClient {
   template <class Request>
   using Done = std::function<void(std::optional<typename Request::Response>)>;
 
-  PeerClient(Platform platform, std::string client_id, Duration timeout);
+  // It connects to the peer's listener of that name, or without a name to its first.
+  PeerClient(Platform platform, std::string client_id, Duration timeout, std::string listener = "");
 
   template <class Request>
   void call(const BrokerInfo& peer, const Request& request, Done<Request> done) {
@@ -46,6 +47,7 @@ class PeerClient {
   Network& network_;
   std::string client_id_;
   Duration timeout_;
+  std::string listener_;
   std::int32_t correlation_id_ = 0;
   std::unique_ptr<Connection> connection_;
   Timer timer_;

@@ -26,14 +26,20 @@ std::string Responder::client_host() const {
   return client == server_->clients_.end() ? "" : client->second.connection->peer().host;
 }
 
+std::string Responder::listener() const {
+  const auto client = server_->clients_.find(client_);
+  return client == server_->clients_.end() ? "" : client->second.listener;
+}
+
 SocketServer::SocketServer(Platform platform, Duration idle_max)
     : platform_(platform), idle_max_(idle_max), idle_check_(platform.clock) {}
 
-std::optional<std::string> SocketServer::bind(const Endpoint& at) {
-  return platform_.network.listen(at, [this](std::unique_ptr<Connection> connection) {
-    clients_[++clients_accepted_].connection = std::move(connection);
+std::optional<std::string> SocketServer::bind(const ListenerAddress& listener) {
+  const auto accept = [this, name = listener.name](std::unique_ptr<Connection> connection) {
+    clients_[++clients_accepted_] = {.connection = std::move(connection), .listener = name};
     if (handler_) await_request(clients_accepted_);
-  });
+  };
+  return platform_.network.listen(listener.endpoint, accept);
 }
 
 void SocketServer::serve(Handler handler) {

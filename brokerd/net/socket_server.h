@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "brokerd/base/listener_address.h"
 #include "brokerd/seam/platform.h"
 
 namespace brokerlab {
@@ -22,6 +23,7 @@ class Responder {
   void send_nothing() const;
   void hang_up(const std::string& reason) const;
   [[nodiscard]] std::string client_host() const;
+  [[nodiscard]] std::string listener() const;  // The name of the listener that the client asked.
 
  private:
   SocketServer* server_;
@@ -34,8 +36,8 @@ class SocketServer {
 
   SocketServer(Platform platform, Duration idle_max);
 
-  // Takes the port. Connections are accepted from now on, but not read before serve().
-  [[nodiscard]] std::optional<std::string> bind(const Endpoint& at);
+  // Takes one port. Connections are accepted from now on, but not read before serve().
+  [[nodiscard]] std::optional<std::string> bind(const ListenerAddress& listener);
   void serve(Handler handler);
   void close();
 
@@ -43,6 +45,7 @@ class SocketServer {
   friend class Responder;
   struct Client {
     std::unique_ptr<Connection> connection;
+    std::string listener;
     Instant active_at;
   };
 

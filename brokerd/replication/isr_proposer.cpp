@@ -12,7 +12,7 @@ constexpr Milliseconds kProposalRetryDelay{50};
 IsrProposer::IsrProposer(BrokerContext& broker, AnswerHandler on_answer)
     : broker_(broker),
       on_answer_(std::move(on_answer)),
-      client_(broker.make_client("request.timeout.ms")),
+      client_(broker.make_control_plane_client("request.timeout.ms")),
       timer_(broker.platform.clock) {}
 
 void IsrProposer::propose(IsrProposal proposal) {

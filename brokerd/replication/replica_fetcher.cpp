@@ -44,8 +44,7 @@ ReplicaFetcher::ReplicaFetcher(BrokerInfo leader, BrokerContext& broker, LogMana
       client_(broker.make_client("replica.socket.timeout.ms")),
       timer_(broker.platform.clock) {}
 
-void ReplicaFetcher::add(Partition& partition, const Endpoint& leader_endpoint,
-                         bool leader_changed) {
+void ReplicaFetcher::add(Partition& partition, const BrokerInfo& leader, bool leader_changed) {
   assert(!partition.is_leader() && partition.leader() == leader_.id);
   const Log& log = partition.log();
   // A follower's high watermark trails the leader's, so this can drop committed records. If this
@@ -54,7 +53,7 @@ void ReplicaFetcher::add(Partition& partition, const Endpoint& leader_endpoint,
     truncate(partition, log.high_watermark(), "that is its high watermark");
   }
   replicas_[partition.id()] = {.partition = &partition};
-  leader_.endpoint = leader_endpoint;
+  leader_ = leader;  // It may have come back at another address.
   session_.reset();
   // The fetch on its way lacks this partition, and the leader may keep it waiting.
   if (client_.busy()) client_.abandon();

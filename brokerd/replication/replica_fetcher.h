@@ -32,7 +32,7 @@ class ReplicaFetcher {
   ReplicaFetcher(BrokerInfo leader, BrokerContext& broker, LogManager& logs, Purgatory& purgatory);
 
   // A partition must be removed before its role changes or it is deleted.
-  void add(Partition& partition, const Endpoint& leader_endpoint, bool leader_changed);
+  void add(Partition& partition, const BrokerInfo& leader, bool leader_changed);
   void remove(const TopicPartition& id);
   [[nodiscard]] bool empty() const { return replicas_.empty(); }
   [[nodiscard]] std::int64_t lag_max() const;

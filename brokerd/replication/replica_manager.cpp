@@ -77,7 +77,7 @@ void ReplicaManager::follow(Partition& partition, const RoleChange& change) {
   if (stopping_) return;
   const BrokerInfo& leader = *broker_.metadata.find(state.leader);
   fetchers_.try_emplace(leader.id, leader, broker_, logs_, purgatory_)
-      .first->second.add(partition, leader.endpoint, leader_changed);
+      .first->second.add(partition, leader, leader_changed);
 }
 
 void ReplicaManager::stop_fetching(const Partition& partition) {

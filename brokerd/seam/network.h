@@ -31,7 +31,7 @@ class Network {
   using Acceptor = std::function<void(std::unique_ptr<Connection>)>;
 
   virtual ~Network() = default;
-  // The reason, if the port cannot be had.
+  // Call it once for each port. Returns the reason if the port cannot be had.
   [[nodiscard]] virtual std::optional<std::string> listen(const Endpoint& at,
                                                           Acceptor acceptor) = 0;
   virtual void stop_listening() = 0;

@@ -15,6 +15,8 @@ Broker::Broker(Platform platform, BrokerConfig config)
       server_(platform, context_.settings.milliseconds("connections.max.idle.ms")),
       mode_(choose_mode(context_, config_)) {
   context_.control_plane = mode_.control_plane.get();
+  context_.inter_broker_listener = config_.listeners.inter_broker;
+  context_.control_plane_listener = config_.listeners.control_plane;
 }
 
 // The logs are recovered before the broker registers, so nobody elects a broker that is not ready.
@@ -55,9 +57,11 @@ void Broker::open_logs_and_port() {
   logs_.load(start_event_);
   platform_.disk.finish_background_work();
   if (platform_.disk.failure()) return refuse_to_run(disk_failure_text());
-  if (const auto problem = server_.bind(config_.listener)) {
+  for (const ListenerAddress& listener : config_.listeners.bound) {
+    const auto problem = server_.bind(listener);
+    if (!problem) continue;
     return refuse_to_run(fmt::format("it cannot listen on {}: {}. Choose another address or port.",
-                                     to_string(config_.listener), *problem));
+                                     to_string(listener.endpoint), *problem));
   }
   replicas_.emplace(context_, logs_);
   producer_ids_.emplace(context_);
@@ -131,7 +135,7 @@ BrokerView Broker::view() const {
   BrokerView view{.id = config_.id,
                   .state = state_,
                   .epoch = context_.epoch,
-                  .endpoint = config_.advertised,
+                  .endpoint = config_.inter_broker_endpoint(),
                   .log_dir = config_.log_dir,
                   .controller = context_.metadata.controller()};
   for (const auto& [id, broker] : context_.metadata.brokers()) view.live_brokers.push_back(id);

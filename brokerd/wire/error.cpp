@@ -57,6 +57,7 @@ constexpr std::pair<Error, std::string_view> kErrorNames[] = {
     {Error::kGroupIdNotFound, "GROUP_ID_NOT_FOUND"},
     {Error::kFetchSessionIdNotFound, "FETCH_SESSION_ID_NOT_FOUND"},
     {Error::kInvalidFetchSessionEpoch, "INVALID_FETCH_SESSION_EPOCH"},
+    {Error::kListenerNotFound, "LISTENER_NOT_FOUND"},
     {Error::kTopicDeletionDisabled, "TOPIC_DELETION_DISABLED"},
     {Error::kFencedLeaderEpoch, "FENCED_LEADER_EPOCH"},
     {Error::kUnknownLeaderEpoch, "UNKNOWN_LEADER_EPOCH"},

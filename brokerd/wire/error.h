@@ -59,6 +59,7 @@ enum class Error : std::int16_t {
   kGroupIdNotFound = 69,
   kFetchSessionIdNotFound = 70,
   kInvalidFetchSessionEpoch = 71,
+  kListenerNotFound = 72,
   kTopicDeletionDisabled = 73,
   kFencedLeaderEpoch = 74,
   kUnknownLeaderEpoch = 75,

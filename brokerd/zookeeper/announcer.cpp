@@ -77,8 +77,9 @@ wire::UpdateMetadataRequest Announcer::broker_list() const {
   wire::UpdateMetadataRequest request{.controller = controller_.id,
                                       .controller_epoch = image_.controller_epoch};
   for (const auto& [id, broker] : image_.brokers) {
-    request.live_brokers.push_back(
-        {id, {{broker.endpoint.port, broker.endpoint.host}}, broker.rack});
+    request.live_brokers.push_back({.id = id, .rack = broker.rack});
+    for (const auto& [name, address] : broker.listeners)
+      request.live_brokers.back().listeners.push_back({address.port, address.host, name});
   }
   return request;
 }
@@ -125,8 +126,10 @@ void Announcer::send_roles(BrokerId broker, const Orders::Partitions& partitions
     leaders.insert(state.leader);
   }
   for (const auto& [id, info] : image_.brokers) {
-    if (leaders.contains(id))
-      request.live_leaders.push_back({id, info.endpoint.host, info.endpoint.port});
+    const Endpoint* const address =
+        find_listener(info.listeners, controller_.inter_broker_listener);
+    if (leaders.contains(id) && address != nullptr)
+      request.live_leaders.push_back({id, address->host, address->port});
   }
   channels_.at(broker).send(std::move(request), cause);
 }

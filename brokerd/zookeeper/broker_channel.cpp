@@ -14,7 +14,7 @@ constexpr Milliseconds kResendDelay{100};
 BrokerChannel::BrokerChannel(BrokerContext& controller, BrokerInfo addressee)
     : journal_(controller.platform.journal),
       addressee_(std::move(addressee)),
-      client_(controller.make_client("controller.socket.timeout.ms")),
+      client_(controller.make_control_plane_client("controller.socket.timeout.ms")),
       retry_(controller.platform.clock) {}
 
 void BrokerChannel::on_delivered() {

@@ -46,7 +46,11 @@ void ZooKeeperControlPlane::load_settings(Done done) { configs_.load_all(std::mo
 void ZooKeeperControlPlane::join(EventId cause) {
   assert(!is_registering_ && !probe_);
   is_registering_ = true;
-  const BrokerInfo self{.id = broker_.id, .endpoint = config_.advertised, .rack = config_.rack};
+  const ListenerAddresses& advertised = config_.listeners.advertised;
+  const BrokerInfo self{.id = broker_.id,
+                        .endpoint = advertised.front().endpoint,
+                        .rack = config_.rack,
+                        .listeners = advertised};
   register_broker(broker_.platform, self, cause, [this, cause](const RegistrationResult& result) {
     is_registering_ = false;
     if (result.epoch) return on_registered(*result.epoch, cause);
@@ -60,7 +64,7 @@ void ZooKeeperControlPlane::on_registered(BrokerEpoch epoch, EventId cause) {
       {.what = event::BrokerRegistered{},
        .cause = cause,
        .text = fmt::format("Broker {} registers at {}, with broker epoch {}.", broker_.id,
-                           to_string(config_.advertised), epoch)}));
+                           to_string(config_.inter_broker_endpoint()), epoch)}));
   if (broker_.settings.flag("lab.reachability.check")) probe_.emplace(broker_);
   listener_.on_joined();
 }

@@ -103,9 +103,10 @@ std::map<BrokerId, BrokerInfo> live_brokers_in(const wire::UpdateMetadataRequest
   std::map<BrokerId, BrokerInfo> live;
   for (const auto& broker : request.live_brokers) {
     if (broker.listeners.empty()) continue;
-    const auto& listener = broker.listeners.front();
-    live[broker.id] = {
-        .id = broker.id, .endpoint = {listener.host, listener.port}, .rack = broker.rack};
+    BrokerInfo& info = live[broker.id] = {.id = broker.id, .rack = broker.rack};
+    for (const auto& listener : broker.listeners)
+      info.listeners.push_back({listener.name, {listener.host, listener.port}});
+    info.endpoint = info.listeners.front().endpoint;
   }
   return live;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "brokerd/base/text.h"
 #include "brokerd/config/settings.h"
 
@@ -9,6 +11,25 @@ namespace brokerlab::zookeeper {
 namespace {
 
 using Registered = std::function<void(const RegistrationResult&)>;
+
+std::optional<Endpoint> shared_address(const BrokerInfo& one, const BrokerInfo& other) {
+  for (const ListenerAddress& listener : one.listeners) {
+    if (std::ranges::count(other.listeners, listener.endpoint, &ListenerAddress::endpoint) > 0)
+      return listener.endpoint;
+  }
+  return std::nullopt;
+}
+
+// Kafka, too, lets such a broker register.
+void warn_of_missing_listeners(Journal& journal, const BrokerInfo& one, const BrokerInfo& other) {
+  for (const ListenerAddress& listener : one.listeners) {
+    if (find_listener(other.listeners, listener.name) != nullptr) continue;
+    journal.warn(fmt::format(
+        "Broker {0} has a listener named {1}, and broker {2} has none. Clients and brokers that "
+        "use {1} cannot reach broker {2}. Give all brokers the same names of listeners.",
+        one.id, listener.name, other.id));
+  }
+}
 
 void create_broker_node(Platform platform, const BrokerInfo& self, EventId cause,
                         const Registered& done) {
@@ -71,10 +92,14 @@ void register_broker(Platform platform, const BrokerInfo& self, EventId cause,
         platform.registry.read(std::move(reads), [=](const Readings& nodes) {
           for (std::size_t i = 0; i < nodes.size(); ++i) {
             const auto other = znode::parse_broker(others[i], nodes[i].data, 0);
-            if (!other || other->endpoint != self.endpoint) continue;
-            return done(
-                {.refusal = fmt::format("broker {} is registered at {}. Choose another port.",
-                                        other->id, to_string(self.endpoint))});
+            if (!other) continue;
+            if (const std::optional<Endpoint> taken = shared_address(self, *other)) {
+              return done(
+                  {.refusal = fmt::format("broker {} is registered at {}. Choose another port.",
+                                          other->id, to_string(*taken))});
+            }
+            warn_of_missing_listeners(platform.journal, self, *other);
+            warn_of_missing_listeners(platform.journal, *other, self);
           }
           create_broker_node(platform, self, cause, done);
         });

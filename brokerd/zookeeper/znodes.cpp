@@ -5,6 +5,7 @@
 
 #include "brokerd/base/json_text.h"
 #include "brokerd/base/text.h"
+#include "brokerd/config/listeners.h"
 
 namespace brokerlab::znode {
 namespace {
@@ -99,11 +100,15 @@ std::string encode_broker(const BrokerInfo& broker, std::int64_t timestamp_ms) {
   Json json = {{"version", 5},
                {"host", broker.endpoint.host},
                {"port", broker.endpoint.port},
-               {"endpoints", Json::array({"PLAINTEXT://" + to_string(broker.endpoint)})},
-               {"listener_security_protocol_map", {{"PLAINTEXT", "PLAINTEXT"}}},
+               {"endpoints", Json::array()},
+               {"listener_security_protocol_map", Json::object()},
                {"jmx_port", -1},
                {"timestamp", std::to_string(timestamp_ms)},
                {"features", Json::object()}};
+  for (const ListenerAddress& listener : broker.listeners) {
+    json["endpoints"].push_back(to_string(listener));
+    json["listener_security_protocol_map"][listener.name] = kPlaintext;
+  }
   if (broker.rack) json["rack"] = *broker.rack;
   return format_json(json);
 }
@@ -113,6 +118,10 @@ std::optional<BrokerInfo> parse_broker(BrokerId id, std::string_view payload, st
     BrokerInfo broker{
         id, BrokerEpoch{czxid}, {json.at("host").get<std::string>(), json.at("port").get<int>()}};
     if (json.contains("rack")) broker.rack = json.at("rack").get<std::string>();
+    for (const Json& text : json.at("endpoints")) {
+      if (const auto listener = parse_listener(text.get<std::string>()))
+        broker.listeners.push_back(*listener);
+    }
     return broker;
   });
 }

@@ -6,15 +6,6 @@
 
 namespace brokerlab::lab {
 
-std::optional<std::string> state_folder() {
-  std::string state = environment("XDG_STATE_HOME");
-  if (!state.starts_with('/')) {
-    if (environment("HOME").empty()) return std::nullopt;
-    state = environment("HOME") + "/.local/state";
-  }
-  return state + "/brokerlab";
-}
-
 std::string temporary_folder() {
   const std::string chosen = environment("TMPDIR");
   return absolute_path(chosen.empty() ? "/tmp" : chosen);

@@ -1,12 +1,12 @@
 // Where ctl keeps what belongs to the user and to no lab: the default lab, history and progress.
 #pragma once
-#include <optional>
 #include <string>
+
+#include "brokerd/io/common/state_folder.h"
 
 namespace brokerlab::lab {
 
-// $XDG_STATE_HOME/brokerlab, which need not exist. Nothing if neither that nor HOME is set.
-[[nodiscard]] std::optional<std::string> state_folder();
+using io::state_folder;
 
 [[nodiscard]] std::string temporary_folder();  // $TMPDIR or /tmp, where throwaway labs go.
 

@@ -38,6 +38,27 @@ SPECIAL = {
     "cleanup.policy": "compact,delete delete,delete delete, compact;delete",
 }
 MIGRATES = "zookeeper.metadata.migration.enable=true controller.listener.names=C"
+TWO = "listeners=A://:1,B://:2 listener.security.protocol.map=A:PLAINTEXT,B:PLAINTEXT"
+TOGETHER_IN_A_FILE = f"""
+    {TWO}
+    {TWO} inter.broker.listener.name=a
+    {TWO} inter.broker.listener.name=A control.plane.listener.name=B
+    {TWO} inter.broker.listener.name=A control.plane.listener.name=A
+    {TWO} inter.broker.listener.name=A control.plane.listener.name=B advertised.listeners=A://h:1
+    {TWO} inter.broker.listener.name=A advertised.listeners=A://h:1,B://h:1
+    {TWO} inter.broker.listener.name=A advertised.listeners=A://h:1,A://h:2
+    {TWO} inter.broker.listener.name=A advertised.listeners=B://h:1
+    {TWO} inter.broker.listener.name=A advertised.listeners=A://0.0.0.0:1
+    {TWO} inter.broker.listener.name=A early.start.listeners=B
+    {TWO} inter.broker.listener.name=A listeners=A://:1,B://:1
+    {TWO} inter.broker.listener.name=A listeners=A://:0,B://:0,
+    {TWO} inter.broker.listener.name=A listeners=A://:1,C://:2
+    {TWO} inter.broker.listener.name=A listeners=A://:1 advertised.listeners=A://:1,B://:2
+    listeners=PLAINTEXT://[::1]:1
+    listeners=PLAINTEXT://a!:1
+    listeners=localhost:1
+    port=plum advertised.host.name=a quota.producer.default=plum vendor.key=plum
+"""
 TOGETHER = f"""
     node.id=1 broker.id=2
     broker.id=2000 reserved.broker.max.id=2000
@@ -117,19 +138,22 @@ def judge(tmp_path_factory):
 
 
 def test_server_properties(judge, tmp_path):
-    # The registry's address is looked at last, so a refusal of that says that all else is good.
     base = {"broker.id": "1", "log.dirs": str(tmp_path), "zookeeper.connect": "localhost:2181"}
 
     def ours(settings):
+        # The registry's folder is looked at last, so a refusal of that says that all else is good.
+        settings = settings | {"zookeeper.connect": ""}
         text = "".join(f"{key}={value}\n" for key, value in settings.items())
         result = subprocess.run(
             [BIN / "brokerd", "/dev/stdin"], input=text, capture_output=True, text=True, check=False
         )
         assert result.returncode == 1, (settings, result)
-        return "ok" if "the registry is a folder" in result.stdout + result.stderr else "refused"
+        return (
+            "ok" if "zookeeper.connect is not set" in result.stdout + result.stderr else "refused"
+        )
 
     verdicts = []
-    for settings in trials(judge.facts["broker"], TOGETHER):
+    for settings in trials(judge.facts["broker"], TOGETHER + TOGETHER_IN_A_FILE.lstrip()):
         print(json.dumps(base | settings), file=judge.stdin, flush=True)
         here = ours(base | settings)
         there = "ok" if json.loads(judge.stdout.readline()) == "ok" else "refused"

@@ -67,9 +67,8 @@ def test_a_bad_file_is_refused_with_the_cause_and_the_next_step(tmp_path):
     path = tmp_path / "server.properties"
     with socket.create_server(("127.0.0.1", 0)) as taken:
         for line, message in [
-            ("min.insync.replica=2", "Did you mean min.insync.replicas?"),
             ("broker.id=one", "broker.id must be a whole number"),
-            ("zookeeper.connect=localhost:2181", "a folder and not a server"),
+            ("zookeeper.connect=", "zookeeper.connect is not set"),
             ("listeners=SSL://127.0.0.1:9093", "no TLS or SASL"),
             ("process.roles=broker", "only ZooKeeper mode"),
             ("# Nothing wrong but the port.", "Choose another address or port"),

@@ -76,6 +76,17 @@ def test_an_older_lab_with_values_that_are_now_refused_opens_whole(lab):
     assert "Kafka refuses" not in lab.ctl("start 4").stderr
 
 
+def test_a_lab_that_mapped_its_listener_to_tls_without_effect_opens(lab):
+    lab.up("--brokers 1")
+    lab.ctl("start 2 --set log.segment.bytes=33554432")  # What 1.0.0 set by itself.
+    lab.ctl("down")
+    (lab.folder / "settings-checked").write_text("1\n")
+    settings = lab.folder / "broker-2/server.properties"
+    settings.write_text(settings.read_text() + "listener.security.protocol.map=PLAINTEXT:SSL\n")
+    assert "so it is removed" in lab.ctl("up").stderr
+    assert "log.segment.bytes=33554432" in settings.read_text()
+
+
 @pytest.mark.parametrize(
     ("settings", "config", "wait_before", "lost"),
     [

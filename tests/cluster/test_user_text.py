@@ -48,9 +48,11 @@ def test_a_throwaway_lab_works_in_any_folder(tmp_path):
     assert not list(scratch.iterdir())
 
 
-def test_two_log_folders_are_still_refused(lab, tmp_path):
-    brokerd = lab.by_hand(1, f"127.0.0.1:{free_port()}", f"{lab.folder}/a,{lab.folder}/b")
-    assert "several folders" in run(brokerd, status=1).stderr
+def test_a_comma_after_the_labs_folder_still_separates_two_log_folders(lab):
+    lab.up("--brokers 1")
+    lab.spawn(lab.by_hand(2, f"127.0.0.1:{free_port()}", f"{lab.folder}/a,{lab.folder}/b"))
+    lab.expect("live has 2 within 20s")
+    assert (lab.folder / "a/meta.properties").exists() and not (lab.folder / "b").exists()
 
 
 MARKS = "\u061c\u200e\u200f\u2028\u2029\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"

@@ -14,11 +14,18 @@
 namespace brokerlab::lab {
 namespace {
 
+// The number rises when a release refuses settings that the one before it has stored.
+constexpr std::string_view kSettingsCheckedMark = "2\n";
+
 std::string checked_mark(const std::string& folder) { return folder + "/settings-checked"; }
 
 bool had_no_effect(const std::string& name) {
-  return is_inert_broker_key(name) || name == "log.flush.scheduler.interval.ms" ||
-         name == "log.initial.task.delay.ms" || name == "zookeeper.connection.timeout.ms";
+  static const std::set<std::string> have_one_now = {
+      "log.flush.scheduler.interval.ms", "log.initial.task.delay.ms",
+      "zookeeper.connection.timeout.ms", "inter.broker.listener.name",
+      "control.plane.listener.name",     "security.inter.broker.protocol",
+      "listener.security.protocol.map"};
+  return is_inert_broker_key(name) || have_one_now.contains(name);
 }
 
 // The value, with each of the key's choices spelled as Kafka spells it.
@@ -90,7 +97,8 @@ std::vector<std::string> upgrade_old_settings(Properties& settings) {
 
 void upgrade_old_lab(Context& context) {
   if (!is_lab(context.folder)) return;
-  if (path_exists(checked_mark(context.folder))) return;
+  const std::optional<std::string> mark = read_file(checked_mark(context.folder));
+  if (mark == kSettingsCheckedMark) return;
   const LabLock lock(context);
   LabSettings settings = read_lab_settings(context.folder);
   std::set<std::string> changes;
@@ -103,7 +111,7 @@ void upgrade_old_lab(Context& context) {
     const BrokerFolder folder(context.folder, id);
     Properties stored = folder.read_settings();
     for (const std::string& change : upgrade_old_settings(stored)) changes.insert(change);
-    if (drop_old_limits(stored, settings.overrides)) {
+    if (!mark && drop_old_limits(stored, settings.overrides)) {
       changes.insert(
           "This lab's own limit of 256 MiB a replica is lifted: it now keeps what Kafka keeps.");
     }
@@ -113,6 +121,8 @@ void upgrade_old_lab(Context& context) {
   mark_settings_checked(context.folder);
 }
 
-void mark_settings_checked(const std::string& folder) { replace_file(checked_mark(folder), "1\n"); }
+void mark_settings_checked(const std::string& folder) {
+  replace_file(checked_mark(folder), kSettingsCheckedMark);
+}
 
 }  // namespace brokerlab::lab

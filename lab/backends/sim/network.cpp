@@ -223,11 +223,14 @@ std::optional<std::string> MemoryNetwork::listen(const Endpoint& at, Acceptor ac
   if (!network_.listeners_.try_emplace(to_string(at), &loop_, std::move(acceptor), &trap_).second) {
     return "address already in use";
   }
-  address_ = to_string(at);
+  addresses_.push_back(to_string(at));
   return std::nullopt;
 }
 
-void MemoryNetwork::stop_listening() { network_.listeners_.erase(std::exchange(address_, "")); }
+void MemoryNetwork::stop_listening() {
+  for (const std::string& address : std::exchange(addresses_, {}))
+    network_.listeners_.erase(address);
+}
 
 std::unique_ptr<Connection> MemoryNetwork::connect(BrokerId peer, const Endpoint& at) {
   const auto link = std::make_shared<SimulatedNetwork::Link>(network_, self_, peer, at);

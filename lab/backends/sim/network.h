@@ -61,7 +61,7 @@ class MemoryNetwork : public Network {
   Loop& loop_;
   BrokerId self_;
   SimulatedNetwork::Trap trap_;
-  std::string address_;
+  std::vector<std::string> addresses_;
 };
 
 // The bytes of a frame as its receiver gets them: in one piece, and without the size.

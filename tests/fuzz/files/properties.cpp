@@ -48,6 +48,9 @@ Seeds property_seeds() {
   const std::string least = "log.dirs=/data\nzookeeper.connect=/lab\n";
   Seeds seeds{"\xef\xbb\xbf# Note\r\n" + least + "broker.id : 1\nbroker.rack a\\\n  \\u00e9\\t\n",
               least + "listeners=PLAINTEXT://:9092\nadvertised.listeners=PLAINTEXT://[::1]:9\n",
+              least +
+                  "listeners=A://:1,B://h:2\ninter.broker.listener.name=a\nport=1\n"
+                  "listener.security.protocol.map=A:PLAINTEXT,B:PLAINTEXT\n",
               "leader.replication.throttled.replicas=0:1,1:2\ncleanup.policy=compact,delete\n"};
   for (const ConfigKey& key : config_keys()) {
     for (const std::string_view name : {key.name, key.topic_name}) {

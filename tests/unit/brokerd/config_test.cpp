@@ -26,20 +26,30 @@ TEST_CASE("A properties file reads the same however it was saved", "[brokerd][co
 }
 
 TEST_CASE("A bad server.properties is refused, with the cause", "[brokerd][config]") {
+  const std::string two =
+      "listeners=A://:1,B://:2\nlistener.security.protocol.map=A:PLAINTEXT,B:PLAINTEXT\n";
   const std::pair<std::string, std::string> rows[] = {
       {"=1", "line 3"},
       {"broker.rack=C:\\users", "four hex digits"},
       {{'a', '\0'}, "UTF-16"},
       {"broker.id=one", "broker.id must be a whole number"},
       {"broker.id=1001", "reserved.broker.max.id"},
-      {"min.insync.replica=2", "Did you mean min.insync.replicas?"},
-      {"retention.ms=2", "Did you mean log.retention.ms?"},
       {"unclean.leader.election.enable=yes", "true or false"},
       {"listeners=SSL://localhost:9093", "no TLS"},
-      {"listeners=PLAINTEXT://localhost:65536", "listeners is"},
+      {"listeners=PLAINTEXT://localhost:65536", "listeners must be a list of NAME://HOST:PORT"},
+      {"listeners=localhost:9092", "NAME://HOST:PORT"},
+      {"listeners=PLAINTEXT://:1,B://:2", "Add B:PLAINTEXT"},
+      {"listeners=PLAINTEXT://:1,plaintext://:2", "a name of its own"},
+      {two + "listeners=A://:1,B://:1", "a port of its own"},
+      {two, "inter.broker.listener.name must name one of listeners"},
+      {two + "inter.broker.listener.name=A\nadvertised.listeners=B://h:2", "must name one of adv"},
+      {two + "listeners=A://:1\nadvertised.listeners=B://h:2", "must also be in listeners"},
+      {two + "inter.broker.listener.name=A\ncontrol.plane.listener.name=a", "of its own"},
+      {two + "listener.security.protocol.map=A:PLAINTEXT,B:sasl_ssl", "B uses SASL_SSL"},
+      {"security.inter.broker.protocol=SSL", "no TLS"},
+      {"early.start.listeners=B", "must also be in listeners"},
       {"listeners=PLAINTEXT://0.0.0.0:9092", "advertised.listeners"},
-      {"log.dirs=a,b", "several folders"},
-      {"zookeeper.connect=localhost:2181", "a folder and not a server"},
+      {"zookeeper.connect=", "zookeeper.connect is not set"},
       {"process.roles=broker", "KRaft"},
       {"replica.lag.time.max.ms=100", "replica.fetch.wait.max.ms"},
       {"num.io.threads=0", "from 1 to 2147483647"},
@@ -62,6 +72,38 @@ TEST_CASE("A bad server.properties is refused, with the cause", "[brokerd][confi
     CAPTURE(line, refusal);
     CHECK(mentions(refusal, cause));
   }
+}
+
+TEST_CASE("An unknown key is a warning in a file, and refused elsewhere", "[brokerd][config]") {
+  const std::pair<std::string, std::string> rows[] = {
+      {"min.insync.replica", "Did you mean min.insync.replicas?"},
+      {"retention.ms", "Did you mean log.retention.ms?"},
+      {"advertised.host.name", "advertised.listeners replaced it"},
+      {"quota.producer.default", "producer_byte_rate replaced it"},
+  };
+  for (const auto& [key, hint] : rows) {
+    CAPTURE(key);
+    const BrokerConfig config =
+        parse_broker_config({{"log.dirs", "logs"}, {"zookeeper.connect", "lab"}, {key, "2"}});
+    REQUIRE(config.warnings.size() == 1);
+    CHECK(mentions(config.warnings[0], hint));
+    CHECK_FALSE(config.properties.contains(key));
+    CHECK(mentions(check_broker_setting(key, "2").value_or(""), hint));
+  }
+}
+
+TEST_CASE("A broker listens beyond loopback only if its file asks for that", "[brokerd][config]") {
+  const BrokerConfig config = parse_broker_config(parse_properties(
+      "zookeeper.connect=lab\nlisteners=a://:1, B://0.0.0.0:2, C://[::1]:3,\n"
+      "advertised.listeners=A://far:1,B://:2\ninter.broker.listener.name=b\n"
+      "listener.security.protocol.map=A:PLAINTEXT,b:plaintext,C:PLAINTEXT,UNUSED:SSL"));
+  CHECK(
+      (config.listeners.bound ==
+       ListenerAddresses{{"A", {"127.0.0.1", 1}}, {"B", {"0.0.0.0", 2}}, {"C", {"127.0.0.1", 3}}}));
+  CHECK((config.inter_broker_endpoint() == Endpoint{"127.0.0.1", 2}));
+  CHECK(config.listeners.control_plane == "B");
+  CHECK(mentions(config.warnings.at(0), "advertised as far"));
+  CHECK(config.log_dir == "lab/kafka-logs");
 }
 
 TEST_CASE("A topic's value is checked as Kafka checks it", "[brokerd][config]") {

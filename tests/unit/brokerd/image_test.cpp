@@ -119,7 +119,8 @@ void take_random_step(StoringController& test) {
   const int step = pick(0, 10);
   if (step < 2) {
     const bool is_registered = test.stored_image().brokers.contains(broker);
-    const std::string payload = znode::encode_broker({broker, {}, test.two.info.endpoint, "r"}, 0);
+    const std::string payload =
+        znode::encode_broker({broker, {}, test.two.info.endpoint, "r", test.two.info.listeners}, 0);
     return test.write(is_registered ? delete_node(znode::broker(broker))
                                     : create_node(znode::broker(broker), payload));
   }

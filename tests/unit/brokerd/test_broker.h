@@ -12,8 +12,11 @@ namespace brokerlab::test {
 class TestPeer {
  public:
   TestPeer(sim::World& world, BrokerId id)
-      : info{.id = id, .endpoint = {actor_name(id), 9092}}, host_(world, id, drive_) {
-    static_cast<void>(server_.bind(info.endpoint));
+      : info{.id = id,
+             .endpoint = {actor_name(id), 9092},
+             .listeners = {{kPlaintext, {actor_name(id), 9092}}}},
+        host_(world, id, drive_) {
+    static_cast<void>(server_.bind(info.listeners.front()));
     server_.serve([this](Bytes frame, Responder responder) {
       wire::Reader reader(std::move(frame), 0, false);
       const wire::RequestHeader header = wire::read_request_header(reader);
@@ -82,7 +85,8 @@ struct TestBroker {
   TestPeer two{world, BrokerId{2}};
   TestPeer three{world, BrokerId{3}};
   sim::Drive drive;
-  BrokerConfig config{.id = BrokerId{1}, .advertised = two.info.endpoint};
+  BrokerConfig config{.id = BrokerId{1},
+                      .listeners = {.advertised = two.info.listeners, .inter_broker = kPlaintext}};
   sim::Host host{world, config.id, drive};
   BrokerContext context{host.platform(), config.id, Settings({}), BrokerEpoch{7}};
   Mode mode = choose_mode(context, config);

@@ -1,0 +1,77 @@
+#include "brokerd/config/listeners.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/base/text.h"
+#include "brokerd/config/value_check.h"
+
+namespace brokerlab {
+namespace {
+
+std::string in_capitals(std::string_view name) {
+  std::string capitals(name);
+  for (char& letter : capitals) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return capitals;
+}
+
+ListenerAddresses listeners_in(std::string_view value) {
+  ListenerAddresses listeners;
+  for (const std::string_view item : items_in(value)) {
+    if (auto listener = parse_listener(item)) listeners.push_back(std::move(*listener));
+  }
+  return listeners;
+}
+
+}  // namespace
+
+std::optional<ListenerAddress> parse_listener(std::string_view text) {
+  constexpr std::string_view kAfterName = "://";
+  const std::size_t name_end = text.find(kAfterName);
+  if (name_end == text.npos || name_end == 0) return std::nullopt;
+  const std::string_view name = text.substr(0, name_end);
+  const std::string_view address = text.substr(name_end + kAfterName.size());
+  const std::size_t colon = address.rfind(':');
+  if (colon == address.npos) return std::nullopt;
+  std::string_view host = address.substr(0, colon);
+  if (host.starts_with('[')) host.remove_prefix(1);
+  if (host.ends_with(']')) host.remove_suffix(1);
+  const std::int64_t port = parse_integer(address.substr(colon + 1)).value_or(-1);
+  if (port < 0 || port > UINT16_MAX || printable(name) != name || !is_made_of(host, "-%._:")) {
+    return std::nullopt;
+  }
+  return ListenerAddress{in_capitals(name), {std::string(host), static_cast<std::int32_t>(port)}};
+}
+
+std::string to_string(const ListenerAddress& listener) {
+  const auto& [host, port] = listener.endpoint;
+  const bool is_ipv6 = host.find(':') != host.npos;
+  return fmt::format("{}://{}:{}", listener.name, is_ipv6 ? '[' + host + ']' : host, port);
+}
+
+Listeners read_listeners(const Properties& settings) {
+  const auto value = [&](const std::string& key, std::string_view otherwise) {
+    const auto given = settings.find(key);
+    return given == settings.end() ? otherwise : text_in(given->second);
+  };
+  const auto value_or_default = [&](const std::string& key) {
+    return value(key, find_broker_key(key)->default_value);
+  };
+  Listeners listeners{.bound = listeners_in(value_or_default("listeners")),
+                      .advertised = listeners_in(value_or_default("advertised.listeners"))};
+  if (listeners.advertised.empty()) listeners.advertised = listeners.bound;
+  listeners.inter_broker = in_capitals(
+      value("inter.broker.listener.name", value_or_default("security.inter.broker.protocol")));
+  listeners.control_plane =
+      in_capitals(value("control.plane.listener.name", listeners.inter_broker));
+  for (const std::string_view item : items_in(value_or_default("listener.security.protocol.map"))) {
+    const std::size_t colon = item.rfind(':');
+    if (colon == item.npos) continue;
+    listeners.protocols[in_capitals(text_in(item.substr(0, colon)))] =
+        in_capitals(text_in(item.substr(colon + 1)));
+  }
+  return listeners;
+}
+
+}  // namespace brokerlab
