@@ -62,8 +62,10 @@ class Context {
   bool folder_chosen = false;         // True if --lab named the folder.
   std::optional<std::uint64_t> seed;  // Set by `run`: placement and partitioning must repeat.
   std::optional<std::string> timing;  // Set by `run --timing`, which overrides a script's `up`.
-  bool in_script = false;             // In a script, a command must not read standard input.
-  bool throwaway = false;             // The lab's processes must not outlive this one.
+  // The folder of the script that is being played. The files that it names are found from there.
+  std::string script_folder;
+  bool in_script = false;  // In a script, a command must not read standard input.
+  bool throwaway = false;  // The lab's processes must not outlive this one.
   // True if a new lab must leave the classic ports free for the user's own lab.
   bool any_ports = false;
   // The user's own programs. Only the script of `run --allow-programs` has them.

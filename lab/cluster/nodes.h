@@ -17,6 +17,7 @@ struct BrokerPlan {
   BrokerId id = kNoBroker;
   std::optional<std::int32_t> port;  // Without one, it keeps its port if it can.
   Properties changes;  // Changes to the settings that it has, or that a new broker gets.
+  std::vector<std::string> removed_keys;  // These settings go back to their defaults.
 };
 
 // Starts the brokers of one command. It holds their ports until they listen.

@@ -71,6 +71,7 @@ void play_hidden(Player& player, const Step& step, int line, Secret& secret) {
 void play_set_up(Context& context, Attempt& attempt) {
   SetUpView view(context.console, attempt.brief);
   Player player(context, view);
+  player.context().script_folder = attempt.challenge.script.folder();
   Secret secret;
   for (const ChallengeLine& line : attempt.challenge.lines) {
     const bool hidden = line.kind == ChallengeLine::Kind::kHidden;

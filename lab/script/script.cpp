@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <filesystem>
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/files.h"
@@ -67,6 +68,10 @@ bool sets_variable(const Step& step) {
 }
 
 }  // namespace
+
+std::string Script::folder() const {
+  return name.starts_with("/dev/") ? "" : std::filesystem::path(name).parent_path();
+}
 
 std::optional<Script> read_script_file(const std::string& path) {
   try {

@@ -19,6 +19,9 @@ struct BadLine : BadUsage {
 struct Script {
   std::string name;  // The name that error messages use.
   std::vector<SourceLine> lines;
+
+  // The folder of its file. It is "" for a built-in script, and for one that comes from a pipe.
+  [[nodiscard]] std::string folder() const;
 };
 
 // Nothing if there is no such file. Throws BadUsage.

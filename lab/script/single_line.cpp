@@ -1,10 +1,22 @@
 #include "lab/script/single_line.h"
 
+#include <algorithm>
+
 #include "lab/actions/run_command.h"
 #include "lab/command/capturing_console.h"
 #include "lab/script/step.h"
 
 namespace brokerlab::lab {
+namespace {
+
+// The page must not read or write the files of the user who serves it.
+bool names_a_file(const Invocation& invocation) {
+  return std::ranges::any_of(invocation.command->parameters, [&](const Parameter& parameter) {
+    return parameter.type.placeholder == "FILE" && invocation.arguments.has(parameter.name);
+  });
+}
+
+}  // namespace
 
 LineResult run_single_line(Backend& lab, bool throwaway, const std::string& line,
                            std::function<bool()> cancelled) {
@@ -13,7 +25,8 @@ LineResult run_single_line(Backend& lab, bool throwaway, const std::string& line
     const Step step = parse_step(line, {});
     const Invocation& invocation = step.invocation;
     if (step.kind != Step::Kind::kCommand || !invocation.command->traits.on_page ||
-        invocation.arguments.has("--follow") || invocation.arguments.has("--set")) {
+        invocation.arguments.has("--follow") || invocation.arguments.has("--set") ||
+        names_a_file(invocation)) {
       throw BadUsage(lab.limits().has(Feature::kLastingLab)
                          ? "That cannot be run from here. Type it at a terminal."
                          : "That cannot be run from here, and no terminal can reach a simulated "

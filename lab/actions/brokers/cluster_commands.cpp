@@ -8,6 +8,7 @@
 #include "brokerd/config/settings.h"
 #include "brokerd/events/ctl.h"
 #include "brokerd/io/common/session_terms.h"
+#include "lab/actions/brokers/config_option.h"
 #include "lab/actions/brokers/launcher.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/topics/throttle.h"
@@ -34,9 +35,12 @@ void check_up(const Arguments& arguments) {
   if (arguments.has("--allow-other-users") && arguments.has("--refuse-other-users")) {
     throw BadUsage("Give only one of --allow-other-users and --refuse-other-users.");
   }
+  const std::int64_t first = arguments.integer("--first-id");
+  const std::int64_t last = first + arguments.integer("--brokers") - 1;
   if (arguments.has("--controller") && arguments.has("--brokers") &&
-      arguments.integer("--controller") > arguments.integer("--brokers")) {
-    throw BadUsage("--controller must be one of the brokers, whose ids run from 1 to --brokers.");
+      arguments.integer("--controller") > last) {
+    throw BadUsage(fmt::format(
+        "--controller must be one of the brokers, whose ids run from {} to {}.", first, last));
   }
 }
 
@@ -49,13 +53,34 @@ void refuse_if_up(Context& context) {
                   context.throwaway ? "" : " in " + printable(context.folder)));
 }
 
+BrokerList new_brokers(const Arguments& arguments, const std::optional<ConfigFile>& file) {
+  std::int64_t count = arguments.integer("--brokers");
+  if (file && !arguments.has("--brokers"))
+    count = std::clamp<std::int64_t>(file->brokers_needed(), count, kBrokersAtUpMax);
+  const std::int64_t first = arguments.integer("--first-id");
+  if (first + count - 1 > kBrokerIdMax) {
+    throw BadUsage(fmt::format("A broker's id is at most {}. For {}, --first-id can be at most {}.",
+                               kBrokerIdMax, counted(count, "broker"), kBrokerIdMax - count + 1));
+  }
+  BrokerList brokers;
+  for (std::int64_t id = first; id < first + count; ++id)
+    brokers.push_back(static_cast<BrokerId>(id));
+  return brokers;
+}
+
 // `brokers` are the brokers of a stopped lab. If there are none, the lab gets new ones. The
 // controller comes first.
-BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& arguments) {
-  const std::int64_t count = arguments.integer("--brokers");
+BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& arguments,
+                                     const std::optional<ConfigFile>& file) {
   if (brokers.empty()) {
-    for (std::int32_t id = 1; id <= count; ++id) brokers.push_back(BrokerId{id});
-  } else if (arguments.has("--brokers") && count != std::ssize(brokers)) {
+    brokers = new_brokers(arguments, file);
+  } else if (arguments.has("--first-id") &&
+             arguments.integer("--first-id") != raw(brokers.front())) {
+    throw Refused(
+        fmt::format("This lab has {}, and a broker keeps its id. Leave out --first-id to get them "
+                    "back, or begin afresh after `ctl down --purge`.",
+                    name_brokers(brokers)));
+  } else if (arguments.has("--brokers") && arguments.integer("--brokers") != std::ssize(brokers)) {
     throw Refused(
         fmt::format("This lab has {}. Leave out --brokers to get them back, or begin afresh after "
                     "`ctl down --purge`.",
@@ -71,47 +96,70 @@ BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& argume
   return brokers;
 }
 
-// Writes the options of `up` into `settings`, and returns the broker settings that this changes.
-Properties apply_choices(Context& context, const Arguments& arguments, std::size_t broker_count,
-                         LabSettings& settings) {
-  if (arguments.has("--ports")) settings.ports = arguments.text("--ports");
-  Properties changes = parse_settings(arguments.all("--set"));
-  note_inert_settings(context, changes);
-  for (const auto& [key, value] : changes) settings.overrides[key] = value;
-  for (const auto& [key, value] : fit_offsets_topic(context, settings.overrides, broker_count)) {
-    changes[key] = settings.overrides[key] = value;
-  }
-  if (context.timing || arguments.has("--timing")) {
-    settings.timing = context.timing ? *context.timing : arguments.text("--timing");
-    changes = settings.broker_settings();
-  }
-  return changes;
-}
-
-// Stores what was chosen, and returns the broker settings that this changes.
-Properties store_choices(Context& context, const Arguments& arguments, std::size_t broker_count) {
+struct UpChoices {
   LabSettings settings;
+  std::optional<ImportedConfig> imported;
+  BrokerPlan for_all;  // The changes to the settings that the brokers had.
+};
+
+// Each layer wins over those before it: the timing profile, --config, --set.
+UpChoices read_choices(Context& context, const Arguments& arguments,
+                       const std::optional<ConfigFile>& file, std::size_t broker_count) {
+  UpChoices choices;
+  LabSettings& settings = choices.settings;
   if (context.has_lab()) {
     settings = context.settings();
-  } else if (context.any_ports) {
-    settings.ports = "auto";
+  } else {
+    if (context.any_ports) settings.ports = "auto";
+    if (file) settings.timing = kKafkaTiming;  // The real cluster has those timers.
   }
-  Properties changes = apply_choices(context, arguments, broker_count, settings);
-  // We check before storing, because a stored conflict would stop every later `up` too.
+  const Properties before = settings.broker_settings();
+  if (arguments.has("--ports")) settings.ports = arguments.text("--ports");
+  const bool sets_timing = context.timing || arguments.has("--timing");
+  if (sets_timing) settings.timing = context.timing ? *context.timing : arguments.text("--timing");
+  Properties& changes = choices.for_all.changes = parse_settings(arguments.all("--set"));
+  note_inert_settings(context, changes);
+  for (const auto& [key, value] : changes) settings.overrides[key] = value;
+  if (file) {
+    choices.imported = file->import_into(settings, static_cast<std::int64_t>(broker_count));
+    settings.from_file = choices.imported->settings;
+  }
+  settings.overrides.merge(fit_offsets_topic(context, settings.chosen(), broker_count));
+
+  const Properties after = settings.broker_settings();
+  for (const auto& [key, value] : after) {
+    const bool is_named = sets_timing || (file && settings.from_file.contains(key));
+    if (is_named || !before.contains(key) || before.at(key) != value) changes[key] = value;
+  }
+  for (const auto& [key, value] : before) {
+    if (!after.contains(key)) choices.for_all.removed_keys.push_back(key);
+  }
+  return choices;
+}
+
+// We check before storing, because a stored mistake would stop every later `up` too.
+void check_choices(const Context& context, const LabSettings& settings) {
   const Conflicts conflicts = conflicts_at_start(settings.broker_settings());
   if (!conflicts.empty()) throw Refused(conflicts.front().text);
+  for (const auto& [key, value] : settings.from_file) {
+    if (key.starts_with("lab.") && key != io::kRegistryTickKey)
+      context.limits().require(Feature::kLabSettings, key);
+  }
+}
+
+void store_choices(Context& context, const Arguments& arguments, const LabSettings& settings) {
   std::optional<bool> serves_other_users;
   if (arguments.has("--allow-other-users")) serves_other_users = true;
   if (arguments.has("--refuse-other-users")) serves_other_users = false;
   context.lifecycle().store_settings(context, settings, serves_other_users);
-  return changes;
 }
 
-std::vector<BrokerPlan> plan_brokers(const BrokerList& brokers, const Properties& changes,
+std::vector<BrokerPlan> plan_brokers(const BrokerList& brokers, const BrokerPlan& for_all,
                                      const Arguments& arguments) {
   std::vector<BrokerPlan> plans;
   for (const BrokerId id : brokers) {
-    BrokerPlan& plan = plans.emplace_back(BrokerPlan{.id = id, .changes = changes});
+    BrokerPlan& plan = plans.emplace_back(for_all);
+    plan.id = id;
     if (!arguments.has("--racks")) continue;
     const auto racks = split(arguments.text("--racks"), ',');
     const auto rank = std::ranges::count_if(brokers, [&](BrokerId other) { return other < id; });
@@ -151,18 +199,22 @@ std::string describe_ticks(const Properties& settings) {
                      format_duration(timeout - beat_interval), format_duration(timeout + tick));
 }
 
-Output report_up(Context& context, const BrokerList& brokers) {
+Output report_up(Context& context, const BrokerList& brokers,
+                 const std::optional<ImportedConfig>& imported) {
   const Snapshot cluster = context.snapshot();
-  return {
+  const std::string text =
       fmt::format("{} up at {}\nBroker {} is the controller. Timing is {}: a session lasts {}.{}",
                   counted(std::ssize(brokers), "broker"), cluster.bootstrap(), cluster.controller,
                   context.settings().timing, format_duration(context.units().session),
-                  describe_ticks(context.settings().broker_settings())),
-      Json::object({{"lab", context.folder},
-                    {"brokers", cluster.live()},
-                    {"controller", cluster.controller},
-                    {"bootstrap", cluster.bootstrap()},
-                    {"timing", context.settings().timing}})};
+                  describe_ticks(context.settings().broker_settings()));
+  Json::Fields fields = {{"lab", context.folder},
+                         {"brokers", cluster.live()},
+                         {"controller", cluster.controller},
+                         {"bootstrap", cluster.bootstrap()},
+                         {"timing", context.settings().timing}};
+  if (!imported) return {text, Json::object(fields)};
+  fields.emplace_back("config", imported->json());
+  return {imported->table() + "\n\n" + text, Json::object(fields)};
 }
 
 void shut_down(Context& context) {
@@ -171,25 +223,28 @@ void shut_down(Context& context) {
 }
 
 Output run_up(Context& context, const Arguments& arguments) {
+  const std::optional<ConfigFile> file = read_config_option(context, arguments);
   const LabLock lock(context, LabLock::Needs::kFolder);
   context.lifecycle().prepare_for_up(context);
   refuse_if_up(context);
   const BrokerList stored = context.has_lab() ? context.nodes().configured() : BrokerList();
-  const BrokerList brokers = brokers_in_starting_order(stored, arguments);
+  const BrokerList brokers = brokers_in_starting_order(stored, arguments, file);
   context.lifecycle().upgrade_settings(context);
-  const Properties changes = store_choices(context, arguments, brokers.size());
+  const UpChoices choices = read_choices(context, arguments, file, brokers.size());
+  check_choices(context, choices.settings);
+  store_choices(context, arguments, choices.settings);
 
   const EventId cause = context.record(
       {.what = event::LabUp{},
        .text = fmt::format("The lab was brought up, with {} timing.", context.settings().timing)});
   context.lifecycle().clear_leftovers(cause);  // Left by a crash, a reboot or `kill all`.
   try {
-    start_cluster(context, plan_brokers(brokers, changes, arguments), cause);
+    start_cluster(context, plan_brokers(brokers, choices.for_all, arguments), cause);
   } catch (const std::runtime_error&) {
     shut_down(context);
     throw;
   }
-  return report_up(context, brokers);
+  return report_up(context, brokers, choices.imported);
 }
 
 Output run_down(Context& context, const Arguments& arguments) {
@@ -226,17 +281,19 @@ std::vector<Command> cluster_commands() {
        .example = "up --brokers 3 --set min.insync.replicas=2",
        .traits = {.on_page = true},
        .on_kafka = {write_up},
-       .parameters = {{"--brokers", integer_type(1, kBrokersAtUpMax), "How many", {}, "3"},
-                      {"--timing", choice_type(timing_names()),
-                       "Sessions of 6 s, 0.6 s or 18 s (default class)"},
-                      {"--ports", choice_type({"classic", "auto"}),
-                       "Require 19092, 29092..., or take any"},
-                      {"--racks", racks_type(), "Given to the brokers in turn"},
-                      {"--controller", integer_type(0, kBrokerIdMax),
-                       "The broker to start first (default 1)"},
-                      set_parameter("A setting for every broker"),
-                      {"--allow-other-users", flag_type(), "Serve anyone who can reach a port"},
-                      {"--refuse-other-users", flag_type(), "Serve only you and root (default)"}},
+       .parameters =
+           {{"--brokers", integer_type(1, kBrokersAtUpMax), "How many", {}, "3"},
+            {"--first-id", integer_type(0, kBrokerIdMax), "The lowest broker id", {}, "1"},
+            {"--timing", choice_type(timing_names()),
+             "Sessions of 6 s, 0.6 s or 18 s (default class)"},
+            {"--ports", choice_type({"classic", "auto"}), "Require 19092, 29092..., or take any"},
+            {"--racks", racks_type(), "Given to the brokers in turn"},
+            {"--controller", integer_type(0, kBrokerIdMax),
+             "The broker to start first (default: the lowest)"},
+            config_parameter(),
+            set_parameter("A setting for every broker"),
+            {"--allow-other-users", flag_type(), "Serve anyone who can reach a port"},
+            {"--refuse-other-users", flag_type(), "Serve only you and root (default)"}},
        .check = check_up,
        .run = run_up},
       {.words = "down",

@@ -14,10 +14,10 @@
 namespace brokerlab::lab {
 namespace {
 
-// The lab's --set, and the two timers behind a script's units `session` and `lag`. The other timers
-// of the timing profile only save time.
+// The lab's --set and --config, and the two timers behind a script's units `session` and `lag`. The
+// other timers of the timing profile only save time.
 Properties common_settings(const LabSettings& lab) {
-  Properties settings = lab.overrides;
+  Properties settings = lab.chosen();
   const Properties profile = timing_settings(lab.timing);
   for (const char* key : {kSessionTimeoutKey, kLagLimitKey}) settings.emplace(key, profile.at(key));
   settings.emplace("zookeeper.connection.timeout.ms", "18000");  // As in Kafka's own file.

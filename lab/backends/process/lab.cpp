@@ -18,6 +18,7 @@ constexpr std::string_view kDeletedLabFile = "lab.being-deleted";
 constexpr const char* kLabFormatKey = "brokerlab.format";
 constexpr std::string_view kLabFormat = "1";
 constexpr std::string_view kOverridePrefix = "set.";
+constexpr std::string_view kFromFilePrefix = "config.";
 constexpr std::size_t kLabFileBytesMax = std::size_t{1} << 20;
 
 std::string lab_file(const std::string& folder) { return fmt::format("{}/{}", folder, kLabFile); }
@@ -69,8 +70,10 @@ LabSettings read_lab_settings(const std::string& folder) {
   LabSettings settings{.ports = stored["ports"]};
   if (std::ranges::count(timing_names(), stored["timing"]) > 0) settings.timing = stored["timing"];
   for (const auto& [key, value] : stored) {
-    if (!key.starts_with(kOverridePrefix)) continue;
-    settings.overrides[key.substr(kOverridePrefix.size())] = value;
+    if (key.starts_with(kOverridePrefix))
+      settings.overrides[key.substr(kOverridePrefix.size())] = value;
+    if (key.starts_with(kFromFilePrefix))
+      settings.from_file[key.substr(kFromFilePrefix.size())] = value;
   }
   return settings;
 }
@@ -88,6 +91,9 @@ void write_lab_settings(const std::string& folder, const LabSettings& settings) 
                        {"ports", settings.ports}};
   for (const auto& [key, value] : settings.overrides) {
     stored[std::string(kOverridePrefix) + key] = value;
+  }
+  for (const auto& [key, value] : settings.from_file) {
+    stored[std::string(kFromFilePrefix) + key] = value;
   }
   replace_file(lab_file(folder), format_properties(stored));
 }

@@ -59,10 +59,10 @@ std::optional<std::int32_t> classic_port(BrokerId broker) {
   return port;
 }
 
-bool is_classic_port(std::int32_t port) { return port > 10000 && port % 10000 == 9092; }
+bool is_classic_port(std::int32_t port) { return port % 10000 == 9092; }
 
 bool another_lab_has_classic_ports(const io::PortBook& ours) {
-  for (std::int32_t id = 1; const auto port = classic_port(BrokerId{id}); ++id) {
+  for (std::int32_t id = 0; const auto port = classic_port(BrokerId{id}); ++id) {
     if (ours.is_kept_by_another_lab(*port)) return true;
   }
   return false;

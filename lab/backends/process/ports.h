@@ -9,7 +9,8 @@
 
 namespace brokerlab::lab {
 
-// 19092, 29092 and so on, or nothing if the id is too high for such a port.
+// 9092 for broker 0, 19092 for broker 1 and so on, or nothing if the id is too high for such a
+// port.
 [[nodiscard]] std::optional<std::int32_t> classic_port(BrokerId broker);
 
 [[nodiscard]] bool is_classic_port(std::int32_t port);

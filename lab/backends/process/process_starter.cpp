@@ -50,6 +50,7 @@ void ProcessStarter::configure(const BrokerPlan& plan) {
   const BrokerFolder folder(context_.folder, plan.id);
   Properties settings = folder.read_settings();
   if (settings.empty()) settings = context_.settings().broker_settings();
+  for (const std::string& key : plan.removed_keys) settings.erase(key);
   // A lab of an older release stored fewer of these settings.
   settings.merge(timing_settings(context_.settings().timing));
   for (const auto& [key, value] : plan.changes) settings[key] = value;

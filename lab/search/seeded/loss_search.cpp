@@ -51,7 +51,8 @@ bool LossSearch::play(SimulatedRun& run, std::uint64_t seed) {
 bool LossSearch::loses_in(const Lines& story, int world) {
   SimulatedRun run(context_, 1000 + world);
   for (const std::string& line : story) {
-    if (!run.attempt(line.starts_with("up") && world % 2 == 0 ? line + " --timing fast" : line))
+    const bool leaves_timing_open = line.starts_with("up") && line.find(" --timing ") == line.npos;
+    if (!run.attempt(leaves_timing_open && world % 2 == 0 ? line + " --timing fast" : line))
       return false;
     if (line.starts_with("up") && world % 3 == 1) run.attempt("glitch delays 1ms");
     if (world % 3 == 2) run.attempt(world % 9 == 2 ? "wait 0.3session" : "wait 0.05session");

@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "brokerd/base/text.h"
+#include "lab/actions/brokers/config_option.h"
 #include "lab/actions/brokers/launcher.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/throwaway.h"
@@ -48,21 +49,42 @@ std::vector<FaultFamily> parse_families(const std::string& text) {
 
 bool wants_hunt(const lab::Arguments& arguments) {
   return std::ranges::any_of(
-      std::array{"--set", "--acks", "--brokers", "--replication-factor", "--faults"},
+      std::array{"--config", "--set", "--acks", "--brokers", "--replication-factor", "--faults"},
       [&](const char* name) { return arguments.has(name); });
 }
 
-std::int64_t factor_of(const lab::Arguments& arguments) {
-  return arguments.has("--replication-factor")
-             ? arguments.integer("--replication-factor")
-             : std::min<std::int64_t>(3, arguments.integer("--brokers"));
+std::int64_t brokers_of(const lab::Arguments& arguments,
+                        const std::optional<lab::ConfigFile>& file) {
+  const std::int64_t count = arguments.integer("--brokers");
+  if (!file || arguments.has("--brokers")) return count;
+  return std::clamp<std::int64_t>(file->brokers_needed(), count, kSimulatedBrokersMax);
 }
 
-LossGoal goal_of(const lab::Arguments& arguments) {
-  std::vector<std::string> up = {"up", "--brokers", std::to_string(arguments.integer("--brokers"))};
+std::int64_t factor_of(const lab::Arguments& arguments,
+                       const std::optional<lab::ConfigFile>& file) {
+  if (arguments.has("--replication-factor")) return arguments.integer("--replication-factor");
+  return std::min(file ? file->replication_factor().value_or(3) : 3, brokers_of(arguments, file));
+}
+
+// A file's settings are written out, so that the script works without the file. `imported` gets
+// what was taken from it.
+LossGoal goal_of(const lab::Arguments& arguments, const std::optional<lab::ConfigFile>& file,
+                 std::optional<lab::ImportedConfig>& imported) {
+  const std::int64_t brokers = brokers_of(arguments, file);
+  std::vector<std::string> up = {"up", "--brokers", std::to_string(brokers)};
+  if (file) {
+    lab::LabSettings settings{.timing = lab::kKafkaTiming,
+                              .overrides = lab::parse_settings(arguments.all("--set"))};
+    imported = file->import_into(settings, brokers);
+    up.insert(up.end(), {"--timing", settings.timing});
+    for (const auto& [key, value] : imported->settings) {
+      if (!settings.override_of(key))
+        up.insert(up.end(), {"--set", fmt::format("{}={}", key, value)});
+    }
+  }
   for (const std::string& setting : arguments.all("--set")) up.insert(up.end(), {"--set", setting});
   std::vector<std::string> replicas;
-  for (std::int64_t id = 1; id <= factor_of(arguments); ++id)
+  for (std::int64_t id = 1; id <= factor_of(arguments, file); ++id)
     replicas.push_back(std::to_string(id));
   return {{lab::shown_command(up), "topic create t --assignment " + lab::join(replicas, ":")},
           "produce t --count 1 --acks " + arguments.text("--acks"),
@@ -71,11 +93,14 @@ LossGoal goal_of(const lab::Arguments& arguments) {
 
 class Search {
  public:
-  Search(lab::Console& console, const lab::Arguments& arguments)
+  Search(lab::Console& console, const lab::Arguments& arguments,
+         const std::optional<lab::ConfigFile>& file)
       : scratch_(console),
         context_(std::make_shared<Simulation>(0, scratch_.path()), console),
         arguments_(arguments) {
-    if (wants_hunt(arguments)) loss_search_.emplace(context_, goal_of(arguments));
+    if (wants_hunt(arguments)) loss_search_.emplace(context_, goal_of(arguments, file, imported_));
+    // It is a message, because the result must stay a script.
+    if (imported_ && !arguments.has("--json")) console.note(imported_->table() + "\n");
     if (arguments.has("--timing")) timing_ = arguments.text("--timing");
     runs_max_ = arguments.has("--runs") ? arguments.integer("--runs")
                 : loss_search_          ? kHuntRuns
@@ -216,6 +241,7 @@ class Search {
         {"admitted_losses", Json::object(losses)},
         {"paths", Json::object({coverage_.paths().begin(), coverage_.paths().end()})}};
     if (arguments_.has("--script")) fields.emplace_back("script", script_);
+    if (imported_) fields.emplace_back("config", imported_->json());
     if (loss_search_) {
       const bool found = !loss_search_->shortest().empty();
       fields.insert(fields.end(), {{"story", found ? Json(loss_search_->shortest()) : Json()},
@@ -227,6 +253,7 @@ class Search {
   lab::TemporaryFolder scratch_;
   lab::Context context_;  // Each run makes a simulation of its own in this folder.
   const lab::Arguments& arguments_;
+  std::optional<lab::ImportedConfig> imported_;
   std::optional<LossSearch> loss_search_;
   std::optional<std::string> timing_;
   std::int64_t runs_max_ = 0;
@@ -239,7 +266,7 @@ class Search {
 };
 
 void check_sim(const lab::Arguments& arguments) {
-  if (factor_of(arguments) > arguments.integer("--brokers"))
+  if (factor_of(arguments, std::nullopt) > arguments.integer("--brokers"))
     throw lab::BadUsage("--replication-factor cannot be more than --brokers.");
   if (wants_hunt(arguments) &&
       (arguments.has("--timing") || arguments.has("--script") || arguments.has("--paths"))) {
@@ -269,6 +296,7 @@ lab::Command sim_command() {
           {{"--seed", lab::integer_type(0, INT64_MAX / 2), "The first seed", {}, "1"},
            {"--runs", lab::integer_type(1, kRunsMax),
             "How many seeds (default 1, or 1000 with settings)"},
+           lab::config_parameter(),
            lab::set_parameter("A setting of the brokers"),
            {"--acks", lab::choice_type({"0", "1", "all"}), "Of the writes", {}, "all"},
            {"--brokers", lab::integer_type(1, kSimulatedBrokersMax), "How many", {}, "3"},
@@ -284,12 +312,13 @@ lab::Command sim_command() {
       .check = check_sim,
       .run =
           [](lab::Context& context, const lab::Arguments& arguments) {
-            return Search(context.console, arguments).run();
+            return Search(context.console, arguments, lab::read_config_option(context, arguments))
+                .run();
           },
       .details =
-          "With any of --set, --acks, --brokers, --replication-factor and --faults, it\n"
-          "looks for a way to lose an acknowledged write, and prints the shortest as a\n"
-          "script. Without them each seed chooses its own cluster and faults."};
+          "With any of --config, --set, --acks, --brokers, --replication-factor and\n"
+          "--faults, it looks for a way to lose an acknowledged write, and prints the\n"
+          "shortest as a script. Without them each seed chooses its cluster and faults."};
 }
 
 }  // namespace brokerlab::sim

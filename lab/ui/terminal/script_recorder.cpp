@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/cluster/files.h"
 #include "lab/cluster/pending.h"
 #include "lab/command/table.h"
 
@@ -28,27 +29,28 @@ std::string topic_line(const std::string& name, const TopicStatus& topic) {
 }
 
 std::vector<std::string> opening_lines(const LabSettings& settings, const Snapshot& cluster) {
-  int first_ones = 0;  // `up` makes brokers 1 to N.
+  // `up` makes brokers whose ids follow one another, from `first` to just below `end`.
+  const int first = cluster.brokers.empty() ? 1 : raw(cluster.brokers.front().id);
+  int end = first;
   std::vector<std::string> racks;
-  while (const BrokerStatus* const broker = cluster.find(BrokerId{first_ones + 1})) {
-    ++first_ones;
+  for (; const BrokerStatus* const broker = cluster.find(BrokerId{end}); ++end) {
     if (broker->rack) racks.push_back(*broker->rack);
   }
-  std::vector<std::string> up = {"up", "--brokers", std::to_string(std::max(first_ones, 1)),
+  std::vector<std::string> up = {"up", "--brokers", std::to_string(std::max(end - first, 1)),
                                  "--timing", settings.timing};
-  if (raw(cluster.controller) > 1 && raw(cluster.controller) <= first_ones) {
+  if (first != 1) up.insert(up.end(), {"--first-id", std::to_string(first)});
+  if (raw(cluster.controller) > first && raw(cluster.controller) < end) {
     up.insert(up.end(), {"--controller", std::to_string(raw(cluster.controller))});
   }
-  if (!racks.empty() && std::ssize(racks) == first_ones)
+  if (!racks.empty() && std::ssize(racks) == end - first)
     up.insert(up.end(), {"--racks", join(racks, ",")});
-  add_settings(up, "--set", settings.overrides);
+  add_settings(up, "--set", settings.chosen());
 
   std::vector<std::string> lines = {
       "# The brokers and topics that were there, without their records and faults.",
       shown_command(up)};
   for (const BrokerStatus& broker : cluster.brokers) {
-    if (raw(broker.id) < 1 || raw(broker.id) > std::max(first_ones, 1))
-      lines.push_back(fmt::format("start {}", broker.id));
+    if (raw(broker.id) >= end) lines.push_back(fmt::format("start {}", broker.id));
   }
   for (const auto& [name, topic] : cluster.topics) {
     if (!name.starts_with("__")) lines.push_back(topic_line(name, topic));
@@ -60,6 +62,20 @@ std::vector<std::string> opening_lines(const LabSettings& settings, const Snapsh
   if (cluster.frozen) lines.emplace_back("freeze");
   lines.emplace_back();
   return lines;
+}
+
+// A script finds a file from its own folder, and the script may be saved in any folder.
+std::string with_absolute_config(const std::string& line, const Step& step,
+                                 const Variables& variables) {
+  if (!step.runs("up") || !step.invocation.arguments.has("--config")) return line;
+  const std::string& path = step.invocation.arguments.text("--config");
+  if (path.starts_with('/')) return line;
+  std::vector<std::string> words = read_words(line, variables);
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (lower_case(words[i - 1]) == "--config") words[i] = absolute_path(path);
+    if (lower_case(words[i]).starts_with("--config=")) words[i] = "--config=" + absolute_path(path);
+  }
+  return shown_command(words);
 }
 
 bool never_ends(const Step& step) {
@@ -96,7 +112,7 @@ void ScriptRecorder::add(const std::string& line, const Variables& variables, bo
   if (refused && (!acts || step.kind != Step::Kind::kCommand || first_word(line) == "when")) return;
   if (at_rest_ && !step.runs("settle")) lines_.emplace_back("settle");
   if (at_rest_ || step.runs("settle")) acted_ = false;
-  lines_.push_back(refused ? "fails " + line : line);
+  lines_.push_back((refused ? "fails " : "") + with_absolute_config(line, step, variables));
   // These return only once the cluster has settled, or is gone.
   const bool waits = step.runs("up") || step.runs("down") || step.runs("topic create");
   if (acts && !refused && !waits) acted_ = true;

@@ -34,6 +34,7 @@ void SimulatedNodes::start(const lab::BrokerPlan& plan, Event event) {
   if (!contains(cluster.ids(), plan.id))
     cluster.add(plan.id, simulation_.lifecycle().settings().broker_settings());
   Cluster::Machine& machine = cluster.machine(plan.id);
+  for (const std::string& key : plan.removed_keys) machine.settings.erase(key);
   for (const auto& [key, value] : plan.changes) machine.settings[key] = value;
   if (plan.port) machine.port = *plan.port == lab::kAnyNewPort ? machine.port + 1 : *plan.port;
   cluster.start(plan.id, cause);

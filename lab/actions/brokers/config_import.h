@@ -1,0 +1,67 @@
+// What a lab takes from the server.properties of a real cluster.
+//
+// The only values that leave this code are numbers, true or false, and Kafka's fixed words, and
+// each has passed the check of a key that has an effect here. So no password, host or folder of the
+// file can reach a lab or a message, whatever key it is under.
+#pragma once
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "brokerd/config/properties.h"
+#include "lab/cluster/lab_settings.h"
+#include "lab/command/json.h"
+
+namespace brokerlab::lab {
+
+// What became of one line of the file.
+struct ImportedLine {
+  enum class Result { kApplied, kTranslated, kIgnored };
+
+  Result result = Result::kIgnored;
+  std::string note;
+  Properties settings;  // What it gives the brokers.
+  std::size_t number = 0;
+  std::optional<std::string> key;  // Nothing if the line does not look like a setting.
+};
+
+struct ImportedConfig {
+  Properties settings;  // For LabSettings::from_file.
+  std::vector<ImportedLine> lines;
+
+  [[nodiscard]] std::string table() const;
+  [[nodiscard]] Json json() const;
+};
+
+class ConfigFile {
+ public:
+  // Throws BadUsage if the text is not a broker's file of settings.
+  ConfigFile(const std::string& path, std::string_view text);
+
+  // Its default.replication.factor, if that is a number above 0.
+  [[nodiscard]] std::optional<std::int64_t> replication_factor() const;
+  // The fewest brokers with which none of its replication factors has to be lowered.
+  [[nodiscard]] std::int64_t brokers_needed() const;
+
+  // `lab` has the timing and the overrides, which win over the file. Throws BadUsage for a value
+  // that the lab would use and that Kafka refuses.
+  [[nodiscard]] ImportedConfig import_into(const LabSettings& lab, std::int64_t broker_count) const;
+
+ private:
+  [[nodiscard]] const PropertyLine* find(const std::string& key) const;  // The last, as in Java.
+  [[nodiscard]] std::string value_of(const std::string& key) const;
+  [[nodiscard]] bool is_kraft() const { return !value_of("process.roles").empty(); }
+
+  [[nodiscard]] ImportedLine import_line(const PropertyLine& line, const LabSettings& lab,
+                                         std::int64_t broker_count) const;
+  [[nodiscard]] std::optional<ImportedLine> translate(const std::string& key) const;
+  [[nodiscard]] std::string describe_listeners() const;
+  void check_value(const PropertyLine& line, const std::string& lab_key) const;
+
+  std::string shown_path_;
+  std::vector<PropertyLine> lines_;
+  std::map<std::string, std::size_t> last_index_;  // In `lines_`, by key in lower case.
+};
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,18 @@
+// The option --config FILE of `up`, `sim` and `drill`: the server.properties of a real cluster.
+#pragma once
+#include <optional>
+
+#include "lab/actions/brokers/config_import.h"
+#include "lab/cluster/context.h"
+#include "lab/command/command.h"
+
+namespace brokerlab::lab {
+
+[[nodiscard]] Parameter config_parameter();
+
+// Nothing if --config was not typed. In a script, a relative path begins at the script's folder.
+// Throws BadUsage.
+[[nodiscard]] std::optional<ConfigFile> read_config_option(const Context& context,
+                                                           const Arguments& arguments);
+
+}  // namespace brokerlab::lab
