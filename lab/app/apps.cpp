@@ -39,7 +39,7 @@ Output Apps::start(const std::string& name, const std::vector<std::string>& word
       context_.folder,
       ProgramPlan{words,
                   {{"bootstrap", context_.snapshot().bootstrap()}, {"dir", context_.folder}},
-                  folder_.empty() ? "." : folder_});
+                  context_.script_folder.empty() ? "." : context_.script_folder});
   const App& app = apps_[name] = {name, std::move(program), earlier_output};
   // The program's arguments may hold a password, and a journal may be passed on in a recording.
   const std::string text = fmt::format("Started app {}.", name);

@@ -13,8 +13,7 @@ namespace brokerlab::lab {
 
 class Apps {
  public:
-  // They run in `folder`.
-  Apps(Context& context, std::string folder) : context_(context), folder_(std::move(folder)) {}
+  explicit Apps(Context& context) : context_(context) {}
 
   // These throw Refused if the app is not in a state for it, or does not do what is expected.
   Output start(const std::string& name, const std::vector<std::string>& words);
@@ -57,7 +56,6 @@ class Apps {
   [[noreturn]] static void refuse(App& app, const std::string& text);
 
   Context& context_;
-  std::string folder_;
   std::map<std::string, App> apps_;
   std::vector<std::string> last_words_;
 };

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <memory>
 
 #include "brokerd/base/text.h"
@@ -132,7 +131,7 @@ class ScriptRun {
         context_, {script_, name, arguments_.has("--present"), arguments_.has("--json")});
     Player player(context_, *view, variant);
     if (arguments_.has("--observe")) player.observe_checks();
-    Apps apps(player.context(), std::filesystem::path(script_.name).parent_path());
+    Apps apps(player.context());
     if (arguments_.has("--allow-programs")) player.context().apps = &apps;
     Playback playback(player, *view, script_, first_line_);
     play_to_end(playback, *view);

@@ -156,6 +156,13 @@ bool take_quoted(std::string_view& text, const Variables& variables, std::string
   return true;
 }
 
+// True if the last word follows `app start NAME`. Elsewhere a long dash by itself may be a value.
+bool is_before_a_program(const std::vector<std::string>& words) {
+  const std::size_t count = words.size();
+  return count >= 4 && lower_case(words[count - 4]) == "app" &&
+         lower_case(words[count - 3]) == "start";
+}
+
 }  // namespace
 
 std::vector<SourceLine> source_lines(std::string_view source) {
@@ -212,7 +219,8 @@ std::vector<std::string> read_words(std::string_view text, const Variables& vari
   for (text = trim(text); !text.empty() && text[0] != '#'; text = trim(text)) {
     std::string& word = words.emplace_back();
     if (std::string_view rest = text;
-        take(rest, kLongDashes) && is_variable_name(rest.substr(0, 1))) {
+        take(rest, kLongDashes) &&
+        (is_variable_name(rest.substr(0, 1)) || is_before_a_program(words))) {
       word = "--";
       text = rest;
     }

@@ -80,6 +80,13 @@ def test_an_app_is_given_the_cluster_and_its_words_as_they_are(scripts, monkeypa
     assert "kcat" not in json.dumps(events), "The words of a program may hold a secret"
 
 
+def test_a_script_from_a_word_processor_runs_once_for_each_value(scripts):
+    text = "let n = 1\r\nApp Start a \u2013 sh -c \u201cecho run $n\u201d\r\napp wait a\r\n"
+    scripts.run(text, "--with", "n=1,2")
+    outputs = [each.text for each in ElementTree.parse(scripts.report).iter("system-out")]
+    assert outputs == ["--- app a ---\nrun 1\n", "--- app a ---\nrun 2\n"]
+
+
 def test_signals_reach_every_process_of_an_app(scripts):
     states = 'app start look -- sh -c \'for p in $(cat pids); do cut -d" " -f3 /proc/$p/stat; done'
     scripts.run(

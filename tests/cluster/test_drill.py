@@ -163,3 +163,16 @@ def test_bad_usage_is_refused_at_once(tmp_path, words, message):
     (tmp_path / "mine.py").write_text("pass")
     assert message in run([BIN / "ctl", "drill", *words], status=2, cwd=tmp_path).stderr
     assert (tmp_path / "mine.py").read_text() == "pass"
+
+
+@pytest.mark.parametrize(("in_sync", "status"), [(1, 1), (2, 0)])
+def test_the_settings_of_a_real_cluster_can_make_a_safe_producer_unsafe(tmp_path, in_sync, status):
+    config = tmp_path / "my server.properties"
+    config.write_text(
+        f"min.insync.replicas={in_sync}\nlog.cleanup.policy=compact\ncompression.type=lz4\n"
+        "ssl.key.password=hunter2\n"
+    )
+    words = ["--config", config, "--only", "one-replica", *starter("producer", SAFE_PRODUCER)]
+    verdict = drill(*words, status=status)
+    assert (verdict["premature"] > 0) == (status == 1) and verdict["lost"] == 0
+    assert "min.insync.replicas" in str(verdict["config"]) and "hunter2" not in str(verdict)

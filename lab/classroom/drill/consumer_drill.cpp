@@ -32,10 +32,10 @@ class ConsumerDrill : public DrillRun {
  private:
   // With one partition of offsets, we know the coordinator, whatever the program calls its group.
   void begin(const std::vector<int>& replicas) override {
-    play(
-        fmt::format("topic create {} --assignment {}:{}:{} --config cleanup.policy=compact "
-                    "--config min.insync.replicas=2",
-                    kOffsetsTopic, replicas[2], replicas[1], replicas[0]));
+    play(fmt::format("topic create {} --assignment {}:{}:{} --config cleanup.policy=compact",
+                     kOffsetsTopic, replicas[2], replicas[1], replicas[0]));
+    // The lab must be able to write while a broker is down, whatever --config has said.
+    play(fmt::format("config topic {} min.insync.replicas=2", kDrillTopic));
     write(add_phase({.name = "before its start", .advice = kAdviceOnFirstOffset}));
     start();
   }
@@ -46,8 +46,8 @@ class ConsumerDrill : public DrillRun {
   }
 
   void write(const std::vector<DrillValue>& values) {
-    std::string line =
-        fmt::format("produce {} --via 4 --idempotence on --timeout 20session", kDrillTopic);
+    std::string line = fmt::format("produce {} --via {} --idempotence on --timeout 20session",
+                                   kDrillTopic, kDrillBrokers);
     for (const DrillValue& value : values) line += " " + value.text;
     play(line);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/actions/brokers/config_option.h"
 #include "lab/backends/process/process_backend.h"
 #include "lab/classroom/drill/consumer_drill.h"
 #include "lab/classroom/drill/faults.h"
@@ -55,7 +56,9 @@ void check_drill(const Arguments& arguments) {
   (void)chosen_faults(arguments);
   if (!arguments.has("--junit")) return;
   const std::string& report = arguments.text("--junit");
-  for (const std::string& word : arguments.all("PROGRAM")) {
+  std::vector<std::string> inputs = arguments.all("PROGRAM");
+  if (arguments.has("--config")) inputs.push_back(arguments.text("--config"));
+  for (const std::string& word : inputs) {
     if (path_exists(word) && absolute_path(word) == absolute_path(report)) {
       throw BadUsage(
           fmt::format("--junit would write its report over {}. Name a file such as report.xml.",
@@ -67,6 +70,25 @@ void check_drill(const Arguments& arguments) {
 Output show_starter(const std::string& role) {
   const std::string_view source = role == "producer" ? starter_producer() : starter_consumer();
   return {std::string(trim(source)), Json::object({{"starter", role}, {"source", source}})};
+}
+
+// Stores the brokers' settings for the drill's `up`. Returns what became of the file of --config.
+std::optional<ImportedConfig> configure_drill(Context& context, const Arguments& arguments) {
+  prepare_lab(context, chosen_pace(arguments));
+  LabSettings settings = context.settings();
+  settings.overrides["auto.leader.rebalance.enable"] = "false";
+  std::optional<ImportedConfig> imported;
+  if (const std::optional<ConfigFile> file = read_config_option(context, arguments)) {
+    imported = file->import_into(settings, kDrillBrokers);
+    settings.from_file = imported->settings;
+    context.console.note(
+        imported->table() +
+        "\n\nThe drill's topic has one partition and three replicas, and keeps all its records.\n");
+  } else {
+    settings.overrides["min.insync.replicas"] = "2";
+  }
+  context.lifecycle().store_settings(context, settings, std::nullopt);
+  return imported;
 }
 
 class DrillReport {
@@ -101,10 +123,11 @@ Output run_drill(Context& outer, const Arguments& arguments) {
   const StarvationGauge gauge;
   DrillRecord record;
   try {
-    prepare_lab(context, chosen_pace(arguments));
+    const std::optional<ImportedConfig> imported = configure_drill(context, arguments);
     const DrillOptions options{arguments.all("PROGRAM"), chosen_faults(arguments),
                                context.duration(arguments.text("--patience"))};
     record = (role == DrillRole::kProducer ? drill_producer : drill_consumer)(context, options);
+    if (imported) record.config = imported->json();
   } catch (const std::exception& error) {
     report.write({{0, "the drill runs", Check::Result::kError, error.what()}});
     throw;
@@ -140,6 +163,7 @@ Command drill_command() {
                {"--no-duplicates", flag_type(), "A value that is written or processed twice fails"},
                {"--patience", duration_type(), "For each phase with no fault", {}, "30s"},
                pace_parameter(),
+               config_parameter(),
                {"--junit", text_type("FILE"), "Write a JUnit report there"},
                {"--keep", flag_type(), "Leave the lab running afterwards"}},
           .check = check_drill,

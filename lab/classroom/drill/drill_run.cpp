@@ -35,10 +35,12 @@ DrillRun::DrillRun(Context& lab, DrillOptions chosen, std::vector<std::string> f
 
 DrillRecord DrillRun::run() {
   const std::vector<int> replicas = shuffled<int>({1, 2, 3}, random_);
-  play("up --brokers 4 --controller 4 --set auto.leader.rebalance.enable=false " +
-       shown_command(options.up_options));
-  play(fmt::format("topic create {} --assignment {}:{}:{} --config min.insync.replicas=2",
-                   kDrillTopic, replicas[0], replicas[1], replicas[2]));
+  play(fmt::format("up --brokers {0} --controller {0}", kDrillBrokers));
+  // Whatever the brokers' defaults are, no record may expire, or it would seem to be lost.
+  play(
+      fmt::format("topic create {} --assignment {}:{}:{} --config cleanup.policy=delete "
+                  "--config retention.ms=-1 --config retention.bytes=-1",
+                  kDrillTopic, replicas[0], replicas[1], replicas[2]));
   begin(replicas);
   await_health();
   calm("calm at first");

@@ -15,13 +15,13 @@
 namespace brokerlab::lab {
 
 inline constexpr const char* kDrillTopic = "drill";
+inline constexpr int kDrillBrokers = 4;  // The last is the controller, and holds no replica.
 inline constexpr int kValuesPerPhase = 4;
 
 struct DrillOptions {
   std::vector<std::string> words;  // The program and its arguments.
   std::vector<std::string> only;   // The names of the faults. If it is empty, all happen.
   Duration patience{};
-  std::vector<std::string> up_options;  // More words for `up`.
 };
 
 class DrillRun {

@@ -45,14 +45,11 @@ class ProducerDrill : public DrillRun {
       return value.prints > 0 || value.copies > 0;
     };
     const auto is_last_done = [&] { return is_done(values.back()); };
-    const Duration deadline = context.client_time() + options.patience;
-    (void)await("the program to write", options.patience,
-                [&] { return is_last_done() || stored_.problem; });
+    (void)await("the program to write", options.patience, is_last_done);
     // A record of another form may only be the first of two that the program writes for a value.
     is_format_wrong =
         !await("a value as it was given", session(), [&] { return !stored_.problem; });
-    if (is_format_wrong ||
-        await("the program to write", deadline - context.client_time(), is_last_done) ||
+    if (is_format_wrong || is_last_done() ||
         2 * std::ranges::count_if(values, is_done) >= kValuesPerPhase) {
       return;
     }

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "lab/command/json.h"
+
 namespace brokerlab::lab {
 
 struct DrillValue {
@@ -39,6 +41,7 @@ struct DrillRecord {
   std::string stray;               // The first line that the program printed and was not given.
   std::optional<int> exit_status;  // Nothing if it had to be killed.
   std::string errors;              // The last lines of its standard error.
+  std::optional<Json> config;      // What became of the file of --config.
 };
 
 struct DrillVerdict {

@@ -92,8 +92,10 @@ std::vector<std::string> dangers_of_producer(const DrillRecord& record, bool for
             : "No value has reached the log. Use the address and the topic that it is given"));
   }
   if (total.premature > 0) {
-    reasons.push_back(fmt::format("It confirmed {} while only one replica was running.",
-                                  counted(total.premature, "value")));
+    reasons.push_back(
+        fmt::format("It confirmed {} while only one replica was running. That is prevented by "
+                    "acks=all together with min.insync.replicas=2.",
+                    counted(total.premature, "value")));
   }
   if (forbids_duplicates && total.duplicated > 0) {
     reasons.push_back(fmt::format("The log has {}. Turn idempotence on.",
@@ -226,6 +228,7 @@ Output show_drill(const Console& console, DrillRole role, const DrillRecord& rec
       {is_producer ? "lost_values" : "skipped_values", is_producer ? total.lost : total.skipped},
       {"spells", Json::array(phases)}};
   for (auto& field : show_counts(role, record, total).fields) fields.push_back(std::move(field));
+  if (record.config) fields.emplace_back("config", *record.config);
   return {join(lines, "\n"), Json::object(fields)};
 }
 
