@@ -142,6 +142,7 @@ class ConsumerDrill : public DrillRun {
     std::vector<GroupReport> reports;
     const auto listing = call(context, coordinator(), wire::ListGroupsRequest{}, {session()});
     if (listing.error != Error::kNone) throw_refusal("ListGroups", listing.error, std::nullopt);
+    reports.reserve(listing.groups.size());
     for (const auto& group : listing.groups) {
       reports.push_back(ask_coordinator(context, context.snapshot(), group.id, session()));
     }
