@@ -10,10 +10,12 @@ struct BecameLeader {
   LeaderEpoch leader_epoch{};
   Offset log_end{};
   BrokerList isr;
+  std::optional<LeaderEpoch> log_epoch;  // In which the last record of its log was written.
   static void describe(auto& facts, auto& self) {
     facts.field("leader_epoch", self.leader_epoch);
     facts.field("log_end", self.log_end);
     facts.field("isr", self.isr);
+    facts.field("log_epoch", self.log_epoch);
   }
 };
 

@@ -17,9 +17,10 @@ void Partition::make_leader(const PartitionState& state, EventId cause) {
   leadership_ = begin_leadership(leadership_, shared_.broker.id, state.replicas, state.isr,
                                  log_.end(), shared_.broker.platform.clock.now());
   role_event_ = record(
-      {.what =
-           event::BecameLeader{
-               .leader_epoch = state.leader_epoch, .log_end = log_.end(), .isr = state.isr},
+      {.what = event::BecameLeader{.leader_epoch = state.leader_epoch,
+                                   .log_end = log_.end(),
+                                   .isr = state.isr,
+                                   .log_epoch = log_.epochs().epoch_at(log_.end() + -1)},
        .cause = cause,
        .text = fmt::format("Broker {} {} {} in leader epoch {}, from offset {}, with ISR {}.",
                            shared_.broker.id, led_already ? "still leads" : "now leads",

@@ -157,7 +157,7 @@ def test_the_page_runs_a_simulated_cluster_whose_time_passes_by_itself(simulated
     assert site.state()["scene"] is None
     for line in ("up --timing fast", "topic create t --assignment 1:2:3", "load start t", "kill 1"):
         assert site.command(line)["done"], line
-    scene_where(site, lambda scene: scene["partitions"][0]["leader"] == 2, "a failover")
+    scene_where(site, lambda scene: [p["leader"] for p in scene["partitions"]] == [2], "a failover")
     assert "killed" in site.command("why t-0")["text"]
     assert site.command("freeze")["done"]
     frozen = scene_where(site, lambda scene: scene["frozen"], "the freeze")

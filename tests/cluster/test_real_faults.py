@@ -41,7 +41,7 @@ def test_a_firewall_rule_makes_a_half_broker(lab):
         lab.ctl(f"produce ftest --count 1 --partition {index} {PATIENT}")
     assert told_all(lab, via=3) == [HEALTHY[0], (2, [2]), HEALTHY[2]]
     assert (lab.get("live"), elections(lab)) == ("1,2,3", [])
-    assert "Look for a real firewall rule" in lab.json("why ftest-1")["findings"][0]["reason"]
+    assert "Look for a real firewall rule" in lab.json("why ftest-1")["findings"][0]["remedy"]
 
     system("nft", "delete table ip lab")
     recover(lab, "ftest", 3)

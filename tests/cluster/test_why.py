@@ -53,7 +53,7 @@ SCENARIOS = {
         "kill 1; settle; kill 2; settle; kill 3; settle; start 1; settle",
         "ftest-0",
         "offline",
-        "start controller-elected partition-offline",
+        "kill session-expired start controller-elected partition-offline",
         "ctl elect unclean ftest-0",
     ),
     "two of three are killed": (
@@ -158,7 +158,7 @@ SCENARIOS = {
         "ftest-1",
         "still-in-isr",
         "cut",
-        "the leader cannot reach it",
+        "Broker 2 cannot connect to its own port",
     ),
     "it is elected and never told": (
         "--controller 3",
@@ -206,7 +206,7 @@ SCENARIOS = {
         "ftest-0",
         "outside-isr",
         "slow isr-shrunk",
-        "cannot keep up",
+        "has a fault: slow network",
     ),
     "an outage": ("", "outage; kill 2", "ftest-1", "outage", "outage", "nobody is elected"),
     "below the minimum": (
@@ -214,7 +214,7 @@ SCENARIOS = {
         "config topic ftest min.insync.replicas=2; stop 2 3",
         "ftest-0",
         "acks-all-refused",
-        "",
+        "stop replica-offline",
         "min.insync.replicas is 2",
     ),
     "a stale replica is up": (
@@ -230,8 +230,8 @@ SCENARIOS = {
         f"{STALE}; elect unclean t-0; start 2; settle",
         "t-0",
         "lost",
-        "election-requested leader-elected log-truncated",
-        "never had them",
+        "stop replica-offline kill election-requested leader-elected log-truncated",
+        "was not in the ISR when it was elected",
     ),
     "a wiped last member": (
         "",
@@ -286,7 +286,7 @@ SCENARIOS = {
         "stop 2 3; swap 2 3; fails start 2",
         "2",
         "down",
-        "start start-refused",
+        "swap start start-refused",
         "InconsistentBrokerId",
     ),
     "a replacement is copying": (
@@ -294,8 +294,8 @@ SCENARIOS = {
         "produce ftest --count 9; start 4; cut 4 1 --one-way; reassign ftest-0 1,2,4",
         "ftest-0",
         "outside-isr",
-        "reassignment-requested reassignment-started",
-        "cannot keep up",
+        "cut reassignment-requested reassignment-started",
+        "Broker 4 cannot connect to broker 1",
     ),
     "a rack is lost": (
         "--racks a,b,b",
@@ -318,7 +318,7 @@ SCENARIOS = {
         "stop 2; produce ftest a --partition 0; cut 2 1 --one-way; start 2; stop 3",
         "ftest-0",
         "acks-all-refused",
-        "",
+        "stop replica-offline",
         "Its ISR is 1",
     ),
 }
@@ -386,5 +386,6 @@ def test_a_copy_in_a_new_producer_epoch_is_not_blamed_on_a_lack_of_idempotence(c
 
 def test_a_slip_gets_a_suggestion(cluster):
     assert "Did you mean 'ftest'?" in cluster.refused("why ftset-0")
-    assert "neither a partition" in cluster.refused("why ftest", status=2)
+    assert "Did you mean 'ftest'?" in cluster.refused("why ftset")
+    assert "not a topic, a partition or a broker" in cluster.refused("why a/b", status=2)
     assert "no broker 9" in cluster.refused("why 9")

@@ -13,6 +13,7 @@
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/protocol/settings.h"
 #include "lab/cluster/tasks.h"
+#include "lab/cluster/throttles.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -25,12 +26,6 @@ using SettingChanges = wire::IncrementalAlterConfigsRequest::Resource;
 constexpr Milliseconds kLifterPoll{100};
 // It is short, because the task holds the lab's lock while it waits.
 constexpr Milliseconds kLifterPatience{500};
-
-ThrottledReplicas listed_in(const TopicStatus& topic, const char* key) {
-  const auto list = topic.settings.find(key);
-  if (list == topic.settings.end()) return {};
-  return parse_throttled_replicas(list->second).value_or(ThrottledReplicas{});
-}
 
 // The topic's list, with `brokers` as the entries of this partition.
 std::string list_with(const TopicStatus& topic, const char* key, std::int32_t index,
@@ -105,19 +100,6 @@ bool is_moving(const TopicStatus& topic) {
 }
 
 }  // namespace
-
-bool is_throttled(const Snapshot& cluster, const TopicPartition& partition) {
-  const TopicStatus& topic = cluster.topic(partition.topic);
-  const ThrottledReplicas leaders = listed_in(topic, kLeaderListKey);
-  const ThrottledReplicas followers = listed_in(topic, kFollowerListKey);
-  return std::ranges::any_of(cluster.partition(partition).assignment.replicas, [&](BrokerId id) {
-    return leaders.include(partition.index, id) || followers.include(partition.index, id);
-  });
-}
-
-bool has_throttle(const TopicStatus& topic) {
-  return topic.settings.contains(kLeaderListKey) || topic.settings.contains(kFollowerListKey);
-}
 
 std::vector<std::string> idle_throttles(const Snapshot& cluster) {
   std::vector<std::string> names;

@@ -10,8 +10,6 @@
 
 namespace brokerlab::lab {
 
-[[nodiscard]] bool is_throttled(const Snapshot& cluster, const TopicPartition& partition);
-[[nodiscard]] bool has_throttle(const TopicStatus& topic);
 // The topics that have throttled replicas, although none of their partitions is moving.
 [[nodiscard]] std::vector<std::string> idle_throttles(const Snapshot& cluster);
 

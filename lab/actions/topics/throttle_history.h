@@ -7,6 +7,7 @@
 #include <string>
 
 #include "lab/cluster/context.h"
+#include "lab/cluster/throttles.h"
 
 namespace brokerlab::lab {
 
@@ -26,9 +27,6 @@ struct OpenThrottles {
   BorrowedSettings rates;                         // The default of all brokers.
   std::map<std::string, BorrowedSettings> lists;  // By topic.
 };
-
-inline constexpr const char* kLeaderListKey = "leader.replication.throttled.replicas";
-inline constexpr const char* kFollowerListKey = "follower.replication.throttled.replicas";
 
 [[nodiscard]] OpenThrottles open_throttles(Context& context);
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "lab/actions/topics/throttle.h"
+#include "lab/cluster/throttles.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {

@@ -1,5 +1,7 @@
 // What affects the simulated network, disks and registry: chance, latency and the lab's faults.
 #pragma once
+#include <map>
+
 #include "lab/backends/sim/scheduler.h"
 #include "shm/faults.h"
 
@@ -12,7 +14,8 @@ struct Conditions {
 
   Dice dice;
   Latency latency;
-  shm::FaultTable faults;  // Change it through World::change_faults.
+  shm::FaultTable faults;                    // Change it through World::change_faults.
+  std::map<BrokerId, EventId> crash_causes;  // The latest `glitch crash` of each broker.
 };
 
 }  // namespace brokerlab::sim

@@ -23,6 +23,7 @@ Host::Host(World& in, BrokerId self, Drive& drive, Duration registry_tick)
       tap(world.tap_notes, id, loop) {
   loop.on_crash = [this] {
     journal.record({.what = event::Crashed{},
+                    .cause = world.crash_causes[id],
                     .text = fmt::format("Broker {} crashes between two steps.", id)});
     exit("");
   };

@@ -22,6 +22,7 @@ struct WriteRange {
   std::string client;                // A user's text: the client id. For our own, kClientId.
   std::int16_t acks = -1;
   std::int64_t count = 0;
+  bool is_exact = true;   // If not, `count` is a lower bound.
   Instant first_written;  // For our own writes, when the first was sent.
   Instant last_acknowledged;
   std::vector<RecordId> records;  // Empty for an outside client.

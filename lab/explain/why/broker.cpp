@@ -1,64 +1,56 @@
+// The answer for a broker.
 #include <fmt/core.h>
-
+#include <algorithm>
 #include <set>
 
 #include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
+#include "brokerd/events/ctl.h"
 #include "lab/cluster/faults.h"
-#include "lab/command/table.h"
 #include "lab/explain/why/findings.h"
 
 namespace brokerlab::lab {
 namespace {
 
-template <class Kind>
-const JournalEntry* last_of(const Evidence& evidence, BrokerId broker) {
-  return evidence.last([&](const JournalEntry& entry) {
-    return entry.event.what.is<Kind>() && subject_of(entry) == broker;
-  });
-}
-
-Finding explain_halt(const Evidence& evidence, const BrokerStatus& broker) {
-  const JournalEntry* const stop = evidence.cause_of_stop(broker);
-  const bool paused = broker.state == ProcessState::kPaused;
-  std::string remedy = fmt::format("ctl {} {}", paused ? "resume" : "start", broker.id);
-  if (!paused && !evidence.cluster.faults.reaches_registry(raw(broker.id))) {
-    remedy = "It cannot start without the registry. First ctl heal, and then " + remedy;
-  }
-  return {paused ? "paused" : "down",
-          fmt::format("Broker {} is {}.", broker.id, paused ? "paused" : "down"),
-          evidence.chain_to(stop),
-          stop == nullptr ? outside_signal(broker)
-          : paused        ? ""
-                          : "A client that knows only its address cannot start.",
-          remedy};
+// A broker refuses to start with another broker's folder.
+void explain_swap(const Evidence& evidence, BrokerId broker, Finding& finding) {
+  const JournalEntry* const latest = evidence.events.last(
+      {.kinds = kinds_of<event::Swap, event::Wipe, event::BrokerRegistered>(), .subject = broker});
+  if (latest == nullptr || !latest->event.what.is<event::Swap>()) return;
+  trace(evidence, finding, latest);
+  finding.reasons.insert(finding.reasons.begin(), claim::FolderSwapped{broker});
+  finding.remedy.needs_hand = true;
+  finding.remedy.advice = fmt::format(
+      "If the folder is another broker's, first swap it back (ctl swap), or empty it: ctl wipe {}",
+      broker);
 }
 
 void explain_controller_role(const Evidence& evidence, const BrokerStatus& broker,
                              Explanation& out) {
   const Snapshot& cluster = evidence.cluster;
-  const bool is_controller = cluster.controller == broker.id;
-  if (!is_controller && !(broker.view && broker.view->is_controller)) return;
-  const Timeline chain = evidence.chain_to(evidence.last(
-      [](const JournalEntry& entry) { return entry.event.what.is<event::ControllerElected>(); }));
-  if (is_controller) {
-    return out.push_back(
-        {"controller", fmt::format("Broker {} is the controller.", broker.id), chain});
+  Finding finding{"controller", {claim::IsController{broker.id}}};
+  if (cluster.controller != broker.id) {
+    if (!broker.view || !broker.view->is_controller) return;
+    finding = {"zombie", {claim::BelievesItIsController{broker.id}}};
+    finding.reasons = {
+        claim::Rule{"A controller resigns only when it hears from the registry. Until then it can "
+                    "change nothing: "
+                    "the registry and the brokers refuse an old controller epoch."}};
+    finding.remedy = Repair(evidence).registers(broker.id).remedy();
   }
-  out.push_back({"zombie",
-                 fmt::format("Broker {} still believes that it is the controller.", broker.id),
-                 chain,
-                 "It has not heard from the registry. It can change nothing: the registry and the "
-                 "brokers refuse an old controller epoch."});
+  const JournalEntry* const election = evidence.events.last({kinds_of<event::ControllerElected>()});
+  // The winner of an election records it a moment after the registry has it.
+  if (election == nullptr || subject_of(*election) == cluster.controller)
+    trace(evidence, finding, election);
+  out.push_back(finding);
 }
 
 void explain_claims(const Evidence& evidence, const BrokerStatus& broker, Explanation& out) {
   for (const auto& [name, topic] : evidence.cluster.topics) {
     for (const PartitionStatus& partition : topic.partitions) {
-      if (partition.leader() == broker.id ||
-          !contains(evidence.cluster.claimants(partition.partition), broker.id)) {
+      const ReplicaView* const replica = broker.replica(partition.partition);
+      if (partition.leader() == broker.id || replica == nullptr || replica->role != Role::kLeader)
         continue;
-      }
       return out.push_back(
           explain_zombie(evidence, partition, broker.id));  // One example is enough.
     }
@@ -67,51 +59,43 @@ void explain_claims(const Evidence& evidence, const BrokerStatus& broker, Explan
 
 void explain_faults(const Evidence& evidence, const BrokerStatus& broker, Explanation& out) {
   const shm::FaultTable& table = evidence.cluster.faults;
-  std::set<EventId> causes;
+  Finding finding{"fault", {claim::HasFaults{broker.id, describe_faults(table, broker.id)}}};
   for (const shm::Fault& fault : table.faults) {
     const bool is_end = fault.kind == shm::Fault::Kind::kCut && fault.target == raw(broker.id);
-    if (fault.subject == raw(broker.id) || is_end) causes.insert(fault.cause);
+    if (fault.subject == raw(broker.id) || is_end)
+      trace(evidence, finding, evidence.events.find(fault.cause));
   }
-  if (causes.empty()) return;
-  const std::string phrases = join(describe_faults(table, broker.id), "; ");
-  Finding finding{"fault", fmt::format("Broker {} has a fault{}{}.", broker.id,
-                                       phrases.empty() ? " on a link to it" : ": ", phrases)};
-  for (const EventId cause : causes) {
-    if (const JournalEntry* entry = evidence.find(cause)) finding.chain.push_back(*entry);
-  }
-  if (broker.registered && evidence.cluster.beats(broker)) {
-    finding.reason = "It keeps its session, so the controller believes that it is healthy.";
-  }
-  finding.remedy = fmt::format("ctl heal {}", broker.id);
+  if (finding.chain.empty() && finding.origins.empty()) return;
+  if (broker.registered && evidence.cluster.beats(broker))
+    finding.reasons.emplace_back(claim::KeepsSession{broker.id});
+  finding.remedy.commands = {fmt::format("heal {}", broker.id)};
   out.push_back(finding);
 }
 
 Finding explain_service(const Evidence& evidence, const BrokerStatus& broker) {
-  std::int64_t led = 0;
-  std::int64_t held = 0;
+  claim::Serves serves{broker.id, 0, 0};
   std::vector<std::string> behind;
   for (const auto& [name, topic] : evidence.cluster.topics) {
     for (const PartitionStatus& partition : topic.partitions) {
       if (!contains(partition.assignment.replicas, broker.id)) continue;
-      ++held;
-      if (partition.leader() == broker.id) ++led;
-      if (partition.state && !contains(partition.state->isr, broker.id)) {
+      ++serves.replicas;
+      if (partition.leader() == broker.id) ++serves.leaderships;
+      if (partition.state && !contains(partition.state->isr, broker.id))
         behind.push_back(to_string(partition.partition));
-      }
     }
   }
-  Finding finding{"registered",
-                  fmt::format("Broker {} is registered. It has {}, and leads {}.", broker.id,
-                              counted(held, "replica"), led),
-                  evidence.chain_to(last_of<event::BrokerRegistered>(evidence, broker.id))};
-  if (held == 0) finding.reason = "Kafka moves no replica to a broker by itself.";
-  if (held > 0 && led == 0) {
-    finding.reason =
-        "A broker becomes a leader only when the old leader fails or stops, or by an election.";
+  Finding finding{"registered", {serves}};
+  trace(evidence, finding,
+        evidence.events.last({.kinds = kinds_of<event::BrokerRegistered>(), .subject = broker.id}));
+  if (serves.replicas == 0) {
+    finding.reasons = {claim::Rule{"Kafka moves no replica to a broker by itself."}};
+  } else if (serves.leaderships == 0) {
+    finding.reasons = {claim::Rule{
+        "A broker becomes a leader only when the old leader fails or stops, or by an election."}};
   }
   if (!behind.empty()) {
-    finding.remedy = fmt::format("It is outside {}. See: ctl why {}",
-                                 counted(std::ssize(behind), "ISR"), behind.front());
+    finding.remedy.advice = fmt::format("It is outside {}. See: ctl why {}",
+                                        counted(std::ssize(behind), "ISR"), behind.front());
   }
   return finding;
 }
@@ -119,47 +103,56 @@ Finding explain_service(const Evidence& evidence, const BrokerStatus& broker) {
 }  // namespace
 
 Finding explain_silence(const Evidence& evidence, const BrokerStatus& broker) {
-  Finding finding;
-  if (broker.state != ProcessState::kRunning) {
-    finding = explain_halt(evidence, broker);
-  } else {
-    const shm::Fault* const cut = evidence.cluster.faults.find_cut(raw(broker.id), shm::kRegistry);
-    finding = {"silent", fmt::format("Broker {} is cut from the registry.", broker.id),
-               evidence.chain_to(cut != nullptr ? evidence.find(cut->cause) : nullptr), "",
-               fmt::format("ctl heal {}", broker.id)};
+  const Obstacles obstacles = ObstacleFinder(evidence).silencing(broker.id);
+  const bool is_down = broker.state == ProcessState::kStopped;
+  Finding finding{is_down                                 ? "down"
+                  : broker.state == ProcessState::kPaused ? "paused"
+                                                          : "silent",
+                  {obstacles.at(0).claim}};
+  trace(evidence, finding, {obstacles[0]});
+  blame(evidence, finding, {obstacles.begin() + 1, obstacles.end()});
+  finding.remedy = Repair(evidence).registers(broker.id).remedy();
+  if (broker.session) {
+    finding.headline.emplace_back(claim::SessionEnds{
+        broker.id,
+        evidence.cluster.faults.outage ? std::nullopt : std::optional(broker.session->left)});
+    finding.reasons.emplace_back(claim::Rule{
+        "The cluster notices only when its session ends (zookeeper.session.timeout.ms)."});
+  } else if (is_down) {
+    finding.reasons.emplace_back(claim::Rule{"A client that knows only its address cannot start."});
   }
-  if (!broker.session) return finding;
-  finding.text +=
-      evidence.cluster.faults.outage
-          ? " Its session cannot end until the registry is back."
-          : fmt::format(" Its session ends in {}.", format_duration(broker.session->left));
-  finding.reason = (finding.chain.empty() ? finding.reason + " " : "") +
-                   "The cluster notices only when its session ends (zookeeper.session.timeout.ms).";
+  if (is_down) explain_swap(evidence, broker.id, finding);
   return finding;
 }
 
 void explain_outage(const Evidence& evidence, Explanation& out) {
-  const shm::FaultTable& faults = evidence.cluster.faults;
-  if (!faults.outage) return;
-  out.insert(out.begin(), {"outage", "The registry is down.",
-                           evidence.chain_to(evidence.find(faults.outage_cause)),
-                           "Records can still be written and read. But no session ends, nobody is "
-                           "elected and no ISR changes.",
-                           "ctl heal"});
+  const Obstacles outage = ObstacleFinder(evidence).outage();
+  if (outage.empty()) return;
+  Finding finding{"outage", {claim::RegistryDown{}}};
+  trace(evidence, finding, outage);
+  finding.reasons = {
+      claim::Rule{"Leaders go on serving clients without it. But no session ends, nobody is "
+                  "elected and no ISR changes."}};
+  finding.remedy.commands = {"heal"};
+  out.insert(out.begin(), finding);
 }
 
-void explain_broker(const Evidence& evidence, const BrokerStatus& broker, Explanation& out) {
+Explanation explain_broker(const Evidence& evidence, const BrokerStatus& broker) {
+  Explanation out;
   if (!evidence.cluster.beats(broker)) out.push_back(explain_silence(evidence, broker));
-  const JournalEntry* const expiry = last_of<event::SessionExpired>(evidence, broker.id);
-  const JournalEntry* const entry = last_of<event::BrokerRegistered>(evidence, broker.id);
-  if (!broker.registered && expiry != nullptr && (entry == nullptr || entry->id < expiry->id)) {
-    out.push_back({"no-session", fmt::format("Broker {} has no session.", broker.id),
-                   evidence.chain_to(expiry)});
+  const JournalEntry* const end = end_of_registration(evidence, broker.id);
+  if (!broker.registered &&
+      (broker.process || (end != nullptr && end->event.what.is<event::SessionExpired>()))) {
+    Finding finding{"no-session", {claim::NotRegistered{broker.id}}};
+    if (end != nullptr) trace(evidence, finding, end);
+    if (out.empty()) finding.remedy = Repair(evidence).registers(broker.id).remedy();
+    out.push_back(finding);
   }
   explain_faults(evidence, broker, out);
   explain_controller_role(evidence, broker, out);
   explain_claims(evidence, broker, out);
   if (broker.registered && broker.process) out.push_back(explain_service(evidence, broker));
+  return out;
 }
 
 }  // namespace brokerlab::lab

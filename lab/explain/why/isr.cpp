@@ -1,27 +1,34 @@
+// Which replicas are in the ISR, and what that means for writes.
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/value_check.h"
 #include "brokerd/events/controller.h"
+#include "brokerd/events/ctl.h"
+#include "lab/cluster/throttles.h"
 #include "lab/explain/why/findings.h"
 
 namespace brokerlab::lab {
 namespace {
 
-constexpr const char* kOldIsrRule =
-    " As in Kafka 2.0 and earlier, a silent follower is dropped even if it lacks nothing "
-    "(lab.history.drop.idle.followers).";
+constexpr claim::Rule kDropRule{
+    "A follower is dropped only when it has lacked a record for replica.lag.time.max.ms. Until "
+    "then acks=all waits for it."};
+constexpr claim::Rule kOldDropRule{
+    "As in Kafka 2.0 and earlier, a silent follower is dropped even if it lacks nothing "
+    "(lab.history.drop.idle.followers)."};
 
 // The value that the leader uses. It is read from the registry, since the leader may be
 // unreachable.
-std::size_t min_isr_of(const Evidence& evidence, const PartitionStatus& partition) {
+std::size_t min_isr_of(const Snapshot& cluster, const PartitionStatus& partition) {
   const auto stored = [&](BrokerId owner) {
-    const auto found = evidence.cluster.dynamic_settings.find(owner);
-    return found != evidence.cluster.dynamic_settings.end() ? found->second : Properties{};
+    const auto found = cluster.dynamic_settings.find(owner);
+    return found != cluster.dynamic_settings.end() ? found->second : Properties{};
   };
   for (const Properties& settings :
-       {evidence.cluster.topic(partition.partition.topic).settings, stored(partition.leader()),
-        stored(kNoBroker), evidence.cluster.broker(partition.leader()).settings}) {
+       {cluster.topic(partition.partition.topic).settings, stored(partition.leader()),
+        stored(kNoBroker), cluster.broker(partition.leader()).settings}) {
     const auto found = settings.find("min.insync.replicas");
     if (found == settings.end()) continue;
     return std::min<std::size_t>(integer_in(found->second).value_or(1),
@@ -30,28 +37,14 @@ std::size_t min_isr_of(const Evidence& evidence, const PartitionStatus& partitio
   return 1;
 }
 
-// The change since which this broker has been a replica, but not in the ISR.
-const JournalEntry* departure(const Evidence& evidence, const TopicPartition& id,
-                              BrokerId replica) {
-  const JournalEntry* found = nullptr;
-  for (const JournalEntry& entry : evidence.timeline) {
-    if (entry.event.partition != id) continue;
-    const auto change = entry.event.what.shared<event::PartitionChange>();
-    if (!change) continue;
-    if (contains(change->isr, replica) || !contains(change->replicas, replica)) {
-      found = nullptr;
-    } else if (found == nullptr) {
-      found = &entry;
-    }
-  }
-  return found;
-}
-
-std::int64_t records_behind(const Snapshot& cluster, const PartitionStatus& partition,
-                            BrokerId id) {
-  const ReplicaView* const leader = cluster.broker(partition.leader()).replica(partition.partition);
-  const ReplicaView* const follower = cluster.broker(id).replica(partition.partition);
-  return leader != nullptr && follower != nullptr ? leader->log_end - follower->log_end : 0;
+// Nothing if either of the two cannot be seen.
+std::optional<claim::Behind> how_far_behind(const Evidence& evidence,
+                                            const PartitionStatus& partition, BrokerId id) {
+  const ReplicaView* const leader = evidence.leader_view(partition);
+  const ReplicaView* const follower = evidence.cluster.replica(id, partition.partition);
+  if (leader == nullptr || follower == nullptr || follower->log_end > leader->log_end)
+    return std::nullopt;
+  return claim::Behind{id, partition.partition, leader->log_end - follower->log_end};
 }
 
 bool drops_idle_followers(const Snapshot& cluster, const PartitionStatus& partition) {
@@ -60,94 +53,245 @@ bool drops_idle_followers(const Snapshot& cluster, const PartitionStatus& partit
   return found != settings.end() && lower_case(found->second) == "true";
 }
 
-Finding explain_absence(const Evidence& evidence, const PartitionStatus& partition, BrokerId id) {
-  const Snapshot& cluster = evidence.cluster;
-  Finding finding{
-      "outside-isr",
-      fmt::format("Broker {} is outside the ISR of {}.", id, to_string(partition.partition)),
-      evidence.chain_to(departure(evidence, partition.partition, id))};
-  const BrokerStatus* const broker = cluster.find(id);
-  if (broker == nullptr || !broker->process) {
-    finding.reason = "It is down, and Kafka never moves a replica by itself.";
-    finding.remedy = fmt::format("ctl start {}, or give its replica to another: ctl reassign", id);
-  } else if (broker->state == ProcessState::kPaused) {
-    finding.reason = "It is paused.";
-    finding.remedy = fmt::format("ctl resume {}", id);
-  } else if (!broker->registered) {
-    finding.reason = "It has no session, so the controller gives it no role.";
-    finding.remedy = fmt::format("ctl heal {}", id);
-  } else if (cluster.offline(partition)) {
-    finding.reason = "It has no leader to catch up with.";
-  } else if (const JournalEntry* fault = evidence.fault_between(id, partition.leader())) {
-    finding.reason = "It cannot keep up because of this fault: " + fault->event.text;
-    if (drops_idle_followers(cluster, partition)) finding.reason += kOldIsrRule;
-    finding.remedy = "ctl heal";
-  } else {
-    finding.reason = fmt::format(
-        "It is {} behind. It joins once it has reached the high watermark, and the controller has "
-        "accepted the leader's request to add it.",
-        counted(std::max<std::int64_t>(records_behind(cluster, partition, id), 0), "record"));
-  }
-  return finding;
+Obstacles obstacles_to_isr_changes(const Evidence& evidence, const PartitionStatus& partition) {
+  const ObstacleFinder now(evidence);
+  const BrokerId controller = evidence.cluster.controller;
+  if (controller == kNoBroker) return now.outage();
+  const Obstacles obstacles =
+      now.outage() + now.silencing(controller) + now.between(partition.leader(), controller);
+  // A leader that the controller cannot reach may not know the controller, the live brokers or the
+  // leader epoch.
+  const auto& view = evidence.cluster.broker(partition.leader()).view;
+  const bool is_informed =
+      view && view->controller == controller &&
+      std::ranges::is_permutation(view->live_brokers, evidence.cluster.live()) &&
+      !has_missed_epoch(evidence, partition, partition.leader());
+  return is_informed ? obstacles : obstacles + obstacles_to_orders(evidence, partition.leader());
 }
 
-// A member of the ISR that fetches slowly or not at all.
-std::optional<Finding> explain_presence(const Evidence& evidence, const PartitionStatus& partition,
-                                        BrokerId id) {
-  const Snapshot& cluster = evidence.cluster;
-  const std::string name = to_string(partition.partition);
-  if (cluster.broker(id).state != ProcessState::kRunning) {
-    Finding finding = explain_silence(evidence, cluster.broker(id));
+void note_missed_epochs(const Evidence& evidence, const PartitionStatus& partition,
+                        BrokerId follower, Finding& finding) {
+  for (const BrokerId id : {follower, partition.leader()}) {
+    if (!evidence.cluster.broker(id).view || !has_missed_epoch(evidence, partition, id)) continue;
+    finding.reasons.emplace_back(
+        has_old_folder(evidence, partition.partition, id)
+            ? Claim(claim::HasOldFolder{id, partition.partition})
+            : claim::MissedEpoch{id, partition.partition, partition.state->leader_epoch});
+  }
+}
+
+// Whether the leader will be rid of a follower that does not fetch.
+void explain_dropping(const Evidence& evidence, const PartitionStatus& partition,
+                      Finding& finding) {
+  Obstacles obstacles = obstacles_to_isr_changes(evidence, partition);
+  std::erase_if(obstacles, [](const Obstacle& each) { return each.only_slows(); });
+  finding.reasons.emplace_back(drops_idle_followers(evidence.cluster, partition) ? kOldDropRule
+                                                                                 : kDropRule);
+  if (obstacles.empty()) return;
+  finding.reasons.emplace_back(
+      claim::Rule{"Only the controller may change an ISR, at the leader's request."});
+  blame(evidence, finding, obstacles);
+}
+
+// A follower for which the leader waits, and that fetches slowly or not at all.
+void explain_presence(const Evidence& evidence, const PartitionStatus& partition, BrokerId id,
+                      Explanation& out) {
+  const BrokerStatus* const broker = evidence.cluster.find(id);
+  Finding finding{"still-in-isr", {claim::HinderedInIsr{id, partition.partition}}};
+  Obstacles obstacles = worst_of(obstacles_to_fetching(evidence, partition, id));
+  if (!contains(partition.state->isr, id)) {
+    finding = {"acks-all-waits", {claim::LeaderStillCounts{id, partition.partition}}};
+    trace(evidence, finding, departure_from_isr(evidence, partition.partition, id), id);
+    blame(evidence, finding, worst_of(obstacles_to_orders(evidence, partition.leader())));
+    finding.remedy = Repair(evidence).leads(partition).remedy();
+    return out.push_back(finding);
+  }
+  if (broker == nullptr) return;
+  if (broker->state != ProcessState::kRunning) {
+    finding = explain_silence(evidence, *broker);
     finding.about = "acks-all-waits";
-    finding.text += fmt::format(" Until then acks=all on {} waits for it.", name);
-    return finding;
-  }
-  const JournalEntry* const fault = evidence.fault_between(id, partition.leader());
-  if (fault == nullptr) return std::nullopt;
-  Finding finding{
-      "still-in-isr",
-      fmt::format("Broker {} cannot fetch normally, but is still in the ISR of {}.", id, name),
-      evidence.chain_to(fault), "", "ctl heal"};
-  if (cluster.faults.outage ||
-      cluster.faults.find_cut(raw(partition.leader()), raw(cluster.controller)) != nullptr) {
-    finding.reason =
-        fmt::format("Only the controller may change an ISR, and {}. So acks=all writes time out.",
-                    cluster.faults.outage ? "it has no registry" : "the leader cannot reach it");
-  } else if (records_behind(cluster, partition, id) <= 0 &&
-             !drops_idle_followers(cluster, partition)) {
-    finding.reason = "It lacks no record, and only a follower that is behind is ever dropped.";
+    finding.headline.emplace_back(claim::AcksAllWaits{id, partition.partition});
   } else {
-    finding.reason =
-        "It is dropped once it has been behind for replica.lag.time.max.ms. Until then acks=all "
-        "waits for it.";
+    // The slowness of the leader has a finding of its own.
+    const auto is_leaders = [&](const Obstacle& each) {
+      return each.only_slows() &&
+             std::get<claim::HasFault>(each.claim).fault.subject == raw(partition.leader());
+    };
+    const bool is_stuck = has_missed_epoch(evidence, partition, id) && is_told_all(evidence, id);
+    if (std::ranges::all_of(obstacles, is_leaders) && !is_stuck) return;
+    note_missed_epochs(evidence, partition, id, finding);
+    blame(evidence, finding, obstacles);
+    if (const auto behind = how_far_behind(evidence, partition, id))
+      finding.reasons.insert(finding.reasons.begin(), *behind);
+    explain_dropping(evidence, partition, finding);
   }
+  finding.remedy = Repair(evidence).joins_isr(partition, id).remedy();
+  out.push_back(finding);
+}
+
+void explain_open_proposal(const Evidence& evidence, const PartitionStatus& partition,
+                           Explanation& out) {
+  const Obstacles obstacles = worst_of(obstacles_to_isr_changes(evidence, partition));
+  const JournalEntry* const refusal = refused_proposal(evidence, partition);
+  if (obstacles.empty() && refusal == nullptr) return;  // The answer is on its way.
+  Finding finding{"isr-change-waits",
+                  {claim::IsrChangeOpen{partition.leader(), partition.partition}}};
+  if (refusal != nullptr) trace(evidence, finding, refusal);
+  blame(evidence, finding, obstacles);
+  finding.reasons.emplace_back(
+      claim::Rule{"Only the controller may change an ISR. Until it has agreed, acks=all waits for "
+                  "the members of both "
+                  "the old ISR and the new one."});
+  Repair repair(evidence);
+  repair.leads(partition);
+  if (std::ranges::any_of(obstacles, [](const Obstacle& each) {
+        return each.only_slows() || std::holds_alternative<claim::CannotConnect>(each.claim);
+      }))
+    repair.lifts(obstacles);
+  if (refusal != nullptr && !has_missed_epoch(evidence, partition, partition.leader()))
+    repair.restarts(partition.leader());
+  finding.remedy = repair.remedy();
+  out.push_back(finding);
+}
+
+Finding explain_refusal(const Evidence& evidence, const PartitionStatus& partition,
+                        const claim::BelowMinIsr& shortage) {
+  Finding finding{"acks-all-refused", {claim::RefusesAcksAll{partition.partition}}};
+  finding.reasons = {shortage, claim::Rule{"acks=1 writes are accepted, but the high watermark "
+                                           "does not move, so nobody can read them."}};
+  Repair repair(evidence);
+  std::size_t members = shortage.isr.size();
+  for (const BrokerId id : partition.assignment.replicas) {
+    if (contains(shortage.isr, id)) {
+      if (id != partition.leader()) repair.joins_isr(partition, id);
+      continue;
+    }
+    if (!contains(partition.state->isr, id))
+      trace(evidence, finding, departure_from_isr(evidence, partition.partition, id), id);
+    if (members++ < shortage.min_isr) repair.joins_isr(partition, id);
+  }
+  finding.remedy = repair.remedy();
   return finding;
 }
 
 }  // namespace
 
+const JournalEntry* departure_from_isr(const Evidence& evidence, const TopicPartition& id,
+                                       BrokerId replica, std::optional<EventId> before) {
+  EventQuery changes = evidence.changes_of(id);
+  changes.before = before;
+  const auto change_in = [](const JournalEntry& entry) {
+    return entry.event.what.shared<event::PartitionChange>();
+  };
+  const JournalEntry* const earlier = evidence.events.last(changes, [&](const JournalEntry& entry) {
+    const auto change = change_in(entry);
+    return change && contains(change->isr, replica);
+  });
+  if (earlier != nullptr) changes.after = earlier->id;
+  // If it was taken off the list and added again, it has been outside since it was added.
+  const JournalEntry* const unlisted =
+      evidence.events.last(changes, [&](const JournalEntry& entry) {
+        const auto change = change_in(entry);
+        return change && !contains(change->replicas, replica);
+      });
+  const auto has_change = [&](const JournalEntry& entry) { return change_in(entry).has_value(); };
+  const JournalEntry* const left = evidence.events.first(changes, has_change);
+  if (unlisted == nullptr)
+    return earlier == nullptr && evidence.events.complete_since() ? nullptr : left;
+  changes.after = unlisted->id;
+  const JournalEntry* const added = evidence.events.first(changes, has_change);
+  return added != nullptr ? added : left;
+}
+
+std::optional<claim::BelowMinIsr> below_min_isr(const Evidence& evidence,
+                                                const PartitionStatus& partition) {
+  const ReplicaView* const leader = evidence.leader_view(partition);
+  // A leader that is out of touch may have other settings and other replicas than the registry has.
+  if (leader == nullptr || leader->isr.size() >= min_isr_of(evidence.cluster, partition))
+    return std::nullopt;
+  const auto& metrics = evidence.cluster.broker(partition.leader()).view->metrics;
+  const auto count = std::ranges::find(metrics, "UnderMinIsrPartitionCount", &MetricView::name);
+  if (count != metrics.end() && count->value == 0) return std::nullopt;
+  return claim::BelowMinIsr{partition.partition, leader->isr,
+                            min_isr_of(evidence.cluster, partition)};
+}
+
+Obstacles obstacles_to_fetching(const Evidence& evidence, const PartitionStatus& partition,
+                                BrokerId follower) {
+  const ObstacleFinder now(evidence);
+  Obstacles obstacles = now.between(follower, partition.leader());
+  const ReplicaView* const own = evidence.cluster.replica(follower, partition.partition);
+  const ReplicaView* const leaders = evidence.leader_view(partition);
+  if (own != nullptr && leaders != nullptr && own->leader_epoch == leaders->leader_epoch)
+    return obstacles;
+  // The two must be in the same leader epoch, and only the controller can tell them of a new one.
+  for (const BrokerId id : {follower, partition.leader()}) {
+    if (has_missed_epoch(evidence, partition, id) && now.halting(id).empty())
+      obstacles = obstacles + now.silencing(id) + obstacles_to_orders(evidence, id);
+  }
+  return obstacles;
+}
+
+void explain_absence(const Evidence& evidence, const PartitionStatus& partition, BrokerId id,
+                     Finding& finding) {
+  const Snapshot& cluster = evidence.cluster;
+  trace(evidence, finding, departure_from_isr(evidence, partition.partition, id), id);
+  const Obstacles silence = ObstacleFinder(evidence).silencing(id);
+  if (!silence.empty()) {
+    blame(evidence, finding, silence);
+    if (std::holds_alternative<claim::Down>(silence[0].claim))
+      finding.reasons.emplace_back(
+          claim::Rule{"Kafka never moves a replica to another broker by itself."});
+    return;
+  }
+  if (!cluster.broker(id).registered) finding.reasons.emplace_back(claim::NotRegistered{id});
+  if (cluster.offline(partition)) {
+    finding.reasons.insert(finding.reasons.end(),
+                           {claim::Offline{partition.partition},
+                            claim::Rule{"A replica can catch up only with a leader."}});
+    return;
+  }
+  const Obstacles obstacles = obstacles_to_fetching(evidence, partition, id);
+  if (const auto behind = how_far_behind(evidence, partition, id))
+    finding.reasons.emplace_back(*behind);
+  note_missed_epochs(evidence, partition, id, finding);
+  const bool can_fetch = std::ranges::all_of(obstacles, &Obstacle::only_slows);
+  blame(
+      evidence, finding,
+      worst_of(can_fetch ? obstacles + obstacles_to_isr_changes(evidence, partition) : obstacles));
+  if (can_fetch && is_throttled(cluster, partition.partition))
+    finding.reasons.emplace_back(claim::Throttled{partition.partition});
+  if (!can_fetch && drops_idle_followers(cluster, partition))
+    finding.reasons.emplace_back(kOldDropRule);
+  finding.reasons.emplace_back(
+      claim::Rule{"A follower joins once it has fetched up to the high watermark, and the "
+                  "controller has accepted the "
+                  "leader's request to add it."});
+}
+
 void explain_isr(const Evidence& evidence, const PartitionStatus& partition, Explanation& out) {
   if (!partition.state) return;
-  const BrokerList& isr = partition.state->isr;
-  const bool online = !evidence.cluster.offline(partition);
-  if (const std::size_t least = online ? min_isr_of(evidence, partition) : 0; isr.size() < least) {
-    out.insert(
-        out.begin(),
-        {"acks-all-refused",
-         fmt::format("{} refuses acks=all with NOT_ENOUGH_REPLICAS.",
-                     to_string(partition.partition)),
-         {},
-         fmt::format("Its ISR is {}, and min.insync.replicas is {}. acks=1 writes are accepted, "
-                     "but the high watermark does not move, so nobody can read them.",
-                     to_string(isr), least),
-         "Bring a replica back into the ISR."});
+  const TopicPartition& id = partition.partition;
+  const ReplicaView* const leader = evidence.leader_view(partition);
+  if (leader != nullptr && !evidence.cluster.offline(partition) &&
+      evidence.cluster.broker(partition.leader()).state == ProcessState::kRunning) {
+    if (const auto shortage = below_min_isr(evidence, partition))
+      out.insert(out.begin(), explain_refusal(evidence, partition, *shortage));
+    for (const BrokerId member : without(leader->isr, partition.leader()))
+      explain_presence(evidence, partition, member, out);
+    if (leader->isr_change_pending) explain_open_proposal(evidence, partition, out);
   }
-  for (const BrokerId id : partition.assignment.replicas) {
-    if (!contains(isr, id)) {
-      out.push_back(explain_absence(evidence, partition, id));
-    } else if (online && id != partition.leader() && contains(evidence.cluster.live(), id)) {
-      if (auto finding = explain_presence(evidence, partition, id)) out.push_back(*finding);
-    }
+  for (const BrokerId replica : partition.assignment.replicas) {
+    if (contains(partition.state->isr, replica)) continue;
+    Finding finding{"outside-isr", {claim::OutsideIsr{replica, id}}};
+    explain_absence(evidence, partition, replica, finding);
+    const BrokerStatus* const broker = evidence.cluster.find(replica);
+    const bool is_down = broker == nullptr || !broker->process;
+    finding.remedy =
+        Repair(evidence)
+            .joins_isr(partition, replica)
+            .remedy(is_down ? "Or give its replica to another broker: ctl reassign" : "");
+    out.push_back(finding);
   }
 }
 

@@ -1,21 +1,19 @@
+// Who leads a partition, who believes so, and why.
 #include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
-#include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
-#include "lab/cluster/protocol/probe.h"
 #include "lab/explain/why/findings.h"
 
 namespace brokerlab::lab {
 namespace {
 
 const JournalEntry* last_change_of_leader(const Evidence& evidence, const TopicPartition& id) {
-  return evidence.last([&](const JournalEntry& entry) {
-    if (entry.event.partition != id) return false;
+  return evidence.events.last(evidence.changes_of(id), [](const JournalEntry& entry) {
     const auto change = entry.event.what.shared<event::PartitionChange>();
-    return change && change->leader != change->previous_leader;
+    return change && (change->leader != change->previous_leader ||
+                      entry.event.what.is<event::LeaderElected>());
   });
 }
 
@@ -29,138 +27,168 @@ std::string rack_of_all(const Snapshot& cluster, const BrokerList& replicas) {
 
 Finding explain_offline(const Evidence& evidence, const PartitionStatus& partition) {
   const Snapshot& cluster = evidence.cluster;
-  const std::string name = to_string(partition.partition);
+  const TopicPartition& id = partition.partition;
   const BrokerList& replicas = partition.assignment.replicas;
   const BrokerList isr = partition.state ? partition.state->isr : replicas;
-  Finding finding{"offline", name + " is offline."};
-  if (partition.leader() == kNoBroker) {
-    finding.chain = evidence.chain_to(last_change_of_leader(evidence, partition.partition));
-  } else {
-    finding.chain = evidence.chain_to(evidence.last([&](const JournalEntry& entry) {
-      return subject_of(entry) == partition.leader() &&
-             entry.event.what.is<event::SessionExpired, event::BrokerStopped>();
-    }));
-    finding.reason =
-        fmt::format("No controller has updated the registry, which still names broker {}. ",
-                    partition.leader());
+  Finding finding{"offline", {claim::Offline{id}}};
+  if (partition.leader() != kNoBroker) {
+    finding.reasons.emplace_back(claim::RegistryStillNames{partition.leader(), id});
+  } else if (partition.state) {
+    trace(evidence, finding, last_change_of_leader(evidence, id));
   }
+  if (partition.state) finding.reasons.emplace_back(claim::IsrIs{id, isr});
   BrokerList stale;
-  for (const BrokerId id : cluster.live()) {
-    if (contains(replicas, id) && !contains(isr, id)) stale.push_back(id);
+  for (const BrokerId replica : replicas) {
+    const bool is_live = contains(cluster.live(), replica);
+    if (!contains(isr, replica)) {
+      if (is_live) stale.push_back(replica);
+    } else if (is_live) {
+      blame(evidence, finding, worst_of(obstacles_to_orders(evidence, cluster.controller)));
+    } else {
+      if (const JournalEntry* end = end_of_registration(evidence, replica))
+        trace(evidence, finding, end);
+      blame(evidence, finding, ObstacleFinder(evidence).silencing(replica));
+    }
   }
-  finding.reason +=
-      fmt::format("Only the ISR ({}) is known to have every committed record.", to_string(isr));
-  if (const std::string rack = rack_of_all(cluster, replicas); !rack.empty()) {
-    finding.reason += fmt::format(" All its replicas are in rack {}.", rack);
-  }
-  const BrokerStatus* const successor = cluster.find(isr.front());
-  finding.remedy = fmt::format("Bring back broker {}: ctl {} {}.", isr.front(),
-                               successor == nullptr || !successor->process ? "start"
-                               : successor->state == ProcessState::kPaused ? "resume"
-                                                                           : "heal",
-                               isr.front());
-  if (!stale.empty()) {
-    finding.remedy += fmt::format(" Or let {} lead, and lose what it lacks: ctl elect unclean {}",
-                                  name_brokers({stale.front()}), name);
+  if (cluster.controller == kNoBroker) finding.reasons.emplace_back(claim::NoController{});
+  if (const std::string rack = rack_of_all(cluster, replicas); !rack.empty())
+    finding.reasons.emplace_back(claim::AllInRack{id, rack});
+  finding.remedy = Repair(evidence).leads(partition).remedy();
+  const std::string unclean = "elect unclean " + to_string(id);
+  if (!stale.empty() && std::ranges::count(finding.remedy.commands, unclean) == 0) {
+    finding.remedy.advice += fmt::format("Or let broker {} lead, and lose what it lacks: ctl {}",
+                                         stale.front(), unclean);
   }
   return finding;
-}
-
-// The chain to an event that a cut caused, with the event of that cut added.
-Timeline with_cut(const Evidence& evidence, Timeline chain, const shm::Fault* cut) {
-  if (cut == nullptr) return chain;
-  return merged(std::move(chain), evidence.chain_to(evidence.find(cut->cause)));
 }
 
 Finding explain_untold(const Evidence& evidence, const PartitionStatus& partition) {
   const BrokerId leader = partition.leader();
-  return Finding{
-      "leader-not-told",
-      fmt::format("Broker {} has been elected for {}, but has not been told.", leader,
-                  to_string(partition.partition)),
-      with_cut(evidence, evidence.chain_to(last_change_of_leader(evidence, partition.partition)),
-               evidence.cluster.faults.find_cut(raw(evidence.cluster.controller), raw(leader))),
-      "A broker learns its role only from the controller's requests. It keeps its session, so "
-      "the controller keeps retrying, and elects nobody else.",
-      fmt::format("ctl heal {0}, or end its session: ctl kill {0}", leader)};
+  Finding finding{"leader-not-told", {claim::LeaderNotTold{leader, partition.partition}}};
+  trace(evidence, finding, last_change_of_leader(evidence, partition.partition));
+  if (has_old_folder(evidence, partition.partition, leader))
+    finding.reasons.emplace_back(claim::HasOldFolder{leader, partition.partition});
+  blame(evidence, finding, worst_of(obstacles_to_orders(evidence, leader)));
+  finding.reasons.emplace_back(claim::Rule{
+      "A broker learns its role only from the controller's requests. While it keeps its session, "
+      "the controller keeps retrying, and elects nobody else."});
+  finding.remedy = Repair(evidence).leads(partition).remedy();
+  return finding;
 }
 
-// Null if any registered follower can reach the leader: then the leader is not the problem.
-const shm::Fault* cut_from_followers(const Snapshot& cluster, const PartitionStatus& partition) {
-  const shm::Fault* cut = nullptr;
+// It is empty if any registered follower can connect to the leader: then the leader is not the
+// problem.
+Obstacles cuts_from_followers(const Evidence& evidence, const PartitionStatus& partition) {
+  const Snapshot& cluster = evidence.cluster;
+  Obstacles cuts;
   for (const BrokerId id : without(partition.assignment.replicas, partition.leader())) {
     if (!contains(cluster.live(), id)) continue;
-    cut = cluster.faults.find_cut(raw(id), raw(partition.leader()));
-    if (cut == nullptr) break;
+    if (cluster.faults.find_cut(raw(id), raw(partition.leader())) == nullptr) return {};
+    cuts = cuts + worst_of(ObstacleFinder(evidence).between(id, partition.leader()));
   }
-  return cut;
+  return cuts;
 }
 
-std::optional<Finding> explain_unreachable(const Evidence& evidence,
-                                           const PartitionStatus& partition) {
-  const auto& [topic, index] = partition.partition;
+void explain_unreachable(const Evidence& evidence, const PartitionStatus& partition,
+                         Explanation& out) {
+  const TopicPartition& id = partition.partition;
   const BrokerId leader = partition.leader();
-  const shm::Fault* cut = evidence.cluster.faults.find_cut(shm::kClients, raw(leader));
-  const char* who = "No client can";
-  if (cut == nullptr) {
-    cut = cut_from_followers(evidence.cluster, partition);
-    if (cut != nullptr) who = "No follower can";
+  const ObstacleFinder now(evidence);
+  const bool for_clients = evidence.cluster.faults.find_cut(shm::kClients, raw(leader)) != nullptr;
+  const Obstacles cuts = for_clients ? worst_of(now.between(shm::kClients, leader))
+                                     : cuts_from_followers(evidence, partition);
+  const auto audit = evidence.audits.find(id.topic);
+  Finding finding{"still-leads", {claim::UnreachableLeader{leader, id, for_clients}}};
+  if (!cuts.empty()) {
+    trace(evidence, finding, cuts);
+    finding.remedy = Repair(evidence).lifts(cuts).leads(partition).remedy();
+  } else if (audit != evidence.audits.end() && audit->second.unreadable.contains(id.index) &&
+             ObstacleFinder(evidence, audit->second.time, evidence.cluster.now)
+                 .between(shm::kClients, leader)
+                 .empty()) {
+    finding.headline = {claim::DidNotAnswer{leader, id}};
+    finding.origins.emplace_back(claim::CauseUnknown{});
+    finding.remedy.advice = "Look for a real firewall rule, or for an overloaded machine. ";
+  } else {
+    return;
   }
-  if (cut == nullptr &&
-      probe_leader(evidence.context, evidence.cluster, leader, topic, {index}).empty()) {
-    return std::nullopt;
-  }
-  const bool has_successor = partition.state->isr.size() > 1;
-  return Finding{
-      "still-leads",
-      fmt::format("{} reach broker {}, and yet it still leads {}.", who, leader,
-                  to_string(partition.partition)),
-      with_cut(evidence, {}, cut),
-      std::string(cut != nullptr ? ""
-                                 : "It did not answer just now, though the lab has cut no link. "
-                                   "Look for a real firewall rule. ") +
-          "Its heartbeats still reach the registry, and the controller elects only when a session "
-          "ends (zookeeper.session.timeout.ms). Nobody tests its port.",
-      fmt::format("Repair the link{}. {}", cut != nullptr ? ": ctl heal" : "",
-                  has_successor
-                      ? fmt::format("Or end its session: ctl kill {}", leader)
-                      : "It is alone in the ISR, so killing it takes the partition offline.")};
+  finding.reasons.emplace_back(
+      claim::Rule{"The controller replaces a leader only when its session ends "
+                  "(zookeeper.session.timeout.ms), and "
+                  "heartbeats go to the registry. Nobody tests its port."});
+  if (partition.state->isr.size() > 1)
+    finding.remedy.advice += fmt::format("Or end its session: ctl kill {}", leader);
+  out.push_back(finding);
 }
 
-Finding explain_election(const Evidence& evidence, const PartitionStatus& partition) {
-  const std::string name = to_string(partition.partition);
-  Finding finding{"leader", fmt::format("Broker {} leads {}.", partition.leader(), name),
-                  evidence.chain_to(last_change_of_leader(evidence, partition.partition))};
-  const BrokerId preferred = partition.assignment.replicas.front();
-  if (preferred != partition.leader() && contains(partition.state->isr, preferred)) {
-    finding.reason = fmt::format(
-        "Broker {} is the preferred leader and is in sync, but a working leader is replaced only "
-        "by a preferred election (auto.leader.rebalance.enable, "
-        "leader.imbalance.check.interval.seconds).",
-        preferred);
-    finding.remedy = "ctl elect preferred " + name;
-  }
-  return finding;
+void explain_slow_leader(const Evidence& evidence, const PartitionStatus& partition,
+                         Explanation& out) {
+  const Obstacles slowness = ObstacleFinder(evidence).slowing(partition.leader());
+  if (slowness.empty()) return;
+  Finding finding{"slow-leader", {claim::SlowLeader{partition.leader(), partition.partition}}};
+  blame(evidence, finding, slowness);
+  finding.reasons.emplace_back(
+      claim::Rule{"A slow broker still sends its heartbeats, so it is not replaced. If it serves "
+                  "fetches too late, it "
+                  "drops its followers from the ISR, although they are healthy."});
+  finding.remedy = Repair(evidence).lifts(slowness).remedy();
+  out.push_back(finding);
 }
 
 }  // namespace
 
+Obstacles obstacles_to_orders(const Evidence& evidence, BrokerId broker) {
+  const ObstacleFinder now(evidence);
+  const BrokerId controller = evidence.cluster.controller;
+  if (controller == kNoBroker) return now.outage();
+  return now.outage() + now.silencing(controller) + now.between(controller, broker);
+}
+
+Finding explain_election(const Evidence& evidence, const PartitionStatus& partition) {
+  const TopicPartition& id = partition.partition;
+  Finding finding{"leader", {claim::Leads{partition.leader(), id}}};
+  trace(evidence, finding, last_change_of_leader(evidence, id));
+  const BrokerId preferred = partition.assignment.replicas.front();
+  if (preferred != partition.leader() && contains(partition.state->isr, preferred)) {
+    finding.reasons = {
+        claim::PreferredInSync{preferred, id},
+        claim::Rule{"A working leader is replaced only by a preferred election "
+                    "(auto.leader.rebalance.enable, leader.imbalance.check.interval.seconds)."}};
+    finding.remedy.advice = "To move the lead back: ctl elect preferred " + to_string(id);
+  }
+  return finding;
+}
+
 Finding explain_zombie(const Evidence& evidence, const PartitionStatus& partition,
                        BrokerId zombie) {
-  return {
-      "zombie",
-      fmt::format("Broker {} still believes that it leads {}.", zombie,
-                  to_string(partition.partition)),
-      evidence.chain_to(last_change_of_leader(evidence, partition.partition)),
-      "A leader stops leading only when the controller tells it to, and the controller does not "
-      "talk to a broker that has no session or that it cannot reach. It acknowledges acks=1 "
-      "writes, which will be lost. It cannot acknowledge acks=all: its followers no longer fetch "
-      "from it, "
-      "and it may not shrink the ISR.",
-      fmt::format(
-          "ctl {} {}. It then learns of the new leader, and truncates its log.",
-          evidence.cluster.broker(zombie).state == ProcessState::kPaused ? "resume" : "heal",
-          zombie)};
+  const TopicPartition& id = partition.partition;
+  Finding finding{"zombie", {claim::Zombie{zombie, id}}};
+  trace(evidence, finding,
+        evidence.events.last(evidence.changes_of(id), [&](const JournalEntry& entry) {
+          const auto change = entry.event.what.shared<event::PartitionChange>();
+          return change && change->previous_leader == zombie && change->leader != zombie;
+        }));
+  const Obstacles silence = ObstacleFinder(evidence).silencing(zombie);
+  blame(evidence, finding,
+        silence.empty() ? worst_of(obstacles_to_orders(evidence, zombie)) : silence);
+  finding.reasons.emplace_back(
+      claim::Rule{"A leader stops leading only when the controller tells it of a new leader. Until "
+                  "then it acknowledges "
+                  "the acks=1 writes that reach it, and a new leader will not have those. It "
+                  "cannot shrink its ISR, so "
+                  "acks=all waits for followers that no longer fetch from it."});
+  Repair repair(evidence);
+  repair.registers(zombie);
+  if (contains(partition.assignment.replicas, zombie)) {
+    repair.leads(partition);
+    if (!evidence.cluster.offline(partition) && is_told_all(evidence, zombie))
+      repair.restarts(zombie);
+  } else {
+    repair.restarts(
+        zombie);  // The controller sends it nothing about a partition that it no longer has.
+  }
+  finding.remedy = repair.remedy();
+  return finding;
 }
 
 void explain_leadership(const Evidence& evidence, const PartitionStatus& partition,
@@ -171,16 +199,22 @@ void explain_leadership(const Evidence& evidence, const PartitionStatus& partiti
   }
   if (cluster.offline(partition)) return out.push_back(explain_offline(evidence, partition));
   const BrokerStatus& leader = cluster.broker(partition.leader());
-  if (!cluster.beats(leader)) {
+  if (!cluster.beats(leader) && leader.session) {
     Finding& finding = out.emplace_back(explain_silence(evidence, leader));
     finding.about = "stalled";
-    finding.text += fmt::format(" Until then it leads {}.", to_string(partition.partition));
-  } else if (!contains(cluster.claimants(partition.partition), leader.id)) {
-    out.push_back(explain_untold(evidence, partition));
-  } else if (const auto finding = explain_unreachable(evidence, partition)) {
-    out.push_back(*finding);
+    finding.headline.emplace_back(claim::SilentLeader{leader.id, partition.partition});
+    finding.remedy = Repair(evidence)
+                         .lifts(ObstacleFinder(evidence).between(shm::kClients, leader.id))
+                         .leads(partition)
+                         .remedy();
+    return;
   }
-  out.push_back(explain_election(evidence, partition));
+  if (evidence.leader_view(partition) == nullptr)
+    out.push_back(explain_untold(evidence, partition));
+  if (evidence.leader_view(partition) != nullptr ||
+      cluster.faults.find_cut(shm::kClients, raw(leader.id)) != nullptr)
+    explain_unreachable(evidence, partition, out);
+  explain_slow_leader(evidence, partition, out);
 }
 
 }  // namespace brokerlab::lab

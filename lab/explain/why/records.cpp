@@ -1,5 +1,5 @@
+// Acknowledged records that cannot be read, and records that were stored twice.
 #include <fmt/core.h>
-
 #include <algorithm>
 
 #include "brokerd/events/broker.h"
@@ -12,132 +12,139 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::size_t kLossesExplainedMax = 4;
-
-struct Loss {
-  std::vector<RecordId> records;
-  const LedgerWrite* first = nullptr;
-};
-
-const JournalEntry* first_after(const Evidence& evidence, Instant time,
-                                const Evidence::Test& test) {
-  const auto found = std::ranges::find_if(evidence.timeline, [&](const JournalEntry& entry) {
-    return entry.time >= time && test(entry);
-  });
-  return found == evidence.timeline.end() ? nullptr : &*found;
+// Under steady writes with acks=1, the latest records are always above the high watermark for a
+// moment.
+bool has_waited_long(const Evidence& evidence, const WriteRange& range) {
+  return evidence.cluster.now - range.first_written > evidence.units.session / 4;
 }
 
-Finding explain_loss(const Evidence& evidence, const Audit& audit, const TopicPartition& id,
-                     const Loss& loss) {
-  const LedgerWrite& write = *loss.first;
-  const BrokerId old_leader{write.broker};
-  const std::int16_t acks = audit.ledger.at(loss.records[0].run).header.acks;
-  Finding finding{
-      "lost", fmt::format("{} lost {}: {}. Broker {} had accepted {} with acks={}.", to_string(id),
-                          counted(std::ssize(loss.records), "acknowledged record"),
-                          name_records(audit.ledger, loss.records), old_leader,
-                          loss.records.size() == 1 ? "it" : "them",
-                          acks < 0 ? "all" : std::to_string(acks))};
-  // The latest leader to begin without them. A zombie takes writes after it has been replaced.
-  const JournalEntry* const successor = evidence.last([&](const JournalEntry& entry) {
-    const auto leads = entry.event.what.as<event::BecameLeader>();
-    return leads && entry.event.partition == id &&
-           (write.offset == kNoOffset ? subject_of(entry) != old_leader
-                                      : leads->log_end <= write.offset);
+void explain_unreadable(const Evidence& evidence, const Audit& audit,
+                        const PartitionStatus& partition, Explanation& out) {
+  const TopicPartition& id = partition.partition;
+  const ReplicaView* const leader = evidence.leader_view(partition);
+  const auto range = std::ranges::find_if(audit.uncommitted, [&](const WriteRange& each) {
+    return each.partition == id.index && leader != nullptr && each.to &&
+           *each.to > leader->high_watermark;
   });
-  const JournalEntry* const erasure =
-      first_after(evidence, write.sent_at, [&](const JournalEntry& entry) {
-        return entry.event.what.is<event::Wipe, event::Powercut>() && successor != nullptr &&
-               entry.id < successor->id && subject_of(entry) == subject_of(*successor);
-      });
-  const JournalEntry* const cut =
-      first_after(evidence, write.sent_at, [&](const JournalEntry& entry) {
-        const auto truncation = entry.event.what.as<event::LogTruncated>();
-        return truncation && entry.event.partition == id && truncation->to <= write.offset &&
-               truncation->from > write.offset;
-      });
-  finding.chain = merged(evidence.chain_to(successor), evidence.chain_to(erasure));
-  if (cut != nullptr) finding.chain = merged(finding.chain, {*cut});
-  const bool unclean = std::ranges::any_of(finding.chain, [](const JournalEntry& entry) {
-    const auto election = entry.event.what.as<event::LeaderElected>();
-    return election && election->strategy == event::ElectionStrategy::kUnclean;
-  });
-  if (erasure != nullptr) {
-    finding.reason =
-        erasure->event.what.is<event::Wipe>()
-            ? "The controller knows which brokers are in the ISR, but not what is on their disks."
-            : "An acknowledged record is in the page cache, and not yet on disk "
-              "(flush.messages).";
-  } else if (unclean) {
-    finding.reason = "The new leader was not in the ISR, and never had them.";
-  } else if (acks >= 0) {
-    finding.reason = "Such a write does not wait for the followers, and was never committed.";
-    finding.remedy = "Write with acks=all.";
+  if (range == audit.uncommitted.end()) return;
+  Finding finding{"unreadable", {claim::Unreadable{id, leader->high_watermark}}};
+  Repair repair(evidence);
+  const auto shortage = below_min_isr(evidence, partition);
+  if (shortage) {
+    finding.reasons = {
+        *shortage,
+        claim::Rule{"The high watermark does not move while the ISR is smaller than that."}};
   }
-  if (cut == nullptr && erasure == nullptr && acks != 0) {
-    finding.reason += fmt::format(
-        " Broker {} still has the records, and will remove them when it next becomes a follower.",
-        old_leader);
+  bool is_held = shortage.has_value();
+  for (const BrokerId follower : without(partition.assignment.replicas, partition.leader())) {
+    const bool counts = contains(leader->isr, follower) || leader->isr_change_pending;
+    if (!counts && !shortage) continue;
+    repair.joins_isr(partition, follower);
+    if (!counts && !contains(partition.state->isr, follower))
+      trace(evidence, finding, departure_from_isr(evidence, id, follower), follower);
+    const Obstacles obstacles = worst_of(obstacles_to_fetching(evidence, partition, follower));
+    blame(evidence, finding, obstacles);
+    is_held = is_held || !obstacles.empty();
   }
-  return finding;
+  if (!is_held && !has_waited_long(evidence, *range)) return;
+  if (!shortage)
+    finding.reasons.emplace_back(claim::Rule{
+        "The high watermark moves only as far as every member of the leader's ISR has fetched."});
+  if (range->broker != partition.leader()) {
+    const Finding election = explain_election(evidence, partition);
+    finding.chain.insert(election.chain.begin(), election.chain.end());
+    finding.reasons.emplace_back(
+        claim::Rule{"A new leader begins with the high watermark that it had as a follower, and "
+                    "that trails the old leader's."});
+  }
+  finding.remedy = repair.leads(partition).remedy();
+  out.push_back(finding);
 }
 
-Finding explain_duplicates(const Evidence& evidence, const Audit& audit, const TopicPartition& id,
-                           const std::vector<RecordId>& records) {
-  const LedgerWrite& write = write_of(audit, records[0]);
-  const JournalEntry* const disturbance =
-      first_after(evidence, write.sent_at, [&](const JournalEntry& entry) {
-        return entry.time <= write.settled_at &&
-               (entry.event.what.is<event::TrapSprung>() ||
-                (entry.event.partition == id && entry.event.what.shared<event::PartitionChange>()));
-      });
+// What kept the first acknowledgement from the producer, between the first try and the answer to
+// the last.
+void trace_missed_reply(const Evidence& evidence, const PartitionStatus& partition, Instant from,
+                        Instant to, Finding& finding) {
+  const auto is_meanwhile = [&](const JournalEntry& entry) {
+    return entry.time >= from && entry.time <= to;
+  };
+  const ObstacleFinder then(evidence, from, to);
+  EventQuery roles = evidence.about(partition.partition, kinds_of<event::BecameLeader>());
+  BrokerList leaders;
+
+  (void)evidence.events.last(roles, [&](const JournalEntry& entry) {
+    if (entry.time > to) return false;
+    leaders.push_back(subject_of(entry));
+
+    return entry.time < from;
+  });
+  for (const BrokerId leader : leaders) {
+    trace(evidence, finding, then.between(shm::kClients, leader));
+    if (const JournalEntry* trap = evidence.events.first(
+            {.kinds = kinds_of<event::TrapSprung, event::Glitch>(), .subject = leader},
+            is_meanwhile))
+      trace(evidence, finding, trap);
+  }
+  if (const JournalEntry* change =
+          evidence.events.first(evidence.changes_of(partition.partition), is_meanwhile))
+    trace(evidence, finding, change);
+  if (!finding.chain.empty()) return;
+  // The leader may have waited for its followers until the producer gave up.
+  for (const BrokerId leader : leaders) {
+    for (const BrokerId follower : without(partition.assignment.replicas, leader))
+      trace(evidence, finding, then.between(follower, leader));
+  }
+  if (finding.chain.empty()) trace(evidence, finding, nullptr);
+}
+
+void explain_duplicates(const Evidence& evidence, const Audit& audit,
+                        const PartitionStatus& partition, Explanation& out) {
+  std::vector<RecordId> records = audit.findings.duplicated;
+  std::erase_if(records, [&](const RecordId& each) {
+    return write_of(audit, each).partition != partition.partition.index;
+  });
+  if (records.empty()) return;
   Finding finding{
       "duplicated",
-      fmt::format("{} holds {} more than once: {}.", to_string(id),
-                  counted(std::ssize(records), "record"), name_records(audit.ledger, records)),
-      evidence.chain_to(disturbance),
-      "The first try was stored, but no acknowledgement reached the producer, which sent it "
-      "again."};
+      {claim::Duplicated{partition.partition, records, name_records(audit.ledger, records)}}};
+  const LedgerWrite& write = write_of(audit, records[0]);
+  trace_missed_reply(evidence, partition, write.sent_at,
+                     write.fate == Fate::kPending ? evidence.cluster.now : write.settled_at,
+                     finding);
+  finding.reasons.emplace_back(
+      claim::Rule{"If no acknowledgement reaches a producer, it sends the record again, although "
+                  "the first try may have been stored."});
+  finding.remedy.is_final = true;
   if (!audit.ledger.at(records[0].run).header.idempotent) {
-    finding.remedy = "Turn idempotence on (enable.idempotence), and the leader recognises a retry.";
+    finding.remedy.advice =
+        "Turn idempotence on (enable.idempotence), and the leader recognises a retry.";
   } else if (was_renumbered(audit, records[0])) {
-    finding.reason +=
-        " It had begun a new producer epoch, so the leader could not recognise the retry.";
-    finding.remedy = "Give each record an id, and let readers skip one that they have seen.";
+    finding.reasons.emplace_back(
+        claim::Rule{"A leader cannot recognise a retry that comes in a new producer epoch."});
+    finding.remedy.advice = "Give each record an id, and let readers skip one that they have seen.";
   }
-  return finding;
+  out.push_back(finding);
+}
+
+bool has_writes(const Audit& audit, std::int32_t partition) {
+  return audit.shared.contains(partition) ||
+         std::ranges::any_of(audit.ledger, [&](const auto& run) {
+           return std::ranges::count(run.second.writes, partition, &LedgerWrite::partition) > 0;
+         });
 }
 
 }  // namespace
 
-void explain_records(const Evidence& evidence, const PartitionStatus& partition, Explanation& out) {
+void explain_records(const Evidence& evidence, const Audit& audit, const PartitionStatus& partition,
+                     Explanation& out) {
   const TopicPartition& id = partition.partition;
-  const Audit audit = take_audit(evidence.context, id.topic);
-  std::vector<Loss> losses;  // Each is a range of offsets at one broker.
-  const LedgerWrite* before = nullptr;
-  for (const RecordId& record : audit.findings.lost) {
-    const LedgerWrite& write = write_of(audit, record);
-    if (write.partition != id.index) continue;
-    if (before == nullptr || write.broker != before->broker ||
-        (write.offset != kNoOffset && write.offset != before->offset + 1)) {
-      losses.push_back({{}, &write});
-    }
-    losses.back().records.push_back(record);
-    before = &write;
+  if (audit.unreadable.contains(id.index)) {
+    if (has_writes(audit, id.index))
+      out.push_back({"records-unknown", {claim::RecordsUnknown{id}}});
+    return;
   }
-  const std::size_t skipped = losses.size() - std::min(losses.size(), kLossesExplainedMax);
-  for (std::size_t i = skipped; i < losses.size(); ++i) {
-    out.insert(out.begin(), explain_loss(evidence, audit, id, losses[i]));
-  }
-  std::size_t doubts = 0;
-  for (const TapNote& note : audit.outside_doubts) {
-    if (note.partition != id.index || ++doubts > kLossesExplainedMax) continue;
-    out.insert(out.begin(), {"maybe-lost", describe_outside_doubt(id.topic, note)});
-  }
-  std::vector<RecordId> twice = audit.findings.duplicated;
-  std::erase_if(twice,
-                [&](const RecordId& each) { return write_of(audit, each).partition != id.index; });
-  if (!twice.empty()) out.push_back(explain_duplicates(evidence, audit, id, twice));
+  explain_unreadable(evidence, audit, partition, out);
+  explain_duplicates(evidence, audit, partition, out);
 }
 
 }  // namespace brokerlab::lab

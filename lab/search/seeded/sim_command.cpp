@@ -17,6 +17,7 @@
 #include "lab/search/seeded/settled_story.h"
 #include "lab/search/seeded/shrink.h"
 #include "lab/search/seeded/trial.h"
+#include "lab/search/seeded/why/story.h"
 
 namespace brokerlab::sim {
 namespace {
@@ -125,7 +126,17 @@ class Search {
   }
 
  private:
+  void judge_why(std::uint64_t seed) {
+    const std::optional<Violation> violation = play_explained_story(context_, seed, why_checks_);
+    if (!violation) return;
+    violations_.push_back(Json::object(
+        {{"seed", seed}, {"invariant", violation->invariant}, {"text", violation->text}}));
+    complaints_.push_back(fmt::format("Seed {} breaks the invariant {}. {}", seed,
+                                      violation->invariant, violation->text));
+  }
+
   void try_seed(std::uint64_t seed) {
+    if (arguments_.has("--why")) return judge_why(seed);
     std::optional<SimulatedRun> run(std::in_place, context_, seed);
     Trial trial{seed};
     const bool loses = loss_search_ && loss_search_->play(*run, seed);
@@ -192,8 +203,18 @@ class Search {
         lab::shown_command({"ctl", "replay", recording})));
   }
 
+  [[nodiscard]] std::string describe_why_checks() const {
+    std::vector<lab::Row> rows = {{"CHECKED", "TIMES"}};
+    for (const auto& [what, count] : why_checks_) rows.push_back({what, std::to_string(count)});
+    return fmt::format(
+        "{} from seed {}: {}.\n\n{}", counted(runs_, "run"), arguments_.integer("--seed"),
+        violations_.empty() ? "no violation" : counted(std::ssize(violations_), "violation"),
+        lab::format_table(rows));
+  }
+
   [[nodiscard]] std::string describe_trials() const {
     if (arguments_.has("--script")) return lab::join(script_, "\n");
+    if (arguments_.has("--why")) return describe_why_checks();
     const double seconds = in_seconds(coverage_.simulated());
     std::string text = fmt::format(
         "{} from seed {}: {}. Digest {}.\n{:.0f} simulated seconds took {:.2f} s of processor "
@@ -240,6 +261,8 @@ class Search {
         {"processor_s", processor_seconds_},
         {"admitted_losses", Json::object(losses)},
         {"paths", Json::object({coverage_.paths().begin(), coverage_.paths().end()})}};
+    if (arguments_.has("--why"))
+      fields.emplace_back("checked", Json::object({why_checks_.begin(), why_checks_.end()}));
     if (arguments_.has("--script")) fields.emplace_back("script", script_);
     if (imported_) fields.emplace_back("config", imported_->json());
     if (loss_search_) {
@@ -260,6 +283,7 @@ class Search {
   std::int64_t runs_ = 0;
   double processor_seconds_ = 0;
   Coverage coverage_;
+  CheckCounts why_checks_;
   Lines script_;
   std::vector<Json> violations_;
   std::vector<std::string> complaints_;
@@ -277,6 +301,12 @@ void check_sim(const lab::Arguments& arguments) {
   if (arguments.has("--settled") && (wants_hunt(arguments) || arguments.has("--timing")))
     throw lab::BadUsage(
         "With --settled the seed chooses the settings and timing. Leave yours out.");
+  const bool has_other_story =
+      wants_hunt(arguments) ||
+      std::ranges::any_of(std::array{"--settled", "--timing", "--script", "--paths"},
+                          [&](const char* name) { return arguments.has(name); });
+  if (arguments.has("--why") && has_other_story)
+    throw lab::BadUsage("With --why, give only --seed, --runs and --keep-going.");
   if (arguments.has("--script") && arguments.has("--runs") && arguments.integer("--runs") > 1)
     throw lab::BadUsage("--script prints one seed's script. Leave out --runs.");
 }
@@ -306,6 +336,7 @@ lab::Command sim_command() {
            {"--timing", lab::choice_type(lab::timing_names()), "In place of the seed's choice"},
            {"--script", lab::flag_type(), "Print the script that the seed writes"},
            {"--settled", lab::flag_type(), "Only what Kafka can play, settling after each step"},
+           {"--why", lab::flag_type(), "Check the answers of `why` after each step"},
            {"--paths", lab::flag_type(), "Count the runs that reached each path"},
            {"--keep-going", lab::flag_type(), "Do not stop at the first violation"},
            {"--out", lab::text_type("DIR"), "For a failing seed's script and recording", {}, "."}},

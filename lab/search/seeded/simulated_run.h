@@ -26,6 +26,7 @@ class SimulatedRun {
     return played_;
   }  // With `fails` before each that was refused.
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
+  [[nodiscard]] lab::Context& context() { return player_.context(); }
   void save_recording(const std::string& path);
 
  private:

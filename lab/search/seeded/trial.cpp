@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "brokerd/metadata/topic_name.h"
-#include "lab/actions/topics/throttle.h"
 #include "lab/cluster/nodes.h"
+#include "lab/cluster/throttles.h"
 #include "lab/command/table.h"
 #include "lab/search/seeded/faults.h"
 

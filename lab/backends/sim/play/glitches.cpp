@@ -32,6 +32,7 @@ std::string set_delays(Simulation& simulation, const lab::Arguments& arguments) 
 std::string plan_crash(Simulation& simulation, const lab::Arguments& arguments) {
   const BrokerId id = victim(simulation, arguments);
   simulation.nodes().crash_after(id, arguments.integer("STEPS"));
+  simulation.world.crash_causes[id] = after(simulation.world.journal.latest());
   return fmt::format("Broker {} will crash after {}.", id,
                      counted(arguments.integer("STEPS"), "step"));
 }
@@ -58,8 +59,11 @@ lab::Command glitch_command(const std::string& name, std::string summary,
                             GlitchAction glitch) {
   const auto run = [glitch](lab::Context& context, const lab::Arguments& arguments) {
     // No other back end has the feature that this command needs.
-    const std::string text = glitch(dynamic_cast<Simulation&>(*context.backend()), arguments);
-    context.record({.what = event::Glitch{}, .text = text});
+    auto& simulation = dynamic_cast<Simulation&>(*context.backend());
+    const std::string text = glitch(simulation, arguments);
+    Event event{.what = event::Glitch{}, .text = text};
+    if (arguments.has("BROKER")) event.broker = victim(simulation, arguments);
+    context.record(std::move(event));
     return lab::Output{text, lab::Json::object({{"glitch", text}})};
   };
   return {.words = "glitch " + name,

@@ -1,0 +1,162 @@
+#include "lab/explain/why/causes.h"
+
+#include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
+#include "brokerd/events/ctl.h"
+#include "brokerd/events/replica.h"
+
+namespace brokerlab::lab {
+namespace {
+
+using What = claim::FromOutside::What;
+
+void note_missing_cause(const Evidence& evidence, Finding& finding,
+                        const Claim& otherwise = claim::CauseUnknown{}, Instant needed_from = {}) {
+  const auto since = evidence.events.complete_since();
+  finding.origins.push_back(since && *since > needed_from ? Claim(claim::JournalsEnd{*since})
+                                                          : otherwise);
+}
+
+// For a broker that fell silent at about that event, although the lab did nothing to it.
+void note_unexplained_silence(const Evidence& evidence, Finding& finding, BrokerId broker,
+                              const JournalEntry& effect) {
+  const Instant began = effect.time - 2 * std::max(evidence.units.session, evidence.units.lag);
+  if (evidence.events.first(
+          {.kinds = kinds_of<event::BrokerStarting>(), .subject = broker, .after = effect.id}) ==
+      nullptr) {
+    const Obstacles halts = ObstacleFinder(evidence).halting(broker);
+    if (!halts.empty() && halts[0].cause == EventId::kNone) return trace(evidence, finding, halts);
+  } else if (ObstacleFinder(evidence, began, evidence.cluster.now).halting(broker).empty()) {
+    return note_missing_cause(evidence, finding, claim::FromOutside{broker, What::kRestarted},
+                              began);
+  }
+  note_missing_cause(evidence, finding, claim::CauseUnknown{}, began);
+}
+
+// A follower fetches only in the leader epoch that the controller has told it of.
+Obstacles obstacles_to_telling(const Evidence& evidence, const ObstacleFinder& then,
+                               BrokerId follower, const JournalEntry& proposal, Instant from) {
+  EventQuery roles = evidence.about(*proposal.event.partition, kinds_of<event::BecameFollower>());
+  roles.subject = follower;
+  roles.before = proposal.id;
+  const JournalEntry* const role = evidence.events.last(roles);
+  const JournalEntry* const leaders_role = evidence.events.find(proposal.event.cause);
+  const auto leads =
+      leaders_role != nullptr ? leaders_role->event.what.as<event::BecameLeader>() : std::nullopt;
+  const JournalEntry* const start = evidence.events.last(
+      {.kinds = kinds_of<event::BrokerStarting>(), .subject = follower, .before = proposal.id});
+  const bool knew =
+      role != nullptr && leads && role->time < from && (start == nullptr || start->id < role->id) &&
+      role->event.what.as<event::BecameFollower>()->leader_epoch == leads->leader_epoch;
+  const JournalEntry* const election =
+      evidence.events.last({.kinds = kinds_of<event::ControllerElected>(), .before = proposal.id});
+  if (knew || election == nullptr) return {};
+  return then.between(subject_of(*election), follower) + then.silencing(follower) + then.outage();
+}
+
+// The leader knows only that a follower is late.
+void trace_lateness(const Evidence& evidence, Finding& finding, const JournalEntry& proposal,
+                    BrokerId focus) {
+  // A follower is dropped up to one and a half lag limits after it was last caught up.
+  const Instant from = proposal.time - 3 * evidence.units.lag / 2;
+  const ObstacleFinder then(evidence, from, proposal.time);
+  const BrokerList late = proposal.event.what.as<event::IsrShrinkProposed>()->late;
+  for (const BrokerId follower : contains(late, focus) ? BrokerList{focus} : late) {
+    const Obstacles obstacles = then.between(follower, subject_of(proposal)) +
+                                obstacles_to_telling(evidence, then, follower, proposal, from);
+    if (obstacles.empty()) note_unexplained_silence(evidence, finding, follower, proposal);
+    trace(evidence, finding, obstacles);
+  }
+}
+
+void trace_unreachable(const Evidence& evidence, Finding& finding, const JournalEntry& report) {
+  const ObstacleFinder then(evidence, report.time - evidence.units.session, report.time);
+  const BrokerList unreachable = report.event.what.as<event::ReachabilityReported>()->unreachable;
+  for (const BrokerId silent : unreachable)
+    trace(evidence, finding, then.between(subject_of(report), silent));
+}
+
+// The controller records only the last thing that it noticed. If several brokers died together, or
+// it has only just been elected, that is not why this broker is gone. Returns true if the recorded
+// cause is about another broker.
+bool trace_absence(const Evidence& evidence, Finding& finding, const JournalEntry& change,
+                   BrokerId focus) {
+  const EventDetails& what = change.event.what;
+  BrokerId absent = kNoBroker;
+  if (what.is<event::ReplicaOffline, event::PartitionOffline>()) absent = subject_of(change);
+  if (const auto election = what.as<event::LeaderElected>())
+    absent = focus != kNoBroker ? focus : election->change.previous_leader;
+  const JournalEntry* const end =
+      absent != kNoBroker ? end_of_registration(evidence, absent, change.id) : nullptr;
+  if (end == nullptr) return false;
+  trace(evidence, finding, end);
+  const JournalEntry* const noticed = evidence.events.find(change.event.cause);
+  return noticed != nullptr && noticed->event.what.is<event::BrokerLeft>() &&
+         subject_of(*noticed) != absent;
+}
+
+// The event has no recorded cause. Most such events need none, such as an action of the lab or a
+// timer's work.
+void note_origin(const Evidence& evidence, Finding& finding, const JournalEntry& first) {
+  const EventDetails& what = first.event.what;
+  const BrokerId broker = subject_of(first);
+  if (what.is<event::ShutdownRequested, event::BrokerStopped>()) {
+    finding.origins.emplace_back(claim::FromOutside{broker, What::kTerminated});
+  } else if (what.is<event::BrokerHalted>()) {
+    finding.origins.emplace_back(claim::FromOutside{broker, What::kDiskFailed});
+  } else if (what.is<event::SessionExpired>()) {
+    const Obstacles obstacles =
+        ObstacleFinder(evidence, first.time - evidence.units.session, first.time).silencing(broker);
+    if (obstacles.empty()) note_unexplained_silence(evidence, finding, broker, first);
+    trace(evidence, finding, obstacles);
+  }
+}
+
+}  // namespace
+
+const JournalEntry* end_of_registration(const Evidence& evidence, BrokerId broker,
+                                        std::optional<EventId> before) {
+  using namespace event;
+  const JournalEntry* const registration = evidence.events.last(
+      {.kinds = kinds_of<BrokerRegistered>(), .subject = broker, .before = before});
+  return evidence.events.first(
+      {.kinds = kinds_of<SessionExpired, BrokerStopped>(),
+       .subject = broker,
+       .after = registration != nullptr ? registration->id : EventId::kNone,
+       .before = before});
+}
+
+void trace(const Evidence& evidence, Finding& finding, const JournalEntry* effect, BrokerId focus) {
+  for (; effect != nullptr; effect = evidence.events.find(effect->event.cause)) {
+    if (!finding.chain.emplace(effect->id, effect).second) return;
+    const EventDetails& what = effect->event.what;
+    if (what.is<event::IsrShrinkProposed>())
+      return trace_lateness(evidence, finding, *effect, focus);
+    if (what.is<event::ReachabilityReported>())
+      return trace_unreachable(evidence, finding, *effect);
+    if (trace_absence(evidence, finding, *effect, focus)) return;
+    if (effect->event.cause == EventId::kNone) return note_origin(evidence, finding, *effect);
+  }
+  note_missing_cause(evidence, finding);
+}
+
+void trace(const Evidence& evidence, Finding& finding, const Obstacles& obstacles) {
+  for (const auto& [obstacle, cause] : obstacles) {
+    if (cause != EventId::kNone) {
+      trace(evidence, finding, evidence.events.find(cause));
+    } else if (const auto* paused = std::get_if<claim::Paused>(&obstacle)) {
+      note_missing_cause(evidence, finding, claim::FromOutside{paused->broker, What::kPaused});
+    } else if (const auto* down = std::get_if<claim::Down>(&obstacle)) {
+      // A replica list may name a broker that this lab has never had.
+      if (evidence.cluster.find(down->broker) != nullptr)
+        note_missing_cause(evidence, finding, claim::FromOutside{down->broker, What::kKilled});
+    }
+  }
+}
+
+void blame(const Evidence& evidence, Finding& finding, const Obstacles& obstacles) {
+  trace(evidence, finding, obstacles);
+  for (const Obstacle& obstacle : obstacles) finding.reasons.push_back(obstacle.claim);
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,24 @@
+// Fills a finding's chain. It follows the causes that the actors recorded. Where an actor could not
+// know a cause, it takes the obstacles of that time. Where neither leads further, it says so, and
+// never guesses.
+#pragma once
+#include "lab/explain/why/finding.h"
+#include "lab/explain/why/obstacles.h"
+
+namespace brokerlab::lab {
+
+// Adds the event and its causes. Null stands for an event that must have happened, and that the
+// journals lack. If the event concerns several brokers, only the causes that concern `focus` are
+// followed.
+void trace(const Evidence& evidence, Finding& finding, const JournalEntry* effect,
+           BrokerId focus = kNoBroker);
+void trace(const Evidence& evidence, Finding& finding, const Obstacles& obstacles);
+// For obstacles of the present. It traces them, and gives them as reasons too.
+void blame(const Evidence& evidence, Finding& finding, const Obstacles& obstacles);
+
+// The event that ended a broker's registration. Null if it was registered, or the journals do not
+// say.
+[[nodiscard]] const JournalEntry* end_of_registration(const Evidence& evidence, BrokerId broker,
+                                                      std::optional<EventId> before = std::nullopt);
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,164 @@
+#include "lab/explain/why/repair.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "brokerd/events/ctl.h"
+#include "brokerd/events/replica.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+
+const JournalEntry* refused_proposal(const Evidence& evidence, const PartitionStatus& partition) {
+  const ReplicaView* const leader = evidence.leader_view(partition);
+  if (leader == nullptr || !leader->isr_change_pending) return nullptr;
+  EventQuery query = evidence.about(
+      partition.partition,
+      kinds_of<event::IsrChangeRefused, event::IsrShrinkProposed, event::IsrExpandProposed>());
+  const JournalEntry* const latest = evidence.events.last(query, [&](const JournalEntry& entry) {
+    return broker_of_actor(entry.actor) == partition.leader();
+  });
+  return latest != nullptr && latest->event.what.is<event::IsrChangeRefused>() ? latest : nullptr;
+}
+
+bool has_missed_epoch(const Evidence& evidence, const PartitionStatus& partition, BrokerId broker) {
+  const ReplicaView* const view = evidence.cluster.replica(broker, partition.partition);
+  return partition.state && (view == nullptr || view->leader_epoch < partition.state->leader_epoch);
+}
+
+bool is_told_all(const Evidence& evidence, BrokerId broker) {
+  const Snapshot& cluster = evidence.cluster;
+  const BrokerStatus* const controller = cluster.find(cluster.controller);
+  const BrokerStatus* const status = cluster.find(broker);
+  return controller != nullptr && cluster.beats(*controller) && !cluster.faults.outage &&
+         controller->view && controller->view->is_controller &&
+         !controller->view->controller_busy && !contains(controller->view->undelivered, broker) &&
+         status != nullptr && status->registered && cluster.beats(*status) && status->serves();
+}
+
+bool has_old_folder(const Evidence& evidence, const TopicPartition& id, BrokerId broker) {
+  using namespace event;
+  const EventId deletion = evidence.about(id, {}).after;
+  if (deletion == EventId::kNone) return false;
+  const JournalEntry* const latest =
+      evidence.events.last({.kinds = kinds_of<BecameLeader, BecameFollower, ReplicaDeleted>(),
+                            .partition = id,
+                            .subject = broker});
+  return latest != nullptr && latest->id < deletion && !latest->event.what.is<ReplicaDeleted>() &&
+         evidence.events.last(
+             {.kinds = kinds_of<Wipe, Swap>(), .subject = broker, .after = latest->id}) == nullptr;
+}
+
+void Repair::takes_role(const PartitionStatus& partition, BrokerId broker) {
+  if (has_old_folder(evidence_, partition.partition, broker)) {
+    chores_.insert(
+        fmt::format("Stop broker {}, delete the folder {} from its log folder, and start it again.",
+                    broker, to_string(partition.partition)));
+  } else if (has_missed_epoch(evidence_, partition, broker) && is_told_all(evidence_, broker)) {
+    restarts(broker);
+  }
+}
+
+Repair& Repair::lifts(const Obstacles& obstacles) {
+  for (const Obstacle& obstacle : obstacles) {
+    if (const auto* paused = std::get_if<claim::Paused>(&obstacle.claim)) {
+      paused_.insert(paused->broker);
+    } else if (const auto* down = std::get_if<claim::Down>(&obstacle.claim)) {
+      down_.insert(down->broker);
+    } else {
+      heals_ = true;
+    }
+  }
+  return *this;
+}
+
+// Nobody can tell which broker will have which role, so any fault may be in the way.
+void Repair::expect_other_roles() { heals_ = heals_ || !evidence_.cluster.faults.faults.empty(); }
+
+Repair& Repair::registers(BrokerId broker) {
+  const Snapshot& cluster = evidence_.cluster;
+  lifts(now_.silencing(broker) + now_.outage());
+  // A trap or a fault of the disk that has not yet struck may do so during the repair.
+  heals_ = heals_ || std::ranges::any_of(cluster.faults.faults, [&](const shm::Fault& fault) {
+             return fault.kind != shm::Fault::Kind::kCut &&
+                    (fault.subject == raw(broker) || fault.subject == raw(cluster.controller));
+           });
+  const BrokerStatus* const controller = cluster.find(cluster.controller);
+  if (controller == nullptr || !cluster.beats(*controller)) {
+    expect_other_roles();
+    return *this;
+  }
+  return lifts(now_.between(controller->id, broker));
+}
+
+Repair& Repair::leads(const PartitionStatus& partition) {
+  const Snapshot& cluster = evidence_.cluster;
+  if (!cluster.offline(partition)) {
+    const BrokerId leader = partition.leader();
+    if (!cluster.beats(cluster.broker(leader))) expect_other_roles();
+    takes_role(partition, leader);
+    return registers(leader);
+  }
+  expect_other_roles();
+  BrokerList candidates = partition.assignment.replicas;
+  if (partition.state)
+    std::erase_if(candidates, [&](BrokerId id) { return !contains(partition.state->isr, id); });
+  if (candidates.empty()) {
+    // A reassignment has taken away every member of the ISR.
+    last_commands_ = {"settle", "elect unclean " + to_string(partition.partition)};
+    return registers(partition.assignment.replicas.front());
+  }
+  // A controller holds an election when a broker registers, and not for one that is registered
+  // already.
+  if (is_told_all(evidence_, candidates.front())) restarts(candidates.front());
+  return registers(candidates.front());
+}
+
+Repair& Repair::joins_isr(const PartitionStatus& partition, BrokerId follower) {
+  const Snapshot& cluster = evidence_.cluster;
+  leads(partition).registers(follower);
+  if (!cluster.offline(partition) || has_old_folder(evidence_, partition.partition, follower))
+    takes_role(partition, follower);
+  if (cluster.offline(partition)) return *this;
+  const BrokerId leader = partition.leader();
+  lifts(now_.between(follower, leader));
+
+  heals_ = heals_ || cluster.faults.find_cut(raw(leader), raw(cluster.controller)) != nullptr;
+
+  if (refused_proposal(evidence_, partition) != nullptr &&
+      !has_missed_epoch(evidence_, partition, leader))
+    restarts(leader);
+  return *this;
+}
+
+Repair& Repair::restarts(BrokerId broker) {
+  restarted_.insert(broker);
+  expect_other_roles();
+  return lifts(now_.halting(broker));
+}
+
+Remedy Repair::remedy(std::string advice) const {
+  Remedy remedy;
+  std::vector<std::string> sentences(chores_.begin(), chores_.end());
+  if (heals_) remedy.commands.emplace_back("heal");
+  for (const BrokerId id : paused_) remedy.commands.push_back(fmt::format("resume {}", id));
+  for (const BrokerId id : down_) {
+    const BrokerStatus* const broker = evidence_.cluster.find(id);
+    if (broker != nullptr && broker->started_by_hand()) {
+      sentences.push_back(
+          fmt::format("Broker {} was started by hand, so start it again in that way.", id));
+    } else {
+      remedy.commands.push_back(fmt::format("start {}", id));
+    }
+  }
+  for (const BrokerId id : restarted_) {
+    if (!down_.contains(id)) remedy.commands.push_back(fmt::format("restart {}", id));
+  }
+  remedy.commands.insert(remedy.commands.end(), last_commands_.begin(), last_commands_.end());
+  remedy.needs_hand = !sentences.empty();
+  if (!advice.empty()) sentences.push_back(std::move(advice));
+  remedy.advice = join(sentences, " ");
+  return remedy;
+}
+
+}  // namespace brokerlab::lab

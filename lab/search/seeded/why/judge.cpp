@@ -1,0 +1,222 @@
+#include "lab/search/seeded/why/judge.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "brokerd/events/broker.h"
+#include "brokerd/events/ctl.h"
+#include "brokerd/events/replica.h"
+#include "brokerd/metadata/topic_name.h"
+#include "lab/explain/why/findings.h"
+#include "lab/explain/why/report.h"
+
+namespace brokerlab::sim {
+namespace {
+
+namespace claim = lab::claim;
+
+template <class Kind>
+const Kind* find_claim(const lab::Claims& claims) {
+  const auto found = std::ranges::find_if(
+      claims, [](const lab::Claim& each) { return std::holds_alternative<Kind>(each); });
+  return found != claims.end() ? &std::get<Kind>(*found) : nullptr;
+}
+
+bool says_that_writes_must_fail(const lab::Finding& finding) {
+  const auto* const unreachable = find_claim<claim::UnreachableLeader>(finding.headline);
+
+  return find_claim<claim::RefusesAcksAll>(finding.headline) != nullptr ||
+         find_claim<claim::AcksAllWaits>(finding.headline) != nullptr ||
+         (unreachable != nullptr && unreachable->for_clients);
+}
+
+std::int64_t records_called_lost(const lab::Explanation& answer) {
+  std::int64_t count = 0;
+  for (const lab::Finding& finding : answer) {
+    if (const auto* loss = find_claim<claim::Lost>(finding.headline)) count += loss->range.count;
+    if (const auto* more = find_claim<claim::MoreLost>(finding.headline)) count += more->records;
+  }
+  return count;
+}
+
+bool admits_ignorance(const lab::Explanation& answer) {
+  return std::ranges::any_of(answer, [](const lab::Finding& finding) {
+    return find_claim<claim::RecordsUnknown>(finding.headline) != nullptr;
+  });
+}
+
+}  // namespace
+
+void Judge::note_step() {
+  Simulation& simulation = run_.simulation();
+  const auto& entries = simulation.world.journal.entries();
+  for (std::size_t i = raw(noted_to_); i < entries.size(); ++i) {
+    if (entries[i].actor == "ctl") lifted_at_[entries[i].id] = Instant::max();
+  }
+  noted_to_ = simulation.world.journal.latest();
+  const shm::FaultTable& faults = simulation.world.faults;
+  for (auto& [id, lifted_at] : lifted_at_) {
+    if (lifted_at != Instant::max()) continue;
+    const JournalEntry& action = entries[raw(id) - 1];
+    const Host* const host = simulation.cluster.host(lab::subject_of(action));
+    const bool lasts =
+        std::ranges::count(faults.faults, id, &shm::Fault::cause) > 0 ||
+        (faults.outage && faults.outage_cause == id) ||
+        (action.event.what.is<event::Kill, event::Powercut>() && host == nullptr) ||
+        (action.event.what.is<event::Pause>() && host != nullptr && host->loop.is_paused());
+    if (!lasts) lifted_at = simulation.clock().now();
+  }
+}
+
+bool Judge::was_in_force(EventId action, Instant since) const {
+  return lifted_at_.at(action) >= since;
+}
+
+void Judge::fail(const char* invariant, const std::string& text,
+                 const lab::Explanation& findings) const {
+  throw WrongAnswer(
+      invariant, text + '\n' + lab::report_explanation(run_.context().console, "", findings).text);
+}
+
+// An action must be the recorded cause of another event in the chain, or have been in force when
+// something happened that can have no recorded cause.
+void Judge::check_actions(const lab::Finding& finding) const {
+  const lab::TimeUnits units = run_.context().units();
+  const auto* const loss = find_claim<claim::Lost>(finding.headline);
+  for (const auto& [id, action] : finding.chain) {
+    if (action->actor != "ctl" || was_in_force(id, Instant::max())) continue;
+    const bool has_effect = std::ranges::any_of(finding.chain, [&, id = id](const auto& later) {
+      const JournalEntry& effect = *later.second;
+      const bool is_timeout =
+          effect.event.what
+              .is<event::IsrShrinkProposed, event::SessionExpired, event::ReachabilityReported>();
+      return effect.event.cause == id ||
+             (is_timeout && effect.id > id &&
+              was_in_force(id, effect.time - 2 * std::max(units.lag, units.session)));
+    });
+    const bool met_the_write = (loss != nullptr && was_in_force(id, loss->range.first_written)) ||
+                               find_claim<claim::Duplicated>(finding.headline) != nullptr;
+    const bool is_swap = find_claim<claim::FolderSwapped>(finding.reasons) != nullptr;
+    if (!has_effect && !met_the_write && !is_swap)
+      fail("why-blame",
+           fmt::format("This action led to nothing in the chain: {}", action->event.text),
+           {finding});
+  }
+}
+
+void Judge::check_loss_keeps_its_cause(const lab::Finding& finding) {
+  const auto* const loss = find_claim<claim::Lost>(finding.headline);
+  if (loss == nullptr || !loss->range.from) return;
+  const Uuid topic = run_.simulation().snapshot().topic(loss->partition.topic).id;
+  std::set<EventId> terms;
+  for (const auto& [id, entry] : finding.chain) {
+    if (entry->event.what.is<event::BecameLeader>()) terms.insert(id);
+  }
+  for (const lab::RecordId& record : loss->range.records) {
+    const auto earlier = terms_of_losses_.find({topic, record});
+    if (earlier != terms_of_losses_.end() && !std::ranges::includes(terms, earlier->second))
+      fail("why-blame", "This loss was put down to another leader before.", {finding});
+  }
+  terms_of_losses_[{topic, loss->range.records.back()}] = terms;
+}
+
+void Judge::check_answer(const Truth& truth, const std::string& subject,
+                         const lab::Explanation& answer, Diagnoses& diagnoses) {
+  for (const lab::Finding& finding : answer) {
+    ++findings_checked_;
+    for (const lab::Claims* claims : {&finding.headline, &finding.reasons, &finding.origins}) {
+      for (const lab::Claim& each : *claims) {
+        if (holds(truth, each)) continue;
+        fail(claims == &finding.origins ? "why-origin" : "why-true",
+             fmt::format("`why {}` says: {}", subject, lab::sentences_of({each})), {finding});
+      }
+    }
+    check_actions(finding);
+    check_loss_keeps_its_cause(finding);
+    // The last claim of a headline tells of the trouble. A silent broker's own is told by its
+    // first.
+    const bool is_of_broker =
+        finding.about == "down" || finding.about == "paused" || finding.about == "silent";
+    const auto trouble =
+        trouble_in(is_of_broker ? finding.headline.front() : finding.headline.back());
+    // A client cannot write to the topic of offsets, so nothing could test such a finding.
+    if (!trouble ||
+        (trouble->kind == Trouble::Kind::kWriteFails && trouble->partition.topic == kOffsetsTopic))
+      continue;
+    const bool is_final =
+        trouble->kind == Trouble::Kind::kLost || trouble->kind == Trouble::Kind::kDuplicated;
+    if (finding.remedy.is_final != is_final || (is_final && !finding.remedy.commands.empty()))
+      fail("why-remedy", "Only a loss or a duplicate is final.", {finding});
+    Diagnosis& diagnosis = diagnoses[*trouble];
+    for (const auto& [id, entry] : finding.chain) {
+      if (entry->actor == "ctl") diagnosis.actions.insert(id);
+    }
+    diagnosis.commands.insert(diagnosis.commands.end(), finding.remedy.commands.begin(),
+                              finding.remedy.commands.end());
+    diagnosis.is_curable = diagnosis.is_curable && !is_final && !finding.remedy.needs_hand;
+    diagnosis.is_certain = diagnosis.is_certain || says_that_writes_must_fail(finding);
+    diagnosis.text += lab::report_explanation(run_.context().console, "", {finding}).text + '\n';
+  }
+}
+
+std::optional<Diagnoses> Judge::ask() {
+  using enum Trouble::Kind;
+  Simulation& simulation = run_.simulation();
+  std::vector<std::string> topics;
+  for (const auto& [name, topic] : simulation.snapshot().topics) {
+    if (name != kOffsetsTopic) topics.push_back(name);
+  }
+  const EventId latest = simulation.world.journal.latest();
+  const lab::Evidence evidence(run_.context(), topics);
+  note_step();
+  if (simulation.world.journal.latest() != latest) return std::nullopt;
+
+  const Truth truth(simulation);
+  Diagnoses diagnoses;
+  std::set<TopicPartition> unknown;
+  for (const PartitionImage* partition : truth.image.partitions()) {
+    lab::Explanation answer = lab::explain_partition(evidence, partition->id);
+    lab::explain_outage(evidence, answer);
+    check_answer(truth, to_string(partition->id), answer, diagnoses);
+    if (admits_ignorance(answer)) {
+      unknown.insert(partition->id);
+    } else if (partition->id.topic != kOffsetsTopic &&
+               records_called_lost(answer) != truth.lost(partition->id)) {
+      fail("why-complete",
+           fmt::format("{} has lost {} records.", to_string(partition->id),
+                       truth.lost(partition->id)),
+           answer);
+    }
+    if (truth.leader(partition->id) == nullptr) continue;
+    // A replica that still had lost records may have been elected. If they are lost again, that has
+    // another cause.
+    std::erase_if(terms_of_losses_, [&](const auto& entry) {
+      return truth.copies(partition->leader(), partition->id).contains(entry.first.second);
+    });
+  }
+  for (const auto& [name, topic] : truth.image.hidden_topics)
+    check_answer(truth, name, lab::explain_topic(evidence, name), diagnoses);
+  for (const std::string& name : topics) {
+    const lab::Explanation answer = lab::explain_topic(evidence, name);
+    if (answer.size() == 1 && answer[0].about == "healthy")
+      check_answer(truth, name, answer, diagnoses);
+  }
+  for (const lab::BrokerStatus& broker : evidence.cluster.brokers) {
+    Diagnoses own;
+    check_answer(truth, std::to_string(raw(broker.id)), lab::explain_broker(evidence, broker), own);
+    diagnoses.merge(own);
+  }
+  for (const Trouble& trouble : truth.troubles()) {
+    const bool needs_reading =
+        trouble.kind == kLost || trouble.kind == kDuplicated || trouble.kind == kUnreadable;
+    if (diagnoses.contains(trouble) || (needs_reading && unknown.contains(trouble.partition)))
+      continue;
+    fail("why-complete", "No finding tells of " + to_string(trouble) + '.',
+         truth.image.find(trouble.partition) != nullptr
+             ? lab::explain_partition(evidence, trouble.partition)
+             : lab::Explanation{});
+  }
+  return diagnoses;
+}
+
+}  // namespace brokerlab::sim

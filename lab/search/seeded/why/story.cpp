@@ -1,0 +1,287 @@
+#include "lab/search/seeded/why/story.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "brokerd/base/text.h"
+#include "brokerd/events/broker.h"
+#include "brokerd/metadata/topic_name.h"
+#include "lab/command/table.h"
+#include "lab/search/seeded/faults.h"
+#include "lab/search/seeded/why/judge.h"
+
+namespace brokerlab::sim {
+namespace {
+
+using enum Trouble::Kind;
+
+constexpr int kExplainedSteps = 12;
+constexpr int kCuresAtEndMax = 6;
+constexpr int kAskingsMax = 3;
+// A trouble may hang on a race, so a replay is made with this many different delays.
+constexpr std::uint64_t kWorldsPerReplay = 3;
+
+struct StoryStep {
+  Lines lines;
+  EventId before = EventId::kNone;  // Its actions have higher ids than this.
+};
+using StorySteps = std::vector<StoryStep>;
+
+Lines draw_explained_opening(Dice& dice) {
+  std::string up = fmt::format("up --brokers {}", dice.one_of({3, 3, 4}));
+  up += dice.one_in(2) ? " --timing fast" : " --timing class";
+  up += " --set offsets.topic.num.partitions=1";
+  for (const char* setting :
+       {"min.insync.replicas=2", "unclean.leader.election.enable=true",
+        "controlled.shutdown.enable=false", "leader.imbalance.check.interval.seconds=20"}) {
+    if (dice.one_in(4)) up += fmt::format(" --set {}", setting);
+  }
+  Lines lines = {
+      up,
+      "topic create t --assignment " +
+          dice.one_of<std::string>({"1:2:3", "2:3:1", "3:2", "2:1,3:2", "2:3:1,3:1:2", "2,3"}),
+      "produce t --count 4"};
+  if (dice.one_in(2))
+    lines.push_back("topic create passing --assignment " +
+                    dice.one_of<std::string>({"2", "3:2", "2:3,3:1"}));
+  if (dice.one_in(2)) {
+    const char* const safety = dice.one_of({"--acks 1", "--acks all", "--idempotence on"});
+    lines.push_back(
+        fmt::format("load start t --rate 1 {}{}", safety, dice.one_in(2) ? " --group g" : ""));
+  }
+  return lines;
+}
+
+// A swap is left out, because its remedy is the user's choice.
+WeightedFaults explained_faults() {
+  WeightedFaults weighted;
+  for (const lab::RandomFault& fault : lab::random_faults()) {
+    if (fault.family != FaultFamily::kSwap)
+      weighted.insert(weighted.end(), fault.weights.search + (fault.weights.settled + 1) / 2,
+                      fault.pattern);
+  }
+  return weighted;
+}
+
+// `settle` cannot see messages, nor that a leader counts a silent follower's lag.
+void come_to_rest(SimulatedRun& run) {
+  run.attempt("wait 0.2session");
+  run.attempt("settle --timeout 10session");
+  if (run.simulation().world.faults.faults.empty()) return;
+  run.attempt("wait 2lag");
+  run.attempt("settle --timeout 10session");
+}
+
+bool has_trouble(SimulatedRun& run, const Trouble& trouble) {
+  const Truth truth(run.simulation());
+  if (trouble.kind != kWriteFails) return truth.troubles().contains(trouble);
+  return truth.image.find(trouble.partition) != nullptr &&
+         !try_write(run.simulation(), run.context(), trouble.partition);
+}
+
+// A trap, a failing disk or a planned crash may strike in the middle of a check.
+bool has_struck_since(SimulatedRun& run, EventId latest) {
+  const auto& entries = run.simulation().world.journal.entries();
+  return std::any_of(
+      entries.begin() + std::ptrdiff_t(raw(latest)), entries.end(), [](const JournalEntry& entry) {
+        return entry.event.what.is<event::TrapSprung, event::BrokerHalted, event::Crashed>();
+      });
+}
+
+class ExplainedStory {
+ public:
+  ExplainedStory(lab::Context& outer, std::uint64_t seed, CheckCounts& counts)
+      : outer_(outer),
+        seed_(seed),
+        dice_(Dice(seed).next()),
+        counts_(counts),
+        opening_(draw_explained_opening(dice_)) {}
+
+  std::optional<Violation> play() {
+    try {
+      std::optional<Violation> violation = play_steps();
+      if (violation) throw WrongAnswer(violation->invariant, violation->text);
+      if (!suspects_.empty() && dice_.one_in(2)) check_blame(dice_.one_of(suspects_));
+      return std::nullopt;
+    } catch (const WrongAnswer& wrong) {
+      Lines story = opening_;
+      for (const StoryStep& step : steps_)
+        story.insert(story.end(), step.lines.begin(), step.lines.end());
+      return Violation{
+          wrong.invariant,
+          fmt::format("{}\nThe cluster came to rest after each step of this story:\n  {}",
+                      wrong.what(), lab::join(story, "\n  "))};
+    }
+  }
+
+ private:
+  // A trouble that began with a step, and the steps that `why` blamed.
+  struct Suspect {
+    Trouble trouble;
+    std::size_t step;
+    std::set<std::size_t> blamed;
+    std::string text;
+  };
+
+  std::optional<Violation> play_steps() {
+    SimulatedRun run(outer_, seed_);
+    Judge judge(run);
+    for (const std::string& line : opening_) run.demand(line);
+    const WeightedFaults faults = explained_faults();
+    for (int left = kExplainedSteps; left > 0 && !run.violation(); --left) {
+      const bool is_passing =
+          run.simulation().snapshot().topics.contains("passing") && dice_.one_in(3);
+      std::string line =
+          draw_fault(run.simulation(), dice_, faults, {is_passing ? "passing" : "t"});
+      const bool is_request =
+          std::ranges::count(
+              std::array<std::string_view, 5>{"elect", "reassign", "config", "topic", "produce"},
+              split(line, ' ')[0]) > 0;
+      if (is_request && line.find("--timeout") == std::string::npos) line += " --timeout 2lag";
+      take_step(run, judge, {line});
+      if (dice_.one_in(3)) check_write(run, judge);
+      if (dice_.one_in(6)) follow_remedy(run, judge);
+    }
+    for (int left = kCuresAtEndMax; left > 0 && follow_remedy(run, judge);) --left;
+    counts_["findings"] += judge.findings_checked();
+    return run.violation();
+  }
+
+  void take_step(SimulatedRun& run, Judge& judge, const Lines& lines) {
+    steps_.push_back({lines, run.simulation().world.journal.latest()});
+    for (const std::string& line : lines) {
+      run.attempt(line);
+      judge.note_step();
+    }
+    // A class also asks while the cluster is still reacting.
+    if (!run.violation() && dice_.one_in(3)) (void)judge.ask();
+    come_to_rest(run);
+    ask_at_rest(run, judge);
+  }
+
+  void ask_at_rest(SimulatedRun& run, Judge& judge) {
+    const std::optional<Diagnoses> before = std::exchange(diagnoses_, std::nullopt);
+    for (int tries = 0; tries < kAskingsMax && !diagnoses_ && !run.violation(); ++tries)
+      diagnoses_ = judge.ask();
+    ++counts_[diagnoses_ ? "steps" : "steps that never came to rest"];
+    if (!before || !diagnoses_) return;
+    for (const auto& [trouble, diagnosis] : *diagnoses_) {
+      const bool is_operators = trouble.kind == kMoving || trouble.kind == kDeleting;
+      if (before->contains(trouble) || is_operators || trouble.kind == kDuplicated) continue;
+      Suspect& suspect =
+          suspects_.emplace_back(Suspect{trouble, steps_.size() - 1, {}, diagnosis.text});
+      for (const EventId action : diagnosis.actions) {
+        const auto later = std::ranges::lower_bound(steps_, action, {}, &StoryStep::before);
+        if (later != steps_.begin()) suspect.blamed.insert(later - steps_.begin() - 1);
+      }
+    }
+  }
+
+  void check_write(SimulatedRun& run, Judge& judge) {
+    if (!diagnoses_ || run.violation()) return;
+    const TopicPartition id =
+        dice_.one_of(run.simulation().snapshot().topic("t").partitions).partition;
+    const EventId latest = run.simulation().world.journal.latest();
+    const bool is_written = try_write(run.simulation(), run.context(), id);
+    const auto stall = diagnoses_->find({kWriteFails, id});
+    if (run.simulation().world.journal.latest() == latest) {
+      ++counts_["writes"];
+      if (!is_written && stall == diagnoses_->end() && !diagnoses_->contains({kOffline, id}))
+        throw WrongAnswer(
+            "why-complete",
+            fmt::format("A write to {} fails, and no finding tells of that.", to_string(id)));
+      if (is_written && stall != diagnoses_->end() && stall->second.is_certain)
+        throw WrongAnswer("why-true", fmt::format("A write to {} succeeds.\n{}", to_string(id),
+                                                  stall->second.text));
+    }
+    steps_.push_back(
+        {{fmt::format("produce t --partition {} --count 1 --timeout 0.25session", id.index)},
+         latest});
+    come_to_rest(run);
+    ask_at_rest(run, judge);
+  }
+
+  // Returns false if there is nothing to cure.
+  bool follow_remedy(SimulatedRun& run, Judge& judge) {
+    std::vector<Diagnoses::value_type> curable;
+    for (const auto& each : diagnoses_.value_or(Diagnoses{})) {
+      if (each.second.is_curable) curable.push_back(each);
+    }
+    if (curable.empty() || run.violation()) return false;
+    const auto [trouble, diagnosis] = dice_.one_of(curable);
+    const EventId latest = run.simulation().world.journal.latest();
+    take_step(run, judge, diagnosis.commands);
+    const auto lasts = [&, &trouble = trouble] {
+      return !run.violation() && has_trouble(run, trouble);
+    };
+    bool is_cured = !lasts();
+    if (!is_cured) {
+      run.attempt("wait 4lag");
+      come_to_rest(run);
+      is_cured = !lasts();
+    }
+    if (!has_struck_since(run, latest)) {
+      ++counts_["remedies"];
+      if (!is_cured)
+        throw WrongAnswer("why-remedy", fmt::format("The remedy does not end {}.\n{}",
+                                                    to_string(trouble), diagnosis.text));
+    }
+    if (trouble.kind == kWriteFails || !is_cured) come_to_rest(run);
+    ask_at_rest(run, judge);
+    return true;
+  }
+
+  // How many of the worlds have the trouble, when the story is played up to its step without some
+  // others.
+  std::uint64_t replays_with(const Suspect& suspect, const std::set<std::size_t>& left_out) {
+    std::uint64_t count = 0;
+    for (std::uint64_t world = seed_; world < seed_ + kWorldsPerReplay; ++world) {
+      SimulatedRun run(outer_, world);
+      for (const std::string& line : opening_) run.demand(line);
+      for (std::size_t step = 0; step <= suspect.step; ++step) {
+        if (!left_out.contains(step)) {
+          for (const std::string& line : steps_[step].lines) run.attempt(line);
+        }
+        come_to_rest(run);
+      }
+      if (run.violation() || !has_trouble(run, suspect.trouble)) break;
+      ++count;
+    }
+    return count;
+  }
+
+  void check_blame(const Suspect& suspect) {
+    if (replays_with(suspect, {}) == 0) return;  // It hangs on a race.
+    ++counts_["replays"];
+    if (replays_with(suspect, suspect.blamed) < kWorldsPerReplay) return;
+    // Without the early actions the others meet another cluster, and may cause a like trouble
+    // there. That is another trouble, provided that this one needs the last action that was blamed.
+    if (!suspect.blamed.empty() &&
+        replays_with(suspect, {*suspect.blamed.rbegin()}) < kWorldsPerReplay) {
+      ++counts_["replays with a like trouble of another cause"];
+      return;
+    }
+    throw WrongAnswer(
+        "why-blame",
+        fmt::format("Without the actions that are blamed, step {} still brings {}.\n{}",
+                    suspect.step + 1, to_string(suspect.trouble), suspect.text));
+  }
+
+  lab::Context& outer_;
+  std::uint64_t seed_;
+  Dice dice_;
+  CheckCounts& counts_;
+  Lines opening_;
+  StorySteps steps_;
+  std::optional<Diagnoses> diagnoses_ = Diagnoses{};  // Of the latest step, if it came to rest.
+  std::vector<Suspect> suspects_;
+};
+
+}  // namespace
+
+std::optional<Violation> play_explained_story(lab::Context& outer, std::uint64_t seed,
+                                              CheckCounts& counts) {
+  return ExplainedStory(outer, seed, counts).play();
+}
+
+}  // namespace brokerlab::sim

@@ -1,0 +1,161 @@
+#include "lab/search/seeded/why/truth.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "brokerd/log/records.h"
+#include "brokerd/metadata/topic_name.h"
+#include "brokerd/replication/replica_manager.h"
+#include "brokerd/wire/produce.h"
+#include "lab/cluster/protocol/call.h"
+
+namespace brokerlab::sim {
+
+std::string to_string(const Trouble& trouble) {
+  constexpr const char* kNames[] = {"a silent broker",
+                                    "an offline partition",
+                                    "a zombie",
+                                    "a replica outside the ISR",
+                                    "a write that fails",
+                                    "an unreadable record",
+                                    "a lost record",
+                                    "a duplicate",
+                                    "a move",
+                                    "a deletion"};
+  return fmt::format("{} ({}, broker {})", kNames[raw(trouble.kind)], to_string(trouble.partition),
+                     trouble.broker);
+}
+
+Truth::Truth(Simulation& in) : simulation(in), faults(in.world.faults), image(in.cluster.image()) {
+  simulation.clients().flush_ledgers();
+}
+
+bool Truth::runs(BrokerId broker) const {
+  const Host* const host = simulation.cluster.host(broker);
+  return host != nullptr && !host->loop.is_paused();
+}
+
+bool Truth::sends_heartbeats(BrokerId broker) const {
+  return runs(broker) && faults.find_cut(raw(broker), shm::kRegistry) == nullptr;
+}
+
+bool Truth::is_offline(const PartitionImage& partition) const {
+  return !image.brokers.contains(partition.leader());
+}
+
+const Partition* Truth::replica(BrokerId broker, const TopicPartition& id) const {
+  const ReplicaManager* const replicas = simulation.cluster.replicas(broker);
+  if (replicas == nullptr) return nullptr;
+  const auto found = replicas->partitions().find(id);
+  return found != replicas->partitions().end() ? &found->second : nullptr;
+}
+
+const Partition* Truth::leader(const TopicPartition& id) const {
+  const PartitionImage* const partition = image.find(id);
+  const Partition* const own = partition != nullptr ? replica(partition->leader(), id) : nullptr;
+  return own != nullptr && own->is_leader() ? own : nullptr;
+}
+
+const std::map<lab::RecordId, int>& Truth::copies(BrokerId broker, const TopicPartition& id) const {
+  const auto [entry, is_new] = copies_.try_emplace({broker, id});
+  if (!is_new) return entry->second;
+  LogMirror mirror(simulation.cluster.machine(broker).drive, id);
+  const StoredRecords& records = mirror.records();
+  for (Offset offset = records.start; offset < records.end(); offset = offset + 1) {
+    const StoredRecord* const record = records.at(offset);
+    if (record != nullptr && record->id.run != 0) ++entry->second[record->id];
+  }
+  return entry->second;
+}
+
+const lab::Ledger& Truth::ledger(const std::string& topic) const {
+  const auto [entry, is_new] = ledgers_.try_emplace(topic);
+  if (is_new)
+    entry->second =
+        lab::read_ledger(lab::ledger_folder(simulation.folder(), image.topics.at(topic).id));
+  return entry->second;
+}
+
+std::map<lab::RecordId, Offset> Truth::acknowledged(const TopicPartition& id) const {
+  std::map<lab::RecordId, Offset> found;
+  for (const auto& [number, run] : ledger(id.topic)) {
+    for (std::int64_t index = 0; index < std::ssize(run.writes); ++index) {
+      const lab::LedgerWrite& write = run.writes[index];
+      if (write.partition == id.index && write.fate == lab::Fate::kAcked)
+        found[{number, index}] = write.offset;
+    }
+  }
+  return found;
+}
+
+std::int64_t Truth::lost(const TopicPartition& id) const {
+  if (leader(id) == nullptr) return 0;
+  const auto& kept = copies(leader(id)->leader(), id);
+  return std::ranges::count_if(acknowledged(id),
+                               [&](const auto& write) { return !kept.contains(write.first); });
+}
+
+std::int64_t Truth::above_high_watermark(const TopicPartition& id, Duration age_min) const {
+  if (leader(id) == nullptr) return 0;
+  const auto& kept = copies(leader(id)->leader(), id);
+  return std::ranges::count_if(acknowledged(id), [&](const auto& write) {
+    const auto& [record, offset] = write;
+    const Instant answered = ledger(id.topic).at(record.run).writes[record.index].settled_at;
+    return kept.contains(record) && offset >= leader(id)->log().high_watermark() &&
+           simulation.clock().now() - answered >= age_min;
+  });
+}
+
+void Truth::add_troubles(const PartitionImage& partition, std::set<Trouble>& found) const {
+  using enum Trouble::Kind;
+  const TopicPartition& id = partition.id;
+  if (is_offline(partition)) found.insert({kOffline, id});
+  if (partition.assignment.is_moving()) found.insert({kMoving, id});
+  for (const BrokerId broker : partition.replicas()) {
+    if (partition.state && !contains(partition.state->isr, broker))
+      found.insert({kOutsideIsr, id, broker});
+  }
+  for (const BrokerId broker : without(simulation.cluster.ids(), partition.leader())) {
+    if (replica(broker, id) != nullptr && replica(broker, id)->is_leader())
+      found.insert({kZombie, id, broker});
+  }
+  if (leader(id) == nullptr || id.topic == kOffsetsTopic) return;
+  if (lost(id) > 0) found.insert({kLost, id});
+  if (above_high_watermark(id, simulation.clock().units().session / 2) > 0)
+    found.insert({kUnreadable, id});
+  if (std::ranges::any_of(copies(partition.leader(), id),
+                          [](const auto& record) { return record.second > 1; }))
+    found.insert({kDuplicated, id});
+}
+
+std::set<Trouble> Truth::troubles() const {
+  std::set<Trouble> found;
+  for (const BrokerId broker : simulation.cluster.ids()) {
+    if (!sends_heartbeats(broker)) found.insert({.kind = Trouble::Kind::kSilent, .broker = broker});
+  }
+  for (const PartitionImage* partition : image.partitions()) add_troubles(*partition, found);
+  for (const auto& [name, topic] : image.hidden_topics)
+    found.insert({Trouble::Kind::kDeleting, {name, 0}});
+  return found;
+}
+
+bool try_write(Simulation& simulation, lab::Context& context, const TopicPartition& id) {
+  const lab::Snapshot cluster = simulation.snapshot();
+  const lab::BrokerStatus* const leader = cluster.find(cluster.partition(id).leader());
+  if (leader == nullptr || leader->state == lab::ProcessState::kStopped) return false;
+  const Duration patience = context.units().session / 4;
+  const std::vector<Record> records = {
+      {Offset{0}, simulation.cluster.clients().loop.unix_time_ms(), std::nullopt, "probe"}};
+  const wire::ProduceRequest request{
+      .acks = wire::kAcksAll,
+      .timeout_ms = lab::in_milliseconds(patience),
+      .topics = {{id.topic, {{id.index, build_batch({}, records)}}}}};
+  try {
+    return lab::call(context, *leader, request, {patience}).topics.at(0).partitions.at(0).error ==
+           Error::kNone;
+  } catch (const lab::NoAnswer&) {
+    return false;
+  }
+}
+
+}  // namespace brokerlab::sim
