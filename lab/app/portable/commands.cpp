@@ -7,7 +7,7 @@
 #include "lab/cluster/protocol/probe.h"
 #include "lab/course/commands.h"
 #include "lab/explain/facts/cluster_facts.h"
-#include "lab/search/seeded/sim_command.h"
+#include "lab/search/seeded/command/sim_command.h"
 
 namespace brokerlab::lab {
 namespace {

@@ -84,8 +84,18 @@ bool trace_absence(const Evidence& evidence, Finding& finding, const JournalEntr
   const EventDetails& what = change.event.what;
   BrokerId absent = kNoBroker;
   if (what.is<event::ReplicaOffline, event::PartitionOffline>()) absent = subject_of(change);
-  if (const auto election = what.as<event::LeaderElected>())
+  if (const auto election = what.as<event::LeaderElected>()) {
     absent = focus != kNoBroker ? focus : election->change.previous_leader;
+    if (election->strategy == event::ElectionStrategy::kUnclean &&
+        election->change.previous_leader == kNoBroker) {
+      EventQuery earlier = evidence.changes_of(*change.event.partition);
+      earlier.before = change.id;
+      trace(evidence, finding, evidence.events.last(earlier, [](const JournalEntry& entry) {
+        const auto changed = entry.event.what.shared<event::PartitionChange>();
+        return changed && changed->previous_leader != kNoBroker;
+      }));
+    }
+  }
   const JournalEntry* const end =
       absent != kNoBroker ? end_of_registration(evidence, absent, change.id) : nullptr;
   if (end == nullptr) return false;

@@ -1,4 +1,4 @@
-#include "lab/search/seeded/sim_command.h"
+#include "lab/search/seeded/command/sim_command.h"
 
 #include <fmt/core.h>
 
