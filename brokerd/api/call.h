@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "brokerd/admin/producer_id_source.h"
+#include "brokerd/api/call_tap.h"
 #include "brokerd/net/socket_server.h"
 #include "brokerd/replication/replica_manager.h"
 #include "brokerd/wire/headers.h"
@@ -29,19 +30,21 @@ template <class Request>
 struct Call {
   using Pointer = std::shared_ptr<Call>;
 
-  Call(const wire::RequestHeader& its_header, Responder its_responder)
-      : header(its_header), responder(its_responder) {}
+  Call(const wire::RequestHeader& its_header, Responder its_responder, Tap& its_tap)
+      : header(its_header), responder(its_responder), tap(its_tap, its_header) {}
 
   wire::RequestHeader header;
   Request request;
   Responder responder;
   typename Request::Response response{};
+  CallTap tap;
 
   [[nodiscard]] std::int16_t version() const { return header.version; }
-  void reply() const {
+  void reply() {
     wire::Writer writer = wire::response_writer(Request::kApi, header);
     writer.field(response);
-    responder.send(writer.finish_frame());
+    tap.note_response(response);
+    responder.send(writer.finish_frame(), tap.take_reply_notes());
   }
   void reply(typename Request::Response whole) {
     response = std::move(whole);
@@ -63,11 +66,13 @@ template <class Request, class Handler>
 [[nodiscard]] Route route_to(Handler handler) {
   return {Request::kApi, [handler](Services services, const wire::RequestHeader& header, Bytes body,
                                    Responder responder) {
-            auto call = std::make_shared<Call<Request>>(header, responder);
+            auto call =
+                std::make_shared<Call<Request>>(header, responder, services.broker.platform.tap);
             wire::Reader reader =
                 wire::request_reader(Request::kApi, header.version, std::move(body));
             reader.field(call->request);
             if (!reader.ok()) return false;
+            call->tap.note_request(call->request, services.broker.metadata);
             handler(services, std::move(call));
             return true;
           }};

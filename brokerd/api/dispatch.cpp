@@ -35,10 +35,10 @@ void handle_api_versions(const std::map<wire::ApiKey, Route>& routes,
 
 // A newer client opens with a version that is unknown here. The answer, in the oldest layout, tells
 // it which to try instead.
-void refuse_api_versions(wire::RequestHeader header, Responder responder) {
+void refuse_api_versions(wire::RequestHeader header, Responder responder, Tap& tap) {
   constexpr wire::Api kApi = ApiVersionsRequest::kApi;
   header.version = 0;
-  Call<ApiVersionsRequest>(header, responder)
+  Call<ApiVersionsRequest>(header, responder, tap)
       .reply({Error::kUnsupportedVersion, {{kApi.key, kApi.version_min, kApi.version_max}}});
 }
 
@@ -66,17 +66,20 @@ void Dispatcher::dispatch(Bytes frame, Responder responder) const {
   const auto refuse = [&](std::string_view why) {
     responder.hang_up(fmt::format("{} version {} {}.", to_string(header.key), header.version, why));
   };
+  Tap& tap = services_.broker.platform.tap;
   // Java sends this although it is not advertised, and if the connection is closed it retries until
   // it times out.
   if (header.key == wire::ApiKey::kSaslHandshake) {
-    return Call<wire::SaslHandshakeRequest>(header, responder)
+    return Call<wire::SaslHandshakeRequest>(header, responder, tap)
         .reply({Error::kUnsupportedSaslMechanism});
   }
   const auto found = routes_.find(header.key);
   if (found == routes_.end()) return refuse("is not supported");
   const Route& known = found->second;
   if (header.version < known.api.version_min || header.version > known.api.version_max) {
-    if (header.key == wire::ApiKey::kApiVersions) return refuse_api_versions(header, responder);
+    if (header.key == wire::ApiKey::kApiVersions) {
+      return refuse_api_versions(header, responder, tap);
+    }
     return refuse("is not supported");
   }
   if (!known.serve(services_, header, reader.rest(), responder)) refuse("was malformed");

@@ -61,14 +61,18 @@ Partition* find_readable(Services services, const FetchCall& call, const TopicPa
 
 // Only a fetch without an error counts as progress, and it counts when it arrives, not when it is
 // answered.
-void note_progress(Services services, const FetchCall& call) {
+void note_progress(Services services, FetchCall& call) {
   for (const auto& topic : call.request.topics) {
     for (const Asked& asked : topic.partitions) {
       Fetched unused;
       Partition* partition =
           find_readable(services, call, {topic.name, asked.index}, asked, unused);
       if (partition == nullptr) continue;
-      partition->note_follower_fetch(call.request.replica_id, asked.fetch_offset, asked.log_start);
+      const BrokerId follower = call.request.replica_id;
+      const bool is_news =
+          call.tap.note_follower_progress(*partition, follower, asked.fetch_offset);
+      partition->note_follower_fetch(follower, asked.fetch_offset, asked.log_start);
+      if (is_news) call.tap.note_wait(*partition, asked.fetch_offset);
     }
   }
 }
@@ -132,6 +136,7 @@ void answer(Services services, FetchCall& call) {
       }
       if (services.broker.platform.disk.failure())
         result = {asked.index, Error::kKafkaStorageError};
+      call.tap.note_records_sent(log, asked.fetch_offset, result.records);
     }
   }
   services.replicas.sessions().note_answer(call.request, unserved);
@@ -177,6 +182,7 @@ void handle_fetch(Services services, FetchCall::Pointer call) {
   services.replicas.purgatory().park(
       {[=] { return is_worth_answering(services, *call); }, [=] { answer(services, *call); }},
       partitions_to_watch(call->request), Milliseconds{call->request.wait_max_ms});
+  call->tap.note_plain_request();
 }
 
 }  // namespace

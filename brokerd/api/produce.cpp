@@ -23,13 +23,6 @@ struct Unreplicated {
   Produced* result;
 };
 
-// The lab's own clients write down what they are told. For the others, the audit has only this.
-void tap_acknowledgement(Services services, const ProduceCall& call, const Log& log, Offset from,
-                         Offset end) {
-  if (!services.broker.platform.tap.is_outside(call.header.client_id.value_or(""))) return;
-  log.tap(TapNote::Kind::kAcknowledgedOutside, from, end);
-}
-
 // The checks that do not need the log.
 std::optional<Refusal> check_request(Services services, const ProduceCall& call,
                                      const TopicPartition& id, const Bytes& batch) {
@@ -83,7 +76,7 @@ std::nullopt_t refuse_write(Metrics& metrics, const BatchRefusal& refusal, Offse
 }
 
 // Returns where the batch ends.
-std::optional<Offset> write(Services services, const ProduceCall& call, const TopicPartition& id,
+std::optional<Offset> write(Services services, ProduceCall& call, const TopicPartition& id,
                             Bytes batch, Produced& result) {
   Metrics& metrics = services.broker.metrics;
   ++metrics.produce_requests;
@@ -112,7 +105,9 @@ std::optional<Offset> write(Services services, const ProduceCall& call, const To
   }
   if (!original) leader.log().tap(TapNote::Kind::kWritten, header.base_offset, header.end_offset());
   if (call.request.acks != wire::kAcksAll) {
-    tap_acknowledgement(services, call, leader.log(), header.base_offset, header.end_offset());
+    call.tap.note_acknowledgement(leader.log(), header.base_offset, header.end_offset());
+  } else {
+    call.tap.note_wait(leader, header.end_offset());
   }
   result.base_offset = header.base_offset;
   result.log_start = leader.log().start();
@@ -133,8 +128,7 @@ void await_replicas(Services services, ProduceCall::Pointer call,
       const auto outcome = leader != nullptr ? leader->acks_all_outcome(waiting.end) : error;
       if (outcome) waiting.result->error = *outcome;
       if (outcome == Error::kNone && leader != nullptr) {
-        tap_acknowledgement(services, *call, leader->log(), waiting.result->base_offset,
-                            waiting.end);
+        call->tap.note_acknowledgement(leader->log(), waiting.result->base_offset, waiting.end);
       }
       return outcome.has_value();
     });

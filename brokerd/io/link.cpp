@@ -34,14 +34,14 @@ Link::Link(Links& links, BrokerId peer, Endpoint at) : Link(links, kResponseByte
   acceptor_ = raw(peer);
 }
 
-void Link::send(wire::Frame frame) {
+void Link::send_and_tell(wire::Frame frame, OnLeaving on_leaving) {
   spring_reply_trap();
   if (hung_up_) return;
   std::size_t bytes = 0;
   for (const Bytes& piece : frame) bytes += piece.size();
   Instant due = passage_ends(links_.sending_until, bytes);
   if (const shm::Fault* slow = slowness()) due += Duration{slow->delay_ns};
-  outbox_.push_back({std::move(frame), due});
+  outbox_.push_back({std::move(frame), due, std::move(on_leaving)});
   send_what_is_due();
 }
 
@@ -103,6 +103,8 @@ void Link::send_what_is_due() {
       const auto target = resolve(peer_);
       socket_.connect(target ? source_address(links_.self, *target) : std::nullopt, target);
     }
+    // This comes first, so that a kill cannot fall between a reply and the note of that reply.
+    if (outbox_.front().on_leaving && !socket_.has_ended()) outbox_.front().on_leaving();
     socket_.write(std::move(outbox_.front().frame));
     outbox_.pop_front();
   }

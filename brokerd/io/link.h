@@ -34,7 +34,7 @@ class Link : public Connection {
   Link(Links& links, BrokerId peer, Endpoint at);
   ~Link() override { links_.all.erase(this); }
 
-  void send(wire::Frame frame) override;
+  void send_and_tell(wire::Frame frame, OnLeaving on_leaving) override;
   void receive(Receiver receiver) override;
   [[nodiscard]] Endpoint peer() const override { return peer_; }
 
@@ -46,6 +46,7 @@ class Link : public Connection {
   struct Outgoing {
     wire::Frame frame;
     Instant due;
+    OnLeaving on_leaving;
   };
 
   Link(Links& links, std::size_t frame_bytes_max);

@@ -55,6 +55,7 @@ bool Log::append_as_follower(const Bytes& batches) {
 
 void Log::begin_epoch(LeaderEpoch epoch) {
   is_leader_ = true;
+  platform_.tap.note_cut(topic_id_.value_or(Uuid{}), id_.index, end());
   if (epochs_.assign(epoch, end())) save_epochs();
 }
 
@@ -167,6 +168,7 @@ void Log::truncate_to(Offset offset) {
     old_records_.renew();
     // Otherwise a retry of a batch that is gone would be taken for a duplicate.
     rebuild_producers();
+    platform_.tap.note_cut(topic_id_.value_or(Uuid{}), id_.index, end());
   }
   // Also when no record goes: an epoch that was led here but never written to must not stay.
   if (epochs_.truncate_from_end(end())) save_epochs();
@@ -230,21 +232,29 @@ void Log::replace_segments(Offset base, Offset end, const std::vector<std::strin
 }
 
 void Log::tap(TapNote::Kind kind, Offset from, Offset to) const {
+  for (const EpochRange& range : epoch_ranges(from, to)) {
+    platform_.tap.note({.subject = range.topic,
+                        .partition = range.partition,
+                        .epoch = range.epoch,
+                        .from = range.from,
+                        .to = range.to,
+                        .kind = kind});
+  }
+}
+
+std::vector<EpochRange> Log::epoch_ranges(Offset from, Offset to) const {
+  std::vector<EpochRange> ranges;
   const std::vector<EpochStart>& epochs = epochs_.entries();
   auto next = std::ranges::upper_bound(epochs, from, {}, &EpochStart::start);
   for (; from < to; ++next) {
     const Offset epoch_end = next == epochs.end() ? to : std::min(next->start, to);
-    if (next != epochs.begin()) {
-      platform_.tap.note({.subject = topic_id_.value_or(Uuid{}),
-                          .partition = id_.index,
-                          .epoch = (next - 1)->epoch,
-                          .from = from,
-                          .to = epoch_end,
-                          .kind = kind});
+    if (next != epochs.begin() && from < epoch_end) {
+      ranges.push_back({topic_id_.value_or(Uuid{}), id_.index, (next - 1)->epoch, from, epoch_end});
     }
-    if (epoch_end == to) return;
+    if (epoch_end == to) break;
     from = epoch_end;
   }
+  return ranges;
 }
 
 std::int64_t Log::size() const {

@@ -79,6 +79,7 @@ class Log {
 
   // Leaves a note of these offsets for the audit, one for each leader epoch among them.
   void tap(TapNote::Kind kind, Offset from, Offset to) const;
+  [[nodiscard]] std::vector<EpochRange> epoch_ranges(Offset from, Offset to) const;
 
   [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] ProducerStates& producers() { return producers_; }

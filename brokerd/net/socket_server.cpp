@@ -2,10 +2,10 @@
 
 namespace brokerlab {
 
-void Responder::send(wire::Frame frame) const {
+void Responder::send(wire::Frame frame, Connection::OnLeaving on_leaving) const {
   const auto client = server_->clients_.find(client_);
   if (client == server_->clients_.end()) return;
-  client->second.connection->send(std::move(frame));
+  client->second.connection->send_and_tell(std::move(frame), std::move(on_leaving));
   server_->await_request(client_);
 }
 

@@ -19,7 +19,7 @@ class SocketServer;
 class Responder {
  public:
   Responder(SocketServer& server, std::uint64_t client) : server_(&server), client_(client) {}
-  void send(wire::Frame frame) const;
+  void send(wire::Frame frame, Connection::OnLeaving on_leaving) const;
   void send_nothing() const;
   void hang_up(const std::string& reason) const;
   [[nodiscard]] std::string client_host() const;

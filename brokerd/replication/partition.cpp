@@ -56,6 +56,7 @@ BatchHeader Partition::append(const Bytes& admitted_batch) {
   const BatchHeader header = log_.append_as_leader(admitted_batch, leader_epoch());
   shared_.broker.metrics.messages_in += header.record_count;
   shared_.broker.metrics.bytes_in += header.size;
+  trace(TraceEntry::Kind::kAppend, header.base_offset, header.end_offset());
   advance_high_watermark();  // It moves now only if the leader is the whole ISR.
   shared_.purgatory.changed(id());
   return header;
@@ -164,6 +165,7 @@ void Partition::advance_high_watermark() {
                                               shared_.broker.platform.clock.now(), policy());
   if (!committable || *committable <= log_.high_watermark()) return;
   assert(*committable <= log_.end());
+  trace(TraceEntry::Kind::kHighWatermark, log_.high_watermark(), *committable);
   log_.set_high_watermark(*committable);
   shared_.purgatory.changed(id());
 }
@@ -239,6 +241,12 @@ void Partition::add_to(Metrics& metrics) const {
 EventId Partition::record(Event event) const {
   event.partition = id();
   return shared_.broker.platform.journal.record(std::move(event));
+}
+
+void Partition::trace(TraceEntry::Kind kind, Offset from, Offset to) const {
+  TraceEntry entry{.from = from, .to = to, .epoch = leader_epoch(), .kind = kind};
+  entry.set_partition(id().topic, id().index);
+  shared_.broker.platform.tap.trace(entry);
 }
 
 }  // namespace brokerlab

@@ -18,6 +18,7 @@
 #include "brokerd/replication/leadership.h"
 #include "brokerd/replication/purgatory.h"
 #include "brokerd/replication/throttle.h"
+#include "brokerd/seam/trace_entry.h"
 #include "brokerd/wire/fetch.h"
 
 namespace brokerlab {
@@ -74,6 +75,7 @@ class Partition {
   void propose_isr(BrokerList isr, Event event);
   void advance_high_watermark();
   EventId record(Event event) const;
+  void trace(TraceEntry::Kind kind, Offset from, Offset to) const;
 
   Log& log_;
   Shared& shared_;

@@ -18,8 +18,13 @@ class Connection {
   // Gets a frame without its size, or nothing if the connection has ended.
   using Receiver = std::function<void(std::optional<Bytes>)>;
 
+  // Only for the tap. It is called just before a frame leaves, which may be inside the call that
+  // sends it. It is never called if the frame does not leave, or if the peer has closed by then.
+  using OnLeaving = std::function<void()>;
+
   virtual ~Connection() = default;
-  virtual void send(wire::Frame frame) = 0;
+  void send(wire::Frame frame) { send_and_tell(std::move(frame), nullptr); }
+  virtual void send_and_tell(wire::Frame frame, OnLeaving on_leaving) = 0;
   // Asks for one frame. It comes only when all that was sent has left, so a peer that does not read
   // its replies cannot make them pile up.
   virtual void receive(Receiver receiver) = 0;

@@ -40,6 +40,7 @@ namespace brokerlab::lab {
 [[nodiscard]] std::vector<Command> registry_commands();
 [[nodiscard]] Command audit_command();
 [[nodiscard]] Command replicas_command();
+[[nodiscard]] Command trace_command();
 [[nodiscard]] Command why_command();
 [[nodiscard]] Command record_command();
 // `serve` carries out --serve, which needs a web server.

@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "brokerd/base/event.h"
+#include "brokerd/seam/client_book.h"
 #include "brokerd/seam/tap.h"
+#include "brokerd/seam/trace_entry.h"
 #include "lab/cluster/event_query.h"
 
 namespace brokerlab::lab {
@@ -59,6 +61,10 @@ class Logs {
 
   // The notes of all brokers about one topic or group.
   [[nodiscard]] virtual std::vector<TapNote> tap_notes(const Uuid& subject) = 0;
+  // What all brokers have told clients from outside the lab about one topic.
+  [[nodiscard]] virtual ClientNotes client_notes(const Uuid& topic) = 0;
+  // The brokers' latest requests, as far as `cursor` has not passed them. It moves the cursor.
+  [[nodiscard]] virtual TraceNews read_trace(TraceCursor& cursor) = 0;
   // After this call, each broker's files can be read in its `log_dir`.
   virtual void export_logs() {}
 };

@@ -9,6 +9,7 @@ namespace brokerlab::lab {
 enum class Feature {
   kClockControl,  // The clock can be frozen, stepped and slowed.
   kJournals,      // Brokers record events.
+  kTap,           // Brokers note their requests, and what they tell clients.
   kTextLogs,      // Each broker has a server.log.
   kOwnRegistry,   // The registry is the lab's, so its sessions, watches and stats are known.
   kLabSettings,   // Brokers know the settings that begin with `lab.`.

@@ -75,13 +75,14 @@ std::optional<Damage> assess_damage(Context& context) {
     if (name.starts_with("__")) continue;
     const Audit audit = take_audit(context, name);
     const AuditCounts& counts = audit.findings.counts;
-    if (counts.sent == 0 && audit.shared.empty()) continue;
-    damage.sent += counts.sent;
-    damage.acked += counts.acked;
+    if (counts.sent == 0 && audit.shared.empty() && !audit.misses_clients) continue;
+    const std::int64_t outside_acked = audit.outside.total(&OutsideProducer::acked);
+    damage.sent += counts.sent + outside_acked;
+    damage.acked += counts.acked + outside_acked;
     damage.failed += counts.failed;
     add(damage.lost, audit.lost());
     add(damage.duplicated, audit.duplicated());
-    damage.unavailable += counts.unavailable;
+    damage.unavailable += counts.unavailable + audit.outside.total(&OutsideProducer::unavailable);
     std::map<std::int32_t, Duration> down;
     for (const Gap& gap :
          find_gaps(audit.ledger, audit.time, shortest_gap(context.units().session))) {

@@ -38,8 +38,8 @@ $(CLIENTS)/kafka-%/bin: $(HERE)/java/write-launchers $(CLIENTS)/kafka-%/libs
 	@$< $* $@.new
 	$(finish)
 
-# The codec and the judge are those of the release that Brokerlab models.
-$(firstword $(KAFKAS))/classes: $(HERE)/java/Codec.java $(HERE)/java/Judge.java
+# The codec, the judge and the reporter are those of the release that Brokerlab models.
+$(firstword $(KAFKAS))/classes: $(HERE)/java/Codec.java $(HERE)/java/Judge.java $(HERE)/java/Reporter.java
 $(CLIENTS)/kafka-%/classes: $(HERE)/java/Driver.java $(CLIENTS)/kafka-%/libs
 	$(call begin,compile)
 	@javac -J-XX:TieredStopAtLevel=1 -proc:none -Xlint:all,-path,-classfile -Werror \

@@ -33,9 +33,9 @@ def varint(number):
     return data + bytes([number])
 
 
-def request(api, version, body=b""):
+def request(api, version, body=b"", client="raw"):
     """A whole frame, with the header of the versions that have no tagged fields."""
-    return sized(struct.pack(">hhi", api, version, 7) + string("raw") + body)
+    return sized(struct.pack(">hhi", api, version, 7) + string(client) + body)
 
 
 def receive(connection):
@@ -81,11 +81,10 @@ def batch(records, count=1, attributes=0, producer=(-1, -1, -1)):
     return bytes(8) + sized(struct.pack(">ibI", -1, 2, crc32c(checked)) + checked)
 
 
-def produce_request(topic, partition, data, acks=-1, timeout_ms=20_000):
+def produce_request(topic, partition, data, acks=-1, timeout_ms=20_000, client="raw"):
     partitions = array(struct.pack(">i", partition) + sized(data))
-    return request(
-        PRODUCE, 7, struct.pack(">hhi", -1, acks, timeout_ms) + array(string(topic) + partitions)
-    )
+    body = struct.pack(">hhi", -1, acks, timeout_ms) + array(string(topic) + partitions)
+    return request(PRODUCE, 7, body, client)
 
 
 def produce_result(reply, topic):

@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "lab/actions/commands.h"
+#include "lab/cluster/logs.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/explain/audit/gaps.h"
+#include "lab/explain/audit/outside_report.h"
 #include "lab/explain/audit/report.h"
 
 namespace brokerlab::lab {
@@ -50,17 +52,36 @@ Answer lost_fact(const Audit& audit) {
 
 Answer duplicated_fact(const Audit& audit) {
   if (!audit.unreadable.empty()) return Answer::unknown(describe_unreadable(audit));
-  if (!audit.duplicated()) return Answer::unknown(describe_outside_writers(audit));
+  const std::string outside = describe_outside_duplicates(audit);
+  const auto count = audit.duplicated();
+  if (!count) return Answer::unknown(outside);
   const std::string names = name_records(audit.ledger, audit.findings.duplicated);
-  return count_with_detail(audit.findings.counts.duplicated,
-                           names.empty() ? "" : "More than once in the log: " + names + ".");
+  if (names.empty()) return count_with_detail(*count, outside);
+  return count_with_detail(*count, "More than once in the log: " + names + "." +
+                                       (outside.empty() ? "" : "\n" + outside));
 }
 
 Answer unavailable_fact(const Audit& audit) {
-  if (!audit.unavailable()) {
-    return Answer::unknown(describe_unreadable(audit) + '\n' + describe_outside_writers(audit));
+  const auto count = audit.unavailable();
+  if (!count) return Answer::unknown(describe_unreadable(audit) + '\n' + describe_uncounted(audit));
+  return count_with_detail(*count, describe_unreadable(audit));
+}
+
+// Like `acked`, this fact needs no log, so it works when no broker runs.
+Answer outside_acked_fact(Context& context, const Snapshot& cluster, const Subject& subject) {
+  if (!context.limits().has(Feature::kTap)) {
+    return Answer::unknown("Kafka's brokers do not note what they tell clients.");
   }
-  return count_with_detail(audit.findings.counts.unavailable, describe_unreadable(audit));
+  const Uuid& topic = cluster.topic(subject.topic).id;
+  const ClientNotes notes = context.logs().client_notes(topic);
+  LogHistories histories;
+  for (const TapNote& note : context.logs().tap_notes(topic)) {
+    if (note.kind == TapNote::Kind::kAcknowledgedOutside) {
+      return Answer::unknown("Brokers of release 1.1.0 did not count what they acknowledged.");
+    }
+    histories[note.partition].add_note(note);
+  }
+  return Answer::of(audit_outside_clients(notes, histories, {}).total(&OutsideProducer::acked));
 }
 
 Answer readable_fact(const Audit& audit) {
@@ -84,6 +105,8 @@ Command audit_command() {
 std::vector<FactDefinition> audit_facts() {
   return {ledger_fact("acked", "Writes by produce and load that were acknowledged", Fate::kAcked),
           ledger_fact("failed", "Writes by produce and load that failed", Fate::kFailed),
+          {"outside-acked", Subject::Kind::kTopic, "Writes by other clients that were acknowledged",
+           outside_acked_fact, kAuditFactPoll},
           log_fact("lost", "Acknowledged records that the log does not have", lost_fact),
           log_fact("duplicated", "Extra copies of records in the log", duplicated_fact),
           log_fact("unavailable", "Acknowledged records on partitions that cannot be read",

@@ -123,6 +123,7 @@ const Limits& kafka_limits() {
       "--kafka",
       {{Feature::kClockControl, "Kafka's clock cannot be stopped or sped up"},
        {Feature::kJournals, "it needs the brokers' journals, and Kafka keeps none"},
+       {Feature::kTap, "only our own broker notes its requests for the lab"},
        {Feature::kOwnRegistry, "it reads the lab's own registry, and not ZooKeeper"},
        {Feature::kLabSettings, "Kafka has no such setting"},
        {Feature::kTraps, "it acts in the middle of a request, which only our own broker allows"},

@@ -1,5 +1,7 @@
 // The journals and the tap, as files in the lab's folder.
 #pragma once
+#include "brokerd/io/client_file.h"
+#include "brokerd/io/trace_file.h"
 #include "lab/backends/process/lab.h"
 #include "lab/cluster/logs.h"
 
@@ -15,6 +17,12 @@ class ProcessLogs : public Logs {
   [[nodiscard]] std::unique_ptr<JournalIndex> index_journals() override;
   [[nodiscard]] Timeline events_of_ctl(const std::vector<std::string_view>& kinds) override;
   [[nodiscard]] std::vector<TapNote> tap_notes(const Uuid& subject) override;
+  [[nodiscard]] ClientNotes client_notes(const Uuid& topic) override {
+    return io::read_client_notes({lab_.folder()}, topic);
+  }
+  [[nodiscard]] TraceNews read_trace(TraceCursor& cursor) override {
+    return io::read_trace({lab_.folder()}, cursor);
+  }
 
  private:
   LabHandle& lab_;

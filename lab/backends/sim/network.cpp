@@ -19,9 +19,10 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
   }
 
   // An empty `frame` marks the end of the stream.
-  void send(Side from, std::optional<Bytes> frame) {
+  void send(Side from, std::optional<Bytes> frame, Connection::OnLeaving on_leaving = nullptr) {
     const Duration delay = frame ? slowness(from, frame->size()) : Duration::zero();
-    ends_[from].outbox.emplace_back(std::move(frame), network_.scheduler_.lab_now() + delay);
+    ends_[from].outbox.push_back(
+        {std::move(frame), network_.scheduler_.lab_now() + delay, std::move(on_leaving)});
     if (delay > Duration::zero()) {
       network_.scheduler_.after_lab_time(
           delay, [link = shared_from_this(), from] { link->send_due(from); });
@@ -44,6 +45,7 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
   void close(Side side) {
     ends_[side].receiver = nullptr;
     ends_[side].outbox.clear();
+    ends_[side].is_closed = true;
     // The connection's handshake never got through, so nothing that it sent did either.
     if (phase_ != Phase::kAccepted && is_cut()) phase_ = Phase::kBroken;
     send(side, std::nullopt);
@@ -73,8 +75,15 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
 
  private:
   enum class Phase { kOpening, kKnocking, kAccepted, kBroken };
+  struct Outgoing {
+    std::optional<Bytes> frame;
+    Instant due;
+    Connection::OnLeaving on_leaving;
+  };
   struct End {
-    std::list<std::pair<std::optional<Bytes>, Instant>> outbox;  // Held up by a slow network.
+    std::list<Outgoing> outbox;                 // Held up by a slow network.
+    std::vector<Connection::OnLeaving> untold;  // Of the frames that a cut holds up.
+    bool is_closed = false;
     std::deque<std::optional<Bytes>> arrived;
     Instant last_arrival;
     Loop* loop = nullptr;  // Valid while there is a receiver.
@@ -109,11 +118,17 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
   void send_due(Side from) {
     const Side to = from == kOpener ? kAcceptor : kOpener;
     for (auto& outbox = ends_[from].outbox; !outbox.empty(); outbox.pop_front()) {
-      auto& [frame, due] = outbox.front();
+      auto& [frame, due, on_leaving] = outbox.front();
       if (due > network_.scheduler_.lab_now() && slowness(from, frame->size()) > Duration::zero())
-        return;
+        break;
       travel(to, [this, to, sent = std::move(frame)] { ends_[to].arrived.push_back(sent); });
+      if (on_leaving) ends_[from].untold.push_back(std::move(on_leaving));
     }
+    if (ends_[from].untold.empty() || is_cut()) return;
+    if (phase_ != Phase::kBroken && !ends_[from].is_closed && !ends_[to].is_closed) {
+      for (const Connection::OnLeaving& tell : ends_[from].untold) tell();
+    }
+    ends_[from].untold.clear();
   }
 
   template <class Action>
@@ -172,12 +187,12 @@ class SimulatedNetwork::Socket : public Connection {
       : link_(std::move(link)), side_(side), loop_(loop) {}
   ~Socket() override { link_->close(side_); }
 
-  void send(wire::Frame frame) override {
+  void send_and_tell(wire::Frame frame, OnLeaving on_leaving) override {
     loop_.take_step();
     if (loop_.has_ended() || !link_->spring_reply_trap(side_) || loop_.has_ended()) return;
-    if (!loop_.is_held()) return link_->send(side_, as_received(frame));
-    loop_.run(
-        [link = link_, side = side_, bytes = as_received(frame)] { link->send(side, bytes); });
+    if (!loop_.is_held()) return link_->send(side_, as_received(frame), std::move(on_leaving));
+    loop_.run([link = link_, side = side_, bytes = as_received(frame),
+               tell = std::move(on_leaving)] { link->send(side, bytes, tell); });
   }
   void receive(Receiver receiver) override {
     // This covers a previous request that had no reply.

@@ -1,32 +1,53 @@
-// The tap of one simulated process. Its notes go into a list that the world keeps.
+// The tap of one simulated process. Its notes go into lists that the world keeps.
 #pragma once
+#include <array>
+#include <deque>
+#include <map>
+#include <optional>
 #include <vector>
 
+#include "brokerd/seam/client_book.h"
 #include "brokerd/seam/tap.h"
+#include "brokerd/seam/trace_entry.h"
 #include "lab/backends/sim/loop.h"
 
 namespace brokerlab::sim {
 
+inline constexpr const char* kModelClientId = "model";
+
+// What the tap keeps of one broker, from one process to the next.
+struct BrokerTap {
+  struct Ring {
+    std::deque<TraceEntry> latest;
+    std::uint64_t count = 0;  // Of all entries that were ever put into it.
+  };
+  ClientNotes clients;
+  std::array<Ring, 2> rings;  // The second is for idle traffic.
+};
+
+using BrokerTaps = std::map<BrokerId, BrokerTap>;
+
+[[nodiscard]] TraceNews read_trace(const BrokerTaps& taps, TraceCursor& cursor);
+
 class MemoryTap : public Tap {
  public:
-  MemoryTap(std::vector<TapNote>& notes, BrokerId self, Loop& loop)
-      : Tap(self, loop), notes_(notes) {}
+  MemoryTap(std::vector<TapNote>& notes, BrokerTap& kept, BrokerId self, Loop& loop)
+      : Tap(self, loop), notes_(notes), kept_(kept) {}
 
-  // Every simulated client keeps a ledger.
-  [[nodiscard]] bool is_outside(std::string_view /*client_id*/) const override { return false; }
+  [[nodiscard]] bool is_outside(std::string_view client_id) const override {
+    return client_id != kClientId && client_id != kModelClientId;
+  }
 
  private:
-  void store(std::size_t number, const TapNote& note) override {
-    if (number == places_.size()) {
-      places_.push_back(notes_.size());
-      notes_.emplace_back();
-    }
-    notes_[places_[number]] = note;
-  }
+  void store(std::size_t number, const TapNote& note) override;
+  [[nodiscard]] ClientBook& client_book() override;
+  void store_trace(TraceEntry& entry) override;
 
   std::vector<TapNote>& notes_;
   // The position in `notes_` of each note of this process, by its number.
   std::vector<std::size_t> places_;
+  BrokerTap& kept_;
+  std::optional<ClientBook> book_;
 };
 
 }  // namespace brokerlab::sim

@@ -20,7 +20,7 @@ Host::Host(World& in, BrokerId self, Drive& drive, Duration registry_tick)
       disk(drive, loop, world, id),
       registry(world.registry, loop, id, registry_tick),
       journal(world.journal, loop, id == kClients ? "client" : actor_name(id)),
-      tap(world.tap_notes, id, loop) {
+      tap(world.tap_notes, world.broker_taps[id], id, loop) {
   loop.on_crash = [this] {
     journal.record({.what = event::Crashed{},
                     .cause = world.crash_causes[id],

@@ -17,6 +17,7 @@ struct World : Conditions {
   Scheduler scheduler;
   WorldJournal journal{scheduler};
   std::vector<TapNote> tap_notes;
+  BrokerTaps broker_taps;
   TimeOff time_off;
   SimulatedNetwork network{scheduler, *this};
   MemoryRegistry registry{scheduler, journal, *this};

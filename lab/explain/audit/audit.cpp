@@ -4,10 +4,14 @@
 
 #include <algorithm>
 
+#include "brokerd/events/ctl.h"
+#include "lab/cluster/event_search.h"
+#include "lab/cluster/files.h"
 #include "lab/cluster/logs.h"
 #include "lab/cluster/protocol/probe.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/explain/audit/log_files.h"
+#include "lab/explain/audit/retry_finder.h"
 #include "lab/explain/audit/tap_notes.h"
 
 namespace brokerlab::lab {
@@ -19,7 +23,13 @@ constexpr Milliseconds kHandOverWaitMax{300};
 constexpr Milliseconds kUnansweredWriteTravelMax{300};
 
 using Reasons = std::map<std::int32_t, std::string>;
-using Histories = std::map<std::int32_t, LogHistory>;
+
+// What the tap says of outside clients. It is read before the logs, like the ledger, so that a
+// newer write cannot seem lost.
+struct OutsideNotes {
+  ClientNotes counted;
+  std::vector<TapNote> uncounted;
+};
 
 // Null unless the leader on record knows that it leads. Until then it may still be copying.
 const ReplicaView* leader_view(const Snapshot& cluster, const PartitionStatus& status) {
@@ -65,16 +75,18 @@ Reasons find_unreadable(Context& context, const Snapshot& cluster, const std::st
 }
 
 // False if the files hold less than their broker says that they do.
-bool tally_log(Context& context, Tally& tally, LogHistory& history, const BrokerStatus& leader,
-               const ReplicaView& view) {
+bool tally_log(Context& context, Tally& tally, RetryFinder& retries, LogHistory& history,
+               const BrokerStatus& leader, const ReplicaView& view) {
   LogCursor log(leader.log_dir, view.partition);
   for (; log.record() != nullptr; log.advance()) {
     const Record& record = *log.record();
     history.add_batch(log.header().leader_epoch, log.header().base_offset,
                       log.header().end_offset());
     if (record.offset < view.log_start) continue;
-    tally.add(view.partition.index, record.offset, record.offset < view.high_watermark,
-              id_of_record(record), {log.header().producer_id, log.header().producer_epoch});
+    const std::optional<RecordId> id = id_of_record(record);
+    tally.add(view.partition.index, record.offset, record.offset < view.high_watermark, id,
+              {log.header().producer_id, log.header().producer_epoch});
+    if (!id) retries.add(view.partition.index, log.header(), record);
     context.throw_if_interrupted();
   }
   tally.close(view.partition.index, std::max(view.log_start, log.start()), log.end());
@@ -82,7 +94,7 @@ bool tally_log(Context& context, Tally& tally, LogHistory& history, const Broker
   return log.end() >= view.log_end;
 }
 
-void judge_writes(Context& context, const Tally& tally, Histories& histories, Audit& audit) {
+void judge_writes(Context& context, const Tally& tally, LogHistories& histories, Audit& audit) {
   const auto explain = [&](const LedgerWrite& write, bool is_cleaned) {
     return histories[write.partition].explain(write, is_cleaned);
   };
@@ -94,12 +106,28 @@ void judge_writes(Context& context, const Tally& tally, Histories& histories, Au
   audit.findings = tally.findings(explain, audit.shared);
 }
 
+void list_ranges(LogHistories& histories, Audit& audit) {
+  const auto of_all_clients = [&](const std::vector<RecordId>& own,
+                                  const std::vector<WriteRange>& outside) {
+    auto ranges = ranges_of_own_writes(audit.ledger, own, [&](const LedgerWrite& write) {
+      return histories[write.partition].epoch_of(write);
+    });
+    ranges.insert(ranges.end(), outside.begin(), outside.end());
+    sort_ranges(ranges);
+    return ranges;
+  };
+  audit.losses = of_all_clients(audit.findings.lost, audit.outside.losses);
+  audit.uncommitted = of_all_clients(audit.findings.uncommitted, audit.outside.uncommitted);
+}
+
 // Returns the partitions whose reading cannot be trusted.
-Reasons read_logs(Context& context, const Snapshot& cluster, const std::vector<TapNote>& outside,
+Reasons read_logs(Context& context, const Snapshot& cluster, const OutsideNotes& outside,
                   Audit& audit) {
   context.logs().export_logs();
   Tally tally(audit.ledger);
-  Histories histories;
+  RetryFinder retries(outside.counted);
+  LogHistories histories;
+  std::map<std::int32_t, Offset> high_watermarks;
   Reasons spoiled;
   std::vector<const PartitionStatus*> read;
   for (const PartitionStatus& status : cluster.topic(audit.topic).partitions) {
@@ -107,7 +135,9 @@ Reasons read_logs(Context& context, const Snapshot& cluster, const std::vector<T
     read.push_back(&status);
     const BrokerStatus& leader = cluster.broker(status.leader());
     LogHistory& history = histories[status.partition.index];
-    if (tally_log(context, tally, history, leader, *leader_view(cluster, status))) continue;
+    const ReplicaView& view = *leader_view(cluster, status);
+    high_watermarks[status.partition.index] = view.high_watermark;
+    if (tally_log(context, tally, retries, history, leader, view)) continue;
     spoiled[status.partition.index] = fmt::format("the log on broker {} is damaged", leader.id);
   }
   // A leader never truncates, so a log whose leader has not changed has only grown meanwhile.
@@ -120,21 +150,19 @@ Reasons read_logs(Context& context, const Snapshot& cluster, const std::vector<T
   for (const TapNote& note : context.logs().tap_notes(cluster.topic(audit.topic).id)) {
     histories[note.partition].add_note(note);
   }
-  audit.outside_doubts.clear();
-  for (const TapNote& note : outside) {
+  audit.outside = audit_outside_clients(outside.counted, histories, high_watermarks);
+  if (!audit.shared.empty()) retries.report(histories, audit.outside);
+  audit.outside_doubts = audit.outside.doubts;
+  for (const TapNote& note : outside.uncounted) {
     if (audit.unreadable.contains(note.partition) || histories[note.partition].kept(note)) continue;
     audit.outside_doubts.push_back(note);
   }
   judge_writes(context, tally, histories, audit);
-  const auto epoch_of = [&](const LedgerWrite& write) {
-    return histories[write.partition].epoch_of(write);
-  };
-  audit.losses = ranges_of_own_writes(audit.ledger, audit.findings.lost, epoch_of);
-  audit.uncommitted = ranges_of_own_writes(audit.ledger, audit.findings.uncommitted, epoch_of);
+  list_ranges(histories, audit);
   return spoiled;
 }
 
-void check_against_logs(Context& context, const std::vector<TapNote>& outside, Audit& audit) {
+void check_against_logs(Context& context, const OutsideNotes& outside, Audit& audit) {
   for (int reading = 1;; ++reading) {
     const Snapshot cluster = snapshot_after_hand_overs(context, audit.topic);
     audit.unreadable = find_unreadable(context, cluster, audit.topic);
@@ -160,21 +188,40 @@ bool may_yet_arrive(const Audit& audit) {
 
 }  // namespace
 
-std::optional<std::int64_t> Audit::lost() const {
-  if (!unreadable.empty() || may_miss_losses()) return std::nullopt;
-  return findings.counts.lost;
+std::int64_t Audit::lost_at_least() const {
+  return findings.counts.lost + outside.total(&OutsideProducer::lost);
 }
 
-// Without an id in each record, a copy cannot be told from a second write of the same value.
+// With acks=0, a loss that the brokers saw suggests others, of records that never reached them.
+bool Audit::may_miss_losses() const {
+  return misses_clients || !outside_doubts.empty() || findings.counts.unexplained > 0 ||
+         std::ranges::any_of(outside.producers, [](const OutsideProducer& producer) {
+           return producer.may_have_lost_more || (producer.acks == 0 && producer.lost > 0);
+         });
+}
+
+std::optional<std::int64_t> Audit::lost() const {
+  if (!unreadable.empty() || may_miss_losses()) return std::nullopt;
+  return lost_at_least();
+}
+
 std::optional<std::int64_t> Audit::duplicated() const {
-  if (!unreadable.empty() || !shared.empty()) return std::nullopt;
-  return findings.counts.duplicated;
+  if (!unreadable.empty() || misses_clients || outside.may_have_more_duplicates)
+    return std::nullopt;
+  return findings.counts.duplicated + outside.total(&OutsideProducer::duplicated);
 }
 
 std::optional<std::int64_t> Audit::unavailable() const {
   const auto is_unreadable = [&](std::int32_t index) { return unreadable.contains(index); };
-  if (std::ranges::any_of(shared, is_unreadable)) return std::nullopt;
-  return findings.counts.unavailable;
+  if (std::ranges::any_of(uncounted, is_unreadable)) return std::nullopt;
+  if (misses_clients && !unreadable.empty()) return std::nullopt;
+  return findings.counts.unavailable + outside.total(&OutsideProducer::unavailable);
+}
+
+bool has_writes_to_audit(Context& context, const Uuid& topic) {
+  return path_exists(ledger_folder(context.folder, topic)) ||
+         std::ranges::count(context.logs().client_notes(topic).series, 0, &ClientSeries::is_read) >
+             0;
 }
 
 Audit take_audit(Context& context, const std::string& topic) {
@@ -182,12 +229,17 @@ Audit take_audit(Context& context, const std::string& topic) {
   Audit audit{.topic = topic, .ledger_folder = ledger_folder(context.folder, id)};
   audit.ledger = read_ledger(audit.ledger_folder);
   audit.time = context.now();
-  // Before the logs, like the ledger, so that a newer write cannot seem lost.
-  std::vector<TapNote> outside = context.logs().tap_notes(id);
-  std::erase_if(outside, [](const TapNote& note) {
+  audit.misses_clients = !context.limits().has(Feature::kTap) &&
+                         EventSearch(context).first({kinds_of<event::App>()}) != nullptr;
+  OutsideNotes outside{context.logs().client_notes(id), context.logs().tap_notes(id)};
+  std::erase_if(outside.uncounted, [](const TapNote& note) {
     return note.kind != TapNote::Kind::kAcknowledgedOutside;
   });
-  for (const TapNote& note : outside) audit.shared.insert(note.partition);
+  for (const TapNote& note : outside.uncounted) audit.uncounted.insert(note.partition);
+  audit.shared = audit.uncounted;
+  for (const ClientSeries& series : outside.counted.series) {
+    if (series.is_read == 0) audit.shared.insert(series.partition);
+  }
   (void)context.wait_until({"writes with acks=0 to arrive", kUnansweredWriteTravelMax}, [&] {
     check_against_logs(context, outside, audit);
     return !may_yet_arrive(audit);

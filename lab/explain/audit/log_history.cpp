@@ -59,6 +59,48 @@ bool LogHistory::kept(const TapNote& acknowledged) const {
          !was_overwritten(last, acknowledged.epoch, acknowledged.last);
 }
 
+std::vector<LogHistory::Span> LogHistory::follow(LeaderEpoch epoch, const ClientRun& run) const {
+  std::vector<Span> spans;
+  for (Offset from = run.from; from < run.to; from = spans.back().to) {
+    const Span next{from, std::min(next_edge(from), run.to), absence_at(from, epoch, run),
+                    writer_began(from, epoch, run.last)};
+    if (!spans.empty() && spans.back().absence == next.absence &&
+        spans.back().writer_began == next.writer_began) {
+      spans.back().to = next.to;
+    } else {
+      spans.push_back(next);
+    }
+  }
+  return spans;
+}
+
+Instant LogHistory::writer_began(Offset offset, LeaderEpoch epoch, Instant time) const {
+  Instant latest;
+  for (const TapNote& note : notes_at(offset)) {
+    if (note.kind == TapNote::Kind::kWritten && note.epoch == epoch && note.began <= time) {
+      latest = std::max(latest, note.began);
+    }
+  }
+  return latest;
+}
+
+Offset LogHistory::next_edge(Offset offset) const {
+  (void)notes_at(offset);
+  Offset edge = offset < end_ ? std::min(nearby_to_, end_) : nearby_to_;
+  const auto held = std::ranges::upper_bound(held_, offset, {}, &Held::to);
+  if (held != held_.end()) edge = std::min(edge, held->from > offset ? held->from : held->to);
+  return edge;
+}
+
+std::optional<Absence> LogHistory::absence_at(Offset offset, LeaderEpoch epoch,
+                                              const ClientRun& run) const {
+  if (was_deleted_by_leader(offset, epoch, run.began)) return std::nullopt;
+  if (offset >= end_ || was_overwritten(offset, epoch, run.last)) return Absence::kLost;
+  const auto holder = epoch_at(offset);
+  if (!holder) return Absence::kUnexplained;
+  return holder == epoch ? std::nullopt : std::optional(Absence::kLost);
+}
+
 const std::vector<TapNote>& LogHistory::notes_at(Offset offset) const {
   if (nearby_from_ <= offset && offset < nearby_to_) return nearby_;
   nearby_.clear();

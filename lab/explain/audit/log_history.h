@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "brokerd/seam/client_book.h"
 #include "brokerd/seam/tap.h"
 #include "lab/cluster/ledger.h"
 
@@ -15,6 +16,14 @@ enum class Absence : std::uint8_t { kLost, kRemoved, kUnexplained };
 
 class LogHistory {
  public:
+  // Offsets whose records had the same fate.
+  struct Span {
+    Offset from, to;
+    // None if they are in the log, or were until they were removed on purpose.
+    std::optional<Absence> absence;
+    Instant writer_began;  // See the function of this name.
+  };
+
   // The batches of the leader's log are added in the order of their offsets, and then it is closed.
   void add_batch(LeaderEpoch epoch, Offset from, Offset to);
   void close(BrokerId leader, Offset end);
@@ -27,6 +36,11 @@ class LogHistory {
   [[nodiscard]] bool kept(const TapNote& acknowledged) const;
   // The leader epoch in which an acknowledged write was appended, if the notes tell.
   [[nodiscard]] std::optional<LeaderEpoch> epoch_of(const LedgerWrite& write) const;
+  // What became of the records that had the offsets of this run, and were written in `epoch`.
+  [[nodiscard]] std::vector<Span> follow(LeaderEpoch epoch, const ClientRun& run) const;
+  // When the process that had written this offset by `time` made its first write in the epoch. It
+  // tells apart two records with one offset and one epoch, as there can be after a power cut.
+  [[nodiscard]] Instant writer_began(Offset offset, LeaderEpoch epoch, Instant time) const;
 
  private:
   struct Held {
@@ -35,6 +49,10 @@ class LogHistory {
   };
 
   [[nodiscard]] const std::vector<TapNote>& notes_at(Offset offset) const;
+  // The next offset at which the log or the notes may say something else.
+  [[nodiscard]] Offset next_edge(Offset offset) const;
+  [[nodiscard]] std::optional<Absence> absence_at(Offset offset, LeaderEpoch epoch,
+                                                  const ClientRun& run) const;
   [[nodiscard]] std::optional<LeaderEpoch> epoch_at(Offset offset) const;
   [[nodiscard]] bool was_overwritten(Offset offset, LeaderEpoch epoch, Instant since,
                                      Instant until = Instant::max()) const;

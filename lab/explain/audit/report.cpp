@@ -11,6 +11,7 @@
 #include "lab/cluster/workload.h"
 #include "lab/command/table.h"
 #include "lab/explain/audit/gaps.h"
+#include "lab/explain/audit/outside_report.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -101,7 +102,7 @@ std::string count_table(const Console& console, const Audit& audit) {
   add("acknowledged", counts.acked, Style::kGood, "");
   add("failed", counts.failed, Style::kWarning, describe_failures(findings));
   if (counts.pending > 0) add("waiting", counts.pending, Style::kStrong, "not answered yet");
-  if (audit.may_miss_losses()) {
+  if (counts.unexplained > 0) {
     rows.push_back({"", "lost", console.styled(Style::kBad, fmt::format("{:>{}}", "?", width)),
                     counts.lost == 0 ? "unknown" : fmt::format("at least {}", counts.lost)});
   } else {
@@ -148,9 +149,9 @@ std::string gap_table(const Audit& audit, std::vector<Gap> gaps, Duration gap_mi
 }
 
 std::string verdict_of(const Console& console, const Audit& audit, const std::set<RecordId>& seen) {
-  std::string verdict = describe_verdict(audit, seen);
-  if (verdict.empty()) verdict = console.styled(Style::kGood, "No acknowledged record is lost.");
-  return audit.shared.empty() ? verdict : verdict + '\n' + wrap(describe_outside_writers(audit));
+  const std::string verdict = describe_verdict(audit, seen);
+  return verdict.empty() ? console.styled(Style::kGood, "No acknowledged record is lost.")
+                         : verdict;
 }
 
 Json records_json(const Audit& audit, const std::vector<RecordId>& ids,
@@ -197,30 +198,35 @@ Json audit_json(const Audit& audit, const std::vector<Gap>& gaps, const std::set
   for (const auto& [index, reason] : audit.unreadable) {
     unreadable.push_back(Json::object({{"partition", index}, {"reason", reason}}));
   }
-  return Json::object({{"topic", audit.topic},
-                       {"sent", counts.sent},
-                       {"acked", counts.acked},
-                       {"failed", counts.failed},
-                       {"pending", counts.pending},
-                       {"lost", audit.may_miss_losses() ? Json() : Json(counts.lost)},
-                       {"lost_at_least", counts.lost},
-                       {"unexplained", counts.unexplained},
-                       {"outside_writers", !audit.shared.empty()},
-                       {"lost_seen", seen.size()},
-                       {"duplicated", counts.duplicated},
-                       {"reordered", counts.reordered},
-                       {"unacked_present", counts.unacked_present},
-                       {"unavailable", counts.unavailable},
-                       {"uncommitted", counts.uncommitted},
-                       {"removed", counts.removed},
-                       {"readable", counts.readable},
-                       {"failures", Json::object(failures)},
-                       {"unreadable", Json::array(unreadable)},
-                       {"gaps", gaps_json(gaps)},
-                       {"lost_records", records_json(audit, findings.lost, &seen)},
-                       {"duplicated_records", records_json(audit, findings.duplicated)},
-                       {"reordered_records", records_json(audit, findings.reordered)},
-                       {"unacked_present_records", records_json(audit, findings.unacked_present)}});
+  return Json::object(
+      {{"topic", audit.topic},
+       {"sent", counts.sent},
+       {"acked", counts.acked},
+       {"failed", counts.failed},
+       {"pending", counts.pending},
+       {"lost", audit.may_miss_losses() ? Json() : Json(audit.lost_at_least())},
+       {"lost_at_least", audit.lost_at_least()},
+       {"unexplained", counts.unexplained},
+       {"outside_writers", !audit.shared.empty()},
+       {"outside_acked", audit.outside.total(&OutsideProducer::acked)},
+       {"outside_producers", outside_producers_json(audit)},
+       {"outside_readers", outside_readers_json(audit)},
+       {"losses", ranges_json(audit.losses)},
+       {"lost_seen", seen.size()},
+       {"duplicated", counts.duplicated + audit.outside.total(&OutsideProducer::duplicated)},
+       {"reordered", counts.reordered},
+       {"unacked_present", counts.unacked_present},
+       {"unavailable", counts.unavailable + audit.outside.total(&OutsideProducer::unavailable)},
+       {"uncommitted", counts.uncommitted + audit.outside.total(&OutsideProducer::uncommitted)},
+       {"removed", counts.removed},
+       {"readable", counts.readable},
+       {"failures", Json::object(failures)},
+       {"unreadable", Json::array(unreadable)},
+       {"gaps", gaps_json(gaps)},
+       {"lost_records", records_json(audit, findings.lost, &seen)},
+       {"duplicated_records", records_json(audit, findings.duplicated)},
+       {"reordered_records", records_json(audit, findings.reordered)},
+       {"unacked_present_records", records_json(audit, findings.unacked_present)}});
 }
 
 }  // namespace
@@ -267,17 +273,15 @@ std::string describe_outside_doubt(const std::string& topic, const TapNote& note
       to_string(TopicPartition{topic, note.partition}), note.broker, note.epoch, note.to + -1);
 }
 
-std::string describe_outside_writers(const Audit& audit) {
-  return fmt::format(
-      "Clients from outside the lab have written to {}. The audit checks that what was "
-      "acknowledged "
-      "to them is still there, but it counts only the writes of `ctl produce` and `ctl load`.",
-      name_partitions(audit.topic, audit.shared));
-}
-
 std::string describe_verdict(const Audit& audit, const std::set<RecordId>& seen) {
   std::vector<std::string> lines;
   if (audit.findings.counts.lost > 0) lines.push_back(describe_losses(audit, seen));
+  for (const WriteRange& range : audit.outside.losses | std::views::take(kLossesShownMax)) {
+    lines.push_back(describe_outside_loss(audit.topic, range));
+  }
+  if (audit.outside.losses.size() > kLossesShownMax) {
+    lines.emplace_back("Outside clients lost more: --json has all the losses.");
+  }
   for (const TapNote& note : audit.outside_doubts | std::views::take(kLossesShownMax)) {
     lines.push_back(wrap(describe_outside_doubt(audit.topic, note), 2));
   }
@@ -288,6 +292,7 @@ std::string describe_verdict(const Audit& audit, const std::set<RecordId>& seen)
         "notes on them are missing.",
         counted(count, "missing record"))));
   }
+  if (audit.misses_clients) lines.push_back(wrap(describe_uncounted(audit)));
   if (!audit.unreadable.empty()) {
     lines.push_back(describe_unreadable(audit));
     lines.emplace_back("Records that cannot be read may turn out to be safe or lost.");
@@ -299,17 +304,22 @@ Output report_audit(const Console& console, const Audit& audit, Duration gap_min
   const std::vector<Gap> gaps = find_gaps(audit.ledger, audit.time, gap_min);
   const std::set<RecordId> seen = lost_after_reading(audit);
   const std::int64_t sent = audit.findings.counts.sent;
-  std::string text =
-      fmt::format("Neither `ctl produce` nor `ctl load` has written to {}.", audit.topic);
+  const std::string outside = describe_outside_clients(console, audit);
+  std::vector<std::string> sections;
   if (sent > 0) {
-    text = fmt::format("{} to {}{}\n{}\n\n{}\n\n{}", counted(sent, "write"), audit.topic,
-                       audit.shared.empty() ? "" : " by `ctl produce` and `ctl load`",
-                       count_table(console, audit), verdict_of(console, audit, seen),
-                       gap_table(audit, gaps, gap_min));
-  } else if (!audit.shared.empty()) {
-    text += "\n\n" + verdict_of(console, audit, seen);
+    sections.push_back(fmt::format("{} to {}{}\n{}", counted(sent, "write"), audit.topic,
+                                   audit.shared.empty() ? "" : " by `ctl produce` and `ctl load`",
+                                   count_table(console, audit)));
+  } else if (audit.shared.empty()) {
+    sections.push_back(
+        fmt::format("Neither `ctl produce` nor `ctl load` has written to {}.", audit.topic));
   }
-  return {text, audit_json(audit, gaps, seen)};
+  if (!outside.empty()) sections.push_back(outside);
+  if (sent > 0 || !audit.shared.empty() || audit.misses_clients) {
+    sections.push_back(verdict_of(console, audit, seen));
+  }
+  if (sent > 0) sections.push_back(gap_table(audit, gaps, gap_min));
+  return {join(sections, "\n\n"), audit_json(audit, gaps, seen)};
 }
 
 }  // namespace brokerlab::lab

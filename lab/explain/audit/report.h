@@ -9,7 +9,6 @@ namespace brokerlab::lab {
 [[nodiscard]] Output report_audit(const Console& console, const Audit& audit, Duration gap_min);
 
 [[nodiscard]] std::string describe_outside_doubt(const std::string& topic, const TapNote& note);
-[[nodiscard]] std::string describe_outside_writers(const Audit& audit);
 // All that is lost or may be. It is empty if nothing is.
 [[nodiscard]] std::string describe_verdict(const Audit& audit, const std::set<RecordId>& seen);
 [[nodiscard]] std::string describe_unreadable(const Audit& audit);

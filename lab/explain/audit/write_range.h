@@ -22,8 +22,9 @@ struct WriteRange {
   std::string client;                // A user's text: the client id. For our own, kClientId.
   std::int16_t acks = -1;
   std::int64_t count = 0;
-  bool is_exact = true;   // If not, `count` is a lower bound.
-  Instant first_written;  // For our own writes, when the first was sent.
+  bool is_exact = true;  // If not, `count` is a lower bound.
+  // For our own writes, when the first was sent. For others, about when it was acknowledged.
+  Instant first_written;
   Instant last_acknowledged;
   std::vector<RecordId> records;  // Empty for an outside client.
 };

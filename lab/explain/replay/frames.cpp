@@ -67,7 +67,7 @@ class FrameBuilder {
       const Snapshot& cluster = cluster_.snapshot_at(sampled_ + tick_).cluster;
       const bool session_is_ending = std::ranges::any_of(
           cluster.brokers, [&](auto& each) { return each.session && !cluster.beats(each); });
-      if (wait_ || session_is_ending) offer_frame(cluster.now);
+      if (std::exchange(had_traffic_, false) || session_is_ending) offer_frame(cluster.now);
       samples_.push_back(sample_json(cluster, double(std::exchange(acked_, 0)) / in_seconds(tick_),
                                      std::exchange(wait_, std::nullopt)));
     }
@@ -79,6 +79,8 @@ class FrameBuilder {
     for (; traffic_played_ < all.size() && all[traffic_played_].time <= time; ++traffic_played_) {
       cluster_.play(all[traffic_played_]);
       acked_ += all[traffic_played_].acked;
+      had_traffic_ = true;
+      if (all[traffic_played_].client) continue;
       wait_ = std::max(wait_.value_or(Duration::zero()), all[traffic_played_].wait);
     }
   }
@@ -103,7 +105,8 @@ class FrameBuilder {
   std::size_t offered_ = 0;
   std::size_t bytes_ = 0;
   Instant sampled_;
-  std::int64_t acked_ = 0;  // These two since the last sample.
+  std::int64_t acked_ = 0;  // These three since the last sample.
+  bool had_traffic_ = false;
   std::optional<Duration> wait_;
   std::vector<Json> frames_;
   std::vector<Json> samples_;

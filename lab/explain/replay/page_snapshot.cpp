@@ -7,6 +7,7 @@
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/trouble.h"
+#include "lab/explain/audit/outside_report.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -93,15 +94,42 @@ std::vector<const PartitionStatus*> partitions_in_use(const Snapshot& cluster) {
 }
 
 Json drawn_clients(const std::string& topic, const ClientCounts& counts) {
+  std::vector<Json> outside;
+  outside.reserve(counts.outside.size());
+  for (const ProducerCounts& producer : counts.outside) {
+    outside.push_back(Json::object({{"client", shown_client(producer.client)},
+                                    {"acks", producer.acks},
+                                    {"acked", producer.acked},
+                                    {"lost", producer.lost}}));
+  }
   return Json::object({{"topic", topic},
                        {"acked", counts.acked},
                        {"failed", counts.failed},
                        {"lost", counts.lost},
                        {"read", counts.read},
+                       {"outside", outside},
                        {"load", counts.load ? show_load(*counts.load).json : Json()}});
 }
 
 }  // namespace
+
+std::vector<ProducerCounts> producers_to_draw(const OutsideAudit& audit) {
+  constexpr std::size_t kProducersDrawnMax = 6;
+  std::vector<ProducerCounts> drawn;
+  std::map<std::int16_t, ProducerCounts> others;  // By acks.
+  for (const OutsideProducer& producer : audit.producers) {
+    const bool has_own_line = drawn.size() < kProducersDrawnMax && producer.client != kOtherClients;
+    const ProducerCounts empty{has_own_line ? producer.client : std::string(kOtherClients),
+                               producer.acks, 0, 0};
+    ProducerCounts& counts = has_own_line ? drawn.emplace_back(empty)
+                                          : others.try_emplace(producer.acks, empty).first->second;
+    counts.acked += producer.acked;
+    if (!producer.is_lost_known()) counts.lost.reset();
+    if (counts.lost) *counts.lost += producer.lost;
+  }
+  for (const auto& [acks, counts] : others) drawn.push_back(counts);
+  return drawn;
+}
 
 Json page_snapshot_json(const PageSnapshot& page) {
   const Snapshot& cluster = page.cluster;

@@ -2,19 +2,34 @@
 #pragma once
 #include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "lab/cluster/load_report.h"
 #include "lab/cluster/snapshot.h"
+#include "lab/explain/audit/outside_clients.h"
 
 namespace brokerlab::lab {
 
-// What the lab's own clients have done with a topic.
+// The writes of one client id from outside the lab, with one acks setting.
+struct ProducerCounts {
+  std::string client;
+  std::int16_t acks = -1;
+  std::int64_t acked = 0;  // With acks=0, what the leaders received.
+  std::optional<std::int64_t> lost;
+};
+
+// The few producers that lost most, and then all others together under the name kOtherClients.
+[[nodiscard]] std::vector<ProducerCounts> producers_to_draw(const OutsideAudit& audit);
+
+// What clients have done with a topic. Only the lab's own clients report failures and reads.
 struct ClientCounts {
   std::int64_t acked = 0;
   std::int64_t failed = 0;
   std::optional<std::int64_t> lost;  // Only an audit can tell.
   std::optional<std::int64_t> read;
   std::optional<LoadReport> load;
+  std::vector<ProducerCounts> outside;  // These are part of `acked` and `lost`.
 };
 
 struct PageSnapshot {

@@ -28,6 +28,16 @@ class TrafficSummary {
     if (acks < 0) traffic.committed = std::max(traffic.committed, write.offset + 1);
   }
 
+  void add_outside(const WriteRange& range, std::string_view client) {
+    Traffic& traffic = at(range.last_acknowledged, range.partition, range.broker,
+                          {{std::string(client), range.acks}});
+    traffic.client = client;
+    traffic.acks = range.acks;
+    traffic.acked += range.count;
+    traffic.written = std::max(traffic.written, range.to.value_or(Offset{0}));
+    if (range.acks < 0) traffic.committed = traffic.written;
+  }
+
   void add_read(const LedgerEntry& entry) {
     Traffic& traffic = at(entry.time, entry.partition, kNoBroker);
     ++traffic.read;
@@ -39,8 +49,12 @@ class TrafficSummary {
   }
 
  private:
-  Traffic& at(Instant time, std::int32_t partition, BrokerId broker) {
-    Traffic& traffic = stretches_[{time.time_since_epoch() / stretch_, partition, broker}];
+  using Outsider = std::optional<std::pair<std::string, std::int16_t>>;  // Its id and its acks.
+
+  Traffic& at(Instant time, std::int32_t partition, BrokerId broker,
+              const Outsider& outsider = {}) {
+    Traffic& traffic =
+        stretches_[{time.time_since_epoch() / stretch_, partition, broker, outsider}];
     traffic.time = std::max(traffic.time, time);
     traffic.partition = {topic_, partition};
     traffic.broker = broker;
@@ -49,7 +63,7 @@ class TrafficSummary {
 
   std::string topic_;
   Duration stretch_;
-  std::map<std::tuple<std::int64_t, std::int32_t, BrokerId>, Traffic> stretches_;
+  std::map<std::tuple<std::int64_t, std::int32_t, BrokerId, Outsider>, Traffic> stretches_;
 };
 
 void add_traffic(Context& context, const std::string& topic, Recording& recording) {
@@ -61,6 +75,14 @@ void add_traffic(Context& context, const std::string& topic, Recording& recordin
   for_each_entry(audit.ledger_folder, [&](const RunHeader&, const LedgerEntry& entry) {
     if (entry.kind == LedgerEntry::Kind::kRead) summary.add_read(entry);
   });
+  const std::vector<ProducerCounts> producers = producers_to_draw(audit.outside);
+  for (const WriteRange& range : audit.outside.writes) {
+    const bool is_named = std::ranges::any_of(producers, [&](const ProducerCounts& producer) {
+      return producer.client == range.client && producer.acks == range.acks;
+    });
+    summary.add_outside(range, is_named ? std::string_view(range.client) : kOtherClients);
+  }
+  if (!producers.empty()) recording.producers[topic] = producers;
   summary.append_to(recording.traffic);
   if (const auto lost = audit.lost()) recording.lost[topic] = *lost;
 }
@@ -74,7 +96,7 @@ Recording take_recording(Context& context) {
       std::max(std::clamp<Duration>(recording.session / 12, Milliseconds(50), Milliseconds(500)),
                cluster.now.time_since_epoch() / kStretchesMax);
   for (const auto& [name, topic] : cluster.topics) {
-    if (path_exists(ledger_folder(context.folder, topic.id))) add_traffic(context, name, recording);
+    if (has_writes_to_audit(context, topic.id)) add_traffic(context, name, recording);
   }
   std::ranges::stable_sort(recording.traffic, {}, &Traffic::time);
   cluster = context.snapshot();

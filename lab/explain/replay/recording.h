@@ -1,10 +1,11 @@
-// A lab's past in one file: its journals, and a summary of its clients' ledgers. docs/formats.md
-// has the layout.
+// A lab's past in one file: its journals, and a summary of what its clients were told.
+// docs/formats.md has the layout.
 #pragma once
 #include <map>
 
 #include "lab/cluster/context.h"
 #include "lab/cluster/timeline.h"
+#include "lab/explain/replay/page_snapshot.h"
 
 namespace brokerlab::lab {
 
@@ -20,7 +21,10 @@ struct Traffic {
   std::int64_t read = 0;
   Offset written{0};    // That broker's log reached at least this offset.
   Offset committed{0};  // The high watermark reached at least this one.
-  Duration wait{};      // The longest.
+  Duration wait{};      // The longest. It is not known for an outside client.
+  // Only for an outside client. With acks=0, `acked` is what the broker received.
+  std::optional<std::string> client;
+  std::int16_t acks = -1;
 };
 
 struct Recording {
@@ -32,6 +36,7 @@ struct Recording {
   // As they were at the end:
   std::vector<std::pair<BrokerId, ReplicaView>> logs;
   std::map<std::string, std::int64_t> lost;  // By topic, where the audit could tell.
+  std::map<std::string, std::vector<ProducerCounts>> producers;  // The outside ones, by topic.
 };
 
 [[nodiscard]] Recording take_recording(Context& context);

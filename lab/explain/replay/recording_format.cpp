@@ -16,7 +16,8 @@ namespace {
 using Parsed = nlohmann::json;
 using std::chrono::microseconds;
 
-constexpr int kRecordingVersion = 1;
+// Version 2 added the lines and fields about outside clients.
+constexpr int kRecordingVersion = 2;
 constexpr std::string_view kRecordingStart = R"({"brokerlab_recording":)";
 constexpr std::string_view kEventStart = R"({"version":)";
 constexpr std::size_t kRecordingLineBytesMax = std::size_t{1} << 20;
@@ -26,16 +27,28 @@ constexpr std::int64_t kPartitionIndexMax = 1'000'000;
 Json micros(Duration span) { return span / microseconds(1); }
 
 Json traffic_line(const Traffic& traffic) {
-  return Json::object({{"traffic", traffic.partition.topic},
-                       {"partition", traffic.partition.index},
-                       {"time_us", micros(traffic.time.time_since_epoch())},
-                       {"broker", traffic.broker},
-                       {"acked", traffic.acked},
-                       {"failed", traffic.failed},
-                       {"read", traffic.read},
-                       {"written", traffic.written},
-                       {"committed", traffic.committed},
-                       {"wait_us", micros(traffic.wait)}});
+  Json::Fields fields{{"traffic", traffic.partition.topic},
+                      {"partition", traffic.partition.index},
+                      {"time_us", micros(traffic.time.time_since_epoch())},
+                      {"broker", traffic.broker},
+                      {"acked", traffic.acked},
+                      {"failed", traffic.failed},
+                      {"read", traffic.read},
+                      {"written", traffic.written},
+                      {"committed", traffic.committed},
+                      {"wait_us", micros(traffic.wait)}};
+  if (traffic.client) {
+    fields.insert(fields.end(), {{"client", printable(*traffic.client)}, {"acks", traffic.acks}});
+  }
+  return Json::object(fields);
+}
+
+Json producer_line(const std::string& topic, const ProducerCounts& producer) {
+  return Json::object({{"producer", topic},
+                       {"client", printable(producer.client)},
+                       {"acks", producer.acks},
+                       {"acked", producer.acked},
+                       {"lost", producer.lost}});
 }
 
 Json log_line(BrokerId broker, const ReplicaView& log) {
@@ -74,6 +87,14 @@ void read_line(const Parsed& line, Recording& recording) {
          number_in(line, "failed", INT32_MAX), number_in(line, "read", INT32_MAX),
          Offset{number_in(line, "written")}, Offset{number_in(line, "committed")},
          microseconds(number_in(line, "wait_us"))});
+    if (!line.contains("client")) return;
+    recording.traffic.back().client = line.at("client").get<std::string>();
+    recording.traffic.back().acks = line.at("acks").get<std::int16_t>();
+  } else if (line.contains("producer")) {
+    recording.producers[line.at("producer").get<std::string>()].push_back(
+        {line.at("client").get<std::string>(), line.at("acks").get<std::int16_t>(),
+         number_in(line, "acked"),
+         line.at("lost").is_null() ? std::nullopt : std::optional(number_in(line, "lost"))});
   } else if (line.contains("log")) {
     ReplicaView log{.partition = partition_in(line, "log"),
                     .log_start = Offset{number_in(line, "start")},
@@ -120,9 +141,11 @@ std::string checked_lines(std::string_view text) {
 bool is_recording(std::string_view text) { return without_mark(text).starts_with(kRecordingStart); }
 
 std::string format_recording(const Recording& recording) {
+  // Release 1.1.0 can still open a recording that has no outside client.
+  const int version = recording.producers.empty() ? 1 : kRecordingVersion;
   std::string text;
   const auto add = [&](const Json& line) { text.append(line.text()) += '\n'; };
-  add(Json::object({{"brokerlab_recording", kRecordingVersion},
+  add(Json::object({{"brokerlab_recording", version},
                     {"end_us", micros(recording.end.time_since_epoch())},
                     {"session_us", micros(recording.session)},
                     {"stretch_us", micros(recording.stretch)}}));
@@ -131,6 +154,9 @@ std::string format_recording(const Recording& recording) {
   for (const auto& [broker, log] : recording.logs) add(log_line(broker, log));
   for (const auto& [topic, lost] : recording.lost) {
     add(Json::object({{"audit", topic}, {"lost", lost}}));
+  }
+  for (const auto& [topic, producers] : recording.producers) {
+    for (const ProducerCounts& producer : producers) add(producer_line(topic, producer));
   }
   return text + checksum_line(text) + '\n';
 }

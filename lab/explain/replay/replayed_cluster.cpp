@@ -38,6 +38,17 @@ void set_end(ReplicaView& log, Offset end) {
   std::erase_if(log.epochs, [&](const EpochView& epoch) { return epoch.start >= end; });
 }
 
+void add_outside_traffic(std::vector<ProducerCounts>& producers, const Traffic& traffic) {
+  constexpr std::size_t kReplayedProducersMax = 16;  // No recording that ctl makes has as many.
+  for (ProducerCounts& producer : producers) {
+    if (producer.client != traffic.client || producer.acks != traffic.acks) continue;
+    producer.acked += traffic.acked;
+    return;
+  }
+  if (producers.size() == kReplayedProducersMax) return;
+  producers.push_back({traffic.client.value_or(""), traffic.acks, traffic.acked});
+}
+
 }  // namespace
 
 BrokerStatus& ReplayedCluster::broker(BrokerId id) {
@@ -283,7 +294,8 @@ void ReplayedCluster::commit(const TopicPartition& partition, Offset offset) {
 void ReplayedCluster::play(const Traffic& traffic) {
   pass_time(traffic.time);
   ClientCounts& counts = page_.clients[traffic.partition.topic];
-  counts.acked += traffic.acked;
+  if (traffic.acks != 0) counts.acked += traffic.acked;
+  if (traffic.client) add_outside_traffic(counts.outside, traffic);
   counts.failed += traffic.failed;
   if (traffic.read > 0) counts.read = counts.read.value_or(0) + traffic.read;
   ReplicaView* const log = log_on(traffic.broker, traffic.partition);
@@ -303,6 +315,7 @@ void ReplayedCluster::finish(const Recording& recording) {
     log->epochs = last.epochs;
   }
   for (const auto& [topic, lost] : recording.lost) page_.clients[topic].lost = lost;
+  for (const auto& [topic, all] : recording.producers) page_.clients[topic].outside = all;
 }
 
 }  // namespace brokerlab::lab

@@ -8,7 +8,6 @@
 #include "lab/actions/looking/prometheus.h"
 #include "lab/cluster/clients.h"
 #include "lab/cluster/concealment.h"
-#include "lab/cluster/files.h"
 #include "lab/cluster/metadata.h"
 #include "lab/cluster/tasks.h"
 #include "lab/explain/audit/audit.h"
@@ -31,12 +30,15 @@ std::string page_identity(const Context& context) {
 Audits audit_for_page(Context& context) {
   Audits audits;
   for (const auto& [name, topic] : context.snapshot().topics) {
-    if (!path_exists(ledger_folder(context.folder, topic.id))) continue;
+    if (!has_writes_to_audit(context, topic.id)) continue;
     const std::optional<LoadReport> load = context.clients().load_on(name);
     const Audit audit = take_audit(context, name);
     const AuditCounts& counts = audit.findings.counts;
-    audits[name] = {
-        .acked = counts.acked, .failed = counts.failed, .lost = audit.lost(), .load = load};
+    audits[name] = {.acked = counts.acked + audit.outside.total(&OutsideProducer::acked),
+                    .failed = counts.failed,
+                    .lost = audit.lost(),
+                    .load = load,
+                    .outside = producers_to_draw(audit.outside)};
   }
   return audits;
 }

@@ -29,10 +29,10 @@ class TappedConnection : public Connection {
   TappedConnection(std::unique_ptr<Connection> inner, const Stage::Tamperer& tamperer)
       : inner_(std::move(inner)), tamperer_(tamperer) {}
 
-  void send(wire::Frame frame) override {
+  void send_and_tell(wire::Frame frame, OnLeaving on_leaving) override {
     wire::Reader reader(sim::as_received(frame), 0, false);
     asked_ = wire::read_request_header(reader);
-    inner_->send(std::move(frame));
+    inner_->send_and_tell(std::move(frame), std::move(on_leaving));
   }
   void receive(Receiver receiver) override {
     inner_->receive([this, receiver = std::move(receiver)](std::optional<Bytes> reply) {

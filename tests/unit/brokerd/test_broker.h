@@ -34,7 +34,7 @@ class TestPeer {
     REQUIRE(oldest.header.key == Request::kApi.key);
     const auto request = wire::decode<Request>(
         wire::request_reader(Request::kApi, oldest.header.version, oldest.body));
-    api::Call<Request> call(oldest.header, oldest.responder);
+    api::Call<Request> call(oldest.header, oldest.responder, host_.tap);
     call.request = request.value();
     return call;
   }

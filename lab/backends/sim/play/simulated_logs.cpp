@@ -89,6 +89,18 @@ std::vector<TapNote> SimulatedLogs::tap_notes(const Uuid& subject) {
   return notes;
 }
 
+ClientNotes SimulatedLogs::client_notes(const Uuid& topic) {
+  ClientNotes notes;
+  for (const auto& [id, tap] : simulation_.world.broker_taps) {
+    notes.add_topic_from(tap.clients, topic);
+  }
+  return notes;
+}
+
+TraceNews SimulatedLogs::read_trace(TraceCursor& cursor) {
+  return sim::read_trace(simulation_.world.broker_taps, cursor);
+}
+
 void SimulatedLogs::export_logs() {
   std::map<std::string, std::string> outdated = std::exchange(exported_, {});
   for (const BrokerId id : simulation_.cluster.ids()) {

@@ -19,6 +19,8 @@ class SimulatedLogs : public lab::Logs {
   [[nodiscard]] std::unique_ptr<lab::JournalIndex> index_journals() override;
   [[nodiscard]] lab::Timeline events_of_ctl(const std::vector<std::string_view>& kinds) override;
   [[nodiscard]] std::vector<TapNote> tap_notes(const Uuid& subject) override;
+  [[nodiscard]] ClientNotes client_notes(const Uuid& topic) override;
+  [[nodiscard]] TraceNews read_trace(TraceCursor& cursor) override;
   void export_logs() override;
 
  private:

@@ -47,22 +47,34 @@ export function clientsView({ clients, partitions }, actions, canAct) {
     const counts = clients.find((each) => each.topic === topic);
     const load = counts?.load;
     const line = `load ${load ? 'stop' : 'start'} ${topic}`;
-    return h(
+    const outside = counts?.outside ?? [];
+    const total = h(
       'p',
       { class: 'clients' },
       h('strong', {}, topic),
       counts
         ? [
             tally(counts.acked, 'acknowledged'),
-            tally(counts.failed, 'failed', 'warn'),
+            // No broker knows how many writes of an outside client have failed.
+            (outside.length === 0 || counts.failed > 0) && tally(counts.failed, 'failed', 'warn'),
             tally(counts.lost, 'lost', 'bad'),
             counts.read !== null && tally(counts.read, 'read'),
             !!load && tally(load.pending, 'waiting'),
           ]
-        : h('span', {}, "no writes by the lab's clients"),
+        : h('span', {}, 'no writes'),
       canAct &&
         h('button', { onclick: () => actions.run(line) }, load ? 'Stop load' : 'Start load'),
     );
+    const producers = outside.map(({ client, acks, acked, lost }) =>
+      h(
+        'p',
+        { class: 'clients outside' },
+        h('span', { class: 'client-id', title: client }, client),
+        tally(acked, `${acks ? 'acknowledged' : 'received'} with acks=${acks < 0 ? 'all' : acks}`),
+        tally(lost, 'lost', 'bad'),
+      ),
+    );
+    return [total, producers];
   });
 }
 

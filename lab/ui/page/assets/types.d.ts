@@ -42,6 +42,7 @@ interface Clients {
   failed: number;
   lost: number | null;
   read: number | null;
+  outside: { client: string; acks: number; acked: number; lost: number | null }[];
   load: { rate: number; acks: number; pending: number } | null;
 }
 
