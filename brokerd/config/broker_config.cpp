@@ -90,8 +90,10 @@ void take_known_settings(const Properties& properties, BrokerConfig& config) {
 bool looks_like_setting(const PropertyLine& line) {
   const std::string name = lower_case(line.key);
   if (!is_made_of(name, "._-")) return false;
-  if (find_any_broker_key(name) != nullptr || describe_removed_key(name)) return true;
-  return name.find('.') != name.npos && !line.value.empty();
+  if (find_any_broker_key(name) != nullptr || describe_removed_key(name) ||
+      is_key_of_one_listener(name))
+    return true;
+  return name.find('.') != name.npos && line.has_equals_sign && !line.value.empty();
 }
 
 BrokerConfig parse_broker_config(const Properties& properties) {

@@ -83,8 +83,9 @@ std::string escape(std::string_view plain) {
 PropertyLine split_property(std::string_view line, std::size_t number) {
   const std::size_t key_end = std::min(line.find_first_of("=: \t\f"), line.size());
   std::string_view value = trim(line.substr(key_end));
-  if (value.starts_with('=') || value.starts_with(':')) value = trim(value.substr(1));
-  return {number, std::string(line.substr(0, key_end)), unescape(value, number)};
+  const bool has_equals_sign = value.starts_with('=');
+  if (has_equals_sign || value.starts_with(':')) value = trim(value.substr(1));
+  return {number, std::string(line.substr(0, key_end)), unescape(value, number), has_equals_sign};
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ struct PropertyLine {
   std::size_t number = 0;  // Of the line on which it begins.
   std::string key;         // As it was written. It may be empty.
   std::string value;
+  bool has_equals_sign = false;  // Java also lets a colon or a blank end the key.
 };
 
 // Every line that is not blank or a comment. Throws std::runtime_error if the text is not such a

@@ -44,7 +44,7 @@ Properties read_settings(const std::string& path, std::vector<std::string>& warn
     if (looks_like_setting(line)) {
       properties[lower_case(line.key)] = std::move(line.value);
     } else {
-      warnings.push_back(fmt::format("Line {} of {} is not a setting, so it is ignored.",
+      warnings.push_back(fmt::format("Line {} of {} is not a setting of Kafka, so it is ignored.",
                                      line.number, printable(path)));
     }
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/settings.h"
@@ -20,10 +21,12 @@ std::optional<Endpoint> shared_address(const BrokerInfo& one, const BrokerInfo& 
   return std::nullopt;
 }
 
-// Kafka, too, lets such a broker register.
-void warn_of_missing_listeners(Journal& journal, const BrokerInfo& one, const BrokerInfo& other) {
+// Kafka, too, lets such a broker register. `named` has the listeners that have had their warning.
+void warn_of_missing_listeners(Journal& journal, const BrokerInfo& one, const BrokerInfo& other,
+                               std::set<std::string>& named) {
   for (const ListenerAddress& listener : one.listeners) {
     if (find_listener(other.listeners, listener.name) != nullptr) continue;
+    if (!named.insert(listener.name).second) continue;
     journal.warn(fmt::format(
         "Broker {0} has a listener named {1}, and broker {2} has none. Clients and brokers that "
         "use {1} cannot reach broker {2}. Give all brokers the same names of listeners.",
@@ -90,6 +93,7 @@ void register_broker(Platform platform, const BrokerInfo& self, EventId cause,
           reads.push_back({znode::broker(id)});
         }
         platform.registry.read(std::move(reads), [=](const Readings& nodes) {
+          std::set<std::string> named;
           for (std::size_t i = 0; i < nodes.size(); ++i) {
             const auto other = znode::parse_broker(others[i], nodes[i].data, 0);
             if (!other) continue;
@@ -98,8 +102,8 @@ void register_broker(Platform platform, const BrokerInfo& self, EventId cause,
                   {.refusal = fmt::format("broker {} is registered at {}. Choose another port.",
                                           other->id, to_string(*taken))});
             }
-            warn_of_missing_listeners(platform.journal, self, *other);
-            warn_of_missing_listeners(platform.journal, *other, self);
+            warn_of_missing_listeners(platform.journal, self, *other, named);
+            warn_of_missing_listeners(platform.journal, *other, self, named);
           }
           create_broker_node(platform, self, cause, done);
         });

@@ -70,7 +70,7 @@ def test_each_line_is_applied_translated_or_ignored(tmp_path):
         assert rows[key]["result"] == outcome and note in rows[key]["note"], key
     twice = [row["settings"] for row in result["config"] if row["key"] == "num.partitions"]
     assert twice == [{"num.partitions": "12"}, {}]
-    assert [row["line"] for row in result["config"] if row["key"] is None] == [17, 21, 22, 23]
+    assert [row["line"] for row in result["config"] if row["key"] is None] == [17, 21, 22, 23, 30]
 
 
 def test_the_command_line_wins_over_the_file(tmp_path):

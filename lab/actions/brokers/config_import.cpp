@@ -181,7 +181,7 @@ void ConfigFile::check_value(const PropertyLine& line, const std::string& lab_ke
 
 ImportedLine ConfigFile::import_line(const PropertyLine& line, const LabSettings& lab,
                                      std::int64_t broker_count) const {
-  if (!looks_like_setting(line)) return ignored_line("It is not a setting.");
+  if (!looks_like_setting(line)) return ignored_line("It is not a setting of Kafka.");
   const std::string key = lower_case(line.key);
   if (find(key) != &line)
     return ignored_line(fmt::format("Line {} sets it again.", find(key)->number));
