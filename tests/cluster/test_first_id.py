@@ -35,6 +35,12 @@ def test_broker_0_leads_fails_and_returns(tmp_path, where):
     run([BIN / "ctl", "run", tmp_path / "story.lab", *where])
 
 
+def test_the_steps_on_kafka_have_broker_0(tmp_path):
+    (tmp_path / "s.lab").write_text('lesson "Zero"\nup --first-id 0\nkill 0\nproduction Take care.')
+    recap = run([BIN / "ctl", "run", tmp_path / "s.lab", "--sim"]).stdout
+    assert "# On broker0:" in recap and "broker.id=0" in recap and "broker3" not in recap
+
+
 def test_the_ids_must_fit_and_stay(lab):
     assert "at most 252" in lab.refused("up --ports auto --first-id 253", status=2)
     assert "from 0 to 2" in lab.refused("up --first-id 0 --brokers 3 --controller 3", status=2)

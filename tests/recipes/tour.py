@@ -5,6 +5,7 @@ and is tried until it holds. A bare line is only for the lab.
 """
 
 import re
+from pathlib import Path
 
 
 def says(*patterns):
@@ -92,11 +93,13 @@ QUOTED = '"' + ODD.replace("$", "$$") + '"'
 DATA = [
     (
         f"{UP} --brokers 3 --racks 'a,b c' --controller 2 --timing class --ports auto "
+        f"--first-id 1 --config '{Path(__file__).resolve().parent}/production.properties' "
         "--set offsets.topic.num.partitions=1 --set lab.fetch.sessions.always=true",
         lambda hosts, _: hosts.metadata()["controllerid"] == 2,
         live(1, 2, 3),
         wrote("broker1/kafka.out", "negotiated timeout = 9000"),
         wrote("broker1/kafka.out", "replica.lag.time.max.ms = 10000"),
+        wrote("broker1/kafka.out", "log.retention.hours = 100"),
     ),
     ("registry ls /brokers/ids", says(r"^\[1, 2, 3\]")),
     ("registry get /brokers/ids/2", says('"rack":"b c"')),
