@@ -127,7 +127,7 @@ def test_the_audit_agrees_with_the_client(lab, client, fault):
     # client then sent those records again, or reported them as failed.
     assert surplus_kept <= len(log - acked)
     assert all(copies[value] > 1 or value in failed for _, value in log - acked)
-    if fault is lost_reply:
+    if fault in (zombie, lost_reply):  # No broker was killed.
         assert (surplus_lost, surplus_kept) == (0, 0)
     if surplus_kept == 0:
         assert counted["duplicated"] == duplicated

@@ -1,5 +1,7 @@
 """Clients from outside the lab keep no ledger, so the audit goes by what the brokers told them."""
 
+import struct
+
 import kafka
 import pytest
 import raw
@@ -151,6 +153,23 @@ def test_with_acks_0_nothing_is_acknowledged_and_a_loss_cannot_be_counted(lab):
     lab.ctl("start 1")
     assert audit(lab)["lost"] is None
     assert "raw: 1 received with acks=0, 1 of them lost" in lab.ctl("audit t").stdout
+
+
+def test_a_note_of_release_1_1_0_has_no_count_and_so_makes_a_loss_unknown(lab):
+    def note_acknowledged_up_to(end):
+        topic_id = (lab.folder / "tap/broker-1.1").read_bytes()[64:80]
+        note = topic_id + struct.pack("<iiqqqqii", 0, 0, 0, end, 2**60, 2**60, 1, 2)
+        header = b"BLAB-TAP" + struct.pack("<I", 1)
+        (lab.folder / "tap/broker-1.9").write_bytes(header.ljust(64, b"\0") + note)
+
+    lab.up("--brokers 1")
+    lab.ctl("topic create t")
+    send(lab, "app", "all")
+    note_acknowledged_up_to(100)
+    assert (lab.get("lost:t"), lab.get("outside-acked:t")) == ("0", "unknown")
+    note_acknowledged_up_to(101)
+    assert lab.get("lost:t") == "unknown"
+    assert "t-0 may have lost records" in lab.ctl("audit t").stdout
 
 
 def test_the_page_and_a_recording_name_each_client_and_its_id_stays_text(lab, tmp_path):

@@ -103,3 +103,19 @@ def test_the_simulator_shows_a_shrink_that_ends_the_wait(tmp_path):
     ):
         _, found, text = text.partition(step)
         assert found, step
+
+
+def test_the_simulator_draws_no_reply_that_a_cut_held_until_its_client_gave_up(tmp_path):
+    script = tmp_path / "script.lab"
+    script.write_text("""
+        up --brokers 1 --set zookeeper.session.timeout.ms=30000
+        topic create t
+        trap 1 Produce isolate --after
+        produce t a --timeout 2s
+        heal
+        produce t b
+        trace t-0
+    """)
+    text = run([BIN / "ctl", "run", "--sim", script]).stdout
+    assert "appends offset 0" in text and "acknowledges offset 0" not in text
+    assert "acknowledges offset 1" in text

@@ -61,6 +61,19 @@ def test_the_half_broker_is_cut_one_way_and_still_leads(cluster, site, page):
     expect(page.get_by_role("status")).to_have_text("")
 
 
+def test_an_outside_client_gets_a_line_and_its_id_stays_text(cluster, site, page):
+    cluster.ctl("isolate 2 --from peers,registry")
+    cluster.expect("leader:ftest-1 == 3 within 60s")
+    for client, broker in (("checkout", 3), (HOSTILE, 2)):
+        settings = ("-Xacks=1", f"-Xclient.id={client}")
+        cluster.kcat("-P", "-t", "ftest", "-p", "1", *settings, stdin="a\nb\n", via=broker)
+    page.goto(site.url)
+    expect(page.locator(".clients.outside")).to_have_text(
+        [f"{HOSTILE}2 acknowledged with acks=12 lost", "checkout2 acknowledged with acks=10 lost"]
+    )
+    assert page.locator("img").count() == 0
+
+
 def test_a_split_brain_is_plain_and_its_records_are_seen_to_go(cluster, site, page):
     cluster.ctl("produce ftest a b c --partition 1")
     page.goto(site.url)
