@@ -111,7 +111,7 @@ def test_the_simulator_draws_no_reply_that_a_cut_held_until_its_client_gave_up(t
         up --brokers 1 --set zookeeper.session.timeout.ms=30000
         topic create t
         trap 1 Produce isolate --after
-        produce t a --timeout 2s
+        try produce t a --timeout 2s
         heal
         produce t b
         trace t-0
