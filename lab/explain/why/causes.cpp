@@ -33,7 +33,7 @@ void note_unexplained_silence(const Evidence& evidence, Finding& finding, Broker
   note_missing_cause(evidence, finding, claim::CauseUnknown{}, began);
 }
 
-// A follower fetches only in the leader epoch that the controller has told it of.
+// A follower can fetch only if the controller has told it and its leader of the same leader epoch.
 Obstacles obstacles_to_telling(const Evidence& evidence, const ObstacleFinder& then,
                                BrokerId follower, const JournalEntry& proposal, Instant from) {
   EventQuery roles = evidence.about(*proposal.event.partition, kinds_of<event::BecameFollower>());
@@ -48,10 +48,13 @@ Obstacles obstacles_to_telling(const Evidence& evidence, const ObstacleFinder& t
   const bool knew =
       role != nullptr && leads && role->time < from && (start == nullptr || start->id < role->id) &&
       role->event.what.as<event::BecameFollower>()->leader_epoch == leads->leader_epoch;
-  const JournalEntry* const election =
-      evidence.events.last({.kinds = kinds_of<event::ControllerElected>(), .before = proposal.id});
-  if (knew || election == nullptr) return {};
-  return then.between(subject_of(*election), follower) + then.silencing(follower) + then.outage();
+  const BrokerId controller = evidence.controller_at(proposal.time);
+  if (knew || controller == kNoBroker) return {};
+  if (role != nullptr && leads &&
+      role->event.what.as<event::BecameFollower>()->leader_epoch > leads->leader_epoch)
+    return then.between(controller, subject_of(proposal)) + then.silencing(subject_of(proposal)) +
+           then.outage();
+  return then.between(controller, follower) + then.silencing(follower) + then.outage();
 }
 
 // The leader knows only that a follower is late.

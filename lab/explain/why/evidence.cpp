@@ -1,5 +1,7 @@
 #include "lab/explain/why/evidence.h"
 
+#include <algorithm>
+
 #include "brokerd/events/controller.h"
 
 namespace brokerlab::lab {
@@ -19,7 +21,8 @@ Evidence::Evidence(Context& context, const std::vector<std::string>& topics)
     : audits(audits_of(context, topics)),
       cluster(context.snapshot()),
       events(context),
-      units(context.units()) {}
+      units(context.units()),
+      logs_(context.logs()) {}
 
 EventQuery Evidence::about(const TopicPartition& partition,
                            std::vector<std::string_view> kinds) const {
@@ -44,6 +47,33 @@ EventQuery Evidence::changes_of(const TopicPartition& partition) const {
 const ReplicaView* Evidence::leader_view(const PartitionStatus& partition) const {
   const ReplicaView* const view = cluster.replica(partition.leader(), partition.partition);
   return view != nullptr && view->role == Role::kLeader ? view : nullptr;
+}
+
+BrokerId Evidence::controller_at(Instant time) const {
+  const JournalEntry* const election =
+      events.last({kinds_of<event::ControllerElected>()},
+                  [&](const JournalEntry& entry) { return entry.time <= time; });
+  return election != nullptr ? subject_of(*election) : kNoBroker;
+}
+
+std::optional<TapNote> Evidence::written_in(const TopicPartition& partition,
+                                            LeaderEpoch epoch) const {
+  std::optional<TapNote> whole;
+  for (const TapNote& note : logs_.tap_notes(cluster.topic(partition.topic).id)) {
+    if (note.kind != TapNote::Kind::kWritten || note.partition != partition.index ||
+        note.epoch != epoch)
+      continue;
+    if (!whole) whole = note;
+    whole->from = std::min(whole->from, note.from);
+    whole->to = std::max(whole->to, note.to);
+  }
+  return whole;
+}
+
+std::optional<LeaderEpoch> epoch_at(const ReplicaView& replica, Offset offset) {
+  const auto later = std::ranges::upper_bound(replica.epochs, offset, {}, &EpochView::start);
+  if (later == replica.epochs.begin() || offset >= replica.log_end) return std::nullopt;
+  return std::prev(later)->epoch;
 }
 
 }  // namespace brokerlab::lab

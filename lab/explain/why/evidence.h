@@ -25,6 +25,13 @@ class Evidence {
   // What the recorded leader believes. Null unless it believes that it leads.
   [[nodiscard]] const ReplicaView* leader_view(const PartitionStatus& partition) const;
 
+  // The broker that had last been elected controller at that time. It is kNoBroker if the journals
+  // do not say.
+  [[nodiscard]] BrokerId controller_at(Instant time) const;
+  // The tap's note of the offsets that the leader of that epoch wrote.
+  [[nodiscard]] std::optional<TapNote> written_in(const TopicPartition& partition,
+                                                  LeaderEpoch epoch) const;
+
   // They are gathered in this order.
   std::map<std::string, Audit> audits;
   Snapshot cluster;
@@ -32,7 +39,12 @@ class Evidence {
   TimeUnits units;
 
  private:
+  Logs& logs_;
   mutable std::map<std::string, EventId> deletions_;  // The latest of each topic.
 };
+
+// The leader epoch of the record at that offset of a replica's log. Nothing if its view does not
+// show that.
+[[nodiscard]] std::optional<LeaderEpoch> epoch_at(const ReplicaView& replica, Offset offset);
 
 }  // namespace brokerlab::lab

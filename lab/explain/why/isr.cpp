@@ -21,7 +21,7 @@ constexpr claim::Rule kOldDropRule{
 
 // The value that the leader uses. It is read from the registry, since the leader may be
 // unreachable.
-std::size_t min_isr_of(const Snapshot& cluster, const PartitionStatus& partition) {
+std::size_t min_isr_setting(const Snapshot& cluster, const PartitionStatus& partition) {
   const auto stored = [&](BrokerId owner) {
     const auto found = cluster.dynamic_settings.find(owner);
     return found != cluster.dynamic_settings.end() ? found->second : Properties{};
@@ -30,19 +30,20 @@ std::size_t min_isr_of(const Snapshot& cluster, const PartitionStatus& partition
        {cluster.topic(partition.partition.topic).settings, stored(partition.leader()),
         stored(kNoBroker), cluster.broker(partition.leader()).settings}) {
     const auto found = settings.find("min.insync.replicas");
-    if (found == settings.end()) continue;
-    return std::min<std::size_t>(integer_in(found->second).value_or(1),
-                                 partition.assignment.replicas.size());
+    if (found != settings.end()) return integer_in(found->second).value_or(1);
   }
   return 1;
 }
 
-// Nothing if either of the two cannot be seen.
+// Nothing unless the follower's log is known to be a beginning of the leader's.
 std::optional<claim::Behind> how_far_behind(const Evidence& evidence,
                                             const PartitionStatus& partition, BrokerId id) {
   const ReplicaView* const leader = evidence.leader_view(partition);
   const ReplicaView* const follower = evidence.cluster.replica(id, partition.partition);
-  if (leader == nullptr || follower == nullptr || follower->log_end > leader->log_end)
+  if (leader == nullptr || follower == nullptr) return std::nullopt;
+  const Offset last = follower->log_end + -1;
+  if (last >= Offset{0} &&
+      (!epoch_at(*leader, last) || epoch_at(*leader, last) != epoch_at(*follower, last)))
     return std::nullopt;
   return claim::Behind{id, partition.partition, leader->log_end - follower->log_end};
 }
@@ -206,14 +207,24 @@ const JournalEntry* departure_from_isr(const Evidence& evidence, const TopicPart
 std::optional<claim::BelowMinIsr> below_min_isr(const Evidence& evidence,
                                                 const PartitionStatus& partition) {
   const ReplicaView* const leader = evidence.leader_view(partition);
-  // A leader that is out of touch may have other settings and other replicas than the registry has.
-  if (leader == nullptr || leader->isr.size() >= min_isr_of(evidence.cluster, partition))
-    return std::nullopt;
+  if (leader == nullptr) return std::nullopt;
+  // A leader that is out of touch has the replica list of its own epoch, and may have older
+  // settings.
+  std::size_t replicas = partition.assignment.replicas.size();
+  if (has_missed_epoch(evidence, partition, partition.leader())) {
+    (void)evidence.events.last(
+        evidence.changes_of(partition.partition), [&](const JournalEntry& entry) {
+          const auto change = entry.event.what.shared<event::PartitionChange>();
+          if (change) replicas = change->replicas.size();
+          return change && change->leader_epoch <= leader->leader_epoch;
+        });
+  }
+  const std::size_t min_isr = std::min(min_isr_setting(evidence.cluster, partition), replicas);
   const auto& metrics = evidence.cluster.broker(partition.leader()).view->metrics;
   const auto count = std::ranges::find(metrics, "UnderMinIsrPartitionCount", &MetricView::name);
-  if (count != metrics.end() && count->value == 0) return std::nullopt;
-  return claim::BelowMinIsr{partition.partition, leader->isr,
-                            min_isr_of(evidence.cluster, partition)};
+  if (leader->isr.size() >= min_isr || (count != metrics.end() && count->value == 0))
+    return std::nullopt;
+  return claim::BelowMinIsr{partition.partition, leader->isr, min_isr};
 }
 
 Obstacles obstacles_to_fetching(const Evidence& evidence, const PartitionStatus& partition,

@@ -135,6 +135,20 @@ void explain_slow_leader(const Evidence& evidence, const PartitionStatus& partit
   out.push_back(finding);
 }
 
+void explain_waiting_faults(const Evidence& evidence, BrokerId leader, Explanation& out) {
+  using enum shm::Fault::Kind;
+  for (const shm::Fault& fault : evidence.cluster.faults.faults) {
+    if (fault.subject != raw(leader) || fault.kind == kCut || fault.kind == kSlow ||
+        fault.kind == kDiskSlow)
+      continue;
+    Finding& finding = out.emplace_back(Finding{"fault", {claim::HasFault{fault}}});
+    trace(evidence, finding, evidence.events.find(fault.cause));
+    finding.reasons = {
+        claim::Rule{"Such a fault has no effect until a request or a write meets it."}};
+    finding.remedy.commands = {fmt::format("heal {}", leader)};
+  }
+}
+
 }  // namespace
 
 Obstacles obstacles_to_orders(const Evidence& evidence, BrokerId broker) {
@@ -215,6 +229,7 @@ void explain_leadership(const Evidence& evidence, const PartitionStatus& partiti
       cluster.faults.find_cut(shm::kClients, raw(leader.id)) != nullptr)
     explain_unreachable(evidence, partition, out);
   explain_slow_leader(evidence, partition, out);
+  explain_waiting_faults(evidence, leader.id, out);
 }
 
 }  // namespace brokerlab::lab

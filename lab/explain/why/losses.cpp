@@ -159,6 +159,15 @@ bool explain_terms(const Evidence& evidence, const TopicPartition& id, const Wri
 void explain_unanswered(const Evidence& evidence, const TopicPartition& id, const WriteRange& range,
                         Finding& finding) {
   const Instant end = range.last_acknowledged + evidence.units.session;
+  // If the broker did take it, it was among the records of that epoch which a later leader lacked.
+  const LeaderEpoch epoch = epoch_of(evidence, id, range).value_or(kNoLeaderEpoch);
+  const auto written = evidence.written_in(id, epoch);
+  if (written && written->last >= range.first_written) {
+    WriteRange widest = range;
+    widest.from = written->from;
+    widest.to = written->to;
+    (void)explain_terms(evidence, id, widest, epoch, finding);
+  }
   const ObstacleFinder then(evidence, range.first_written, range.last_acknowledged);
   trace(evidence, finding,
         worst_of(then.between(shm::kClients, range.broker) + then.silencing(range.broker)));
@@ -179,12 +188,10 @@ bool still_holds(const Evidence& evidence, const TopicPartition& id, const Write
                  LeaderEpoch written_in) {
   const ReplicaView* const view = evidence.cluster.replica(range.broker, id);
   if (view == nullptr || view->log_end < *range.to || view->log_start > *range.from) return false;
-  const auto later = std::ranges::find_if(
-      view->epochs, [&](const EpochView& each) { return each.start > *range.from; });
   // After a restart in the same epoch, other records may have these offsets.
   const JournalEntry* const restart = evidence.events.last(
       {.kinds = kinds_of<event::Wipe, event::Swap, event::Powercut>(), .subject = range.broker});
-  return later != view->epochs.begin() && std::prev(later)->epoch == written_in &&
+  return epoch_at(*view, *range.to + -1) == written_in &&
          (restart == nullptr || restart->time < range.first_written);
 }
 
@@ -195,14 +202,14 @@ Finding explain_loss(const Evidence& evidence, const Audit& audit, const TopicPa
       {claim::Lost{id, range,
                    range.records.empty() ? "" : name_records(audit.ledger, range.records)}}};
   finding.remedy.is_final = true;
-  const auto written_in = range.from ? epoch_of(evidence, id, range) : std::nullopt;
   if (!range.from) {
     explain_unanswered(evidence, id, range, finding);
-  } else if (!written_in || !explain_terms(evidence, id, range, *written_in, finding)) {
-    trace(evidence, finding, nullptr);
+    return finding;
   }
-  if (!written_in) return finding;
-  if (still_holds(evidence, id, range, *written_in)) {
+  const LeaderEpoch written_in = epoch_of(evidence, id, range).value_or(kNoLeaderEpoch);
+  if (written_in == kNoLeaderEpoch || !explain_terms(evidence, id, range, written_in, finding))
+    trace(evidence, finding, nullptr);
+  if (still_holds(evidence, id, range, written_in)) {
     finding.reasons.emplace_back(claim::StillHolds{range.broker, id, range});
   } else {
     add_as_it_is(finding, truncation_of(evidence, id, range, {.subject = range.broker}));

@@ -89,10 +89,24 @@ void trace_missed_reply(const Evidence& evidence, const PartitionStatus& partiti
           evidence.events.first(evidence.changes_of(partition.partition), is_meanwhile))
     trace(evidence, finding, change);
   if (!finding.chain.empty()) return;
+  BrokerList replicas = partition.assignment.replicas;
+  (void)evidence.events.last(
+      evidence.changes_of(partition.partition), [&](const JournalEntry& entry) {
+        const auto change = entry.event.what.shared<event::PartitionChange>();
+        if (change) replicas = change->replicas;
+        return change && entry.time < from;
+      });
   // The leader may have waited for its followers until the producer gave up.
   for (const BrokerId leader : leaders) {
-    for (const BrokerId follower : without(partition.assignment.replicas, leader))
+    for (const BrokerId follower : without(replicas, leader))
       trace(evidence, finding, then.between(follower, leader));
+  }
+  const BrokerId controller = evidence.controller_at(from);
+  if (finding.chain.empty() && controller != kNoBroker) {
+    // A replica that has not been told of its leader epoch cannot fetch, nor be fetched from.
+    for (const BrokerId replica : replicas)
+      trace(evidence, finding,
+            then.between(controller, replica) + then.silencing(replica) + then.outage());
   }
   if (finding.chain.empty()) trace(evidence, finding, nullptr);
 }

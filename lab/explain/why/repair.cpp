@@ -78,6 +78,9 @@ void Repair::expect_other_roles() { heals_ = heals_ || !evidence_.cluster.faults
 Repair& Repair::registers(BrokerId broker) {
   const Snapshot& cluster = evidence_.cluster;
   lifts(now_.silencing(broker) + now_.outage());
+  const BrokerStatus* const status = cluster.find(broker);
+  if (status != nullptr && status->view && status->view->state > BrokerState::kRunning)
+    restarts(broker);  // It is stopping.
   // A trap or a fault of the disk that has not yet struck may do so during the repair.
   heals_ = heals_ || std::ranges::any_of(cluster.faults.faults, [&](const shm::Fault& fault) {
              return fault.kind != shm::Fault::Kind::kCut &&
@@ -111,7 +114,11 @@ Repair& Repair::leads(const PartitionStatus& partition) {
   // A controller holds an election when a broker registers, and not for one that is registered
   // already.
   if (is_told_all(evidence_, candidates.front())) restarts(candidates.front());
-  return registers(candidates.front());
+  // If the ISR still has several members, the next controller will keep only one of those that are
+  // dead.
+  for (const BrokerId member : partition.state ? candidates : BrokerList{candidates.front()})
+    registers(member);
+  return *this;
 }
 
 Repair& Repair::joins_isr(const PartitionStatus& partition, BrokerId follower) {

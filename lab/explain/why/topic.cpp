@@ -76,6 +76,13 @@ void explain_move(const Evidence& evidence, const PartitionStatus& partition, Ex
       "A reassignment ends when every replica of the new list is in the ISR. It has no timeout."});
   finding.remedy =
       repair.remedy(fmt::format("Or give it up: ctl reassign {} --cancel", to_string(id)));
+  if (move.awaited.empty() || evidence.cluster.offline(partition)) {
+    finding.reasons.emplace_back(
+        claim::Rule{"The controller checks that when a leader adds a replica to the ISR, or when "
+                    "it is asked again, and not after an election."});
+    finding.remedy.commands.push_back(
+        fmt::format("reassign {} {}", to_string(id), to_string(move.target)));
+  }
   out.push_back(finding);
 }
 

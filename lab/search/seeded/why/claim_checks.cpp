@@ -174,7 +174,10 @@ class ClaimChecks {
            });
   }
   bool operator()(const claim::MoreLost& that) const {
-    return that.records < truth_.lost(that.partition);
+    const auto& kept = truth_.copies(recorded(that).leader(), that.partition);
+    return that.records < std::ranges::count_if(
+                              truth_.acknowledged(that.partition),
+                              [&](const auto& write) { return !kept.contains(write.first); });
   }
   bool operator()(const claim::MaybeLost& /*that*/) const {
     return false;

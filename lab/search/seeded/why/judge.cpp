@@ -153,7 +153,10 @@ void Judge::check_answer(const Truth& truth, const std::string& subject,
     }
     diagnosis.commands.insert(diagnosis.commands.end(), finding.remedy.commands.begin(),
                               finding.remedy.commands.end());
+    if (const auto* loss = find_claim<claim::Lost>(finding.headline))
+      diagnosis.records.push_back(loss->range.records.at(0));
     diagnosis.is_curable = diagnosis.is_curable && !is_final && !finding.remedy.needs_hand;
+    diagnosis.is_refusal = diagnosis.is_refusal || finding.about == "acks-all-refused";
     diagnosis.is_certain = diagnosis.is_certain || says_that_writes_must_fail(finding);
     diagnosis.text += lab::report_explanation(run_.context().console, "", {finding}).text + '\n';
   }
@@ -171,7 +174,9 @@ std::optional<Diagnoses> Judge::ask() {
   note_step();
   if (simulation.world.journal.latest() != latest) return std::nullopt;
 
-  const Truth truth(simulation);
+  Truth truth(simulation);
+  for (const auto& [topic, audit] : evidence.audits)
+    truth.audited_at = std::min(truth.audited_at, audit.time);
   Diagnoses diagnoses;
   std::set<TopicPartition> unknown;
   for (const PartitionImage* partition : truth.image.partitions()) {
@@ -181,7 +186,7 @@ std::optional<Diagnoses> Judge::ask() {
     if (admits_ignorance(answer)) {
       unknown.insert(partition->id);
     } else if (partition->id.topic != kOffsetsTopic &&
-               records_called_lost(answer) != truth.lost(partition->id)) {
+               records_called_lost(answer) < truth.lost(partition->id)) {
       fail("why-complete",
            fmt::format("{} has lost {} records.", to_string(partition->id),
                        truth.lost(partition->id)),

@@ -22,8 +22,10 @@ struct WrongAnswer : std::runtime_error {
 struct Diagnosis {
   std::set<EventId> actions;  // The events of ctl in their chains.
   std::vector<std::string> commands;
-  bool is_curable = true;   // By those commands.
+  std::vector<lab::RecordId> records;  // For kLost: the first of each range.
+  bool is_curable = true;              // By those commands.
   bool is_certain = false;  // For kWriteFails: a write cannot succeed while nothing changes.
+  bool is_refusal = false;  // For kWriteFails: the ISR is too small.
   std::string text;
 };
 using Diagnoses = std::map<Trouble, Diagnosis>;

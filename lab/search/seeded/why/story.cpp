@@ -79,6 +79,15 @@ bool has_trouble(SimulatedRun& run, const Trouble& trouble) {
          !try_write(run.simulation(), run.context(), trouble.partition);
 }
 
+bool has_lost(SimulatedRun& run, const TopicPartition& id,
+              const std::vector<lab::RecordId>& records) {
+  const Truth truth(run.simulation());
+  return std::ranges::all_of(records, [&](const lab::RecordId& record) {
+    return truth.acknowledged(id).contains(record) &&
+           !truth.copies(truth.image.find(id)->leader(), id).contains(record);
+  });
+}
+
 // A trap, a failing disk or a planned crash may strike in the middle of a check.
 bool has_struck_since(SimulatedRun& run, EventId latest) {
   const auto& entries = run.simulation().world.journal.entries();
@@ -120,7 +129,7 @@ class ExplainedStory {
     Trouble trouble;
     std::size_t step;
     std::set<std::size_t> blamed;
-    std::string text;
+    Diagnosis diagnosis;
   };
 
   std::optional<Violation> play_steps() {
@@ -167,9 +176,11 @@ class ExplainedStory {
     if (!before || !diagnoses_) return;
     for (const auto& [trouble, diagnosis] : *diagnoses_) {
       const bool is_operators = trouble.kind == kMoving || trouble.kind == kDeleting;
-      if (before->contains(trouble) || is_operators || trouble.kind == kDuplicated) continue;
-      Suspect& suspect =
-          suspects_.emplace_back(Suspect{trouble, steps_.size() - 1, {}, diagnosis.text});
+      const bool is_old =
+          before->contains(trouble) ||
+          (trouble.kind == kWriteFails && before->contains({kOffline, trouble.partition}));
+      if (is_old || is_operators || trouble.kind == kDuplicated) continue;
+      Suspect& suspect = suspects_.emplace_back(Suspect{trouble, steps_.size() - 1, {}, diagnosis});
       for (const EventId action : diagnosis.actions) {
         const auto later = std::ranges::lower_bound(steps_, action, {}, &StoryStep::before);
         if (later != steps_.begin()) suspect.blamed.insert(later - steps_.begin() - 1);
@@ -208,27 +219,42 @@ class ExplainedStory {
       if (each.second.is_curable) curable.push_back(each);
     }
     if (curable.empty() || run.violation()) return false;
-    const auto [trouble, diagnosis] = dice_.one_of(curable);
+    const Trouble trouble = dice_.one_of(curable).first;
     const EventId latest = run.simulation().world.journal.latest();
-    take_step(run, judge, diagnosis.commands);
-    const auto lasts = [&, &trouble = trouble] {
-      return !run.violation() && has_trouble(run, trouble);
-    };
-    bool is_cured = !lasts();
+    std::string advice = diagnoses_->at(trouble).text;
+    const bool was_outage = run.simulation().world.faults.outage;
+    const bool was_refusal = diagnoses_->at(trouble).is_refusal;
+    bool is_cured = cures(run, judge, trouble, diagnoses_->at(trouble).commands);
+    // `why` cannot see two things in advance: the requests that wait for the end of an outage, and
+    // that an ISR will be too small once the partition has a working leader.
+    if (!is_cured && diagnoses_ && diagnoses_->contains(trouble) &&
+        (was_outage || (diagnoses_->at(trouble).is_refusal && !was_refusal))) {
+      ++counts_["remedies that led to a second finding"];
+      advice += diagnoses_->at(trouble).text;
+      is_cured = !diagnoses_->at(trouble).is_curable ||
+                 cures(run, judge, trouble, diagnoses_->at(trouble).commands);
+    }
+    if (has_struck_since(run, latest)) return true;
+    ++counts_["remedies"];
+    if (is_cured) return true;
+    throw WrongAnswer("why-remedy",
+                      fmt::format("The remedy does not end {}.\n{}", to_string(trouble), advice));
+  }
+
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the diagnosis that has the commands is
+  // replaced meanwhile.
+  bool cures(SimulatedRun& run, Judge& judge, const Trouble& trouble, Lines commands) {
+    take_step(run, judge, commands);
+    bool is_cured = run.violation() || !has_trouble(run, trouble);
+    if (is_cured && trouble.kind != kWriteFails) return true;
     if (!is_cured) {
       run.attempt("wait 4lag");
       come_to_rest(run);
-      is_cured = !lasts();
+      is_cured = run.violation() || !has_trouble(run, trouble);
     }
-    if (!has_struck_since(run, latest)) {
-      ++counts_["remedies"];
-      if (!is_cured)
-        throw WrongAnswer("why-remedy", fmt::format("The remedy does not end {}.\n{}",
-                                                    to_string(trouble), diagnosis.text));
-    }
-    if (trouble.kind == kWriteFails || !is_cured) come_to_rest(run);
+    come_to_rest(run);
     ask_at_rest(run, judge);
-    return true;
+    return is_cured;
   }
 
   // How many of the worlds have the trouble, when the story is played up to its step without some
@@ -244,7 +270,10 @@ class ExplainedStory {
         }
         come_to_rest(run);
       }
-      if (run.violation() || !has_trouble(run, suspect.trouble)) break;
+      const EventId latest = run.simulation().world.journal.latest();
+      if (run.violation() || !has_trouble(run, suspect.trouble) || has_struck_since(run, latest) ||
+          !has_lost(run, suspect.trouble.partition, suspect.diagnosis.records))
+        break;
       ++count;
     }
     return count;
@@ -261,10 +290,11 @@ class ExplainedStory {
       ++counts_["replays with a like trouble of another cause"];
       return;
     }
+    steps_.resize(suspect.step + 1);
     throw WrongAnswer(
         "why-blame",
-        fmt::format("Without the actions that are blamed, step {} still brings {}.\n{}",
-                    suspect.step + 1, to_string(suspect.trouble), suspect.text));
+        fmt::format("Without the actions that are blamed, the last step still brings {}.\n{}",
+                    to_string(suspect.trouble), suspect.diagnosis.text));
   }
 
   lab::Context& outer_;

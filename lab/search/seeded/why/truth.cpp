@@ -91,8 +91,11 @@ std::map<lab::RecordId, Offset> Truth::acknowledged(const TopicPartition& id) co
 std::int64_t Truth::lost(const TopicPartition& id) const {
   if (leader(id) == nullptr) return 0;
   const auto& kept = copies(leader(id)->leader(), id);
-  return std::ranges::count_if(acknowledged(id),
-                               [&](const auto& write) { return !kept.contains(write.first); });
+  return std::ranges::count_if(acknowledged(id), [&](const auto& write) {
+    const lab::RecordId& record = write.first;
+    return !kept.contains(record) &&
+           ledger(id.topic).at(record.run).writes[record.index].settled_at <= audited_at;
+  });
 }
 
 std::int64_t Truth::above_high_watermark(const TopicPartition& id, Duration age_min) const {

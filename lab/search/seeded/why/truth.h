@@ -59,6 +59,8 @@ class Truth {
   Simulation& simulation;
   const shm::FaultTable& faults;
   MetadataImage image;
+  Instant audited_at =
+      Instant::max();  // A write that was acknowledged later does not count as lost.
 
  private:
   [[nodiscard]] const lab::Ledger& ledger(const std::string& topic) const;
