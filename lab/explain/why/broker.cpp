@@ -72,6 +72,36 @@ void explain_faults(const Evidence& evidence, const BrokerStatus& broker, Explan
   out.push_back(finding);
 }
 
+void explain_never_told(const Evidence& evidence, const BrokerStatus& broker, Explanation& out) {
+  const Snapshot& cluster = evidence.cluster;
+  if (!broker.registered || !cluster.beats(broker) || !broker.view ||
+      !broker.view->live_brokers.empty())
+    return;
+  const JournalEntry* const registration =
+      evidence.events.last({.kinds = kinds_of<event::BrokerRegistered>(), .subject = broker.id});
+  if (registration == nullptr || cluster.controller == kNoBroker) return;
+  Finding finding{"never-told", {claim::NeverTold{broker.id}}};
+  const Obstacles obstacles = worst_of(obstacles_to_orders(evidence, broker.id));
+  blame(evidence, finding, obstacles);
+  finding.remedy = Repair(evidence).registers(broker.id).remedy();
+  if (obstacles.empty()) {
+    // The first request may be on its way, or may have been held up by a fault that has just been
+    // lifted.
+    const ObstacleFinder lately(evidence, cluster.now - evidence.units.session, cluster.now);
+    if (cluster.now - registration->time < evidence.units.session / 4 ||
+        !broker.started_by_hand() ||
+        !(lately.outage() + lately.between(cluster.controller, broker.id)).empty())
+      return;
+    finding.origins.emplace_back(claim::CauseUnknown{});
+    finding.remedy.advice =
+        "Check its advertised.listeners. It needs a listener with the name that the other brokers "
+        "use among themselves (inter.broker.listener.name), and its log warns if it has none.";
+  }
+  finding.reasons.emplace_back(claim::Rule{
+      "A broker knows of no topic and has no role until the controller has connected to it."});
+  out.push_back(finding);
+}
+
 Finding explain_service(const Evidence& evidence, const BrokerStatus& broker) {
   claim::Serves serves{broker.id, 0, 0};
   std::vector<std::string> behind;
@@ -148,6 +178,7 @@ Explanation explain_broker(const Evidence& evidence, const BrokerStatus& broker)
     if (out.empty()) finding.remedy = Repair(evidence).registers(broker.id).remedy();
     out.push_back(finding);
   }
+  explain_never_told(evidence, broker, out);
   explain_faults(evidence, broker, out);
   explain_controller_role(evidence, broker, out);
   explain_claims(evidence, broker, out);

@@ -9,6 +9,7 @@
 #include "lab/cluster/faults.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
+#include "lab/explain/audit/outside_report.h"
 
 namespace brokerlab::lab::claim {
 namespace {
@@ -54,6 +55,11 @@ std::string say(const HasFaults& that) {
 
 std::string say(const FolderSwapped& that) {
   return fmt::format("The log folder of broker {} has been swapped since it last ran.",
+                     that.broker);
+}
+
+std::string say(const NeverTold& that) {
+  return fmt::format("Broker {} has heard nothing from the controller since it registered.",
                      that.broker);
 }
 
@@ -182,7 +188,7 @@ std::string say(const Lost& that) {
   const WriteRange& range = that.range;
   std::string records = counted(range.count, range.acks == 0 ? "record" : "acknowledged record");
   if (!range.is_exact) records = "at least " + records;
-  if (range.client != kClientId) records += " of the client " + in_quotes(range.client);
+  if (range.client != kClientId) records += " of the client " + shown_client(range.client);
   if (!that.names.empty()) records += ": " + that.names;
   const char* const them = range.count == 1 ? "it" : "them";
   return fmt::format("{} lost {}. ", to_string(that.partition), records) +
@@ -213,6 +219,25 @@ std::string say(const ElectedUnclean& that) {
 std::string say(const LostItsData& that) {
   return fmt::format("Broker {} lost its {} after the write.", that.broker,
                      that.by_power_cut ? "power" : "log folder");
+}
+
+std::string say(const DidNotLead& that) {
+  return fmt::format(
+      "At that time broker {} did not believe that it led {}, and so it refused writes.",
+      that.broker, to_string(that.partition));
+}
+
+std::string say(const TakenBack& that) {
+  return fmt::format("{} lost {}{} that broker {} had already sent to the client {}.",
+                     to_string(that.partition), that.range.is_exact ? "" : "at least ",
+                     counted(that.range.count, "record"), that.range.broker,
+                     shown_client(that.range.client));
+}
+
+std::string say(const LeftDuplicates& that) {
+  return fmt::format("The retries of the client {} have left at least {} in {}.",
+                     shown_client(that.client), counted(that.copies, "duplicate"),
+                     to_string(that.partition));
 }
 
 std::string say(const StillHolds& that) {

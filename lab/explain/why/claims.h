@@ -48,6 +48,9 @@ struct HasFaults {
 struct FolderSwapped {
   BrokerId broker;
 };
+struct NeverTold {
+  BrokerId broker;
+};
 struct IsController {
   BrokerId broker;
 };
@@ -188,6 +191,20 @@ struct LostItsData {
   Instant after;
   bool by_power_cut;
 };
+struct DidNotLead {
+  BrokerId broker;
+  TopicPartition partition;
+  Instant time;
+};
+struct TakenBack {
+  TopicPartition partition;
+  WriteRange range;
+};  // The range's client is the reader.
+struct LeftDuplicates {
+  TopicPartition partition;
+  std::string client;
+  std::int64_t copies;
+};
 struct StillHolds {
   BrokerId broker;
   TopicPartition partition;
@@ -236,16 +253,15 @@ struct Rule {
   std::string_view sentence;
 };
 
-using Any =
-    std::variant<Down, Paused, CannotConnect, HasFault, RegistryDown, SessionEnds, NotRegistered,
-                 KeepsSession, HasFaults, FolderSwapped, IsController, BelievesItIsController,
-                 NoController, Serves, Leads, Offline, RegistryStillNames, IsrIs, AllInRack,
-                 PreferredInSync, Zombie, LeaderNotTold, SilentLeader, UnreachableLeader,
-                 DidNotAnswer, SlowLeader, OutsideIsr, Behind, Throttled, MissedEpoch, HasOldFolder,
-                 HinderedInIsr, AcksAllWaits, LeaderStillCounts, IsrChangeOpen, RefusesAcksAll,
-                 BelowMinIsr, Lost, MoreLost, MaybeLost, BeganWithout, ElectedUnclean, LostItsData,
-                 StillHolds, Unreadable, RecordsUnknown, Duplicated, Moving, Deleting, Healthy,
-                 FromOutside, JournalsEnd, CauseUnknown, Rule>;
+using Any = std::variant<
+    Down, Paused, CannotConnect, HasFault, RegistryDown, SessionEnds, NotRegistered, KeepsSession,
+    HasFaults, FolderSwapped, NeverTold, IsController, BelievesItIsController, NoController, Serves,
+    Leads, Offline, RegistryStillNames, IsrIs, AllInRack, PreferredInSync, Zombie, LeaderNotTold,
+    SilentLeader, UnreachableLeader, DidNotAnswer, SlowLeader, OutsideIsr, Behind, Throttled,
+    MissedEpoch, HasOldFolder, HinderedInIsr, AcksAllWaits, LeaderStillCounts, IsrChangeOpen,
+    RefusesAcksAll, BelowMinIsr, Lost, MoreLost, MaybeLost, BeganWithout, ElectedUnclean,
+    LostItsData, DidNotLead, TakenBack, LeftDuplicates, StillHolds, Unreadable, RecordsUnknown,
+    Duplicated, Moving, Deleting, Healthy, FromOutside, JournalsEnd, CauseUnknown, Rule>;
 
 }  // namespace brokerlab::lab::claim
 

@@ -45,7 +45,7 @@ std::vector<Term> later_terms(const Evidence& evidence, const TopicPartition& id
         const event::BecameLeader began = *entry.event.what.as<event::BecameLeader>();
         if (began.leader_epoch < written_in) return;
         if (began.leader_epoch == written_in) {
-          if (entry.time <= range.first_written) return;
+          if (entry.time <= range.last_acknowledged) return;
           // The leader has restarted within its epoch. What it writes next has the same epoch, and
           // is not these records.
           intact_to = std::min(intact_to, began.log_end);
@@ -155,6 +155,30 @@ bool explain_terms(const Evidence& evidence, const TopicPartition& id, const Wri
   return !finding.reasons.empty();
 }
 
+// A broker refuses a write if it does not know that it leads.
+void trace_refusal(const Evidence& evidence, const TopicPartition& id, const WriteRange& range,
+                   Finding& finding) {
+  const auto is_earlier = [&](const JournalEntry& entry) {
+    return entry.time <= range.last_acknowledged;
+  };
+  EventQuery roles = evidence.about(id, kinds_of<event::BecameLeader, event::BecameFollower>());
+  roles.subject = range.broker;
+  const JournalEntry* const start = evidence.events.last(
+      {.kinds = kinds_of<event::BrokerStarting>(), .subject = range.broker}, is_earlier);
+  if (start != nullptr) roles.after = std::max(roles.after, start->id);
+  const JournalEntry* const role = evidence.events.last(roles, is_earlier);
+  if (role != nullptr && role->event.what.is<event::BecameLeader>())
+    return trace(evidence, finding, nullptr);
+  trace(evidence, finding,
+        evidence.events.last(evidence.about(id, kinds_of<event::LeaderElected>()), is_earlier));
+  const BrokerId controller = evidence.controller_at(range.last_acknowledged);
+  if (controller != kNoBroker)
+    trace(evidence, finding,
+          ObstacleFinder(evidence, range.first_written, range.last_acknowledged)
+              .between(controller, range.broker));
+  finding.reasons.emplace_back(claim::DidNotLead{range.broker, id, range.last_acknowledged});
+}
+
 // The producer does not learn an offset, nor whether the broker took the write.
 void explain_unanswered(const Evidence& evidence, const TopicPartition& id, const WriteRange& range,
                         Finding& finding) {
@@ -177,7 +201,8 @@ void explain_unanswered(const Evidence& evidence, const TopicPartition& id, cons
         return changed && entry.time >= range.first_written && entry.time <= end &&
                changed->previous_leader == range.broker && changed->leader != range.broker;
       });
-  if (change != nullptr || finding.chain.empty()) trace(evidence, finding, change);
+  if (change != nullptr) trace(evidence, finding, change);
+  if (finding.chain.empty()) trace_refusal(evidence, id, range, finding);
   finding.reasons.emplace_back(
       claim::Rule{"With acks=0 a producer counts a write as done once it has sent it, and never "
                   "learns what became of it."});
@@ -217,6 +242,17 @@ Finding explain_loss(const Evidence& evidence, const Audit& audit, const TopicPa
   return finding;
 }
 
+// An outside consumer has been given records that the log no longer has.
+Finding explain_taken_back(const Evidence& evidence, const TopicPartition& id,
+                           const WriteRange& range) {
+  Finding finding{.about = "taken-back",
+                  .headline = {claim::TakenBack{id, range}},
+                  .remedy = {.is_final = true}};
+  if (!range.from || !range.epoch || !explain_terms(evidence, id, range, *range.epoch, finding))
+    trace(evidence, finding, nullptr);
+  return finding;
+}
+
 }  // namespace
 
 void explain_losses(const Evidence& evidence, const Audit& audit, const PartitionStatus& partition,
@@ -237,6 +273,12 @@ void explain_losses(const Evidence& evidence, const Audit& audit, const Partitio
         {.about = "lost-earlier",
          .headline = {claim::MoreLost{id, unexplained}},
          .remedy = {.advice = "They are listed by: ctl audit " + id.topic, .is_final = true}});
+  }
+  std::size_t readers = 0;
+  for (auto range = audit.outside.taken_back.rbegin(); range != audit.outside.taken_back.rend();
+       ++range) {
+    if (range->partition == id.index && ++readers <= kLossesExplainedMax)
+      found.push_back(explain_taken_back(evidence, id, *range));
   }
   std::size_t doubts = 0;
   for (const TapNote& note : audit.outside_doubts) {

@@ -1,6 +1,7 @@
 // Acknowledged records that cannot be read, and records that were stored twice.
 #include <fmt/core.h>
 #include <algorithm>
+#include <map>
 
 #include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
@@ -11,6 +12,13 @@
 
 namespace brokerlab::lab {
 namespace {
+
+constexpr std::size_t kClientsExplainedMax = 4;
+constexpr claim::Rule kRetryRule{
+    "If no acknowledgement reaches a producer, it sends the record again, although "
+    "the first try may have been stored."};
+constexpr const char* kIdempotenceAdvice =
+    "Turn idempotence on (enable.idempotence), and the leader recognises a retry.";
 
 // Under steady writes with acks=1, the latest records are always above the high watermark for a
 // moment.
@@ -125,19 +133,36 @@ void explain_duplicates(const Evidence& evidence, const Audit& audit,
   trace_missed_reply(evidence, partition, write.sent_at,
                      write.fate == Fate::kPending ? evidence.cluster.now : write.settled_at,
                      finding);
-  finding.reasons.emplace_back(
-      claim::Rule{"If no acknowledgement reaches a producer, it sends the record again, although "
-                  "the first try may have been stored."});
+  finding.reasons.emplace_back(kRetryRule);
   finding.remedy.is_final = true;
   if (!audit.ledger.at(records[0].run).header.idempotent) {
-    finding.remedy.advice =
-        "Turn idempotence on (enable.idempotence), and the leader recognises a retry.";
+    finding.remedy.advice = kIdempotenceAdvice;
   } else if (was_renumbered(audit, records[0])) {
     finding.reasons.emplace_back(
         claim::Rule{"A leader cannot recognise a retry that comes in a new producer epoch."});
     finding.remedy.advice = "Give each record an id, and let readers skip one that they have seen.";
   }
   out.push_back(finding);
+}
+
+void explain_outside_duplicates(const Evidence& evidence, const Audit& audit,
+                                const PartitionStatus& partition, Explanation& out) {
+  std::map<std::string, std::pair<const WriteRange*, std::int64_t>>
+      by_client;  // The first range, and the copies in all.
+  for (const WriteRange& range : audit.outside.duplicates) {
+    if (range.partition != partition.partition.index) continue;
+    if (by_client.size() == kClientsExplainedMax && !by_client.contains(range.client)) continue;
+    by_client.try_emplace(range.client, &range, 0).first->second.second += range.count;
+  }
+  for (const auto& [client, copies] : by_client) {
+    const auto& [first, count] = copies;
+    Finding& finding = out.emplace_back(
+        Finding{"duplicated", {claim::LeftDuplicates{partition.partition, client, count}}});
+    trace_missed_reply(evidence, partition, first->first_written, first->last_acknowledged,
+                       finding);
+    finding.reasons = {kRetryRule};
+    finding.remedy = {.advice = kIdempotenceAdvice, .is_final = true};
+  }
 }
 
 bool has_writes(const Audit& audit, std::int32_t partition) {
@@ -159,6 +184,7 @@ void explain_records(const Evidence& evidence, const Audit& audit, const Partiti
   }
   explain_unreadable(evidence, audit, partition, out);
   explain_duplicates(evidence, audit, partition, out);
+  explain_outside_duplicates(evidence, audit, partition, out);
 }
 
 }  // namespace brokerlab::lab

@@ -51,6 +51,10 @@ class ClaimChecks {
   bool operator()(const claim::FolderSwapped& that) const {
     return has_happened<event::Swap>(that.broker);
   }
+  bool operator()(const claim::NeverTold& that) const {
+    const auto view = cluster_.view(that.broker);
+    return view && view->controller == kNoBroker;
+  }
   bool operator()(const claim::IsController& that) const {
     return truth_.image.controller == that.broker;
   }
@@ -182,6 +186,20 @@ class ClaimChecks {
   bool operator()(const claim::MaybeLost& /*that*/) const {
     return false;
   }  // The simulator has no outside client.
+  bool operator()(const claim::TakenBack& /*that*/) const { return false; }
+  bool operator()(const claim::LeftDuplicates& /*that*/) const { return false; }
+  bool operator()(const claim::DidNotLead& that) const {
+    bool led = false;
+    for (const JournalEntry& entry : cluster_.world().journal.entries()) {
+      if (entry.time > that.time || lab::subject_of(entry) != that.broker) continue;
+      const EventDetails& what = entry.event.what;
+      if (what.is<event::BrokerStarting>()) led = false;
+      if (entry.event.partition == that.partition &&
+          what.is<event::BecameLeader, event::BecameFollower>())
+        led = what.is<event::BecameLeader>();
+    }
+    return !led;
+  }
   bool operator()(const claim::BeganWithout& that) const {
     return has_happened<event::BecameLeader>(
         that.broker, [&](const JournalEntry& entry, const event::BecameLeader& began) {

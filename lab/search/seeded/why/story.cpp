@@ -227,12 +227,15 @@ class ExplainedStory {
     bool is_cured = cures(run, judge, trouble, diagnoses_->at(trouble).commands);
     // `why` cannot see two things in advance: the requests that wait for the end of an outage, and
     // that an ISR will be too small once the partition has a working leader.
-    if (!is_cured && diagnoses_ && diagnoses_->contains(trouble) &&
-        (was_outage || (diagnoses_->at(trouble).is_refusal && !was_refusal))) {
+    const bool is_offline = trouble.kind == kWriteFails && diagnoses_ &&
+                            diagnoses_->contains({kOffline, trouble.partition});
+    const Trouble next = is_offline ? Trouble{kOffline, trouble.partition} : trouble;
+    if (!is_cured && diagnoses_ && diagnoses_->contains(next) &&
+        (was_outage || (diagnoses_->at(next).is_refusal && !was_refusal))) {
       ++counts_["remedies that led to a second finding"];
-      advice += diagnoses_->at(trouble).text;
-      is_cured = !diagnoses_->at(trouble).is_curable ||
-                 cures(run, judge, trouble, diagnoses_->at(trouble).commands);
+      advice += diagnoses_->at(next).text;
+      is_cured = !diagnoses_->at(next).is_curable ||
+                 cures(run, judge, next, diagnoses_->at(next).commands);
     }
     if (has_struck_since(run, latest)) return true;
     ++counts_["remedies"];
@@ -270,7 +273,9 @@ class ExplainedStory {
         }
         come_to_rest(run);
       }
-      const EventId latest = run.simulation().world.journal.latest();
+      // A trap or a planned crash that strikes at another moment makes this another story.
+      const EventId latest =
+          left_out.empty() ? run.simulation().world.journal.latest() : EventId::kNone;
       if (run.violation() || !has_trouble(run, suspect.trouble) || has_struck_since(run, latest) ||
           !has_lost(run, suspect.trouble.partition, suspect.diagnosis.records))
         break;

@@ -105,7 +105,8 @@ std::int64_t Truth::above_high_watermark(const TopicPartition& id, Duration age_
     const auto& [record, offset] = write;
     const Instant answered = ledger(id.topic).at(record.run).writes[record.index].settled_at;
     return kept.contains(record) && offset >= leader(id)->log().high_watermark() &&
-           simulation.clock().now() - answered >= age_min;
+           (age_min == Duration::zero() ||
+            answered <= std::min(audited_at, simulation.clock().now() - age_min));
   });
 }
 

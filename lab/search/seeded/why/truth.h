@@ -59,8 +59,7 @@ class Truth {
   Simulation& simulation;
   const shm::FaultTable& faults;
   MetadataImage image;
-  Instant audited_at =
-      Instant::max();  // A write that was acknowledged later does not count as lost.
+  Instant audited_at = Instant::max();  // A write that was acknowledged later is no trouble yet.
 
  private:
   [[nodiscard]] const lab::Ledger& ledger(const std::string& topic) const;
