@@ -142,9 +142,22 @@ def test_a_slip_is_refused_with_its_cause(words, complaint):
     assert complaint in ctl(*words.split(), status=2).stderr
 
 
-def test_every_planted_bug_still_fits_the_source():
-    for name, bug in runpy.run_path(ROOT / "tests/mutants/bugs.py")["BUGS"].items():
+@pytest.mark.parametrize("table", ["BUGS", "WRONG_ANSWERS"])
+def test_every_planted_bug_still_fits_the_source(table, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tests/mutants")
+    for name, bug in runpy.run_path(ROOT / f"tests/mutants/{table.lower()}.py")[table].items():
         assert (ROOT / bug.path).read_text().count(bug.sound) == 1, name
+
+
+@pytest.mark.parametrize("first", [1, 1001, 2001])
+def test_why_is_true_complete_and_helpful_in_random_stories(first):
+    runs = 4 if SANITIZED else 60
+    report = sim("--why", "--seed", first, "--runs", runs)
+    assert report["violations"] == []
+    checked = report["checked"]
+    assert checked["findings"] > 50 * runs and checked["steps"] > 10 * runs
+    assert min(checked["remedies"], checked["writes"]) >= runs / 2
+    assert SANITIZED or checked["replays"] > 10
 
 
 def test_every_kept_seed_has_changes_that_put_its_bug_back():

@@ -321,6 +321,63 @@ SCENARIOS = {
         "stop replica-offline",
         "Its ISR is 1",
     ),
+    "a later election": (
+        "",
+        f"{ZOMBIE}; produce ftest x --partition 1 --acks 1 --to 2; heal; settle; stop 3; settle",
+        "ftest-1",
+        "lost",
+        "isolate leader-elected became-leader log-truncated",
+        "Broker 3 began to lead in leader epoch 1",
+    ),
+    "a slow leader drops healthy followers": (
+        "--controller 3",
+        "load start ftest --acks 1 --rate 20; disk 1 slow --delay 3lag; "
+        "expect isr:ftest-0 lacks 2 within 60s",
+        "ftest-0",
+        "slow-leader",
+        "disk",
+        "disk slow",
+    ),
+    "a move waits for a dead broker": (
+        "",
+        "stop 3; reassign ftest-0 2,3",
+        "ftest-0",
+        "moving",
+        "stop replica-offline reassignment-requested reassignment-started",
+        "waits for broker 3",
+    ),
+    "a deletion waits for a dead broker": (
+        "",
+        "stop 3; try topic delete ftest --timeout 1s",
+        "ftest",
+        "deleting",
+        "stop deletion-requested topic-deleting",
+        "ctl start 3",
+    ),
+    "a write is above the high watermark": (
+        ENDLESS_LAG,
+        BEHIND,
+        "ftest",
+        "unreadable",
+        "cut",
+        "its high watermark is still 0",
+    ),
+    "a follower is not told of the epoch": (
+        "--controller 1",
+        "load start ftest; cut 1 2 --one-way; kill 3; expect isr:ftest-0 == 1 within 60s",
+        "ftest-0",
+        "outside-isr",
+        "cut isr-shrink-proposed",
+        "Broker 2 has not taken its role in leader epoch 1",
+    ),
+    "two die, and the controller with them": (
+        "--controller 1",
+        "kill 3 1; settle",
+        "ftest-2",
+        "leader",
+        "kill session-expired leader-elected",
+        "Broker 3 was killed",
+    ),
 }
 
 
@@ -382,6 +439,54 @@ def test_a_copy_in_a_new_producer_epoch_is_not_blamed_on_a_lack_of_idempotence(c
     found = finding(cluster, "ftest-1", "duplicated")
     assert "new producer epoch" in found["reason"]
     assert "enable.idempotence" not in found["remedy"]
+
+
+def test_the_commands_of_a_remedy_lift_every_obstacle_at_once(cluster):
+    cluster.script("pause 2\nsettle\nkill 3\ncut 3 1\nsettle")
+    absent = [each for each in cluster.json("why ftest-0")["findings"] if each["commands"]]
+    assert [each["commands"] for each in absent] == [["resume 2"], ["heal", "start 3"]]
+    cluster.script("\n".join(absent[1]["commands"]))
+    cluster.expect("isr:ftest-0 has 3 within 60s")
+
+
+def test_a_topic_is_told_from_a_partition_and_a_broker(cluster):
+    cluster.script("topic create ftest-0\ntopic create ftest-7\ntopic create 2")
+
+    def first(subject):
+        return cluster.json("why", subject)["findings"][0]["text"]
+
+    assert first("ftest-0") == "Broker 1 leads ftest-0."
+    assert first("topic:ftest-0").startswith("Topic ftest-0 has 1 partition.")
+    assert first("ftest-7").startswith("Topic ftest-7 has")
+    assert first("2").startswith("Broker 2 is registered.")
+    assert first("topic:2").startswith("Topic 2 has")
+
+
+def test_a_topic_with_many_troubled_partitions_gets_a_short_answer(cluster):
+    cluster.script("topic create wide --partitions 50 --replication-factor 3\nstop 2")
+    findings = cluster.json("why wide")["findings"]
+    assert [each["about"] for each in findings] == ["outside-isr"] * 8 + ["more"]
+    assert "ctl why wide-8" in findings[-1]["remedy"]
+
+
+def test_where_the_journals_end_why_says_so_and_blames_nobody(cluster):
+    cluster.script("kill 2\nsettle")
+    next(cluster.folder.rglob("ctl.jsonl")).unlink()
+    found = finding(cluster, "ftest-1", "leader")
+    assert kinds_in(found)[0] == "session-expired"
+    assert "no longer in the journals" in found["outside_cause"]
+    assert "from outside" not in cluster.ctl("why 2").stdout
+
+
+def test_an_outside_clients_loss_and_its_readers_are_named(cluster):
+    cluster.script("topic create t --assignment 2:3\nstop 3")
+    cluster.kcat("-P", "-t", "t", "-X", "client.id=checkout", stdin="a\nb\n", via=2)
+    cluster.kcat("-C", "-t", "t", "-e", "-X", "client.id=billing", via=2)
+    cluster.script("kill 2\nstart 3\nsettle\nelect unclean t-0")
+    lost, read = finding(cluster, "t", "lost"), finding(cluster, "t", "taken-back")
+    assert "2 acknowledged records of the client checkout" in lost["text"] and lost["final"]
+    assert "2 records that broker 2 had already sent to the client billing" in read["text"]
+    assert "election-requested" in kinds_in(lost) and "election-requested" in kinds_in(read)
 
 
 def test_a_slip_gets_a_suggestion(cluster):

@@ -1,10 +1,10 @@
 """Plants each bug in a ctl of its own, and demands that the bug is caught.
 
-`ctl sim` must catch each bug of bugs.py. Each kept seed's script must fail with its bug of
-kept_seeds.py.
+`ctl sim` must catch each bug of bugs.py, and `ctl sim --why` each of wrong_answers.py. Each kept
+seed's script must fail with its bug of kept_seeds.py.
 
 Usage: run.py BUILD MAKE [BUG...]
-A BUG is a name in bugs.py, or the number of a kept seed.
+A BUG is a name in bugs.py or wrong_answers.py, or the number of a kept seed.
 The shrunk script and the recording of each catch are kept in BUILD/mutants/BUG.
 """
 
@@ -16,12 +16,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 from pathlib import Path
+from typing import Any
 
 from bugs import BUGS
 from kept_seeds import FIXED_BUGS, Change, script_of
+from wrong_answers import WRONG_ANSWERS
 
 SEEDS_MAX = 5000
-CHANGES = {name: [Change(bug.path, bug.sound, bug.broken)] for name, bug in BUGS.items()}
+PLANTED = BUGS | WRONG_ANSWERS
+CHANGES = {name: [Change(bug.path, bug.sound, bug.broken)] for name, bug in PLANTED.items()}
 CHANGES |= {seed: bug.changes for seed, bug in FIXED_BUGS.items()}
 
 # Takes a bug's name and the ctl that has it. Returns whether it was caught, and a row of a table.
@@ -48,12 +51,25 @@ def build_ctl(name: str, build: Path, make: str) -> Path:
     return folder / "ctl"
 
 
-def search(name: str, ctl: Path) -> tuple[bool, str]:
+def first_violation(name: str, ctl: Path, *options: str) -> dict[str, Any]:
     command = [str(ctl), "sim", "--json", "--runs", str(SEEDS_MAX), "--out", str(ctl.parent)]
+    command += options
     result = subprocess.run(command, capture_output=True, text=True)
     if not result.stdout:
         sys.exit(f"{name}: ctl ended with status {result.returncode}.\n{result.stderr[-2000:]}")
-    report = json.loads(result.stdout.splitlines()[0])
+    report: dict[str, Any] = json.loads(result.stdout.splitlines()[0])
+    return report
+
+
+def judge_answers(name: str, ctl: Path) -> tuple[bool, str]:
+    report = first_violation(name, ctl, "--why")
+    caught_by = [violation["invariant"] for violation in report["violations"]] or ["NOTHING"]
+    row = f"| {WRONG_ANSWERS[name].story} | {caught_by[0]} | {report['runs']} |"
+    return caught_by[0].startswith("why-"), row
+
+
+def search(name: str, ctl: Path) -> tuple[bool, str]:
+    report = first_violation(name, ctl)
     invariant, lines = "NOTHING", 0
     for violation in report["violations"]:
         invariant = violation["invariant"]
@@ -93,6 +109,7 @@ def main() -> None:
     missed = 0
     for bugs, catcher, head in (
         (BUGS, search, "| Planted bug | Caught by | Seeds | Lines |"),
+        (WRONG_ANSWERS, judge_answers, "| Wrong answer | Caught by | Seeds |"),
         (FIXED_BUGS, play_kept_script, "| Bug put back | Script | Outcome |"),
     ):
         missed += count_missed([name for name in names if name in bugs], catcher, head, build, make)

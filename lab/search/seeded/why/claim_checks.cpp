@@ -241,7 +241,7 @@ class ClaimChecks {
   bool operator()(const claim::Duplicated& that) const {
     const auto& kept = truth_.copies(recorded(that).leader(), that.partition);
     return std::ranges::all_of(that.records, [&](const lab::RecordId& id) {
-      return kept.contains(id) && kept.at(id) > 1;
+      return kept.contains(id) && kept.at(id).size() > 1;
     });
   }
 

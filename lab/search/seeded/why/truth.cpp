@@ -56,14 +56,14 @@ const Partition* Truth::leader(const TopicPartition& id) const {
   return own != nullptr && own->is_leader() ? own : nullptr;
 }
 
-const std::map<lab::RecordId, int>& Truth::copies(BrokerId broker, const TopicPartition& id) const {
+const Truth::Copies& Truth::copies(BrokerId broker, const TopicPartition& id) const {
   const auto [entry, is_new] = copies_.try_emplace({broker, id});
   if (!is_new) return entry->second;
   LogMirror mirror(simulation.cluster.machine(broker).drive, id);
   const StoredRecords& records = mirror.records();
   for (Offset offset = records.start; offset < records.end(); offset = offset + 1) {
     const StoredRecord* const record = records.at(offset);
-    if (record != nullptr && record->id.run != 0) ++entry->second[record->id];
+    if (record != nullptr && record->id.run != 0) entry->second[record->id].push_back(offset);
   }
   return entry->second;
 }
@@ -102,9 +102,9 @@ std::int64_t Truth::above_high_watermark(const TopicPartition& id, Duration age_
   if (leader(id) == nullptr) return 0;
   const auto& kept = copies(leader(id)->leader(), id);
   return std::ranges::count_if(acknowledged(id), [&](const auto& write) {
-    const auto& [record, offset] = write;
+    const lab::RecordId& record = write.first;
     const Instant answered = ledger(id.topic).at(record.run).writes[record.index].settled_at;
-    return kept.contains(record) && offset >= leader(id)->log().high_watermark() &&
+    return kept.contains(record) && kept.at(record).front() >= leader(id)->log().high_watermark() &&
            (age_min == Duration::zero() ||
             answered <= std::min(audited_at, simulation.clock().now() - age_min));
   });
@@ -128,7 +128,7 @@ void Truth::add_troubles(const PartitionImage& partition, std::set<Trouble>& fou
   if (above_high_watermark(id, simulation.clock().units().session / 2) > 0)
     found.insert({kUnreadable, id});
   if (std::ranges::any_of(copies(partition.leader(), id),
-                          [](const auto& record) { return record.second > 1; }))
+                          [](const auto& record) { return record.second.size() > 1; }))
     found.insert({kDuplicated, id});
 }
 

@@ -35,6 +35,8 @@ struct Trouble {
 
 class Truth {
  public:
+  using Copies = std::map<lab::RecordId, std::vector<Offset>>;
+
   explicit Truth(Simulation& in);
 
   // All but kWriteFails, which only a write can show.
@@ -46,9 +48,8 @@ class Truth {
   [[nodiscard]] const Partition* replica(BrokerId broker, const TopicPartition& id) const;
   // The replica of the recorded leader. Null unless that broker believes that it leads.
   [[nodiscard]] const Partition* leader(const TopicPartition& id) const;
-  // How often each record of the lab's clients is on that broker's drive.
-  [[nodiscard]] const std::map<lab::RecordId, int>& copies(BrokerId broker,
-                                                           const TopicPartition& id) const;
+  // The offsets at which that broker's drive has each record of the lab's clients.
+  [[nodiscard]] const Copies& copies(BrokerId broker, const TopicPartition& id) const;
   // The acknowledged records of that partition, with their offsets.
   [[nodiscard]] std::map<lab::RecordId, Offset> acknowledged(const TopicPartition& id) const;
   // These two are 0 if the partition has no leader.
@@ -66,7 +67,7 @@ class Truth {
   void add_troubles(const PartitionImage& partition, std::set<Trouble>& found) const;
 
   mutable std::map<std::string, lab::Ledger> ledgers_;
-  mutable std::map<std::pair<BrokerId, TopicPartition>, std::map<lab::RecordId, int>> copies_;
+  mutable std::map<std::pair<BrokerId, TopicPartition>, Copies> copies_;
 };
 
 [[nodiscard]] bool holds(const Truth& truth, const lab::Claim& claim);

@@ -1,0 +1,50 @@
+"""Ways for `why` to be wrong. Each is a change to one file of it, made in a copy."""
+
+from bugs import Bug
+
+WHY = "lab/explain/why"
+
+WRONG_ANSWERS = {
+    "blame-latest-election": Bug(
+        "A loss is put down to the latest election",
+        f"{WHY}/losses.cpp",
+        "term.kept_to < before.kept_to && before.kept_to > *range.from",
+        "&term == &terms.back()",
+    ),
+    "overlook-slow-leader": Bug(
+        "A slow leader does not count as a reason for a late follower",
+        f"{WHY}/obstacles.cpp",
+        " + slowing(acceptor);",
+        ";",
+    ),
+    "blame-lifted-fault": Bug(
+        "A fault that was lifted long before is blamed",
+        f"{WHY}/obstacles.cpp",
+        "if (halt && entry.time >= from_) add_once(found, *halt);",
+        "if (halt) add_once(found, *halt);",
+    ),
+    "name-no-obstacle": Bug(
+        "The faults that are in force are left out of the chain",
+        f"{WHY}/causes.cpp",
+        "  trace(evidence, finding, obstacles);\n  for (const Obstacle&",
+        "  for (const Obstacle&",
+    ),
+    "call-diverged-behind": Bug(
+        "A follower whose log has diverged is said to be only behind",
+        f"{WHY}/isr.cpp",
+        "last >= Offset{0} &&",
+        "false &&",
+    ),
+    "forget-move": Bug(
+        "A reassignment that is stuck gets no finding",
+        f"{WHY}/topic.cpp",
+        "  explain_move(evidence, partition, out);\n",
+        "",
+    ),
+    "forget-heal": Bug(
+        "A remedy starts a broker, and leaves it cut off",
+        f"{WHY}/repair.cpp",
+        "if (heals_) remedy",
+        "if (heals_ && down_.empty()) remedy",
+    ),
+}
