@@ -238,7 +238,7 @@ SCENARIOS = {
         f"{STALE}; wipe 2; start 2; settle",
         "t-0",
         "lost",
-        "wipe start leader-elected",
+        "kill partition-offline wipe start leader-elected",
         "but not what is on their disks",
     ),
     "a power cut": (
@@ -329,10 +329,9 @@ SCENARIOS = {
         "isolate leader-elected became-leader log-truncated",
         "Broker 3 began to lead in leader epoch 1",
     ),
-    "a slow leader drops healthy followers": (
-        "--controller 3",
-        "load start ftest --acks 1 --rate 20; disk 1 slow --delay 3lag; "
-        "expect isr:ftest-0 lacks 2 within 60s",
+    "a slow leader": (
+        "",
+        "disk 1 slow --delay 10ms",
         "ftest-0",
         "slow-leader",
         "disk",

@@ -60,10 +60,10 @@ FIXED_BUGS = {
         [
             Change(
                 "lab/backends/sim/network.cpp",
-                "ends_[from].outbox.emplace_back(",
+                "ends_[from].outbox.push_back(",
                 """Instant& arrival = ends_[from == kOpener ? kAcceptor : kOpener].last_arrival;
                 arrival = std::max(arrival, network_.scheduler_.now() + delay);
-                ends_[from].outbox.emplace_back(""",
+                ends_[from].outbox.push_back(""",
             ),
             Change("lab/backends/sim/network.cpp", "if (due > ", "if (false && due > "),
         ],

@@ -89,14 +89,16 @@ bool trace_absence(const Evidence& evidence, Finding& finding, const JournalEntr
   if (what.is<event::ReplicaOffline, event::PartitionOffline>()) absent = subject_of(change);
   if (const auto election = what.as<event::LeaderElected>()) {
     absent = focus != kNoBroker ? focus : election->change.previous_leader;
-    if (election->strategy == event::ElectionStrategy::kUnclean &&
+    if (election->strategy != event::ElectionStrategy::kNew &&
         election->change.previous_leader == kNoBroker) {
       EventQuery earlier = evidence.changes_of(*change.event.partition);
       earlier.before = change.id;
-      trace(evidence, finding, evidence.events.last(earlier, [](const JournalEntry& entry) {
-        const auto changed = entry.event.what.shared<event::PartitionChange>();
-        return changed && changed->previous_leader != kNoBroker;
-      }));
+      const JournalEntry* const loss_of_leader =
+          evidence.events.last(earlier, [](const JournalEntry& entry) {
+            const auto changed = entry.event.what.shared<event::PartitionChange>();
+            return changed && changed->previous_leader != kNoBroker;
+          });
+      trace(evidence, finding, loss_of_leader);
     }
   }
   const JournalEntry* const end =

@@ -249,7 +249,7 @@ std::string say(const StillHolds& that) {
 
 std::string say(const Unreadable& that) {
   return fmt::format(
-      "{} has acknowledged records that no consumer can read yet, because its high watermark is "
+      "{} has records that no consumer can read yet, because its high watermark is "
       "still {}.",
       to_string(that.partition), that.high_watermark);
 }

@@ -31,8 +31,8 @@ void explain_unreadable(const Evidence& evidence, const Audit& audit,
   const TopicPartition& id = partition.partition;
   const ReplicaView* const leader = evidence.leader_view(partition);
   const auto range = std::ranges::find_if(audit.uncommitted, [&](const WriteRange& each) {
-    return each.partition == id.index && leader != nullptr && each.to &&
-           *each.to > leader->high_watermark;
+    return each.partition == id.index && leader != nullptr &&
+           each.to.value_or(leader->log_end) > leader->high_watermark;
   });
   if (range == audit.uncommitted.end()) return;
   Finding finding{"unreadable", {claim::Unreadable{id, leader->high_watermark}}};
