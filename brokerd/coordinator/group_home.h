@@ -25,6 +25,11 @@ class GroupHome {
   // One batch, with acks=all. `done` gets what a producer would, perhaps before this returns and
   // perhaps when the group is gone.
   virtual void store(const std::vector<GroupRecord>& records, std::function<void(Error)> done) = 0;
+  // The same for a commit, of which the lab is also told.
+  virtual void store_commit(const std::string& /*group*/, const std::vector<GroupRecord>& records,
+                            std::function<void(Error)> done) {
+    store(records, std::move(done));
+  }
   // Writes tombstones, and waits for no replica.
   virtual void erase(const std::vector<std::string>& keys) = 0;
 };

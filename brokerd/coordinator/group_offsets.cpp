@@ -33,15 +33,17 @@ void GroupOffsets::commit(CommittedOffsets offsets, std::function<void(Error)> d
     records.push_back({offset_key(group_, partition), offset_value(committed)});
     open_[partition].insert(serial);
   }
-  home_.store(records, [this, is_alive = lifetime_.witness(), serial, offsets = std::move(offsets),
-                        done = std::move(done), member](Error of_write) {
-    const Error error = as_coordinator_error(of_write);
-    if (is_alive()) {
-      settle(serial, offsets, member, error == Error::kNone);
-      if (error != Error::kNone) record_failure(offsets, member, error);
-    }
-    done(error == Error::kMessageTooLarge ? Error::kInvalidCommitOffsetSize : error);
-  });
+  home_.store_commit(
+      group_, records,
+      [this, is_alive = lifetime_.witness(), serial, offsets = std::move(offsets),
+       done = std::move(done), member](Error of_write) {
+        const Error error = as_coordinator_error(of_write);
+        if (is_alive()) {
+          settle(serial, offsets, member, error == Error::kNone);
+          if (error != Error::kNone) record_failure(offsets, member, error);
+        }
+        done(error == Error::kMessageTooLarge ? Error::kInvalidCommitOffsetSize : error);
+      });
 }
 
 // Memory must end up as a replay of the log would, in whatever order the writes are confirmed.

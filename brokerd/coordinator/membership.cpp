@@ -91,13 +91,10 @@ EventId Membership::drop(const std::string& id, const std::string& why) {
 }
 
 event::MemberRemoval Membership::remove_unasked(const std::string& id) {
-  PartitionOffsets held;
-  for (const TopicPartition& partition :
-       assigned_partitions(group_.protocol_type, group_.members.at(id).assignment)) {
-    held[partition] = home_.committed(group_.id, partition);
-  }
+  const PartitionOffsets held = commits_for_share_of(group_.members.at(id));
+  const Milliseconds session = group_.members.at(id).session_timeout;
   remove_member(id);
-  return {status(id), format_offset_list(held)};
+  return {status(id), format_offset_list(held), session.count()};
 }
 
 EventId Membership::record_removal(EventDetails what, EventId cause, const std::string& id,
@@ -174,7 +171,21 @@ event::GroupStatus Membership::status(const std::string& member_id) const {
                             .members = std::ssize(group_.members),
                             .name = {printable(group_.id)}};
   if (!member_id.empty()) status.member = printable(member_id);
+  if (group_.state != GroupState::kPreparingRebalance) return status;
+  status.awaited = 0;
+  for (const auto& [id, member] : group_.members) {
+    if (!member.parked_join && ++*status.awaited == 1) status.first_awaited = printable(id);
+  }
   return status;
+}
+
+PartitionOffsets Membership::commits_for_share_of(const GroupMember& member) const {
+  PartitionOffsets commits;
+  for (const TopicPartition& partition :
+       assigned_partitions(group_.protocol_type, member.assignment)) {
+    commits[partition] = home_.committed(group_.id, partition);
+  }
+  return commits;
 }
 
 std::string Membership::name() const { return "'" + printable(group_.id) + "'"; }

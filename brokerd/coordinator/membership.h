@@ -5,6 +5,7 @@
 #pragma once
 #include "brokerd/base/lifetime.h"
 #include "brokerd/coordinator/group_home.h"
+#include "brokerd/coordinator/offsets_text.h"
 #include "brokerd/events/group.h"
 
 namespace brokerlab {
@@ -73,6 +74,7 @@ class Membership {
   void store_group(std::function<void(Error)> done);
   EventId record(EventDetails what, EventId cause, std::string text);
   [[nodiscard]] event::GroupStatus status(const std::string& member_id = "") const;
+  [[nodiscard]] PartitionOffsets commits_for_share_of(const GroupMember& member) const;
   [[nodiscard]] std::string name() const;  // "'billing'"
 
   GroupHome& home_;

@@ -146,8 +146,10 @@ void Membership::store_assignment(const wire::SyncGroupRequest& from_leader) {
                                to_string(error));
     }
     enter(GroupState::kStable);
+    PartitionOffsets commits;
+    for (const auto& [id, member] : group_.members) commits.merge(commits_for_share_of(member));
     last_change_ =
-        record(event::GroupStable{status()}, last_change_,
+        record(event::GroupStable{status(), format_offset_list(commits)}, last_change_,
                fmt::format("Group {} is stable in generation {}: its assignment is stored.", name(),
                            generation));
   });

@@ -185,6 +185,24 @@ void OffsetsPartition::store(const std::vector<GroupRecord>& records,
       {id_}, broker_.settings.milliseconds("offsets.commit.timeout.ms"));
 }
 
+// The note lets the lab tell later whether a new coordinator lacks an acknowledged commit.
+void OffsetsPartition::store_commit(const std::string& group,
+                                    const std::vector<GroupRecord>& records,
+                                    std::function<void(Error)> done) {
+  const auto [leader, error] = replicas_.find_leader(id_);
+  if (leader == nullptr) return done(error);
+  const TapNote note{.subject = tap_subject_of_group(group),
+                     .partition = id_.index,
+                     .epoch = leader->leader_epoch(),
+                     .from = leader->log().end(),
+                     .to = leader->log().end() + std::ssize(records),
+                     .kind = TapNote::Kind::kCommitAcknowledged};
+  store(records, [&tap = broker_.platform.tap, note, done = std::move(done)](Error of_write) {
+    if (of_write == Error::kNone) tap.note(note);
+    done(of_write);
+  });
+}
+
 // As in Kafka, what was deleted comes back if this leader dies before its followers have fetched.
 void OffsetsPartition::erase(const std::vector<std::string>& keys) {
   Partition* leader = replicas_.find_leader(id_).partition;

@@ -41,6 +41,8 @@ class OffsetsPartition : public GroupHome {
   EventId record(Event event) override;
   Offset committed(const std::string& group, const TopicPartition& id) override;
   void store(const std::vector<GroupRecord>& records, std::function<void(Error)> done) override;
+  void store_commit(const std::string& group, const std::vector<GroupRecord>& records,
+                    std::function<void(Error)> done) override;
   void erase(const std::vector<std::string>& keys) override;
 
  private:

@@ -19,11 +19,16 @@ struct GroupStatus {
   std::int64_t members = 0;           // How many.
   std::optional<std::string> member;  // The member that the event is about, if any.
   GroupName name;
+  // While a rebalance is prepared: how many members have not joined it yet, and the first of them.
+  std::optional<std::int64_t> awaited;
+  std::optional<std::string> first_awaited;
   static void describe(auto& facts, auto& self) {
     facts.field("generation", self.generation);
     facts.field("members", self.members);
     facts.field("member", self.member);
     facts.shared(self.name);
+    facts.field("awaited", self.awaited);
+    facts.field("first_awaited", self.first_awaited);
   }
 };
 
@@ -31,9 +36,11 @@ struct GroupStatus {
 struct MemberRemoval : GroupStatus {
   // The group's commits for the partitions that the member held. Their next reader starts there.
   std::optional<std::string> committed;
+  std::optional<std::int64_t> session_ms;  // The member's session.timeout.ms.
   static void describe(auto& facts, auto& self) {
     GroupStatus::describe(facts, self);
     facts.field("committed", self.committed);
+    facts.field("session_ms", self.session_ms);
   }
 };
 
@@ -112,6 +119,12 @@ struct GenerationStarted : GroupStatus {
 
 struct GroupStable : GroupStatus {
   static constexpr std::string_view kName = "group-stable";
+  // The group's commits for the partitions that it has assigned. Their readers start there.
+  std::optional<std::string> committed;
+  static void describe(auto& facts, auto& self) {
+    GroupStatus::describe(facts, self);
+    facts.field("committed", self.committed);
+  }
 };
 
 struct GroupEmpty : GroupStatus {

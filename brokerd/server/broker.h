@@ -38,6 +38,7 @@ class Broker {
   [[nodiscard]] BrokerView view() const;
   // For the simulator's checks, which look after every step. Null until the logs are open.
   [[nodiscard]] const ReplicaManager* replicas() const { return replicas_ ? &*replicas_ : nullptr; }
+  [[nodiscard]] const GroupCoordinator* groups() const { return groups_ ? &*groups_ : nullptr; }
 
  private:
   void open_log_folder(const std::string& cluster_id);

@@ -5,45 +5,22 @@
 #include <algorithm>
 
 #include "lab/actions/commands.h"
-#include "lab/cluster/ledger.h"
 #include "lab/cluster/logs.h"
 #include "lab/cluster/protocol/group_report.h"
+#include "lab/explain/why/group_evidence.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr Milliseconds kGroupFactPoll{20};
 
-struct Deliveries {
-  std::int64_t first = 0;
-  std::int64_t repeated = 0;
-};
-
-// After an unclean election another record may lie at an offset that was read before. The record's
-// id tells the two apart.
-Deliveries count_deliveries(Context& context, const Snapshot& cluster, const std::string& group) {
-  Deliveries counts;
-  for (const auto& [name, topic] : cluster.topics) {
-    std::vector<std::tuple<std::int32_t, Offset, RecordId>> reads;
-    for_each_entry(ledger_folder(context.folder, topic.id),
-                   [&](const RunHeader& run, const LedgerEntry& entry) {
-                     if (entry.kind != LedgerEntry::Kind::kRead || run.group != group) return;
-                     reads.emplace_back(entry.partition, entry.offset, entry.id);
-                   });
-    std::ranges::sort(reads);
-    const std::int64_t repeated = std::ssize(std::ranges::unique(reads));
-    counts.first += std::ssize(reads) - repeated;
-    counts.repeated += repeated;
-  }
-  return counts;
-}
-
 // A consumer that is given its partitions by hand never joins, and only commits.
 bool has_outside_reader(Context& context, const std::string& group) {
   const std::vector<TapNote> fetches = context.logs().tap_notes(Uuid{});
   return std::ranges::any_of(context.logs().tap_notes(tap_subject_of_group(group)),
                              [&](const TapNote& use) {
-                               return use.kind == TapNote::Kind::kOutsideJoin ||
+                               if (use.kind == TapNote::Kind::kOutsideJoin) return true;
+                               return use.kind == TapNote::Kind::kOutsideCommit &&
                                       std::ranges::any_of(fetches, [&](const TapNote& note) {
                                         return note.kind == TapNote::Kind::kOutsideFetch &&
                                                note.partition == use.partition;

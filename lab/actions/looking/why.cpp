@@ -3,12 +3,14 @@
 #include "brokerd/metadata/topic_name.h"
 #include "lab/cluster/selectors.h"
 #include "lab/explain/why/findings.h"
+#include "lab/explain/why/group.h"
 #include "lab/explain/why/report.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr std::string_view kTopicPrefix = "topic:";
+constexpr std::string_view kGroupPrefix = "group:";
 
 bool is_accepted(const Type& type, const std::string& text) {
   try {
@@ -24,12 +26,13 @@ std::string without_prefix(const std::string& subject) {
 }
 
 void check_subject(const std::string& subject) {
+  if (subject.starts_with(kGroupPrefix) && subject != kGroupPrefix) return;
   if (is_accepted(broker_type(), subject) || is_accepted(partition_type(), subject) ||
       !check_topic_name(without_prefix(subject)))
     return;
   throw BadUsage(in_quotes(subject) +
-                 " is not a topic, a partition or a broker. Write it as in orders, orders-0, 2 or "
-                 "controller.");
+                 " is not a topic, a partition, a broker or a group. Write it as in orders, "
+                 "orders-0, 2, controller or group:billing.");
 }
 
 bool has_topic(const Snapshot& cluster, const std::string& name) {
@@ -45,12 +48,26 @@ bool names_partition(const Snapshot& cluster, const std::string& subject) {
   return exists || !has_topic(cluster, subject);
 }
 
+[[noreturn]] void refuse_unknown_group(const EventSearch& events, const std::string& group) {
+  std::vector<std::string> names;
+  for (const auto& [name, homes] : events.groups()) names.push_back(name);
+  throw Refused("There is no group " + in_quotes(group) + "." + did_you_mean(group, names) +
+                " `ctl group list` shows them all.");
+}
+
 Output run_why(Context& context, const Arguments& arguments) {
   const std::string& subject = arguments.text("SUBJECT");
   const auto report = [&](const Evidence& evidence, Explanation findings) {
     explain_outage(evidence, findings);
     return report_explanation(context.console, subject, findings);
   };
+  if (subject.starts_with(kGroupPrefix)) {
+    const GroupEvidence group(context, subject.substr(kGroupPrefix.size()));
+    const Evidence evidence(context, {});
+    const Explanation findings = explain_group(evidence, group);
+    if (findings.empty()) refuse_unknown_group(evidence.events, group.name);
+    return report(evidence, findings);
+  }
   if (is_accepted(broker_type(), subject)) {
     const Evidence evidence(context, {});
     Explanation findings;
@@ -74,13 +91,15 @@ Output run_why(Context& context, const Arguments& arguments) {
 Command why_command() {
   return {
       .words = "why",
-      .summary = "Explain the state of a topic, a partition or a broker",
+      .summary = "Explain the state of a topic, partition, broker or group",
       .example = "why orders-0",
       .use = Command::Use::kLooks,
       .traits = {.in_answers = true, .on_page = true, .reveals_mystery = true},
       .needs = {Feature::kJournals},
-      .parameters =
-          {{"SUBJECT", {"TOPIC|TOPIC-P|BROKER", check_subject}, "What to explain", Count::kOne}},
+      .parameters = {{"SUBJECT",
+                      {"TOPIC|TOPIC-P|BROKER|group:G", check_subject},
+                      "What to explain",
+                      Count::kOne}},
       .run = run_why,
       .details = "For a topic whose name could be a broker's or a partition's, write topic:NAME."};
 }

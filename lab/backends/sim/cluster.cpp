@@ -92,6 +92,10 @@ const ReplicaManager* Cluster::replicas(BrokerId id) const {
   return find(id) != nullptr ? find(id)->broker.replicas() : nullptr;
 }
 
+const GroupCoordinator* Cluster::groups(BrokerId id) const {
+  return find(id) != nullptr ? find(id)->broker.groups() : nullptr;
+}
+
 std::optional<BrokerView> Cluster::view(BrokerId id) const {
   if (find(id) == nullptr) return std::nullopt;
   return find(id)->broker.view();

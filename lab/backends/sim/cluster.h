@@ -9,8 +9,9 @@
 #include "lab/backends/sim/world.h"
 
 namespace brokerlab {
+class GroupCoordinator;
 class ReplicaManager;
-}
+}  // namespace brokerlab
 
 namespace brokerlab::sim {
 
@@ -44,6 +45,7 @@ class Cluster {
   // These are for a broker that runs or is paused. For any other they return nothing.
   [[nodiscard]] Host* host(BrokerId id) const;
   [[nodiscard]] const ReplicaManager* replicas(BrokerId id) const;
+  [[nodiscard]] const GroupCoordinator* groups(BrokerId id) const;
   [[nodiscard]] std::optional<BrokerView> view(BrokerId id) const;
 
   // What is recorded now. Each call reads all of it again.

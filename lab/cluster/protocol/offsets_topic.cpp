@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "brokerd/config/value_check.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/wire/find_coordinator.h"
 #include "lab/cluster/protocol/routing.h"
@@ -24,6 +25,12 @@ Properties fit_offsets_topic(Context& context, const Properties& chosen, std::si
       fmt::format("Lowered {} from {} to {}, the number of brokers, so that consumer groups work.",
                   kOffsetsFactorKey, kOffsetsFactorDefault, broker_count));
   return {{kOffsetsFactorKey, std::to_string(broker_count)}};
+}
+
+std::int64_t offsets_factor_in(const Properties& settings) {
+  const auto found = settings.find(kOffsetsFactorKey);
+  const auto factor = found != settings.end() ? integer_in(found->second) : std::nullopt;
+  return factor.value_or(kOffsetsFactorDefault);
 }
 
 void prepare_offsets_topic(Context& context, const std::string& group) {

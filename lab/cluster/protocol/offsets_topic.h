@@ -13,6 +13,9 @@ namespace brokerlab::lab {
 [[nodiscard]] Properties fit_offsets_topic(Context& context, const Properties& chosen,
                                            std::size_t broker_count);
 
+// The offsets.topic.replication.factor that follows from a broker's settings.
+[[nodiscard]] std::int64_t offsets_factor_in(const Properties& settings);
+
 // Makes a broker create the topic if it is missing. A client would do that too, but would then wait
 // for a second. Throws Refused if the cluster has too few brokers for it.
 void prepare_offsets_topic(Context& context, const std::string& group);

@@ -304,6 +304,7 @@ std::string say(const CauseUnknown& /*that*/) {
 }
 
 std::string say(const Rule& that) { return std::string(that.sentence); }
+std::string say(const OfGroup& that) { return say_of_group(that); }
 
 }  // namespace
 }  // namespace brokerlab::lab::claim

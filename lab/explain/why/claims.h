@@ -10,6 +10,7 @@
 #include "brokerd/base/ids.h"
 #include "brokerd/base/time.h"
 #include "lab/explain/audit/write_range.h"
+#include "lab/explain/why/group_claims.h"
 #include "shm/faults.h"
 
 namespace brokerlab::lab::claim {
@@ -261,7 +262,7 @@ using Any = std::variant<
     MissedEpoch, HasOldFolder, HinderedInIsr, AcksAllWaits, LeaderStillCounts, IsrChangeOpen,
     RefusesAcksAll, BelowMinIsr, Lost, MoreLost, MaybeLost, BeganWithout, ElectedUnclean,
     LostItsData, DidNotLead, TakenBack, LeftDuplicates, StillHolds, Unreadable, RecordsUnknown,
-    Duplicated, Moving, Deleting, Healthy, FromOutside, JournalsEnd, CauseUnknown, Rule>;
+    Duplicated, Moving, Deleting, Healthy, FromOutside, JournalsEnd, CauseUnknown, Rule, OfGroup>;
 
 }  // namespace brokerlab::lab::claim
 

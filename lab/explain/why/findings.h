@@ -43,6 +43,10 @@ void explain_records(const Evidence& evidence, const Audit& audit, const Partiti
 // Adds to a finding why that replica left the ISR, and what keeps it out.
 void explain_absence(const Evidence& evidence, const PartitionStatus& partition, BrokerId id,
                      Finding& finding);
+// Adds to a finding the leaders that began without those records, and why each lacked them. Returns
+// false if the journals show none.
+bool explain_terms(const Evidence& evidence, const TopicPartition& id, const WriteRange& range,
+                   LeaderEpoch written_in, Finding& finding);
 // The change since which that replica has been outside the ISR.
 [[nodiscard]] const JournalEntry* departure_from_isr(const Evidence& evidence,
                                                      const TopicPartition& id, BrokerId replica,

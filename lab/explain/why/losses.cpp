@@ -139,22 +139,6 @@ void explain_term(const Evidence& evidence, const TopicPartition& id, const Writ
   finding.remedy.advice = "Write with acks=all.";
 }
 
-// Returns false if the journals show no term that began without these records.
-bool explain_terms(const Evidence& evidence, const TopicPartition& id, const WriteRange& range,
-                   LeaderEpoch written_in, Finding& finding) {
-  std::vector<Term> terms = later_terms(evidence, id, range, written_in);
-  // A record is not lost while a later leader has it again.
-  for (std::size_t i = terms.size(); i > 1; --i)
-    terms[i - 2].kept_to = std::max(terms[i - 2].kept_to, terms[i - 1].kept_to);
-  Term before{.epoch = written_in, .kept_to = *range.to};
-  for (const Term& term : terms) {
-    if (term.kept_to < before.kept_to && before.kept_to > *range.from)
-      explain_term(evidence, id, range, term, before.epoch, finding);
-    before = {term.id, term.epoch, std::min(term.kept_to, before.kept_to)};
-  }
-  return !finding.reasons.empty();
-}
-
 // A broker refuses a write if it does not know that it leads.
 void trace_refusal(const Evidence& evidence, const TopicPartition& id, const WriteRange& range,
                    Finding& finding) {
@@ -254,6 +238,21 @@ Finding explain_taken_back(const Evidence& evidence, const TopicPartition& id,
 }
 
 }  // namespace
+
+bool explain_terms(const Evidence& evidence, const TopicPartition& id, const WriteRange& range,
+                   LeaderEpoch written_in, Finding& finding) {
+  std::vector<Term> terms = later_terms(evidence, id, range, written_in);
+  // A record is not lost while a later leader has it again.
+  for (std::size_t i = terms.size(); i > 1; --i)
+    terms[i - 2].kept_to = std::max(terms[i - 2].kept_to, terms[i - 1].kept_to);
+  Term before{.epoch = written_in, .kept_to = *range.to};
+  for (const Term& term : terms) {
+    if (term.kept_to < before.kept_to && before.kept_to > *range.from)
+      explain_term(evidence, id, range, term, before.epoch, finding);
+    before = {term.id, term.epoch, std::min(term.kept_to, before.kept_to)};
+  }
+  return !finding.reasons.empty();
+}
 
 void explain_losses(const Evidence& evidence, const Audit& audit, const PartitionStatus& partition,
                     Explanation& out) {

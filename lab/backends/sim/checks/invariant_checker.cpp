@@ -218,12 +218,16 @@ void InvariantChecker::note_commit_acknowledged(const std::string& group, const 
   commits.acknowledged_at = cluster_.world().scheduler.now();
 }
 
+bool InvariantChecker::may_be_committed(const std::string& group, const TopicPartition& id,
+                                        Offset offset) {
+  const Commits& commits = commits_[{group, id}];
+  return offset == commits.acknowledged || commits.unanswered.contains(offset);
+}
+
 void InvariantChecker::check_committed_offset(const std::string& group, const TopicPartition& id,
                                               const AnswerOrigin& answer, Offset offset) {
   const Commits& commits = commits_[{group, id}];
-  if (offset == commits.acknowledged || commits.unanswered.contains(offset) ||
-      commits.acknowledged_at >= answer.asked_at)
-    return;
+  if (may_be_committed(group, id, offset) || commits.acknowledged_at >= answer.asked_at) return;
   if (!image_.topics.contains(kOffsetsTopic)) return;
   const auto count = std::ssize(image_.topics.at(kOffsetsTopic).partitions);
   const PartitionChecker* const home =

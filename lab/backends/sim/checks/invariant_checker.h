@@ -24,6 +24,9 @@ class InvariantChecker {
   // A commit that is never answered may take effect at any time.
   void note_commit_sent(const std::string& group, const TopicPartition& id, Offset offset);
   void note_commit_acknowledged(const std::string& group, const TopicPartition& id, Offset offset);
+  // True of the last commit that was acknowledged, and of any that got no answer.
+  [[nodiscard]] bool may_be_committed(const std::string& group, const TopicPartition& id,
+                                      Offset offset);
   void check_committed_offset(const std::string& group, const TopicPartition& id,
                               const AnswerOrigin& answer, Offset offset);
 

@@ -6,6 +6,7 @@
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/replica.h"
 #include "lab/cluster/event_query.h"
+#include "lab/search/seeded/why/group_checks.h"
 #include "lab/search/seeded/why/truth.h"
 
 namespace brokerlab::sim {
@@ -270,6 +271,7 @@ class ClaimChecks {
   bool operator()(const claim::JournalsEnd& /*that*/) const { return false; }
   bool operator()(const claim::CauseUnknown& /*that*/) const { return false; }
   bool operator()(const claim::Rule& /*that*/) const { return true; }
+  bool operator()(const claim::OfGroup& that) const { return holds_of_group(truth_, that); }
 
  private:
   [[nodiscard]] const PartitionImage& recorded(const auto& that) const {
@@ -340,6 +342,7 @@ std::optional<Trouble> trouble_in(const lab::Claim& claim) {
         if constexpr (kIsOneOf<That, Duplicated>) return Trouble{kDuplicated, that.partition};
         if constexpr (kIsOneOf<That, Moving>) return Trouble{kMoving, that.partition};
         if constexpr (kIsOneOf<That, Deleting>) return Trouble{kDeleting, {that.topic, 0}};
+        if constexpr (kIsOneOf<That, OfGroup>) return group_trouble_in(that);
         return std::nullopt;
       },
       claim);

@@ -5,10 +5,13 @@
 
 #include "brokerd/events/broker.h"
 #include "brokerd/events/ctl.h"
+#include "brokerd/events/group.h"
 #include "brokerd/events/replica.h"
 #include "brokerd/metadata/topic_name.h"
 #include "lab/explain/why/findings.h"
+#include "lab/explain/why/group.h"
 #include "lab/explain/why/report.h"
+#include "lab/search/seeded/why/group_checks.h"
 
 namespace brokerlab::sim {
 namespace {
@@ -88,14 +91,16 @@ void Judge::check_actions(const lab::Finding& finding) const {
     const bool has_effect = std::ranges::any_of(finding.chain, [&, id = id](const auto& later) {
       const JournalEntry& effect = *later.second;
       const bool is_timeout =
-          effect.event.what
-              .is<event::IsrShrinkProposed, event::SessionExpired, event::ReachabilityReported>();
+          effect.event.what.is<event::IsrShrinkProposed, event::SessionExpired,
+                               event::ReachabilityReported, event::MemberExpired>();
       return effect.event.cause == id ||
              (is_timeout && effect.id > id &&
               was_in_force(id, effect.time - 2 * std::max(units.lag, units.session)));
     });
-    const bool met_the_write = (loss != nullptr && was_in_force(id, loss->range.first_written)) ||
-                               find_claim<claim::Duplicated>(finding.headline) != nullptr;
+    const bool met_the_write =
+        (loss != nullptr && was_in_force(id, loss->range.first_written)) ||
+        find_claim<claim::Duplicated>(finding.headline) != nullptr ||
+        (tells_of_lost_commits(finding) && action->event.what.is<event::Wipe, event::Powercut>());
     const bool is_swap = find_claim<claim::FolderSwapped>(finding.reasons) != nullptr;
     if (!has_effect && !met_the_write && !is_swap)
       fail("why-blame",
@@ -133,18 +138,20 @@ void Judge::check_answer(const Truth& truth, const std::string& subject,
     }
     check_actions(finding);
     check_loss_keeps_its_cause(finding);
-    // The last claim of a headline tells of the trouble. A silent broker's own is told by its
-    // first.
+    // The last claim of a headline tells of the trouble. A silent broker's own, and a group's, is
+    // told by its first.
     const bool is_of_broker =
         finding.about == "down" || finding.about == "paused" || finding.about == "silent";
-    const auto trouble =
-        trouble_in(is_of_broker ? finding.headline.front() : finding.headline.back());
+    const bool is_of_group = std::holds_alternative<claim::OfGroup>(finding.headline.front());
+    const auto trouble = trouble_in(is_of_broker || is_of_group ? finding.headline.front()
+                                                                : finding.headline.back());
     // A client cannot write to the topic of offsets, so nothing could test such a finding.
     if (!trouble ||
         (trouble->kind == Trouble::Kind::kWriteFails && trouble->partition.topic == kOffsetsTopic))
       continue;
-    const bool is_final =
-        trouble->kind == Trouble::Kind::kLost || trouble->kind == Trouble::Kind::kDuplicated;
+    const bool is_final = trouble->kind == Trouble::Kind::kLost ||
+                          trouble->kind == Trouble::Kind::kDuplicated ||
+                          trouble->kind == Trouble::Kind::kCommitsLost;
     if (finding.remedy.is_final != is_final || (is_final && !finding.remedy.commands.empty()))
       fail("why-remedy", "Only a loss or a duplicate is final.", {finding});
     Diagnosis& diagnosis = diagnoses[*trouble];
@@ -156,8 +163,8 @@ void Judge::check_answer(const Truth& truth, const std::string& subject,
     if (const auto* loss = find_claim<claim::Lost>(finding.headline))
       diagnosis.records.push_back(loss->range.records.at(0));
     diagnosis.is_curable = diagnosis.is_curable && !is_final && !finding.remedy.needs_hand;
-    diagnosis.is_refusal = diagnosis.is_refusal || finding.about == "acks-all-refused";
-    diagnosis.is_certain = diagnosis.is_certain || says_that_writes_must_fail(finding);
+    diagnosis.is_refusal = diagnosis.is_refusal || finding.about.ends_with("-refused");
+    diagnosis.is_certain = diagnosis.is_certain || (is_of_group ? says_that_group_must_stop(answer) : says_that_writes_must_fail(finding));
     diagnosis.text += lab::report_explanation(run_.context().console, "", {finding}).text + '\n';
   }
 }
@@ -171,6 +178,8 @@ std::optional<Diagnoses> Judge::ask() {
   }
   const EventId latest = simulation.world.journal.latest();
   const lab::Evidence evidence(run_.context(), topics);
+  // No time passes between the two, so here their order does not matter.
+  const lab::GroupEvidence group(run_.context(), kJudgedGroup);
   note_step();
   if (simulation.world.journal.latest() != latest) return std::nullopt;
 
@@ -211,6 +220,8 @@ std::optional<Diagnoses> Judge::ask() {
     check_answer(truth, std::to_string(raw(broker.id)), lab::explain_broker(evidence, broker), own);
     diagnoses.merge(own);
   }
+  check_answer(truth, std::string("group:") + kJudgedGroup, lab::explain_group(evidence, group),
+               diagnoses);
   for (const Trouble& trouble : truth.troubles()) {
     const bool needs_reading =
         trouble.kind == kLost || trouble.kind == kDuplicated || trouble.kind == kUnreadable;
@@ -219,7 +230,7 @@ std::optional<Diagnoses> Judge::ask() {
     fail("why-complete", "No finding tells of " + to_string(trouble) + '.',
          truth.image.find(trouble.partition) != nullptr
              ? lab::explain_partition(evidence, trouble.partition)
-             : lab::Explanation{});
+             : lab::explain_group(evidence, group));
   }
   return diagnoses;
 }

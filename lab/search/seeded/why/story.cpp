@@ -8,6 +8,7 @@
 #include "brokerd/metadata/topic_name.h"
 #include "lab/command/table.h"
 #include "lab/search/seeded/faults.h"
+#include "lab/search/seeded/why/group_checks.h"
 #include "lab/search/seeded/why/judge.h"
 
 namespace brokerlab::sim {
@@ -49,8 +50,15 @@ Lines draw_explained_opening(Dice& dice) {
     lines.push_back(
         fmt::format("load start t --rate 1 {}{}", safety, dice.one_in(2) ? " --group g" : ""));
   }
+  if (dice.one_in(4)) {
+    lines.front() +=
+        fmt::format(" --set offsets.topic.replication.factor={}", dice.one_of({1, 2, 2, 3}));
+    lines.emplace_back(kGroupProbe);
+  }
   return lines;
 }
+
+bool has_group(const Lines& opening) { return opening.back().find("--group") != std::string::npos; }
 
 // A swap is left out, because its remedy is the user's choice.
 WeightedFaults explained_faults() {
@@ -73,6 +81,7 @@ void come_to_rest(SimulatedRun& run) {
 }
 
 bool has_trouble(SimulatedRun& run, const Trouble& trouble) {
+  if (trouble.kind == kGroupStopped) return !run.attempt(kGroupProbe);
   const Truth truth(run.simulation());
   if (trouble.kind != kWriteFails) return truth.troubles().contains(trouble);
   return truth.image.find(trouble.partition) != nullptr &&
@@ -95,6 +104,13 @@ bool has_struck_since(SimulatedRun& run, EventId latest) {
       entries.begin() + std::ptrdiff_t(raw(latest)), entries.end(), [](const JournalEntry& entry) {
         return entry.event.what.is<event::TrapSprung, event::BrokerHalted, event::Crashed>();
       });
+}
+
+bool has_only_group_events_since(SimulatedRun& run, EventId latest) {
+  const auto& entries = run.simulation().world.journal.entries();
+  return std::all_of(
+      entries.begin() + std::ptrdiff_t(raw(latest)), entries.end(),
+      [](const JournalEntry& entry) { return lab::group_of(entry.event).has_value(); });
 }
 
 class ExplainedStory {
@@ -142,6 +158,10 @@ class ExplainedStory {
           run.simulation().snapshot().topics.contains("passing") && dice_.one_in(3);
       std::string line =
           draw_fault(run.simulation(), dice_, faults, {is_passing ? "passing" : "t"});
+      if (has_group(opening_) && dice_.one_in(2)) {
+        const std::string other = draw_fault(run.simulation(), dice_, faults, {kOffsetsTopic});
+        if (!other.starts_with("topic") && !other.starts_with("produce")) line = other;
+      }
       const bool is_request =
           std::ranges::count(
               std::array<std::string_view, 5>{"elect", "reassign", "config", "topic", "produce"},
@@ -149,6 +169,7 @@ class ExplainedStory {
       if (is_request && line.find("--timeout") == std::string::npos) line += " --timeout 2lag";
       take_step(run, judge, {line});
       if (dice_.one_in(3)) check_write(run, judge);
+      if (has_group(opening_) && dice_.one_in(3)) check_group(run, judge);
       if (dice_.one_in(6)) follow_remedy(run, judge);
     }
     for (int left = kCuresAtEndMax; left > 0 && follow_remedy(run, judge);) --left;
@@ -176,6 +197,7 @@ class ExplainedStory {
     if (!before || !diagnoses_) return;
     for (const auto& [trouble, diagnosis] : *diagnoses_) {
       const bool is_operators = trouble.kind == kMoving || trouble.kind == kDeleting;
+      if (trouble.kind == kGroupStopped && !has_group(opening_)) continue;
       const bool is_old =
           before->contains(trouble) ||
           (trouble.kind == kWriteFails && before->contains({kOffline, trouble.partition}));
@@ -212,11 +234,30 @@ class ExplainedStory {
     ask_at_rest(run, judge);
   }
 
+  void check_group(SimulatedRun& run, Judge& judge) {
+    if (!diagnoses_ || run.violation()) return;
+    const EventId latest = run.simulation().world.journal.latest();
+    steps_.push_back({{kGroupProbe}, latest});
+    const bool works = run.attempt(kGroupProbe);
+    const auto stop = diagnoses_->find({kGroupStopped});
+    if (!run.violation() && has_only_group_events_since(run, latest)) {
+      ++counts_["group reads"];
+      if (!works && stop == diagnoses_->end())
+        throw WrongAnswer("why-complete",
+                          "A new member of the group cannot read, and no finding tells of that.");
+      if (works && stop != diagnoses_->end() && stop->second.is_certain)
+        throw WrongAnswer("why-true", "A new member of the group can read.\n" + stop->second.text);
+    }
+    come_to_rest(run);
+    ask_at_rest(run, judge);
+  }
+
   // Returns false if there is nothing to cure.
   bool follow_remedy(SimulatedRun& run, Judge& judge) {
     std::vector<Diagnoses::value_type> curable;
     for (const auto& each : diagnoses_.value_or(Diagnoses{})) {
-      if (each.second.is_curable) curable.push_back(each);
+      if (each.second.is_curable && (each.first.kind != kGroupStopped || has_group(opening_)))
+        curable.push_back(each);
     }
     if (curable.empty() || run.violation()) return false;
     const Trouble trouble = dice_.one_of(curable).first;
@@ -249,7 +290,7 @@ class ExplainedStory {
   bool cures(SimulatedRun& run, Judge& judge, const Trouble& trouble, Lines commands) {
     take_step(run, judge, commands);
     bool is_cured = run.violation() || !has_trouble(run, trouble);
-    if (is_cured && trouble.kind != kWriteFails) return true;
+    if (is_cured && trouble.kind != kWriteFails && trouble.kind != kGroupStopped) return true;
     if (!is_cured) {
       run.attempt("wait 4lag");
       come_to_rest(run);

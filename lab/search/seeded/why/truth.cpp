@@ -8,6 +8,7 @@
 #include "brokerd/replication/replica_manager.h"
 #include "brokerd/wire/produce.h"
 #include "lab/cluster/protocol/call.h"
+#include "lab/search/seeded/why/group_checks.h"
 
 namespace brokerlab::sim {
 
@@ -21,7 +22,9 @@ std::string to_string(const Trouble& trouble) {
                                     "a lost record",
                                     "a duplicate",
                                     "a move",
-                                    "a deletion"};
+                                    "a deletion",
+                                    "a stopped group",
+                                    "a lost commit"};
   return fmt::format("{} ({}, broker {})", kNames[raw(trouble.kind)], to_string(trouble.partition),
                      trouble.broker);
 }
@@ -140,6 +143,7 @@ std::set<Trouble> Truth::troubles() const {
   for (const PartitionImage* partition : image.partitions()) add_troubles(*partition, found);
   for (const auto& [name, topic] : image.hidden_topics)
     found.insert({Trouble::Kind::kDeleting, {name, 0}});
+  if (has_lost_commits(*this)) found.insert({Trouble::Kind::kCommitsLost});
   return found;
 }
 

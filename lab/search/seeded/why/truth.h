@@ -24,7 +24,9 @@ struct Trouble {
     kLost,
     kDuplicated,
     kMoving,
-    kDeleting
+    kDeleting,
+    kGroupStopped,
+    kCommitsLost
   };
   Kind kind{};
   TopicPartition partition;  // For a deletion, only the topic counts.
@@ -39,7 +41,7 @@ class Truth {
 
   explicit Truth(Simulation& in);
 
-  // All but kWriteFails, which only a write can show.
+  // All but kWriteFails and kGroupStopped, which only a client can show.
   [[nodiscard]] std::set<Trouble> troubles() const;
 
   [[nodiscard]] bool runs(BrokerId broker) const;

@@ -1,0 +1,141 @@
+"""`why group:G`: why a group rebalanced, why it is stuck, and why it reads records again."""
+
+import signal
+
+import pytest
+from harness import wait_for
+from kafka.protocol.commit import OffsetCommitRequest
+from raw import exchange, request
+
+HOME = "__consumer_offsets-0"
+
+
+def start(lab, *settings):
+    """Broker 1 leads t-0, which has ten records."""
+    settings = ["offsets.topic.num.partitions=1", *settings]
+    lab.up(*(f"--set {each}" for each in settings))
+    lab.ctl("topic create t --assignment 1:2:3")
+    lab.ctl("produce t --count 10")
+
+
+def consume(lab):
+    return lab.ctl("consume t --group g --timeout 30s").stdout.split()
+
+
+def why(lab):
+    return {finding["about"]: finding for finding in lab.json("why group:g")["findings"]}
+
+
+def kinds(finding):
+    return [step["event"]["kind"] for step in finding["chain"]]
+
+
+def sentences(finding):
+    return " ".join(finding[key] or "" for key in ("text", "outside_cause", "reason", "remedy"))
+
+
+def commit(lab, offset):
+    """As kafka-consumer-groups --reset-offsets does."""
+    message = OffsetCommitRequest[2]("g", -1, "", -1, [("t", [(0, offset, "")])])
+    exchange(lab, lab.get("coordinator:g"), request(message.API_KEY, 2, message.encode()))
+
+
+@pytest.fixture
+def kcat(lab):
+    """Starts a member that never commits, and returns it when it has its place in the group."""
+
+    def join(session_ms):
+        settings = [
+            f"session.timeout.ms={session_ms}",
+            "heartbeat.interval.ms=50",
+            "enable.auto.commit=false",
+            "auto.offset.reset=earliest",
+        ]
+        options = [word for each in settings for word in ("-X", each)]
+        bootstrap = lab.ctl("bootstrap").stdout.strip()
+        return lab.spawn(["kcat", "-b", bootstrap, "-u", *options, "-G", "g", "t"])
+
+    return join
+
+
+def test_a_member_that_dies_before_it_commits(lab, kcat):
+    start(lab)
+    consume(lab)
+    lab.ctl("produce t --count 5")
+    member = kcat(1500)
+    assert member.stdout.readline() == "11\n"
+    member.kill()
+    lab.expect("members:g == 0 within 20s")
+    findings = why(lab)
+    assert kinds(findings["rebalanced"])[-2:] == ["member-expired", "rebalance-started"]
+    assert "offset 10 of t-0" in sentences(findings["member-removed"])
+    assert "no-members" in findings
+
+
+def test_a_rebalance_waits_for_a_paused_member(lab, kcat):
+    start(lab)
+    paused = kcat(60_000)
+    assert paused.stdout.readline() == "1\n"
+    name = lab.json("group describe g")["members"][0]["member_id"][:-28]
+    paused.send_signal(signal.SIGSTOP)
+    kcat(60_000)
+    waiting = wait_for(lambda: why(lab).get("rebalance-waits"))
+    assert name in waiting["text"]
+    assert kinds(waiting) == ["member-joined", "rebalance-started"]
+    paused.send_signal(signal.SIGCONT)
+    wait_for(lambda: "rebalance-waits" not in why(lab))
+
+
+def test_commits_that_a_tool_has_moved(lab):
+    start(lab)
+    consume(lab)
+    commit(lab, 4)
+    assert len(consume(lab)) == 6
+    findings = why(lab)
+    assert kinds(findings["rewound"]) == ["offsets-rewound"]
+    assert "offsets 4 to 9 of t-0" in sentences(findings["reread"])
+    assert kinds(findings["reread"]) == ["offsets-rewound"]
+    commit(lab, 25)
+    assert "25" in why(lab)["commit-out-of-range"]["text"]
+
+
+def test_commits_that_are_lost_with_their_coordinator(lab):
+    start(lab, "offsets.topic.replication.factor=2")
+    consume(lab)
+    coordinator = lab.get("coordinator:g")
+    [follower] = set(lab.get(f"replicas:{HOME}").split(",")) - {coordinator}
+    lab.ctl("stop", follower)
+    lab.ctl("produce t --count 5 --timeout 30s")
+    consume(lab)
+    lab.ctl("kill", coordinator)
+    lab.ctl("start", follower)
+    lab.ctl("settle")
+    stopped = why(lab)["no-coordinator"]
+    assert HOME in stopped["text"] and kinds(stopped)[0] == "kill"
+
+    lab.ctl(f"elect unclean {HOME}")
+    assert len(consume(lab)) == 5
+    # A later election does not take the blame.
+    lab.ctl("start", coordinator)
+    lab.expect(f"isr:{HOME} has {coordinator} within 20s")
+    lab.ctl("stop", follower)
+    lab.ctl("settle")
+    findings = why(lab)
+    for about in "commits-lost", "reread":
+        events = [step["event"] for step in findings[about]["chain"]]
+        assert [x["facts"]["strategy"] for x in events if x["kind"] == "leader-elected"] == [
+            "unclean"
+        ]
+
+
+def test_too_few_brokers_for_the_offsets_topic(lab):
+    start(lab, "offsets.topic.replication.factor=4")
+    lab.refused("consume t --group g")
+    assert "offsets.topic.replication.factor" in sentences(why(lab)["no-offsets-topic"])
+
+
+def test_a_mistyped_group_gets_a_hint(lab):
+    start(lab)
+    lab.ctl("consume t --group billing --timeout 30s")
+    assert "'billing'" in lab.refused("why group:biling")
+    lab.refused("why group:", status=2)
