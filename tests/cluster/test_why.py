@@ -491,5 +491,5 @@ def test_an_outside_clients_loss_and_its_readers_are_named(cluster):
 def test_a_slip_gets_a_suggestion(cluster):
     assert "Did you mean 'ftest'?" in cluster.refused("why ftset-0")
     assert "Did you mean 'ftest'?" in cluster.refused("why ftset")
-    assert "not a topic, a partition or a broker" in cluster.refused("why a/b", status=2)
+    assert "not a topic, a partition, a broker" in cluster.refused("why a/b", status=2)
     assert "no broker 9" in cluster.refused("why 9")
