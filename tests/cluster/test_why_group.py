@@ -5,9 +5,10 @@ import signal
 import pytest
 from harness import wait_for
 from kafka.protocol.commit import OffsetCommitRequest
-from raw import exchange, request
+from raw import array, exchange, request, string
 
 HOME = "__consumer_offsets-0"
+DELETE_GROUPS = 42
 
 
 def start(lab, *settings):
@@ -126,6 +127,42 @@ def test_commits_that_are_lost_with_their_coordinator(lab):
         assert [x["facts"]["strategy"] for x in events if x["kind"] == "leader-elected"] == [
             "unclean"
         ]
+
+
+def test_a_group_that_was_deleted_reads_from_the_start(lab):
+    start(lab)
+    consume(lab)
+    exchange(lab, lab.get("coordinator:g"), request(DELETE_GROUPS, 0, array(string("g"))))
+    assert len(consume(lab)) == 10
+    findings = why(lab)
+    assert "offset 10 of t-0" in findings["commits-deleted"]["text"]
+    assert kinds(findings["reread"]) == ["offsets-deleted"]
+
+
+def test_a_member_that_cannot_reach_its_coordinator_is_not_blamed(lab, kcat):
+    start(lab)
+    assert kcat(1000).stdout.readline() == "1\n"
+    coordinator = lab.get("coordinator:g")
+    lab.ctl(f"isolate {coordinator} --from clients")
+    removed = wait_for(lambda: why(lab).get("member-removed"))
+    assert kinds(removed) == ["isolate", "member-expired"]
+    assert removed["outside_cause"] is None
+    assert why(lab)["coordinator-still-leads"]["commands"] == ["heal"]
+
+
+def test_a_script_that_kills_a_member_is_named(lab):
+    member = "kcat -b $BOOTSTRAP -X session.timeout.ms=1000 -X heartbeat.interval.ms=50 -G g t"
+    script = f"""up --timing fast --ports auto --set offsets.topic.num.partitions=1
+topic create t
+produce t --count 3
+app start reader -- sh -c 'exec {member} -X auto.offset.reset=earliest'
+expect lag:g is 3 within 20s
+app kill reader
+expect members:g is 0 within 20s
+why group:g
+"""
+    told = " ".join(lab.script(script, "--allow-programs").stdout.split())
+    assert "The app 'reader' was ended or paused" in told
 
 
 def test_too_few_brokers_for_the_offsets_topic(lab):

@@ -146,8 +146,9 @@ void explain_state(const Evidence& evidence, const GroupEvidence& group,
     return out.emplace_back(Finding{about, {claim::OfGroup{group.name, that}}});
   };
   if (held.state == GroupState::kEmpty) {
-    Finding& finding = add("no-members", Empty{});
-    finding.remedy.advice = "To read on, start a consumer in the group.";
+    // Beside another trouble, consumers may well be running, and be unable to join.
+    const char* const advice = out.empty() ? "To read on, start a consumer in the group." : "";
+    add("no-members", Empty{}).remedy.advice = advice;
   } else if (held.state == GroupState::kStable) {
     add("stable", Stable{held.status.generation, held.status.members})
         .reasons.emplace_back(claim::Rule{"A member that has died keeps its partitions until its "

@@ -276,20 +276,22 @@ class GroupHistory {
           claim::group::CommitsLost{group_.home, commits.epoch, commits.to, commits.broker})};
       return term;
     }
-    const JournalEntry* const cause = last(
-        kinds_of<event::OffsetsRewound, event::OffsetsDeleted, event::MemberExpired,
-                 event::MemberDropped, event::CommitFailed>(),
-        [&](const JournalEntry& entry) {
-          const EventDetails& what = entry.event.what;
-          if (!is_between(entry)) return false;
-          if (const auto rewind = what.as<event::OffsetsRewound>())
-            return starts_there(parse_offset_list(rewind->committed));
-          if (const auto failure = what.as<event::CommitFailed>())
-            return starts_there(parse_offset_list(failure->committed));
-          if (const auto deletion = what.as<event::OffsetsDeleted>())
-            return parse_offset_list(deletion->previous.value_or("")).contains(reread.partition);
-          return starts_there(offsets_held(entry));
-        });
+    const auto explains = [&](const JournalEntry& entry) {
+      const EventDetails& what = entry.event.what;
+      if (!is_between(entry)) return false;
+      if (const auto rewind = what.as<event::OffsetsRewound>())
+        return starts_there(parse_offset_list(rewind->committed));
+      if (const auto failure = what.as<event::CommitFailed>())
+        return starts_there(parse_offset_list(failure->committed));
+      if (const auto deletion = what.as<event::OffsetsDeleted>())
+        return parse_offset_list(deletion->previous.value_or("")).contains(reread.partition);
+      return starts_there(offsets_held(entry));
+    };
+    const JournalEntry* cause = last(kinds_of<event::OffsetsRewound, event::OffsetsDeleted,
+                                              event::MemberExpired, event::MemberDropped>(),
+                                     explains);
+    // A failed commit comes second, because it is often the result of a member's removal.
+    if (cause == nullptr) cause = last(kinds_of<event::CommitFailed>(), explains);
     if (cause == nullptr) return nullptr;
     trace_change(finding, *cause);
     finding.reasons.emplace_back(kResumeRule);
