@@ -16,7 +16,7 @@ template <class Extract>
 auto parse_with(std::string_view payload, Extract extract)
     -> std::optional<decltype(extract(Json{}))> {
   try {
-    return extract(parse_stored_json<Json>(payload));
+    return extract(parse_stored_json(payload));
   } catch (const std::exception&) {
     return std::nullopt;
   }

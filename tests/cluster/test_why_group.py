@@ -151,11 +151,11 @@ def test_a_member_that_cannot_reach_its_coordinator_is_not_blamed(lab, kcat):
 
 
 def test_a_script_that_kills_a_member_is_named(lab):
-    member = "kcat -b $BOOTSTRAP -X session.timeout.ms=1000 -X heartbeat.interval.ms=50 -G g t"
+    settings = "-X session.timeout.ms=1000 -X heartbeat.interval.ms=50"
     script = f"""up --timing fast --ports auto --set offsets.topic.num.partitions=1
 topic create t
 produce t --count 3
-app start reader -- sh -c 'exec {member} -X auto.offset.reset=earliest'
+app start reader -- sh -c 'exec kcat -b $BROKERLAB_BOOTSTRAP {settings} -G g t'
 expect lag:g is 3 within 20s
 app kill reader
 expect members:g is 0 within 20s

@@ -172,7 +172,7 @@ Recording parse_recording(std::string_view text) {
       if (line.starts_with(kEventStart)) {
         recording.events.push_back(parse_json_line(line).value());
       } else {
-        read_line(parse_stored_json<Parsed>(line), recording);
+        read_line(parse_stored_json(line), recording);
       }
     } catch (const std::exception&) {
       throw BadUsage(fmt::format("It is damaged: line {} cannot be read.", number));
