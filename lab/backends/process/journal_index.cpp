@@ -8,6 +8,7 @@
 #include <ranges>
 #include <set>
 
+#include "brokerd/events/ctl.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/journal_line.h"
 
@@ -23,9 +24,10 @@ constexpr std::int64_t kShortestLineBytes = 100;
 // because a mapped file that someone cuts short would crash this process.
 class OpenJournal {
  public:
-  explicit OpenJournal(const std::string& path)
-      : is_rotated(path.ends_with(".1")),
-        file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  OpenJournal(const std::string& folder, const std::string& name)
+      : actor(name.substr(0, name.find('.'))),
+        is_rotated(name.ends_with(".1")),
+        file_(::open((folder + "/" + name).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     ::fstat(file_.get(), &status);
   }
 
@@ -66,6 +68,7 @@ class OpenJournal {
   }
 
   struct stat status {};
+  std::string actor;
   bool is_rotated;
 
  private:
@@ -100,7 +103,7 @@ class JournalFileIndex : public JournalIndex {
     std::int64_t bytes = 0;
     for (const std::string& name : list_folder(folder)) {
       if (!name.ends_with(".jsonl") && !name.ends_with(".jsonl.1")) continue;
-      OpenJournal journal(folder + "/" + name);
+      OpenJournal journal(folder, name);
       // A file is found twice if it is rotated at this moment.
       if (!seen.insert(journal.status.st_ino).second) continue;
       bytes += journal.status.st_blocks * S_BLKSIZE;
@@ -151,6 +154,7 @@ class JournalFileIndex : public JournalIndex {
         return;
       }
       if (std::exchange(follows_damage, false)) after_damage_ = std::max(after_damage_, event->id);
+      if (event->kind == event::Start::kName && event->broker) started_.insert(*event->broker);
       if (event->group && event->topic) {
         groups_[std::string(*event->group)].insert({std::string(*event->topic), event->partition});
       }
@@ -167,6 +171,7 @@ class JournalFileIndex : public JournalIndex {
                event->broker ? *event->broker : broker_of_actor(event->actor).value_or(kNoBroker)});
     });
     ends_in_damage_ |= follows_damage;
+    if (std::ssize(lines_) > first) written_.insert(journals_[number].actor);
     const auto added = lines_.begin() + first;
     // Several processes may write to one journal, so its lines can be a little out of order.
     if (!std::ranges::is_sorted(added, lines_.end(), {}, &IndexedLine::id)) {
@@ -199,6 +204,10 @@ class JournalFileIndex : public JournalIndex {
       return place == std::ssize(lines_) || lines_[place].id != line.cause;
     };
     if (ends_in_damage_ || std::ranges::any_of(lines_, lacks_cause)) {
+      // A broker goes on writing to a file that has been deleted, so its latest events leave no
+      // gap.
+      const auto lacks_journal = [&](BrokerId id) { return !written_.contains(actor_name(id)); };
+      if (std::ranges::any_of(started_, lacks_journal)) return now_;
       doubted_before = lines_.back().id;
     }
     if (doubted_before == EventId::kNone) return std::nullopt;
@@ -216,6 +225,8 @@ class JournalFileIndex : public JournalIndex {
   std::vector<IndexedLine> lines_;                   // In order of id.
   std::map<std::ptrdiff_t, JournalEntry> returned_;  // By their place in `lines_`.
   GroupHomes groups_;
+  std::set<BrokerId> started_;               // By ctl.
+  std::set<std::string> written_;            // The actors whose journals have an event.
   EventId after_damage_ = EventId::kNone;    // The latest event that follows a damaged line.
   EventId after_rotation_ = EventId::kNone;  // The latest event that begins a rotated file.
   bool ends_in_damage_ = false;

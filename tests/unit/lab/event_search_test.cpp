@@ -92,6 +92,11 @@ TEST_CASE_METHOD(JournalFolder, "Events are called missing only if they are", "[
     add("broker-1.jsonl", 9);
     since = at_second(8);
   }
+  SECTION("the journal of a broker was deleted") {
+    add("ctl.jsonl", 2, {.what = event::Start{}, .broker = BrokerId{2}});
+    add("broker-1.jsonl", 4, {.what = event::Warning{}, .cause = EventId{3}});
+    since = at_second(1000);
+  }
   SECTION("a line is damaged") {
     append("ctl.jsonl", GENERATE(std::string("{\"vers"), std::string(3 << 20, '\0')) + "\n");
     add("ctl.jsonl", 3);
