@@ -124,7 +124,7 @@ def test_a_broker_that_starts_without_the_registry_exits(lab, fault):
     wait_for(lambda: lab.broker(3)["process"] != "running", "broker 3 to exit")
     assert f"has not answered in 300 ms ({TIMEOUT})" in " ".join(lab.ctl("status").stdout.split())
     why = " ".join(lab.ctl("why 3").stdout.split())
-    assert TIMEOUT in why and "First ctl heal" in why
+    assert TIMEOUT in why and "ctl heal, then ctl start 3" in why
     lab.ctl("heal")
     lab.expect("live == 1,2 within 20s")
     lab.ctl(f"start 3 --set {TIMEOUT}=600000")

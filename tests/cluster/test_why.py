@@ -488,6 +488,21 @@ def test_an_outside_clients_loss_and_its_readers_are_named(cluster):
     assert "election-requested" in kinds_in(lost) and "election-requested" in kinds_in(read)
 
 
+def test_a_lab_that_was_taken_down_is_not_said_to_be_stopped_from_outside(cluster):
+    def answers():
+        subjects = ("ftest", "ftest-1", "all")
+        return [each for subject in subjects for each in cluster.json("why", subject)["findings"]]
+
+    cluster.script("produce ftest --count 3\npause 3")
+    cluster.ctl("down")
+    assert not any(each["outside_cause"] for each in answers())
+    found = finding(cluster, "2", "down")
+    assert kinds_in(found)[0] == "lab-down" and found["commands"] == ["up"]
+    cluster.ctl("up")
+    cluster.ctl("stop 1")
+    assert not any(each["outside_cause"] for each in answers())
+
+
 def test_a_slip_gets_a_suggestion(cluster):
     assert "Did you mean 'ftest'?" in cluster.refused("why ftset-0")
     assert "Did you mean 'ftest'?" in cluster.refused("why ftset")

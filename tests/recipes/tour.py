@@ -179,6 +179,7 @@ DATA = [
     ("load stop t", wrote("client/producer-t.out", "tool_data")),
     ("audit t", remark),
     ("events", remark),
+    ("trace", remark),
     ("down", gone(1, 2, 3)),
     (
         "up --timing kafka --set zookeeper.session.timeout.ms=100000",

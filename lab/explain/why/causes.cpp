@@ -116,7 +116,11 @@ void note_origin(const Evidence& evidence, Finding& finding, const JournalEntry&
   const EventDetails& what = first.event.what;
   const BrokerId broker = subject_of(first);
   if (what.is<event::ShutdownRequested, event::BrokerStopped>()) {
-    finding.origins.emplace_back(claim::FromOutside{broker, What::kTerminated});
+    // `down` signals all brokers at once, and tells none of them the cause.
+    if (const JournalEntry* down = lab_down_since_start(evidence, broker, first.id))
+      return trace(evidence, finding, down);
+    note_missing_cause(evidence, finding, claim::FromOutside{broker, What::kTerminated},
+                       first.time);
   } else if (what.is<event::BrokerHalted>()) {
     finding.origins.emplace_back(claim::FromOutside{broker, What::kDiskFailed});
   } else if (what.is<event::SessionExpired>()) {

@@ -47,6 +47,15 @@ Obstacles worst_of(Obstacles obstacles) {
   return obstacles;
 }
 
+const JournalEntry* lab_down_since_start(const Evidence& evidence, BrokerId broker,
+                                         std::optional<EventId> before) {
+  const JournalEntry* const start = evidence.events.last(
+      {.kinds = kinds_of<event::BrokerStarting>(), .subject = broker, .before = before});
+  return evidence.events.first({.kinds = kinds_of<event::LabDown>(),
+                                .after = start != nullptr ? start->id : EventId::kNone,
+                                .before = before});
+}
+
 ObstacleFinder::ObstacleFinder(const Evidence& evidence)
     : evidence_(evidence),
       is_present_(true),
@@ -111,12 +120,7 @@ Obstacles ObstacleFinder::halting(BrokerId broker) const {
     if (recorded.claim.index() == halt.claim.index()) halt.cause = recorded.cause;
   }
   if (halt.cause != EventId::kNone || is_paused) return {halt};
-  const JournalEntry* const start =
-      evidence_.events.last({.kinds = kinds_of<event::BrokerStarting>(), .subject = broker});
-  const JournalEntry* const end =
-      evidence_.events.first({.kinds = kinds_of<event::LabDown>(),
-                              .after = start != nullptr ? start->id : EventId::kNone});
-  if (end != nullptr) halt.cause = end->id;
+  if (const JournalEntry* down = lab_down_since_start(evidence_, broker)) halt.cause = down->id;
   return {halt};
 }
 

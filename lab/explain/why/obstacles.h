@@ -20,6 +20,10 @@ using Obstacles = std::vector<Obstacle>;
 // Beside an obstacle that stops all work, those that only slow it do not matter.
 [[nodiscard]] Obstacles worst_of(Obstacles obstacles);
 
+// The `down` that has ended the broker's last process, if one has.
+[[nodiscard]] const JournalEntry* lab_down_since_start(
+    const Evidence& evidence, BrokerId broker, std::optional<EventId> before = std::nullopt);
+
 class ObstacleFinder {
  public:
   explicit ObstacleFinder(const Evidence& evidence);  // For the present.

@@ -147,6 +147,11 @@ Repair& Repair::restarts(BrokerId broker) {
 Remedy Repair::remedy(std::string advice) const {
   Remedy remedy;
   std::vector<std::string> sentences(chores_.begin(), chores_.end());
+  const bool is_lab_down =
+      std::ranges::none_of(evidence_.cluster.brokers,
+                           [](const BrokerStatus& each) { return each.process.has_value(); }) &&
+      !down_.empty() && lab_down_since_start(evidence_, *down_.begin()) != nullptr;
+  if (is_lab_down) return {{"up"}};
   if (heals_) remedy.commands.emplace_back("heal");
   for (const BrokerId id : paused_) remedy.commands.push_back(fmt::format("resume {}", id));
   for (const BrokerId id : down_) {
