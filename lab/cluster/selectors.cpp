@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "brokerd/coordinator/group_rules.h"
 #include "brokerd/metadata/topic_name.h"
+#include "lab/command/types.h"
 
 namespace brokerlab::lab {
 namespace {

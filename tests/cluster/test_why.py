@@ -319,7 +319,7 @@ SCENARIOS = {
         "ftest-0",
         "acks-all-refused",
         "stop replica-offline",
-        "Its ISR is 1",
+        "Its ISR has only broker 1",
     ),
     "a later election": (
         "",
@@ -497,10 +497,34 @@ def test_a_lab_that_was_taken_down_is_not_said_to_be_stopped_from_outside(cluste
     cluster.ctl("down")
     assert not any(each["outside_cause"] for each in answers())
     found = finding(cluster, "2", "down")
-    assert kinds_in(found)[0] == "lab-down" and found["commands"] == ["up"]
+    assert "lab-down" in kinds_in(found) and found["commands"] == ["up"]
     cluster.ctl("up")
     cluster.ctl("stop 1")
     assert not any(each["outside_cause"] for each in answers())
+
+
+def test_swapped_folders_are_swapped_back_before_the_start(cluster):
+    cluster.script("stop 2 3\nswap 2 3")
+    found = finding(cluster, "ftest-0", "outside-isr")
+    assert "swap" in kinds_in(found) and "has the log folder of broker 3" in found["reason"]
+    assert found["commands"] == ["swap 2 3", "start 2"]
+    cluster.script("\n".join(found["commands"]))
+    cluster.expect("isr:ftest-0 has 2 within 60s")
+
+
+def test_a_kill_from_outside_stays_the_cause_after_the_broker_restarts(cluster):
+    os.kill(cluster.broker(2)["pid"], signal.SIGKILL)
+    cluster.expect("leader:ftest-1 == 3 within 20s")
+    for line in ("settle", "start 2", "stop 2", "start 2"):
+        cluster.ctl(line)
+        told = finding(cluster, "ftest-1", "leader")["outside_cause"]
+        assert told == "Broker 2 was killed from outside the lab, or crashed."
+
+
+def test_a_broker_and_a_group_may_be_named_as_events_name_them(cluster):
+    cluster.ctl(f"consume ftest --group billing {PATIENT}")
+    assert cluster.json("why broker-2")["subject"] == "2"
+    assert cluster.json("why billing")["subject"] == "group:billing"
 
 
 def test_a_slip_gets_a_suggestion(cluster):

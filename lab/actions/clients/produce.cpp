@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "lab/actions/clients/client_options.h"
 #include "lab/actions/clients/direct_write.h"
 #include "lab/actions/clients/value_source.h"
 #include "lab/actions/commands.h"

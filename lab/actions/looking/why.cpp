@@ -55,8 +55,20 @@ bool names_partition(const Snapshot& cluster, const std::string& subject) {
                 " `ctl group list` shows them all.");
 }
 
+// Events call a broker `broker-2`, and a group is easily named without its prefix.
+std::string subject_meant(Context& context, const std::string& typed) {
+  const Snapshot cluster = context.snapshot();
+  if (has_topic(cluster, typed) || typed.find(':') != std::string::npos ||
+      is_accepted(broker_type(), typed))
+    return typed;
+  if (is_accepted(partition_type(), typed) && has_topic(cluster, parse_partition(typed).topic))
+    return typed;
+  if (const auto broker = broker_of_actor(typed)) return std::to_string(raw(*broker));
+  return EventSearch(context).groups().contains(typed) ? std::string(kGroupPrefix) + typed : typed;
+}
+
 Output run_why(Context& context, const Arguments& arguments) {
-  const std::string& subject = arguments.text("SUBJECT");
+  const std::string subject = subject_meant(context, arguments.text("SUBJECT"));
   const auto report = [&](const Evidence& evidence, Explanation findings) {
     explain_outage(evidence, findings);
     return report_explanation(context.console, subject, findings);

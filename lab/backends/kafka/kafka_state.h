@@ -4,6 +4,7 @@
 #include <string>
 
 #include "lab/cluster/snapshot.h"
+#include "shm/tree.h"
 
 namespace brokerlab::lab {
 

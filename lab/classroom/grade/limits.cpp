@@ -9,6 +9,7 @@
 #include "brokerd/config/config_keys.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/parser.h"
+#include "lab/command/types.h"
 
 namespace brokerlab::lab {
 namespace {

@@ -1,29 +1,14 @@
 // The answer for a broker.
 #include <fmt/core.h>
 #include <algorithm>
-#include <set>
 
 #include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
-#include "brokerd/events/ctl.h"
 #include "lab/cluster/faults.h"
 #include "lab/explain/why/findings.h"
 
 namespace brokerlab::lab {
 namespace {
-
-// A broker refuses to start with another broker's folder.
-void explain_swap(const Evidence& evidence, BrokerId broker, Finding& finding) {
-  const JournalEntry* const latest = evidence.events.last(
-      {.kinds = kinds_of<event::Swap, event::Wipe, event::BrokerRegistered>(), .subject = broker});
-  if (latest == nullptr || !latest->event.what.is<event::Swap>()) return;
-  trace(evidence, finding, latest);
-  finding.reasons.insert(finding.reasons.begin(), claim::FolderSwapped{broker});
-  finding.remedy.needs_hand = true;
-  finding.remedy.advice = fmt::format(
-      "If the folder is another broker's, first swap it back (ctl swap), or empty it: ctl wipe {}",
-      broker);
-}
 
 void explain_controller_role(const Evidence& evidence, const BrokerStatus& broker,
                              Explanation& out) {
@@ -72,36 +57,6 @@ void explain_faults(const Evidence& evidence, const BrokerStatus& broker, Explan
   out.push_back(finding);
 }
 
-void explain_never_told(const Evidence& evidence, const BrokerStatus& broker, Explanation& out) {
-  const Snapshot& cluster = evidence.cluster;
-  if (!broker.registered || !cluster.beats(broker) || !broker.view ||
-      !broker.view->live_brokers.empty())
-    return;
-  const JournalEntry* const registration =
-      evidence.events.last({.kinds = kinds_of<event::BrokerRegistered>(), .subject = broker.id});
-  if (registration == nullptr || cluster.controller == kNoBroker) return;
-  Finding finding{"never-told", {claim::NeverTold{broker.id}}};
-  const Obstacles obstacles = worst_of(obstacles_to_orders(evidence, broker.id));
-  blame(evidence, finding, obstacles);
-  finding.remedy = Repair(evidence).registers(broker.id).remedy();
-  if (obstacles.empty()) {
-    // The first request may be on its way, or may have been held up by a fault that has just been
-    // lifted.
-    const ObstacleFinder lately(evidence, cluster.now - evidence.units.session, cluster.now);
-    if (cluster.now - registration->time < evidence.units.session / 4 ||
-        !broker.started_by_hand() ||
-        !(lately.outage() + lately.between(cluster.controller, broker.id)).empty())
-      return;
-    finding.origins.emplace_back(claim::CauseUnknown{});
-    finding.remedy.advice =
-        "Check its advertised.listeners. It needs a listener with the name that the other brokers "
-        "use among themselves (inter.broker.listener.name), and its log warns if it has none.";
-  }
-  finding.reasons.emplace_back(claim::Rule{
-      "A broker knows of no topic and has no role until the controller has connected to it."});
-  out.push_back(finding);
-}
-
 Finding explain_service(const Evidence& evidence, const BrokerStatus& broker) {
   claim::Serves serves{broker.id, 0, 0};
   std::vector<std::string> behind;
@@ -132,6 +87,37 @@ Finding explain_service(const Evidence& evidence, const BrokerStatus& broker) {
 
 }  // namespace
 
+void explain_never_told(const Evidence& evidence, const BrokerStatus& broker, Explanation& out) {
+  const Snapshot& cluster = evidence.cluster;
+  if (!broker.registered || !cluster.beats(broker) || !broker.view ||
+      !broker.view->live_brokers.empty())
+    return;
+  const JournalEntry* const registration =
+      evidence.events.last({.kinds = kinds_of<event::BrokerRegistered>(), .subject = broker.id});
+  if (registration == nullptr || cluster.controller == kNoBroker) return;
+  Finding finding{"never-told", {claim::NeverTold{broker.id}}};
+  const Obstacles obstacles = worst_of(obstacles_to_orders(evidence, broker.id));
+  blame(evidence, finding, obstacles);
+  finding.remedy = Repair(evidence).registers(broker.id).remedy();
+  if (obstacles.empty()) {
+    // The first request may be on its way, or may have been held up by a fault that has just been
+    // lifted.
+    const ObstacleFinder lately(evidence, cluster.now - evidence.units.session, cluster.now);
+    if (cluster.now - registration->time < evidence.units.session / 4 ||
+        !broker.started_by_hand() ||
+        !(lately.outage() + lately.between(cluster.controller, broker.id)).empty())
+      return;
+    finding.origins.emplace_back(claim::CauseUnknown{});
+    finding.remedy = {.needs_hand = true};
+    finding.remedy.advice =
+        "Check its advertised.listeners. It needs a listener with the name that the other brokers "
+        "use among themselves (inter.broker.listener.name), and its log warns if it has none.";
+  }
+  finding.reasons.emplace_back(claim::Rule{
+      "A broker knows of no topic and has no role until the controller has connected to it."});
+  out.push_back(finding);
+}
+
 Finding explain_silence(const Evidence& evidence, const BrokerStatus& broker) {
   const Obstacles obstacles = ObstacleFinder(evidence).silencing(broker.id);
   const bool is_down = broker.state == ProcessState::kStopped;
@@ -151,7 +137,7 @@ Finding explain_silence(const Evidence& evidence, const BrokerStatus& broker) {
   } else if (is_down) {
     finding.reasons.emplace_back(claim::Rule{"A client that knows only its address cannot start."});
   }
-  if (is_down) explain_swap(evidence, broker.id, finding);
+  if (is_down) blame_swap(evidence, finding, broker.id);
   return finding;
 }
 

@@ -4,11 +4,14 @@
 #include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/replica.h"
+#include "lab/explain/why/folder_owners.h"
 
 namespace brokerlab::lab {
 namespace {
 
 using What = claim::FromOutside::What;
+
+constexpr std::chrono::seconds kDownLastsMax{30};
 
 void note_missing_cause(const Evidence& evidence, Finding& finding,
                         const Claim& otherwise = claim::CauseUnknown{}, Instant needed_from = {}) {
@@ -21,16 +24,16 @@ void note_missing_cause(const Evidence& evidence, Finding& finding,
 void note_unexplained_silence(const Evidence& evidence, Finding& finding, BrokerId broker,
                               const JournalEntry& effect) {
   const Instant began = effect.time - 2 * std::max(evidence.units.session, evidence.units.lag);
-  if (evidence.events.first(
-          {.kinds = kinds_of<event::BrokerStarting>(), .subject = broker, .after = effect.id}) ==
-      nullptr) {
+  const JournalEntry* const restart = evidence.events.first(
+      {.kinds = kinds_of<event::BrokerStarting>(), .subject = broker, .after = effect.id});
+  if (restart == nullptr) {
     const Obstacles halts = ObstacleFinder(evidence).halting(broker);
     if (!halts.empty() && halts[0].cause == EventId::kNone) return trace(evidence, finding, halts);
-  } else if (ObstacleFinder(evidence, began, evidence.cluster.now).halting(broker).empty()) {
-    return note_missing_cause(evidence, finding, claim::FromOutside{broker, What::kRestarted},
-                              began);
+  } else if (ObstacleFinder(evidence, effect.time, restart->time).halting(broker).empty() &&
+             lab_down_since_start(evidence, broker, restart->id) == nullptr) {
+    return note_missing_cause(evidence, finding, claim::FromOutside{broker, What::kKilled}, began);
   }
-  note_missing_cause(evidence, finding, claim::CauseUnknown{}, began);
+  note_missing_cause(evidence, finding, claim::CauseUnknown{broker, effect.time}, began);
 }
 
 // A follower can fetch only if the controller has told it and its leader of the same leader epoch.
@@ -116,8 +119,14 @@ void note_origin(const Evidence& evidence, Finding& finding, const JournalEntry&
   const EventDetails& what = first.event.what;
   const BrokerId broker = subject_of(first);
   if (what.is<event::ShutdownRequested, event::BrokerStopped>()) {
-    // `down` signals all brokers at once, and tells none of them the cause.
-    if (const JournalEntry* down = lab_down_since_start(evidence, broker, first.id))
+    // `down` signals all brokers at once, tells none of them the cause, and is recorded when they
+    // have stopped.
+    const JournalEntry* const down = evidence.events.first(
+        {.kinds =
+             kinds_of<event::LabDown, event::Start, event::BrokerLeft, event::ControllerElected>(),
+         .after = first.id});
+    if (what.is<event::BrokerStopped>() && down != nullptr &&
+        down->event.what.is<event::LabDown>() && down->time - first.time < kDownLastsMax)
       return trace(evidence, finding, down);
     note_missing_cause(evidence, finding, claim::FromOutside{broker, What::kTerminated},
                        first.time);
@@ -173,9 +182,21 @@ void trace(const Evidence& evidence, Finding& finding, const Obstacles& obstacle
   }
 }
 
+void blame_swap(const Evidence& evidence, Finding& finding, BrokerId broker) {
+  const auto owner = FolderOwners(evidence).foreign_owner(broker);
+  if (!owner) return;
+  trace(evidence, finding,
+        evidence.events.last({.kinds = kinds_of<event::Swap>(), .subject = broker}));
+  finding.reasons.emplace_back(claim::FolderSwapped{broker, *owner});
+}
+
 void blame(const Evidence& evidence, Finding& finding, const Obstacles& obstacles) {
   trace(evidence, finding, obstacles);
-  for (const Obstacle& obstacle : obstacles) finding.reasons.push_back(obstacle.claim);
+  for (const Obstacle& obstacle : obstacles) {
+    finding.reasons.push_back(obstacle.claim);
+    if (const auto* down = std::get_if<claim::Down>(&obstacle.claim))
+      blame_swap(evidence, finding, down->broker);
+  }
 }
 
 }  // namespace brokerlab::lab

@@ -16,6 +16,10 @@ void trace(const Evidence& evidence, Finding& finding, const Obstacles& obstacle
 // For obstacles of the present. It traces them, and gives them as reasons too.
 void blame(const Evidence& evidence, Finding& finding, const Obstacles& obstacles);
 
+// It does so for the swap that has given that broker another broker's log folder, if there has been
+// one.
+void blame_swap(const Evidence& evidence, Finding& finding, BrokerId broker);
+
 // The event that ended a broker's registration. Null if it was registered, or the journals do not
 // say.
 [[nodiscard]] const JournalEntry* end_of_registration(const Evidence& evidence, BrokerId broker,

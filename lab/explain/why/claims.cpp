@@ -54,8 +54,8 @@ std::string say(const HasFaults& that) {
 }
 
 std::string say(const FolderSwapped& that) {
-  return fmt::format("The log folder of broker {} has been swapped since it last ran.",
-                     that.broker);
+  return fmt::format("Broker {} has the log folder of broker {}, and will refuse to start with it.",
+                     that.broker, that.owner);
 }
 
 std::string say(const NeverTold& that) {
@@ -79,7 +79,10 @@ std::string say(const Serves& that) {
 }
 
 std::string say(const Leads& that) {
-  return fmt::format("Broker {} leads {}.", that.broker, to_string(that.partition));
+  if (that.knows_it)
+    return fmt::format("Broker {} leads {}.", that.broker, to_string(that.partition));
+  return fmt::format("The registry names broker {} as the leader of {}.", that.broker,
+                     to_string(that.partition));
 }
 
 std::string say(const Offline& that) { return to_string(that.partition) + " is offline."; }
@@ -89,8 +92,8 @@ std::string say(const RegistryStillNames& that) {
 }
 
 std::string say(const IsrIs& that) {
-  return fmt::format("Only the ISR ({}) is known to have every committed record.",
-                     to_string(that.isr));
+  return fmt::format("Only the ISR, which has {}, is known to have every committed record.",
+                     name_brokers(that.isr));
 }
 
 std::string say(const AllInRack& that) {
@@ -156,7 +159,8 @@ std::string say(const HasOldFolder& that) {
 }
 
 std::string say(const HinderedInIsr& that) {
-  return fmt::format("Broker {} cannot fetch normally, but is still in the ISR of {}.", that.broker,
+  return fmt::format("Broker {} {}, but is still in the ISR of {}.", that.broker,
+                     that.is_only_slowed ? "fetches with a delay" : "cannot fetch",
                      to_string(that.partition));
 }
 
@@ -180,7 +184,7 @@ std::string say(const RefusesAcksAll& that) {
 }
 
 std::string say(const BelowMinIsr& that) {
-  return fmt::format("Its ISR is {}, and min.insync.replicas is {}.", to_string(that.isr),
+  return fmt::format("Its ISR has only {}, and min.insync.replicas is {}.", name_brokers(that.isr),
                      that.min_isr);
 }
 
@@ -285,11 +289,10 @@ std::string say(const Healthy& that) {
 }
 
 std::string say(const FromOutside& that) {
-  constexpr const char* kPredicates[] = {
-      "was killed from outside the lab, or crashed", "got SIGSTOP from outside the lab",
-      "got SIGTERM or SIGINT from outside the lab",
-      "stopped responding and was started again. The lab did not stop it",
-      "had a failure of its disk that the lab did not cause"};
+  constexpr const char* kPredicates[] = {"was killed from outside the lab, or crashed",
+                                         "got SIGSTOP from outside the lab",
+                                         "got SIGTERM or SIGINT from outside the lab",
+                                         "had a failure of its disk that the lab did not cause"};
   return fmt::format("Broker {} {}.", that.broker, kPredicates[raw(that.what)]);
 }
 
@@ -299,8 +302,12 @@ std::string say(const JournalsEnd& that) {
       in_seconds(that.since.time_since_epoch()));
 }
 
-std::string say(const CauseUnknown& /*that*/) {
-  return "The lab has recorded no cause for this, so the cause is not known.";
+std::string say(const CauseUnknown& that) {
+  if (that.silent == kNoBroker)
+    return "The lab has recorded no cause for this, so the cause is not known.";
+  return fmt::format(
+      "It is not known why broker {} was silent before {:.3f} s. The lab did not cause that.",
+      that.silent, in_seconds(that.time.time_since_epoch()));
 }
 
 std::string say(const Rule& that) { return std::string(that.sentence); }

@@ -48,6 +48,7 @@ struct HasFaults {
 };
 struct FolderSwapped {
   BrokerId broker;
+  BrokerId owner;
 };
 struct NeverTold {
   BrokerId broker;
@@ -69,6 +70,7 @@ struct Serves {
 struct Leads {
   BrokerId broker;
   TopicPartition partition;
+  bool knows_it;
 };
 struct Offline {
   TopicPartition partition;
@@ -141,6 +143,7 @@ struct HasOldFolder {
 struct HinderedInIsr {
   BrokerId broker;
   TopicPartition partition;
+  bool is_only_slowed = false;
 };
 struct AcksAllWaits {
   BrokerId broker;
@@ -240,14 +243,18 @@ struct Healthy {
 
 // Where a chain of causes begins, if not with an action of the lab.
 struct FromOutside {
-  enum class What { kKilled, kPaused, kTerminated, kRestarted, kDiskFailed };
+  enum class What { kKilled, kPaused, kTerminated, kDiskFailed };
   BrokerId broker;
   What what;
 };
 struct JournalsEnd {
   Instant since;
 };
-struct CauseUnknown {};
+struct CauseUnknown {
+  BrokerId silent =
+      kNoBroker;  // If it is a broker's silence that has no cause, and until when it lasted.
+  Instant time;
+};
 
 // A rule of Kafka. It holds for every cluster, and so says nothing about this one.
 struct Rule {

@@ -22,6 +22,8 @@ void explain_leadership(const Evidence& evidence, const PartitionStatus& partiti
 // Which replicas are outside the ISR, which are inside despite a fault, and what that means for
 // acks=all.
 void explain_isr(const Evidence& evidence, const PartitionStatus& partition, Explanation& out);
+// A registered broker to which the controller has never connected.
+void explain_never_told(const Evidence& evidence, const BrokerStatus& broker, Explanation& out);
 void explain_move(const Evidence& evidence, const PartitionStatus& partition, Explanation& out);
 void explain_losses(const Evidence& evidence, const Audit& audit, const PartitionStatus& partition,
                     Explanation& out);

@@ -98,7 +98,7 @@ void explain_dropping(const Evidence& evidence, const PartitionStatus& partition
 void explain_presence(const Evidence& evidence, const PartitionStatus& partition, BrokerId id,
                       Explanation& out) {
   const BrokerStatus* const broker = evidence.cluster.find(id);
-  Finding finding{"still-in-isr", {claim::HinderedInIsr{id, partition.partition}}};
+  Finding finding{"still-in-isr"};
   Obstacles obstacles = worst_of(obstacles_to_fetching(evidence, partition, id));
   if (!contains(partition.state->isr, id)) {
     finding = {"acks-all-waits", {claim::LeaderStillCounts{id, partition.partition}}};
@@ -120,6 +120,9 @@ void explain_presence(const Evidence& evidence, const PartitionStatus& partition
     };
     const bool is_stuck = has_missed_epoch(evidence, partition, id) && is_told_all(evidence, id);
     if (std::ranges::all_of(obstacles, is_leaders) && !is_stuck) return;
+    finding.headline = {
+        claim::HinderedInIsr{id, partition.partition,
+                             !is_stuck && std::ranges::all_of(obstacles, &Obstacle::only_slows)}};
     note_missed_epochs(evidence, partition, id, finding);
     blame(evidence, finding, obstacles);
     if (const auto behind = how_far_behind(evidence, partition, id))

@@ -160,7 +160,8 @@ Obstacles obstacles_to_orders(const Evidence& evidence, BrokerId broker) {
 
 Finding explain_election(const Evidence& evidence, const PartitionStatus& partition) {
   const TopicPartition& id = partition.partition;
-  Finding finding{"leader", {claim::Leads{partition.leader(), id}}};
+  Finding finding{
+      "leader", {claim::Leads{partition.leader(), id, evidence.leader_view(partition) != nullptr}}};
   trace(evidence, finding, last_change_of_leader(evidence, id));
   const BrokerId preferred = partition.assignment.replicas.front();
   if (preferred != partition.leader() && contains(partition.state->isr, preferred)) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/replica.h"

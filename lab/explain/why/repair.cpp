@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <iterator>
 
+#include "brokerd/base/text.h"
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/replica.h"
 #include "lab/command/table.h"
+#include "lab/explain/why/folder_owners.h"
 
 namespace brokerlab::lab {
 
@@ -151,7 +154,15 @@ Remedy Repair::remedy(std::string advice) const {
       std::ranges::none_of(evidence_.cluster.brokers,
                            [](const BrokerStatus& each) { return each.process.has_value(); }) &&
       !down_.empty() && lab_down_since_start(evidence_, *down_.begin()) != nullptr;
-  if (is_lab_down) return {{"up"}};
+  FolderOwners folders(evidence_);
+  for (const BrokerStatus& broker : evidence_.cluster.brokers) {
+    if (is_lab_down || down_.contains(broker.id))
+      std::ranges::move(folders.give_back(broker.id), std::back_inserter(remedy.commands));
+  }
+  if (is_lab_down) {
+    remedy.commands.emplace_back("up");
+    return remedy;
+  }
   if (heals_) remedy.commands.emplace_back("heal");
   for (const BrokerId id : paused_) remedy.commands.push_back(fmt::format("resume {}", id));
   for (const BrokerId id : down_) {

@@ -14,6 +14,11 @@ constexpr int kPartitionsExplainedMax = 8;
 
 Explanation troubles_of(const Evidence& evidence, const PartitionStatus& partition) {
   Explanation out;
+  for (const BrokerId id : partition.assignment.replicas) {
+    // For the lab's own brokers, the findings below name the fault that is the cause.
+    const BrokerStatus* const broker = evidence.cluster.find(id);
+    if (broker != nullptr && broker->started_by_hand()) explain_never_told(evidence, *broker, out);
+  }
   explain_leadership(evidence, partition, out);
   explain_move(evidence, partition, out);
   explain_isr(evidence, partition, out);

@@ -9,6 +9,7 @@
 #include "brokerd/base/text.h"
 #include "lab/cluster/files.h"
 #include "lab/command/table.h"
+#include "lab/command/types.h"
 
 namespace brokerlab::lab {
 namespace {

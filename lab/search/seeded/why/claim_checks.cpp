@@ -5,6 +5,7 @@
 #include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/replica.h"
+#include "brokerd/log/meta_properties.h"
 #include "lab/cluster/event_query.h"
 #include "lab/search/seeded/why/group_checks.h"
 #include "lab/search/seeded/why/truth.h"
@@ -50,7 +51,11 @@ class ClaimChecks {
     });
   }
   bool operator()(const claim::FolderSwapped& that) const {
-    return has_happened<event::Swap>(that.broker);
+    const auto& files = cluster_.machine(that.broker).drive.files;
+    const auto file = files.find(kMetaPropertiesFile);
+    return file != files.end() &&
+           file->second->bytes.find("broker.id=" + std::to_string(raw(that.owner)) + '\n') !=
+               std::string::npos;
   }
   bool operator()(const claim::NeverTold& that) const {
     const auto view = cluster_.view(that.broker);
@@ -72,7 +77,9 @@ class ClaimChecks {
            std::ranges::count(held, that.broker, &PartitionImage::leader) == that.leaderships;
   }
 
-  bool operator()(const claim::Leads& that) const { return is_recorded_leader(that); }
+  bool operator()(const claim::Leads& that) const {
+    return is_recorded_leader(that) && that.knows_it == believes_it_leads(that);
+  }
   bool operator()(const claim::Offline& that) const { return truth_.is_offline(recorded(that)); }
   bool operator()(const claim::RegistryStillNames& that) const {
     return recorded(that).leader() == that.broker;
@@ -301,10 +308,6 @@ class ClaimChecks {
       return entry.event.what.is<Kind>() && lab::subject_of(entry) == broker &&
              test(entry, *entry.event.what.as<Kind>());
     });
-  }
-  template <class Kind>
-  [[nodiscard]] bool has_happened(BrokerId broker) const {
-    return has_happened<Kind>(broker, [](const JournalEntry&, const Kind&) { return true; });
   }
 
   const Truth& truth_;

@@ -60,13 +60,11 @@ Lines draw_explained_opening(Dice& dice) {
 
 bool has_group(const Lines& opening) { return opening.back().find("--group") != std::string::npos; }
 
-// A swap is left out, because its remedy is the user's choice.
 WeightedFaults explained_faults() {
   WeightedFaults weighted;
   for (const lab::RandomFault& fault : lab::random_faults()) {
-    if (fault.family != FaultFamily::kSwap)
-      weighted.insert(weighted.end(), fault.weights.search + (fault.weights.settled + 1) / 2,
-                      fault.pattern);
+    weighted.insert(weighted.end(), fault.weights.search + (fault.weights.settled + 1) / 2,
+                    fault.pattern);
   }
   return weighted;
 }
@@ -326,7 +324,10 @@ class ExplainedStory {
   }
 
   void check_blame(const Suspect& suspect) {
-    if (replays_with(suspect, {}) == 0) return;  // It hangs on a race.
+    // A replay has other delays, and is of use only if the trouble begins with the same step there.
+    Suspect earlier = suspect;
+    if (replays_with(suspect, {}) == 0 || (earlier.step-- > 0 && replays_with(earlier, {}) > 0))
+      return;
     ++counts_["replays"];
     if (replays_with(suspect, suspect.blamed) < kWorldsPerReplay) return;
     // Without the early actions the others meet another cluster, and may cause a like trouble
