@@ -194,7 +194,8 @@ Finding explain_zombie(const Evidence& evidence, const PartitionStatus& partitio
                   "acks=all waits for followers that no longer fetch from it."});
   Repair repair(evidence);
   repair.registers(zombie);
-  if (contains(partition.assignment.replicas, zombie)) {
+  if (contains(partition.assignment.replicas, zombie) &&
+      !contains(partition.assignment.removing, zombie)) {
     repair.leads(partition);
     if (!evidence.cluster.offline(partition) && is_told_all(evidence, zombie))
       repair.restarts(zombie);

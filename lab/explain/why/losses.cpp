@@ -81,12 +81,19 @@ const JournalEntry* truncation_of(const Evidence& evidence, const TopicPartition
 bool explain_erasure(const Evidence& evidence, const WriteRange& range, const JournalEntry& role,
                      Finding& finding) {
   const BrokerId leader = subject_of(role);
-  bool is_erased = false;
-  for (const JournalEntry* const erasure :
-       evidence.events.all({.kinds = kinds_of<event::Wipe, event::Swap, event::Powercut>(),
-       .subject = leader,
-       .before = role.id})) {
-    if (erasure->time < range.first_written) continue;
+  const auto since_write = [&](std::vector<std::string_view> kinds) {
+    auto found =
+        evidence.events.all({.kinds = std::move(kinds), .subject = leader, .before = role.id});
+    std::erase_if(found,
+                  [&](const JournalEntry* each) { return each->time < range.first_written; });
+    return found;
+  };
+  std::vector<const JournalEntry*> erasures = since_write(kinds_of<event::Wipe, event::Powercut>());
+  // A broker does not start with another's folder. So a swap has either been undone, or has given
+  // it an empty one.
+  if (erasures.empty() && role.event.what.as<event::BecameLeader>()->log_end == Offset{0})
+    erasures = since_write(kinds_of<event::Swap>());
+  for (const JournalEntry* const erasure : erasures) {
     const bool by_power_cut = erasure->event.what.is<event::Powercut>();
     trace(evidence, finding, erasure);
     finding.reasons.emplace_back(claim::LostItsData{leader, range.first_written, by_power_cut});
@@ -95,9 +102,8 @@ bool explain_erasure(const Evidence& evidence, const WriteRange& range, const Jo
             ? "An acknowledged record is in the page cache, and not yet on disk (flush.messages)."
             : "The controller knows which brokers are in the ISR, but not what is on their "
               "disks."});
-    is_erased = true;
   }
-  return is_erased;
+  return !erasures.empty();
 }
 
 // Why that leader lacked the records. `since` is the last epoch whose leader had them.

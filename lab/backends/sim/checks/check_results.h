@@ -11,13 +11,14 @@ struct Violation {
   std::string text;
 };
 
-enum class LossCause { kUncleanElection, kLostDisk, kReplacedMove, kOldTruncation };
+enum class LossCause { kUncleanElection, kLostDisk, kReplacedMove, kOldTruncation, kMissedTerm };
 
 [[nodiscard]] inline std::string to_string(LossCause cause) {
   constexpr const char* kNames[] = {
       "an unclean election", "a replica that led after losing its disk or its unflushed data",
       "a reassignment that was replaced or cancelled",
-      "truncation to the high watermark, as old Kafka did"};
+      "truncation to the high watermark, as old Kafka did",
+      "a leader that never heard that another had led in between"};
   return kNames[static_cast<int>(cause)];
 }
 

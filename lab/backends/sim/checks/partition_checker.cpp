@@ -62,9 +62,32 @@ void PartitionChecker::check_drive(BrokerId broker) {
   if (contains(recorded_.isr, broker)) check_member(broker, retained_from_);
 }
 
+// A leader that is elected again keeps the log ends that it knows of its followers. If another
+// broker has led meanwhile, they may since have truncated, and it then commits records that they
+// lack. Kafka: Replica.resetReplicaState.
+void PartitionChecker::note_role(BrokerId broker, const Partition& partition) {
+  Replica& own = replica(broker);
+  if (std::exchange(own.role, partition.role_event()) == partition.role_event()) return;
+  const auto led_in = std::exchange(
+      own.led_in, partition.is_leader() ? std::optional(partition.leader_epoch()) : std::nullopt);
+  if (!led_in || !own.led_in || *led_in >= *own.led_in) return;
+  const bool has_missed_term =
+      std::any_of(leaders_.upper_bound(*led_in), leaders_.lower_bound(*own.led_in),
+                  [&](const auto& term) { return term.second != broker; });
+  const bool overrates_follower =
+      std::ranges::any_of(partition.leadership()->followers, [&](const Follower& follower) {
+        const StoredRecords& held = replica(follower.id).log.records();
+        return follower.log_end > Offset{0} &&
+               (follower.log_end > held.end() ||
+                !held.keeps(follower.log_end + -1, own.log.records()));
+      });
+  if (has_missed_term && overrates_follower) excuse(LossCause::kMissedTerm);
+}
+
 void PartitionChecker::check_replica(BrokerId broker, const Partition& partition) {
   Replica& own = replica(broker);
   const Log& log = partition.log();
+  note_role(broker, partition);
   if (partition.is_leader()) {
     const BrokerId first = leaders_.try_emplace(partition.leader_epoch(), broker).first->second;
     if (first != broker) {

@@ -61,9 +61,12 @@ class PartitionChecker {
     Offset checked_to{0};
     // It lost data below this offset, and has not copied it again.
     std::optional<Offset> lost_up_to;
+    EventId role = EventId::kNone;      // The event of its role at the last check,
+    std::optional<LeaderEpoch> led_in;  // and the epoch, if that role was the leader's.
   };
 
   [[nodiscard]] Replica& replica(BrokerId broker);
+  void note_role(BrokerId broker, const Partition& partition);
   void commit(BrokerId leader, Offset from, Offset to);
   void check_order(Offset offset, const StoredRecord& record);
   [[nodiscard]] std::optional<Offset> first_lacking(BrokerId broker, Offset from, Offset to);

@@ -97,10 +97,10 @@ void Judge::check_actions(const lab::Finding& finding) const {
              (is_timeout && effect.id > id &&
               was_in_force(id, effect.time - 2 * std::max(units.lag, units.session)));
     });
-    const bool met_the_write =
-        (loss != nullptr && was_in_force(id, loss->range.first_written)) ||
-        find_claim<claim::Duplicated>(finding.headline) != nullptr ||
-        (tells_of_lost_commits(finding) && action->event.what.is<event::Wipe, event::Powercut>());
+    const bool met_the_write = (loss != nullptr && was_in_force(id, loss->range.first_written)) ||
+                               find_claim<claim::Duplicated>(finding.headline) != nullptr ||
+                               (tells_of_lost_commits(finding) &&
+                                action->event.what.is<event::Wipe, event::Swap, event::Powercut>());
     const bool is_swap = find_claim<claim::FolderSwapped>(finding.reasons) != nullptr;
     if (!has_effect && !met_the_write && !is_swap)
       fail("why-blame",
@@ -163,8 +163,10 @@ void Judge::check_answer(const Truth& truth, const std::string& subject,
     if (const auto* loss = find_claim<claim::Lost>(finding.headline))
       diagnosis.records.push_back(loss->range.records.at(0));
     diagnosis.is_curable = diagnosis.is_curable && !is_final && !finding.remedy.needs_hand;
-    diagnosis.is_refusal = diagnosis.is_refusal || finding.about.ends_with("-refused");
-    diagnosis.is_certain = diagnosis.is_certain || (is_of_group ? says_that_group_must_stop(answer) : says_that_writes_must_fail(finding));
+    if (finding.about.ends_with("-refused")) diagnosis.refusals.insert(finding.about);
+    diagnosis.is_certain =
+        diagnosis.is_certain ||
+        (is_of_group ? says_that_group_must_stop(answer) : says_that_writes_must_fail(finding));
     diagnosis.text += lab::report_explanation(run_.context().console, "", {finding}).text + '\n';
   }
 }

@@ -24,8 +24,8 @@ struct Diagnosis {
   std::vector<std::string> commands;
   std::vector<lab::RecordId> records;  // For kLost: the first of each range.
   bool is_curable = true;              // By those commands.
-  bool is_certain = false;  // For kWriteFails: a write cannot succeed while nothing changes.
-  bool is_refusal = false;  // For kWriteFails: the ISR is too small.
+  bool is_certain = false;         // For kWriteFails: a write cannot succeed while nothing changes.
+  std::set<std::string> refusals;  // The `about` of each finding that an ISR is too small.
   std::string text;
 };
 using Diagnoses = std::map<Trouble, Diagnosis>;

@@ -262,7 +262,7 @@ class ExplainedStory {
     const EventId latest = run.simulation().world.journal.latest();
     std::string advice = diagnoses_->at(trouble).text;
     const bool was_outage = run.simulation().world.faults.outage;
-    const bool was_refusal = diagnoses_->at(trouble).is_refusal;
+    const std::set<std::string> refusals = diagnoses_->at(trouble).refusals;
     bool is_cured = cures(run, judge, trouble, diagnoses_->at(trouble).commands);
     // `why` cannot see two things in advance: the requests that wait for the end of an outage, and
     // that an ISR will be too small once the partition has a working leader.
@@ -270,7 +270,7 @@ class ExplainedStory {
                             diagnoses_->contains({kOffline, trouble.partition});
     const Trouble next = is_offline ? Trouble{kOffline, trouble.partition} : trouble;
     if (!is_cured && diagnoses_ && diagnoses_->contains(next) &&
-        (was_outage || (diagnoses_->at(next).is_refusal && !was_refusal))) {
+        (was_outage || !std::ranges::includes(refusals, diagnoses_->at(next).refusals))) {
       ++counts_["remedies that led to a second finding"];
       advice += diagnoses_->at(next).text;
       is_cured = !diagnoses_->at(next).is_curable ||
