@@ -37,9 +37,11 @@ Output Apps::start(const std::string& name, const std::vector<std::string>& word
   }
   auto program = std::make_unique<UserProgram>(
       context_.folder,
-      ProgramPlan{words,
-                  {{"bootstrap", context_.snapshot().bootstrap()}, {"dir", context_.folder}},
-                  context_.script_folder.empty() ? "." : context_.script_folder});
+      ProgramPlan{
+          .words = words,
+          .values = {{"bootstrap", context_.snapshot().bootstrap()}, {"dir", context_.folder}},
+          .folder = context_.script_folder.empty() ? "." : context_.script_folder,
+          .is_lab_throwaway = context_.throwaway});
   const App& app = apps_[name] = {name, std::move(program), earlier_output};
   // The program's arguments may hold a password, and a journal may be passed on in a recording.
   const std::string text = fmt::format("Started app {}.", name);

@@ -32,11 +32,11 @@ class ScriptRun {
   Output run() {
     // We write it at once, so that an old report is not mistaken for this run's, and a bad path is
     // found early.
-    report();
+    report(false);
     prepare();
     for (const Variables& variant : variants_) {
       play(variant);
-      report();
+      report(outcomes_.size() == variants_.size());
       if (context_.console.interrupted()) break;
     }
     return conclude();
@@ -45,8 +45,17 @@ class ScriptRun {
  private:
   [[nodiscard]] bool compares() const { return variants_.size() > 1; }
 
-  void report() const {
-    if (arguments_.has("--junit")) write_junit_report(arguments_.text("--junit"), outcomes_);
+  // Until the last run has ended, the report has an error, which stays if ctl is killed.
+  void report(bool has_ended) const {
+    if (!arguments_.has("--junit")) return;
+    std::vector<ScriptOutcome> outcomes = outcomes_;
+    if (!has_ended) {
+      outcomes.push_back(
+          {arguments_.text("SCRIPT"),
+           "",
+           {{0, "the script runs", Check::Result::kError, "The run has not ended."}}});
+    }
+    write_junit_report(arguments_.text("--junit"), outcomes);
   }
 
   [[nodiscard]] const Limits& limits() const {
@@ -98,7 +107,7 @@ class ScriptRun {
       outcomes_ = {{arguments_.text("SCRIPT"),
                     "",
                     {{0, "the script is sound", Check::Result::kError, error.what()}}}};
-      report();
+      report(true);
       const auto* const bad_line = dynamic_cast<const BadLine*>(&error);
       if (bad_line != nullptr && arguments_.has("--json") && !script_.name.empty()) {
         context_.console.emit({"", Json::object({{"script", script_.name},
@@ -147,7 +156,7 @@ class ScriptRun {
     if (compares() && !view->interrupted()) outcome.damage = assess_damage(player.context());
     outcomes_.push_back(outcome);
     if (view->interrupted()) {
-      report();
+      report(false);
       throw Interrupted();
     }
     if (outcome.failure() != nullptr) return;

@@ -243,3 +243,24 @@ def test_nothing_but_run_can_start_a_program(lab, tmp_path):
     graded = lab.json("grade", challenge, tmp_path / "answers", status=1)["answers"][0]
     assert graded["verdict"] == "rejected" and "cannot use `app start`" in graded["reason"]
     assert not (tmp_path / "ran").exists()
+
+
+RESTART = f"app start a -- sh -c '{BIN}/ctl stop 1; {BIN}/ctl start 1; {{}}'\n"
+
+
+@pytest.mark.parametrize(
+    ("rest", "ending"),
+    [("true", "app wait a"), ("echo done; sleep 600", "app wait a --prints done\napp kill a")],
+)
+def test_a_broker_that_an_app_starts_outlives_the_app(scripts, rest, ending):
+    scripts.run(RESTART.format(rest) + ending + "\ntopic create t\nproduce t x\n")
+
+
+def test_a_killed_run_leaves_an_error_in_its_report_and_no_broker(scripts, lab, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(scripts.folder / "elsewhere"))
+    text = RESTART.format("true") + "app wait a\nsay Started\nwait 1h\n"
+    ctl = lab.spawn(scripts.command(text, "--allow-programs"))
+    assert "Started\n" in ctl.stdout
+    ctl.kill()
+    wait_for(lambda: not processes_under(scripts.folder / "elsewhere"), "the lab to end")
+    assert scripts.cases() == {"the script runs": "error"}

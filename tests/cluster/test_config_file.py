@@ -126,7 +126,10 @@ def test_a_bad_file_is_refused_without_its_values_and_makes_no_lab(lab, tmp_path
         ("\nmin.insync.replicas=2\\\nssl.key.password=private", "line 2: min.insync.replicas must"),
         ("min.insync.replicas=${env:PRIVATE}", "placeholder"),
         ("num.partitions=2 # private", "A comment needs a line of its own"),
-        ("bootstrap.servers=private:1\nssl.key.password=private", "no setting of a Kafka broker"),
+        ("ssl.key.password=private", "no setting of a Kafka broker"),
+        ("request.timeout.ms=100\nbootstrap.servers=private:1", "client, because line 2 sets boot"),
+        ("num.partitions=2\nreplica.lag.time.max.ms=400", "server.properties: line 2: replica.fe"),
+        ("log.retention.hours=0", "server.properties: line 1: log.retention.ms"),
         ("", "no setting of a Kafka broker"),
         ("num.partitions=1\n" * 2001, "more than 2000"),
         ("#" * 2**21, "more than 1 MiB"),
@@ -164,3 +167,22 @@ def test_sim_prints_a_script_that_needs_no_file(tmp_path):
     assert "applied" in found.stderr and "--set min.insync.replicas=2" in found.stdout
     assert "--timing kafka" in found.stdout and "--config" not in found.stdout
     simulate(tmp_path, found.stdout)
+
+
+def test_sim_gives_its_topic_the_files_replicas_or_says_that_it_does_not(tmp_path):
+    path = tmp_path / "server.properties"
+    path.write_text("num.partitions=6")
+    found = ctl("sim", "--config", path, "--faults", "powercut", "--runs", "1")
+    assert "topic create t --assignment 1\n" in found.stdout and "has 1 replica" in found.stderr
+    path.write_text("num.partitions=6\ndefault.replication.factor=3")
+    shown = ctl("sim", "--json", "--config", path, "--replication-factor", "2", "--runs", "1")
+    assert [row["result"] for row in json.loads(shown.stdout)["config"]] == ["translated"] * 2
+
+
+@pytest.mark.parametrize("option", ["--config isr.properties", "--set min.insync.replicas=3"])
+def test_up_says_when_it_replaces_a_brokers_own_setting(tmp_path, option):
+    (tmp_path / "isr.properties").write_text("min.insync.replicas=3")
+    own = "--set min.insync.replicas=1 --set num.partitions=4"
+    shown = simulate(tmp_path, f"up\nstop 2\nstart 2 {own}\ndown\nup\ndown\nup {option}")
+    text = " ".join((shown.stdout + shown.stderr).split())
+    assert text.count("had its own") == 1 and "Broker 2 had its own min.insync.replicas" in text

@@ -4,7 +4,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from harness import BIN, run
+from harness import BIN, Lab, run
 from starters import EXACT_CONSUMER, SAFE_CONSUMER, SAFE_PRODUCER, drill, starter
 
 PRODUCER = """
@@ -128,6 +128,7 @@ def test_the_starter_consumer_skips_the_record_that_it_was_processing():
 def test_the_corrected_starter_consumer_skips_nothing():
     verdict = drill("--only", "blocked", *starter("consumer", SAFE_CONSUMER), status=0)
     assert verdict["processed"] == verdict["given"] >= 16
+    assert "commits less often" in verdict["untested"][0]
 
 
 @pytest.mark.parametrize(("changes", "status"), [(SAFE_CONSUMER, 1), (EXACT_CONSUMER, 0)])
@@ -135,6 +136,7 @@ def test_only_a_consumer_that_keeps_its_own_notes_never_repeats(changes, status)
     words = starter("consumer", changes)
     verdict = drill("--only", "uncommitted", "--no-duplicates", *words, status=status)
     assert verdict["skipped"] == 0 and (verdict["repeated"] > 0) == (status == 1)
+    assert verdict["untested"] == []
 
 
 def test_a_consumer_with_a_new_group_at_each_start_repeats_everything():
@@ -176,3 +178,39 @@ def test_the_settings_of_a_real_cluster_can_make_a_safe_producer_unsafe(tmp_path
     verdict = drill(*words, status=status)
     assert (verdict["premature"] > 0) == (status == 1) and verdict["lost"] == 0
     assert "min.insync.replicas" in str(verdict["config"]) and "hunter2" not in str(verdict)
+    if status == 1:
+        assert "have min.insync.replicas=1" in verdict["reasons"][0]
+        assert "Write with acks=all" not in verdict["reasons"][0]
+
+
+def test_a_producer_that_prints_before_the_acknowledgement_is_told_that():
+    changes = {f"print({PRINT}, flush=True)": "pass", WRITE: "print(line.strip()); " + WRITE}
+    verdict = drill(
+        "--only", "one-replica", *starter("producer", SAFE_PRODUCER | changes), status=1
+    )
+    assert "No broker had acknowledged" in verdict["reasons"][0]
+    assert "acks=all" not in verdict["reasons"][0]
+
+
+def test_a_consumer_that_commits_seldom_is_waited_for():
+    words = starter("consumer", {'interval.ms": 1000': 'interval.ms": 10000'})
+    assert drill("--only", "blocked", *words, status=1)["skipped"] == 1
+
+
+def test_the_table_of_a_consumers_drill_says_what_its_topics_get(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    config = tmp_path / "server.properties"
+    config.write_text(
+        "offsets.topic.replication.factor=1\nnum.partitions=1\n"
+        "offsets.topic.num.partitions=5\nmin.insync.replicas=3\nlog.retention.hours=168\n"
+    )
+    words = ["--config", config, "--only", "coordinator", *starter("consumer", SAFE_CONSUMER)]
+    try:
+        verdict = drill("--keep", *words, status=0)
+        (kept,) = tmp_path.glob("brokerlab-*")
+        replicas = Lab(kept).get("replicas:__consumer_offsets-0")
+    finally:
+        for folder in tmp_path.glob("brokerlab-*"):
+            Lab(folder).clear_away()
+    assert replicas in ("1", "2", "3")
+    assert [row["result"] for row in verdict["config"]] == ["applied"] * 2 + ["translated"] * 3

@@ -167,3 +167,16 @@ def test_a_tutorials_file_starts_with_warnings(lab, tmp_path):
     ]:
         assert warning in log.read_text()
     assert "private" not in log.read_text() and not (tmp_path / "b1").exists()
+    (ours,) = [each for each in lab.json("labs") if each["lab"].startswith(str(tmp_path))]
+    assert (ours["state"], ours["by_hand"]) == ("up", True)
+    assert ours["lab"] not in lab.ctl("doctor --json", status=None).stdout
+
+
+def test_up_shows_only_the_addresses_of_the_brokers_that_it_starts(lab):
+    lab.up("--brokers 1")
+    start(lab, 7, {"PLAINTEXT": 0})
+    lab.expect("live == 1,7 within 20s")
+    lab.ctl("down")
+    shown = lab.ctl("up")
+    assert f"1 broker up at {lab.broker(1)['address']}\n" in shown.stdout
+    assert "does not start broker 7" in shown.stderr

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/config/config_keys.h"
 #include "brokerd/config/conflicts.h"
 #include "brokerd/config/settings.h"
 #include "brokerd/events/ctl.h"
@@ -99,6 +100,7 @@ BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& argume
 struct UpChoices {
   LabSettings settings;
   std::optional<ImportedConfig> imported;
+  Properties before;   // What the lab gave to every broker until now.
   BrokerPlan for_all;  // The changes to the settings that the brokers had.
 };
 
@@ -113,7 +115,7 @@ UpChoices read_choices(Context& context, const Arguments& arguments,
     if (context.any_ports) settings.ports = "auto";
     if (file) settings.timing = kKafkaTiming;  // The real cluster has those timers.
   }
-  const Properties before = settings.broker_settings();
+  const Properties& before = choices.before = settings.broker_settings();
   if (arguments.has("--ports")) settings.ports = arguments.text("--ports");
   const bool sets_timing = context.timing || arguments.has("--timing");
   if (sets_timing) settings.timing = context.timing ? *context.timing : arguments.text("--timing");
@@ -140,10 +142,40 @@ UpChoices read_choices(Context& context, const Arguments& arguments,
 // We check before storing, because a stored mistake would stop every later `up` too.
 void check_choices(const Context& context, const LabSettings& settings) {
   const Conflicts conflicts = conflicts_at_start(settings.broker_settings());
-  if (!conflicts.empty()) throw Refused(conflicts.front().text);
+  if (!conflicts.empty()) {
+    std::string text = conflicts.front().text;
+    for (const std::string& key : conflicts.front().keys) {
+      if (settings.from_file.contains(key) && !settings.override_of(key) &&
+          !settings.timing_decides(key)) {
+        text += fmt::format(" The lab has {} from the file of --config.", key);
+      }
+    }
+    throw Refused(text);
+  }
   for (const auto& [key, value] : settings.from_file) {
     if (key.starts_with("lab.") && key != io::kRegistryTickKey)
       context.limits().require(Feature::kLabSettings, key);
+  }
+}
+
+// A broker may have a value of its own, from `start --set` or from an edit of its file.
+void note_replaced_settings(Context& context, const UpChoices& choices) {
+  const BrokerPlan& plan = choices.for_all;
+  for (const BrokerStatus& broker : context.snapshot().brokers) {
+    for (const auto& [key, own] : broker.settings) {
+      const auto has_other_value = [&, &key = key, &own = own](const Properties& settings) {
+        return !settings.contains(key) || settings.at(key) != own;
+      };
+      const bool is_changed = plan.changes.contains(key) && has_other_value(plan.changes);
+      const bool is_removed = std::ranges::count(plan.removed_keys, key) > 0;
+      if (!has_other_value(choices.before) || !(is_changed || is_removed)) continue;
+      // A key that has no effect here may hold a password.
+      const std::string value = find_broker_key(key) != nullptr ? printable(own) : "VALUE";
+      context.console.note(fmt::format(
+          "Broker {0} had its own {1}, and now gets the same as the other brokers. To give it "
+          "back: ctl stop {0}; ctl start {0} --set {1}={2}",
+          broker.id, printable(key), value));
+    }
   }
 }
 
@@ -202,9 +234,23 @@ std::string describe_ticks(const Properties& settings) {
 Output report_up(Context& context, const BrokerList& brokers,
                  const std::optional<ImportedConfig>& imported) {
   const Snapshot cluster = context.snapshot();
+  std::vector<std::string> addresses;
+  BrokerList by_hand;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (contains(brokers, broker.id)) {
+      addresses.push_back(to_string(broker.endpoint));
+    } else {
+      by_hand.push_back(broker.id);
+    }
+  }
+  if (!by_hand.empty()) {
+    context.console.note(fmt::format(
+        "ctl does not start {}, which you started by hand. Run brokerd again to bring {} back.",
+        name_brokers(by_hand), by_hand.size() == 1 ? "it" : "them"));
+  }
   const std::string text =
       fmt::format("{} up at {}\nBroker {} is the controller. Timing is {}: a session lasts {}.{}",
-                  counted(std::ssize(brokers), "broker"), cluster.bootstrap(), cluster.controller,
+                  counted(std::ssize(brokers), "broker"), join(addresses, ","), cluster.controller,
                   context.settings().timing, format_duration(context.units().session),
                   describe_ticks(context.settings().broker_settings()));
   Json::Fields fields = {{"lab", context.folder},
@@ -232,6 +278,7 @@ Output run_up(Context& context, const Arguments& arguments) {
   context.lifecycle().upgrade_settings(context);
   const UpChoices choices = read_choices(context, arguments, file, brokers.size());
   check_choices(context, choices.settings);
+  if (!stored.empty()) note_replaced_settings(context, choices);
   store_choices(context, arguments, choices.settings);
 
   const EventId cause = context.record(

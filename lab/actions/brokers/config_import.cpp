@@ -7,6 +7,7 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/broker_config.h"
+#include "brokerd/config/conflicts.h"
 #include "brokerd/config/value_check.h"
 #include "brokerd/io/common/session_terms.h"
 #include "lab/cluster/timing.h"
@@ -30,6 +31,24 @@ bool is_among(std::string_view key, std::string_view keys) {
 bool begins_with_one_of(std::string_view key, std::string_view prefixes) {
   return std::ranges::any_of(split(prefixes, ' '),
                              [&](std::string_view prefix) { return key.starts_with(prefix); });
+}
+
+bool is_key_of_client_only(std::string_view key) {
+  return is_among(key,
+                  "bootstrap.servers metadata.broker.list client.id acks retries linger.ms "
+                  "batch.size enable.idempotence delivery.timeout.ms key.serializer "
+                  "value.serializer group.id auto.offset.reset enable.auto.commit "
+                  "session.timeout.ms max.poll.records key.deserializer value.deserializer "
+                  "security.protocol");
+}
+
+// Kafka's clients, or Kafka Connect, have settings with these names too.
+bool is_key_of_client_too(std::string_view key) {
+  return is_among(key,
+                  "request.timeout.ms connections.max.idle.ms fetch.max.bytes metric.reporters "
+                  "auto.include.jmx.reporter security.providers listeners") ||
+         begins_with_one_of(key,
+                            "ssl. sasl. compression. metrics. socket.connection. config.providers");
 }
 
 ImportedLine ignored_line(std::string note) { return {LineResult::kIgnored, std::move(note)}; }
@@ -91,6 +110,17 @@ ConfigFile::ConfigFile(const std::string& path, std::string_view text)
                        kConfigLinesMax));
   }
   for (std::size_t i = 0; i < lines_.size(); ++i) last_index_[lower_case(lines_[i].key)] = i;
+  const auto of_client = std::ranges::find_if(
+      lines_, [](const PropertyLine& line) { return is_key_of_client_only(lower_case(line.key)); });
+  const auto is_of_broker_only = [](const auto& entry) {
+    return find_any_broker_key(entry.first) != nullptr && !is_key_of_client_too(entry.first);
+  };
+  if (of_client != lines_.end() && std::ranges::none_of(last_index_, is_of_broker_only)) {
+    refuse(
+        fmt::format("it is the file of a Kafka client, because line {} sets {}. Give a broker's "
+                    "server.properties, with lines such as min.insync.replicas=2.",
+                    of_client->number, lower_case(of_client->key)));
+  }
   const auto is_of_broker = [](const auto& entry) {
     // Clients have the keys about TLS and SASL too.
     return find_any_broker_key(entry.first) != nullptr &&
@@ -113,13 +143,8 @@ std::string ConfigFile::value_of(const std::string& key) const {
   return line == nullptr ? "" : std::string(text_in(line->value));
 }
 
-std::optional<std::int64_t> ConfigFile::replication_factor() const {
-  const auto factor = integer_in(value_of(kDefaultFactorKey));
-  return factor > 0 ? factor : std::nullopt;
-}
-
 std::int64_t ConfigFile::brokers_needed() const {
-  return std::max(replication_factor().value_or(1),
+  return std::max(integer_in(value_of(kDefaultFactorKey)).value_or(1),
                   integer_in(value_of(kOffsetsTopicFactorKey)).value_or(1));
 }
 
@@ -179,6 +204,25 @@ void ConfigFile::check_value(const PropertyLine& line, const std::string& lab_ke
                   shown_path_, line.number, lower_case(line.key), *expected, hint, lab_key));
 }
 
+// A line is to blame for a conflict if the conflict is not the same without that line.
+void ConfigFile::check_conflicts(const ImportedConfig& config, LabSettings lab) const {
+  lab.from_file = config.settings;
+  for (const Conflict& conflict : conflicts_at_start(lab.broker_settings())) {
+    std::vector<std::string> numbers;
+    for (const ImportedLine& line : config.lines) {
+      if (line.settings.empty()) continue;
+      LabSettings without_line = lab;
+      for (const auto& [key, value] : line.settings) without_line.from_file.erase(key);
+      if (std::ranges::count(conflicts_at_start(without_line.broker_settings()), conflict) == 0)
+        numbers.push_back(std::to_string(line.number));
+    }
+    if (numbers.empty()) continue;
+    throw BadUsage(fmt::format("{}: {} {}: {} Correct the file, or give another value with --set.",
+                               shown_path_, numbers.size() == 1 ? "line" : "lines",
+                               listed(numbers, "and"), conflict.text));
+  }
+}
+
 ImportedLine ConfigFile::import_line(const PropertyLine& line, const LabSettings& lab,
                                      std::int64_t broker_count) const {
   if (!looks_like_setting(line)) return ignored_line("It is not a setting of Kafka.");
@@ -223,8 +267,19 @@ ImportedConfig ConfigFile::import_into(const LabSettings& lab, std::int64_t brok
     config.settings.insert(imported.settings.begin(), imported.settings.end());
     yield_to_lab(imported, lab);
   }
+  check_conflicts(config, lab);
   std::ranges::stable_sort(config.lines, {}, &ImportedLine::result);
   return config;
+}
+
+void ImportedConfig::translate(const std::string& key, std::string_view value,
+                               const std::string& note) {
+  for (ImportedLine& line : lines) {
+    if (!line.settings.contains(key) || line.settings.at(key) == value) continue;
+    line.result = LineResult::kTranslated;
+    line.note = note;
+  }
+  std::ranges::stable_sort(lines, {}, &ImportedLine::result);
 }
 
 std::string ImportedConfig::table() const {

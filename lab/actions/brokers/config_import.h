@@ -30,6 +30,10 @@ struct ImportedConfig {
   Properties settings;  // For LabSettings::from_file.
   std::vector<ImportedLine> lines;
 
+  // For a command that does not follow the file's `key` everywhere, but uses `value`. Unless the
+  // file has that value too, its line is shown as translated, with this note.
+  void translate(const std::string& key, std::string_view value, const std::string& note);
+
   [[nodiscard]] std::string table() const;
   [[nodiscard]] Json json() const;
 };
@@ -39,13 +43,11 @@ class ConfigFile {
   // Throws BadUsage if the text is not a broker's file of settings.
   ConfigFile(const std::string& path, std::string_view text);
 
-  // Its default.replication.factor, if that is a number above 0.
-  [[nodiscard]] std::optional<std::int64_t> replication_factor() const;
   // The fewest brokers with which none of its replication factors has to be lowered.
   [[nodiscard]] std::int64_t brokers_needed() const;
 
   // `lab` has the timing and the overrides, which win over the file. Throws BadUsage for a value
-  // that the lab would use and that Kafka refuses.
+  // that the lab would use and that Kafka refuses, alone or together with another.
   [[nodiscard]] ImportedConfig import_into(const LabSettings& lab, std::int64_t broker_count) const;
 
  private:
@@ -58,6 +60,7 @@ class ConfigFile {
   [[nodiscard]] std::optional<ImportedLine> translate(const std::string& key) const;
   [[nodiscard]] std::string describe_listeners() const;
   void check_value(const PropertyLine& line, const std::string& lab_key) const;
+  void check_conflicts(const ImportedConfig& config, LabSettings lab) const;
 
   std::string shown_path_;
   std::vector<PropertyLine> lines_;

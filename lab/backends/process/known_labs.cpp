@@ -9,6 +9,7 @@
 
 #include "brokerd/log/record_batch.h"
 #include "lab/backends/process/background.h"
+#include "lab/backends/process/broker_folder.h"
 #include "lab/backends/process/lab.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
@@ -30,6 +31,13 @@ bool is_own_lab(const std::string& folder) try {
          S_ISDIR(status.st_mode) && ::access(folder.c_str(), R_OK | X_OK) == 0 && is_lab(folder);
 } catch (const std::runtime_error&) {
   return false;  // A lab that cannot be read must not hide the others.
+}
+
+bool has_only_a_registry(const std::string& folder) try {
+  return path_exists(io::LabFolder{folder}.shm()) && !is_lab(folder) && !is_half_deleted(folder) &&
+         brokers_with_folders(folder).empty();
+} catch (const std::runtime_error&) {
+  return false;
 }
 
 std::vector<std::string> places_to_look() {
@@ -92,9 +100,10 @@ std::vector<KnownLab> known_labs() {
   std::vector<KnownLab> labs;
   labs.reserve(brokers.size());
   for (const auto& [folder, running] : brokers) {
-    const bool exists = is_own_lab(folder);
-    labs.push_back(
-        {folder, exists, running, exists && background_processes(folder).contains(kKeeperName)});
+    const bool is_of_ctl = is_own_lab(folder);
+    const bool is_by_hand = has_only_a_registry(folder);
+    labs.push_back({folder, is_of_ctl || is_by_hand, running,
+                    is_of_ctl && background_processes(folder).contains(kKeeperName), is_by_hand});
   }
   return labs;
 }

@@ -17,6 +17,8 @@ struct KnownLab {
   bool exists = true;                    // False if its folder was deleted while its brokers ran.
   std::vector<ProcessIdentity> brokers;  // Those that run, or are paused.
   bool has_keeper = false;
+  // The folder has only the registry of brokers that were started by hand, so ctl cannot use it.
+  bool is_by_hand = false;
 
   [[nodiscard]] bool is_up() const { return has_keeper || !brokers.empty(); }
   [[nodiscard]] std::optional<Duration> age() const;  // The age of its oldest broker.

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <csignal>
 
+#include "brokerd/config/settings.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/wire/group_member.h"
 #include "lab/classroom/drill/faults.h"
 #include "lab/cluster/protocol/group_report.h"
 #include "lab/cluster/throwaway.h"
+#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -32,10 +34,16 @@ class ConsumerDrill : public DrillRun {
  private:
   // With one partition of offsets, we know the coordinator, whatever the program calls its group.
   void begin(const std::vector<int>& replicas) override {
-    play(fmt::format("topic create {} --assignment {}:{}:{} --config cleanup.policy=compact",
-                     kOffsetsTopic, replicas[2], replicas[1], replicas[0]));
-    // The lab must be able to write while a broker is down, whatever --config has said.
-    play(fmt::format("config topic {} min.insync.replicas=2", kDrillTopic));
+    const Settings settings(context.settings().broker_settings());
+    std::vector<std::string> holders;
+    for (const int replica : replicas) holders.insert(holders.begin(), std::to_string(replica));
+    holders.resize(std::min<std::int64_t>(settings.number("offsets.topic.replication.factor"),
+                                          kDrillReplicas));
+    play(fmt::format(
+        "topic create {} --assignment {} --config cleanup.policy=compact --config segment.bytes={}",
+        kOffsetsTopic, join(holders, ":"), settings.number("offsets.topic.segment.bytes")));
+    if (settings.number("min.insync.replicas") > kConsumerMinIsrMax)
+      play(fmt::format("config topic {} min.insync.replicas={}", kDrillTopic, kConsumerMinIsrMax));
     write(add_phase({.name = "before its start", .advice = kAdviceOnFirstOffset}));
     start();
   }
@@ -90,7 +98,8 @@ class ConsumerDrill : public DrillRun {
   void inject(std::size_t index) override {
     using Program = ConsumerFault::Program;
     const ConsumerFault& fault = kConsumerFaults[index];
-    player.variables()["coordinator"] = to_string(BrokerList{coordinator().id});
+    const BrokerId coordinator_id = coordinator().id;
+    player.variables()["coordinator"] = to_string(BrokerList{coordinator_id});
     const std::string story = announce(fault.name, fault.story);
     for (DrillValue* const value : all_values()) value->is_old = false;
     play(fault.inject);
@@ -100,15 +109,20 @@ class ConsumerDrill : public DrillRun {
         {.name = std::string(fault.name), .story = story, .advice = std::string(fault.advice)});
     write(values);
     if (fault.program == Program::kIsBlocked) {
-      (void)await("a commit that comes too early", kCommitWait,
-                  [&] { return lag() < kValuesPerPhase; });
+      await_early_commit();
     } else if (fault.program != Program::kIsStopped) {
       (void)await("the program to read", session(),
                   [&] { return std::ranges::any_of(values, &DrillValue::prints); });
     }
     if (fault.program == Program::kIsKilled) {
+      if (!await("the program to commit", kCommitWait,
+                 [&] { return !context.snapshot().broker(coordinator_id).process; })) {
+        record.untested.push_back(
+            fmt::format("In \"{}\", it sent no commit within {}, so no commit failed.", fault.name,
+                        format_duration(kCommitWait)));
+      }
       // A program that notes its progress in a file is given the time to do that.
-      (void)await("the program to commit", session() / 4, [] { return false; });
+      (void)await("the program to note its progress", session() / 4, [] { return false; });
     }
     if (fault.program == Program::kGoesOn) return play(fault.recover);
     program->signal(SIGKILL);
@@ -116,6 +130,22 @@ class ConsumerDrill : public DrillRun {
     play(fault.recover);
     remove_members();
     start();
+  }
+
+  // A careful program commits nothing new while it is blocked, so no wait can prove it right.
+  void await_early_commit() {
+    const char* const what = "a commit that comes too early";
+    const Duration began = context.client_time();
+    const auto is_too_early = [&] { return lag() < kValuesPerPhase; };
+    if (await(what, kCommitWait, is_too_early)) return;
+    // If it has not even committed what it printed before, its next commit is still to come.
+    (void)await(what, std::max<Duration>(options.patience - kCommitWait, Duration::zero()),
+                [&] { return lag() <= kValuesPerPhase; });
+    if (is_too_early()) return;
+    record.untested.push_back(fmt::format(
+        "In \"blocked\", it made no early commit within {}. For a program that commits less often "
+        "than that, the phase proves nothing.",
+        format_duration(context.client_time() - began)));
   }
 
   // A program that has had this much time, and a clean stop, has no reason to read a record again.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/config/settings.h"
 #include "lab/actions/brokers/config_option.h"
 #include "lab/backends/process/process_backend.h"
 #include "lab/classroom/drill/consumer_drill.h"
@@ -72,6 +73,29 @@ Output show_starter(const std::string& role) {
   return {std::string(trim(source)), Json::object({{"starter", role}, {"source", source}})};
 }
 
+// The brokers get these settings of the file, but the drill's own topics do not follow them.
+void translate_for_drill(ImportedConfig& config, DrillRole role) {
+  config.translate("num.partitions", "1", "1 for the drill's topic. Each fault hits its leader.");
+  config.translate("default.replication.factor", std::to_string(kDrillReplicas),
+                   "3 for the drill's topic. The faults need two followers.");
+  const std::string keeps_all = "The drill's topic keeps all records, or they would seem lost.";
+  config.translate("log.cleanup.policy", "delete", keeps_all);
+  for (const char* limit : {"ms", "minutes", "hours", "bytes"})
+    config.translate(std::string("log.retention.") + limit, "-1", keeps_all);
+  if (role == DrillRole::kProducer) return;
+
+  const Settings settings(config.settings);
+  config.translate("offsets.topic.num.partitions", "1",
+                   "1, so that the drill knows the coordinator of any group.");
+  const auto lower = [&](const char* key, int most, const std::string& note) {
+    if (settings.number(key) > most) config.translate(key, std::to_string(most), note);
+  };
+  lower("offsets.topic.replication.factor", kDrillReplicas,
+        "3, because the drill's controller holds no replica.");
+  lower("min.insync.replicas", kConsumerMinIsrMax,
+        "2 for the drill's topic, to write while a broker is down.");
+}
+
 // Stores the brokers' settings for the drill's `up`. Returns what became of the file of --config.
 std::optional<ImportedConfig> configure_drill(Context& context, const Arguments& arguments) {
   prepare_lab(context, chosen_pace(arguments));
@@ -81,6 +105,7 @@ std::optional<ImportedConfig> configure_drill(Context& context, const Arguments&
   if (const std::optional<ConfigFile> file = read_config_option(context, arguments)) {
     imported = file->import_into(settings, kDrillBrokers);
     settings.from_file = imported->settings;
+    translate_for_drill(*imported, role_in(arguments));
     context.console.note(
         imported->table() +
         "\n\nThe drill's topic has one partition and three replicas, and keeps all its records.\n");

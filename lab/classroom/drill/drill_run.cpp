@@ -100,6 +100,7 @@ void DrillRun::start_program(ProgramPlan plan, const std::vector<std::string>& a
   plan.words = options.words;
   plan.values.insert({{"bootstrap", context.snapshot().bootstrap()}, {"topic", kDrillTopic}});
   plan.separates_errors = true;
+  plan.is_lab_throwaway = context.throwaway;
   const auto has_placeholder = [&](const std::string& word) {
     return std::ranges::any_of(arguments, [&](const std::string& name) {
       return word.find("{" + name + "}") != std::string::npos;

@@ -16,6 +16,9 @@ namespace brokerlab::lab {
 
 inline constexpr const char* kDrillTopic = "drill";
 inline constexpr int kDrillBrokers = 4;  // The last is the controller, and holds no replica.
+inline constexpr int kDrillReplicas = 3;
+// A consumer's drill must be able to write while one replica is down.
+inline constexpr int kConsumerMinIsrMax = kDrillReplicas - 1;
 inline constexpr int kValuesPerPhase = 4;
 
 struct DrillOptions {

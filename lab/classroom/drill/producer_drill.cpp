@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "brokerd/config/settings.h"
 #include "lab/classroom/drill/faults.h"
 #include "lab/classroom/drill/stored_values.h"
+#include "lab/explain/audit/audit.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -67,8 +69,12 @@ class ProducerDrill : public DrillRun {
     play(fault.inject);
     std::vector<DrillValue>& values = give({std::string(fault.name), story});
     if (fault.writes == ProducerFault::Writes::kReachLeader) {
-      (void)await("a write", 2 * session(),
-                  [&] { return std::ranges::any_of(values, &DrillValue::copies); });
+      if (!await("a write", 2 * session(),
+                 [&] { return std::ranges::any_of(values, &DrillValue::copies); })) {
+        record.untested.push_back(fmt::format(
+            "In \"{}\", no write reached the leader within {}, so the fault hit no write.",
+            fault.name, format_duration(2 * session())));
+      }
     } else if (fault.writes == ProducerFault::Writes::kAreUnsafe) {
       (void)await("the followers' return", session(), [] { return false; });
       for (DrillValue& value : values) value.premature = value.prints > 0;
@@ -88,10 +94,28 @@ class ProducerDrill : public DrillRun {
   StoredValues stored_;
 };
 
+std::optional<DrillWrites> audit_drill_writes(Context& context) try {
+  const Audit audit = take_audit(context, kDrillTopic);
+  DrillWrites writes{
+      .is_lost_known = audit.unreadable.empty(),
+      .min_isr = Settings(context.settings().broker_settings()).number("min.insync.replicas")};
+  for (const OutsideProducer& producer : audit.outside.producers) {
+    writes.acks.insert(producer.acks);
+    if (producer.acks == 0) continue;
+    (producer.acks == 1 ? writes.lost_with_acks_1 : writes.lost_with_acks_all) += producer.lost;
+    writes.is_lost_known = writes.is_lost_known && producer.is_lost_known();
+  }
+  return writes;
+} catch (const Refused&) {
+  return std::nullopt;  // The verdict stands, and says that it does not know the cause.
+}
+
 }  // namespace
 
 DrillRecord drill_producer(Context& context, const DrillOptions& options) {
-  return ProducerDrill(context, options).run();
+  DrillRecord record = ProducerDrill(context, options).run();
+  record.writes = audit_drill_writes(context);
+  return record;
 }
 
 }  // namespace brokerlab::lab

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,17 +32,28 @@ struct DrillPhase {
   std::vector<DrillValue> values;
 };
 
+// What the brokers noted about a producer's writes.
+struct DrillWrites {
+  std::set<std::int16_t> acks;        // Of the writes that they acknowledged, or took with acks=0.
+  std::int64_t lost_with_acks_1 = 0;  // These two count acknowledged records.
+  std::int64_t lost_with_acks_all = 0;
+  bool is_lost_known = true;  // If not, the counts are lower bounds.
+  std::int64_t min_isr = 1;   // The topic's min.insync.replicas.
+};
+
 struct DrillRecord {
   std::uint64_t seed = 0;
   std::vector<DrillPhase> phases;
   std::string stall;  // Why the drill was cut short, if the program made no progress.
   // How the program has written or printed its values in a form that the drill does not take.
   std::vector<std::string> format_problems;
-  bool copies_are_known = true;    // False if the log has only records that we cannot recognise.
-  std::string stray;               // The first line that the program printed and was not given.
-  std::optional<int> exit_status;  // Nothing if it had to be killed.
-  std::string errors;              // The last lines of its standard error.
-  std::optional<Json> config;      // What became of the file of --config.
+  bool copies_are_known = true;       // False if the log has only records that we cannot recognise.
+  std::string stray;                  // The first line that the program printed and was not given.
+  std::optional<int> exit_status;     // Nothing if it had to be killed.
+  std::string errors;                 // The last lines of its standard error.
+  std::optional<Json> config;         // What became of the file of --config.
+  std::optional<DrillWrites> writes;  // Nothing for a consumer, or if the notes cannot be read.
+  std::vector<std::string> untested;  // Sentences on what a phase could not test.
 };
 
 struct DrillVerdict {

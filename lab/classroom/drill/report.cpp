@@ -79,27 +79,76 @@ std::optional<std::string> lack_of_progress(const DrillRecord& record) {
   return std::nullopt;
 }
 
+constexpr const char* kUnknownCause = "The drill does not know the cause.";
+constexpr const char* kAdviceOnPrinting = "Print a value only once its write has succeeded.";
+
+std::string cause_of_losses(const DrillRecord& record, const DrillCounts& total) {
+  if (total.stored == 0) {
+    return std::string(
+               "No value has reached the log. Use the address and the topic that it is given. ") +
+           kAdviceOnPrinting;
+  }
+  if (!record.writes) return kUnknownCause;
+  const DrillWrites& writes = *record.writes;
+  std::vector<std::string> causes;
+  if (writes.lost_with_acks_1 > 0) {
+    causes.push_back(fmt::format(
+        "A leader acknowledged {} with acks=1, which no follower had copied. Write with acks=all.",
+        counted(writes.lost_with_acks_1, "record")));
+  }
+  if (writes.lost_with_acks_all > 0) {
+    causes.push_back(fmt::format(
+        "The brokers lost {} that they had acknowledged with acks=all. No program can prevent "
+        "that. To see the cause, run the drill with --keep, and then `ctl why drill-0` in its lab.",
+        counted(writes.lost_with_acks_all, "record")));
+  }
+  const std::int64_t acknowledged = writes.lost_with_acks_1 + writes.lost_with_acks_all;
+  if (writes.acks.contains(0)) {
+    causes.emplace_back("It writes with acks=0, which no broker answers. Write with acks=all.");
+  } else if (writes.is_lost_known && acknowledged < std::ssize(total.lost)) {
+    causes.push_back(std::string("It printed a value that no broker had acknowledged. ") +
+                     kAdviceOnPrinting);
+  }
+  return causes.empty() ? kUnknownCause : join(causes, " ");
+}
+
+std::string cause_of_premature_prints(const DrillRecord& record) {
+  if (!record.writes) return kUnknownCause;
+  const DrillWrites& writes = *record.writes;
+  std::vector<std::string> causes;
+  for (const std::int16_t acks : writes.acks) {
+    if (acks < 0) continue;
+    causes.push_back(fmt::format(
+        "It writes with acks={}, which does not wait for the followers. Write with acks=all.",
+        acks));
+  }
+  if (writes.min_isr < 2 && !writes.acks.empty()) {
+    causes.emplace_back(
+        "The brokers have min.insync.replicas=1, so they acknowledge a write that has one copy, "
+        "even with acks=all. No program can prevent that. Set it to 2 in the file of --config.");
+  }
+  if (!causes.empty()) return join(causes, " ");
+  return std::string("No broker had acknowledged such a write. ") + kAdviceOnPrinting;
+}
+
 std::vector<std::string> dangers_of_producer(const DrillRecord& record, bool forbids_duplicates) {
   const DrillCounts total = count_values(record, record.phases);
   std::vector<std::string> reasons;
   if (!total.lost.empty()) {
-    reasons.push_back(fmt::format(
-        "It confirmed {} that the log does not have, such as {}. {}, and print a value only once "
-        "its write has succeeded.",
-        counted(std::ssize(total.lost), "value"), total.lost.front(),
-        total.stored > 0
-            ? "Write with acks=all"
-            : "No value has reached the log. Use the address and the topic that it is given"));
+    reasons.push_back(fmt::format("It confirmed {} that the log does not have, such as {}. {}",
+                                  counted(std::ssize(total.lost), "value"), total.lost.front(),
+                                  cause_of_losses(record, total)));
   }
   if (total.premature > 0) {
-    reasons.push_back(
-        fmt::format("It confirmed {} while only one replica was running. That is prevented by "
-                    "acks=all together with min.insync.replicas=2.",
-                    counted(total.premature, "value")));
+    reasons.push_back(fmt::format("It confirmed {} while only one replica was running. {}",
+                                  counted(total.premature, "value"),
+                                  cause_of_premature_prints(record)));
   }
   if (forbids_duplicates && total.duplicated > 0) {
-    reasons.push_back(fmt::format("The log has {}. Turn idempotence on.",
-                                  counted(total.duplicated, "duplicate")));
+    reasons.push_back(
+        fmt::format("The log has {}. Turn idempotence on, which covers the library's retries, and "
+                    "do not write a value a second time yourself.",
+                    counted(total.duplicated, "duplicate")));
   }
   return reasons;
 }
@@ -211,6 +260,11 @@ Output show_drill(const Console& console, DrillRole role, const DrillRecord& rec
   }
   std::vector<std::string> lines = {format_table(rows), ""};
   for (const Check& check : checks_of(verdict)) lines.push_back(show_check(console, check));
+  // A program that has failed needs no warning that it might have failed in another way too.
+  const std::vector<std::string> untested =
+      verdict.passed() ? record.untested : std::vector<std::string>();
+  for (const std::string& sentence : untested)
+    lines.push_back('\n' + wrap("Not tested: " + sentence));
 
   std::vector<std::string> reasons = verdict.misformed;
   reasons.insert(reasons.end(), verdict.unsafe.begin(), verdict.unsafe.end());
@@ -223,6 +277,7 @@ Output show_drill(const Console& console, DrillRole role, const DrillRecord& rec
       {"safety", is_judged ? Json(verdict.unsafe.empty()) : Json()},
       {"progress", is_judged ? Json(verdict.stuck.empty()) : Json()},
       {"reasons", reasons},
+      {"untested", untested},
       {"seed", record.seed},
       {"exit_status", record.exit_status},
       {is_producer ? "lost_values" : "skipped_values", is_producer ? total.lost : total.skipped},

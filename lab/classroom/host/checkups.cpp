@@ -170,16 +170,17 @@ void check_leftovers(const std::vector<KnownLab>& labs, std::vector<Checkup>& re
     if (lab.brokers.empty()) continue;
     const std::string finding =
         fmt::format("{} in {}", counted(std::ssize(lab.brokers), "broker"), printable(lab.folder));
+    std::string pids;
+    for (const ProcessIdentity& broker : lab.brokers) pids += fmt::format(" {}", broker.pid);
     if (!lab.exists) {
-      std::string command = "kill -9";
-      for (const ProcessIdentity& broker : lab.brokers) command += fmt::format(" {}", broker.pid);
       results.push_back({"leftovers", kWarning, finding + ", which is no lab any more.",
-                         "Unless you started them by hand, run: " + command});
+                         "Unless you started them by hand, run: kill -9" + pids});
     } else if (lab.age() > kForgottenAfter) {
       results.push_back(
           {"leftovers", kWarning,
            fmt::format("{}, for {} hours.", finding, *lab.age() / std::chrono::hours{1}),
-           fmt::format("Run: ctl --lab {} down", shell_word(lab.folder))});
+           lab.is_by_hand ? "They were started by hand. Run: kill" + pids
+                          : fmt::format("Run: ctl --lab {} down", shell_word(lab.folder))});
     }
   }
   if (results.size() == before) results.push_back({"leftovers", kOk, "No forgotten broker runs."});

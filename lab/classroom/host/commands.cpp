@@ -57,11 +57,13 @@ Output run_labs(Context& context, const Arguments&) {
     const char* const state = !lab.exists ? "deleted" : lab.is_up() ? "up" : "down";
     const auto age = lab.age();
     const bool is_current = lab.folder == context.folder;
-    rows.push_back({is_current ? "*" : "", printable(lab.folder), state,
-                    std::to_string(lab.brokers.size()), age ? format_age(*age) : "-"});
+    rows.push_back({is_current ? "*" : "", printable(lab.folder),
+                    lab.is_by_hand ? "up, by hand" : state, std::to_string(lab.brokers.size()),
+                    age ? format_age(*age) : "-"});
     entries.push_back(Json::object({{"lab", lab.folder},
                                     {"current", is_current},
                                     {"state", state},
+                                    {"by_hand", lab.is_by_hand},
                                     {"brokers_running", lab.brokers.size()},
                                     {"up_ms", age ? Json(*age / Milliseconds{1}) : Json()}}));
   }

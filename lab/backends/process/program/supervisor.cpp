@@ -11,12 +11,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <set>
 #include <thread>
 
+#include "lab/backends/process/background.h"
 #include "lab/backends/process/process.h"
+#include "lab/cluster/context.h"
 #include "lab/cluster/files.h"
 #include "lab/command/types.h"
 
@@ -32,6 +36,7 @@ constexpr std::chrono::seconds kLeftoverGrace{2};
 constexpr std::chrono::seconds kLeftoverWaitMax{10};
 constexpr std::chrono::seconds kPauseWaitMax{1};
 constexpr int kEndingPollMilliseconds = 5;
+constexpr int kStayingPollMilliseconds = 100;
 
 int descriptor_in(const Arguments& arguments, const std::string& option) {
   const int descriptor = static_cast<int>(arguments.integer(option));
@@ -64,8 +69,8 @@ void become_program(const Arguments& arguments, const std::array<Descriptor, 3>&
 
 class Supervisor {
  public:
-  explicit Supervisor(const Arguments& arguments)
-      : control_(descriptor_in(arguments, "--control")) {
+  Supervisor(std::string lab, const Arguments& arguments)
+      : lab_(std::move(lab)), control_(descriptor_in(arguments, "--control")) {
     // Under another name, it survives a `pkill -9 ctl`, and can then do its job.
     ::prctl(PR_SET_NAME, "app-supervisor");
     std::signal(SIGCHLD, SIG_DFL);
@@ -82,7 +87,7 @@ class Supervisor {
       return report(SupervisorReport::Kind::kCannotStart, error);
     }
     report(SupervisorReport::Kind::kStarted, program_);
-    while (reap()) {
+    while (reap() && !are_only_lab_processes_left()) {
       // After a SIGTERM from ctl, ctl decides how long the other processes may take.
       if (status_ && !was_asked_to_stop_) begin_to_end();
       if (kill_time_ && SupervisorClock::now() >= *kill_time_) {
@@ -91,10 +96,58 @@ class Supervisor {
       }
       await_news();
     }
-    report(SupervisorReport::Kind::kEnded, status_.value_or(kStatusAfterSignal + SIGKILL));
+    const bool stays = arguments.has("--throwaway") && !descendants().of_lab.empty();
+    report(stays ? SupervisorReport::Kind::kEndedAndStays : SupervisorReport::Kind::kEnded,
+           status_.value_or(kStatusAfterSignal + SIGKILL));
+    if (stays) end_lab_processes_with_ctl();
   }
 
  private:
+  struct Descendants {
+    std::vector<Descendant> of_program;
+    std::vector<Descendant> of_lab;
+  };
+
+  [[nodiscard]] Descendants descendants() const {
+    const std::vector<Descendant> all = our_descendants();
+    std::set<std::int32_t> lab_pids;
+    try {
+      for (const auto& [name, process] : background_processes(lab_)) lab_pids.insert(process.pid);
+    } catch (const std::runtime_error&) {
+      // If the lab cannot be read, no process must be left behind.
+    }
+    Descendants sorted;
+    for (const Descendant& each : all) {
+      // We may have paused it just before the lab noted it, and then we must also wake it.
+      const bool is_of_lab =
+          lab_pids.contains(each.process.pid) && !paused_pids_.contains(each.process.pid);
+      (is_of_lab ? sorted.of_lab : sorted.of_program).push_back(each);
+    }
+    return sorted;
+  }
+
+  [[nodiscard]] bool are_only_lab_processes_left() const {
+    const auto look = [&] {
+      const Descendants now = descendants();
+      return now.of_program.empty() && !now.of_lab.empty();
+    };
+    // A process may start another and end while we are reading the list, so we look twice.
+    if (!status_ || !look()) return false;
+    return look();
+  }
+
+  // The kernel kills the other processes of a throwaway lab when ctl dies, but these are not
+  // children of ctl.
+  void end_lab_processes_with_ctl() {
+    while (reap() && ::getppid() == ctl_) {
+      pollfd source{signals_.get(), POLLIN, 0};
+      ::poll(&source, 1, kStayingPollMilliseconds);
+      signalfd_siginfo info{};
+      if (::read(signals_.get(), &info, sizeof info) > 0 && info.ssi_signo != SIGCHLD) break;
+    }
+    for (const Descendant& each : our_descendants()) signal_one(each.process, SIGKILL);
+  }
+
   // Returns 0, or errno.
   int start(const Arguments& arguments) {
     const std::array streams = {Descriptor(descriptor_in(arguments, "--input")),
@@ -174,20 +227,21 @@ class Supervisor {
   }
 
   // A paused process cannot start another, which would miss the signal.
-  void terminate_all() const {
+  void terminate_all() {
     pause_all();
     signal_all(SIGTERM);
     signal_all(SIGCONT);
   }
 
-  void pause_all() const {
+  void pause_all() {
     const auto deadline = SupervisorClock::now() + kPauseWaitMax;
     std::vector<Descendant> before;
     while (SupervisorClock::now() < deadline) {
-      const std::vector<Descendant> now = our_descendants();
+      const std::vector<Descendant> now = descendants().of_program;
       bool all_are_paused = true;
       for (const Descendant& each : now) {
         if (!each.is_paused) signal_one(each.process, SIGSTOP);
+        paused_pids_.insert(each.process.pid);
         all_are_paused = all_are_paused && each.is_paused;
       }
       // A process may have started another while we were reading the list, so we look twice.
@@ -196,8 +250,9 @@ class Supervisor {
     }
   }
 
-  void signal_all(int signal) const {
-    for (const Descendant& each : our_descendants()) signal_one(each.process, signal);
+  void signal_all(int signal) {
+    for (const Descendant& each : descendants().of_program) signal_one(each.process, signal);
+    if (signal == SIGCONT) paused_pids_.clear();
   }
 
   void signal_one(const ProcessIdentity& process, int signal) const {
@@ -213,6 +268,9 @@ class Supervisor {
     }
   }
 
+  std::string lab_;
+  pid_t ctl_ = ::getppid();
+  std::set<std::int32_t> paused_pids_;
   Descriptor control_;
   Descriptor signals_;
   pid_t program_ = 0;
@@ -222,8 +280,8 @@ class Supervisor {
   std::optional<SupervisorClock::time_point> kill_time_;  // From then on, all get SIGKILL.
 };
 
-Output run_supervisor(Context& /*context*/, const Arguments& arguments) {
-  Supervisor(arguments).run(arguments);
+Output run_supervisor(Context& context, const Arguments& arguments) {
+  Supervisor(context.folder, arguments).run(arguments);
   return {.streamed = true};
 }
 
@@ -241,6 +299,7 @@ Command supervisor_command() {
                          {"--output", descriptor, "Its standard output", Count::kOne},
                          {"--errors", descriptor, "Its standard error", Count::kOne},
                          {"--folder", text_type("DIR"), "Its working folder", Count::kOne},
+                         {"--throwaway", flag_type(), "The lab must end with ctl"},
                          {"--env", text_type("NAME=VALUE"), "For its environment", Count::kAny}},
           .run = run_supervisor};
 }

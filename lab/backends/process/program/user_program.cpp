@@ -53,6 +53,7 @@ std::vector<std::string> program_arguments(const ProgramPlan& plan) {
     for (char& letter : variable) letter = static_cast<char>(std::toupper(letter));
     words.insert(words.end(), {"--env", fmt::format("{}={}", variable, value)});
   }
+  if (plan.is_lab_throwaway) words.emplace_back("--throwaway");
   words.emplace_back("--");
   for (const std::string& word : plan.words) words.push_back(with_values(word, plan.values));
   return words;
@@ -146,9 +147,10 @@ std::optional<SupervisorReport> UserProgram::receive(int flags) {
     if (pid() > 0 && identify_process(pid()).value_or(program_) == program_)
       ::kill(-pid(), SIGKILL);
   }
-  if (report.kind == SupervisorReport::Kind::kEnded) {
+  const bool stays = report.kind == SupervisorReport::Kind::kEndedAndStays;
+  if (report.kind == SupervisorReport::Kind::kEnded || stays) {
     exit_status_ = report.value;
-    end_processes({supervisor_}, SIGTERM, Milliseconds(100));
+    if (!stays) end_processes({supervisor_}, SIGTERM, Milliseconds(100));
     output_->finish();
     if (errors_) errors_->finish();
   }

@@ -20,6 +20,7 @@ struct ProgramPlan {
   std::string folder = ".";       // Its working folder.
   bool has_input = false;         // Otherwise its standard input is empty.
   bool separates_errors = false;  // Otherwise its standard error is a part of its output.
+  bool is_lab_throwaway = false;  // Then brokers that it starts must also end with ctl.
 };
 
 class UserProgram {

@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "brokerd/base/text.h"
+#include "brokerd/config/settings.h"
 #include "lab/actions/brokers/config_option.h"
 #include "lab/actions/brokers/launcher.h"
 #include "lab/cluster/files.h"
@@ -61,22 +62,33 @@ std::int64_t brokers_of(const lab::Arguments& arguments,
   return std::clamp<std::int64_t>(file->brokers_needed(), count, kSimulatedBrokersMax);
 }
 
-std::int64_t factor_of(const lab::Arguments& arguments,
-                       const std::optional<lab::ConfigFile>& file) {
-  if (arguments.has("--replication-factor")) return arguments.integer("--replication-factor");
-  return std::min(file ? file->replication_factor().value_or(3) : 3, brokers_of(arguments, file));
-}
-
 // A file's settings are written out, so that the script works without the file. `imported` gets
 // what was taken from it.
-LossGoal goal_of(const lab::Arguments& arguments, const std::optional<lab::ConfigFile>& file,
+LossGoal goal_of(lab::Console& console, const lab::Arguments& arguments,
+                 const std::optional<lab::ConfigFile>& file,
                  std::optional<lab::ImportedConfig>& imported) {
   const std::int64_t brokers = brokers_of(arguments, file);
+  const bool is_factor_given = arguments.has("--replication-factor");
+  std::int64_t factor = is_factor_given ? arguments.integer("--replication-factor")
+                                        : std::min<std::int64_t>(3, brokers);
   std::vector<std::string> up = {"up", "--brokers", std::to_string(brokers)};
   if (file) {
     lab::LabSettings settings{.timing = lab::kKafkaTiming,
                               .overrides = lab::parse_settings(arguments.all("--set"))};
     imported = file->import_into(settings, brokers);
+    settings.from_file = imported->settings;
+    const std::string factor_key = "default.replication.factor";
+    if (!is_factor_given) {
+      factor = std::clamp<std::int64_t>(Settings(settings.chosen()).number(factor_key), 1, brokers);
+    }
+    if (!is_factor_given && !settings.chosen().contains(factor_key)) {
+      console.note(
+          "The topic has 1 replica, because the file does not set default.replication.factor. If "
+          "your topics have more, give --replication-factor.");
+    }
+    imported->translate(factor_key, std::to_string(factor),
+                        fmt::format("{} for the topic, from --replication-factor.", factor));
+    imported->translate("num.partitions", "1", "1 for the topic. One is enough to lose a write.");
     up.insert(up.end(), {"--timing", settings.timing});
     for (const auto& [key, value] : imported->settings) {
       if (!settings.override_of(key))
@@ -85,8 +97,7 @@ LossGoal goal_of(const lab::Arguments& arguments, const std::optional<lab::Confi
   }
   for (const std::string& setting : arguments.all("--set")) up.insert(up.end(), {"--set", setting});
   std::vector<std::string> replicas;
-  for (std::int64_t id = 1; id <= factor_of(arguments, file); ++id)
-    replicas.push_back(std::to_string(id));
+  for (std::int64_t id = 1; id <= factor; ++id) replicas.push_back(std::to_string(id));
   return {{lab::shown_command(up), "topic create t --assignment " + lab::join(replicas, ":")},
           "produce t --count 1 --acks " + arguments.text("--acks"),
           parse_families(arguments.text("--faults"))};
@@ -99,7 +110,8 @@ class Search {
       : scratch_(console),
         context_(std::make_shared<Simulation>(0, scratch_.path()), console),
         arguments_(arguments) {
-    if (wants_hunt(arguments)) loss_search_.emplace(context_, goal_of(arguments, file, imported_));
+    if (wants_hunt(arguments))
+      loss_search_.emplace(context_, goal_of(console, arguments, file, imported_));
     // It is a message, because the result must stay a script.
     if (imported_ && !arguments.has("--json")) console.note(imported_->table() + "\n");
     if (arguments.has("--timing")) timing_ = arguments.text("--timing");
@@ -290,7 +302,8 @@ class Search {
 };
 
 void check_sim(const lab::Arguments& arguments) {
-  if (factor_of(arguments, std::nullopt) > arguments.integer("--brokers"))
+  if (arguments.has("--replication-factor") &&
+      arguments.integer("--replication-factor") > arguments.integer("--brokers"))
     throw lab::BadUsage("--replication-factor cannot be more than --brokers.");
   if (wants_hunt(arguments) &&
       (arguments.has("--timing") || arguments.has("--script") || arguments.has("--paths"))) {
@@ -331,7 +344,7 @@ lab::Command sim_command() {
            {"--acks", lab::choice_type({"0", "1", "all"}), "Of the writes", {}, "all"},
            {"--brokers", lab::integer_type(1, kSimulatedBrokersMax), "How many", {}, "3"},
            {"--replication-factor", lab::integer_type(1, kSimulatedBrokersMax),
-            "Of the topic (default 3)"},
+            "Of the topic (default 3, or the file's)"},
            {"--faults", families, "Of crash, network, powercut and wipe", {}, "crash,network"},
            {"--timing", lab::choice_type(lab::timing_names()), "In place of the seed's choice"},
            {"--script", lab::flag_type(), "Print the script that the seed writes"},
