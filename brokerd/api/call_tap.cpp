@@ -1,7 +1,9 @@
 #include "brokerd/api/call_tap.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "brokerd/log/records.h"
 #include "brokerd/wire/leader_and_isr.h"
 #include "brokerd/wire/produce.h"
 #include "brokerd/wire/stop_replica.h"
@@ -39,6 +41,17 @@ Offset end_of_batches(std::string_view batches) {
   return end;
 }
 
+// Anybody can use the lab's client id. But the lab's own producers give each record a header with
+// its place in their ledger.
+bool has_ledger_id(std::string_view batch) {
+  const auto header = parse_batch_header(batch);
+  if (!header || std::cmp_not_equal(header->size, batch.size())) return false;
+  RecordReader reader(*header, batch);
+  const Record* const first = reader.next();
+  return first != nullptr &&
+         std::ranges::count(first->headers, "brokerlab.id", &Record::Header::name) > 0;
+}
+
 }  // namespace
 
 CallTap::CallTap(Tap& tap, const wire::RequestHeader& header)
@@ -73,6 +86,7 @@ void CallTap::note_request(const wire::ProduceRequest& request, const MetadataCa
   summary_.acks = request.acks;
   for (const auto& topic : request.topics) {
     for (const auto& [index, batch] : topic.partitions) {
+      if (!outside_client_ && !has_ledger_id(batch.view())) outside_client_ = kClientId;
       TraceEntry& entry = replies_.emplace_back(about(topic.name, index));
       if (const auto header = parse_batch_header(batch.view()))
         entry.records = header->record_count;

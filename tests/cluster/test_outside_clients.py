@@ -229,3 +229,13 @@ def test_another_outside_record_at_the_same_offset_is_not_read_again(lab):
     lab.kcat("-P", "-t", "t", stdin="d\ne\n")
     assert lab.ctl("consume t --group g --timeout 60s").stdout.split() == ["d", "e"]
     assert (lab.get("consumed:g"), lab.get("reread:g")) == ("5", "0")
+
+
+def test_an_outside_producer_with_the_id_of_ctl_is_counted(topic):
+    make_a_zombie(topic)
+    send(topic, "ctl", 1, via=2)
+    topic.ctl("produce t doomed --acks 1 --to 2")
+    heal(topic)
+    topic.ctl("produce t ours --timeout 60s")
+    assert producers(topic) == {"ctl": (100, 100)}
+    assert topic.get("lost:t") == "101"

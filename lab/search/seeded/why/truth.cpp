@@ -152,8 +152,11 @@ bool try_write(Simulation& simulation, lab::Context& context, const TopicPartiti
   const lab::BrokerStatus* const leader = cluster.find(cluster.partition(id).leader());
   if (leader == nullptr || leader->state == lab::ProcessState::kStopped) return false;
   const Duration patience = context.units().session / 4;
+  // The empty id keeps the record out of the audit: it is neither in a ledger nor an outsider's.
   const std::vector<Record> records = {
-      {Offset{0}, simulation.cluster.clients().loop.unix_time_ms(), std::nullopt, "probe"}};
+      {.timestamp = simulation.cluster.clients().loop.unix_time_ms(),
+       .value = "probe",
+       .headers = {{lab::kRecordIdHeader, ""}}}};
   const wire::ProduceRequest request{
       .acks = wire::kAcksAll,
       .timeout_ms = lab::in_milliseconds(patience),
