@@ -263,3 +263,10 @@ def test_the_shell_completes_a_word_that_has_wide_characters(lab, open_terminal)
     terminal = open_terminal("shell")
     terminal.enter("pause rack:\t京\t")
     assert [lab.broker(each)["process"] for each in (1, 2)] == ["paused", "running"]
+
+
+def test_events_are_wrapped_between_words_only_at_a_terminal(cluster, open_terminal):
+    lines = cluster.ctl("events").stdout.splitlines()
+    assert max(map(len, lines)) > 80
+    shown = open_terminal("events").see(*lines[-1].split()[:1])
+    assert max(map(len, shown.splitlines())) < 80

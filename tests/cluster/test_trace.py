@@ -119,3 +119,14 @@ def test_the_simulator_draws_no_reply_that_a_cut_held_until_its_client_gave_up(t
     text = run([BIN / "ctl", "run", "--sim", script]).stdout
     assert "appends offset 0" in text and "acknowledges offset 0" not in text
     assert "acknowledges offset 1" in text
+
+
+def test_a_row_separates_a_deleted_topic_from_its_namesake(topic):
+    topic.ctl("topic create other")
+    topic.ctl("topic delete other")
+    topic.ctl("topic delete t")
+    topic.ctl("topic create t --assignment 2:3:1")
+    topic.ctl("produce t second --timeout 60s")
+    found = [one.get("event", one)["kind"] for one in entries(topic, "t-0")]
+    shown = [kind for kind in found if kind in ("append", "topic-deleted")]
+    assert shown.count("topic-deleted") == 1 and shown[0] == shown[-1] == "append"

@@ -1,5 +1,6 @@
 // events and logs: what has happened, according to the journals and the brokers' own logs.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -75,9 +76,9 @@ class EventPrinter {
   }
 
   void print(const JournalEntry& entry) {
-    // A script's transcript is wrapped for reading. Elsewhere each event has one line, which suits
-    // grep.
-    const std::string line = context_.in_script ? format_event_wrapped(entry) : format_event(entry);
+    // In a pipe or a file each event has one line, which suits grep.
+    const bool is_for_reading = context_.in_script || ::isatty(STDOUT_FILENO) == 1;
+    const std::string line = is_for_reading ? format_event_wrapped(entry) : format_event(entry);
     context_.console.emit(
         {entry.actor == "ctl" ? context_.console.styled(Style::kStrong, line) : line,
          Json::verbatim(to_json_line(entry))});

@@ -5,9 +5,11 @@
 #include <span>
 
 #include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/stream.h"
+#include "lab/cluster/event_search.h"
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/metadata.h"
 #include "lab/cluster/timeline.h"
@@ -18,9 +20,12 @@ namespace {
 
 constexpr std::int64_t kTraceJournalTailBytes = std::int64_t{64} << 10;
 
-// These events explain why a request did not come, or got no reply.
-bool is_shown_in_trace(const JournalEntry& entry) {
+// These events explain why a request did not come, or got no reply. A deletion separates the
+// requests about a topic from those about a later topic with the same name.
+bool is_shown_in_trace(const JournalEntry& entry, const TraceFilter& filter) {
   using namespace event;
+  if (const auto deletion = entry.event.what.as<TopicDeleted>())
+    return !filter.partition || filter.partition->topic == deletion->topic;
   return entry.event.what.is<Start, Stop, Kill, Pause, Resume, Powercut, Isolate, Cut, Split, Slow,
                              DiskFault, Outage, Heal, TrapSprung, SessionExpired>();
 }
@@ -29,6 +34,7 @@ class TracePrinter {
  public:
   TracePrinter(Context& context, const TraceFilter& filter, const Arguments& arguments)
       : context_(context),
+        filter_(filter),
         reader_(context, filter),
         journals_(context, kTraceJournalTailBytes),
         diagram_(context.console, !filter.partition),
@@ -43,7 +49,9 @@ class TracePrinter {
     context_.metadata().expire_sessions();
     std::vector<TraceLine> lines = reader_.read();
     Timeline events = journals_.read();
-    std::erase_if(events, std::not_fn(is_shown_in_trace));
+    if (is_first_) add_earlier_deletions(events);
+    std::erase_if(events,
+                  [&](const JournalEntry& each) { return !is_shown_in_trace(each, filter_); });
     if (std::exchange(is_first_, false)) {
       keep_the_latest(lines, events);
     } else if (reader_.overwritten() > 0) {
@@ -61,6 +69,17 @@ class TracePrinter {
   }
 
  private:
+  // The traced requests may be older than the ends of the journals that have been read.
+  void add_earlier_deletions(Timeline& events) {
+    if (events.empty()) return;
+    const EventQuery deletions{.kinds = kinds_of<event::TopicDeleted>(),
+                               .before = events.back().id};
+    EventSearch(context_).for_each(deletions, [&](const JournalEntry& deletion) {
+      const auto place = std::ranges::lower_bound(events, deletion.id, {}, &JournalEntry::id);
+      if (place->id != deletion.id) events.insert(place, deletion);
+    });
+  }
+
   void keep_the_latest(std::vector<TraceLine>& lines, Timeline& events) {
     const std::int64_t earlier = std::max<std::int64_t>(std::ssize(lines) - past_lines_max_, 0);
     if (lines.empty() && !follows_) {
@@ -89,6 +108,7 @@ class TracePrinter {
   }
 
   Context& context_;
+  TraceFilter filter_;
   TraceReader reader_;
   TimelineReader journals_;
   TraceDiagram diagram_;
