@@ -62,11 +62,13 @@ Answer total_lag(const GroupReport& report) {
     if (!progress.high_watermark) {
       return Answer::unknown(to_string(id) + " has no leader that runs.");
     }
+    if (progress.is_beyond_log) {
+      return Answer::unknown("Its commit of " + to_string(id) +
+                             " lies beyond the end of that log.");
+    }
   }
   return Answer::unknown(
-      report.partitions.empty()
-          ? "It has neither a commit nor an assignment that says which topics it reads."
-          : "Its commits lie far beyond the ends of the logs.");
+      "It has neither a commit nor an assignment that says which topics it reads.");
 }
 
 }  // namespace

@@ -85,7 +85,8 @@ std::string group_metrics_for_prometheus(const GroupMetrics& metrics) {
       const std::string labels = fmt::format(R"({{{},topic={},partition="{}"}})", group,
                                              prometheus_label(id.topic), id.index);
       if (progress.committed) commits.push_back(fmt::format("{} {}", labels, *progress.committed));
-      if (const auto lag = progress.lag()) lags.push_back(fmt::format("{} {}", labels, *lag));
+      if (const auto lag = progress.records_left())
+        lags.push_back(fmt::format("{} {}", labels, *lag));
     }
   }
   std::vector<std::string> lines;

@@ -46,14 +46,18 @@ void add_untouched_partitions(const Snapshot& cluster, GroupReport& report) {
 
 }  // namespace
 
+// A new leader's high watermark may be below a commit for a moment.
+std::optional<std::int64_t> GroupProgress::records_left() const {
+  if (!lag() || is_beyond_log) return std::nullopt;
+  return std::max<std::int64_t>(*lag(), 0);
+}
+
 std::optional<std::int64_t> GroupReport::total_lag() const {
   if (partitions.empty()) return std::nullopt;
   std::int64_t total = 0;
   for (const auto& [id, progress] : partitions) {
-    if (!progress.high_watermark) return std::nullopt;
-    // A client may commit any number, so the sum could overflow.
-    const std::int64_t lag = progress.lag().value_or(*progress.high_watermark - progress.log_start);
-    if (__builtin_add_overflow(total, lag, &total)) return std::nullopt;
+    if (!progress.high_watermark || progress.is_beyond_log) return std::nullopt;
+    total += progress.records_left().value_or(*progress.high_watermark - progress.log_start);
   }
   return total;
 }
@@ -95,6 +99,7 @@ GroupReport ask_coordinator(Context& context, const Snapshot& cluster, const std
     if (leader == nullptr) continue;
     progress.high_watermark = leader->high_watermark;
     progress.log_start = leader->log_start;
+    progress.is_beyond_log = progress.committed > leader->log_end;
   }
   return report;
 }

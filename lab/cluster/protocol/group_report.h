@@ -16,11 +16,16 @@ struct GroupProgress {
   std::optional<Offset> high_watermark;  // Nothing while no leader runs.
   Offset log_start{0};
   std::optional<std::string> member_id;
+  // A member that starts at such a commit continues where its auto.offset.reset says.
+  bool is_beyond_log = false;
 
+  // As Kafka's tool shows it, so it may be negative.
   [[nodiscard]] std::optional<std::int64_t> lag() const {
     if (!committed || !high_watermark) return std::nullopt;
     return *high_watermark - *committed;
   }
+  // The lag for sums, which is never negative. Nothing if the commit lies beyond the log's end.
+  [[nodiscard]] std::optional<std::int64_t> records_left() const;
 };
 
 struct GroupReport {
@@ -32,7 +37,7 @@ struct GroupReport {
 
   [[nodiscard]] bool exists() const { return coordinator != kNoBroker && group.state != "Dead"; }
   // A partition with no commit counts from the start of its log. Nothing if the group has no
-  // partition, or if the high watermark of one is not known.
+  // partition, if the high watermark of one is not known, or if a commit lies beyond its log.
   [[nodiscard]] std::optional<std::int64_t> total_lag() const;
 };
 
