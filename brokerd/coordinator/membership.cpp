@@ -60,8 +60,12 @@ Error Membership::leave(const wire::LeaveGroupRequest::Member& leaver) {
     const Error error = check_identity(group_, id, leaver.instance_id);
     if (error != Error::kNone) return error;
     remove_member(id);
+    constexpr std::size_t kReasonSizeMax = 255;
+    std::optional<std::string> reason;
+    if (leaver.reason && !leaver.reason->empty())
+      reason = printable(leaver.reason->substr(0, kReasonSizeMax));
     prepare_rebalance(
-        record(event::MemberLeft{status(id)}, EventId::kNone,
+        record(event::MemberLeft{status(id), reason}, EventId::kNone,
                fmt::format("Member {} leaves group {}.", short_member_id(id), name())),
         "a member has left");
   }

@@ -90,6 +90,11 @@ struct MemberReplaced : GroupStatus {
 
 struct MemberLeft : GroupStatus {
   static constexpr std::string_view kName = "member-left";
+  std::optional<std::string> reason;  // In the client's words, if it gave one.
+  static void describe(auto& facts, auto& self) {
+    GroupStatus::describe(facts, self);
+    facts.field("reason", self.reason);
+  }
 };
 
 // It has sent no heartbeat in time.

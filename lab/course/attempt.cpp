@@ -11,6 +11,7 @@
 #include "lab/cluster/files.h"
 #include "lab/cluster/logs.h"
 #include "lab/cluster/timeline.h"
+#include "lab/command/shown_command.h"
 #include "lab/command/table.h"
 #include "lab/course/check_watcher.h"
 #include "lab/script/player.h"

@@ -6,6 +6,7 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/options/options.h"
+#include "lab/command/shown_command.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
 
@@ -173,17 +174,6 @@ const std::vector<std::string>& script_words() {
 
 std::string first_word(std::string_view line) {
   return lower_case(line.substr(0, line.find_first_of(" \t")));
-}
-
-std::string shown_command(std::vector<std::string> words) {
-  for (std::string& word : words) {
-    word = printable(word);
-    if (!word.empty() && word.find_first_of(" \"'#$&()*;<>?[\\`|") == std::string::npos) continue;
-    std::string quoted = "'";
-    for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    word = quoted + "'";
-  }
-  return join(words, " ");
 }
 
 }  // namespace brokerlab::lab

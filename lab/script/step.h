@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lab/command/parser.h"
+#include "lab/command/shown_command.h"
 #include "lab/script/source.h"
 
 namespace brokerlab::lab {
@@ -61,7 +62,5 @@ struct Step {
 // The words that begin a line and are no command: "say", "let" and so on.
 [[nodiscard]] const std::vector<std::string>& script_words();
 [[nodiscard]] std::string first_word(std::string_view line);  // In lower case.
-// The command as one could type it at a shell, or in a script.
-[[nodiscard]] std::string shown_command(std::vector<std::string> words);
 
 }  // namespace brokerlab::lab

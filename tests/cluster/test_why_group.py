@@ -1,6 +1,8 @@
 """`why group:G`: why a group rebalanced, why it is stuck, and why it reads records again."""
 
+import shlex
 import signal
+import sys
 
 import pytest
 from harness import wait_for
@@ -176,3 +178,73 @@ def test_a_mistyped_group_gets_a_hint(lab):
     lab.ctl("consume t --group billing --timeout 30s")
     assert "'billing'" in lab.refused("why group:biling")
     lab.refused("why group:", status=2)
+
+
+def test_commits_that_a_power_cut_took_though_their_offsets_are_used_again(lab):
+    lab.up(
+        "--brokers 1 --set offsets.topic.num.partitions=1 --set offsets.topic.replication.factor=1"
+    )
+    lab.ctl("topic create t --assignment 1")
+    lab.ctl("produce t --count 10")
+    consume(lab)
+    lab.ctl("powercut 1")
+    lab.ctl("start 1")
+    lab.ctl("produce t --count 10 --timeout 30s")
+    for _ in range(2):
+        consume(lab)
+    assert "powercut" in kinds(why(lab)["commits-lost"])
+
+
+def test_commits_that_went_with_their_topic(lab):
+    start(lab)
+    consume(lab)
+    lab.ctl("topic delete t")
+    deleted = wait_for(lambda: why(lab).get("commits-deleted"))
+    assert "offset 10 of t-0" in deleted["text"] and "topic is deleted" in deleted["reason"]
+
+
+def test_a_commit_beyond_its_log_does_not_cancel_other_lag(lab):
+    start(lab)
+    consume(lab)
+    lab.ctl("topic alter t --partitions 2")
+    lab.ctl("produce t --partition 1 --count 5")
+    commit(lab, 1000)
+    assert lab.get("lag:g") == "unknown"
+    assert lab.json("metrics")["groups"][0]["lag"] is None
+    assert "-990" not in lab.ctl("metrics --prometheus").stdout
+    assert "-990" in lab.ctl("group describe g").stdout
+    commit(lab, 10)
+    assert lab.get("lag:g") == "5"
+
+
+def test_a_consumer_that_polls_too_seldom(lab):
+    start(lab, "group.initial.rebalance.delay.ms=0")
+    program = """
+import sys, time, confluent_kafka
+consumer = confluent_kafka.Consumer({
+    "bootstrap.servers": sys.argv[1], "group.id": "g", "client.id": "slow",
+    "auto.offset.reset": "earliest", "enable.auto.commit": False, "heartbeat.interval.ms": 50,
+    "session.timeout.ms": 1500, "max.poll.interval.ms": 1500})
+consumer.subscribe(["t"])
+while True:
+    message = consumer.poll(0.1)
+    if message and not message.error():
+        time.sleep(3)
+"""
+    lab.spawn([sys.executable, "-c", program, lab.ctl("bootstrap").stdout.strip()])
+    lab.expect("members:g == 1 within 20s")
+    findings = wait_for(lambda: "keeps-leaving" in (found := why(lab)) and found)
+    leaving = findings["keeps-leaving"]
+    assert "'slow'" in leaving["text"] and "no offset of t-0" in leaving["text"]
+    assert "max.poll.interval.ms" in leaving["reason"]
+    assert not any("start a consumer" in sentences(each) for each in findings.values())
+
+
+def test_the_advice_about_earlier_rebalances_works_as_typed(lab):
+    start(lab)
+    for _ in range(2):
+        lab.ctl("consume t --timeout 30s --group", "my group")
+    findings = lab.json("why", "group:my group")["findings"]
+    [advice] = [each["remedy"] for each in findings if each["about"] == "rebalanced"]
+    shown = lab.ctl("events", *shlex.split(advice.partition("ctl events")[2])).stdout
+    assert shown.count("rebalances:") == 4

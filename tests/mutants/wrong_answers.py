@@ -41,6 +41,13 @@ WRONG_ANSWERS = {
         "  explain_move(evidence, partition, out);\n",
         "",
     ),
+    "forget-offline-coordinator": Bug(
+        "A group whose partition of `__consumer_offsets` is offline gets no finding",
+        f"{WHY}/group.cpp",
+        'add_for_group(out, finding, "no-coordinator", '
+        "{group.name, NoCoordinator{home.partition}});",
+        "",
+    ),
     "forget-heal": Bug(
         "A remedy starts a broker, and leaves it cut off",
         f"{WHY}/repair.cpp",

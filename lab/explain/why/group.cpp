@@ -58,15 +58,6 @@ void explain_coordinator(const Evidence& evidence, const GroupEvidence& group,
   }
 }
 
-// Null if the topic has been deleted, or a client has named a partition that does not exist.
-const PartitionStatus* find_read_partition(const Snapshot& cluster, const TopicPartition& id) {
-  const auto topic = cluster.topics.find(id.topic);
-  if (topic == cluster.topics.end() || id.index < 0 ||
-      id.index >= std::ssize(topic->second.partitions))
-    return nullptr;
-  return &topic->second.partitions[id.index];
-}
-
 // If the group's log cannot be read, or has lost the group, its last assignment tells them.
 std::set<TopicPartition> partitions_read_by(const Evidence& evidence, const GroupEvidence& group) {
   std::set<TopicPartition> partitions = group.partitions_read;
@@ -207,9 +198,9 @@ Explanation explain_missing_offsets_topic(const Evidence& evidence, const GroupE
                   "replicas than that setting asks for."});
   if (std::ssize(cluster.brokers) < factor) {
     finding.remedy.advice = fmt::format(
-        "Add brokers with `ctl start ID` until there are {}. Or take the lab down, and lower the "
-        "setting with `ctl up --set`.",
-        factor);
+        "Add brokers until there are {}, beginning with `ctl start {}`. Or lower the setting: "
+        "`ctl down`, then `ctl up --set offsets.topic.replication.factor={}`.",
+        factor, raw(cluster.brokers.back().id) + 1, cluster.brokers.size());
     finding.remedy.needs_hand = true;
     return {finding};
   }
@@ -231,6 +222,14 @@ bool is_unknown_group(const Evidence& evidence, const GroupEvidence& group) {
 
 }  // namespace
 
+const PartitionStatus* find_read_partition(const Snapshot& cluster, const TopicPartition& id) {
+  const auto topic = cluster.topics.find(id.topic);
+  if (topic == cluster.topics.end() || id.index < 0 ||
+      id.index >= std::ssize(topic->second.partitions))
+    return nullptr;
+  return &topic->second.partitions[id.index];
+}
+
 Explanation explain_group(const Evidence& evidence, const GroupEvidence& group) {
   if (evidence.cluster.deleting.contains(kOffsetsTopic))
     return explain_topic(evidence, kOffsetsTopic);
@@ -241,6 +240,7 @@ Explanation explain_group(const Evidence& evidence, const GroupEvidence& group) 
   if (out.empty() && is_unknown_group(evidence, group)) return {};
   explain_read_partitions(evidence, group, out);
   explain_commits_out_of_range(evidence, group, out);
+  explain_leaving(evidence, group, out);
   if (evidence.leader_view(*home) != nullptr && !evidence.cluster.offline(*home)) {
     if (const auto held = group_at(evidence.events, group.name, home->leader()))
       explain_state(evidence, group, *held, out);

@@ -12,7 +12,12 @@ namespace brokerlab::lab {
 
 // The rest are parts of that answer.
 
+// Null if the topic has been deleted, or a client has named a partition that does not exist.
+[[nodiscard]] const PartitionStatus* find_read_partition(const Snapshot& cluster,
+                                                         const TopicPartition& id);
+
 void explain_rebalances(const Evidence& evidence, const GroupEvidence& group, Explanation& out);
+void explain_leaving(const Evidence& evidence, const GroupEvidence& group, Explanation& out);
 void explain_rereads(const Evidence& evidence, const GroupEvidence& group, Explanation& out);
 // Adds to a finding that rebalance, and what began it.
 void trace_rebalance(const Evidence& evidence, const GroupEvidence& group, Finding& finding,

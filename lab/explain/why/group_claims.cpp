@@ -104,6 +104,16 @@ struct GroupSentences {
         "had committed {}.",
         name, short_member_id(that.member), name_offsets(that.committed));
   }
+  std::string operator()(const group::KeepsLeaving& that) const {
+    return fmt::format(
+        "The client {} has joined and left group {} {}{} times. All that time the group had "
+        "committed {}, so each new member starts at the same place.",
+        in_quotes(that.client), name, that.is_exact ? "" : "at least ", that.times,
+        name_offsets({{that.partition, that.committed}}));
+  }
+  std::string operator()(const group::GaveReason& that) const {
+    return fmt::format("When it last left, it gave the reason '{}'.", that.reason);
+  }
   std::string operator()(const group::CoordinatorWasHindered& that) const {
     return fmt::format("At {}, broker {} could not answer heartbeats in time.",
                        name_time(that.time), that.broker);

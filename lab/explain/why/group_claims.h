@@ -68,6 +68,16 @@ struct MemberRemoved {
   std::string member;
   PartitionOffsets committed;
 };
+struct KeepsLeaving {
+  std::string client;
+  std::int64_t times;
+  bool is_exact;
+  TopicPartition partition;  // It has records beyond `committed`.
+  Offset committed;
+};
+struct GaveReason {
+  std::string reason;
+};
 struct CoordinatorWasHindered {
   BrokerId broker;
   Instant time;
@@ -128,12 +138,13 @@ struct RereadUnexplained {
   Instant read_again;
 };
 
-using Any = std::variant<NoCoordinator, NeedsCoordinator, NeedsWrites, ZombieCoordinator, Reads,
-                         NoOffsetsTopic, TooFewBrokers, Coordinates, Empty, Stable, AwaitsJoins,
-                         AwaitsAssignment, WaitsAtMost, CommitOutOfRange, Rebalanced, MemberRemoved,
-                         CoordinatorWasHindered, AppWasSilenced, SilenceUnexplained, CommitFailed,
-                         CommitsLost, Loaded, Rewound, CommitsDeleted, ReadAgain, BetweenReads,
-                         StartedAtCommit, RereadUnexplained>;
+using Any =
+    std::variant<NoCoordinator, NeedsCoordinator, NeedsWrites, ZombieCoordinator, Reads,
+                 NoOffsetsTopic, TooFewBrokers, Coordinates, Empty, Stable, AwaitsJoins,
+                 AwaitsAssignment, WaitsAtMost, CommitOutOfRange, Rebalanced, MemberRemoved,
+                 KeepsLeaving, GaveReason, CoordinatorWasHindered, AppWasSilenced,
+                 SilenceUnexplained, CommitFailed, CommitsLost, Loaded, Rewound, CommitsDeleted,
+                 ReadAgain, BetweenReads, StartedAtCommit, RereadUnexplained>;
 
 }  // namespace group
 

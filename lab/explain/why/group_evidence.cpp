@@ -161,12 +161,15 @@ GroupEvidence::GroupEvidence(Context& context, std::string group) : name(std::mo
       partitions_read.insert(each.partition);
   }
   for (const TapNote& note : notes) {
+    if (note.kind == TapNote::Kind::kOutsideJoin) has_had_outside_members = true;
     if (note.kind == TapNote::Kind::kCommitAcknowledged && note.partition == home.index &&
-        note.epoch <= leader->leader_epoch && lacks_commits(log, note)) {
-      lost_commits.push_back(note);
+        note.epoch <= leader->leader_epoch) {
+      acknowledged.push_back({note, lacks_commits(log, note)});
     }
   }
-  std::ranges::stable_sort(lost_commits, {}, &TapNote::epoch);
+  std::ranges::stable_sort(acknowledged, {}, [](const Commits& each) {
+    return std::pair(each.note.epoch, each.note.began);
+  });
 }
 
 Deliveries count_deliveries(Context& context, const Snapshot& cluster, const std::string& group) {

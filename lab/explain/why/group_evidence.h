@@ -56,8 +56,12 @@ struct GroupEvidence {
   // All partitions of each topic that its members subscribe to. If it has no members, of each topic
   // for which it has a commit.
   std::set<TopicPartition> partitions_read;
-  // The notes of acknowledged commits that this log lacks, the oldest first.
-  std::vector<TapNote> lost_commits;
+  struct Commits {
+    TapNote note;
+    bool is_missing;  // The log's end or its epochs prove that it lacks them.
+  };
+  std::vector<Commits> acknowledged;  // The oldest first.
+  bool has_had_outside_members = false;
 };
 
 }  // namespace brokerlab::lab

@@ -6,10 +6,12 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/coordinator/offsets_text.h"
+#include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/replica.h"
 #include "brokerd/wire/error.h"
+#include "lab/command/shown_command.h"
 #include "lab/explain/why/group.h"
 
 namespace brokerlab::lab {
@@ -23,6 +25,48 @@ constexpr int kDelaysPerMemberSession = 10;
 constexpr claim::Rule kResumeRule{
     "A member that is given a partition starts at the group's commit, so all that was read beyond "
     "the commit is read again. With no commit, it starts where auto.offset.reset says."};
+
+// How long a replica's log was at a change of its role, or after a truncation.
+Offset log_end_after(const EventDetails& what) {
+  if (const auto leader = what.as<event::BecameLeader>()) return leader->log_end;
+  if (const auto follower = what.as<event::BecameFollower>()) return follower->log_end;
+  return what.as<event::LogTruncated>()->to;
+}
+
+// A leader that restarts before the controller has missed it keeps its epoch. If it has lost
+// records, it writes others with the same offsets and the same epoch, so the log shows no loss.
+bool were_lost_within_epoch(const Evidence& evidence, const TopicPartition& home,
+                            const TapNote& commits) {
+  using namespace event;
+  EventQuery query = evidence.about(home, kinds_of<BecameLeader>());
+  query.subject = commits.broker;
+  const JournalEntry* const term = evidence.events.first(query, [&](const JournalEntry& entry) {
+    const BecameLeader began = *entry.event.what.as<BecameLeader>();
+    return entry.time > commits.last && began.leader_epoch == commits.epoch &&
+           began.log_end < commits.to;
+  });
+  if (term == nullptr) return false;
+  const JournalEntry* const start = evidence.events.last(
+      {.kinds = kinds_of<BrokerStarting>(), .subject = commits.broker, .before = term->id});
+  // A follower may have kept them. They are lost if every leader since then had been without them.
+  query = evidence.about(home, kinds_of<BecameLeader, BecameFollower, LogTruncated>());
+  query.after = start != nullptr ? start->id : EventId{raw(term->id) - 1};
+  std::set<BrokerId> lacking;
+  const JournalEntry* const keeper = evidence.events.first(query, [&](const JournalEntry& entry) {
+    if (log_end_after(entry.event.what) < commits.to) lacking.insert(subject_of(entry));
+    return entry.event.what.is<BecameLeader>() && !lacking.contains(subject_of(entry));
+  });
+  return keeper == nullptr && lacking.contains(evidence.cluster.partition(home).leader());
+}
+
+// The oldest first.
+std::vector<TapNote> find_lost_commits(const Evidence& evidence, const GroupEvidence& group) {
+  std::vector<TapNote> lost;
+  for (const auto& [note, is_missing] : group.acknowledged) {
+    if (is_missing || were_lost_within_epoch(evidence, group.home, note)) lost.push_back(note);
+  }
+  return lost;
+}
 
 class GroupHistory {
  public:
@@ -95,9 +139,9 @@ class GroupHistory {
     found.reasons.emplace_back(kResumeRule);
   }
 
-  void explain_lost_commits(Explanation& out) const {
-    if (group_.lost_commits.empty()) return;
-    const TapNote& commits = group_.lost_commits.back();
+  void explain_lost_commits(const std::vector<TapNote>& lost, Explanation& out) const {
+    if (lost.empty()) return;
+    const TapNote& commits = lost.back();
     Finding found = finding("commits-lost", claim::group::CommitsLost{group_.home, commits.epoch,
                                                                       commits.to, commits.broker});
     if (const JournalEntry* const term = trace_lost_commits(found, commits)) {
@@ -131,12 +175,10 @@ class GroupHistory {
         claim::Rule{"A coordinator stores whatever offset a client commits, even a lower one."});
   }
 
-  // The commits of a deleted topic are left out, because nobody can read its records again.
   void explain_deleted_commits(Explanation& out) const {
     const JournalEntry* const deletion =
         last(kinds_of<event::OffsetsDeleted>(), [](const JournalEntry& entry) {
-          const auto reason = entry.event.what.as<event::OffsetsDeleted>()->reason;
-          return reason && reason != event::OffsetsDeleted::Reason::kTopicDeleted;
+          return entry.event.what.as<event::OffsetsDeleted>()->reason.has_value();
         });
     if (deletion == nullptr) return;
     const std::string previous =
@@ -145,17 +187,23 @@ class GroupHistory {
         finding("commits-deleted",
                 claim::group::CommitsDeleted{deletion->id, parse_offset_list(previous)}));
     trace_change(found, *deletion);
+    if (deletion->event.what.as<event::OffsetsDeleted>()->reason ==
+        event::OffsetsDeleted::Reason::kTopicDeleted) {
+      found.reasons.emplace_back(claim::Rule{
+          "When a topic is deleted, so are its commits. A group with no commit and no member is "
+          "then deleted too."});
+    }
     found.reasons.emplace_back(
         claim::Rule{"With no commit, a member starts where auto.offset.reset says."});
   }
 
-  void explain_own_rereads(Explanation& out) const {
+  void explain_own_rereads(const std::vector<TapNote>& lost, Explanation& out) const {
     if (group_.deliveries.rereads.empty()) return;
     const Reread& reread = group_.deliveries.rereads.back();
     Finding found =
         finding("reread", claim::group::ReadAgain{group_.deliveries.repeated, reread.partition,
                                                   reread.from, reread.to});
-    if (const JournalEntry* const cause = trace_reread(found, reread)) {
+    if (const JournalEntry* const cause = trace_reread(found, reread, lost)) {
       found.reasons.insert(
           found.reasons.begin(),
           of_group(claim::group::BetweenReads{cause->id, reread.read_before, reread.read_again}));
@@ -258,7 +306,8 @@ class GroupHistory {
   }
 
   // It takes the most direct cause that lies between the two reads, and returns that event.
-  const JournalEntry* trace_reread(Finding& finding, const Reread& reread) const {
+  const JournalEntry* trace_reread(Finding& finding, const Reread& reread,
+                                   const std::vector<TapNote>& lost) const {
     const auto is_between = [&](const JournalEntry& entry) {
       return reread.read_before <= entry.time && entry.time <= reread.read_again;
     };
@@ -266,7 +315,7 @@ class GroupHistory {
       const auto found = offsets.find(reread.partition);
       return found != offsets.end() && (found->second == reread.from || found->second == kNoOffset);
     };
-    for (const TapNote& commits : group_.lost_commits) {
+    for (const TapNote& commits : lost) {
       Finding loss = finding;
       loss.reasons = {};
       const JournalEntry* const term = trace_lost_commits(loss, commits);
@@ -349,19 +398,22 @@ void explain_rebalances(const Evidence& evidence, const GroupEvidence& group, Ex
       "rebalanced", claim::group::Rebalanced{
                         times, times < kRebalancesCountedMax && !evidence.events.complete_since()});
   for (const EventId id : latest) history.trace_change(finding, *evidence.events.find(id));
-  if (times > kRebalancesExplainedMax)
-    finding.remedy.advice = "Only the latest are shown. `ctl events --group` shows all.";
+  if (times > kRebalancesExplainedMax) {
+    finding.remedy.advice = "To see the earlier rebalances too: " +
+                            shown_command({"ctl", "events", "--group", group.name});
+  }
   out.push_back(finding);
 }
 
 void explain_rereads(const Evidence& evidence, const GroupEvidence& group, Explanation& out) {
   const GroupHistory history(evidence, group);
-  history.explain_lost_commits(out);
+  const std::vector<TapNote> lost = find_lost_commits(evidence, group);
+  history.explain_lost_commits(lost, out);
   history.explain_deleted_commits(out);
   history.explain_rewind(out);
   history.explain_removal(out);
   history.explain_failed_commit(out);
-  history.explain_own_rereads(out);
+  history.explain_own_rereads(lost, out);
 }
 
 }  // namespace brokerlab::lab

@@ -10,6 +10,7 @@
 #include "lab/cluster/selectors.h"
 #include "lab/cluster/throwaway.h"
 #include "lab/cluster/timing.h"
+#include "lab/command/shown_command.h"
 #include "lab/command/table.h"
 #include "lab/search/chaos/chaos_run.h"
 

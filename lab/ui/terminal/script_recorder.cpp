@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/pending.h"
+#include "lab/command/shown_command.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {

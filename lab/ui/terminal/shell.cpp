@@ -11,6 +11,7 @@
 #include "lab/actions/run_command.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
+#include "lab/command/shown_command.h"
 #include "lab/script/player.h"
 #include "lab/script/transcript.h"
 #include "lab/ui/terminal/completion.h"

@@ -109,6 +109,9 @@ class GroupChecks {
            what.shared<event::GroupStatus>()->member == that.member &&
            what.shared<event::MemberRemoval>()->committed == format_offset_list(that.committed);
   }
+  // These two are about outside clients, and none of those joins a group in the simulator.
+  bool operator()(const of_group::KeepsLeaving& /*that*/) const { return false; }
+  bool operator()(const of_group::GaveReason& /*that*/) const { return false; }
   // The judge checks that each action in the chain was in force then.
   bool operator()(const of_group::CoordinatorWasHindered& that) const {
     return contains(cluster_.ids(), that.broker);
@@ -134,7 +137,7 @@ class GroupChecks {
     const auto later =
         std::ranges::find_if(epochs, [&](const EpochStart& each) { return each.start >= that.to; });
     return leader->log().end() < that.to || later == epochs.begin() ||
-           std::prev(later)->epoch != that.epoch;
+           std::prev(later)->epoch != that.epoch || was_written_again(that);
   }
   bool operator()(const of_group::Loaded& that) const {
     const auto loaded = event_of(that.event).as<event::GroupLoaded>();
@@ -181,6 +184,22 @@ class GroupChecks {
   }
 
  private:
+  // Whether the leader's record at the commits' last offset is younger than their acknowledgement.
+  [[nodiscard]] bool was_written_again(const of_group::CommitsLost& that) const {
+    const std::int64_t beginning_ms =
+        cluster_.clients().loop.unix_time_ms() -
+        truth_.simulation.clock().now().time_since_epoch() / Milliseconds{1};
+    // A search by time may open a segment, and changes nothing that a broker decides by.
+    auto& log = const_cast<Log&>(truth_.leader(that.home)->log());  // NOLINT(*-const-cast)
+    return std::ranges::any_of(cluster_.world().tap_notes, [&](const TapNote& note) {
+      if (note.kind != TapNote::Kind::kCommitAcknowledged || note.epoch != that.epoch ||
+          note.to != that.to)
+        return false;
+      const auto younger =
+          log.find_time(beginning_ms + note.last.time_since_epoch() / Milliseconds{1} + 1);
+      return younger && younger->offset < that.to;
+    });
+  }
   [[nodiscard]] static std::optional<Offset> commit_in(const JournalEntry& stable,
                                                        const TopicPartition& id) {
     const PartitionOffsets commits =
