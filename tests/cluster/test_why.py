@@ -85,7 +85,7 @@ SCENARIOS = {
         "kill 2; fails start 2 --now",
         "2",
         "down",
-        "start start-refused",
+        "kill start start-refused",
         "NodeExists",
     ),
     "leadership does not return": (
@@ -286,7 +286,7 @@ SCENARIOS = {
         "stop 2 3; swap 2 3; fails start 2",
         "2",
         "down",
-        "swap start start-refused",
+        "stop swap start start-refused",
         "InconsistentBrokerId",
     ),
     "a replacement is copying": (

@@ -52,11 +52,18 @@ Obstacles obstacles_to_telling(const Evidence& evidence, const ObstacleFinder& t
       role != nullptr && leads && role->time < from && (start == nullptr || start->id < role->id) &&
       role->event.what.as<event::BecameFollower>()->leader_epoch == leads->leader_epoch;
   const BrokerId controller = evidence.controller_at(proposal.time);
-  if (knew || controller == kNoBroker) return {};
-  if (role != nullptr && leads &&
-      role->event.what.as<event::BecameFollower>()->leader_epoch > leads->leader_epoch)
+  if (controller == kNoBroker) return {};
+  EventQuery changes = evidence.changes_of(*proposal.event.partition);
+  changes.before = proposal.id;
+  const JournalEntry* const latest = evidence.events.last(changes, [](const JournalEntry& entry) {
+    return entry.event.what.shared<event::PartitionChange>().has_value();
+  });
+  if (latest != nullptr && leads &&
+      latest->event.what.shared<event::PartitionChange>()->leader_epoch > leads->leader_epoch) {
     return then.between(controller, subject_of(proposal)) + then.silencing(subject_of(proposal)) +
-           then.outage();
+           then.outage() + then.between(controller, follower);
+  }
+  if (knew) return {};
   return then.between(controller, follower) + then.silencing(follower) + then.outage();
 }
 
@@ -80,6 +87,13 @@ void trace_unreachable(const Evidence& evidence, Finding& finding, const Journal
   const BrokerList unreachable = report.event.what.as<event::ReachabilityReported>()->unreachable;
   for (const BrokerId silent : unreachable)
     trace(evidence, finding, then.between(subject_of(report), silent));
+}
+
+// The broker is down both because of what stopped it, and because of what keeps it from starting.
+void trace_failed_start(const Evidence& evidence, Finding& finding, const JournalEntry& refusal) {
+  const JournalEntry* const start = evidence.events.find(refusal.event.cause);
+  const ObstacleFinder then(evidence, start != nullptr ? start->time : refusal.time, refusal.time);
+  trace(evidence, finding, then.silencing(subject_of(refusal)) + then.outage());
 }
 
 // The controller records only the last thing that it noticed. If several brokers died together, or
@@ -162,6 +176,7 @@ void trace(const Evidence& evidence, Finding& finding, const JournalEntry* effec
       return trace_lateness(evidence, finding, *effect, focus);
     if (what.is<event::ReachabilityReported>())
       return trace_unreachable(evidence, finding, *effect);
+    if (what.is<event::StartRefused>()) trace_failed_start(evidence, finding, *effect);
     if (trace_absence(evidence, finding, *effect, focus)) return;
     if (effect->event.cause == EventId::kNone) return note_origin(evidence, finding, *effect);
   }

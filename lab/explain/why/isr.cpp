@@ -193,13 +193,16 @@ const JournalEntry* departure_from_isr(const Evidence& evidence, const TopicPart
   });
   if (earlier != nullptr) changes.after = earlier->id;
   // If it was taken off the list and added again, it has been outside since it was added.
-  const JournalEntry* const unlisted =
-      evidence.events.last(changes, [&](const JournalEntry& entry) {
-        const auto change = change_in(entry);
-        return change && !contains(change->replicas, replica);
-      });
   const auto has_change = [&](const JournalEntry& entry) { return change_in(entry).has_value(); };
   const JournalEntry* const left = evidence.events.first(changes, has_change);
+  const bool was_added = left != nullptr && left->event.what.is<event::ReassignmentStarted>();
+  const JournalEntry* const unlisted =
+      evidence.events.last(changes, [&](const JournalEntry& entry) {
+        // A move that ends without a leader records no new list.
+        const auto change = change_in(entry);
+        return change ? !contains(change->replicas, replica)
+                      : was_added && entry.event.what.is<event::ReassignmentFinished>();
+      });
   if (unlisted == nullptr)
     return earlier == nullptr && evidence.events.complete_since() ? nullptr : left;
   changes.after = unlisted->id;

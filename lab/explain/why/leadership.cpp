@@ -219,6 +219,7 @@ void explain_leadership(const Evidence& evidence, const PartitionStatus& partiti
     Finding& finding = out.emplace_back(explain_silence(evidence, leader));
     finding.about = "stalled";
     finding.headline.emplace_back(claim::SilentLeader{leader.id, partition.partition});
+    blame(evidence, finding, ObstacleFinder(evidence).slowing(leader.id));
     finding.remedy = Repair(evidence)
                          .lifts(ObstacleFinder(evidence).between(shm::kClients, leader.id))
                          .leads(partition)

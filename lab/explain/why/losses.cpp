@@ -135,6 +135,14 @@ void explain_term(const Evidence& evidence, const TopicPartition& id, const Writ
   add_as_it_is(finding, truncation_of(evidence, id, range, {.subject = leader, .before = role.id}));
   const bool is_erased = explain_erasure(evidence, range, role, finding);
   if (is_unclean) finding.remedy.advice = "To keep committed records, allow no unclean election.";
+  const BrokerId controller = evidence.controller_at(role.time);
+  if (role.time < range.last_acknowledged && controller != kNoBroker && leader != range.broker) {
+    // The old leader went on taking writes, because it had not been told.
+    const Instant from = std::max(role.time, range.first_written);
+    const ObstacleFinder then(evidence, from, from);
+    trace(evidence, finding,
+          worst_of(then.between(controller, range.broker) + then.silencing(range.broker)));
+  }
   if (is_unclean || is_erased || range.acks < 0) return;
   if (role.time > range.first_written)
     trace(evidence, finding,

@@ -132,6 +132,10 @@ Repair& Repair::joins_isr(const PartitionStatus& partition, BrokerId follower) {
   if (cluster.offline(partition)) return *this;
   const BrokerId leader = partition.leader();
   lifts(now_.between(follower, leader));
+  // The lead may soon go back to the preferred replica.
+  const BrokerId preferred = partition.assignment.replicas.front();
+  heals_ = heals_ || (preferred != follower &&
+                      cluster.faults.find_cut(raw(follower), raw(preferred)) != nullptr);
 
   heals_ = heals_ || cluster.faults.find_cut(raw(leader), raw(cluster.controller)) != nullptr;
 

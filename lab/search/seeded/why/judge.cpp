@@ -91,8 +91,9 @@ void Judge::check_actions(const lab::Finding& finding) const {
     const bool has_effect = std::ranges::any_of(finding.chain, [&, id = id](const auto& later) {
       const JournalEntry& effect = *later.second;
       const bool is_timeout =
-          effect.event.what.is<event::IsrShrinkProposed, event::SessionExpired,
-                               event::ReachabilityReported, event::MemberExpired>();
+          effect.event.what
+              .is<event::IsrShrinkProposed, event::SessionExpired, event::ReachabilityReported,
+                  event::MemberExpired, event::StartRefused>();
       return effect.event.cause == id ||
              (is_timeout && effect.id > id &&
               was_in_force(id, effect.time - 2 * std::max(units.lag, units.session)));
