@@ -303,6 +303,7 @@ std::string ImportedConfig::table() const {
 
 Json ImportedConfig::json() const {
   std::vector<Json> rows;
+  rows.reserve(lines.size());
   for (const ImportedLine& line : lines) {
     rows.push_back(
         Json::object({{"line", line.number},

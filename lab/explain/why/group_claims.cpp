@@ -72,7 +72,7 @@ struct GroupSentences {
                        counted(that.members, "member"));
   }
   std::string operator()(const group::AwaitsJoins& that) const {
-    const std::string state = fmt::format("Group {} is rebalancing.", name);
+    std::string state = fmt::format("Group {} is rebalancing.", name);
     if (!that.count) return state;
     if (that.count == 0) return state + " All its members have joined, and it waits for new ones.";
     return fmt::format("{} It waits for member {}{} to join again.", state,
@@ -127,7 +127,7 @@ struct GroupSentences {
         "Broker {} got no heartbeat from that member after {}. The journals do not show why.",
         that.broker, name_time(that.from));
   }
-  std::string operator()(const group::CommitFailed& that) const {
+  std::string operator()(const group::FailedCommit& that) const {
     return fmt::format("In group {}, a commit of {} failed ({}). The group had committed {}.", name,
                        name_offsets(that.offered), that.error, name_offsets(that.committed));
   }

@@ -90,7 +90,7 @@ struct SilenceUnexplained {
   BrokerId broker;
   Instant from;
 };
-struct CommitFailed {
+struct FailedCommit {
   EventId event;
   std::string error;
   PartitionOffsets offered;
@@ -143,7 +143,7 @@ using Any =
                  NoOffsetsTopic, TooFewBrokers, Coordinates, Empty, Stable, AwaitsJoins,
                  AwaitsAssignment, WaitsAtMost, CommitOutOfRange, Rebalanced, MemberRemoved,
                  KeepsLeaving, GaveReason, CoordinatorWasHindered, AppWasSilenced,
-                 SilenceUnexplained, CommitFailed, CommitsLost, Loaded, Rewound, CommitsDeleted,
+                 SilenceUnexplained, FailedCommit, CommitsLost, Loaded, Rewound, CommitsDeleted,
                  ReadAgain, BetweenReads, StartedAtCommit, RereadUnexplained>;
 
 }  // namespace group

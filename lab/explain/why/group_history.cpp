@@ -133,7 +133,7 @@ class GroupHistory {
     const event::CommitFailed facts = *failure->event.what.as<event::CommitFailed>();
     Finding& found = out.emplace_back(finding(
         "commit-failed",
-        claim::group::CommitFailed{failure->id, facts.error, parse_offset_list(facts.offered),
+        claim::group::FailedCommit{failure->id, facts.error, parse_offset_list(facts.offered),
                                    parse_offset_list(facts.committed)}));
     trace_change(found, *failure);
     found.reasons.emplace_back(kResumeRule);

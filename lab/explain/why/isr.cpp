@@ -1,6 +1,7 @@
 // Which replicas are in the ISR, and what that means for writes.
 #include <fmt/core.h>
 #include <algorithm>
+#include <functional>
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/value_check.h"
@@ -195,18 +196,21 @@ const JournalEntry* departure_from_isr(const Evidence& evidence, const TopicPart
   // If it was taken off the list and added again, it has been outside since it was added.
   const auto has_change = [&](const JournalEntry& entry) { return change_in(entry).has_value(); };
   const JournalEntry* const left = evidence.events.first(changes, has_change);
-  const bool was_added = left != nullptr && left->event.what.is<event::ReassignmentStarted>();
   const JournalEntry* const unlisted =
       evidence.events.last(changes, [&](const JournalEntry& entry) {
-        // A move that ends without a leader records no new list.
         const auto change = change_in(entry);
-        return change ? !contains(change->replicas, replica)
-                      : was_added && entry.event.what.is<event::ReassignmentFinished>();
+        return change && !contains(change->replicas, replica);
       });
   if (unlisted == nullptr)
     return earlier == nullptr && evidence.events.complete_since() ? nullptr : left;
   changes.after = unlisted->id;
   const JournalEntry* const added = evidence.events.first(changes, has_change);
+  // A move that is cancelled without a leader records no new list.
+  const JournalEntry* const end_of_move = evidence.events.last(changes, std::not_fn(has_change));
+  if (end_of_move != nullptr) changes.after = end_of_move->id;
+  const JournalEntry* const added_again = evidence.events.first(changes, has_change);
+  if (added_again != nullptr && added_again->event.what.is<event::ReassignmentStarted>())
+    return added_again;
   return added != nullptr ? added : left;
 }
 

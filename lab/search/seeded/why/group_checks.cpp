@@ -124,7 +124,7 @@ class GroupChecks {
     const shm::Fault* const cut = truth_.faults.find_cut(shm::kClients, raw(that.broker));
     return cut == nullptr || entry_of(cut->cause).time > that.from;
   }
-  bool operator()(const of_group::CommitFailed& that) const {
+  bool operator()(const of_group::FailedCommit& that) const {
     const auto failure = event_of(that.event).as<event::CommitFailed>();
     return failure && failure->error == that.error &&
            failure->offered == format_offset_list(that.offered) &&
@@ -190,7 +190,7 @@ class GroupChecks {
         cluster_.clients().loop.unix_time_ms() -
         truth_.simulation.clock().now().time_since_epoch() / Milliseconds{1};
     // A search by time may open a segment, and changes nothing that a broker decides by.
-    auto& log = const_cast<Log&>(truth_.leader(that.home)->log());  // NOLINT(*-const-cast)
+    Log& log = truth_.leader(that.home)->log();
     return std::ranges::any_of(cluster_.world().tap_notes, [&](const TapNote& note) {
       if (note.kind != TapNote::Kind::kCommitAcknowledged || note.epoch != that.epoch ||
           note.to != that.to)
