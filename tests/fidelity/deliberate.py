@@ -19,7 +19,12 @@ RACES = [
         "In `quorum`, the leader epoch rises by one or by two",
         "Two brokers are killed together. It depends on whether the controller sees their sessions "
         "end in one look or in two.",
-    )
+    ),
+    Deliberate(
+        r"^racks: line \d+: isr:legacy-\d+ is \[[34]\] here, and \[[34]\] on Kafka",
+        "In `racks`, broker 3 or broker 4 stays in the ISR of an offline partition",
+        "The two are killed together. It depends on whose session ends last.",
+    ),
 ]
 
 DELIBERATE = [

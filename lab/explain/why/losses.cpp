@@ -208,6 +208,20 @@ void explain_unanswered(const Evidence& evidence, const TopicPartition& id, cons
   finding.remedy.advice = "Write with acks=all.";
 }
 
+// A broker that still leads in an old epoch may be elected again. It has no new term until it is
+// told.
+void trace_untold_election(const Evidence& evidence, const TopicPartition& id,
+                           LeaderEpoch written_in, Finding& finding) {
+  const PartitionStatus& partition = evidence.cluster.partition(id);
+  const ReplicaView* const leader = evidence.leader_view(partition);
+  if (leader == nullptr || leader->leader_epoch >= written_in)
+    return trace(evidence, finding, nullptr);
+  trace(evidence, finding,
+        evidence.events.last(evidence.about(id, kinds_of<event::LeaderElected>())));
+  finding.reasons.emplace_back(
+      claim::MissedEpoch{partition.leader(), id, partition.state->leader_epoch});
+}
+
 bool still_holds(const Evidence& evidence, const TopicPartition& id, const WriteRange& range,
                  LeaderEpoch written_in) {
   const ReplicaView* const view = evidence.cluster.replica(range.broker, id);
@@ -232,7 +246,7 @@ Finding explain_loss(const Evidence& evidence, const Audit& audit, const TopicPa
   }
   const LeaderEpoch written_in = epoch_of(evidence, id, range).value_or(kNoLeaderEpoch);
   if (written_in == kNoLeaderEpoch || !explain_terms(evidence, id, range, written_in, finding))
-    trace(evidence, finding, nullptr);
+    trace_untold_election(evidence, id, written_in, finding);
   if (still_holds(evidence, id, range, written_in)) {
     finding.reasons.emplace_back(claim::StillHolds{range.broker, id, range});
   } else {

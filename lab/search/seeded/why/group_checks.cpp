@@ -36,7 +36,10 @@ class GroupChecks {
   [[nodiscard]] bool is_loaded() const {
     const OffsetsPartition* const partition =
         home_ != nullptr ? partition_at(home_->leader()) : nullptr;
-    return partition != nullptr && !partition->is_loading();
+    // A leader that has been elected again, and not told, has not yet lost anything.
+    return partition != nullptr && !partition->is_loading() &&
+           truth_.leader(home_->id) != nullptr &&
+           truth_.leader(home_->id)->leader_epoch() == home_->state->leader_epoch;
   }
 
   bool operator()(const of_group::NoCoordinator& that) const {
