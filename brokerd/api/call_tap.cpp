@@ -49,7 +49,7 @@ bool has_ledger_id(std::string_view batch) {
   RecordReader reader(*header, batch);
   const Record* const first = reader.next();
   return first != nullptr &&
-         std::ranges::count(first->headers, "brokerlab.id", &Record::Header::name) > 0;
+         std::ranges::count(first->headers, kRecordIdHeader, &Record::Header::name) > 0;
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ namespace brokerlab {
 
 // The client id of `ctl` and of the clients that it starts, which keep a ledger of their own.
 inline constexpr const char* kClientId = "ctl";
+// The header in which those clients give each record the id that it has in their ledger.
+inline constexpr const char* kRecordIdHeader = "brokerlab.id";
 
 class ClientBook;
 struct TraceEntry;

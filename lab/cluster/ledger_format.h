@@ -9,6 +9,7 @@
 
 #include "brokerd/base/event.h"
 #include "brokerd/log/records.h"
+#include "brokerd/seam/tap.h"
 #include "brokerd/wire/error.h"
 
 namespace brokerlab::lab {
@@ -18,8 +19,6 @@ inline constexpr int kLedgerVersion = 1;
 // How much of a value is stored, which is enough to name the record.
 inline constexpr std::size_t kLabelBytesMax = 40;
 
-// Every record that we write carries its id in a header, as "RUN:INDEX".
-inline constexpr const char* kRecordIdHeader = "brokerlab.id";
 struct RecordId {
   std::int64_t run = 0;    // Runs on a topic count from 1.
   std::int64_t index = 0;  // A run's writes count from 0.

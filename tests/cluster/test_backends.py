@@ -172,6 +172,17 @@ def test_the_page_runs_a_simulated_cluster_whose_time_passes_by_itself(simulated
     assert "/shm/" not in Path(f"/proc/{site.process.pid}/maps").read_text()
 
 
+def test_the_page_shows_how_long_a_simulated_write_has_waited(simulated_site):
+    site = simulated_site
+    for line in ("up", "topic create t --assignment 1:2:3", "load start t", "pause 2"):
+        assert site.command(line)["done"], line
+
+    def waits():
+        return [sample["wait_ms"] or 0 for sample in site.state()["samples"]]
+
+    wait_for(lambda: max(waits(), default=0) > 300, "a long wait in the plot")
+
+
 def test_a_long_simulated_step_leaves_the_page_alive_and_ends_at_a_thaw(simulated_site):
     site = simulated_site
     for line in ("up", "topic create t", "load start t"):

@@ -32,8 +32,14 @@ void ModelLoad::write_next() {
 
 lab::LoadReport ModelLoad::report() const {
   const lab::WriteCounts total = lab::total_of(producer_.writes());
-  return {plan_.options.topic, plan_.rate,   plan_.options.acks,    total.sent,
-          total.acked,         total.failed, reader_.records_read()};
+  return {plan_.options.topic,
+          plan_.rate,
+          plan_.options.acks,
+          total.sent,
+          total.acked,
+          total.failed,
+          reader_.records_read(),
+          producer_.recent_wait() / std::chrono::microseconds(1)};
 }
 
 bool ModelLoad::has_met_brokers() const {

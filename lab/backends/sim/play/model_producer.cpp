@@ -1,5 +1,7 @@
 #include "lab/backends/sim/play/model_producer.h"
 
+#include <algorithm>
+
 #include "brokerd/wire/produce.h"
 #include "brokerd/wire/producer_ids.h"
 #include "lab/cluster/protocol/call.h"
@@ -9,6 +11,7 @@ namespace {
 
 constexpr std::size_t kBatchBytesMax = 16 << 10;
 constexpr std::size_t kRecordOverheadBytes = 32;
+constexpr Milliseconds kRecentFor{250};
 
 // Long enough for the ISR to shrink.
 Duration replication_wait(const lab::TimeUnits& units) {
@@ -44,6 +47,11 @@ class ModelProducer::PartitionWriter : public PartitionClient {
 
   void give_up() {
     while (!queue_.empty()) time_out();
+  }
+
+  [[nodiscard]] Duration oldest_wait() const {
+    return queue_.empty() ? Duration::zero()
+                          : owner_.now() + owner_.timeout_ - queue_.front().deadline;
   }
 
  private:
@@ -112,7 +120,7 @@ class ModelProducer::PartitionWriter : public PartitionClient {
                          run_.host().loop.unix_time_ms(),
                          record.key,
                          record.value,
-                         {{lab::kRecordIdHeader, ids.emplace_back(to_string(id))}}});
+                         {{kRecordIdHeader, ids.emplace_back(to_string(id))}}});
       bytes += record.value.size() + kRecordOverheadBytes;
     }
     BatchHeader header;
@@ -123,6 +131,7 @@ class ModelProducer::PartitionWriter : public PartitionClient {
 
   void on_answer(const wire::ProduceResponse::Partition& answer) {
     if (answer.error != Error::kNone) return on_error(answer.error);
+    owner_.note_wait(oldest_wait());
     for (std::int32_t i = 0; i < in_batch_; ++i, queue_.pop_front()) {
       const Offset offset = answer.base_offset == kNoOffset ? kNoOffset : answer.base_offset + i;
       if (run_.options.acks == wire::kAcksAll)
@@ -188,6 +197,18 @@ void ModelProducer::write(std::vector<lab::NewRecord> records) {
     writer->add(std::move(record));
   }
   for (const auto& [index, writer] : writers_) writer->wake();
+}
+
+void ModelProducer::note_wait(Duration wait) {
+  if (wait < longest_wait_ && now() - longest_wait_at_ <= kRecentFor) return;
+  longest_wait_ = wait;
+  longest_wait_at_ = now();
+}
+
+Duration ModelProducer::recent_wait() const {
+  Duration longest = now() - longest_wait_at_ <= kRecentFor ? longest_wait_ : Duration::zero();
+  for (const auto& [index, writer] : writers_) longest = std::max(longest, writer->oldest_wait());
+  return longest;
 }
 
 void ModelProducer::give_up() {

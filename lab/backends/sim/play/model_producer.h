@@ -18,10 +18,14 @@ class ModelProducer {
 
   [[nodiscard]] std::int64_t pending() const { return pending_; }
   [[nodiscard]] const lab::WritesByPartition& writes() const { return writes_; }
+  // The longest that a write has waited, of those that are pending or have just been answered.
+  [[nodiscard]] Duration recent_wait() const;
   [[nodiscard]] bool timed_out() const { return timed_out_; }
 
  private:
   class PartitionWriter;
+
+  void note_wait(Duration wait);
 
   [[nodiscard]] Instant now() const {
     return clock_ == TimeoutClock::kLab ? run_.lab_now() : run_.now();
@@ -34,6 +38,8 @@ class ModelProducer {
   lab::WritesByPartition writes_;
   std::int64_t pending_ = 0;
   bool timed_out_ = false;
+  Duration longest_wait_{};  // Among the answers since `longest_wait_at_`.
+  Instant longest_wait_at_;
 };
 
 }  // namespace brokerlab::sim

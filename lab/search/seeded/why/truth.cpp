@@ -156,7 +156,7 @@ bool try_write(Simulation& simulation, lab::Context& context, const TopicPartiti
   const std::vector<Record> records = {
       {.timestamp = simulation.cluster.clients().loop.unix_time_ms(),
        .value = "probe",
-       .headers = {{lab::kRecordIdHeader, ""}}}};
+       .headers = {{kRecordIdHeader, ""}}}};
   const wire::ProduceRequest request{
       .acks = wire::kAcksAll,
       .timeout_ms = lab::in_milliseconds(patience),
