@@ -26,6 +26,10 @@ def test_a_released_lab_has_its_records_settings_offsets_and_history(lab, releas
     )
     assert (lab.get("acked:orders"), lab.get("lost:orders")) == ("8", "1")
     assert "log-truncated" in [event["kind"] for event in lab.events()]
+    loss = lab.json("why orders")["findings"][0]
+    assert (loss["about"], loss["chain"][0]["event"]["kind"]) == ("lost", "isolate")
+    if release.name not in ("1.0.0", "1.1.0"):  # These did not count outside clients.
+        assert "shop: 2 acknowledged" in lab.ctl("audit visits").stdout
     lab.ctl("produce orders h")
     logs = [path.read_text() for path in lab.folder.glob("broker-*/server.log")]
     assert len(logs) == 3 and not any("damaged" in log for log in logs)
