@@ -44,7 +44,10 @@ struct OutsideBench {
   }
 
   void take_turns(int batches, std::mt19937& dice) {
-    for (int i = 0; i < batches; ++i) acknowledge(dice() % 2 == 0 ? "a" : "b", 1 + dice() % 4);
+    for (int i = 0; i < batches; ++i) {
+      const std::string client = dice() % 2 == 0 ? "a" : "b";
+      acknowledge(client, static_cast<std::int64_t>(1 + dice() % 4));
+    }
   }
 
   ClientNotes notes;
