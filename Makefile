@@ -75,12 +75,13 @@ PORTABLE_FOLDERS := $(filter-out brokerd/io,$(call folders,shm brokerd)) $(PORTA
 
 # The folders of each large unit. Any other folder is a unit by itself. Larger units would save
 # little more, and the compiler would need over 2 GB of memory for each.
-LARGE_UNITS := $(addprefix large/,broker-base broker-control broker-requests simulator \
+LARGE_UNITS := $(addprefix large/,broker-base broker-control broker-requests kraft simulator \
   lab-cluster lab-actions lab-scripts lab-native)
 large/broker-control := $(addprefix brokerd/,controller replication server zookeeper)
 large/broker-requests := $(addprefix brokerd/,admin api coordinator)
-large/broker-base := $(filter-out $(large/broker-control) $(large/broker-requests) brokerd/io \
-  brokerd/options,$(call folders,shm brokerd))
+large/kraft := $(call folders,brokerd/raft brokerd/kraft)
+large/broker-base := $(filter-out $(large/broker-control) $(large/broker-requests) $(large/kraft) \
+  brokerd/io brokerd/options,$(call folders,shm brokerd))
 large/simulator := lab/backends/sim lab/backends/sim/checks
 large/lab-cluster := $(call folders,lab/command lab/cluster lab/explain)
 large/lab-actions := $(call folders,lab/actions)

@@ -9,9 +9,9 @@ from pathlib import Path
 # A folder may include itself and those before it. A subfolder belongs to the layer that holds it.
 LAYERS = """shm
     brokerd/base brokerd/events brokerd/options brokerd/wire brokerd/config brokerd/seam
-    brokerd/metadata brokerd/controller brokerd/log brokerd/net brokerd/context brokerd/replication
-    brokerd/admin brokerd/coordinator brokerd/api brokerd/zookeeper brokerd/server brokerd/io
-    brokerd/main.cpp
+    brokerd/metadata brokerd/controller brokerd/log brokerd/net brokerd/raft brokerd/context
+    brokerd/replication brokerd/admin brokerd/coordinator brokerd/api brokerd/zookeeper
+    brokerd/kraft brokerd/server brokerd/io brokerd/main.cpp
     lab/command lab/cluster lab/explain lab/actions lab/script lab/course
     lab/backends/sim lab/backends/process lab/backends/kafka
     lab/search lab/ui lab/classroom lab/app ctl tests""".split()

@@ -114,6 +114,47 @@ std::optional<Refusal> check_config_resource(const BrokerContext& broker, Resour
                                                      broker.id, printable(name))};
 }
 
+std::optional<Refusal> check_named_once(const std::vector<Edit>& edits) {
+  std::set<std::string_view> named;
+  for (const Edit& edit : edits) {
+    if (named.insert(edit.name).second) continue;
+    return Refusal{Error::kInvalidRequest, printable(edit.name) + " is named twice."};
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> edit_settings(const Settings& node, const ConfigChange& change,
+                                     Properties& settings) {
+  const Properties stored = settings;
+  if (change.replaces_all) settings.clear();
+  for (const Edit& edit : change.resource.configs) {
+    if (auto refusal = apply_edit(edit, change, settings)) return refusal;
+  }
+  return new_conflict(node, change, stored, settings);
+}
+
+std::vector<ConfigChange> changes_in(const wire::AlterConfigsRequest& request) {
+  std::vector<ConfigChange> changes;
+  for (const auto& resource : request.resources) {
+    ConfigChange& change = changes.emplace_back(
+        ConfigChange{{resource.type, resource.name}, true, request.validate_only});
+    for (const auto& [name, value] : resource.configs) {
+      change.resource.configs.push_back({name, ConfigOperation::kSet, value});
+    }
+  }
+  return changes;
+}
+
+std::vector<ConfigChange> changes_in(const wire::IncrementalAlterConfigsRequest& request) {
+  std::vector<ConfigChange> changes;
+  changes.reserve(request.resources.size());
+  for (const auto& resource : request.resources) {
+    changes.push_back(
+        {resource, false, request.validate_only, request.cause.value_or(EventId::kNone)});
+  }
+  return changes;
+}
+
 void change_config(BrokerContext& broker, const ConfigChange& change,
                    const std::function<void(std::optional<Refusal>)>& done) {
   const auto& [type, name, edits] = change.resource;
@@ -122,22 +163,12 @@ void change_config(BrokerContext& broker, const ConfigChange& change,
     if (type == ResourceType::kTopic) refusal->error = Error::kUnknownTopicOrPartition;
     return done(refusal);
   }
-  std::set<std::string_view> named;
-  for (const Edit& edit : edits) {
-    if (named.insert(edit.name).second) continue;
-    return done(Refusal{Error::kInvalidRequest, printable(edit.name) + " is named twice."});
-  }
-
-  const auto edit_settings = [&broker, change](Properties& settings) -> std::optional<Refusal> {
-    const Properties stored = settings;
-    if (change.replaces_all) settings.clear();
-    for (const Edit& edit : change.resource.configs) {
-      if (auto refusal = apply_edit(edit, change, settings)) return refusal;
-    }
-    return new_conflict(broker.settings, change, stored, settings);
+  if (auto refusal = check_named_once(edits)) return done(refusal);
+  const auto edit = [&broker, change](Properties& settings) {
+    return edit_settings(broker.settings, change, settings);
   };
   broker.control_plane->change_settings(
-      {type, name, edit_settings, change.validate_only, change.cause}, done,
+      {type, name, edit, change.validate_only, change.cause}, done,
       [&broker, change, done] { change_config(broker, change, done); });
 }
 

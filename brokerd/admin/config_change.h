@@ -21,6 +21,16 @@ struct ConfigChange {
                                                            wire::ResourceType type,
                                                            const std::string& name);
 
+[[nodiscard]] std::vector<ConfigChange> changes_in(const wire::AlterConfigsRequest& request);
+[[nodiscard]] std::vector<ConfigChange> changes_in(
+    const wire::IncrementalAlterConfigsRequest& request);
+
+[[nodiscard]] std::optional<Refusal> check_named_once(
+    const std::vector<wire::IncrementalAlterConfigsRequest::Config>& edits);
+// Makes the change to a resource's stored `settings`. After a refusal they must be thrown away.
+[[nodiscard]] std::optional<Refusal> edit_settings(const Settings& node, const ConfigChange& change,
+                                                   Properties& settings);
+
 void change_config(BrokerContext& broker, const ConfigChange& change,
                    const std::function<void(std::optional<Refusal>)>& done);
 

@@ -12,60 +12,10 @@ namespace {
 
 using Wanted = wire::CreateTopicsRequest::Topic;
 
-Refusal exists_already(const std::string& name) {
-  return {Error::kTopicAlreadyExists, fmt::format("Topic '{}' exists already.", name)};
-}
-
-std::optional<Refusal> check_new_name(const MetadataCache& metadata, const std::string& name) {
-  if (metadata.topics().contains(name)) return exists_already(name);
-  if (const auto problem = check_topic_name(name)) {
-    return Refusal{Error::kInvalidTopicException, *problem};
-  }
-  for (const auto& [other, topic] : metadata.topics()) {
-    if (!names_collide(name, other)) continue;
-    return Refusal{Error::kInvalidTopicException,
-                   fmt::format("'{}' collides with the topic '{}': '.' and '_' count as the same. "
-                               "Choose another name.",
-                               name, other)};
-  }
-  return std::nullopt;
-}
-
-std::optional<Refusal> check_partition_count(const MetadataCache& metadata, std::int64_t count,
-                                             std::int64_t planned) {
-  if (count < 1 || count > std::int64_t{kPartitionsPerTopicMax}) {
-    return Refusal{Error::kInvalidPartitions, fmt::format("A topic has 1 to {} partitions, not {}.",
-                                                          kPartitionsPerTopicMax, count)};
-  }
-  std::size_t total = planned + count;
-  for (const auto& [name, topic] : metadata.topics()) total += topic.partitions.size();
-  if (total <= kPartitionsMax) return std::nullopt;
-  return Refusal{Error::kInvalidPartitions,
-                 fmt::format("That would make {} partitions in all, and a lab holds at most {}.",
-                             total, kPartitionsMax)};
-}
-
-std::optional<Refusal> take_assignment(const Wanted& wanted, TopicInfo& info) {
-  if (wanted.partition_count != -1 || wanted.replication_factor != -1) {
-    return Refusal{Error::kInvalidRequest,
-                   "Give either an assignment, or a partition count and replication factor."};
-  }
-  const auto invalid = [](std::string why) {
-    return Refusal{Error::kInvalidReplicaAssignment, std::move(why)};
-  };
-  info.partitions.resize(wanted.assignments.size());
-  for (const auto& [index, replicas] : wanted.assignments) {
-    if (index < 0 || index >= std::ssize(info.partitions) ||
-        !info.partitions[index].replicas.empty()) {
-      return invalid("Number the partitions 0, 1, 2 and so on, each once.");
-    }
-    if (auto refusal = check_replica_list(replicas)) return refusal;
-    if (replicas.size() != wanted.assignments.front().replicas.size()) {
-      return invalid("Give every partition the same number of replicas.");
-    }
-    info.partitions[index].replicas = replicas;
-  }
-  return std::nullopt;
+std::int64_t partitions_in_cache(const MetadataCache& metadata) {
+  std::int64_t total = 0;
+  for (const auto& [name, topic] : metadata.topics()) total += std::ssize(topic.partitions);
+  return total;
 }
 
 // `draws` and `first_index` are as for assign_replicas.
@@ -100,23 +50,88 @@ std::optional<Refusal> place(const BrokerContext& broker, std::size_t count, std
 
 }  // namespace
 
-std::optional<Refusal> plan_topic(BrokerContext& broker, const Wanted& wanted,
-                                  std::size_t partitions_planned, TopicPlan& plan) {
-  if (auto refusal = check_new_name(broker.metadata, wanted.name)) return refusal;
-  plan = {.name = wanted.name, .info = {.id = broker.platform.random.uuid()}};
+Refusal name_in_use(const std::string& name, const std::string& other) {
+  if (name == other) {
+    return {Error::kTopicAlreadyExists, fmt::format("Topic '{}' exists already.", name)};
+  }
+  return {Error::kInvalidTopicException,
+          fmt::format("'{}' collides with the topic '{}': '.' and '_' count as the same. "
+                      "Choose another name.",
+                      name, other)};
+}
+
+std::optional<Refusal> check_partition_count(std::int64_t count, std::int64_t of_other_topics) {
+  if (count < 1 || count > std::int64_t{kPartitionsPerTopicMax}) {
+    return Refusal{Error::kInvalidPartitions, fmt::format("A topic has 1 to {} partitions, not {}.",
+                                                          kPartitionsPerTopicMax, count)};
+  }
+  if (of_other_topics + count <= std::int64_t{kPartitionsMax}) return std::nullopt;
+  return Refusal{Error::kInvalidPartitions,
+                 fmt::format("That would make {} partitions in all, and a lab holds at most {}.",
+                             of_other_topics + count, kPartitionsMax)};
+}
+
+std::optional<Refusal> take_overrides(const Wanted& wanted, Properties& overrides) {
   for (const auto& [name, value] : wanted.configs) {
     const auto problem = value ? check_topic_setting(name, *value) : "A setting has no value.";
     if (problem) return Refusal{Error::kInvalidConfig, *problem};
-    plan.overrides[name] = *value;
+    overrides[name] = *value;
   }
+  return std::nullopt;
+}
+
+std::optional<Refusal> take_assignment(const Wanted& wanted, TopicInfo& info) {
+  if (wanted.partition_count != -1 || wanted.replication_factor != -1) {
+    return Refusal{Error::kInvalidRequest,
+                   "Give either an assignment, or a partition count and replication factor."};
+  }
+  const auto invalid = [](std::string why) {
+    return Refusal{Error::kInvalidReplicaAssignment, std::move(why)};
+  };
+  info.partitions.resize(wanted.assignments.size());
+  for (const auto& [index, replicas] : wanted.assignments) {
+    if (index < 0 || index >= std::ssize(info.partitions) ||
+        !info.partitions[index].replicas.empty()) {
+      return invalid("Number the partitions 0, 1, 2 and so on, each once.");
+    }
+    if (auto refusal = check_replica_list(replicas)) return refusal;
+    if (replicas.size() != wanted.assignments.front().replicas.size()) {
+      return invalid("Give every partition the same number of replicas.");
+    }
+    info.partitions[index].replicas = replicas;
+  }
+  return std::nullopt;
+}
+
+void describe_plan(const Settings& settings, const TopicPlan& plan,
+                   wire::CreateTopicsResponse::Topic& result) {
+  result.partition_count = static_cast<std::int32_t>(plan.info.partitions.size());
+  result.replication_factor = static_cast<std::int16_t>(plan.info.partitions[0].replicas.size());
+  for (const ConfigKey& key : config_keys()) {
+    if (key.topic_name.empty()) continue;
+    Settings::Value value = settings.values(key, "").front();
+    if (const auto given = plan.overrides.find(std::string(key.topic_name));
+        given != plan.overrides.end()) {
+      value = {key.topic_name, given->second, wire::ConfigSource::kTopic};
+    }
+    result.configs.push_back(
+        {std::string(key.topic_name), std::string(value.text), false, raw(value.source)});
+  }
+}
+
+std::optional<Refusal> plan_topic(BrokerContext& broker, const Wanted& wanted,
+                                  std::size_t partitions_planned, TopicPlan& plan) {
+  if (auto refusal = check_new_name(broker.metadata.topics(), wanted.name)) return refusal;
+  plan = {.name = wanted.name, .info = {.id = broker.platform.random.uuid()}};
+  if (auto refusal = take_overrides(wanted, plan.overrides)) return refusal;
   const auto or_default = [&](std::int64_t asked, std::string_view setting) {
     return asked == -1 ? broker.settings.number(setting) : asked;
   };
   const std::int64_t count = wanted.assignments.empty()
                                  ? or_default(wanted.partition_count, "num.partitions")
                                  : std::ssize(wanted.assignments);
-  if (auto refusal =
-          check_partition_count(broker.metadata, count, std::int64_t(partitions_planned)))
+  if (auto refusal = check_partition_count(
+          count, partitions_in_cache(broker.metadata) + std::int64_t(partitions_planned)))
     return refusal;
   if (!wanted.assignments.empty()) return take_assignment(wanted, plan.info);
   Random& random = broker.platform.random;
@@ -140,8 +155,9 @@ std::optional<Refusal> plan_growth(BrokerContext& broker,
     return Refusal{Error::kInvalidPartitions,
                    fmt::format("The topic has {} partitions, and can only gain more.", present)};
   }
-  if (auto refusal = check_partition_count(metadata, wanted.count,
-                                           static_cast<std::int64_t>(partitions_planned) - present))
+  if (auto refusal = check_partition_count(
+          wanted.count,
+          partitions_in_cache(metadata) + static_cast<std::int64_t>(partitions_planned) - present))
     return refusal;
   const std::size_t count = wanted.count - present;
   if (!wanted.assignments) {

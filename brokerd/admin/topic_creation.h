@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "brokerd/context/broker_context.h"
+#include "brokerd/metadata/topic_name.h"
 #include "brokerd/wire/create_partitions.h"
 #include "brokerd/wire/create_topics.h"
 
@@ -12,6 +13,26 @@ namespace brokerlab {
 // Kafka has no such limit. It keeps a lab small enough for a laptop.
 inline constexpr std::size_t kPartitionsPerTopicMax = 10'000;
 inline constexpr std::size_t kPartitionsMax = 20'000;
+
+// These steps are the same in both modes. `topics` is a map with the names as its keys.
+[[nodiscard]] Refusal name_in_use(const std::string& name, const std::string& other);
+[[nodiscard]] std::optional<Refusal> check_new_name(const auto& topics, const std::string& name) {
+  if (const auto problem = check_topic_name(name)) {
+    return Refusal{Error::kInvalidTopicException, *problem};
+  }
+  for (const auto& [other, topic] : topics) {
+    if (name == other || names_collide(name, other)) return name_in_use(name, other);
+  }
+  return std::nullopt;
+}
+[[nodiscard]] std::optional<Refusal> check_partition_count(std::int64_t count,
+                                                           std::int64_t of_other_topics);
+[[nodiscard]] std::optional<Refusal> take_overrides(const wire::CreateTopicsRequest::Topic& wanted,
+                                                    Properties& overrides);
+[[nodiscard]] std::optional<Refusal> take_assignment(const wire::CreateTopicsRequest::Topic& wanted,
+                                                     TopicInfo& info);
+void describe_plan(const Settings& settings, const TopicPlan& plan,
+                   wire::CreateTopicsResponse::Topic& result);
 
 // Checks what is asked for against the metadata cache, and places the replicas. As in Kafka, an
 // explicit assignment may name brokers that do not exist. `partitions_planned` are those of earlier

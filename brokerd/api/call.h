@@ -52,11 +52,26 @@ struct Call {
   }
 };
 
+// Null if the body is malformed.
+template <class Request>
+[[nodiscard]] std::shared_ptr<Call<Request>> read_call(const wire::RequestHeader& header,
+                                                       Bytes body, Responder responder, Tap& tap) {
+  auto call = std::make_shared<Call<Request>>(header, responder, tap);
+  wire::Reader reader = wire::request_reader(Request::kApi, header.version, std::move(body));
+  reader.field(call->request);
+  return reader.ok() ? std::move(call) : nullptr;
+}
+
 // One row of the table that drives both dispatch and the ApiVersions reply.
 struct Route {
   wire::Api api;
   // False if the body is malformed.
   std::function<bool(Services, const wire::RequestHeader&, Bytes body, Responder)> serve;
+
+  // The same route, without the versions above this one.
+  [[nodiscard]] Route up_to(std::int16_t version) const {
+    return {{api.key, api.version_min, version, api.version_flexible}, serve};
+  }
 };
 
 using Routes = std::vector<Route>;
@@ -66,12 +81,9 @@ template <class Request, class Handler>
 [[nodiscard]] Route route_to(Handler handler) {
   return {Request::kApi, [handler](Services services, const wire::RequestHeader& header, Bytes body,
                                    Responder responder) {
-            auto call =
-                std::make_shared<Call<Request>>(header, responder, services.broker.platform.tap);
-            wire::Reader reader =
-                wire::request_reader(Request::kApi, header.version, std::move(body));
-            reader.field(call->request);
-            if (!reader.ok()) return false;
+            auto call = read_call<Request>(header, std::move(body), responder,
+                                           services.broker.platform.tap);
+            if (!call) return false;
             call->tap.note_request(call->request, services.broker.metadata);
             handler(services, std::move(call));
             return true;

@@ -80,8 +80,8 @@ void handle_describe_configs(Services services, DescribeConfigsCall::Pointer cal
 
 // The reply waits until this broker has read the new settings itself.
 template <class Request>
-void change_configs(Services services, std::shared_ptr<Call<Request>> call,
-                    const std::vector<ConfigChange>& changes) {
+void handle_alter_configs(Services services, std::shared_ptr<Call<Request>> call) {
+  const std::vector<ConfigChange> changes = changes_in(call->request);
   call->response.results.reserve(changes.size());  // The callbacks point into it.
   const auto one_done = after_count(changes.size() + 1, [services, call] {
     services.control_plane.load_settings([call] { call->reply(); });
@@ -101,33 +101,11 @@ void change_configs(Services services, std::shared_ptr<Call<Request>> call,
   one_done();
 }
 
-void handle_alter_configs(Services services, Call<wire::AlterConfigsRequest>::Pointer call) {
-  std::vector<ConfigChange> changes;
-  for (const auto& resource : call->request.resources) {
-    ConfigChange& change = changes.emplace_back(
-        ConfigChange{{resource.type, resource.name}, true, call->request.validate_only});
-    for (const auto& [name, value] : resource.configs) {
-      change.resource.configs.push_back({name, wire::ConfigOperation::kSet, value});
-    }
-  }
-  change_configs(services, call, changes);
-}
-
-void handle_incremental_alter_configs(Services services,
-                                      Call<wire::IncrementalAlterConfigsRequest>::Pointer call) {
-  std::vector<ConfigChange> changes;
-  for (const auto& resource : call->request.resources) {
-    changes.push_back({resource, false, call->request.validate_only,
-                       call->request.cause.value_or(EventId::kNone)});
-  }
-  change_configs(services, call, changes);
-}
-
 }  // namespace
 
 Routes config_routes() {
-  return {route(handle_describe_configs), route(handle_alter_configs),
-          route(handle_incremental_alter_configs)};
+  return {route(handle_describe_configs), route(handle_alter_configs<wire::AlterConfigsRequest>),
+          route(handle_alter_configs<wire::IncrementalAlterConfigsRequest>)};
 }
 
 }  // namespace brokerlab::api

@@ -1,24 +1,13 @@
-// From a request's bytes to its handler. As in Kafka, a request that cannot be understood gets no
-// reply: its connection is closed, and nothing else is harmed.
+// The requests that a broker serves.
 #pragma once
-#include <map>
-
-#include "brokerd/api/call.h"
+#include "brokerd/api/router.h"
 
 namespace brokerlab::api {
 
-class Dispatcher {
+class Dispatcher : public Router {
  public:
   // `mode_routes` are for the requests that only the cluster's mode has, such as LeaderAndIsr.
   Dispatcher(Services services, const Routes& mode_routes);
-  Dispatcher(const Dispatcher&) = delete;
-  Dispatcher& operator=(const Dispatcher&) = delete;
-
-  void dispatch(Bytes frame, Responder responder) const;
-
- private:
-  Services services_;
-  std::map<wire::ApiKey, Route> routes_;
 };
 
 // Each is defined beside its handlers.

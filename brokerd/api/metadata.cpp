@@ -149,6 +149,8 @@ void handle_describe_cluster(Services services, Call<wire::DescribeClusterReques
 
 }  // namespace
 
-Routes metadata_routes() { return {route(handle_metadata), route(handle_describe_cluster)}; }
+Routes metadata_routes() {
+  return {route(handle_metadata), route(handle_describe_cluster).up_to(1)};
+}
 
 }  // namespace brokerlab::api

@@ -62,8 +62,9 @@ void handle_allocate_producer_ids(Services services,
 }  // namespace
 
 Routes controller_routes() {
-  return {route(handle_alter_partition), route(handle_elect_leaders), route(handle_reassign),
-          route(handle_list_reassignments), route(handle_allocate_producer_ids)};
+  return {route(handle_alter_partition).up_to(2), route(handle_elect_leaders),
+          route(handle_reassign), route(handle_list_reassignments),
+          route(handle_allocate_producer_ids)};
 }
 
 }  // namespace brokerlab::api

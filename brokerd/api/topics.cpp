@@ -16,21 +16,6 @@ void refuse_topic(Created& result, const Refusal& refusal) {
   result = {.name = result.name, .error = refusal.error, .error_message = refusal.message};
 }
 
-void describe_plan(const Settings& settings, const TopicPlan& plan, Created& result) {
-  result.partition_count = static_cast<std::int32_t>(plan.info.partitions.size());
-  result.replication_factor = static_cast<std::int16_t>(plan.info.partitions[0].replicas.size());
-  for (const ConfigKey& key : config_keys()) {
-    if (key.topic_name.empty()) continue;
-    Settings::Value value = settings.values(key, "").front();
-    if (const auto given = plan.overrides.find(std::string(key.topic_name));
-        given != plan.overrides.end()) {
-      value = {key.topic_name, given->second, wire::ConfigSource::kTopic};
-    }
-    result.configs.push_back(
-        {std::string(key.topic_name), std::string(value.text), false, raw(value.source)});
-  }
-}
-
 void await_leaders(Services services, CreateCall::Pointer call) {
   const auto is_awaited = [services](const Created& result) {
     return result.error == Error::kNone &&

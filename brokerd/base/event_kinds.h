@@ -27,6 +27,12 @@ using AllKinds = Kinds<
     struct PartitionOffline, struct ElectionFailed, struct IsrShrunk, struct IsrExpanded,
     struct RequestUndelivered, struct ReassignmentStarted, struct ReassignmentFinished,
     struct TopicDeleting, struct TopicDeleted, struct LeaderEpochRaised,
+    // quorum.h
+    struct PreVoteStarted, struct CandidacyStarted, struct VoteGranted, struct VoteRefused,
+    struct ControllerFound, struct MetadataAppended, struct MetadataTruncated,
+    struct MetadataSnapshotFetched, struct BrokerFenced, struct BrokerUnfenced,
+    struct BrokerShuttingDown, struct RegistrationRefused, struct UncleanShutdownDetected,
+    struct ElrChanged, struct ReplicaSetAside,
     // replica.h
     struct BecameLeader, struct BecameFollower, struct IsrShrinkProposed, struct IsrExpandProposed,
     struct IsrChangeRefused, struct FollowerFenced, struct LogTruncated, struct LogRestarted,

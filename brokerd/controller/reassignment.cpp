@@ -151,7 +151,7 @@ wire::ListPartitionReassignmentsResponse list_reassignments(
   for (const TopicPartition& id : decision.cluster.named_or_all(request.topics)) {
     const PartitionImage* partition = decision.image.find(id);
     if (partition == nullptr || !partition->assignment.is_moving()) continue;
-    const auto& [replicas, adding, removing] = partition->assignment;
+    const auto& [replicas, adding, removing, directories] = partition->assignment;
     wire::topic_entry(response.topics, id.topic)
         .partitions.push_back({id.index, replicas, adding, removing});
   }

@@ -32,10 +32,17 @@ enum class ElectionStrategy {
   kControlledShutdown,
   kReassignment,
   kReachability,
+  kEligible,   // Only KRaft has these two.
+  kLastKnown,  // It is unclean too.
 };
-inline constexpr std::array<std::string_view, 7> kElectionStrategyNames = {
-    "new",          "offline",     "unclean", "preferred", "controlled-shutdown",
-    "reassignment", "reachability"};
+inline constexpr std::array<std::string_view, 9> kElectionStrategyNames = {
+    "new",          "offline",      "unclean",  "preferred", "controlled-shutdown",
+    "reassignment", "reachability", "eligible", "last-known"};
+
+// Whether the winner may lack committed records.
+[[nodiscard]] inline bool is_unclean(std::optional<ElectionStrategy> strategy) {
+  return strategy == ElectionStrategy::kUnclean || strategy == ElectionStrategy::kLastKnown;
+}
 
 struct ControllerElected {
   static constexpr std::string_view kName = "controller-elected";

@@ -12,6 +12,7 @@
 #include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/group.h"
+#include "brokerd/events/quorum.h"
 #include "brokerd/events/replica.h"
 
 namespace brokerlab::event {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "brokerd/base/ids.h"
+#include "brokerd/metadata/quorum_view.h"
 
 namespace brokerlab {
 
@@ -89,6 +90,7 @@ struct BrokerView {
 
   std::vector<ReplicaView> replicas;
   std::vector<MetricView> metrics;
+  std::optional<QuorumView> quorum;  // Every node has it in KRaft mode, and none with ZooKeeper.
 
   static void describe(auto& wire, auto& self) {
     wire.field(self.id);
@@ -105,6 +107,7 @@ struct BrokerView {
     wire.field(self.undelivered);
     wire.field(self.replicas);
     wire.field(self.metrics);
+    wire.tagged(0, self.quorum);
   }
 };
 

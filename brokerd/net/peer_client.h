@@ -29,11 +29,11 @@ class PeerClient {
   PeerClient(Platform platform, std::string client_id, Duration timeout, std::string listener = "");
 
   template <class Request>
-  void call(const BrokerInfo& peer, const Request& request, Done<Request> done) {
-    constexpr std::int16_t kVersion = Request::kApi.version_max;
-    exchange(peer, wire::encode_request(request, kVersion, ++correlation_id_, client_id_),
-             [done = std::move(done)](std::optional<Bytes> frame) {
-               done(frame ? wire::decode_response<Request>(*frame, kVersion) : std::nullopt);
+  void call(const BrokerInfo& peer, const Request& request, Done<Request> done,
+            std::int16_t version = Request::kApi.version_max) {
+    exchange(peer, wire::encode_request(request, version, ++correlation_id_, client_id_),
+             [done = std::move(done), version](std::optional<Bytes> frame) {
+               done(frame ? wire::decode_response<Request>(*frame, version) : std::nullopt);
              });
   }
 

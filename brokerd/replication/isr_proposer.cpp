@@ -51,7 +51,8 @@ void IsrProposer::send() {
                                                 .partition_epoch = proposal.partition_epoch,
                                                 .cause = proposal.cause});
   }
-  client_.call(*controller, request, [this](const auto& response) { on_response(response); });
+  client_.call(
+      *controller, request, [this](const auto& response) { on_response(response); }, 2);
 }
 
 void IsrProposer::on_response(const std::optional<wire::AlterPartitionResponse>& response) {

@@ -34,6 +34,15 @@ class Journal {
   virtual EventId record(Event event) = 0;
   // For the broker's own log: something is wrong, but no state has changed.
   virtual void warn(const std::string& text) = 0;
+
+  // The lab answers these two, and only the contents of events may depend on the answers.
+  // What the lab has done that keeps the requests of one node from being answered by another.
+  [[nodiscard]] virtual EventId cause_of_silence(BrokerId /*from*/, BrokerId /*to*/) {
+    return EventId::kNone;
+  }
+  // Every controller learns that a decision has been committed, and learns it again after each
+  // start. This returns true only if no process has asked with this decision or a later one.
+  [[nodiscard]] virtual bool is_first_to_report(EventId /*decision*/) { return true; }
 };
 
 class Process {

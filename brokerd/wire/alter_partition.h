@@ -43,9 +43,17 @@ struct AlterPartitionResponse {
 
 struct AlterPartitionRequest {
   static constexpr Api kApi{
-      .key = ApiKey::kAlterPartition, .version_min = 2, .version_max = 2, .version_flexible = 0};
+      .key = ApiKey::kAlterPartition, .version_min = 2, .version_max = 3, .version_flexible = 0};
   using Response = AlterPartitionResponse;
 
+  struct Member {
+    BrokerId broker = kNoBroker;
+    BrokerEpoch epoch = kNoBrokerEpoch;  // That of the process that the leader saw catch up.
+    static void describe(auto& wire, auto& self) {
+      wire.field(self.broker);
+      wire.field(self.epoch);
+    }
+  };
   struct Partition {
     std::int32_t index = 0;
     LeaderEpoch leader_epoch = kNoLeaderEpoch;
@@ -53,10 +61,12 @@ struct AlterPartitionRequest {
     bool recovering = false;
     PartitionEpoch partition_epoch{0};
     Cause cause;
+    std::vector<Member> isr_with_epochs;  // From version 3 on, it is sent in place of `isr`.
     static void describe(auto& wire, auto& self) {
       wire.field(self.index);
       wire.field(self.leader_epoch);
-      wire.field(self.isr);
+      if (wire.version() < 3) wire.field(self.isr);
+      if (wire.version() >= 3) wire.field(self.isr_with_epochs);
       wire.field(self.recovering);
       wire.field(self.partition_epoch);
       wire.tagged(kCauseTag, self.cause);

@@ -41,9 +41,20 @@ constexpr std::pair<ApiKey, std::string_view> kApiNames[] = {
     {ApiKey::kAlterPartitionReassignments, "AlterPartitionReassignments"},
     {ApiKey::kListPartitionReassignments, "ListPartitionReassignments"},
     {ApiKey::kOffsetDelete, "OffsetDelete"},
+    {ApiKey::kVote, "Vote"},
+    {ApiKey::kBeginQuorumEpoch, "BeginQuorumEpoch"},
+    {ApiKey::kEndQuorumEpoch, "EndQuorumEpoch"},
+    {ApiKey::kDescribeQuorum, "DescribeQuorum"},
     {ApiKey::kAlterPartition, "AlterPartition"},
+    {ApiKey::kEnvelope, "Envelope"},
+    {ApiKey::kFetchSnapshot, "FetchSnapshot"},
     {ApiKey::kDescribeCluster, "DescribeCluster"},
+    {ApiKey::kBrokerRegistration, "BrokerRegistration"},
+    {ApiKey::kBrokerHeartbeat, "BrokerHeartbeat"},
+    {ApiKey::kUnregisterBroker, "UnregisterBroker"},
     {ApiKey::kAllocateProducerIds, "AllocateProducerIds"},
+    {ApiKey::kAssignReplicasToDirs, "AssignReplicasToDirs"},
+    {ApiKey::kDescribeTopicPartitions, "DescribeTopicPartitions"},
 };
 
 }  // namespace

@@ -44,9 +44,20 @@ enum class ApiKey : std::int16_t {
   kAlterPartitionReassignments = 45,
   kListPartitionReassignments = 46,
   kOffsetDelete = 47,
+  kVote = 52,
+  kBeginQuorumEpoch = 53,
+  kEndQuorumEpoch = 54,
+  kDescribeQuorum = 55,
   kAlterPartition = 56,
+  kEnvelope = 58,
+  kFetchSnapshot = 59,
   kDescribeCluster = 60,
+  kBrokerRegistration = 62,
+  kBrokerHeartbeat = 63,
+  kUnregisterBroker = 64,
   kAllocateProducerIds = 67,
+  kAssignReplicasToDirs = 73,
+  kDescribeTopicPartitions = 75,
 };
 
 [[nodiscard]] std::string to_string(ApiKey key);                           // "Produce"

@@ -13,11 +13,13 @@ struct DescribeClusterResponse {
     std::string host;
     std::int32_t port = 0;
     std::optional<std::string> rack;
+    bool is_fenced = false;
     static void describe(auto& wire, auto& self) {
       wire.field(self.id);
       wire.field(self.host);
       wire.field(self.port);
       wire.field(self.rack);
+      if (wire.version() >= 2) wire.field(self.is_fenced);
     }
   };
   std::int32_t throttle_time_ms = 0;
@@ -42,14 +44,16 @@ struct DescribeClusterResponse {
 
 struct DescribeClusterRequest {
   static constexpr Api kApi{
-      .key = ApiKey::kDescribeCluster, .version_min = 0, .version_max = 1, .version_flexible = 0};
+      .key = ApiKey::kDescribeCluster, .version_min = 0, .version_max = 2, .version_flexible = 0};
   using Response = DescribeClusterResponse;
 
   bool include_cluster_operations = false;
   std::int8_t endpoint_type = kBrokerEndpoints;
+  bool include_fenced_brokers = false;
   static void describe(auto& wire, auto& self) {
     wire.field(self.include_cluster_operations);
     if (wire.version() >= 1) wire.field(self.endpoint_type);
+    if (wire.version() >= 2) wire.field(self.include_fenced_brokers);
   }
 };
 

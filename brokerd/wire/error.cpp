@@ -73,14 +73,23 @@ constexpr std::pair<Error, std::string_view> kErrorNames[] = {
     {Error::kNoReassignmentInProgress, "NO_REASSIGNMENT_IN_PROGRESS"},
     {Error::kGroupSubscribedToTopic, "GROUP_SUBSCRIBED_TO_TOPIC"},
     {Error::kInvalidRecord, "INVALID_RECORD"},
+    {Error::kInconsistentVoterSet, "INCONSISTENT_VOTER_SET"},
     {Error::kInvalidUpdateVersion, "INVALID_UPDATE_VERSION"},
+    {Error::kSnapshotNotFound, "SNAPSHOT_NOT_FOUND"},
+    {Error::kPositionOutOfRange, "POSITION_OUT_OF_RANGE"},
     {Error::kUnknownTopicId, "UNKNOWN_TOPIC_ID"},
+    {Error::kDuplicateBrokerRegistration, "DUPLICATE_BROKER_REGISTRATION"},
     {Error::kBrokerIdNotRegistered, "BROKER_ID_NOT_REGISTERED"},
     {Error::kInconsistentTopicId, "INCONSISTENT_TOPIC_ID"},
     {Error::kInconsistentClusterId, "INCONSISTENT_CLUSTER_ID"},
+    {Error::kFetchSessionTopicIdError, "FETCH_SESSION_TOPIC_ID_ERROR"},
     {Error::kIneligibleReplica, "INELIGIBLE_REPLICA"},
+    {Error::kNewLeaderElected, "NEW_LEADER_ELECTED"},
     {Error::kMismatchedEndpointType, "MISMATCHED_ENDPOINT_TYPE"},
     {Error::kUnsupportedEndpointType, "UNSUPPORTED_ENDPOINT_TYPE"},
+    {Error::kInvalidRegistration, "INVALID_REGISTRATION"},
+    {Error::kInvalidVoterKey, "INVALID_VOTER_KEY"},
+    {Error::kRebootstrapRequired, "REBOOTSTRAP_REQUIRED"},
 };
 
 }  // namespace

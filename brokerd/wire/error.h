@@ -75,14 +75,23 @@ enum class Error : std::int16_t {
   kNoReassignmentInProgress = 85,
   kGroupSubscribedToTopic = 86,
   kInvalidRecord = 87,
+  kInconsistentVoterSet = 94,
   kInvalidUpdateVersion = 95,
+  kSnapshotNotFound = 98,
+  kPositionOutOfRange = 99,
   kUnknownTopicId = 100,
+  kDuplicateBrokerRegistration = 101,
   kBrokerIdNotRegistered = 102,
   kInconsistentTopicId = 103,
   kInconsistentClusterId = 104,
+  kFetchSessionTopicIdError = 106,
   kIneligibleReplica = 107,
+  kNewLeaderElected = 108,
   kMismatchedEndpointType = 114,
   kUnsupportedEndpointType = 115,
+  kInvalidRegistration = 119,
+  kInvalidVoterKey = 125,
+  kRebootstrapRequired = 129,
 };
 
 // Kafka's name, such as "NOT_LEADER_OR_FOLLOWER".

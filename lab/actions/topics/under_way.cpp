@@ -43,7 +43,7 @@ std::vector<const PartitionStatus*> moving_partitions(const Snapshot& cluster) {
 }
 
 Output show_move(const Snapshot& cluster, const PartitionStatus& partition) {
-  const auto& [replicas, adding, removing] = partition.assignment;
+  const auto& [replicas, adding, removing, directories] = partition.assignment;
   BrokerList target;
   std::vector<std::string> texts;
   std::vector<Json> awaited;

@@ -103,24 +103,29 @@ const PageSnapshot& ReplayedCluster::snapshot_at(Instant time) {
 struct ReplayedCluster::EventReader {
   // These change nothing that is drawn, or only the fault table, or only by their PartitionChange.
   using PassedOver = event::Kinds<
-      event::LogRecovered, event::SessionLost, event::ShutdownRequested, event::ShutdownTryFailed,
-      event::Crashed, event::Warning, event::ReachabilityReported, event::ControllerFenced,
-      event::BrokerJoined, event::BrokerLeft, event::LeaderElected, event::ReplicaOffline,
-      event::PartitionOffline, event::ElectionFailed, event::IsrShrunk, event::IsrExpanded,
-      event::RequestUndelivered, event::ReassignmentStarted, event::ReassignmentFinished,
-      event::TopicDeleted, event::LeaderEpochRaised, event::IsrShrinkProposed,
-      event::IsrChangeRefused, event::FollowerFenced, event::RecordsDeleted, event::LogCompacted,
-      event::ProducersExpired, event::GroupCreated, event::GroupLoaded, event::GroupUnloaded,
-      event::MemberJoined, event::MemberReplaced, event::MemberLeft, event::MemberExpired,
-      event::MemberDropped, event::RebalanceStarted, event::GenerationStarted, event::GroupStable,
-      event::GroupEmpty, event::MemberRejoined, event::CommitFailed, event::OffsetsRewound,
-      event::OffsetsDeleted, event::GroupDeleted, event::OffsetsTopicNeeded,
-      event::OffsetsTopicRefused, event::Start, event::Stop, event::Swap, event::Isolate,
-      event::Cut, event::Split, event::Slow, event::DiskFault, event::Trap, event::Outage,
-      event::Heal, event::Glitch, event::Speed, event::TopicRequested, event::PartitionsRequested,
-      event::DeletionRequested, event::ConfigRequested, event::ElectionRequested,
-      event::ReassignmentRequested, event::ThrottleRequested, event::ThrottleLifted,
-      event::LoadStarted, event::LoadStopped, event::WriterReplaced, event::App, event::Hidden>;
+      event::PreVoteStarted, event::CandidacyStarted, event::VoteGranted, event::VoteRefused,
+      event::ControllerFound, event::MetadataAppended, event::MetadataTruncated,
+      event::MetadataSnapshotFetched, event::BrokerFenced, event::BrokerUnfenced,
+      event::BrokerShuttingDown, event::RegistrationRefused, event::UncleanShutdownDetected,
+      event::ElrChanged, event::ReplicaSetAside, event::LogRecovered, event::SessionLost,
+      event::ShutdownRequested, event::ShutdownTryFailed, event::Crashed, event::Warning,
+      event::ReachabilityReported, event::ControllerFenced, event::BrokerJoined, event::BrokerLeft,
+      event::LeaderElected, event::ReplicaOffline, event::PartitionOffline, event::ElectionFailed,
+      event::IsrShrunk, event::IsrExpanded, event::RequestUndelivered, event::ReassignmentStarted,
+      event::ReassignmentFinished, event::TopicDeleted, event::LeaderEpochRaised,
+      event::IsrShrinkProposed, event::IsrChangeRefused, event::FollowerFenced,
+      event::RecordsDeleted, event::LogCompacted, event::ProducersExpired, event::GroupCreated,
+      event::GroupLoaded, event::GroupUnloaded, event::MemberJoined, event::MemberReplaced,
+      event::MemberLeft, event::MemberExpired, event::MemberDropped, event::RebalanceStarted,
+      event::GenerationStarted, event::GroupStable, event::GroupEmpty, event::MemberRejoined,
+      event::CommitFailed, event::OffsetsRewound, event::OffsetsDeleted, event::GroupDeleted,
+      event::OffsetsTopicNeeded, event::OffsetsTopicRefused, event::Start, event::Stop, event::Swap,
+      event::Isolate, event::Cut, event::Split, event::Slow, event::DiskFault, event::Trap,
+      event::Outage, event::Heal, event::Glitch, event::Speed, event::TopicRequested,
+      event::PartitionsRequested, event::DeletionRequested, event::ConfigRequested,
+      event::ElectionRequested, event::ReassignmentRequested, event::ThrottleRequested,
+      event::ThrottleLifted, event::LoadStarted, event::LoadStopped, event::WriterReplaced,
+      event::App, event::Hidden>;
 
   // Processes and sessions.
   void on(const event::BrokerStarting& /*event*/) {

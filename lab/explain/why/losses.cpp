@@ -120,7 +120,7 @@ void explain_term(const Evidence& evidence, const TopicPartition& id, const Writ
   (void)evidence.events.last(query, [&](const JournalEntry& entry) {
     const event::LeaderElected election = *entry.event.what.as<event::LeaderElected>();
     const LeaderEpoch epoch = election.change.leader_epoch;
-    const bool breaks_isr = election.strategy == event::ElectionStrategy::kUnclean;
+    const bool breaks_isr = event::is_unclean(election.strategy);
     if (epoch <= since) return true;
     if (epoch > term.epoch || (std::exchange(is_elected, true) && !breaks_isr)) return false;
     trace(evidence, finding, evidence.events.find(entry.id));

@@ -15,6 +15,12 @@ std::string_view rule_of_election(ElectionStrategy strategy) {
     case ElectionStrategy::kUnclean:
       return "With no live member of the ISR, any replica may lead if an operator asks or "
              "unclean.leader.election.enable=true.";
+    case ElectionStrategy::kEligible:
+      return "If the ISR is empty, an eligible leader replica may lead. It has every committed "
+             "record, because the high watermark has not moved since it left the ISR.";
+    case ElectionStrategy::kLastKnown:
+      return "If the ISR and the eligible leader replicas are both empty, the last known leader "
+             "leads, whatever its log still has. This needs no setting.";
     case ElectionStrategy::kPreferred:
       return "The first replica gets the partition back when an operator asks, or at the next "
              "check (auto.leader.rebalance.enable, leader.imbalance.check.interval.seconds).";
@@ -44,7 +50,10 @@ struct RuleReader {
             Powercut, Isolate, Cut, Split, Slow, DiskFault, Trap, Outage, Heal, Glitch, Freeze,
             Thaw, Speed, TopicRequested, PartitionsRequested, DeletionRequested, ConfigRequested,
             ElectionRequested, ReassignmentRequested, ThrottleRequested, ThrottleLifted,
-            LoadStarted, LoadStopped, WriterReplaced, App, Hidden>;
+            LoadStarted, LoadStopped, WriterReplaced, App, Hidden, PreVoteStarted, CandidacyStarted,
+            VoteGranted, VoteRefused, ControllerFound, MetadataAppended, MetadataTruncated,
+            MetadataSnapshotFetched, BrokerFenced, BrokerUnfenced, BrokerShuttingDown,
+            RegistrationRefused, UncleanShutdownDetected, ElrChanged, ReplicaSetAside>;
 
   void on(const LeaderElected& election) {
     if (election.strategy) rule = rule_of_election(*election.strategy);

@@ -29,7 +29,7 @@ std::vector<std::string> CrashDetector::look() {
   cluster_ = context_.snapshot();
   for (const JournalEntry& entry : journals_.read()) {
     const auto election = entry.event.what.as<event::LeaderElected>();
-    if (election && election->strategy == event::ElectionStrategy::kUnclean) {
+    if (election && event::is_unclean(election->strategy)) {
       unclean_elections_.push_back(entry);
     }
     const auto role = entry.event.what.as<event::BecameLeader>();

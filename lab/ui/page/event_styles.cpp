@@ -19,7 +19,11 @@ struct StyleReader {
             GroupDeleted, OffsetsTopicNeeded, OffsetsTopicRefused, LabUp, LabDown, Swap, Trap,
             Glitch, Freeze, Thaw, Speed, TopicRequested, PartitionsRequested, DeletionRequested,
             ConfigRequested, ElectionRequested, ReassignmentRequested, ThrottleRequested,
-            ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, App, Hidden>;
+            ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, App, Hidden, PreVoteStarted,
+            CandidacyStarted, VoteGranted, VoteRefused, ControllerFound, MetadataAppended,
+            MetadataTruncated, MetadataSnapshotFetched, BrokerFenced, BrokerUnfenced,
+            BrokerShuttingDown, RegistrationRefused, UncleanShutdownDetected, ElrChanged,
+            ReplicaSetAside>;
 
   void on(const SessionExpired& kind) { label(kind.kName, "expired"); }
   void on(const BrokerLeft& kind) { label(kind.kName, "sees it go"); }

@@ -72,7 +72,7 @@ struct TestController {
                        now.leader_epoch, now.partition_epoch);
   }
   std::string replicas() {
-    const auto& [all, adding, removing] = partition().assignment;
+    const auto& [all, adding, removing, directories] = partition().assignment;
     return fmt::format("{} adding {} removing {}", to_string(all), to_string(adding),
                        to_string(removing));
   }

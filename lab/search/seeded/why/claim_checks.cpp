@@ -219,8 +219,7 @@ class ClaimChecks {
     return has_happened<event::LeaderElected>(
         that.broker, [&](const JournalEntry& entry, const event::LeaderElected& election) {
           return entry.event.partition == that.partition &&
-                 election.change.leader_epoch == that.epoch &&
-                 election.strategy == event::ElectionStrategy::kUnclean;
+                 election.change.leader_epoch == that.epoch && event::is_unclean(election.strategy);
         });
   }
   bool operator()(const claim::LostItsData& that) const {
