@@ -40,7 +40,7 @@ PORTABLE_LIBRARIES = PURE_LIBRARIES | set(
 # The registry's vocabulary. A broker that saw the faults or the board would be no model of Kafka.
 PURE_SHM = {f"shm/{name}.h" for name in ("event_id", "host_crash", "lab_time", "tree", "znode")}
 PORTABLE_SHM = PURE_SHM | {
-    f"shm/{name}.h" for name in ("descriptor", "faults", "sessions", "watches")
+    f"shm/{name}.h" for name in ("descriptor", "faults", "sessions", "silence", "watches")
 }
 
 SYSTEM_CLOCK = re.compile(r"\b(system|steady|high_resolution)_clock::now\b")

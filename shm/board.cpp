@@ -60,14 +60,8 @@ std::optional<MappedFile> open_slot(const std::string& home, std::int32_t slot) 
 }
 
 MappedFile open_or_make_slot(const Hub& hub, std::int32_t slot) {
-  while (true) {
-    if (std::optional<MappedFile> file = open_slot(hub.folder(), slot)) return std::move(*file);
-    const MappedFile draft = MappedFile::create(
-        numbered_path(hub.folder(), kSlotDraftPrefix, hub.draw_serial(0)), sizeof(SlotWords));
-    draft.at<SlotWords>(0).preamble = Preamble::make(kSlotMagic, 0);
-    link_if_free(draft.path(), slot_path(hub.folder(), slot));
-    remove_file(draft.path());
-  }
+  return hub.open_or_make(slot_path(hub.folder(), slot), kSlotDraftPrefix, kSlotMagic,
+                          sizeof(SlotWords));
 }
 
 // Nothing, unless the copy is one whole post.

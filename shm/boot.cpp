@@ -35,6 +35,7 @@ std::vector<std::string> folders_but(const std::string& home, const std::string&
 void fill_draft(const std::string& draft, const Inheritance& inherited, const Options& options) {
   const Hub hub = Hub::create(draft, inherited.lab_time);
   hub->last_event = inherited.last_event;
+  hub->last_reported = inherited.last_event;
   hub->synced_zxid = inherited.tree.last_zxid();
   hub->step_limit = (inherited.lab_time + kRebootClockMargin).time_since_epoch().count();
   SettingsView::create_first(hub);

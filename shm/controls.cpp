@@ -10,6 +10,23 @@
 #include "shm/settings.h"
 
 namespace brokerlab::shm {
+namespace {
+
+constexpr std::string_view kSilenceMagic = "BLAB-SIL";
+constexpr std::string_view kSilencePrefix = "silence.";
+constexpr std::string_view kSilenceDraftPrefix = "silence-draft.";
+
+struct SilenceWords {
+  Preamble preamble;  // The checksum is unused.
+  Word silence;       // Bit 0 is `has_restarted`, and the others are the cause.
+};
+static_assert(sizeof(SilenceWords) == 24);
+
+std::string silence_path(const Hub& hub, Party node) {
+  return path_in(hub.folder(), kSilencePrefix) + std::to_string(node);
+}
+
+}  // namespace
 
 struct Controls::State {
   Hub hub;
@@ -77,6 +94,28 @@ bool Controls::change_faults(const std::function<void(FaultTable&)>& change) {
 }
 
 EventId Controls::next_event_id() { return EventId{++state_->hub->last_event}; }
+
+bool Controls::is_first_to_report(EventId event) {
+  // A higher id is from a log folder that was used in another lab. It must not hide our own events.
+  const auto id = static_cast<std::uint64_t>(event);
+  return id <= state_->hub->last_event && raise_to(state_->hub->last_reported, id);
+}
+
+Silence Controls::silence(Party node) const {
+  const std::optional<MappedFile> file = MappedFile::open(silence_path(state_->hub, node));
+  if (!file) return {};
+  require_format(*file, kSilenceMagic);
+  const std::uint64_t word = file->at<SilenceWords>(0).silence;
+  return {EventId{word >> 1}, (word & 1) != 0};
+}
+
+void Controls::set_silence(Party node, Silence silence) {
+  const Hub& hub = state_->hub;
+  const MappedFile file = hub.open_or_make(silence_path(hub, node), kSilenceDraftPrefix,
+                                           kSilenceMagic, sizeof(SilenceWords));
+  file.at<SilenceWords>(0).silence =
+      static_cast<std::uint64_t>(silence.cause) << 1 | (silence.has_restarted ? 1 : 0);
+}
 
 std::uint32_t Controls::rings() const { return state_->hub->bell; }
 void Controls::ring() const { state_->hub.ring(); }

@@ -11,6 +11,7 @@
 #include "shm/faults.h"
 #include "shm/lab_time.h"
 #include "shm/options.h"
+#include "shm/silence.h"
 
 namespace brokerlab::shm {
 
@@ -40,6 +41,12 @@ class Controls {
   [[nodiscard]] bool change_faults(const std::function<void(FaultTable&)>& change);
 
   [[nodiscard]] EventId next_event_id();
+  // True if no process has asked with this event or a later one. Every event of an earlier boot
+  // counts as reported.
+  [[nodiscard]] bool is_first_to_report(EventId event);
+
+  [[nodiscard]] Silence silence(Party node) const;
+  void set_silence(Party node, Silence silence);
 
   // Read `rings`, look at the state, then wait: a ring in between ends the wait at once.
   // These three may be called from any thread.

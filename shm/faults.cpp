@@ -22,6 +22,8 @@ FaultTable::DiskFailure disk_failure(const FaultTable& table, Party broker, int 
 
 }  // namespace
 
+bool Voters::has(Party node) const { return std::ranges::find(ids, node) != ids.end(); }
+
 const FaultKind& kind_of(const Fault& fault) {
   const auto* const found = std::ranges::find(kFaultKinds, fault.kind, &FaultKind::kind);
   if (found == std::end(kFaultKinds)) throw std::runtime_error("The fault table is damaged.");
@@ -62,13 +64,46 @@ bool FaultTable::reaches_registry(Party broker) const {
   return !outage && find_cut(broker, kRegistry) == nullptr;
 }
 
+bool FaultTable::drops_to_controller(const Fault& fault, Party opener, Party controller,
+                                     const Voters& voters) const {
+  // A combined node's link to its own controller does not leave the machine.
+  if (fault.kind != Fault::Kind::kCut || opener == controller) return false;
+  const auto is = [&](Party subject, Party target) {
+    return fault.subject == subject && fault.target == target;
+  };
+  if (is(opener, controller) || is(opener, kRegistry)) return true;
+  if (is(controller, controller)) return true;  // All that comes to its ports is dropped.
+  if (voters.has(opener)) return is(controller, kRegistry);  // Controllers are cut both ways.
+  // The cut of a combined node from its peers leaves its controller alone, unless that is cut too.
+  const bool is_spared = voters.are_brokers && named_cut(controller, kRegistry) == nullptr;
+  return opener != kClients && is(kPeers, controller) && !is_spared;
+}
+
+const Fault* FaultTable::find_controller_cut(Party opener, Party controller,
+                                             const Voters& voters) const {
+  for (const Fault& fault : faults) {
+    if (drops_to_controller(fault, opener, controller, voters)) return &fault;
+  }
+  return nullptr;
+}
+
+bool FaultTable::reaches_controller(Party opener, Party controller, const Voters& voters) const {
+  if (outage && voters.is_broker(opener)) return false;
+  return find_controller_cut(opener, controller, voters) == nullptr;
+}
+
+const Fault* FaultTable::named_cut(Party opener, Party acceptor) const {
+  for (const Fault& fault : faults) {
+    if (fault.kind == Fault::Kind::kCut && fault.subject == opener && fault.target == acceptor) {
+      return &fault;
+    }
+  }
+  return nullptr;
+}
+
 void FaultTable::isolate(Party broker, EventId cause) {
   const auto cut = [&](Party opener, Party acceptor) {
-    for (const Fault& fault : faults) {
-      if (fault.kind == Fault::Kind::kCut && fault.subject == opener && fault.target == acceptor) {
-        return;
-      }
-    }
+    if (named_cut(opener, acceptor) != nullptr) return;
     faults.push_back(
         {.kind = Fault::Kind::kCut, .subject = opener, .target = acceptor, .cause = cause});
   };

@@ -10,11 +10,22 @@
 
 namespace brokerlab::shm {
 
-// One end of a link: a broker's id, or one of these.
+// One end of a link: a node's id, or one of these.
 using Party = std::int32_t;
 inline constexpr Party kPeers = -1;  // Every broker but the one at the other end.
 inline constexpr Party kClients = -2;
-inline constexpr Party kRegistry = -3;
+inline constexpr Party kRegistry = -3;  // In KRaft mode, it stands for the controllers.
+
+// The controllers of a cluster in KRaft mode. With ZooKeeper there are none.
+struct Voters {
+  std::vector<Party> ids;
+  bool are_brokers = false;  // Each of them is a combined node.
+
+  [[nodiscard]] bool has(Party node) const;
+  [[nodiscard]] bool is_broker(Party node) const {
+    return node >= 0 && (are_brokers || !has(node));
+  }
+};
 
 struct Fault {
   enum class Kind : std::int32_t { kCut, kSlow, kDiskFull, kDiskBroken, kDiskSlow, kTrap };
@@ -62,10 +73,13 @@ inline constexpr std::size_t kFaultsMax = 1024;  // One more is refused.
 
 struct FaultTable {
   std::vector<Fault> faults;
-  bool outage = false;  // Nobody reaches the registry, and session time stands still.
+  // Nobody reaches the registry, and session time stands still. In KRaft mode, no broker reaches
+  // a controller.
+  bool outage = false;
   EventId outage_cause = EventId::kNone;
 
-  // The cut that drops connections which `opener` opens to `acceptor`, if there is one.
+  // The cut that drops connections which `opener` opens to a broker's port or to the registry, if
+  // there is one.
   [[nodiscard]] const Fault* find_cut(Party opener, Party acceptor) const;
   [[nodiscard]] const Fault* find(Fault::Kind kind, Party subject) const;
   // The fault that makes this broker's writes fail now, or its reads, and the error that they get.
@@ -77,7 +91,16 @@ struct FaultTable {
   [[nodiscard]] DiskFailure read_failure(Party broker) const;
   [[nodiscard]] bool reaches_registry(Party broker) const;
 
-  // Cuts a broker from its peers, its clients and the registry.
+  // These three are about the connections that `opener` opens to a controller's port.
+  [[nodiscard]] bool drops_to_controller(const Fault& fault, Party opener, Party controller,
+                                         const Voters& voters) const;
+  [[nodiscard]] const Fault* find_controller_cut(Party opener, Party controller,
+                                                 const Voters& voters) const;
+  [[nodiscard]] bool reaches_controller(Party opener, Party controller, const Voters& voters) const;
+
+  // The cut that has exactly these two ends, if there is one.
+  [[nodiscard]] const Fault* named_cut(Party opener, Party acceptor) const;
+  // Cuts a node from its peers, its clients and the registry.
   void isolate(Party broker, EventId cause);
 };
 

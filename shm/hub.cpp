@@ -51,6 +51,21 @@ Hub::Named Hub::open_named(const Word& serial, std::string_view prefix) const {
   }
 }
 
+MappedFile Hub::open_or_make(const std::string& path, std::string_view draft_prefix,
+                             std::string_view magic, std::size_t size) const {
+  while (true) {
+    if (std::optional<MappedFile> file = MappedFile::open(path)) {
+      require_format(*file, magic);
+      return std::move(*file);
+    }
+    const MappedFile draft =
+        MappedFile::create(numbered_path(folder_, draft_prefix, draw_serial(0)), size);
+    draft.at<Preamble>(0) = Preamble::make(magic, 0);
+    link_if_free(draft.path(), path);
+    remove_file(draft.path());
+  }
+}
+
 void Hub::ring() const {
   ++words_->bell;
   futex_wake_all(words_->bell);

@@ -28,7 +28,8 @@ struct HubWords {
   Word step_limit;      // No step has taken lab time past this many nanoseconds,
   Word speed_limit;     // and the clock has never been faster than this. Both are kept on disk.
   Word published_zxid;  // The history is at least this long.
-  std::array<std::uint64_t, 2> unused;
+  Word last_reported;   // See Controls::is_first_to_report.
+  std::uint64_t unused;
   std::array<Word, kSessionsMax> deadlines;  // See session_table.h.
   std::array<Word, kSessionsMax> blames;
 };
@@ -53,6 +54,10 @@ class Hub {
     MappedFile file;
   };
   [[nodiscard]] Named open_named(const Word& serial, std::string_view prefix) const;
+
+  // Maps a file of words that all participants share. A new one has its preamble, and then zeros.
+  [[nodiscard]] MappedFile open_or_make(const std::string& path, std::string_view draft_prefix,
+                                        std::string_view magic, std::size_t size) const;
 
   void ring() const;
   void sync() const { file_.sync(); }

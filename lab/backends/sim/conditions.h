@@ -2,6 +2,7 @@
 #pragma once
 #include <map>
 
+#include "brokerd/base/ids.h"
 #include "lab/backends/sim/scheduler.h"
 #include "shm/faults.h"
 
@@ -16,6 +17,8 @@ struct Conditions {
   Latency latency;
   shm::FaultTable faults;                    // Change it through World::change_faults.
   std::map<BrokerId, EventId> crash_causes;  // The latest `glitch crash` of each broker.
+  shm::Voters voters;                        // These two are empty in ZooKeeper mode.
+  std::map<BrokerId, Endpoint> controller_ports;
 };
 
 }  // namespace brokerlab::sim

@@ -12,7 +12,10 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
   enum Side { kOpener, kAcceptor };
 
   Link(SimulatedNetwork& network, BrokerId opener, BrokerId acceptor, Endpoint at)
-      : network_(network), parties_(opener, acceptor), at_(std::move(at)) {}
+      : network_(network), parties_(opener, acceptor), at_(std::move(at)) {
+    const auto& ports = network.conditions_.controller_ports;
+    is_to_controller_ = ports.contains(acceptor) && ports.at(acceptor) == at_;
+  }
 
   void open() {
     travel(kAcceptor, [this] { phase_ = Phase::kKnocking; });
@@ -91,8 +94,11 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
   };
 
   [[nodiscard]] bool is_cut() const {
-    return network_.conditions_.faults.find_cut(raw(parties_.first), raw(parties_.second)) !=
-           nullptr;
+    const Conditions& world = network_.conditions_;
+    const auto [opener, acceptor] = parties_;
+    if (is_to_controller_)
+      return !world.faults.reaches_controller(raw(opener), raw(acceptor), world.voters);
+    return world.faults.find_cut(raw(opener), raw(acceptor)) != nullptr;
   }
   [[nodiscard]] bool can_deliver(Side side) const {
     return ends_[side].receiver && !ends_[side].arrived.empty() && !is_cut();
@@ -175,6 +181,7 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
   SimulatedNetwork& network_;
   std::pair<BrokerId, BrokerId> parties_;
   Endpoint at_;
+  bool is_to_controller_ = false;
   Phase phase_ = Phase::kOpening;
   std::array<End, 2> ends_;
   const Trap* trap_ = nullptr;           // The acceptor's trap, once it has accepted.

@@ -19,7 +19,7 @@ Host::Host(World& in, BrokerId self, Drive& drive, Duration registry_tick)
       network(world.network, loop, id, std::bind_front(&Host::spring_trap, this)),
       disk(drive, loop, world, id),
       registry(world.registry, loop, id, registry_tick),
-      journal(world.journal, loop, id == kClients ? "client" : actor_name(id)),
+      journal(world.journal, world, loop, id),
       tap(world.tap_notes, world.broker_taps[id], id, loop) {
   loop.on_crash = [this] {
     journal.record({.what = event::Crashed{},
@@ -62,6 +62,7 @@ bool Host::spring_trap(wire::ApiKey api, io::TrapMoment moment) {
   if (!trap) return false;
   const EventId event = journal.record(io::trap_event(*trap));
   using enum shm::Fault::Action;
+  if (trap->action == kKill || trap->action == kPause) world.journal.silences.set(id, {event});
   if (trap->action == kKill) exit("");
   if (trap->action == kPause) pause();
   if (trap->action == kIsolate)

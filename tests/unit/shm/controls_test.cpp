@@ -106,6 +106,71 @@ TEST_CASE("A cut has a direction, and peers are only brokers", "[shm][controls]"
   CHECK_FALSE(table.reaches_registry(1));
 }
 
+TEST_CASE("A cut reaches a controller's port only as the roles of its ends say",
+          "[shm][controls]") {
+  const Voters apart{{101, 102}};
+  const Voters combined{{1, 2}, true};
+  struct Row {
+    const Voters& voters;
+    std::vector<std::pair<Party, Party>> cuts;
+    Party opener;
+    Party controller;
+    bool reaches;
+  };
+  const Row rows[] = {
+      {apart, {{1, kRegistry}}, 1, 101, false},
+      {apart, {{1, kRegistry}}, 2, 101, true},
+      {apart, {{1, kPeers}, {kPeers, 1}}, 1, 101, true},
+      {apart, {{101, kRegistry}}, 101, 102, false},
+      {apart, {{101, kRegistry}}, 102, 101, false},
+      {apart, {{101, kRegistry}}, 1, 101, true},
+      {apart, {{kPeers, 101}}, 1, 101, false},
+      {apart, {{kPeers, 101}}, 102, 101, true},
+      {apart, {{kPeers, 101}}, kClients, 101, true},
+      {apart, {{kClients, 101}}, kClients, 101, false},
+      {apart, {{101, 101}}, 102, 101, false},
+      {apart, {{101, 101}}, 101, 102, true},
+      {apart, {{101, 102}}, 101, 102, false},
+      {apart, {{101, 102}}, 102, 101, true},
+      {combined, {{1, kPeers}, {kPeers, 1}}, 1, 2, true},
+      {combined, {{1, kPeers}, {kPeers, 1}}, 2, 1, true},
+      {combined, {{kPeers, 1}}, 4, 1, true},
+      {combined, {{kPeers, 1}, {1, kRegistry}}, 4, 1, false},
+      {combined, {{1, kRegistry}}, 2, 1, false},
+      {combined, {{1, kRegistry}, {kPeers, 1}, {1, 1}}, 1, 1, true},
+  };
+  for (const Row& row : rows) {
+    FaultTable table;
+    for (const auto& [subject, target] : row.cuts)
+      table.faults.push_back({.subject = subject, .target = target});
+    CAPTURE(&row - rows);
+    CHECK(table.reaches_controller(row.opener, row.controller, row.voters) == row.reaches);
+  }
+
+  const FaultTable outage{.outage = true};
+  CHECK_FALSE(outage.reaches_controller(1, 101, apart));
+  CHECK(outage.reaches_controller(102, 101, apart));
+  CHECK(outage.reaches_controller(kClients, 101, apart));
+  CHECK_FALSE(outage.reaches_controller(1, 1, combined));
+}
+
+TEST_CASE("Only the first process to ask reports an event", "[shm][controls]") {
+  const Scratch scratch;
+  Controls one(scratch.folder());
+  Controls other(scratch.folder());
+  const EventId early = one.next_event_id();
+  const EventId late = one.next_event_id();
+  CHECK_FALSE(one.is_first_to_report(EventId{1000}));  // It is from another lab.
+  CHECK(one.is_first_to_report(late));
+  CHECK_FALSE(other.is_first_to_report(late));
+  CHECK_FALSE(other.is_first_to_report(early));
+
+  const EventId unreported = one.next_event_id();
+  Controls rebooted(scratch.folder(), {.boot_id = "second"});
+  CHECK_FALSE(rebooted.is_first_to_report(unreported));
+  CHECK(rebooted.is_first_to_report(rebooted.next_event_id()));
+}
+
 TEST_CASE("A ring wakes a sleeper, whether it comes before the sleep or in it", "[shm][controls]") {
   const Scratch scratch;
   const Controls sleeper(scratch.folder());
