@@ -190,6 +190,11 @@ void Log::raise_start(Offset offset, std::string_view rule) {
   tap(TapNote::Kind::kDeleted, start_, offset);
   if (is_leader_) tap(TapNote::Kind::kDeletedByLeader, start_, offset);
   platform_.journal.record(deletion_event(id_, start_, offset, rule));
+  delete_below(offset);
+}
+
+void Log::delete_below(Offset offset) {
+  if (offset <= start_) return;
   if (offset == end() && active().size() > 0) roll(end());  // So that the last segment can go too.
   start_ = offset;
   recovery_point_ = std::max(recovery_point_, start_);

@@ -43,6 +43,7 @@ class Log {
   std::int64_t load(const Checkpoints& checkpoints);
   // Blocks until all is on disk.
   void close();
+  void flush();  // Blocks until the records would survive a power cut.
   // If the last flush is at least flush.ms ago.
   void flush_if_overdue();
 
@@ -66,6 +67,7 @@ class Log {
   void restart_at(Offset offset);  // Drops everything.
   // `rule` names the reason in the event: a setting, "DeleteRecords" or "leader".
   void raise_start(Offset offset, std::string_view rule);
+  void delete_below(Offset offset);  // The same, but neither the journal nor the tap is told.
   void set_high_watermark(Offset offset);
 
   // For retention and compaction.
@@ -106,7 +108,6 @@ class Log {
   void append(const BatchHeader& header, std::string_view batch);
   [[nodiscard]] bool is_too_old_for(const BatchHeader& header);
   void roll(Offset base);
-  void flush();
   void flush_if_enough_records();
   void save_epochs();
   Segment& add_segment(Offset base);

@@ -5,6 +5,39 @@
 
 namespace brokerlab::wire {
 
+// From version 13 on, a topic goes by its id and not by its name.
+template <class Partition>
+struct FetchTopic {
+  std::string name;
+  std::vector<Partition> partitions;
+  Uuid id{};
+  static void describe(auto& wire, auto& self) {
+    if (wire.version() <= 12) wire.field(self.name);
+    if (wire.version() >= 13) wire.field(self.id);
+    wire.field(self.partitions);
+  }
+};
+
+struct CurrentLeader {
+  BrokerId id = kNoBroker;
+  LeaderEpoch epoch = kNoLeaderEpoch;
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.id);
+    wire.field(self.epoch);
+  }
+};
+
+// A snapshot of the metadata log stands for all records below `end`.
+struct SnapshotId {
+  Offset end = kNoOffset;
+  LeaderEpoch epoch = kNoLeaderEpoch;  // That of the last of those records.
+  auto operator<=>(const SnapshotId&) const = default;
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.end);
+    wire.field(self.epoch);
+  }
+};
+
 struct FetchResponse {
   struct EpochEnd {
     LeaderEpoch epoch = kNoLeaderEpoch;
@@ -32,6 +65,9 @@ struct FetchResponse {
     BrokerId preferred_read_replica = kNoBroker;
     Bytes records;
     std::optional<EpochEnd> diverging_epoch;  // The last epoch that both logs may share.
+    std::optional<CurrentLeader> current_leader;
+    std::optional<SnapshotId> snapshot;  // The follower must fetch this in place of records.
+    Cause cause;                         // The election of the quorum's leader.
     static void describe(auto& wire, auto& self) {
       wire.field(self.index);
       wire.field(self.error);
@@ -42,17 +78,34 @@ struct FetchResponse {
       if (wire.version() >= 11) wire.field(self.preferred_read_replica);
       wire.field(self.records);
       wire.tagged(0, self.diverging_epoch);
+      wire.tagged(1, self.current_leader);
+      wire.tagged(2, self.snapshot);
+      wire.tagged(kCauseTag, self.cause);
+    }
+  };
+  struct NodeEndpoint {
+    BrokerId id = kNoBroker;
+    std::string host;
+    std::int32_t port = 0;
+    std::optional<std::string> rack;
+    static void describe(auto& wire, auto& self) {
+      wire.field(self.id);
+      wire.field(self.host);
+      wire.field(self.port);
+      wire.field(self.rack);
     }
   };
   std::int32_t throttle_time_ms = 0;
   Error error = Error::kNone;
   std::int32_t session_id = 0;
-  std::vector<Topic<Partition>> topics;
+  std::vector<FetchTopic<Partition>> topics;
+  std::optional<std::vector<NodeEndpoint>> node_endpoints;  // Of the current leaders.
   static void describe(auto& wire, auto& self) {
     wire.field(self.throttle_time_ms);
     if (wire.version() >= 7) wire.field(self.error);
     if (wire.version() >= 7) wire.field(self.session_id);
     wire.field(self.topics);
+    if (wire.version() >= 16) wire.tagged(0, self.node_endpoints);
   }
 };
 
@@ -68,6 +121,8 @@ struct FetchRequest {
     LeaderEpoch last_fetched_epoch = kNoLeaderEpoch;  // Reveals that the logs have diverged.
     Offset log_start = kNoOffset;
     std::int32_t bytes_max = 0;
+    std::optional<Uuid> directory_id;
+    std::optional<Offset> high_watermark;  // The leader answers at once if its own is higher.
     bool operator==(const Partition&) const = default;
     static void describe(auto& wire, auto& self) {
       wire.field(self.index);
@@ -76,21 +131,35 @@ struct FetchRequest {
       if (wire.version() >= 12) wire.field(self.last_fetched_epoch);
       if (wire.version() >= 5) wire.field(self.log_start);
       wire.field(self.bytes_max);
+      if (wire.version() >= 17) wire.tagged(0, self.directory_id);
+      if (wire.version() >= 18) wire.tagged(1, self.high_watermark);
     }
   };
-  BrokerId replica_id = kNoBroker;  // None for a consumer.
+  struct ReplicaState {
+    BrokerId id = kNoBroker;
+    BrokerEpoch epoch = kNoBrokerEpoch;
+    static void describe(auto& wire, auto& self) {
+      wire.field(self.id);
+      wire.field(self.epoch);
+    }
+  };
+  BrokerId replica_id = kNoBroker;  // None for a consumer. Version 15 has `replica_state` instead.
   std::int32_t wait_max_ms = 0;
   std::int32_t bytes_min = 0;
   std::int32_t bytes_max = INT32_MAX;
   Isolation isolation_level = Isolation::kReadUncommitted;
   std::int32_t session_id = 0;
   std::int32_t session_epoch = -1;  // -1 wants no session, and 0 a new one.
-  std::vector<Topic<Partition>> topics;
-  std::vector<Topic<std::int32_t>> forgotten_topics;
+  std::vector<FetchTopic<Partition>> topics;
+  std::vector<FetchTopic<std::int32_t>> forgotten_topics;
   std::string rack;
   std::optional<std::string> cluster_id;
+  std::optional<ReplicaState> replica_state;
+
+  [[nodiscard]] BrokerId replica() const { return replica_state ? replica_state->id : replica_id; }
+
   static void describe(auto& wire, auto& self) {
-    wire.field(self.replica_id);
+    if (wire.version() <= 14) wire.field(self.replica_id);
     wire.field(self.wait_max_ms);
     wire.field(self.bytes_min);
     wire.field(self.bytes_max);
@@ -101,6 +170,7 @@ struct FetchRequest {
     if (wire.version() >= 7) wire.field(self.forgotten_topics);
     if (wire.version() >= 11) wire.field(self.rack);
     wire.tagged(0, self.cluster_id);
+    if (wire.version() >= 15) wire.tagged(1, self.replica_state);
   }
 };
 

@@ -76,23 +76,30 @@ class ControllerRoutes {
   template <class Request>
   void serve_forwarded(RequestRule<Request> rule) {
     serve(rule);
-    forwarded_[Request::kApi.key] = [&controller = controller_, rule](
-                                        const wire::RequestHeader& header, Bytes body,
-                                        const EnvelopeCall::Pointer& call) {
+    forward<Request>(
+        [&controller = controller_, rule](const Request& request, std::int16_t version, auto done) {
+          run_rule<Request>(controller, rule, request, version, std::move(done));
+        });
+  }
+
+  // `answer` gets the request from an envelope. It passes null to `done` if this node is not
+  // active.
+  template <class Request, class Answer>
+  void forward(Answer answer) {
+    forwarded_[Request::kApi.key] = [answer](const wire::RequestHeader& header, Bytes body,
+                                             const EnvelopeCall::Pointer& call) {
       constexpr wire::Api kApi = Request::kApi;
       if (header.version < kApi.version_min || header.version > kApi.version_max)
         return call->reply({.error = Error::kUnsupportedVersion});
       const auto request =
           wire::decode<Request>(wire::request_reader(kApi, header.version, std::move(body)));
       if (!request) return call->reply({.error = Error::kInvalidRequest});
-      run_rule<Request>(controller, rule, *request, header.version,
-                        [call, header](const auto* response) {
-                          if (response == nullptr)
-                            return call->reply({.error = Error::kNotController});
-                          wire::Writer writer = wire::response_writer(Request::kApi, header);
-                          writer.field(*response);
-                          call->reply({Bytes::copy_of(writer.finish_text())});
-                        });
+      answer(*request, header.version, [call, header](const typename Request::Response* response) {
+        if (response == nullptr) return call->reply({.error = Error::kNotController});
+        wire::Writer writer = wire::response_writer(Request::kApi, header);
+        writer.field(*response);
+        call->reply({Bytes::copy_of(writer.finish_text())});
+      });
     };
   }
 
@@ -134,7 +141,8 @@ wire::AlterConfigsResponse alter_requested_configs(ControllerResult& result,
 
 }  // namespace
 
-std::vector<api::BoundRoute> controller_api_routes(QuorumController& controller) {
+std::vector<api::BoundRoute> controller_api_routes(QuorumController& controller,
+                                                   DescribeQuorum describe_quorum) {
   ControllerRoutes routes(controller);
   routes.serve(in_any_version(register_broker));
   routes.serve(in_any_version(take_heartbeat));
@@ -152,6 +160,15 @@ std::vector<api::BoundRoute> controller_api_routes(QuorumController& controller)
   routes.serve_forwarded(in_any_version(alter_reassignments));
   routes.serve_forwarded(in_any_version(describe_reassignments));
   routes.serve_forwarded(in_any_version(unregister_broker));
+  if (describe_quorum) {
+    routes.forward<wire::DescribeQuorumRequest>([describe = std::move(describe_quorum)](
+                                                    const auto& request, std::int16_t /*version*/,
+                                                    auto done) {
+      const wire::DescribeQuorumResponse response = describe(request);
+      const auto* const quorum = wire::metadata_partition_of(response);
+      done(quorum != nullptr && quorum->error == Error::kNotLeaderOrFollower ? nullptr : &response);
+    });
+  }
   return std::move(routes).finish();
 }
 

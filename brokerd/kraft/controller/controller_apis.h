@@ -5,10 +5,16 @@
 
 #include "brokerd/api/router.h"
 #include "brokerd/kraft/controller/quorum_controller.h"
+#include "brokerd/wire/describe_quorum.h"
 
 namespace brokerlab::kraft {
 
-// The routes include Envelope, in which a broker passes on a client's request.
-[[nodiscard]] std::vector<api::BoundRoute> controller_api_routes(QuorumController& controller);
+using DescribeQuorum =
+    std::function<wire::DescribeQuorumResponse(const wire::DescribeQuorumRequest&)>;
+
+// The routes include Envelope, in which a broker passes on a client's request. Raft answers
+// a DescribeQuorum that comes in one.
+[[nodiscard]] std::vector<api::BoundRoute> controller_api_routes(
+    QuorumController& controller, DescribeQuorum describe_quorum = nullptr);
 
 }  // namespace brokerlab::kraft
