@@ -47,7 +47,7 @@ std::optional<std::string> why_unchangeable(const ConfigKey& key, bool of_one_br
   return std::nullopt;
 }
 
-std::optional<Refusal> apply_edit(const Edit& edit, const ConfigChange& change,
+std::optional<Refusal> apply_edit(const Edit& edit, const ConfigChange& change, ClusterMode mode,
                                   Properties& settings) {
   const bool of_topic = change.resource.type == ResourceType::kTopic;
   if (edit.operation == ConfigOperation::kDelete) {
@@ -58,7 +58,7 @@ std::optional<Refusal> apply_edit(const Edit& edit, const ConfigChange& change,
     return Refusal{Error::kUnknownServerError, "There is no such operation."};
   }
   if (!edit.value) return Refusal{Error::kInvalidRequest, printable(edit.name) + " has no value."};
-  const ConfigKey* key = (of_topic ? find_any_topic_key : find_any_broker_key)(edit.name);
+  const ConfigKey* key = (of_topic ? find_any_topic_key : find_any_broker_key)(edit.name, mode);
   if (!of_topic && key != nullptr) {
     const auto reason = why_unchangeable(*key, !change.resource.name.empty());
     if (reason) return Refusal{Error::kInvalidRequest, *reason};
@@ -70,7 +70,8 @@ std::optional<Refusal> apply_edit(const Edit& edit, const ConfigChange& change,
     }
     value = edit_list(settings.emplace(edit.name, key->default_value).first->second, edit);
   }
-  const auto problem = (of_topic ? check_topic_setting : check_broker_setting)(edit.name, value);
+  const auto problem =
+      (of_topic ? check_topic_setting : check_broker_setting)(edit.name, value, mode);
   if (problem) return Refusal{of_topic ? Error::kInvalidConfig : Error::kInvalidRequest, *problem};
   settings[edit.name] = value;
   return std::nullopt;
@@ -128,7 +129,7 @@ std::optional<Refusal> edit_settings(const Settings& node, const ConfigChange& c
   const Properties stored = settings;
   if (change.replaces_all) settings.clear();
   for (const Edit& edit : change.resource.configs) {
-    if (auto refusal = apply_edit(edit, change, settings)) return refusal;
+    if (auto refusal = apply_edit(edit, change, node.mode(), settings)) return refusal;
   }
   return new_conflict(node, change, stored, settings);
 }

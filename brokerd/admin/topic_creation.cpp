@@ -71,9 +71,11 @@ std::optional<Refusal> check_partition_count(std::int64_t count, std::int64_t of
                              of_other_topics + count, kPartitionsMax)};
 }
 
-std::optional<Refusal> take_overrides(const Wanted& wanted, Properties& overrides) {
+std::optional<Refusal> take_overrides(const Wanted& wanted, ClusterMode mode,
+                                      Properties& overrides) {
   for (const auto& [name, value] : wanted.configs) {
-    const auto problem = value ? check_topic_setting(name, *value) : "A setting has no value.";
+    const auto problem =
+        value ? check_topic_setting(name, *value, mode) : "A setting has no value.";
     if (problem) return Refusal{Error::kInvalidConfig, *problem};
     overrides[name] = *value;
   }
@@ -107,8 +109,8 @@ void describe_plan(const Settings& settings, const TopicPlan& plan,
                    wire::CreateTopicsResponse::Topic& result) {
   result.partition_count = static_cast<std::int32_t>(plan.info.partitions.size());
   result.replication_factor = static_cast<std::int16_t>(plan.info.partitions[0].replicas.size());
-  for (const ConfigKey& key : config_keys()) {
-    if (key.topic_name.empty()) continue;
+  for (const ConfigKey& key : config_keys(settings.mode())) {
+    if (key.topic_name.empty() || key.topic_name == kSmallSegmentKey) continue;
     Settings::Value value = settings.values(key, "").front();
     if (const auto given = plan.overrides.find(std::string(key.topic_name));
         given != plan.overrides.end()) {
@@ -123,7 +125,7 @@ std::optional<Refusal> plan_topic(BrokerContext& broker, const Wanted& wanted,
                                   std::size_t partitions_planned, TopicPlan& plan) {
   if (auto refusal = check_new_name(broker.metadata.topics(), wanted.name)) return refusal;
   plan = {.name = wanted.name, .info = {.id = broker.platform.random.uuid()}};
-  if (auto refusal = take_overrides(wanted, plan.overrides)) return refusal;
+  if (auto refusal = take_overrides(wanted, broker.settings.mode(), plan.overrides)) return refusal;
   const auto or_default = [&](std::int64_t asked, std::string_view setting) {
     return asked == -1 ? broker.settings.number(setting) : asked;
   };

@@ -28,7 +28,7 @@ inline constexpr std::size_t kPartitionsMax = 20'000;
 [[nodiscard]] std::optional<Refusal> check_partition_count(std::int64_t count,
                                                            std::int64_t of_other_topics);
 [[nodiscard]] std::optional<Refusal> take_overrides(const wire::CreateTopicsRequest::Topic& wanted,
-                                                    Properties& overrides);
+                                                    ClusterMode mode, Properties& overrides);
 [[nodiscard]] std::optional<Refusal> take_assignment(const wire::CreateTopicsRequest::Topic& wanted,
                                                      TopicInfo& info);
 void describe_plan(const Settings& settings, const TopicPlan& plan,

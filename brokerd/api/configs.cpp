@@ -17,7 +17,7 @@ std::vector<Setting> settings_of(const Settings& settings, ResourceType type,
                                  const std::string& name) {
   const bool of_topic = type == ResourceType::kTopic;
   std::vector<Setting> all;
-  for (const ConfigKey& key : config_keys()) {
+  for (const ConfigKey& key : config_keys(settings.mode())) {
     const std::string_view key_name = of_topic ? key.topic_name : key.name;
     auto values = settings.values(key, of_topic ? name : "");
     // With no name, what is asked for is the dynamic default of all brokers, and nothing else.
@@ -26,6 +26,8 @@ std::vector<Setting> settings_of(const Settings& settings, ResourceType type,
                     [](const auto& each) { return each.source != ConfigSource::kDynamicDefault; });
     }
     if (key_name.empty() || values.empty()) continue;
+    // Kafka shows its internal settings only where they have been set.
+    if (key_name.starts_with("internal.") && values.size() == 1) continue;
     Setting& setting = all.emplace_back(Setting{.name = std::string(key_name),
                                                 .value = std::string(values.front().text),
                                                 .read_only = !of_topic && !key.dynamic,
@@ -40,11 +42,11 @@ std::vector<Setting> settings_of(const Settings& settings, ResourceType type,
     }
   }
   for (const auto& [key, value] : settings.topic_overrides(of_topic ? name : "")) {
-    if (!is_inert_topic_key(key)) continue;
+    if (!is_inert_topic_key(key, settings.mode())) continue;
     all.push_back({.name = key,
                    .value = value,
                    .source = ConfigSource::kTopic,
-                   .type = raw(find_any_topic_key(key)->type),
+                   .type = raw(find_any_topic_key(key, settings.mode())->type),
                    .documentation = "This setting has no effect in Brokerlab."});
   }
   return all;

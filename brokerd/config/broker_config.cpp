@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
+#include <iterator>
 #include <stdexcept>
 
 #include "brokerd/base/text.h"
@@ -59,24 +62,27 @@ std::string choose_log_dir(const Settings& settings, BrokerConfig& config) {
   return folder;
 }
 
-std::string describe_unknown_key(const std::string& name) {
-  if (const auto removal = describe_removed_key(name)) return *removal + " The line is ignored.";
-  const std::optional<std::string> meant = guess_broker_key(name);
-  return fmt::format("{} is not a setting of Kafka 3.9, so it is ignored.{}", printable(name),
-                     meant ? " Did you mean " + *meant + "?" : "");
+std::string describe_unknown_key(const std::string& name, ClusterMode mode) {
+  if (const auto removal = describe_removed_key(name, mode))
+    return *removal + " The line is ignored.";
+  const std::optional<std::string> meant = guess_broker_key(name, mode);
+  return fmt::format("{} is not a setting of Kafka {}, so it is ignored.{}", printable(name),
+                     kafka_release_of(mode), meant ? " Did you mean " + *meant + "?" : "");
 }
 
 // As on Kafka, an unknown key is no error, because it may be meant for a plug-in.
 void take_known_settings(const Properties& properties, BrokerConfig& config) {
+  const ClusterMode mode = mode_of(properties);
   for (const auto& [name, value] : properties) {
-    const ConfigKey* const key = find_any_broker_key(name);
-    if (is_key_of_one_listener(name) || (is_inert_broker_key(name) && name != "node.id")) {
+    const ConfigKey* const key = find_any_broker_key(name, mode);
+    if (is_key_of_one_listener(name) || (is_inert_broker_key(name, mode) && name != "node.id")) {
       config.warnings.push_back(printable(name) + " is a Kafka setting that has no effect here.");
     } else if (key == nullptr) {
-      config.warnings.push_back(describe_unknown_key(name));
+      config.warnings.push_back(describe_unknown_key(name, mode));
     }
     if (key == nullptr) continue;
-    if (const auto problem = check_broker_setting(name, value)) throw std::runtime_error(*problem);
+    if (const auto problem = check_broker_setting(name, value, mode))
+      throw std::runtime_error(*problem);
     if (integer_in(value).value_or(key->floor) < key->floor) {
       config.warnings.push_back(
           fmt::format("{0} is below {1}, and counts as {1} here.", name, key->floor));
@@ -85,23 +91,40 @@ void take_known_settings(const Properties& properties, BrokerConfig& config) {
   }
 }
 
+// It moves the controllers' listeners out of `config.listeners`.
+QuorumConfig take_quorum(const Settings& settings, BrokerConfig& config) {
+  Listeners& listeners = config.listeners;
+  const std::string roles = settings.text("process.roles");
+  QuorumConfig quorum{.is_broker = roles.find("broker") != roles.npos,
+                      .is_controller = roles.find("controller") != roles.npos,
+                      .voters = read_voters(config.properties),
+                      .listener = listeners.control_plane,
+                      .first_leader = BrokerId{settings.integer("lab.quorum.first.leader")}};
+  if (quorum.first_leader != kNoBroker && !quorum.voters.contains(quorum.first_leader)) {
+    throw std::runtime_error(fmt::format(
+        "lab.quorum.first.leader is {}, which is not in controller.quorum.voters. Name one of the "
+        "voters, or remove the line.",
+        quorum.first_leader));
+  }
+  const auto is_for_controllers = std::bind_front(&Listeners::is_for_controllers, &listeners);
+  std::ranges::copy_if(listeners.bound, std::back_inserter(quorum.bound), is_for_controllers);
+  std::erase_if(listeners.bound, is_for_controllers);
+  std::erase_if(listeners.advertised, is_for_controllers);
+  return quorum;
+}
+
 }  // namespace
 
 bool looks_like_setting(const PropertyLine& line) {
   const std::string name = lower_case(line.key);
   if (!is_made_of(name, "._-")) return false;
   if (find_any_broker_key(name) != nullptr || describe_removed_key(name) ||
-      is_key_of_one_listener(name))
+      find_any_broker_key(name, ClusterMode::kKraft) != nullptr || is_key_of_one_listener(name))
     return true;
   return name.find('.') != name.npos && line.has_equals_sign && !line.value.empty();
 }
 
 BrokerConfig parse_broker_config(const Properties& properties) {
-  if (properties.contains("process.roles") && !properties.at("process.roles").empty()) {
-    throw std::runtime_error(
-        "process.roles asks for KRaft mode, but this broker has only ZooKeeper mode. Remove it and "
-        "set zookeeper.connect, or let `ctl up --config FILE` translate the file.");
-  }
   BrokerConfig config;
   take_known_settings(properties, config);
   const Conflicts conflicts = conflicts_at_start(config.properties);
@@ -112,7 +135,12 @@ BrokerConfig parse_broker_config(const Properties& properties) {
   if (!settings.text("broker.rack").empty()) config.rack = settings.text("broker.rack");
   config.listeners = read_listeners(config.properties);
   choose_hosts(config);
-  config.lab_dir = settings.text("zookeeper.connect");
+  if (settings.mode() == ClusterMode::kKraft) config.quorum = take_quorum(settings, config);
+  config.lab_dir = settings.text(config.quorum ? "lab.folder" : "zookeeper.connect");
+  if (config.lab_dir.empty() && config.quorum) {
+    throw std::runtime_error(
+        "lab.folder is not set. Give every node the same folder, as in lab.folder=/tmp/my-lab.");
+  }
   if (config.lab_dir.empty()) {
     throw std::runtime_error(
         "zookeeper.connect is not set. Give every broker the same folder, as in "

@@ -181,6 +181,58 @@ constexpr ConfigKey kConfigKeys[] = {
     int_key("lab.registry.tick.ms", "3000", 0),  // On Kafka, this is a setting of ZooKeeper.
 };
 
+// What KRaft mode adds to the table above, or has differently.
+constexpr ConfigKey kKraftKeys[] = {
+    // Who and where.
+    {.name = "process.roles", .type = Type::kList, .choices = "broker,controller"},
+    implied(int_key("node.id", "-1", 0)),
+    list_key("controller.listener.names", ""),
+    in_form(Form::kVoters, list_key("controller.quorum.voters", "")),
+    in_form(Form::kAddresses, list_key("controller.quorum.bootstrap.servers", "")),
+
+    // A broker's session. A lab counts its time in the first, as it does in ZooKeeper's.
+    int_key("broker.session.timeout.ms", "9000", 100),
+    floored(1, int_key("broker.heartbeat.interval.ms", "2000")),
+    floored(1, int_key("initial.broker.registration.timeout.ms", "60000")),
+
+    // The quorum and its log.
+    floored(4, int_key("controller.quorum.fetch.timeout.ms", "2000", 0)),
+    floored(1, int_key("controller.quorum.election.timeout.ms", "1000", 0)),
+    floored(1, int_key("controller.quorum.request.timeout.ms", "2000", 0)),
+    floored(1, int_key("controller.quorum.retry.backoff.ms", "20", 0)),
+    int_key("metadata.max.idle.interval.ms", "500", 0),
+    long_key("metadata.log.max.record.bytes.between.snapshots", "20971520", 1),
+    long_key("metadata.log.max.snapshot.interval.ms", "3600000", 0),
+    int_key("metadata.log.segment.bytes", "1073741824", 8 << 20),
+    implied(floored(1, int_key("internal.metadata.log.segment.bytes", "1073741824"))),
+    long_key("metadata.max.retention.bytes", "104857600"),
+    long_key("unclean.leader.election.interval.ms", "300000", 1),
+
+    // Topics and logs.
+    per_topic("segment.bytes", int_key("log.segment.bytes", "1073741824", 1 << 20)),
+    per_topic(kSmallSegmentKey, int_key("", "", 14)),
+    per_topic("message.timestamp.after.max.ms",
+              long_key("log.message.timestamp.after.max.ms", "3600000", 0)),
+    per_topic("message.timestamp.before.max.ms",
+              long_key("log.message.timestamp.before.max.ms", kNever, 0)),
+
+    // Not Kafka 4.4.
+    text_key("lab.folder"),
+    int_key("lab.quorum.first.leader", "-1", -1),
+};
+
+const std::vector<ConfigKey>& kraft_keys() {
+  static const std::vector<ConfigKey> keys = [] {
+    std::vector<ConfigKey> all(std::begin(kKraftKeys), std::end(kKraftKeys));
+    for (const ConfigKey& key : kConfigKeys) {
+      const bool is_replaced = find_key(kKraftKeys, &ConfigKey::name, key.name) != nullptr;
+      if (!is_replaced && !is_gone_with_kraft(key.name)) all.push_back(key);
+    }
+    return all;
+  }();
+  return keys;
+}
+
 // The user will keep the value. Under another unit it could delete a log: 60 was meant as minutes,
 // and would be milliseconds. And a typing error must not lead to a setting that allows a loss.
 bool is_unsafe_guess(std::string_view typed, std::string_view guess) {
@@ -191,10 +243,11 @@ bool is_unsafe_guess(std::string_view typed, std::string_view guess) {
          (guess.starts_with("lab.history.") && !typed.starts_with("lab.history."));
 }
 
-std::optional<std::string> guess_key(std::string_view ConfigKey::*column, std::string_view name) {
+std::optional<std::string> guess_key(std::string_view ConfigKey::*column, std::string_view name,
+                                     ClusterMode mode) {
   std::vector<std::string> names;
   std::optional<std::string> meant;
-  for (const ConfigKey& key : kConfigKeys) {
+  for (const ConfigKey& key : config_keys(mode)) {
     if ((key.*column).empty()) continue;
     names.emplace_back(key.*column);
     // Brokers and topics have different names for some settings.
@@ -207,16 +260,16 @@ std::optional<std::string> guess_key(std::string_view ConfigKey::*column, std::s
 
 std::optional<std::string> check_setting(std::string_view ConfigKey::*column,
                                          std::string_view owner, std::string_view name,
-                                         std::string_view value) {
+                                         std::string_view value, ClusterMode mode) {
   const bool of_topic = column == &ConfigKey::topic_name;
-  if (const ConfigKey* key = (of_topic ? find_any_topic_key : find_any_broker_key)(name)) {
+  if (const ConfigKey* key = (of_topic ? find_any_topic_key : find_any_broker_key)(name, mode)) {
     ConfigKey rule = *key;
     if (of_topic) rule.min = rule.topic_min.value_or(rule.min);
     const auto expected = expectation_missed(rule, value);
     if (!expected) return std::nullopt;
     return fmt::format("{} must be {}, not '{}'.", name, *expected, printable(value));
   }
-  const std::optional<std::string> meant = guess_key(column, name);
+  const std::optional<std::string> meant = guess_key(column, name, mode);
   return fmt::format("{} is not a setting of {}. {}", printable(name), owner,
                      meant ? "Did you mean " + *meant + "?" : "docs/settings.md lists them.");
 }
@@ -229,27 +282,38 @@ const ConfigKey* find_key(std::span<const ConfigKey> keys, std::string_view Conf
   return name.empty() || found == keys.end() ? nullptr : &*found;
 }
 
-std::span<const ConfigKey> config_keys() { return kConfigKeys; }
-
-const ConfigKey* find_broker_key(std::string_view name) {
-  return find_key(kConfigKeys, &ConfigKey::name, name);
+std::span<const ConfigKey> config_keys(ClusterMode mode) {
+  if (mode == ClusterMode::kKraft) return kraft_keys();
+  return kConfigKeys;
 }
 
-const ConfigKey* find_topic_key(std::string_view name) {
-  return find_key(kConfigKeys, &ConfigKey::topic_name, name);
+const ConfigKey* find_broker_key(std::string_view name, ClusterMode mode) {
+  return find_key(config_keys(mode), &ConfigKey::name, name);
 }
 
-std::optional<std::string> guess_broker_key(std::string_view name) {
-  return guess_key(&ConfigKey::name, name);
+const ConfigKey* find_topic_key(std::string_view name, ClusterMode mode) {
+  return find_key(config_keys(mode), &ConfigKey::topic_name, name);
 }
 
-std::optional<std::string> check_broker_setting(std::string_view name, std::string_view value) {
-  if (auto removal = describe_removed_key(name)) return removal;
-  return check_setting(&ConfigKey::name, "a broker", name, value);
+std::optional<std::string> guess_broker_key(std::string_view name, ClusterMode mode) {
+  return guess_key(&ConfigKey::name, name, mode);
 }
 
-std::optional<std::string> check_topic_setting(std::string_view name, std::string_view value) {
-  return check_setting(&ConfigKey::topic_name, "a topic", name, value);
+std::optional<std::string> check_broker_setting(std::string_view name, std::string_view value,
+                                                ClusterMode mode) {
+  if (auto removal = describe_removed_key(name, mode)) return removal;
+  return check_setting(&ConfigKey::name, "a broker", name, value, mode);
+}
+
+std::optional<std::string> check_topic_setting(std::string_view name, std::string_view value,
+                                               ClusterMode mode) {
+  const bool was_removed = find_any_topic_key(name) != nullptr && is_gone_with_kraft(name);
+  if (mode == ClusterMode::kKraft && was_removed) return describe_removed_key(name, mode);
+  std::optional<std::string> problem =
+      check_setting(&ConfigKey::topic_name, "a topic", name, value, mode);
+  if (problem && name == "segment.bytes" && mode == ClusterMode::kKraft)
+    *problem += fmt::format(" For smaller segments, set {}.", kSmallSegmentKey);
+  return problem;
 }
 
 }  // namespace brokerlab

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <functional>
 
 #include "brokerd/base/text.h"
 #include "brokerd/config/listeners.h"
@@ -16,14 +17,21 @@ namespace {
 // The settings of a broker or of a topic, and what has been found wrong with them so far.
 class Review {
  public:
-  using Lookup = const ConfigKey* (*)(std::string_view);
-  explicit Review(Properties given, Lookup lookup = find_any_broker_key)
-      : given_(std::move(given)), lookup_(lookup) {}
+  using Lookup = const ConfigKey* (*)(std::string_view, ClusterMode);
+  explicit Review(const Properties& given) : Review(given, find_any_broker_key, mode_of(given)) {}
+  Review(Properties given, Lookup lookup, ClusterMode mode)
+      : given_(std::move(given)), lookup_(lookup), mode_(mode) {}
 
+  [[nodiscard]] bool is_kraft() const { return mode_ == ClusterMode::kKraft; }
+  // A node in ZooKeeper mode is a broker.
+  [[nodiscard]] bool has_role(std::string_view role) const {
+    if (!is_kraft()) return role == "broker";
+    return text("process.roles").find(role) != std::string::npos;
+  }
   [[nodiscard]] bool has(const std::string& name) const { return given_.contains(name); }
   [[nodiscard]] std::string text(const std::string& name) const {
-    assert(lookup_(name) != nullptr);
-    return std::string(has(name) ? text_in(given_.at(name)) : lookup_(name)->default_value);
+    assert(lookup_(name, mode_) != nullptr);
+    return std::string(has(name) ? text_in(given_.at(name)) : lookup_(name, mode_)->default_value);
   }
   [[nodiscard]] std::int64_t number(const std::string& name) const {
     return integer_in(text(name)).value_or(0);
@@ -49,6 +57,7 @@ class Review {
  private:
   Properties given_;
   Lookup lookup_;
+  ClusterMode mode_;
 };
 
 void review_identity(Review& broker) {
@@ -68,6 +77,69 @@ void review_identity(Review& broker) {
                           !broker.text("controller.quorum.bootstrap.servers").empty();
   broker.require(has_quorum || !broker.flag(migrates), {migrates, "controller.quorum.voters"},
                  "{0} needs {1}.");
+}
+
+void review_voters(Review& node, const std::map<BrokerId, Endpoint>& voters) {
+  const std::string key = "controller.quorum.voters";
+  const std::string bootstrap = "controller.quorum.bootstrap.servers";
+  const std::string named = node.text(key);
+  if (named.empty()) {
+    return node.require(
+        !voters.empty(), {key, bootstrap},
+        node.text(bootstrap).empty()
+            ? "{0} is not set. List every controller there, as in 1@localhost:9093."
+            : "Brokerlab has only static quorums, so {1} works only for a single controller that "
+              "names its own address there. List every controller in {0}, as in 1@localhost:9093.");
+  }
+  node.require(
+      voters.size() == items_in(named).size(), {key},
+      "Each entry of {0} needs an id of its own from 0 up, a host, and a port from 1 to 65535.");
+  const bool is_voter = voters.contains(static_cast<BrokerId>(node.number("node.id")));
+  node.require(is_voter == node.has_role("controller"), {"node.id", key},
+               is_voter ? "{0} is in {1}, but this node is only a broker. Give it another id, or "
+                          "add controller to process.roles."
+                        : "This node is a controller, so {0} must be in {1}.");
+}
+
+void review_kraft_identity(Review& node, const Properties& settings) {
+  const std::string roles = node.text("process.roles");
+  const int role_count = (node.has_role("broker") ? 1 : 0) + (node.has_role("controller") ? 1 : 0);
+  node.require(role_count > 0 && std::ssize(items_in(roles)) == role_count, {"process.roles"},
+               "{0} must be broker, controller, or broker,controller.");
+  if (node.number("node.id") < 0) {
+    node.found.push_back(
+        {{"node.id"}, "node.id is not set. Give each node a number of its own, as in node.id=1."});
+  }
+  node.require(node.number("node.id") == node.number("broker.id"), {"node.id", "broker.id"},
+               "{0} is another name for {1}, so they must be equal.");
+  node.require(!node.text("controller.listener.names").empty(), {"controller.listener.names"},
+               "{0} is not set. Name the listener of the controllers there, such as CONTROLLER.");
+  review_voters(node, read_voters(settings));
+}
+
+void review_controller_listeners(Review& node, const Listeners& listeners) {
+  const std::string names = "controller.listener.names";
+  const auto is_for_controllers = std::bind_front(&Listeners::is_for_controllers, &listeners);
+  for (const std::string& name : listeners.of_controllers) {
+    const auto protocol = listeners.protocols.find(name);
+    node.require(
+        protocol != listeners.protocols.end() && protocol->second == kPlaintext,
+        {names, "listener.security.protocol.map"},
+        "Each name in {0} must be PLAINTEXT in {1}, because Brokerlab has no TLS or SASL.");
+    node.require(!node.has_role("controller") || find_listener(listeners.bound, name) != nullptr,
+                 {names, "listeners"},
+                 "This node is a controller, so each name in {0} must also be in {1}, as in "
+                 "CONTROLLER://:9093.");
+  }
+  node.require(
+      node.has_role("controller") || std::ranges::none_of(listeners.bound, is_for_controllers),
+      {"listeners", names}, "This node is only a broker, so {0} must have no name of {1}.");
+  node.require(node.has_role("broker") || std::ranges::all_of(listeners.bound, is_for_controllers),
+               {"listeners", names},
+               "This node is only a controller, so each name in {0} must be in {1}.");
+  node.require(
+      !node.has_role("broker") || !is_for_controllers(ListenerAddress{listeners.inter_broker}),
+      {"inter.broker.listener.name", names}, "{0} must not be one of {1}.");
 }
 
 void review_listener_list(Review& broker, const std::string& key, const ListenerAddresses& list,
@@ -109,7 +181,8 @@ void review_listeners(Review& broker, const Listeners& listeners) {
   for (const auto& [name, endpoint] : listeners.advertised) {
     broker.require(find_listener(listeners.bound, name) != nullptr, {advertised, "listeners"},
                    "Each name in {0} must also be in {1}.");
-    broker.require(endpoint.host != "0.0.0.0", {advertised},
+    const bool is_implied = advertised == "listeners" && listeners.is_for_controllers({name});
+    broker.require(endpoint.host != "0.0.0.0" || is_implied, {advertised},
                    "Clients cannot connect to 0.0.0.0, which {0} gives them. Set "
                    "advertised.listeners to an address that they can reach.");
   }
@@ -124,9 +197,11 @@ void review_listeners(Review& broker, const Listeners& listeners) {
                  "Set {0} or {1}, but not both.");
   broker.require(broker.text(protocol) == kPlaintext, {protocol},
                  "{0} must be PLAINTEXT, because Brokerlab has no TLS or SASL.");
-  broker.require(is_advertised(listeners.inter_broker), {inter_broker, advertised},
+  if (broker.is_kraft()) review_controller_listeners(broker, listeners);
+  broker.require(is_advertised(listeners.inter_broker) || !broker.has_role("broker"),
+                 {inter_broker, advertised},
                  "{0} must name one of {1}. Brokers use that listener to reach each other.");
-  if (broker.has(control_plane)) {
+  if (!broker.is_kraft() && broker.has(control_plane)) {
     broker.require(is_advertised(listeners.control_plane), {control_plane, advertised},
                    "{0} must name one of {1}.");
     broker.require(listeners.control_plane != listeners.inter_broker, {control_plane, inter_broker},
@@ -172,7 +247,8 @@ void review_groups(Review& broker) {
   const std::string protocols = "group.coordinator.rebalance.protocols";
   broker.require(broker.text(protocols).find("classic") != std::string::npos, {protocols},
                  "{0} must include classic.");
-  broker.require_at_most("offsets.commit.required.acks", "offsets.topic.replication.factor");
+  if (!broker.is_kraft())
+    broker.require_at_most("offsets.commit.required.acks", "offsets.topic.replication.factor");
   const auto require_within_bounds = [&](const std::string& kind, const std::string& span) {
     broker.require_at_most(kind + "min." + span, kind + span);
     broker.require_at_most(kind + span, kind + "max." + span);
@@ -198,10 +274,10 @@ void review_local_retention(Review& settings, const std::string& prefix) {
 
 Review review_broker(const Properties& settings) {
   Review broker(with_synonyms(settings));
-  review_identity(broker);
+  broker.is_kraft() ? review_kraft_identity(broker, settings) : review_identity(broker);
   review_listeners(broker, read_listeners(settings));
   review_connections(broker);
-  review_versions(broker);
+  if (!broker.is_kraft()) review_versions(broker);
   review_groups(broker);
   broker.require(broker.number("log.retention.ms") != 0, {"log.retention.ms"},
                  "{0}, which may also be given in minutes or hours, must be at least 1, or -1 for "
@@ -255,10 +331,11 @@ Conflicts conflicts_of_topic(const Properties& overrides, const Properties& brok
         "retention.bytes", "local.retention.ms", "local.retention.bytes"}) {
     merged.emplace(name, broker.text(std::string(find_any_topic_key(name)->name)));
   }
-  Review topic(merged, find_any_topic_key);
+  Review topic(merged, find_any_topic_key, mode_of(broker_settings));
   topic.require_at_most("min.compaction.lag.ms", "max.compaction.lag.ms");
   for (const char* name : {"remote.log.copy.disable", "remote.log.delete.on.disable"}) {
-    topic.require(!topic.flag(name), {name}, "{0} needs KRaft mode, and this is ZooKeeper mode.");
+    topic.require(topic.is_kraft() || !topic.flag(name), {name},
+                  "{0} needs KRaft mode, and this is ZooKeeper mode.");
   }
   const std::string remote = "remote.storage.enable";
   if (!topic.flag(remote)) return topic.found;

@@ -1,5 +1,5 @@
-// The settings of Kafka 3.9.1 that config_keys.cpp does not list. They are accepted, so that a real
-// server.properties works, and their values are checked, but they have no effect.
+// The settings of Kafka 3.9.1 and 4.4.0 that config_keys.cpp does not list. They are accepted, so
+// that a real server.properties works, and their values are checked, but they have no effect.
 // tests/clients/test_setting_values.py compares these rows with Kafka.
 #include <algorithm>
 #include <vector>
@@ -206,54 +206,107 @@ constexpr KeysOfOneKind kInertKeys[] = {
      "/remote.log.copy.disable /remote.log.delete.on.disable /remote.storage.enable"},
 };
 
+// What Kafka 4.4 adds to the table above, or has differently.
+constexpr KeysOfOneKind kInertKraftKeys[] = {
+    // Changeable while running.
+    {{.type = Type::kBoolean, .dynamic = true},
+     "errors.deadletterqueue.auto.create.topics.enable follower.fetch.last.tiered.offset.enable"},
+    {{.type = Type::kInt, .min = 1, .dynamic = true},
+     "num.recovery.threads.per.data.dir=2 num.replica.fetchers=1 "
+     "remote.log.manager.copier.thread.pool.size remote.log.manager.expiration.thread.pool.size "
+     "remote.log.reader.threads"},
+    {{.type = Type::kInt, .min = 1, .max = 2147483639, .dynamic = true},
+     "max.decompressed.message.bytes/max.decompressed.message.bytes"},
+    {{.type = Type::kInt, .min = 524288, .dynamic = true},
+     "group.coordinator.cached.buffer.max.bytes"},
+    {{.type = Type::kList, .dynamic = true}, "config.providers cordoned.log.dirs"},
+    {{.type = Type::kLong, .min = -1, .dynamic = true},
+     "log.remote.copy.lag.bytes/remote.copy.lag.bytes log.remote.copy.lag.ms/remote.copy.lag.ms"},
+    {{.type = Type::kString, .dynamic = true}, "errors.deadletterqueue.topic.name.prefix"},
+
+    // Read at start.
+    {{.type = Type::kBoolean}, "controller.quorum.auto.join.enable"},
+    {{.type = Type::kInt}, "internal.metadata.max.batch.size.in.bytes"},
+    {{.type = Type::kInt, .min = -1}, "group.coordinator.append.linger.ms"},
+    {{.type = Type::kInt, .min = 0},
+     "add.partitions.to.txn.retry.backoff.max.ms controller.quorum.append.linger.ms "
+     "controller.quorum.election.backoff.max.ms"},
+    {{.type = Type::kInt, .min = 1},
+     "add.partitions.to.txn.retry.backoff.ms controller.quorum.fetch.max.bytes "
+     "controller.quorum.fetch.snapshot.max.bytes group.coordinator.background.threads"},
+    {{.type = Type::kInt, .min = 1, .max = 1000}, "group.share.max.size"},
+    {{.type = Type::kInt, .min = 1000, .max = 3600000},
+     "group.share.record.lock.duration.ms=30000"},
+    {{.type = Type::kList, .choices = "consumer,classic,share,streams"},
+     "group.coordinator.rebalance.protocols=classic"},
+    {{.type = Type::kLong}, "internal.metadata.delete.delay.millis"},
+    {{.type = Type::kLong, .min = 0}, "controller.performance.always.log.threshold.ms"},
+    {{.type = Type::kLong, .min = 100}, "controller.performance.sample.period.ms"},
+
+    // Only for topics.
+    {{.type = Type::kBoolean}, "/errors.deadletterqueue.group.enable"},
+};
+
 // Plug-ins have settings of their own, with names that begin so, and with any values.
 constexpr std::string_view kOpenPrefixes =
     "controller.quorum. delegation.token. group.consumer. group.share. kafka.metrics. metadata. "
     "metrics. password.encoder. quota. remote. rlmm. rsm. sasl. share. ssl. transaction. "
     "transactional. zookeeper.ssl.";
+constexpr std::string_view kOpenKraftPrefixes = "config.providers. group.streams.";
 constexpr ConfigKey kPlugInKey{.type = Type::kString, .dynamic = true};
 
-const std::vector<ConfigKey>& inert_keys() {
-  static const std::vector<ConfigKey> keys = [] {
-    std::vector<ConfigKey> all;
-    for (const auto& [kind, entries] : kInertKeys) {
-      for (const std::string_view entry : split(entries, ' ')) {
-        const std::vector<std::string_view> sides = split(entry, '=');
-        const std::vector<std::string_view> names = split(sides[0], '/');
-        ConfigKey& key = all.emplace_back(kind);
-        key.name = names[0];
-        if (names.size() > 1) key.topic_name = names[1];
-        if (sides.size() > 1) key.default_value = sides[1];
-      }
+std::vector<ConfigKey> keys_in(std::span<const KeysOfOneKind> table) {
+  std::vector<ConfigKey> all;
+  for (const auto& [kind, entries] : table) {
+    for (const std::string_view entry : split(entries, ' ')) {
+      const std::vector<std::string_view> sides = split(entry, '=');
+      const std::vector<std::string_view> names = split(sides[0], '/');
+      ConfigKey& key = all.emplace_back(kind);
+      key.name = names[0];
+      if (names.size() > 1) key.topic_name = names[1];
+      if (sides.size() > 1) key.default_value = sides[1];
     }
-    return all;
-  }();
-  return keys;
+  }
+  return all;
+}
+
+const ConfigKey* find_inert_key(std::string_view ConfigKey::*column, std::string_view name,
+                                ClusterMode mode) {
+  if (mode == ClusterMode::kKraft) {
+    static const std::vector<ConfigKey> kraft_keys = keys_in(kInertKraftKeys);
+    if (const ConfigKey* key = find_key(kraft_keys, column, name)) return key;
+    if (is_gone_with_kraft(name)) return nullptr;
+  }
+  static const std::vector<ConfigKey> keys = keys_in(kInertKeys);
+  return find_key(keys, column, name);
 }
 
 }  // namespace
 
-const ConfigKey* find_any_broker_key(std::string_view name) {
-  if (const ConfigKey* key = find_broker_key(name)) return key;
+const ConfigKey* find_any_broker_key(std::string_view name, ClusterMode mode) {
+  if (const ConfigKey* key = find_broker_key(name, mode)) return key;
   // The one name with capitals, which a properties file loses here.
   if (name == "zookeeper.clientcnxnsocket") name = "zookeeper.clientCnxnSocket";
-  if (const ConfigKey* key = find_key(inert_keys(), &ConfigKey::name, name)) return key;
-  if (describe_removed_key(name)) return nullptr;
+  if (const ConfigKey* key = find_inert_key(&ConfigKey::name, name, mode)) return key;
+  if (describe_removed_key(name, mode)) return nullptr;
   const auto is_prefix = [&](std::string_view prefix) { return name.starts_with(prefix); };
-  return std::ranges::any_of(split(kOpenPrefixes, ' '), is_prefix) ? &kPlugInKey : nullptr;
+  const bool is_open = std::ranges::any_of(split(kOpenPrefixes, ' '), is_prefix) ||
+                       (mode == ClusterMode::kKraft &&
+                        std::ranges::any_of(split(kOpenKraftPrefixes, ' '), is_prefix));
+  return is_open ? &kPlugInKey : nullptr;
 }
 
-const ConfigKey* find_any_topic_key(std::string_view name) {
-  const ConfigKey* key = find_topic_key(name);
-  return key != nullptr ? key : find_key(inert_keys(), &ConfigKey::topic_name, name);
+const ConfigKey* find_any_topic_key(std::string_view name, ClusterMode mode) {
+  const ConfigKey* key = find_topic_key(name, mode);
+  return key != nullptr ? key : find_inert_key(&ConfigKey::topic_name, name, mode);
 }
 
-bool is_inert_broker_key(std::string_view name) {
-  return find_broker_key(name) != find_any_broker_key(name);
+bool is_inert_broker_key(std::string_view name, ClusterMode mode) {
+  return find_broker_key(name, mode) != find_any_broker_key(name, mode);
 }
 
-bool is_inert_topic_key(std::string_view name) {
-  return find_topic_key(name) != find_any_topic_key(name);
+bool is_inert_topic_key(std::string_view name, ClusterMode mode) {
+  return find_topic_key(name, mode) != find_any_topic_key(name, mode);
 }
 
 }  // namespace brokerlab

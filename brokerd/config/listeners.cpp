@@ -24,6 +24,24 @@ ListenerAddresses listeners_in(std::string_view value) {
   return listeners;
 }
 
+std::optional<Endpoint> endpoint_in(std::string_view address) {
+  const auto listener = parse_listener(fmt::format("A://{}", text_in(address)));
+  if (!listener || listener->endpoint.host.empty() || listener->endpoint.port == 0)
+    return std::nullopt;
+  return listener->endpoint;
+}
+
+bool is_own_address(const Endpoint& address, const Listeners& own) {
+  const auto plain = [](const std::string& host) {
+    return host.empty() || host == "localhost" || host == "0.0.0.0" ? "127.0.0.1" : host;
+  };
+  const auto is_same = [&](const ListenerAddress& listener) {
+    return own.is_for_controllers(listener) && listener.endpoint.port == address.port &&
+           plain(listener.endpoint.host) == plain(address.host);
+  };
+  return std::ranges::any_of(own.bound, is_same) || std::ranges::any_of(own.advertised, is_same);
+}
+
 }  // namespace
 
 std::optional<ListenerAddress> parse_listener(std::string_view text) {
@@ -71,7 +89,36 @@ Listeners read_listeners(const Properties& settings) {
     listeners.protocols[in_capitals(text_in(item.substr(0, colon)))] =
         in_capitals(text_in(item.substr(colon + 1)));
   }
+  if (mode_of(settings) == ClusterMode::kZooKeeper) return listeners;
+  for (const std::string_view name : items_in(value("controller.listener.names", ""))) {
+    listeners.of_controllers.push_back(in_capitals(name));
+    if (!settings.contains("listener.security.protocol.map"))
+      listeners.protocols.emplace(in_capitals(name), kPlaintext);
+  }
+  if (!listeners.of_controllers.empty()) listeners.control_plane = listeners.of_controllers.front();
   return listeners;
+}
+
+std::map<BrokerId, Endpoint> read_voters(const Properties& settings) {
+  const auto value = [&](const std::string& key) {
+    return settings.contains(key) ? std::string_view(settings.at(key)) : "";
+  };
+  std::map<BrokerId, Endpoint> voters;
+  const auto add = [&](std::string_view id_text, std::string_view address) {
+    const std::int64_t id = integer_in(id_text).value_or(-1);
+    const std::optional<Endpoint> endpoint = endpoint_in(address);
+    if (id >= 0 && id <= INT32_MAX && endpoint) voters[static_cast<BrokerId>(id)] = *endpoint;
+  };
+  const std::vector<std::string_view> named = items_in(value("controller.quorum.voters"));
+  for (const std::string_view voter : named) {
+    if (const std::size_t at = voter.find('@'); at != voter.npos)
+      add(voter.substr(0, at), voter.substr(at + 1));
+  }
+  const std::string_view bootstrap = value("controller.quorum.bootstrap.servers");
+  const std::optional<Endpoint> address = endpoint_in(bootstrap);
+  if (named.empty() && address && is_own_address(*address, read_listeners(settings)))
+    add(value(settings.contains("node.id") ? "node.id" : "broker.id"), bootstrap);
+  return voters;
 }
 
 }  // namespace brokerlab

@@ -29,20 +29,22 @@ Properties with_synonyms(Properties settings) {
   convert("log.roll.hours", 3'600'000, "log.roll.ms");
   convert("log.flush.scheduler.interval.ms", 1, "log.flush.interval.ms");
   convert("node.id", 1, "broker.id");
+  if (mode_of(settings) == ClusterMode::kKraft) convert("broker.id", 1, "node.id");
   return settings;
 }
 
-Settings::Settings(Properties from_file) : from_file_(with_synonyms(std::move(from_file))) {}
+Settings::Settings(Properties from_file)
+    : mode_(mode_of(from_file)), from_file_(with_synonyms(std::move(from_file))) {}
 
 std::string Settings::text(std::string_view name) const {
-  const ConfigKey* key = find_broker_key(name);
+  const ConfigKey* key = find_broker_key(name, mode_);
   assert(key != nullptr);
   return std::string(values(*key, "").front().text);
 }
 
 std::int64_t Settings::number(std::string_view name) const {
   const std::int64_t given = as_number(text(name));
-  return std::max(given, find_broker_key(name)->floor);
+  return std::max(given, find_broker_key(name, mode_)->floor);
 }
 
 std::int32_t Settings::integer(std::string_view name) const {
@@ -110,7 +112,7 @@ bool Settings::set_dynamic(Properties of_this_broker, Properties of_all_brokers)
 
 TopicConfig Settings::resolve(const std::string& topic) const {
   const auto value = [&](std::string_view name) {
-    const ConfigKey* key = find_topic_key(name);
+    const ConfigKey* key = find_topic_key(name, mode_);
     assert(key != nullptr);
     return values(*key, topic).front().text;
   };
@@ -118,7 +120,7 @@ TopicConfig Settings::resolve(const std::string& topic) const {
     return parse_throttled_replicas(value(name)).value_or(ThrottledReplicas{});
   };
   const std::string policy = lower_case(value("cleanup.policy"));
-  return {
+  TopicConfig config{
       .min_isr = as_number(value("min.insync.replicas")),
       .unclean_election = flag_in(value("unclean.leader.election.enable")),
       .batch_bytes_max = as_number(value("max.message.bytes")),
@@ -137,6 +139,11 @@ TopicConfig Settings::resolve(const std::string& topic) const {
       .dirty_ratio_min = decimal_in(value("min.cleanable.dirty.ratio")).value_or(0),
       .throttled_leaders = replicas("leader.replication.throttled.replicas"),
       .throttled_followers = replicas("follower.replication.throttled.replicas")};
+  if (mode_ == ClusterMode::kZooKeeper) return config;
+  config.segment_bytes = integer_in(value(kSmallSegmentKey)).value_or(config.segment_bytes);
+  config.timestamp_ahead_max_ms = as_number(value("message.timestamp.after.max.ms"));
+  config.timestamp_behind_max_ms = as_number(value("message.timestamp.before.max.ms"));
+  return config;
 }
 
 }  // namespace brokerlab

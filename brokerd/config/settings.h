@@ -27,6 +27,8 @@ struct TopicConfig {
   bool log_append_time = false;
   bool deletes = true;  // These two are cleanup.policy.
   bool compacts = false;
+  std::int64_t timestamp_ahead_max_ms = INT64_MAX;  // These two have an effect only with KRaft.
+  std::int64_t timestamp_behind_max_ms = INT64_MAX;
   std::int64_t segment_ms = INT64_MAX;
   std::int64_t retention_ms = -1;  // Here and below, less than 0 is no limit.
   std::int64_t retention_bytes = -1;
@@ -54,7 +56,9 @@ class Settings {
 
   explicit Settings(Properties from_file);
 
-  // By the broker's name for the setting, which must be in config_keys().
+  [[nodiscard]] ClusterMode mode() const { return mode_; }
+
+  // By the broker's name for the setting, which must be in config_keys(mode()).
   [[nodiscard]] std::string text(std::string_view name) const;
   [[nodiscard]] std::int64_t number(std::string_view name) const;
   [[nodiscard]] std::int32_t integer(std::string_view name) const;
@@ -85,6 +89,7 @@ class Settings {
   };
   [[nodiscard]] TopicConfig resolve(const std::string& topic) const;
 
+  ClusterMode mode_;
   Properties from_file_;
   Properties of_all_brokers_;
   Properties of_this_broker_;

@@ -51,10 +51,36 @@ Properties read_settings(const std::string& path, std::vector<std::string>& warn
   return properties;
 }
 
+std::string as_folder_name(const std::string& addresses) {
+  constexpr std::size_t kNameBytesMax = 200;
+  std::string name = addresses.substr(0, kNameBytesMax);
+  std::ranges::replace_if(
+      name,
+      [](char letter) {
+        return !is_made_of({&letter, 1}, "._");
+      },
+      '-');
+  return name;
+}
+
+// Nodes with the same voters are one cluster, so they share one folder for their journals.
+void choose_lab_folder(Properties& properties, std::vector<std::string>& warnings) {
+  std::string& folder = properties["lab.folder"];
+  const std::optional<std::string> state = state_folder();
+  if (!folder.empty() || !state) return;
+  std::string voters = "voters";
+  for (const auto& [id, endpoint] : read_voters(properties))
+    voters += fmt::format("_{}@{}", id, to_string(endpoint));
+  folder = fmt::format("{}/kraft/{}", *state, as_folder_name(voters));
+  warnings.push_back(fmt::format(
+      "lab.folder is not set, so the events are recorded in the folder {}. To join a lab of ctl, "
+      "set lab.folder to that lab's folder.",
+      printable(folder)));
+}
+
 // No ZooKeeper server is ever contacted. Its address becomes the name of a folder, so brokers with
 // the same address form one cluster, as they would on Kafka.
 void replace_zookeeper_address(Properties& properties, std::vector<std::string>& warnings) {
-  constexpr std::size_t kNameBytesMax = 200;
   std::string& connect = properties["zookeeper.connect"];
   if (connect.find(':') >= connect.find('/')) return;  // It is a folder.
   const std::optional<std::string> state = state_folder();
@@ -63,14 +89,7 @@ void replace_zookeeper_address(Properties& properties, std::vector<std::string>&
         "zookeeper.connect names a server, but the registry is a folder, and HOME is not set. Name "
         "a folder, as in zookeeper.connect=/tmp/my-lab.");
   }
-  std::string name = connect.substr(0, kNameBytesMax);
-  std::ranges::replace_if(
-      name,
-      [](char letter) {
-        return !is_made_of({&letter, 1}, "._");
-      },
-      '-');
-  connect = fmt::format("{}/zookeeper/{}", *state, name);
+  connect = fmt::format("{}/zookeeper/{}", *state, as_folder_name(connect));
   warnings.push_back(fmt::format(
       "zookeeper.connect names a server, which is not contacted. The registry is in the folder {}. "
       "To join a lab of ctl, set zookeeper.connect to that lab's folder.",
@@ -103,7 +122,11 @@ BrokerConfig load_config_file(const std::string& path, const Properties& overrid
     std::vector<std::string> warnings;
     Properties properties = read_settings(path, warnings);
     for (const auto& [name, value] : overrides) properties[name] = value;
-    replace_zookeeper_address(properties, warnings);
+    if (mode_of(properties) == ClusterMode::kKraft) {
+      choose_lab_folder(properties, warnings);
+    } else {
+      replace_zookeeper_address(properties, warnings);
+    }
     BrokerConfig config = parse_broker_config(properties);
     config.warnings.insert(config.warnings.end(), warnings.begin(), warnings.end());
     choose_free_ports(config.listeners);

@@ -70,7 +70,7 @@ def test_a_bad_file_is_refused_with_the_cause_and_the_next_step(tmp_path):
             ("broker.id=one", "broker.id must be a whole number"),
             ("zookeeper.connect=", "zookeeper.connect is not set"),
             ("listeners=SSL://127.0.0.1:9093", "no TLS or SASL"),
-            ("process.roles=broker", "only ZooKeeper mode"),
+            ("process.roles=broker", "controller.listener.names is not set"),
             ("# Nothing wrong but the port.", "Choose another address or port"),
         ]:
             path.write_text(settings(tmp_path, 1, taken.getsockname()[1]) + line)

@@ -96,7 +96,7 @@ std::optional<Refusal> plan_new_topic(const ControllerResult& result, const Sett
     return Refusal{Error::kInvalidRequest, "That name belongs to the metadata log."};
   if (auto refusal = check_new_name(result.image.metadata().topics, wanted.name)) return refusal;
   plan = {.name = wanted.name, .info = {.id = result.controller.platform.random.uuid()}};
-  if (auto refusal = take_overrides(wanted, plan.overrides)) return refusal;
+  if (auto refusal = take_overrides(wanted, ClusterMode::kKraft, plan.overrides)) return refusal;
   if (const Conflicts conflicts = conflicts_of_topic(plan.overrides, settings.given());
       !conflicts.empty()) {
     return Refusal{Error::kInvalidConfig, conflicts.front().text};

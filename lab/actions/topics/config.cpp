@@ -124,7 +124,7 @@ Output alter_settings(Context& context, const Snapshot& cluster, const BrokerSta
   Json::Fields changed;
   for (const auto& change : changes.configs) {
     changed.emplace_back(change.name, change.value);
-    if (is_inert(change.name)) {
+    if (is_inert(change.name, ClusterMode::kZooKeeper)) {
       context.console.note(change.name + " is one of Kafka's settings, but has no effect here.");
     }
   }

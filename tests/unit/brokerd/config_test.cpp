@@ -50,7 +50,6 @@ TEST_CASE("A bad server.properties is refused, with the cause", "[brokerd][confi
       {"early.start.listeners=B", "must also be in listeners"},
       {"listeners=PLAINTEXT://0.0.0.0:9092", "advertised.listeners"},
       {"zookeeper.connect=", "zookeeper.connect is not set"},
-      {"process.roles=broker", "KRaft"},
       {"replica.lag.time.max.ms=100", "replica.fetch.wait.max.ms"},
       {"num.io.threads=0", "from 1 to 2147483647"},
       {"log.cleanup.policy=Compact", "capitals"},
