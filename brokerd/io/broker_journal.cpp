@@ -28,7 +28,12 @@ void log_line(std::string_view level, std::string_view text) {
 EventId BrokerJournal::record(Event event) {
   const JournalEntry entry = file_.record(std::move(event));
   log_line("INFO", entry.event.text);
+  if (follows_silences_) silences_.follow(entry);
   return entry.id;
+}
+
+EventId BrokerJournal::cause_of_silence(BrokerId from, BrokerId to) {
+  return io::cause_of_silence(silences_, controls_.faults(), voters_, self_, from, to);
 }
 
 }  // namespace brokerlab::io

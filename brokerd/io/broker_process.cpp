@@ -6,16 +6,20 @@
 #include <random>
 
 #include "brokerd/events/broker.h"
+#include "brokerd/io/bell_watch.h"
 #include "brokerd/io/board_poster.h"
 #include "brokerd/io/config_file.h"
 #include "brokerd/io/heap_trimmer.h"
+#include "brokerd/io/id_claim.h"
+#include "brokerd/io/known_voters.h"
+#include "brokerd/io/no_registry.h"
 #include "brokerd/io/posix_disk.h"
 #include "brokerd/io/shm_registry_client.h"
 #include "brokerd/io/stop_signals.h"
 #include "brokerd/io/tap_files.h"
 #include "brokerd/io/tcp_network.h"
 #include "brokerd/io/tether.h"
-#include "brokerd/server/broker.h"
+#include "brokerd/server/node.h"
 
 namespace brokerlab::io {
 namespace {
@@ -47,21 +51,20 @@ class BrokerProcess : public Process {
         loop_(lab, controls_),
         tether_watch_(loop_, lab),
         heap_trimmer_(loop_),
-        journal_(lab, config.id, controls_),
+        journal_(lab, config.id, known_voters(config), controls_),
         tap_(lab, config.id, loop_, *this),
-        traps_(controls_, config.id, journal_, [this](EventId cause) { fall_silent(cause); }),
+        traps_(controls_, config.id, journal_, std::bind_front(&BrokerProcess::on_trap, this)),
         network_(loop_, config, journal_, traps_, network_limits(config)),
         disk_faults_(controls_, config.id),
         disk_(loop_, disk_faults_, config.log_dir, lab.sync_ledger(config.id)),
-        registry_(loop_, lab, config.id, registry_tick(config.properties), journal_,
-                  [this] { network_.look_at_faults(); }),
-        broker_({loop_, network_, disk_, registry_, random_, journal_, tap_, *this}, config),
+        node_({loop_, network_, disk_, join_lab(config, lab), random_, journal_, tap_, *this},
+              config),
         board_(loop_, lab.shm(), [this] { return view_to_post(); }),
-        signals_(loop_, std::bind_front(&Broker::shut_down, &broker_),
-                 std::bind_front(&Broker::stop_unannounced, &broker_)) {}
+        signals_(loop_, std::bind_front(&Node::shut_down, &node_),
+                 std::bind_front(&Node::stop_unannounced, &node_)) {}
 
   void run(EventId cause) {
-    broker_.start(cause);
+    node_.start(cause);
     loop_.run();
   }
 
@@ -72,21 +75,41 @@ class BrokerProcess : public Process {
   }
 
   void halt(const std::string& failure) override {
-    fall_silent(journal_.record(
-        {.what = event::BrokerHalted{}, .cause = disk_faults_.cause(), .text = failure}));
+    const EventId cause = journal_.record(
+        {.what = event::BrokerHalted{}, .cause = disk_faults_.cause(), .text = failure});
+    if (registry_) registry_->blame(cause);
     exit(failure);
   }
 
  private:
-  void fall_silent(EventId cause) {
-    registry_.blame(cause);
+  // Makes the parts in which the two modes differ.
+  RegistryClient& join_lab(const BrokerConfig& config, const LabFolder& lab) {
+    const auto on_ring = [this] { network_.look_at_faults(); };
+    if (!config.quorum) {
+      return registry_.emplace(loop_, lab, config.id, registry_tick(config.properties), journal_,
+                               on_ring);
+    }
+    bell_.emplace(loop_, on_ring);
+    journal_.follow_silences(id_claim_.emplace(lab, config.id).try_to_hold());
+    return no_registry_;
+  }
+
+  void on_trap(shm::Fault::Action action, EventId cause) {
+    if (registry_) {
+      registry_->blame(cause);
+    } else if (action != shm::Fault::Action::kIsolate) {
+      journal_.note_silence(cause);
+    }
     board_.post_now();
   }
 
   // Until it has registered, another process may be the true holder of this id.
-  std::optional<BrokerView> view_to_post() const {
-    BrokerView view = broker_.view();
-    if (view.epoch == kNoBrokerEpoch && registry_.is_reachable()) return std::nullopt;
+  std::optional<BrokerView> view_to_post() {
+    BrokerView view = node_.view();
+    const bool may_post = view.epoch != kNoBrokerEpoch ||
+                          (registry_ ? !registry_->is_reachable() : id_claim_->try_to_hold());
+    if (!may_post) return std::nullopt;
+    journal_.follow_silences(!registry_);
     return view;
   }
 
@@ -100,9 +123,12 @@ class BrokerProcess : public Process {
   TcpNetwork network_;
   DiskFaults disk_faults_;
   PosixDisk disk_;
-  ShmRegistryClient registry_;
+  std::optional<ShmRegistryClient> registry_;  // Only ZooKeeper mode has this one.
+  NoRegistry no_registry_;                     // Only KRaft mode uses these three.
+  std::optional<BellWatch> bell_;
+  std::optional<IdClaim> id_claim_;
   SystemRandom random_;
-  Broker broker_;
+  Node node_;
   BoardPoster board_;
   StopSignals signals_;
 };

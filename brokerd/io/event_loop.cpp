@@ -46,7 +46,12 @@ void EventLoop::run_in_background(std::function<void()> work, std::function<void
     std::function<void()> work;
     std::function<void()> done;
   };
-  auto* job = new Job{{}, std::move(work), std::move(done)};
+  ++jobs_under_way_;
+  auto* job = new Job{{}, std::move(work), [this, done = std::move(done)] {
+                        --jobs_under_way_;
+                        note_activity();
+                        done();
+                      }};
   job->request.data = job;
   uv_queue_work(
       loop_, &job->request, [](uv_work_t* request) noexcept { owner_of<Job>(request)->work(); },
@@ -71,7 +76,8 @@ void EventLoop::before_poll() {
   poll_began_ = now();
   uv_timer_stop(alarm_.get());
   const auto deadline = next_deadline();
-  pulse_.next_deadline = deadline.value_or(Instant::max());
+  // A step of the clock must wait for a sync, or a controller would seem to answer late.
+  pulse_.next_deadline = jobs_under_way_ > 0 ? poll_began_ : deadline.value_or(Instant::max());
   on_rest_(pulse_);
   if (!deadline) return;
   const auto sleep = *deadline <= poll_began_ ? Duration::zero()

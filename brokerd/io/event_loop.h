@@ -44,6 +44,7 @@ class EventLoop : public Clock {
   TimeOffFile time_off_;
   UvHandle<uv_timer_t> time_off_look_;  // In real time, so it also runs while the clock is frozen.
   Instant poll_began_;
+  int jobs_under_way_ = 0;
   std::function<void()> on_activity_ = [] {};
   shm::Pulse pulse_;
   std::function<void(const shm::Pulse&)> on_rest_ = [](const shm::Pulse&) {};

@@ -1,4 +1,5 @@
-// Where things are in a lab's folder. A broker finds the folder through `zookeeper.connect`.
+// Where things are in a lab's folder. A node finds the folder through `zookeeper.connect`, or in
+// KRaft mode through `lab.folder`.
 #pragma once
 #include <string>
 

@@ -18,20 +18,23 @@ Link::Link(Links& links, std::size_t frame_bytes_max)
   links.all.insert(this);
 }
 
-Link::Link(Links& links, uv_stream_t* listener, std::size_t request_bytes_max)
+Link::Link(Links& links, uv_stream_t* listener, PortKind port, std::size_t request_bytes_max)
     : Link(links, request_bytes_max) {
   const sockaddr_in source = socket_.accept(listener, links.memory);
   peer_ = endpoint_of(source);
   opener_ = party_at(source);
   acceptor_ = raw(links.self);
+  port_ = port;
   accepted_ = true;
   parked_ = is_cut();
 }
 
-Link::Link(Links& links, BrokerId peer, Endpoint at) : Link(links, kResponseBytesMax) {
+Link::Link(Links& links, BrokerId peer, PortKind port, Endpoint at)
+    : Link(links, kResponseBytesMax) {
   peer_ = std::move(at);
   opener_ = raw(links.self);
   acceptor_ = raw(peer);
+  port_ = port;
 }
 
 void Link::send_and_tell(wire::Frame frame, OnLeaving on_leaving) {
@@ -52,7 +55,10 @@ void Link::receive(Receiver receiver) {
 }
 
 bool Link::is_cut() const {
-  return links_.loop.controls().faults().find_cut(opener_, acceptor_) != nullptr;
+  const shm::FaultTable& faults = links_.loop.controls().faults();
+  if (port_ == PortKind::kController)
+    return !faults.reaches_controller(opener_, acceptor_, links_.voters);
+  return faults.find_cut(opener_, acceptor_) != nullptr;
 }
 
 const shm::Fault* Link::slowness() const {

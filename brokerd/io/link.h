@@ -16,10 +16,14 @@ namespace brokerlab::io {
 
 class Link;
 
+// Whose port a link leads to. A combined node has both kinds, and some cuts apply to only one.
+enum class PortKind { kBroker, kController };
+
 // What all of a broker's links share.
 struct Links {
   EventLoop& loop;
   BrokerId self;
+  shm::Voters voters;
   Journal& journal;
   Traps& traps;
   std::set<Link*> all;
@@ -30,8 +34,8 @@ struct Links {
 
 class Link : public Connection {
  public:
-  Link(Links& links, uv_stream_t* listener, std::size_t request_bytes_max);
-  Link(Links& links, BrokerId peer, Endpoint at);
+  Link(Links& links, uv_stream_t* listener, PortKind port, std::size_t request_bytes_max);
+  Link(Links& links, BrokerId peer, PortKind port, Endpoint at);
   ~Link() override { links_.all.erase(this); }
 
   void send_and_tell(wire::Frame frame, OnLeaving on_leaving) override;
@@ -66,6 +70,7 @@ class Link : public Connection {
   Endpoint peer_;
   shm::Party opener_ = 0;
   shm::Party acceptor_ = 0;
+  PortKind port_ = PortKind::kBroker;
   bool accepted_ = false;
   bool dialled_ = false;
   bool parked_ = false;

@@ -3,25 +3,31 @@
 #include <fmt/core.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "brokerd/io/addresses.h"
+#include "brokerd/io/known_voters.h"
 
 namespace brokerlab::io {
 
 TcpNetwork::TcpNetwork(EventLoop& loop, const BrokerConfig& config, Journal& journal, Traps& traps,
                        Limits limits)
-    : links_{loop, config.id, journal, traps},
+    : links_{loop, config.id, known_voters(config), journal, traps},
       limits_(limits),
       lab_(LabFolder{config.lab_dir}),
-      advertised_(config.listeners.advertised) {}
+      advertised_(config.listeners.advertised),
+      quorum_(config.quorum.value_or(QuorumConfig{})) {}
 
 std::optional<std::string> TcpNetwork::listen(const Endpoint& at, Acceptor acceptor) {
   const auto address = resolve(at);
   if (!address) return "the host has no IPv4 address";
   if (!book_) book_.emplace(*lab_);
   if (book_->is_kept_by_another_lab(at.port)) return "another lab keeps that port";
-  const UvHandle<uv_tcp_t>& socket = ports_.emplace_back(*this, std::move(acceptor)).socket;
+  const PortKind kind = std::ranges::count(quorum_.bound, at, &ListenerAddress::endpoint) > 0
+                            ? PortKind::kController
+                            : PortKind::kBroker;
+  const UvHandle<uv_tcp_t>& socket = ports_.emplace_back(*this, kind, std::move(acceptor)).socket;
   // libuv sets SO_REUSEADDR, and reports a taken port only on listening.
   int status = uv_tcp_bind(socket.get(), reinterpret_cast<const sockaddr*>(&*address), 0);
   if (status == 0) {
@@ -32,6 +38,7 @@ std::optional<std::string> TcpNetwork::listen(const Endpoint& at, Acceptor accep
   }
   if (status != 0) return uv_strerror(status);
   book_->set_served(at.port);
+  if (kind == PortKind::kController) return std::nullopt;
   for (const ListenerAddress& listener : advertised_) book_->set_served(listener.endpoint.port);
   return std::nullopt;
 }
@@ -42,7 +49,9 @@ void TcpNetwork::stop_listening() {
 }
 
 std::unique_ptr<Connection> TcpNetwork::connect(BrokerId peer, const Endpoint& at) {
-  return std::make_unique<Link>(links_, peer, at);
+  const bool is_voter = quorum_.voters.contains(peer) && quorum_.voters.at(peer) == at;
+  return std::make_unique<Link>(links_, peer, is_voter ? PortKind::kController : PortKind::kBroker,
+                                at);
 }
 
 void TcpNetwork::look_at_faults() {
@@ -52,7 +61,8 @@ void TcpNetwork::look_at_faults() {
 }
 
 void TcpNetwork::accept(const Port& port) {
-  auto link = std::make_unique<Link>(links_, port.socket.stream(), limits_.request_bytes_max);
+  auto link =
+      std::make_unique<Link>(links_, port.socket.stream(), port.kind, limits_.request_bytes_max);
   if (!admits(*link)) return;
   // A crowd of clients must not keep followers and the controller out.
   if (links_.all.size() <= limits_.connections_max || !link->is_from_client()) {

@@ -1,4 +1,4 @@
-// The broker's ports, and its way to open connections.
+// The node's ports, and its way to open connections.
 #pragma once
 #include <list>
 #include <optional>
@@ -29,12 +29,14 @@ class TcpNetwork : public Network {
 
  private:
   struct Port {
-    Port(TcpNetwork& its_network, Acceptor its_acceptor)
+    Port(TcpNetwork& its_network, PortKind its_kind, Acceptor its_acceptor)
         : network(its_network),
+          kind(its_kind),
           acceptor(std::move(its_acceptor)),
           socket(this, network.links_.loop.uv(), uv_tcp_init) {}
 
     TcpNetwork& network;
+    PortKind kind;
     Acceptor acceptor;
     UvHandle<uv_tcp_t> socket;
   };
@@ -46,6 +48,7 @@ class TcpNetwork : public Network {
   Limits limits_;
   std::optional<LabFolder> lab_;
   ListenerAddresses advertised_;
+  QuorumConfig quorum_;           // It is empty in ZooKeeper mode.
   std::optional<PortBook> book_;  // While it listens.
   RefusalLog refusals_;
   std::list<Port> ports_;

@@ -4,8 +4,7 @@
 
 namespace brokerlab::io {
 
-Traps::Traps(shm::Controls& controls, BrokerId self, Journal& journal,
-             std::function<void(EventId)> before_silence)
+Traps::Traps(shm::Controls& controls, BrokerId self, Journal& journal, BeforeSilence before_silence)
     : controls_(controls),
       self_(self),
       journal_(journal),
@@ -25,7 +24,7 @@ bool Traps::spring(wire::ApiKey api, TrapMoment moment) {
   using Action = shm::Fault::Action;
   const EventId event = journal_.record(trap_event(*trap));
   if (trap->action == Action::kHangup) return true;
-  before_silence_(event);
+  before_silence_(trap->action, event);
   if (trap->action != Action::kIsolate) {
     std::raise(trap->action == Action::kKill ? SIGKILL : SIGSTOP);
   } else if (!controls_.change_faults([&](auto& table) { table.isolate(raw(self_), event); })) {

@@ -13,9 +13,10 @@ namespace brokerlab::io {
 
 class Traps {
  public:
-  // `before_silence` is called when the broker is about to be killed, paused or cut off.
-  Traps(shm::Controls& controls, BrokerId self, Journal& journal,
-        std::function<void(EventId)> before_silence);
+  // It is called when the broker is about to be killed, paused or cut off.
+  using BeforeSilence = std::function<void(shm::Fault::Action, EventId)>;
+
+  Traps(shm::Controls& controls, BrokerId self, Journal& journal, BeforeSilence before_silence);
 
   // Springs the trap for this request and moment, if there is one. True if it wants a hang-up.
   [[nodiscard]] bool spring(wire::ApiKey api, TrapMoment moment);
@@ -25,7 +26,7 @@ class Traps {
   shm::Controls& controls_;
   BrokerId self_;
   Journal& journal_;
-  std::function<void(EventId)> before_silence_;
+  BeforeSilence before_silence_;
 };
 
 }  // namespace brokerlab::io
