@@ -28,8 +28,8 @@ struct Options {
   // metadata.log.max.snapshot.interval.ms. With zero, only the bytes count.
   Duration snapshot_interval = Milliseconds{3'600'000};
   std::int64_t segment_bytes = 8 << 20;  // metadata.log.segment.bytes
-  // metadata.max.retention.bytes. Past it, the records below the newest snapshot are deleted.
-  std::int64_t retention_bytes = 16 << 20;
+  // metadata.max.retention.bytes. Past it, old snapshots and the records below them are deleted.
+  std::int64_t retention_bytes = 4 << 20;
 
   // lab.quorum.first.leader names this node. In a new cluster it does not wait for a timeout.
   bool stands_first = false;

@@ -134,14 +134,16 @@ void RaftLog::remove_snapshots_below(Offset offset) {
   }
 }
 
-// Each round moves the log's start to the next snapshot.
+// Each round moves the log's start to the next snapshot. It never reaches the newest one, because a
+// follower that is only a moment behind would then have to fetch that.
 void RaftLog::trim() {
   const auto folder_bytes = [this] {
     std::int64_t bytes = log_.size();
     for (const SnapshotId id : snapshots_) bytes += open_snapshot(id)->size();
     return bytes;
   };
-  while (start() < snapshots_.back().end && folder_bytes() > retention_bytes_) {
+  while (snapshots_.size() > 1 && start() < snapshots_.end()[-2].end &&
+         folder_bytes() > retention_bytes_) {
     const SnapshotId next = *std::ranges::upper_bound(snapshots_, start(), {}, &SnapshotId::end);
     start_ = {next.epoch, next.end};
     log_.delete_below(start());
