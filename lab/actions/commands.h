@@ -38,6 +38,7 @@ namespace brokerlab::lab {
 [[nodiscard]] std::vector<Command> expect_commands();
 [[nodiscard]] std::vector<Command> event_commands();
 [[nodiscard]] std::vector<Command> registry_commands();
+[[nodiscard]] std::vector<Command> quorum_commands();
 [[nodiscard]] Command audit_command();
 [[nodiscard]] Command replicas_command();
 [[nodiscard]] Command trace_command();

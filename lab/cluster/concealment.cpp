@@ -54,10 +54,12 @@ void conceal(const Secret& secret, Snapshot& cluster) {
     cluster.faults.outage_cause = EventId::kNone;
   }
   // From outside, a process in a long garbage collection looks as if it runs.
-  for (BrokerStatus& broker : cluster.brokers) {
-    if (broker.state == ProcessState::kPaused &&
-        (secret.set_up || contains(secret.paused, broker.id))) {
-      broker.state = ProcessState::kRunning;
+  for (auto* const nodes : {&cluster.brokers, &cluster.controllers}) {
+    for (BrokerStatus& node : *nodes) {
+      if (node.state == ProcessState::kPaused &&
+          (secret.set_up || contains(secret.paused, node.id))) {
+        node.state = ProcessState::kRunning;
+      }
     }
   }
 }

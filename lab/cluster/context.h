@@ -62,6 +62,7 @@ class Context {
   bool folder_chosen = false;         // True if --lab named the folder.
   std::optional<std::uint64_t> seed;  // Set by `run`: placement and partitioning must repeat.
   std::optional<std::string> timing;  // Set by `run --timing`, which overrides a script's `up`.
+  std::optional<ClusterMode> mode;    // Set by `run --mode`, which does so too.
   // The folder of the script that is being played. The files that it names are found from there.
   std::string script_folder;
   bool in_script = false;  // In a script, a command must not read standard input.

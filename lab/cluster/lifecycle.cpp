@@ -1,8 +1,19 @@
 #include "lab/cluster/lifecycle.h"
 
+#include <random>
+
+#include "brokerd/seam/platform.h"
 #include "lab/cluster/context.h"
 
 namespace brokerlab::lab {
+
+Uuid Lifecycle::new_cluster_id() {
+  struct HostRandom : Random {
+    std::uint64_t next() override { return device(); }
+    std::random_device device;
+  };
+  return HostRandom().uuid();
+}
 
 LabLock::LabLock(Context& context, Needs needs)
     : lifecycle_(context.lifecycle()), is_held_(lifecycle_.lock(context, needs)) {}

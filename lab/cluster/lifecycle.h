@@ -5,6 +5,7 @@
 #include <string>
 
 #include "brokerd/base/event.h"
+#include "brokerd/base/uuid.h"
 #include "lab/cluster/backend.h"
 #include "lab/cluster/lab_settings.h"
 
@@ -28,6 +29,7 @@ class Lifecycle {
   virtual void prepare_for_up(Context& context) = 0;  // Clears away what a killed command has left.
   // Updates the settings that an older release stored.
   virtual void upgrade_settings(Context& /*context*/) {}
+  [[nodiscard]] virtual Uuid new_cluster_id();  // For a new lab in KRaft mode.
   // It makes the lab if there is none. Whether other users are served stays as it is, unless given.
   virtual void store_settings(Context& context, const LabSettings& settings,
                               std::optional<bool> serves_other_users) = 0;

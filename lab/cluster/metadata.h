@@ -1,11 +1,14 @@
 // The part of a back end that has the cluster's metadata. Its present state is in every snapshot.
 #pragma once
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "lab/cluster/backend.h"
+#include "lab/cluster/lab_settings.h"
+#include "lab/cluster/metadata_log.h"
 #include "shm/sessions.h"
 #include "shm/tree.h"
 
@@ -30,11 +33,23 @@ class Metadata {
   // A back end whose brokers take time to reconnect to the registry waits for them here.
   virtual void await_connections(Context& /*context*/, Duration /*timeout*/) {}
 
-  // These three show the registry itself, for the commands that are about it.
+  // In KRaft mode, one node's copy of the metadata log.
+  [[nodiscard]] virtual raft::LogFiles log_files(const BrokerStatus& node) {
+    return metadata_files_on_disk(node);
+  }
+
+  // These three show the registry itself, for the commands that are about it. They begin with
+  // require_registry.
   [[nodiscard]] virtual const shm::Tree& registry() = 0;
   [[nodiscard]] virtual std::vector<shm::SessionStatus> sessions() = 0;
   // Watches the node and its children, and returns the watches that have fired since the last call.
   [[nodiscard]] virtual std::vector<shm::Notification> watch(const std::string& path) = 0;
 };
+
+void require_registry(const LabSettings& settings);  // Throws Refused in KRaft mode.
+
+// The history of a KRaft cluster. `present` takes a snapshot of the back end that has `metadata`.
+[[nodiscard]] std::unique_ptr<MetadataHistory> metadata_log_history(
+    Metadata& metadata, std::function<Snapshot()> present);
 
 }  // namespace brokerlab::lab

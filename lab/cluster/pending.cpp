@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/cluster/quorum.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -66,6 +67,50 @@ Pending pending_control(const Snapshot& cluster) {
   return std::nullopt;
 }
 
+// The changes of KRaft mode while no controller can do its work.
+Pending pending_quorum_election(const Snapshot& cluster) {
+  if (can_elect_controller(cluster)) return Change{"a controller to be elected", false};
+  for (const BrokerStatus& voter : cluster.controllers) {
+    if (voter.state == ProcessState::kRunning && voter.view && voter.view->is_controller)
+      return Change{fmt::format("controller {} to resign", voter.id), false};
+  }
+  return std::nullopt;
+}
+
+// A stopped broker that is fenced may still have a session, but the end of that changes nothing.
+Pending pending_fencing(const Snapshot& cluster) {
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (!cluster.beats(broker)) {
+      if (broker.registered)
+        return Change{fmt::format("broker {}'s session to end", broker.id), false};
+    } else if (waits_for_old_session(broker)) {
+      return Change{fmt::format("broker {}'s old session to end", broker.id), false};
+    } else if (!broker.registered || !broker.view || broker.view->state != BrokerState::kRunning) {
+      const bool is_stopping = broker.view && broker.view->state > BrokerState::kRunning;
+      return Change{fmt::format("broker {} to {}", broker.id, is_stopping ? "stop" : "be unfenced"),
+                    !cluster.frozen};
+    }
+  }
+  return std::nullopt;
+}
+
+Pending pending_replay(const Snapshot& cluster) {
+  if (cluster.broker(cluster.controller).view->controller_busy)
+    return Change{"the quorum to commit the controller's records"};
+  for (const BrokerStatus* const node : cluster.nodes()) {
+    if (node->state != ProcessState::kRunning || node->id == cluster.controller) continue;
+    if (node->view && node->view->is_controller)
+      return Change{fmt::format("controller {} to resign", node->id), false};
+    if (!cluster.reaches_controller(node->id, cluster.controller)) continue;
+    if (!has_replayed_changes(cluster, *node) || node->quorum()->leader != cluster.controller) {
+      if (slowed(cluster, node->id)) continue;
+      return Change{fmt::format("{} to replay the metadata log", cluster.name(node->id)),
+                    !cluster.frozen};
+    }
+  }
+  return std::nullopt;
+}
+
 // The ISR change that the leader will eventually ask for about one follower.
 Pending pending_isr_change(const Snapshot& cluster, const PartitionStatus& partition,
                            const ReplicaView& leader, BrokerId id) {
@@ -104,14 +149,21 @@ Pending pending_election(const Snapshot& cluster, const PartitionStatus& partiti
   return Change{"an election for " + printable(to_string(partition.partition))};
 }
 
+bool can_ask_controller(const Snapshot& cluster, const BrokerStatus& broker) {
+  if (cluster.is_kraft()) return cluster.beats(broker);
+  return broker.view->controller == cluster.controller &&
+         can_call(cluster, broker.id, cluster.controller);
+}
+
 Pending pending_for_partition(const Snapshot& cluster, const PartitionStatus& partition) {
-  if (cluster.offline(partition)) return pending_election(cluster, partition);
+  // KRaft's controller elects in the same batch of records that fences or unfences a broker.
+  if (cluster.offline(partition))
+    return cluster.is_kraft() ? std::nullopt : pending_election(cluster, partition);
   const ReplicaView* const leader = cluster.broker(partition.leader()).replica(partition.partition);
   // An ISR changes only when a leader that knows that it leads can ask the controller.
   if (leader == nullptr || leader->role != Role::kLeader ||
       leader->leader_epoch != partition.state->leader_epoch ||
-      cluster.broker(partition.leader()).view->controller != cluster.controller ||
-      !can_call(cluster, partition.leader(), cluster.controller)) {
+      !can_ask_controller(cluster, cluster.broker(partition.leader()))) {
     return std::nullopt;
   }
   for (const BrokerId id : without(partition.assignment.replicas, partition.leader())) {
@@ -124,10 +176,16 @@ Pending first_pending(const Snapshot& cluster) {
   if (cluster.unconcealed) {
     return first_pending(*cluster.unconcealed) ? Pending(Change{"changes to end"}) : std::nullopt;
   }
-  if (cluster.faults.outage) return std::nullopt;  // Nothing can be decided, and no session ends.
-  if (Pending change = pending_membership(cluster)) return change;
-  if (cluster.live().empty()) return std::nullopt;
-  if (Pending change = pending_control(cluster)) return change;
+  if (cluster.is_kraft()) {
+    if (!has_working_controller(cluster)) return pending_quorum_election(cluster);
+    if (Pending change = pending_replay(cluster)) return change;
+    if (Pending change = pending_fencing(cluster)) return change;
+  } else {
+    if (cluster.faults.outage) return std::nullopt;  // Nothing can be decided, and no session ends.
+    if (Pending change = pending_membership(cluster)) return change;
+    if (cluster.live().empty()) return std::nullopt;
+    if (Pending change = pending_control(cluster)) return change;
+  }
   for (const auto& [name, topic] : cluster.topics) {
     for (const PartitionStatus& partition : topic.partitions) {
       if (Pending change = pending_for_partition(cluster, partition)) return change;
@@ -158,10 +216,10 @@ void await_prompt_changes(Context& context) {
 std::string session_countdown(const Snapshot& cluster) {
   const BrokerStatus* first = nullptr;
   for (const BrokerStatus& broker : cluster.brokers) {
-    if (!broker.session || cluster.beats(broker)) continue;
+    if (!broker.session || broker.fenced || cluster.beats(broker)) continue;
     if (first == nullptr || broker.session->left < first->session->left) first = &broker;
   }
-  if (first == nullptr || cluster.faults.outage) return "";
+  if (first == nullptr || cluster.sessions_stand_still()) return "";
   return fmt::format("Broker {} is silent: its session ends in {:.1f} s", first->id,
                      in_seconds(first->session->left));
 }

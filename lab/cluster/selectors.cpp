@@ -27,13 +27,14 @@ Selector parse_selector(std::string_view text) {
   const std::size_t colon = text.find(':');
   Selector selector{.name = lower_case(text.substr(0, colon))};
   if (colon != std::string_view::npos) selector.subject = text.substr(colon + 1);
-  const bool stands_alone = selector.name == "all" || selector.name == "controller";
+  const bool stands_alone =
+      selector.name == "all" || selector.name == "controller" || selector.name == "controllers";
   const bool known = std::ranges::count(selector_names(), selector.name) > 0;
   if (!known || stands_alone != selector.subject.empty()) {
-    throw BadUsage(fmt::format(
-        "{} names no broker.{} Give an id, controller, leader:TOPIC-P, follower:TOPIC-P, "
-        "coordinator:GROUP, rack:NAME or all.",
-        in_quotes(text), known ? "" : did_you_mean(selector.name, selector_names())));
+    throw BadUsage(
+        fmt::format("{} names no broker.{} Give an id, controller, controllers, leader:TOPIC-P, "
+                    "follower:TOPIC-P, coordinator:GROUP, rack:NAME or all.",
+                    in_quotes(text), known ? "" : did_you_mean(selector.name, selector_names())));
   }
   if (selector.name == "leader" || selector.name == "follower") {
     (void)parse_partition(selector.subject);
@@ -65,7 +66,8 @@ BrokerId coordinator_of(const Snapshot& cluster, const std::string& group) {
 
 BrokerList match_selector(const Snapshot& cluster, const Selector& selector) {
   if (selector.id) return {*selector.id};
-  if (selector.name == "controller") return {cluster.controller};
+  if (selector.name == "controllers" && cluster.is_kraft()) return cluster.voters();
+  if (selector.name == "controller" || selector.name == "controllers") return {cluster.controller};
   if (selector.name == "coordinator") return {coordinator_of(cluster, selector.subject)};
   if (selector.name == "leader" || selector.name == "follower") {
     const PartitionStatus& partition = cluster.partition(parse_partition(selector.subject));
@@ -88,8 +90,8 @@ const PartitionStatus* home_of_group(const Snapshot& cluster, const std::string&
 }
 
 const std::vector<std::string>& selector_names() {
-  static const std::vector<std::string> names = {"controller",  "leader", "follower",
-                                                 "coordinator", "rack",   "all"};
+  static const std::vector<std::string> names = {"controller",  "controllers", "leader", "follower",
+                                                 "coordinator", "rack",        "all"};
   return names;
 }
 
@@ -98,7 +100,9 @@ Type broker_type() {
 }
 
 bool selects_all(const std::vector<std::string>& selectors) {
-  return std::ranges::any_of(selectors, [](const auto& text) { return lower_case(text) == "all"; });
+  return std::ranges::any_of(selectors, [](const auto& text) {
+    return lower_case(text) == "all" || lower_case(text) == "controllers";
+  });
 }
 
 BrokerList match_brokers(const Snapshot& cluster, const std::string& selector) {
@@ -115,6 +119,8 @@ BrokerList select_brokers(const Snapshot& cluster, const std::vector<std::string
   BrokerList selected;
   for (const std::string& selector : selectors) {
     const BrokerList matches = match_brokers(cluster, selector);
+    if (matches.empty() && cluster.is_kraft() && lower_case(selector) == "controller")
+      throw Refused("No controller is active now. See: ctl quorum");
     if (matches.empty()) {
       throw Refused(fmt::format("No broker is {} now. See: ctl status", in_quotes(selector)));
     }
@@ -129,9 +135,17 @@ const BrokerStatus& select_broker(const Snapshot& cluster, const std::string& se
   const BrokerList selected = select_brokers(cluster, {selector});
   if (selected.size() > 1) {
     throw Refused(fmt::format("{} means {}. Name just one of them.", in_quotes(selector),
-                              name_brokers(selected)));
+                              cluster.name(selected)));
   }
   return cluster.broker(selected.front());
+}
+
+const BrokerStatus& require_broker(const BrokerStatus& node) {
+  if (node.is_broker) return node;
+  throw Refused(fmt::format(
+      "Controller {} is not a broker, so it does not serve clients. Name a broker. `ctl status` "
+      "lists them.",
+      node.id));
 }
 
 }  // namespace brokerlab::lab

@@ -30,5 +30,7 @@ inline constexpr int kBrokerIdMax = 254;
 // It also throws Refused if the selector matches several brokers.
 [[nodiscard]] const BrokerStatus& select_broker(const Snapshot& cluster,
                                                 const std::string& selector);
+// Selectors find KRaft's controllers too. This throws Refused for a node that is only that.
+const BrokerStatus& require_broker(const BrokerStatus& node);
 
 }  // namespace brokerlab::lab

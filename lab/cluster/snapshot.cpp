@@ -40,6 +40,10 @@ bool BrokerStatus::serves() const {
          contains(view->live_brokers, id);
 }
 
+const QuorumView* BrokerStatus::quorum() const {
+  return view && view->quorum ? &*view->quorum : nullptr;
+}
+
 const ReplicaView* BrokerStatus::replica(const TopicPartition& partition) const {
   if (!view) return nullptr;
   const auto found =
@@ -47,9 +51,39 @@ const ReplicaView* BrokerStatus::replica(const TopicPartition& partition) const 
   return found != view->replicas.end() && found->partition == partition ? &*found : nullptr;
 }
 
+std::vector<const BrokerStatus*> Snapshot::nodes() const {
+  std::vector<const BrokerStatus*> all;
+  all.reserve(brokers.size() + controllers.size());
+  for (const BrokerStatus& each : brokers) all.push_back(&each);
+  for (const BrokerStatus& each : controllers) {
+    if (!each.is_broker) all.push_back(&each);
+  }
+  return all;
+}
+
+BrokerList Snapshot::voters() const {
+  BrokerList ids;
+  ids.reserve(controllers.size());
+  for (const BrokerStatus& each : controllers) ids.push_back(each.id);
+  return ids;
+}
+
+std::string Snapshot::name(const BrokerList& ids) const {
+  BrokerList of_brokers;
+  BrokerList of_controllers;
+  for (const BrokerId id : ids) {
+    const BrokerStatus* const node = find(id);
+    (node == nullptr || node->is_broker ? of_brokers : of_controllers).push_back(id);
+  }
+  return name_nodes(of_brokers, of_controllers);
+}
+
 const BrokerStatus* Snapshot::find(BrokerId id) const {
-  const auto found = std::ranges::find(brokers, id, &BrokerStatus::id);
-  return found == brokers.end() ? nullptr : &*found;
+  for (const auto* list : {&brokers, &controllers}) {
+    const auto found = std::ranges::find(*list, id, &BrokerStatus::id);
+    if (found != list->end()) return &*found;
+  }
+  return nullptr;
 }
 
 const ReplicaView* Snapshot::replica(BrokerId id, const TopicPartition& partition) const {
@@ -60,9 +94,9 @@ const ReplicaView* Snapshot::replica(BrokerId id, const TopicPartition& partitio
 const BrokerStatus& Snapshot::broker(BrokerId id) const {
   if (const BrokerStatus* const found = find(id)) return *found;
   BrokerList known;
-  known.reserve(brokers.size());
-  for (const BrokerStatus& each : brokers) known.push_back(each.id);
-  throw Refused(fmt::format("There is no broker {}. This lab has {}.", id, name_brokers(known)));
+  for (const BrokerStatus* each : nodes()) known.push_back(each->id);
+  throw Refused(fmt::format("There is no {} {}. This lab has {}.", is_kraft() ? "node" : "broker",
+                            id, name(known)));
 }
 
 const TopicStatus& Snapshot::topic(const std::string& name) const {
@@ -95,8 +129,21 @@ BrokerList Snapshot::live() const {
 }
 
 bool Snapshot::beats(const BrokerStatus& broker) const {
-  return broker.state == ProcessState::kRunning &&
-         faults.find_cut(raw(broker.id), shm::kRegistry) == nullptr;
+  if (broker.state != ProcessState::kRunning) return false;
+  if (!is_kraft()) return faults.find_cut(raw(broker.id), shm::kRegistry) == nullptr;
+  return std::ranges::any_of(controllers, [&](const BrokerStatus& voter) {
+    return (controller == kNoBroker || controller == voter.id) &&
+           reaches_controller(broker.id, voter.id);
+  });
+}
+
+bool Snapshot::reaches_controller(BrokerId from, BrokerId voter) const {
+  shm::Voters all;
+  for (const BrokerStatus& each : controllers) {
+    all.ids.push_back(raw(each.id));
+    all.are_brokers = each.is_broker;
+  }
+  return faults.reaches_controller(raw(from), raw(voter), all);
 }
 
 bool Snapshot::offline(const PartitionStatus& partition) const {

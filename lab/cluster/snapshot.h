@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "brokerd/base/event.h"
+#include "brokerd/config/cluster_mode.h"
 #include "brokerd/config/properties.h"
 #include "brokerd/metadata/broker_view.h"
 #include "brokerd/metadata/image.h"
@@ -27,9 +28,10 @@ struct ProcessIdentity {
 
 enum class ProcessState { kRunning, kPaused, kStopped };
 
+// One node: a broker or, in KRaft mode, a controller or a node that is both.
 struct BrokerStatus {
   BrokerId id = kNoBroker;
-  Endpoint endpoint;
+  Endpoint endpoint;  // For clients. A node that is only a controller has its one address here.
   std::string log_dir;
   std::string text_log;  // The path of its server.log, if ctl knows of one.
   std::optional<std::string> rack;
@@ -37,16 +39,25 @@ struct BrokerStatus {
 
   ProcessState state = ProcessState::kStopped;
   std::optional<ProcessIdentity> process;  // Empty if the broker is stopped.
-  bool registered = false;                 // This stays true after a kill, until the session ends.
-  std::optional<shm::SessionStatus> session;
+  // This stays true after a kill, until the session ends. In KRaft mode it means unfenced.
+  bool registered = false;
+  std::optional<shm::SessionStatus> session;  // In KRaft mode, as the active controller has it.
 
   std::optional<BrokerView> view;       // What its present process believes.
   std::optional<BrokerView> last_view;  // What its last process believed, if that has ended.
 
+  // These five are only for KRaft mode.
+  bool is_broker = true;
+  bool is_voter = false;         // True if it is one of the quorum's controllers.
+  Endpoint controller_endpoint;  // Where a voter listens to other nodes.
+  bool fenced = false;           // The metadata has a registration for it, but it is fenced.
+  bool shutting_down = false;    // It is unfenced, and has been granted a controlled shutdown.
+
   // It runs, has finished starting, and has heard from a controller that it is live.
   [[nodiscard]] bool serves() const;
   [[nodiscard]] bool started_by_hand() const { return settings.empty(); }
-  // From `view`.
+  // These two are from `view`, and are null if that has no such thing.
+  [[nodiscard]] const QuorumView* quorum() const;
   [[nodiscard]] const ReplicaView* replica(const TopicPartition& partition) const;
 };
 
@@ -67,9 +78,18 @@ struct TopicStatus {
   std::vector<PartitionStatus> partitions;
 };
 
+// How far the metadata log is known to be committed, and whose copy of it the lab has read.
+struct CommittedLog {
+  BrokerId source = kNoBroker;
+  Offset end{0};
+  Offset last_change = kNoOffset;  // The last of its records that is not a no-op.
+};
+
 struct Snapshot {
   Instant now;
   std::int64_t version = 0;  // Rises with every change of the metadata.
+  // In KRaft mode it is the active controller: one that has a process, believes that it leads, and
+  // is followed by a majority of the voters. The epoch is then the quorum's.
   BrokerId controller = kNoBroker;
   ControllerEpoch controller_epoch{0};
   std::vector<BrokerStatus> brokers;  // In order of id.
@@ -86,18 +106,36 @@ struct Snapshot {
   // and never show it.
   std::shared_ptr<const Snapshot> unconcealed;
 
-  [[nodiscard]] const BrokerStatus* find(BrokerId id) const;
+  ClusterMode mode = ClusterMode::kZooKeeper;
+  // In KRaft mode, every voter, in order of id. A combined node is among `brokers` too.
+  std::vector<BrokerStatus> controllers;
+  CommittedLog metadata_log;
+
+  [[nodiscard]] bool is_kraft() const { return mode == ClusterMode::kKraft; }
+  [[nodiscard]] std::vector<const BrokerStatus*> nodes() const;  // Each once, the brokers first.
+  [[nodiscard]] BrokerList voters() const;
+  [[nodiscard]] std::size_t majority() const { return controllers.size() / 2 + 1; }
+  // "broker 1", "controller 101", "brokers 1 and 2, and controller 101". A combined node is named
+  // as a broker.
+  [[nodiscard]] std::string name(BrokerId id) const { return name(BrokerList{id}); }
+  [[nodiscard]] std::string name(const BrokerList& ids) const;
+
+  [[nodiscard]] const BrokerStatus* find(BrokerId id) const;  // A broker or a controller.
   // What that broker believes of its replica. Null if it is unknown or down, or holds none.
   [[nodiscard]] const ReplicaView* replica(BrokerId id, const TopicPartition& partition) const;
   // These three throw Refused, with a suggestion, if there is no such thing.
-  [[nodiscard]] const BrokerStatus& broker(BrokerId id) const;
+  [[nodiscard]] const BrokerStatus& broker(BrokerId id) const;  // It finds a controller too.
   [[nodiscard]] const TopicStatus& topic(const std::string& name) const;
   [[nodiscard]] const PartitionStatus& partition(const TopicPartition& partition) const;
 
   [[nodiscard]] BrokerList live() const;  // The registered brokers.
-  // True if the broker's process runs and reaches the registry, so that its session is being
-  // renewed.
+  // True if the broker's process runs and reaches the registry or the active controller, so that
+  // its session is being renewed. While no controller is active, any voter counts.
   [[nodiscard]] bool beats(const BrokerStatus& broker) const;
+  // As in an outage of ZooKeeper. KRaft's controllers go on counting while they are out of reach.
+  [[nodiscard]] bool sessions_stand_still() const { return faults.outage && !is_kraft(); }
+  // In KRaft mode, true if no fault keeps that node from connecting to that voter.
+  [[nodiscard]] bool reaches_controller(BrokerId from, BrokerId voter) const;
   // It has no leader on record, or the one on record is not registered.
   [[nodiscard]] bool offline(const PartitionStatus& partition) const;
   // The brokers whose present process believes that it leads. Two make a split brain.

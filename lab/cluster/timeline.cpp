@@ -78,8 +78,13 @@ std::vector<std::string> starvation_warnings(const Timeline& timeline, const Sna
 }
 
 std::string format_event(const JournalEntry& entry) {
-  return fmt::format("{:9.3f} s  {:<8}  {}", in_seconds(entry.time.time_since_epoch()),
-                     printable(entry.actor), printable(entry.event.text));
+  // Every node's actor is "broker-N". One with an id of KRaft's controllers is shown as a node,
+  // which is true of a broker too, and fits the column.
+  const std::optional<BrokerId> node = broker_of_actor(entry.actor);
+  const std::string actor =
+      node && raw(*node) > 100 ? fmt::format("node-{}", *node) : printable(entry.actor);
+  return fmt::format("{:9.3f} s  {:<8}  {}", in_seconds(entry.time.time_since_epoch()), actor,
+                     printable(entry.event.text));
 }
 
 std::string format_event_wrapped(const JournalEntry& entry) {

@@ -174,6 +174,14 @@ std::string name_brokers(const BrokerList& brokers) {
   return (brokers.size() == 1 ? "broker " : "brokers ") + listed(ids, "and");
 }
 
+std::string name_nodes(const BrokerList& brokers, const BrokerList& controllers) {
+  if (controllers.empty()) return name_brokers(brokers);
+  const std::string others =
+      "controller" + name_brokers(controllers).substr(std::string_view("broker").size());
+  if (brokers.empty()) return others;
+  return name_brokers(brokers) + (brokers.size() == 1 ? " and " : ", and ") + others;
+}
+
 std::string capitalized(std::string text) {
   if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
   return text;

@@ -39,6 +39,8 @@ struct TimeUnits {
 [[nodiscard]] std::string format_duration(Duration span);  // "250 ms", "6.0 s"
 [[nodiscard]] std::string format_size(std::int64_t bytes);
 [[nodiscard]] std::string name_brokers(const BrokerList& brokers);  // "broker 1", "brokers 1 and 2"
+// "controller 101", "brokers 1 and 2, and controller 101"
+[[nodiscard]] std::string name_nodes(const BrokerList& brokers, const BrokerList& controllers);
 [[nodiscard]] std::string capitalized(std::string text);
 
 }  // namespace brokerlab::lab

@@ -1,4 +1,4 @@
-// start, stop, kill, restart, pause and resume: what can be done to a broker's process.
+// start, stop, kill, restart, pause and resume: what can be done to a node's process.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include "brokerd/base/text.h"
 #include "brokerd/config/value_check.h"
 #include "brokerd/events/ctl.h"
+#include "brokerd/wire/error.h"
 #include "brokerd/zookeeper/registration.h"
 #include "lab/actions/brokers/launcher.h"
 #include "lab/actions/brokers/targets.h"
@@ -13,11 +14,17 @@
 #include "lab/actions/topics/throttle.h"
 #include "lab/cluster/faults.h"
 #include "lab/cluster/nodes.h"
+#include "lab/cluster/quorum.h"
+#include "lab/cluster/timing.h"
+#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr std::chrono::seconds kSignalWaitMax{10};
+// In KRaft mode, a start or a stop that needs no timer and no controller is over by then.
+constexpr Milliseconds kUnaidedChangeMax{500};
+constexpr const char* kFrozenObstacle = "the lab's clock is frozen";
 
 bool has_process(const BrokerStatus& broker) { return broker.process.has_value(); }
 
@@ -35,33 +42,53 @@ Duration timer_of(Context& context, const BrokerStatus& broker, const std::strin
 void refuse_if_started_by_hand(const BrokerStatus& broker) {
   if (!broker.started_by_hand()) return;
   throw Refused(fmt::format(
-      "Broker {} was started by hand, so ctl does not have its settings. Run brokerd with its "
+      "{} {} was started by hand, so ctl does not have its settings. Run brokerd with its "
       "server.properties again.",
-      broker.id));
+      broker.is_broker ? "Broker" : "Controller", broker.id));
 }
 
 void wait_for_old_session(Context& context, BrokerId id) {
   const Snapshot cluster = context.snapshot();
   const BrokerStatus* const broker = cluster.find(id);
   if (broker == nullptr || !broker->session) return;
-  if (cluster.faults.outage) {
+  if (cluster.sessions_stand_still()) {
     throw Refused(fmt::format(
         "Broker {}'s old session cannot end while the registry is out. Run `ctl heal` first.", id));
   }
-  // A real ZooKeeper does not end a session the moment that it is overdue.
+  // A real ZooKeeper does not end a session the moment that it is overdue, and a new KRaft
+  // controller begins it again.
   const Wait wait{fmt::format("broker {}'s old session to end", id),
-                  broker->session->left + broker->session->timeout, true};
+                  broker->session->left + (cluster.is_kraft() ? 3 : 1) * broker->session->timeout,
+                  true};
   const auto ended = [&] { return !context.snapshot().broker(id).session; };
   if (context.wait_until(wait, ended)) return;
-  throw Refused(fmt::format(
-      "Broker {}'s session has not ended: the registry is out, or another process has that id.",
-      id));
+  throw Refused(fmt::format("Broker {}'s session has not ended: {}another process has that id.", id,
+                            cluster.is_kraft() ? "it seems that " : "the registry is out, or "));
+}
+
+bool is_ready(const Snapshot& cluster, const BrokerStatus& node) {
+  if (!cluster.is_kraft()) return node.serves();
+  return has_replayed_changes(cluster, node) && cluster.controller != kNoBroker &&
+         node.quorum()->leader == cluster.controller && (!node.is_broker || node.serves());
+}
+
+// The rest of obstacle_to_serving, in KRaft mode.
+std::string obstacle_in_kraft_mode(const Snapshot& cluster, const BrokerStatus& node) {
+  if (is_ready(cluster, node)) return "";
+  if (const auto obstacle = obstacle_to_controller(cluster, node)) return *obstacle;
+  const auto* const link = cluster.faults.find(shm::Fault::Kind::kSlow, raw(node.id));
+  return link != nullptr && Duration{link->delay_ns} >= kUnaidedChangeMax ? "its network is slow"
+                                                                          : "";
 }
 
 // Why a new process cannot start to serve while the present faults last, or "" if it can.
 std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& broker) {
   if (broker.state == ProcessState::kPaused) return "it has been paused";
   const auto* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker.id));
+  if (cluster.is_kraft()) {
+    if (disk != nullptr && Duration{disk->delay_ns} >= kUnaidedChangeMax) return "its disk is slow";
+    return broker.view ? obstacle_in_kraft_mode(cluster, broker) : "";
+  }
   if (disk != nullptr && broker.registered && Duration{disk->delay_ns} >= broker.session->timeout) {
     return "its disk is too slow";
   }
@@ -75,6 +102,23 @@ std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& bro
   return "";
 }
 
+// A broker that cannot register gives up after a while.
+void note_time_to_register(Context& context, const Snapshot& cluster, const BrokerStatus& broker) {
+  const char* key = "zookeeper.connection.timeout.ms";
+  Duration limit{};
+  if (cluster.is_kraft()) {
+    if (!broker.is_broker || !obstacle_to_controller(cluster, broker)) return;
+    key = "initial.broker.registration.timeout.ms";
+    limit = timer_of(context, broker, key);
+  } else {
+    if (cluster.faults.reaches_registry(raw(broker.id)) || broker.session) return;
+    limit = zookeeper::connection_timeout(started_with(context, broker));
+  }
+  context.console.note(fmt::format("Unless it can {}within {}, it exits ({}).",
+                                   cluster.is_kraft() ? "register " : "", format_duration(limit),
+                                   key));
+}
+
 void start_brokers(Context& context, const std::vector<BrokerPlan>& plans, bool at_once) {
   context.lifecycle().upgrade_settings(context);
   if (!at_once) {
@@ -86,19 +130,30 @@ void start_brokers(Context& context, const std::vector<BrokerPlan>& plans, bool 
     launcher.launch(plan, EventId::kNone);
     ids.push_back(plan.id);
   }
-  launcher.wait_until(name_brokers(ids) + " to serve", [](const auto& cluster, const auto& broker) {
-    return broker.serves() || !obstacle_to_serving(cluster, broker).empty();
-  });
+  const Duration began = context.client_time();
+  const auto obstacle_to = [&](const Snapshot& cluster, const BrokerStatus& node) -> std::string {
+    std::string obstacle = obstacle_to_serving(cluster, node);
+    if (!obstacle.empty() || !cluster.is_kraft() || is_ready(cluster, node)) return obstacle;
+    if (at_once && waits_for_old_session(node)) {
+      return fmt::format("until its old session ends in {}, the controller refuses it with {}",
+                         format_duration(node.session->left),
+                         to_string(Error::kDuplicateBrokerRegistration));
+    }
+    return cluster.frozen && context.client_time() - began > kUnaidedChangeMax ? kFrozenObstacle
+                                                                               : "";
+  };
+  launcher.wait_until(context.snapshot().name(ids) + " to serve",
+                      [&](const auto& cluster, const auto& node) {
+                        return is_ready(cluster, node) || !obstacle_to(cluster, node).empty();
+                      });
   resume_throttle_lifters(context);
   const Snapshot cluster = context.snapshot();
   for (const BrokerId id : ids) {
-    const std::string obstacle = obstacle_to_serving(cluster, cluster.broker(id));
+    const std::string obstacle = obstacle_to(cluster, cluster.broker(id));
     if (obstacle.empty()) continue;
-    context.console.note(fmt::format("Broker {} does not serve yet: {}.", id, obstacle));
-    if (cluster.faults.reaches_registry(raw(id)) || cluster.broker(id).session) continue;
-    context.console.note(fmt::format(
-        "Unless it can within {}, it exits (zookeeper.connection.timeout.ms).",
-        format_duration(zookeeper::connection_timeout(started_with(context, cluster.broker(id))))));
+    context.console.note(
+        fmt::format("{} does not serve yet: {}.", capitalized(cluster.name(id)), obstacle));
+    note_time_to_register(context, cluster, cluster.broker(id));
   }
 }
 
@@ -124,7 +179,7 @@ Output run_start(Context& context, const Arguments& arguments) {
     throw BadUsage("Brokers cannot share a --port. Start them one at a time.");
   }
   BrokerPlan plan{.changes = parse_settings(arguments.all("--set"))};
-  note_inert_settings(context, plan.changes);
+  check_node_settings(context, plan.changes, cluster.mode);
   if (arguments.has("--port")) {
     plan.port =
         static_cast<std::int32_t>(parse_integer(arguments.text("--port")).value_or(kAnyNewPort));
@@ -133,25 +188,67 @@ Output run_start(Context& context, const Arguments& arguments) {
   std::vector<BrokerPlan> plans;
   for (const BrokerId id : targets) {
     if (!contains(added, id)) refuse_if_started_by_hand(cluster.broker(id));
+    if (!cluster.broker(id).is_broker && (arguments.has("--port") || arguments.has("--rack"))) {
+      throw Refused(fmt::format(
+          "--port and --rack are for brokers. Controller {} has no rack, and every node has its "
+          "address in controller.quorum.voters.",
+          id));
+    }
     plan.id = id;
     plans.push_back(plan);
   }
+  if (cluster.is_kraft() && !added.empty() && added.front() > cluster.voters().back()) {
+    context.console.note(fmt::format("The controllers stay {}. A new id always adds a broker.",
+                                     to_string(cluster.voters())));
+  }
   start_brokers(context, plans, arguments.has("--now"));
-  return report_action("Started", targets);
+  return report_action(cluster, "Started", targets);
 }
 
 void refuse_if_paused(const BrokerStatus& broker) {
   if (broker.state != ProcessState::kPaused) return;
   throw Refused(
-      fmt::format("Broker {0} is paused, so it cannot shut itself down. Use `ctl resume {0}` or "
+      fmt::format("{1} {0} is paused, so it cannot shut itself down. Use `ctl resume {0}` or "
                   "`ctl kill {0}`.",
-                  broker.id));
+                  broker.id, broker.is_broker ? "Broker" : "Controller"));
+}
+
+// A KRaft broker exits only when the active controller lets it, or after five minutes.
+void await_release(Context& context, const BrokerStatus& node) {
+  const Duration began = context.client_time();
+  const std::string name = context.settings().name(node.id);
+  std::optional<std::string> obstacle;
+  bool is_gone = false;
+  const Wait wait{name + (node.is_broker ? " to hand over its partitions" : " to stop"),
+                  4 * context.units().session + kSignalWaitMax};
+  (void)context.wait_until(wait, [&] {
+    const Snapshot cluster = context.snapshot();
+    const BrokerStatus& present = cluster.broker(node.id);
+    is_gone = context.nodes().present_state(node) == ProcessState::kStopped;
+    if (is_gone || context.client_time() - began < kUnaidedChangeMax) return is_gone;
+    const bool needs_controller = node.is_broker && present.view &&
+                                  present.view->state == BrokerState::kPendingControlledShutdown;
+    if (needs_controller) obstacle = obstacle_to_controller(cluster, present);
+    if (cluster.frozen) obstacle = kFrozenObstacle;
+    return obstacle.has_value();
+  });
+  if (is_gone) return;
+  std::string reason;
+  if (obstacle == kFrozenObstacle) {
+    reason = fmt::format(" It cannot finish while {}.", *obstacle);
+  } else if (obstacle) {
+    reason = fmt::format(
+        " It waits up to 5 minutes for the active controller to let it go, but {}.", *obstacle);
+  }
+  throw Refused(fmt::format("{} is still shutting down.{} To end it now: ctl kill {}",
+                            capitalized(name), reason, node.id));
 }
 
 void stop_broker(Context& context, const BrokerStatus& broker) {
   constexpr int kControlledShutdownTries = 3;
   const EventId cause = record_action(context, event::Stop{}, broker.id, "was told to shut down.");
   context.nodes().signal(broker, Signal::kShutDown, cause);
+  if (context.settings().is_kraft()) return await_release(context, broker);
   const Duration each_try = timer_of(context, broker, "controller.socket.timeout.ms") +
                             timer_of(context, broker, "controlled.shutdown.retry.backoff.ms");
   const Wait wait{fmt::format("broker {} to hand over its partitions", broker.id),
@@ -170,7 +267,7 @@ Output run_stop(Context& context, const Arguments& arguments) {
   // The brokers stop one after another. If they stopped together, a race would decide which stays
   // in an ISR.
   for (const BrokerId id : targets) stop_broker(context, cluster.broker(id));
-  return report_action("Stopped", targets);
+  return report_action(cluster, "Stopped", targets);
 }
 
 Output run_restart(Context& context, const Arguments& arguments) {
@@ -184,7 +281,7 @@ Output run_restart(Context& context, const Arguments& arguments) {
     if (cluster.broker(id).process) stop_broker(context, cluster.broker(id));
     start_brokers(context, {{.id = id}}, false);
   }
-  return report_action("Restarted", targets);
+  return report_action(cluster, "Restarted", targets);
 }
 
 // Reminds the class that the cluster notices nothing until the sessions end.
@@ -195,9 +292,21 @@ std::string session_reminder(const Snapshot& cluster, const BrokerList& silenced
       longest = std::max(longest, session->left);
     }
   }
-  if (longest == Duration::zero() || cluster.faults.outage) return "";
+  if (longest == Duration::zero() || cluster.sessions_stand_still()) return "";
   return fmt::format("{} in {}.", silenced.size() == 1 ? "Its session ends" : "Their sessions end",
                      format_duration(longest));
+}
+
+// `before` is the cluster before these nodes fell silent.
+std::string what_follows(Context& context, const Snapshot& before, const BrokerList& silenced) {
+  if (!before.is_kraft()) return session_reminder(before, silenced);
+  const Snapshot cluster = context.snapshot();
+  if (const auto obstacle = quorum_obstacle(cluster))
+    return fmt::format("No leader or ISR can change now: {}.", *obstacle);
+  if (!contains(silenced, before.controller)) return session_reminder(before, silenced);
+  return fmt::format(
+      "The other controllers notice within {}, and elect a successor.",
+      format_duration(timer_of(context, cluster.controllers.front(), kFetchTimeoutKey)));
 }
 
 Output run_kill(Context& context, const Arguments& arguments) {
@@ -205,7 +314,7 @@ Output run_kill(Context& context, const Arguments& arguments) {
   const BrokerList targets =
       select_targets(context, cluster, arguments, has_process, "is already down");
   kill_brokers(context, cluster, targets, event::Kill{}, "was killed.");
-  return report_action("Killed", targets, session_reminder(cluster, targets));
+  return report_action(cluster, "Killed", targets, what_follows(context, cluster, targets));
 }
 
 void wait_until_none_is(Context& context, const Snapshot& cluster, const BrokerList& brokers,
@@ -227,7 +336,7 @@ Output run_pause(Context& context, const Arguments& arguments) {
     context.nodes().signal(cluster.broker(id), Signal::kPause, EventId::kNone);
   }
   wait_until_none_is(context, cluster, targets, ProcessState::kRunning);
-  return report_action("Paused", targets, session_reminder(cluster, targets));
+  return report_action(cluster, "Paused", targets, what_follows(context, cluster, targets));
 }
 
 Output run_resume(Context& context, const Arguments& arguments) {
@@ -242,7 +351,7 @@ Output run_resume(Context& context, const Arguments& arguments) {
     const shm::Fault* const cut = cluster.faults.find_cut(raw(id), shm::kRegistry);
     context.nodes().blame(broker, cut ? cut->cause : EventId::kNone);
   }
-  return report_action("Resumed", targets);
+  return report_action(cluster, "Resumed", targets);
 }
 
 Command process_command(std::string words, std::string summary, std::string example,

@@ -41,12 +41,13 @@ void require_disks_at_hand(const Snapshot& cluster, const BrokerList& brokers,
                            std::string_view treated) {
   for (const BrokerId id : brokers) {
     if (cluster.broker(id).process) {
-      throw Refused(fmt::format(
-          "Broker {0} is running, so its disk cannot be {1}. First: ctl kill {0}", id, treated));
+      throw Refused(fmt::format("{} is running, so its disk cannot be {}. First: ctl kill {}",
+                                capitalized(cluster.name(id)), treated, id));
     }
     if (cluster.broker(id).started_by_hand()) {
-      throw Refused(fmt::format(
-          "Broker {} was started by hand, and ctl touches only folders that it made.", id));
+      throw Refused(
+          fmt::format("{} was started by hand, and ctl touches only folders that it made.",
+                      capitalized(cluster.name(id))));
     }
   }
 }
@@ -60,7 +61,7 @@ Output run_wipe(Context& context, const Arguments& arguments) {
     record_action(context, event::Wipe{}, id, "had its log folder emptied.");
     context.nodes().wipe(id);
   }
-  return report_action("Wiped the log folder of", targets);
+  return report_action(cluster, "Wiped the log folder of", targets);
 }
 
 Output run_swap(Context& context, const Arguments& arguments) {
@@ -71,11 +72,11 @@ Output run_swap(Context& context, const Arguments& arguments) {
   if (one == other) throw BadUsage("A swap takes two different brokers.");
   require_disks_at_hand(cluster, {one, other}, "moved");
   record_action(context, event::Swap{}, one,
-                fmt::format("got the log folder of broker {}.", other));
+                fmt::format("got the log folder of {}.", cluster.name(other)));
   record_action(context, event::Swap{}, other,
-                fmt::format("got the log folder of broker {}.", one));
+                fmt::format("got the log folder of {}.", cluster.name(one)));
   context.nodes().swap(one, other);
-  return report_action("Swapped the log folders of", {one, other});
+  return report_action(cluster, "Swapped the log folders of", {one, other});
 }
 
 // A broker that is already dead loses data too, because the page cache outlives a process.
@@ -87,7 +88,7 @@ Output run_powercut(Context& context, const Arguments& arguments) {
                "lost its power, and all that it had not flushed.");
   std::int64_t lost = 0;
   for (const BrokerId id : targets) lost += context.nodes().lose_unsynced_data(cluster.broker(id));
-  Output output = report_action("Cut the power of", targets,
+  Output output = report_action(cluster, "Cut the power of", targets,
                                 format_size(lost) + " of records had not been flushed.");
   output.json = Json::object({{"brokers", targets}, {"bytes_lost", lost}});
   return output;

@@ -11,10 +11,12 @@
 #include "brokerd/io/common/session_terms.h"
 #include "lab/actions/brokers/config_option.h"
 #include "lab/actions/brokers/launcher.h"
+#include "lab/actions/brokers/mode_options.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/topics/throttle.h"
 #include "lab/cluster/nodes.h"
 #include "lab/cluster/protocol/offsets_topic.h"
+#include "lab/cluster/quorum.h"
 #include "lab/cluster/selectors.h"
 #include "lab/cluster/timing.h"
 #include "lab/command/table.h"
@@ -38,16 +40,19 @@ void check_up(const Arguments& arguments) {
   }
   const std::int64_t first = arguments.integer("--first-id");
   const std::int64_t last = first + arguments.integer("--brokers") - 1;
+  check_mode_options(arguments);
+  // KRaft's own controllers have ids above 100, and only the lab knows whether it has such.
   if (arguments.has("--controller") && arguments.has("--brokers") &&
-      arguments.integer("--controller") > last) {
+      arguments.integer("--controller") > last && arguments.integer("--controller") <= 100) {
     throw BadUsage(fmt::format(
         "--controller must be one of the brokers, whose ids run from {} to {}.", first, last));
   }
 }
 
+bool has_a_process(const BrokerStatus& node) { return node.process.has_value(); }
+
 void refuse_if_up(Context& context) {
-  const auto has_process = [](const BrokerStatus& broker) { return broker.process.has_value(); };
-  if (!context.has_lab() || std::ranges::none_of(context.snapshot().brokers, has_process)) return;
+  if (!context.has_lab() || std::ranges::none_of(context.snapshot().brokers, has_a_process)) return;
   throw Refused(
       fmt::format("The lab{} is already up. `ctl start all` starts its stopped brokers, and "
                   "`ctl down` stops it.",
@@ -69,10 +74,9 @@ BrokerList new_brokers(const Arguments& arguments, const std::optional<ConfigFil
   return brokers;
 }
 
-// `brokers` are the brokers of a stopped lab. If there are none, the lab gets new ones. The
-// controller comes first.
-BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& arguments,
-                                     const std::optional<ConfigFile>& file) {
+// `brokers` are the brokers of a stopped lab. If there are none, the lab gets new ones.
+BrokerList brokers_to_start(BrokerList brokers, const Arguments& arguments,
+                            const std::optional<ConfigFile>& file) {
   if (brokers.empty()) {
     brokers = new_brokers(arguments, file);
   } else if (arguments.has("--first-id") &&
@@ -87,14 +91,42 @@ BrokerList brokers_in_starting_order(BrokerList brokers, const Arguments& argume
                     "`ctl down --purge`.",
                     counted(std::ssize(brokers), "broker")));
   }
-  if (!arguments.has("--controller")) return brokers;
+  return brokers;
+}
+
+// With ZooKeeper, the first broker to start becomes the controller.
+void put_controller_first(BrokerList& brokers, const Arguments& arguments) {
+  if (!arguments.has("--controller")) return;
   const auto first =
       std::ranges::find(brokers, static_cast<BrokerId>(arguments.integer("--controller")));
   if (first == brokers.end()) {
     throw BadUsage(fmt::format("--controller must be one of {}.", name_brokers(brokers)));
   }
   std::rotate(brokers.begin(), first, first + 1);
-  return brokers;
+}
+
+// The lab's settings so far, with its mode and its quorum.
+LabSettings settings_to_begin_with(Context& context, const Arguments& arguments,
+                                   const std::optional<ConfigFile>& file,
+                                   const BrokerList& brokers) {
+  LabSettings settings;
+  bool has_nodes = false;
+  if (context.has_lab()) {
+    settings = context.settings();
+    has_nodes = !context.nodes().configured().empty() ||
+                std::ranges::any_of(context.snapshot().brokers,
+                                    [](const BrokerStatus& each) { return !!each.last_view; });
+  } else {
+    if (context.any_ports) settings.ports = "auto";
+    if (file) settings.timing = kKafkaTiming;  // The real cluster has those timers.
+  }
+  if (has_nodes) {
+    require_same_mode(context, arguments, settings);
+  } else {
+    choose_mode(context, arguments, file, brokers, settings);
+  }
+  if (settings.is_kraft()) choose_first_controller(context, arguments, brokers, settings);
+  return settings;
 }
 
 struct UpChoices {
@@ -106,21 +138,16 @@ struct UpChoices {
 
 // Each layer wins over those before it: the timing profile, --config, --set.
 UpChoices read_choices(Context& context, const Arguments& arguments,
-                       const std::optional<ConfigFile>& file, std::size_t broker_count) {
-  UpChoices choices;
+                       const std::optional<ConfigFile>& file, const BrokerList& brokers) {
+  UpChoices choices{settings_to_begin_with(context, arguments, file, brokers)};
   LabSettings& settings = choices.settings;
-  if (context.has_lab()) {
-    settings = context.settings();
-  } else {
-    if (context.any_ports) settings.ports = "auto";
-    if (file) settings.timing = kKafkaTiming;  // The real cluster has those timers.
-  }
+  const std::size_t broker_count = brokers.size();
   const Properties& before = choices.before = settings.broker_settings();
   if (arguments.has("--ports")) settings.ports = arguments.text("--ports");
   const bool sets_timing = context.timing || arguments.has("--timing");
   if (sets_timing) settings.timing = context.timing ? *context.timing : arguments.text("--timing");
   Properties& changes = choices.for_all.changes = parse_settings(arguments.all("--set"));
-  note_inert_settings(context, changes);
+  check_node_settings(context, changes, settings.mode);
   for (const auto& [key, value] : changes) settings.overrides[key] = value;
   if (file) {
     choices.imported = file->import_into(settings, static_cast<std::int64_t>(broker_count));
@@ -141,7 +168,7 @@ UpChoices read_choices(Context& context, const Arguments& arguments,
 
 // We check before storing, because a stored mistake would stop every later `up` too.
 void check_choices(const Context& context, const LabSettings& settings) {
-  const Conflicts conflicts = conflicts_at_start(settings.broker_settings());
+  const Conflicts conflicts = settings.conflicts();
   if (!conflicts.empty()) {
     std::string text = conflicts.front().text;
     for (const std::string& key : conflicts.front().keys) {
@@ -161,8 +188,9 @@ void check_choices(const Context& context, const LabSettings& settings) {
 // A broker may have a value of its own, from `start --set` or from an edit of its file.
 void note_replaced_settings(Context& context, const UpChoices& choices) {
   const BrokerPlan& plan = choices.for_all;
-  for (const BrokerStatus& broker : context.snapshot().brokers) {
-    for (const auto& [key, own] : broker.settings) {
+  const Snapshot cluster = context.snapshot();
+  for (const BrokerStatus* const node : cluster.nodes()) {
+    for (const auto& [key, own] : node->settings) {
       const auto has_other_value = [&, &key = key, &own = own](const Properties& settings) {
         return !settings.contains(key) || settings.at(key) != own;
       };
@@ -170,11 +198,13 @@ void note_replaced_settings(Context& context, const UpChoices& choices) {
       const bool is_removed = std::ranges::count(plan.removed_keys, key) > 0;
       if (!has_other_value(choices.before) || !(is_changed || is_removed)) continue;
       // A key that has no effect here may hold a password.
-      const std::string value = find_broker_key(key) != nullptr ? printable(own) : "VALUE";
-      context.console.note(fmt::format(
-          "Broker {0} had its own {1}, and now gets the same as the other brokers. To give it "
-          "back: ctl stop {0}; ctl start {0} --set {1}={2}",
-          broker.id, printable(key), value));
+      const std::string value =
+          find_broker_key(key, cluster.mode) != nullptr ? printable(own) : "VALUE";
+      context.console.note(
+          fmt::format("{3} had its own {1}, and now gets the same as the other {4}. To give it "
+                      "back: ctl stop {0}; ctl start {0} --set {1}={2}",
+                      node->id, printable(key), value, capitalized(cluster.name(node->id)),
+                      node->is_broker ? "brokers" : "nodes"));
     }
   }
 }
@@ -200,7 +230,7 @@ std::vector<BrokerPlan> plan_brokers(const BrokerList& brokers, const BrokerPlan
   return plans;
 }
 
-void start_cluster(Context& context, const std::vector<BrokerPlan>& plans, EventId cause) {
+void start_with_zookeeper(Context& context, const std::vector<BrokerPlan>& plans, EventId cause) {
   Launcher launcher(context);
   launcher.configure_all(plans);
   launcher.launch(plans.front(), cause);
@@ -213,7 +243,37 @@ void start_cluster(Context& context, const std::vector<BrokerPlan>& plans, Event
     return broker.serves() && broker.view->live_brokers.size() >= plans.size() &&
            !broker.view->controller_busy && broker.view->undelivered.empty();
   });
-  resume_throttle_lifters(context);
+}
+
+// The voter that stands first starts last, so that it finds the others there.
+void start_with_kraft(Context& context, std::vector<BrokerPlan> plans, const BrokerPlan& for_all,
+                      EventId cause) {
+  const LabSettings settings = context.settings();
+  const std::size_t broker_count = plans.size();
+  for (const BrokerId id : settings.controllers) {
+    if (!settings.combined) plans.emplace_back(for_all).id = id;
+  }
+  Launcher launcher(context);
+  launcher.configure_all(plans);
+  const auto launch = [&](const auto& is_due) {
+    for (const BrokerPlan& plan : plans) {
+      if (is_due(plan.id)) launcher.launch(plan, cause);
+    }
+  };
+  launch([&](BrokerId id) {
+    return contains(settings.controllers, id) && id != settings.first_controller;
+  });
+  launch([&](BrokerId id) { return id == settings.first_controller; });
+  launcher.wait_until("the controllers to elect a leader",
+                      [](const Snapshot& cluster, const BrokerStatus& /*voter*/) {
+                        return cluster.controller != kNoBroker;
+                      });
+  launch([&](BrokerId id) { return !contains(settings.controllers, id); });
+  launcher.wait_until("the brokers to serve", [&](const Snapshot& cluster,
+                                                  const BrokerStatus& node) {
+    return has_replayed_changes(cluster, node) && cluster.controller != kNoBroker &&
+           (!node.is_broker || (node.serves() && node.view->live_brokers.size() >= broker_count));
+  });
 }
 
 // Lines that say how ZooKeeper's ticks change the length of a session, or "" if sessions are exact.
@@ -229,6 +289,24 @@ std::string describe_ticks(const Properties& settings) {
   return text +
          fmt::format("\nAs in ZooKeeper, a session ends {} to {} after its broker falls silent.",
                      format_duration(timeout - beat_interval), format_duration(timeout + tick));
+}
+
+// Says who controls the cluster, and how long a session lasts.
+std::string describe_control(Context& context, const Snapshot& cluster) {
+  const LabSettings& settings = context.settings();
+  const std::string timing = fmt::format("Timing is {}: a session lasts {}.", settings.timing,
+                                         format_duration(context.units().session));
+  if (!settings.is_kraft()) {
+    return fmt::format("Broker {} is the controller. {}{}", cluster.controller, timing,
+                       describe_ticks(settings.broker_settings()));
+  }
+  const std::string active =
+      cluster.controller == kNoBroker ? "none" : std::to_string(raw(cluster.controller));
+  return fmt::format("{}\n{}",
+                     wrap(fmt::format("KRaft mode, with {}{}. The active one is {}.",
+                                      name_nodes({}, settings.controllers),
+                                      settings.combined ? " inside the brokers" : "", active)),
+                     timing);
 }
 
 Output report_up(Context& context, const BrokerList& brokers,
@@ -248,14 +326,13 @@ Output report_up(Context& context, const BrokerList& brokers,
         "ctl does not start {}, which you started by hand. Run brokerd again to bring {} back.",
         name_brokers(by_hand), by_hand.size() == 1 ? "it" : "them"));
   }
-  const std::string text =
-      fmt::format("{} up at {}\nBroker {} is the controller. Timing is {}: a session lasts {}.{}",
-                  counted(std::ssize(brokers), "broker"), join(addresses, ","), cluster.controller,
-                  context.settings().timing, format_duration(context.units().session),
-                  describe_ticks(context.settings().broker_settings()));
+  const std::string text = fmt::format("{} up at {}\n{}", counted(std::ssize(brokers), "broker"),
+                                       join(addresses, ","), describe_control(context, cluster));
   Json::Fields fields = {{"lab", context.folder},
                          {"brokers", cluster.live()},
                          {"controller", cluster.controller},
+                         {"controllers", cluster.voters()},
+                         {"mode", mode_name(cluster.mode)},
                          {"bootstrap", cluster.bootstrap()},
                          {"timing", context.settings().timing}};
   if (!imported) return {text, Json::object(fields)};
@@ -273,11 +350,16 @@ Output run_up(Context& context, const Arguments& arguments) {
   const LabLock lock(context, LabLock::Needs::kFolder);
   context.lifecycle().prepare_for_up(context);
   refuse_if_up(context);
-  const BrokerList stored = context.has_lab() ? context.nodes().configured() : BrokerList();
-  const BrokerList brokers = brokers_in_starting_order(stored, arguments, file);
+  BrokerList stored = context.has_lab() ? context.nodes().configured() : BrokerList();
+  std::erase_if(stored, [&](BrokerId id) { return !context.settings().is_broker(id); });
+  BrokerList brokers = brokers_to_start(stored, arguments, file);
   context.lifecycle().upgrade_settings(context);
-  const UpChoices choices = read_choices(context, arguments, file, brokers.size());
+  const UpChoices choices = read_choices(context, arguments, file, brokers);
+  if (!choices.settings.is_kraft()) put_controller_first(brokers, arguments);
   check_choices(context, choices.settings);
+  // `kill all` leaves KRaft's controllers running. They must start again with the new settings.
+  if (!stored.empty() && std::ranges::any_of(context.snapshot().controllers, has_a_process))
+    shut_down(context);
   if (!stored.empty()) note_replaced_settings(context, choices);
   store_choices(context, arguments, choices.settings);
 
@@ -286,10 +368,20 @@ Output run_up(Context& context, const Arguments& arguments) {
        .text = fmt::format("The lab was brought up, with {} timing.", context.settings().timing)});
   context.lifecycle().clear_leftovers(cause);  // Left by a crash, a reboot or `kill all`.
   try {
-    start_cluster(context, plan_brokers(brokers, choices.for_all, arguments), cause);
+    const std::vector<BrokerPlan> plans = plan_brokers(brokers, choices.for_all, arguments);
+    if (choices.settings.is_kraft()) {
+      start_with_kraft(context, plans, choices.for_all, cause);
+    } else {
+      start_with_zookeeper(context, plans, cause);
+    }
+    resume_throttle_lifters(context);
   } catch (const std::runtime_error&) {
     shut_down(context);
     throw;
+  }
+  if (!stored.empty() && choices.settings.is_kraft() && arguments.has("--controller")) {
+    context.console.note(
+        "--controller chooses only for a new cluster. This one has held an election of its own.");
   }
   return report_up(context, brokers, choices.imported);
 }
@@ -330,15 +422,18 @@ std::vector<Command> cluster_commands() {
        .on_kafka = {write_up},
        .parameters =
            {{"--brokers", integer_type(1, kBrokersAtUpMax), "How many", {}, "3"},
+            mode_parameter(),
+            controllers_parameter(),
+            combined_parameter(),
             {"--first-id", integer_type(0, kBrokerIdMax), "The lowest broker id", {}, "1"},
             {"--timing", choice_type(timing_names()),
-             "Sessions of 6 s, 0.6 s or 18 s (default class)"},
+             "Sessions of 6 s, 0.6 s or Kafka's (default class)"},
             {"--ports", choice_type({"classic", "auto"}), "Require 19092, 29092..., or take any"},
             {"--racks", racks_type(), "Given to the brokers in turn"},
             {"--controller", integer_type(0, kBrokerIdMax),
-             "The broker to start first (default: the lowest)"},
+             "The first controller (default: the lowest id)"},
             config_parameter(),
-            set_parameter("A setting for every broker"),
+            set_parameter("A setting for every broker and controller"),
             {"--allow-other-users", flag_type(), "Serve anyone who can reach a port"},
             {"--refuse-other-users", flag_type(), "Serve only you and root (default)"}},
        .check = check_up,

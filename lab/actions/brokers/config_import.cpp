@@ -19,7 +19,6 @@ namespace {
 using LineResult = ImportedLine::Result;
 
 constexpr std::size_t kConfigLinesMax = 2000;  // Kafka has about 300 settings.
-constexpr const char* kKraftSessionKey = "broker.session.timeout.ms";
 constexpr const char* kKraftSessionDefault = "9000";
 constexpr const char* kDefaultFactorKey = "default.replication.factor";
 constexpr const char* kOffsetsTopicFactorKey = "offsets.topic.replication.factor";
@@ -58,25 +57,27 @@ ImportedLine translated_line(std::string note, Properties settings = {}) {
 }
 
 // Nothing if the lab can take the key's value.
-std::optional<std::string> why_ignored(const std::string& key) {
+std::optional<std::string> why_ignored(const std::string& key, ClusterMode mode) {
   if (key == "broker.rack") return "Each broker needs its own. Use --racks.";
   if (is_among(key, "broker.id.generation.enable reserved.broker.max.id"))
     return "The lab numbers its brokers.";
-  if (const ConfigKey* const known = find_broker_key(key)) {
+  if (const ConfigKey* const known = find_broker_key(key, mode)) {
     // Free text could hold anything, so it is never taken.
     if (known->type != ConfigKey::Type::kString || !known->choices.empty()) return std::nullopt;
     return "The lab sets it itself.";
   }
-  if (auto removal = describe_removed_key(key)) return removal;
+  if (auto removal = describe_removed_key(key, mode)) return removal;
   const bool is_secure = key.find("ssl.") != key.npos || key.find("sasl.") != key.npos;
   if (is_secure) return "The lab has no TLS or SASL.";
   if (begins_with_one_of(key, "authorizer. super.users allow.everyone. principal. delegation."))
     return "The lab has no users or ACLs.";
   if (begins_with_one_of(key, "transaction. transactional.")) return "The lab has no transactions.";
   if (begins_with_one_of(key, "config.providers")) return "The lab loads no plug-ins.";
-  if (is_inert_broker_key(key) || is_key_of_one_listener(key)) return "It has no effect here.";
-  const std::optional<std::string> meant = guess_broker_key(key);
-  return "Kafka 3.9 does not have it." + (meant ? " Did you mean " + *meant + "?" : "");
+  if (is_inert_broker_key(key, mode) || is_key_of_one_listener(key))
+    return "It has no effect here.";
+  const std::optional<std::string> meant = guess_broker_key(key, mode);
+  return fmt::format("Kafka {} does not have it.", mode == ClusterMode::kKraft ? "4.4" : "3.9") +
+         (meant ? " Did you mean " + *meant + "?" : "");
 }
 
 // Takes out of the line what the lab's own choices replace.
@@ -143,6 +144,11 @@ std::string ConfigFile::value_of(const std::string& key) const {
   return line == nullptr ? "" : std::string(text_in(line->value));
 }
 
+bool ConfigFile::is_of_combined_node() const {
+  const std::string roles = value_of("process.roles");
+  return roles.find("broker") != roles.npos && roles.find("controller") != roles.npos;
+}
+
 std::int64_t ConfigFile::brokers_needed() const {
   return std::max(integer_in(value_of(kDefaultFactorKey)).value_or(1),
                   integer_in(value_of(kOffsetsTopicFactorKey)).value_or(1));
@@ -165,7 +171,8 @@ std::string ConfigFile::describe_listeners() const {
 }
 
 // For the keys that say who and where a broker is. The lab has its own answer to each.
-std::optional<ImportedLine> ConfigFile::translate(const std::string& key) const {
+std::optional<ImportedLine> ConfigFile::translate(const std::string& key,
+                                                  const LabSettings& lab) const {
   if (key == "listeners") return translated_line(describe_listeners());
   if (is_among(key,
                "advertised.listeners inter.broker.listener.name control.plane.listener.name "
@@ -177,18 +184,24 @@ std::optional<ImportedLine> ConfigFile::translate(const std::string& key) const 
   if (is_among(key,
                "zookeeper.connect controller.quorum.voters controller.listener.names "
                "controller.quorum.bootstrap.servers metadata.log.dir")) {
-    return translated_line("The lab's own registry.");
+    return translated_line(lab.is_kraft() ? "The lab's own controllers."
+                                          : "The lab's own registry.");
+  }
+  if (key == "process.roles" && lab.is_kraft()) {
+    return translated_line(lab.combined ? "KRaft mode, with combined nodes."
+                                        : "KRaft mode, with separate controllers.");
   }
   if (key != "process.roles" || !is_kraft()) return std::nullopt;
   // KRaft neither rounds a session to ticks nor limits its length, as ZooKeeper does.
   Properties sessions = {{io::kRegistryTickKey, "0"}};
   if (find(kKraftSessionKey) == nullptr) sessions[kSessionTimeoutKey] = kKraftSessionDefault;
-  return translated_line("ZooKeeper mode, because the lab has no KRaft.", sessions);
+  return translated_line("ZooKeeper mode, which is the mode of this lab.", sessions);
 }
 
 // The message leaves the value out: after a stray backslash it holds the next line too.
-void ConfigFile::check_value(const PropertyLine& line, const std::string& lab_key) const {
-  const auto expected = expectation_missed(*find_broker_key(lab_key), line.value);
+void ConfigFile::check_value(const PropertyLine& line, const std::string& lab_key,
+                             ClusterMode mode) const {
+  const auto expected = expectation_missed(*find_broker_key(lab_key, mode), line.value);
   if (!expected) return;
   const auto has = [&](const char* part) { return line.value.find(part) != std::string::npos; };
   std::string hint;
@@ -207,13 +220,13 @@ void ConfigFile::check_value(const PropertyLine& line, const std::string& lab_ke
 // A line is to blame for a conflict if the conflict is not the same without that line.
 void ConfigFile::check_conflicts(const ImportedConfig& config, LabSettings lab) const {
   lab.from_file = config.settings;
-  for (const Conflict& conflict : conflicts_at_start(lab.broker_settings())) {
+  for (const Conflict& conflict : lab.conflicts()) {
     std::vector<std::string> numbers;
     for (const ImportedLine& line : config.lines) {
       if (line.settings.empty()) continue;
       LabSettings without_line = lab;
       for (const auto& [key, value] : line.settings) without_line.from_file.erase(key);
-      if (std::ranges::count(conflicts_at_start(without_line.broker_settings()), conflict) == 0)
+      if (std::ranges::count(without_line.conflicts(), conflict) == 0)
         numbers.push_back(std::to_string(line.number));
     }
     if (numbers.empty()) continue;
@@ -229,21 +242,23 @@ ImportedLine ConfigFile::import_line(const PropertyLine& line, const LabSettings
   const std::string key = lower_case(line.key);
   if (find(key) != &line)
     return ignored_line(fmt::format("Line {} sets it again.", find(key)->number));
-  if (auto translated = translate(key)) return *translated;
-  if (is_kraft() && key.starts_with("zookeeper.")) return ignored_line("KRaft does not use it.");
+  if (auto translated = translate(key, lab)) return *translated;
+  if ((is_kraft() || lab.is_kraft()) && key.starts_with("zookeeper."))
+    return ignored_line("KRaft does not use it.");
 
-  const std::string lab_key = is_kraft() && key == kKraftSessionKey ? kSessionTimeoutKey : key;
-  if (const auto reason = why_ignored(lab_key)) return ignored_line(*reason);
+  const std::string lab_key =
+      is_kraft() && !lab.is_kraft() && key == kKraftSessionKey ? kSessionTimeoutKey : key;
+  if (const auto reason = why_ignored(lab_key, lab.mode)) return ignored_line(*reason);
   if (const auto winner = lab.override_of(lab_key)) {
     return ignored_line(
         fmt::format("The lab's own {}={} wins.", *winner, printable(lab.overrides.at(*winner))));
   }
-  check_value(line, lab_key);
+  check_value(line, lab_key, lab.mode);
   const std::string value(text_in(line.value));
   if (lab.timing_decides(lab_key)) {
     return {LineResult::kIgnored,
             fmt::format("The {} timing has {}. --timing kafka takes {}.", lab.timing,
-                        timing_settings(lab.timing).at(lab_key), value),
+                        lab.timers().at(lab_key), value),
             {{lab_key, value}}};
   }
   if (lab_key != key) return translated_line(lab_key + "=" + value, {{lab_key, value}});

@@ -43,6 +43,8 @@ class ConfigFile {
   // Throws BadUsage if the text is not a broker's file of settings.
   ConfigFile(const std::string& path, std::string_view text);
 
+  [[nodiscard]] bool is_kraft() const { return !value_of("process.roles").empty(); }
+  [[nodiscard]] bool is_of_combined_node() const;  // It has both of KRaft's roles.
   // The fewest brokers with which none of its replication factors has to be lowered.
   [[nodiscard]] std::int64_t brokers_needed() const;
 
@@ -53,13 +55,13 @@ class ConfigFile {
  private:
   [[nodiscard]] const PropertyLine* find(const std::string& key) const;  // The last, as in Java.
   [[nodiscard]] std::string value_of(const std::string& key) const;
-  [[nodiscard]] bool is_kraft() const { return !value_of("process.roles").empty(); }
 
   [[nodiscard]] ImportedLine import_line(const PropertyLine& line, const LabSettings& lab,
                                          std::int64_t broker_count) const;
-  [[nodiscard]] std::optional<ImportedLine> translate(const std::string& key) const;
+  [[nodiscard]] std::optional<ImportedLine> translate(const std::string& key,
+                                                      const LabSettings& lab) const;
   [[nodiscard]] std::string describe_listeners() const;
-  void check_value(const PropertyLine& line, const std::string& lab_key) const;
+  void check_value(const PropertyLine& line, const std::string& lab_key, ClusterMode mode) const;
   void check_conflicts(const ImportedConfig& config, LabSettings lab) const;
 
   std::string shown_path_;

@@ -8,6 +8,7 @@
 #include "brokerd/config/settings.h"
 #include "brokerd/config/value_check.h"
 #include "brokerd/events/ctl.h"
+#include "lab/cluster/quorum.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -22,12 +23,21 @@ void check_setting_for_broker(const std::string& text) {
       {"log.dirs", "a broker's data is in the lab's folder"},
       {"log.dir", "a broker's data is in the lab's folder"},
       {"zookeeper.connect", "the registry is in the lab's folder"},
+      {"process.roles", "use `ctl up --mode kraft`, with or without --combined"},
+      {"lab.quorum.first.leader", "use `ctl up --controller`"},
+      {"lab.folder", "use --lab"},
   };
   for (const auto& [key, value] : parse_settings({text})) {
     if (reserved.contains(key)) {
       throw BadUsage(fmt::format("The lab sets {} itself: {}.", key, reserved.at(key)));
     }
-    if (const auto problem = check_broker_setting(key, value)) throw BadUsage(printable(*problem));
+    // The lab's mode is not known yet, so a setting passes if either mode accepts it.
+    const auto problem = check_broker_setting(key, value);
+    const auto kraft_problem = check_broker_setting(key, value, ClusterMode::kKraft);
+    if (!problem || !kraft_problem) continue;
+    const bool is_only_for_kraft = find_any_broker_key(key) == nullptr &&
+                                   find_any_broker_key(key, ClusterMode::kKraft) != nullptr;
+    throw BadUsage(printable(is_only_for_kraft ? *kraft_problem : *problem));
   }
 }
 
@@ -62,9 +72,16 @@ Type rack_type() {
           }};
 }
 
-void note_inert_settings(Context& context, const Properties& settings) {
+void check_node_settings(Context& context, const Properties& settings, ClusterMode mode) {
   for (const auto& [key, value] : settings) {
-    if (!is_inert_broker_key(key)) continue;
+    const bool is_address_of_quorum =
+        key == "controller.quorum.voters" || key == "controller.quorum.bootstrap.servers" ||
+        key == "controller.listener.names" || key == "metadata.log.dir";
+    if (mode == ClusterMode::kKraft && is_address_of_quorum)
+      throw BadUsage(fmt::format("The lab sets {} itself: use `ctl up --controllers`.", key));
+    if (const auto problem = check_broker_setting(key, value, mode))
+      throw BadUsage(printable(*problem));
+    if (!is_inert_broker_key(key, mode)) continue;
     context.console.note(fmt::format("Kafka knows {}, but it changes nothing here.", key));
   }
 }
@@ -73,28 +90,37 @@ void Launcher::launch(const BrokerPlan& plan, EventId cause) {
   starter_->start(plan, {.what = event::Start{},
                          .cause = cause,
                          .broker = plan.id,
-                         .text = fmt::format("Broker {} was started.", plan.id)});
+                         .text = capitalized(context_.settings().name(plan.id)) + " was started."});
   launched_.push_back(plan.id);
 }
 
 void Launcher::refuse_dead(BrokerId id) {
   const auto fatal = context_.nodes().fatal_message(id);
-  if (!fatal) throw Refused(fmt::format("Broker {0} died while starting. See: ctl logs {0}", id));
+  if (!fatal)
+    throw Refused(fmt::format("{} died while starting. See: ctl logs {}",
+                              capitalized(context_.settings().name(id)), id));
   throw Refused(*fatal, error_names_in(*fatal));
 }
 
 void Launcher::wait_until(const std::string& what, const Ready& ready) {
   using Progress = BrokerStarter::Progress;
-  const Wait wait{what, 2 * context_.units().session + kRecoveryWaitMax, false, Milliseconds(1)};
+  std::string news;
+  const Wait wait{what, 2 * context_.units().session + kRecoveryWaitMax, false, Milliseconds(1),
+                  [&] { return news; }};
   BrokerList late;
   const bool in_time = context_.wait_until(wait, [&] {
     const Snapshot cluster = context_.snapshot();
     late.clear();
+    news.clear();
     for (const BrokerId id : launched_) {
       const BrokerStatus& broker = cluster.broker(id);
       const Progress progress = starter_->progress(broker);
       if (progress == Progress::kExited) refuse_dead(id);
       if (progress != Progress::kStarted || !ready(cluster, broker)) late.push_back(id);
+      if (cluster.is_kraft() && !cluster.frozen && waits_for_old_session(broker)) {
+        news = fmt::format("Broker {} can register when its old session ends, in {:.1f} s", id,
+                           in_seconds(broker.session->left));
+      }
     }
     return late.empty();
   });

@@ -15,7 +15,8 @@ namespace brokerlab::lab {
 // must choose.
 [[nodiscard]] Parameter set_parameter(std::string help);
 [[nodiscard]] Type rack_type();
-void note_inert_settings(Context& context, const Properties& settings);
+// Throws BadUsage for a setting that only the other mode accepts, and notes those with no effect.
+void check_node_settings(Context& context, const Properties& settings, ClusterMode mode);
 
 class Launcher {
  public:

@@ -10,7 +10,7 @@
 namespace brokerlab::lab {
 
 Parameter brokers_parameter(Count count) {
-  return {"BROKER", broker_type(), "An id, controller, leader:T-P, follower:T-P, rack:R or all",
+  return {"BROKER", broker_type(), "An id, controller[s], leader:T-P, follower:T-P, rack:R or all",
           count};
 }
 
@@ -23,7 +23,7 @@ BrokerList select_targets(Context& context, const Snapshot& cluster, const Argum
     if (fits(cluster.broker(id))) {
       targets.push_back(id);
     } else {
-      complaints.push_back(fmt::format("Broker {} {}.", id, otherwise));
+      complaints.push_back(fmt::format("{} {}.", capitalized(cluster.name(id)), otherwise));
     }
   }
   if (selects_all(arguments.all("BROKER"))) return targets;
@@ -34,26 +34,29 @@ BrokerList select_targets(Context& context, const Snapshot& cluster, const Argum
 
 EventId record_action(Context& context, EventDetails what, BrokerId broker,
                       std::string_view predicate) {
-  return context.record({.what = std::move(what),
-                         .broker = broker,
-                         .text = fmt::format("Broker {} {}", broker, predicate)});
+  return context.record(
+      {.what = std::move(what),
+       .broker = broker,
+       .text = fmt::format("{} {}", capitalized(context.settings().name(broker)), predicate)});
 }
 
-Output report_action(std::string_view verb, const BrokerList& brokers, std::string_view more) {
-  std::string text = fmt::format("{} {}.", verb, name_brokers(brokers));
+Output report_action(const Snapshot& cluster, std::string_view verb, const BrokerList& brokers,
+                     std::string_view more) {
+  std::string text = fmt::format("{} {}.", verb, cluster.name(brokers));
   if (!more.empty() && !brokers.empty()) text += fmt::format(" {}", more);
   return {wrap(text), Json::object({{"brokers", brokers}})};
 }
 
 Output give_fault(Context& context, const Arguments& arguments, shm::Fault fault) {
-  const BrokerList targets = select_brokers(context.snapshot(), arguments.all("BROKER"));
+  const Snapshot cluster = context.snapshot();
+  const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
   const std::string what = describe_fault(fault);
   for (const BrokerId id : targets) {
     fault.subject = raw(id);
     fault.cause = record_action(context, event_of_fault(fault), id, "got a fault: " + what + ".");
     change_faults(context, [&](shm::FaultTable& table) { put_fault(table, fault); });
   }
-  return {fmt::format("{}: {}.", capitalized(name_brokers(targets)), what),
+  return {fmt::format("{}: {}.", capitalized(cluster.name(targets)), what),
           Json::object({{"brokers", targets}})};
 }
 

@@ -20,13 +20,13 @@ namespace brokerlab::lab {
                                         const std::function<bool(const BrokerStatus&)>& fits,
                                         std::string_view otherwise);
 
-// Records an event with the text "Broker ID " + `predicate`.
+// Records an event with the text "Broker ID " or "Controller ID ", and then `predicate`.
 EventId record_action(Context& context, EventDetails what, BrokerId broker,
                       std::string_view predicate);
 
 // Says "VERB brokers 1 and 2." and then `more`.
-[[nodiscard]] Output report_action(std::string_view verb, const BrokerList& brokers,
-                                   std::string_view more = "");
+[[nodiscard]] Output report_action(const Snapshot& cluster, std::string_view verb,
+                                   const BrokerList& brokers, std::string_view more = "");
 
 // Gives the fault to each broker named by BROKER, and records an event. The fault must not be a
 // cut.

@@ -78,7 +78,7 @@ ClientOptions client_options(Context& context, const Snapshot& cluster,
                         .idempotent = wants_idempotence(arguments)};
   (void)cluster.topic(options.topic);
   if (arguments.has("--via")) {
-    const BrokerStatus& via = select_broker(cluster, arguments.text("--via"));
+    const BrokerStatus& via = require_broker(select_broker(cluster, arguments.text("--via")));
     options.via = via.id;
     options.bootstrap = to_string(via.endpoint);
   }

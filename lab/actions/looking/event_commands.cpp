@@ -133,8 +133,8 @@ Output run_logs(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const BrokerStatus& broker = select_broker(cluster, arguments.text("BROKER"));
   if (broker.started_by_hand()) {
-    throw Refused(
-        fmt::format("Broker {} was started by hand, so it logs to its own stderr.", broker.id));
+    throw Refused(fmt::format("{} was started by hand, so it logs to its own stderr.",
+                              capitalized(cluster.name(broker.id))));
   }
   LineReader log(broker.text_log);
   return stream_news(context, arguments.has("--follow"), [&] {

@@ -194,7 +194,7 @@ void check_expect(const Arguments& arguments) {
 
 // Changes whenever a leader, an ISR, the controller or the set of sessions does.
 std::string fingerprint(const Snapshot& cluster) {
-  std::string text = std::to_string(cluster.version);
+  std::string text = fmt::format("{} {}", cluster.version, cluster.controller);
   for (const BrokerStatus& broker : cluster.brokers) {
     if (!broker.view) continue;
     for (const ReplicaView& replica : broker.view->replicas) {

@@ -53,8 +53,13 @@ std::string metrics_table(const Snapshot& cluster, const BrokerList& brokers, bo
   for (const MetricInfo& metric : metric_infos()) {
     if (all && std::ranges::count(shown, &metric) == 0) shown.push_back(&metric);
   }
-  std::vector<Row> rows = {{"METRIC"}};
-  for (const BrokerId id : brokers) rows[0].push_back(fmt::format("BROKER {}", id));
+  std::erase_if(shown, [&](const MetricInfo* metric) {
+    return cluster.is_kraft() && is_only_with_zookeeper(metric->name);
+  });
+  // With the controllers' columns, the word BROKER would make the table too wide.
+  std::vector<Row> rows = {{cluster.is_kraft() ? "METRIC OF NODE" : "METRIC"}};
+  for (const BrokerId id : brokers)
+    rows[0].push_back(fmt::format("{}{}", cluster.is_kraft() ? "" : "BROKER ", id));
   if (brokers.size() > 1) rows[0].emplace_back("CLUSTER");
   for (const MetricInfo* const metric : shown) {
     Row& row = rows.emplace_back(Row{std::string(metric->name)});
@@ -66,9 +71,10 @@ std::string metrics_table(const Snapshot& cluster, const BrokerList& brokers, bo
   std::string text =
       format_table(rows) + "\n\nA PerSec metric is its count since the broker started.";
   BrokerList silent = brokers;
-  std::erase_if(silent,
-                [&](BrokerId id) { return !!metric_of(cluster.broker(id), shown[0]->name); });
-  if (!silent.empty()) text += "\nNo answer from " + name_brokers(silent) + ": stopped or paused.";
+  std::erase_if(silent, [&](BrokerId id) {
+    return cluster.broker(id).state == ProcessState::kRunning && cluster.broker(id).view;
+  });
+  if (!silent.empty()) text += "\nNo answer from " + cluster.name(silent) + ": stopped or paused.";
   return text;
 }
 
@@ -83,13 +89,22 @@ Json metrics_json(const Snapshot& cluster, const BrokerList& brokers, const Grou
     return values.empty() ? Json() : Json::object(values);
   };
   std::vector<Json> entries;
+  std::vector<Json> controllers;
   for (const BrokerId id : brokers) {
-    entries.push_back(Json::object({{"id", id}, {"metrics", values_over({id})}}));
+    const Json entry = Json::object({{"id", id}, {"metrics", values_over({id})}});
+    if (cluster.broker(id).is_broker) entries.push_back(entry);
+    if (cluster.broker(id).is_voter) controllers.push_back(entry);
   }
   return Json::object({{"brokers", entries},
+                       {"controllers", controllers},
                        {"cluster", values_over(brokers)},
                        {"groups", group_metrics_json(groups)},
                        {"groups_complete", groups.gaps.empty()}});
+}
+
+// Some of a cluster's metrics are on the controllers, which `all` does not select in KRaft mode.
+std::string every_node(const Snapshot& cluster) {
+  return cluster.is_kraft() ? "all,controllers" : "all";
 }
 
 void check_metrics(const Arguments& arguments) {
@@ -98,7 +113,8 @@ void check_metrics(const Arguments& arguments) {
 
 Output run_metrics(MetricsServer serve, Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
-  const std::string& selector = arguments.text("BROKER");
+  const std::string selector =
+      arguments.has("BROKER") ? arguments.text("BROKER") : every_node(cluster);
   const BrokerList brokers = select_brokers(cluster, {selector});
   if (arguments.has("--serve")) {
     return serve(context, selector, static_cast<int>(arguments.integer("--port")));
@@ -118,12 +134,17 @@ Output run_metrics(MetricsServer serve, Context& context, const Arguments& argum
 Answer metric_fact(Context& /*context*/, const Snapshot& cluster, const Subject& subject) {
   const std::size_t at = subject.name.find('@');
   const MetricInfo& metric = find_metric(subject.name.substr(0, at));
-  const std::string selector = at == std::string::npos ? "all" : subject.name.substr(at + 1);
+  if (cluster.is_kraft() && is_only_with_zookeeper(metric.name))
+    return Answer::unknown("KRaft mode has no such metric.");
+  const std::string selector =
+      at == std::string::npos ? every_node(cluster) : subject.name.substr(at + 1);
   broker_type().check(selector);
   BrokerList brokers = match_brokers(cluster, selector);
   std::erase_if(brokers, [&](BrokerId id) { return cluster.find(id) == nullptr; });
   const auto value = metric_over(cluster, brokers, metric);
-  return value ? Answer::of(*value) : Answer::unknown("No such broker is running.");
+  return value ? Answer::of(*value)
+               : Answer::unknown(cluster.is_kraft() ? "No running node has that metric."
+                                                    : "No such broker is running.");
 }
 
 }  // namespace
@@ -135,7 +156,7 @@ Command metrics_command(MetricsServer serve) {
           .use = Command::Use::kLooks,
           .traits = kOnlyPrints,
           .on_kafka = {write_metrics},
-          .parameters = {{"BROKER", broker_type(), "Only this broker's", Count::kOptional, "all"},
+          .parameters = {{"BROKER", broker_type(), "Only this node's (default: every node's)"},
                          {"--all", flag_type(), "Every metric, even if that fills the screen"},
                          {"--prometheus", flag_type(), "In Prometheus' text format"},
                          {"--serve", flag_type(), "Let Prometheus scrape them, until Ctrl-C"},

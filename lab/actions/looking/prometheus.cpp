@@ -22,10 +22,28 @@ std::string prometheus_name(const MetricInfo& metric) {
   return lower_case(text);
 }
 
+bool is_of_controller(const MetricInfo& metric) {
+  return metric.bean.starts_with("kafka.controller:");
+}
+
+// In KRaft mode a node has only the metrics of its roles.
+bool kraft_node_has(const BrokerStatus& node, std::string_view name) {
+  if (is_only_with_zookeeper(name)) return false;
+  const auto metric = std::ranges::find(metric_infos(), name, &MetricInfo::name);
+  return metric != metric_infos().end() &&
+         (is_of_controller(*metric) ? node.is_voter : node.is_broker);
+}
+
 }  // namespace
+
+bool is_only_with_zookeeper(std::string_view metric) {
+  return metric == "ZooKeeperExpiresPerSec" || metric == "TopicsToDeleteCount" ||
+         metric == "TotalQueueSize";
+}
 
 std::optional<std::int64_t> metric_of(const BrokerStatus& broker, std::string_view name) {
   if (broker.state != ProcessState::kRunning || !broker.view) return std::nullopt;
+  if (broker.quorum() != nullptr && !kraft_node_has(broker, name)) return std::nullopt;
   const auto posted = std::ranges::find(broker.view->metrics, name, &MetricView::name);
   if (posted == broker.view->metrics.end()) return std::nullopt;
   return posted->value;
@@ -52,7 +70,13 @@ std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& bro
 
 std::optional<std::int64_t> metric_over(const Snapshot& cluster, const BrokerList& brokers,
                                         const MetricInfo& metric) {
-  const bool adds_up = metric.name != "MaxLag" && metric.name != "BrokerState";
+  // Each of KRaft's controllers counts the whole cluster, and the active one is most up to date.
+  const bool is_of_cluster = cluster.is_kraft() && is_of_controller(metric) &&
+                             !metric.is_counter() && metric.name != "ActiveControllerCount";
+  if (is_of_cluster && contains(brokers, cluster.controller)) {
+    if (const auto value = metric_of(cluster.broker(cluster.controller), metric.name)) return value;
+  }
+  const bool adds_up = metric.name != "MaxLag" && metric.name != "BrokerState" && !is_of_cluster;
   std::optional<std::int64_t> all;
   for (const BrokerId id : brokers) {
     const auto value = metric_of(cluster.broker(id), metric.name);

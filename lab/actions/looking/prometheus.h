@@ -27,4 +27,6 @@ inline constexpr const char* kPrometheusContentType = "text/plain; version=0.0.4
 [[nodiscard]] std::string format_for_prometheus(const Snapshot& cluster, const BrokerList& brokers,
                                                 const GroupMetrics& groups);
 
+[[nodiscard]] bool is_only_with_zookeeper(std::string_view metric);
+
 }  // namespace brokerlab::lab

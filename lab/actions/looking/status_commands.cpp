@@ -7,6 +7,7 @@
 #include "lab/cluster/faults.h"
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/load_report.h"
+#include "lab/cluster/quorum.h"
 #include "lab/cluster/timeline.h"
 
 namespace brokerlab::lab {
@@ -21,9 +22,24 @@ Json broker_json(const Snapshot& cluster, const BrokerStatus& broker) {
        {"rack", broker.rack},
        {"process", name_of(broker.state)},
        {"registered", broker.registered},
+       {"fenced", broker.fenced},
        {"session_left_ms", broker.session ? Json(broker.session->left / Milliseconds(1)) : Json()},
        {"believes_controller", broker.view && broker.view->is_controller},
        {"faults", describe_faults(cluster.faults, broker.id)}});
+}
+
+Json controller_json(const Snapshot& cluster, const BrokerStatus& voter) {
+  const QuorumView* const view = voter.quorum();
+  const Endpoint& address = voter.controller_endpoint;
+  return Json::object({{"id", voter.id},
+                       {"pid", voter.process ? Json(voter.process->pid) : Json()},
+                       {"address", address.port == 0 ? Json() : Json(to_string(address))},
+                       {"log_dir", voter.log_dir},
+                       {"process", name_of(voter.state)},
+                       {"active", voter.id == cluster.controller},
+                       {"role", view ? Json(quorum_role_name(voter, *view)) : Json()},
+                       {"epoch", view ? Json(view->epoch) : Json()},
+                       {"faults", describe_faults(cluster.faults, voter.id)}});
 }
 
 Json partition_json(const Snapshot& cluster, const PartitionStatus& partition) {
@@ -48,6 +64,8 @@ Json partition_json(const Snapshot& cluster, const PartitionStatus& partition) {
                        {"adding", partition.assignment.adding},
                        {"removing", partition.assignment.removing},
                        {"isr", state.isr},
+                       {"elr", state.elr},
+                       {"last_known_elr", state.last_known_elr},
                        {"views", views}});
 }
 
@@ -57,6 +75,11 @@ Json status_json(Context& context, const Snapshot& cluster, const StatusChoice& 
   brokers.reserve(cluster.brokers.size());
   for (const BrokerStatus& broker : cluster.brokers) {
     brokers.push_back(broker_json(cluster, broker));
+  }
+  std::vector<Json> controllers;
+  controllers.reserve(cluster.controllers.size());
+  for (const BrokerStatus& voter : cluster.controllers) {
+    controllers.push_back(controller_json(cluster, voter));
   }
   std::vector<Json> items;
   items.reserve(choice.partitions.size());
@@ -72,8 +95,10 @@ Json status_json(Context& context, const Snapshot& cluster, const StatusChoice& 
       Json::object({{"id", cluster.controller}, {"epoch", cluster.controller_epoch}});
   return Json::object({{"controller", cluster.controller == kNoBroker ? Json() : controller},
                        {"brokers", brokers},
+                       {"controllers", controllers},
                        {"partitions", items},
                        {"lab", context.folder},
+                       {"mode", mode_name(cluster.mode)},
                        {"timing", context.settings().timing},
                        {"time_ms", cluster.now.time_since_epoch() / Milliseconds(1)},
                        {"frozen", cluster.frozen},

@@ -9,6 +9,7 @@
 #include "lab/actions/looking/status_panel.h"
 #include "lab/actions/looking/status_remarks.h"
 #include "lab/cluster/protocol/offsets_topic.h"
+#include "lab/cluster/quorum.h"
 #include "lab/cluster/trouble.h"
 #include "lab/command/table.h"
 
@@ -61,8 +62,8 @@ class StatusPage {
                                   process_cell(broker)),
                       session_cell(broker, kPanelBarWidth)});
     }
-    return {fmt::format("{}\n{} {}", format_table(rows), paint(Style::kFaint, "CONTROLLER"),
-                        marked_if_down(cluster_.controller)),
+    return {fmt::format("{}\n{} {}{}", format_table(rows), paint(Style::kFaint, "CONTROLLER"),
+                        marked_if_down(cluster_.controller), other_voters()),
             partitions.empty() ? "" : narrow_partitions_table(partitions, partitions_max),
             join(remarks(), "\n")};
   }
@@ -83,7 +84,7 @@ class StatusPage {
                 remarks_width_);
   }
 
-  // "2", or "2 DOWN" if the broker that the registry still names cannot do the job.
+  // "2", or "2 DOWN" if the broker that the metadata still names cannot do the job.
   [[nodiscard]] std::string marked_if_down(BrokerId id) const {
     const BrokerStatus* const broker = cluster_.find(id);
     if (id == kNoBroker) return paint(Style::kBad, "NONE");
@@ -96,11 +97,32 @@ class StatusPage {
     return paint(Style::kStrong, std::to_string(raw(id)));
   }
 
+  // " (102, 103 DOWN)" in KRaft mode.
+  [[nodiscard]] std::string other_voters() const {
+    std::vector<std::string> voters;
+    for (const BrokerId id : without(cluster_.voters(), cluster_.controller))
+      voters.push_back(marked_if_down(id));
+    return voters.empty() ? "" : " (" + join(voters, ", ") + ")";
+  }
+
+  // In KRaft mode, a second line of the headline.
+  [[nodiscard]] std::string quorum_line() const {
+    if (!cluster_.is_kraft()) return "";
+    std::vector<std::string> voters;
+    for (const BrokerStatus& voter : cluster_.controllers) {
+      const bool has_role = voter.state == ProcessState::kRunning && voter.quorum() != nullptr;
+      voters.push_back(
+          marked_if_down(voter.id) +
+          (has_role ? fmt::format(" {}", quorum_role_name(voter, *voter.quorum())) : ""));
+    }
+    return "\n" + wrap("KRaft quorum: " + join(voters, ", "), 2);
+  }
+
   [[nodiscard]] std::string headline() const {
-    return fmt::format("Controller: {} (epoch {})    Timing: {} (session {}, lag {})",
+    return fmt::format("Controller: {} (epoch {})    Timing: {} (session {}, lag {}){}",
                        marked_if_down(cluster_.controller), cluster_.controller_epoch,
                        context_.settings().timing, format_duration(context_.units().session),
-                       format_duration(context_.units().lag));
+                       format_duration(context_.units().lag), quorum_line());
   }
 
   [[nodiscard]] std::string process_cell(const BrokerStatus& broker) const {
@@ -113,13 +135,19 @@ class StatusPage {
 
   [[nodiscard]] std::string session_cell(const BrokerStatus& broker,
                                          int bar_width = kSessionBarWidth) const {
+    if (broker.fenced) return paint(Style::kBad, "FENCED");
+    // Sessions are only in the active controller's memory.
+    if (cluster_.is_kraft() && cluster_.controller == kNoBroker)
+      return paint(Style::kWarning, "NO CONTROLLER");
     if (!broker.session || broker.session->timeout == Duration::zero()) {
       return paint(Style::kBad, "NO SESSION");
     }
     const auto& [id, owner, timeout, left] = *broker.session;
     const auto filled = std::clamp<std::int64_t>(
         (left * bar_width + timeout - Duration(1)) / timeout, 0, bar_width);
-    const bool ending = !cluster_.beats(broker) && !cluster_.faults.outage;
+    const bool is_replaced = cluster_.is_kraft() && waits_for_old_session(broker);
+    const bool ending =
+        (!cluster_.beats(broker) || is_replaced) && !cluster_.sessions_stand_still();
     return paint(ending ? Style::kWarning : Style::kGood,
                  fmt::format("[{:<{}}] {:.1f} s{}", std::string(filled, '#'), bar_width,
                              in_seconds(left), ending ? " ENDING" : ""));
@@ -200,8 +228,13 @@ class StatusPage {
     const std::size_t total = all.size();
     const StatusList partitions = most_troubled(all, rows_max);
     std::vector<Row> rows = {heading({"PARTITION", "LEADER", "REPLICAS", "ISR", "HW", "LOG ENDS"})};
+    const auto has_elr = [](auto* each) { return each->state && !each->state->elr.empty(); };
+    const bool shows_elr = std::ranges::any_of(partitions, has_elr);
+    if (shows_elr) rows[0].insert(rows[0].begin() + 4, paint(Style::kFaint, "ELR"));
     for (const PartitionStatus* const partition : partitions) {
-      rows.push_back(partition_row(*partition));
+      Row& row = rows.emplace_back(partition_row(*partition));
+      if (shows_elr)
+        row.insert(row.begin() + 4, has_elr(partition) ? to_string(partition->state->elr) : "-");
     }
     if (partitions.size() == total) return format_table(rows);
     return fmt::format("{}\n... and {} more: ctl status --all", format_table(rows),

@@ -11,6 +11,7 @@
 #include "lab/cluster/faults.h"
 #include "lab/cluster/load_report.h"
 #include "lab/cluster/nodes.h"
+#include "lab/cluster/quorum.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -31,9 +32,10 @@ void add_split_brains(const Snapshot& cluster, std::vector<Remark>& remarks) {
     const auto more = std::ssize(partitions) - 1;
     remarks.push_back(
         {Style::kBad, "ZOMBIE",
-         fmt::format("Broker {} believes that it leads {}{}. The registry says {}.", rivals.first,
+         fmt::format("Broker {} believes that it leads {}{}. The {} says {}.", rivals.first,
                      printable(to_string(partitions[0])),
                      more > 0 ? fmt::format(" and {} more", more) : "",
+                     cluster.is_kraft() ? "metadata log" : "registry",
                      rivals.second == kNoBroker ? "nobody does" : name_brokers({rivals.second}))});
   }
 }
@@ -41,14 +43,20 @@ void add_split_brains(const Snapshot& cluster, std::vector<Remark>& remarks) {
 void add_broker_remarks(Context& context, const Snapshot& cluster, const BrokerStatus& broker,
                         std::vector<Remark>& remarks) {
   const std::vector<std::string> faults = describe_faults(cluster.faults, broker.id);
+  const std::string name = capitalized(cluster.name(broker.id));
   if (!faults.empty()) {
-    remarks.push_back(
-        {Style::kWarning, "FAULT", fmt::format("Broker {}: {}.", broker.id, join(faults, "; "))});
+    remarks.push_back({Style::kWarning, "FAULT", fmt::format("{}: {}.", name, join(faults, "; "))});
   }
   if (broker.view && broker.view->is_controller && broker.id != cluster.controller) {
-    remarks.push_back({Style::kBad, "ZOMBIE",
-                       fmt::format("Broker {} believes that it is the controller (epoch {}).",
-                                   broker.id, broker.view->controller_epoch)});
+    remarks.push_back(
+        {Style::kBad, "ZOMBIE",
+         fmt::format("{} believes that it is the {}controller (epoch {}).", name,
+                     cluster.is_kraft() ? "active " : "", broker.view->controller_epoch)});
+  }
+  if (cluster.is_kraft() && waits_for_old_session(broker)) {
+    remarks.push_back({Style::kWarning, "WAITING",
+                       fmt::format("{} cannot register until its old session ends, in {}.", name,
+                                   format_duration(broker.session->left))});
   }
   if (const auto fatal = broker.process ? std::nullopt : context.nodes().fatal_message(broker.id)) {
     remarks.push_back({Style::kBad, "HALTED", *fatal});
@@ -83,16 +91,22 @@ std::vector<Remark> status_remarks(Context& context, const Snapshot& cluster) {
                        fmt::format("The clock runs at speed {:g}.", speed)});
   }
   if (cluster.faults.outage) {
-    remarks.push_back({Style::kBad, "OUTAGE", "Nobody can reach the registry."});
+    remarks.push_back({Style::kBad, "OUTAGE",
+                       cluster.is_kraft() ? "No broker can reach the controllers."
+                                          : "Nobody can reach the registry."});
   }
-  for (const BrokerStatus& broker : cluster.brokers) {
-    add_broker_remarks(context, cluster, broker, remarks);
+  const std::vector<const BrokerStatus*> nodes = cluster.nodes();
+  const bool is_down = std::ranges::none_of(nodes, [](auto* each) { return !!each->process; });
+  if (const auto obstacle = quorum_obstacle(cluster); obstacle && !is_down) {
+    remarks.push_back(
+        {Style::kBad, "NO QUORUM", capitalized(*obstacle) + ". No leader or ISR can change."});
   }
+  for (const BrokerStatus* const node : nodes) add_broker_remarks(context, cluster, *node, remarks);
   add_split_brains(cluster, remarks);
   add_work_under_way(cluster, remarks);
   for (const auto& [setting, brokers] : lab_settings_of(cluster)) {
     const bool everywhere = brokers.size() == cluster.brokers.size();
-    remarks.push_back({Style::kWarning, "NOT KAFKA 3.9",
+    remarks.push_back({Style::kWarning, cluster.is_kraft() ? "NOT KAFKA 4.4" : "NOT KAFKA 3.9",
                        printable(setting) + (everywhere ? "" : " on " + name_brokers(brokers))});
   }
   for (const LoadReport& load : context.clients().running_loads()) {
@@ -102,8 +116,10 @@ std::vector<Remark> status_remarks(Context& context, const Snapshot& cluster) {
     if (!cluster.topics.contains(load.topic)) continue;
     remarks.push_back({Style::kWarning, "LOAD STOPPED", describe_size_limit(load)});
   }
-  if (std::ranges::none_of(cluster.brokers, [](auto& each) { return !!each.process; })) {
+  if (is_down) {
     remarks.push_back({.text = "No broker is running. `ctl up` brings them all back."});
+  } else if (std::ranges::none_of(cluster.brokers, [](auto& each) { return !!each.process; })) {
+    remarks.push_back({.text = "No broker is running. `ctl start all` brings them back."});
   }
   return remarks;
 }

@@ -131,9 +131,11 @@ void write_group_describe(Recipe& recipe) {
   recipe.run(recipe.tool("consumer-groups") + " --describe --group " + recipe.word("GROUP"));
 }
 
-void write_registry_ls(Recipe& recipe) { recipe.run(zookeeper_shell("ls " + recipe.word("PATH"))); }
+void write_registry_ls(Recipe& recipe) {
+  if (!recipe.settings.is_kraft()) recipe.run(zookeeper_shell("ls " + recipe.word("PATH")));
+}
 void write_registry_get(Recipe& recipe) {
-  recipe.run(zookeeper_shell("get " + recipe.word("PATH")));
+  if (!recipe.settings.is_kraft()) recipe.run(zookeeper_shell("get " + recipe.word("PATH")));
 }
 
 }  // namespace brokerlab::lab

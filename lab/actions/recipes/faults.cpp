@@ -9,56 +9,72 @@
 namespace brokerlab::lab {
 namespace {
 
-HostFault drop_rule(shm::Party broker, const std::string& match) {
-  return {host_of(BrokerId{broker}),
+HostFault drop_rule(const Recipe& recipe, shm::Party node, const std::string& match) {
+  return {recipe.real.host(BrokerId{node}),
           {fmt::format("iptables -A {} -j DROP", match)},
           {fmt::format("iptables -D {} -j DROP", match)}};
 }
 
-bool has_cut(const shm::FaultTable& table, shm::Party opener, shm::Party acceptor) {
-  return std::ranges::any_of(table.faults, [&](const shm::Fault& fault) {
-    return fault.kind == shm::Fault::Kind::kCut && fault.subject == opener &&
-           fault.target == acceptor;
-  });
-}
-
 // Which of the connections to the broker's port this cut drops.
-std::string source_of(const shm::FaultTable& table, const shm::Fault& cut) {
-  if (has_cut(table, shm::kPeers, cut.target) && has_cut(table, shm::kClients, cut.target) &&
-      has_cut(table, cut.target, cut.target)) {
+std::string source_of(const Recipe& recipe, const shm::Fault& cut) {
+  const auto has_cut_from = [&](shm::Party opener) {
+    return recipe.after.faults.named_cut(opener, cut.target) != nullptr;
+  };
+  if (has_cut_from(shm::kPeers) && has_cut_from(shm::kClients) && has_cut_from(cut.target)) {
     return "";
   }
   if (cut.subject == shm::kClients) return fmt::format(" -s {}", kClientHost);
   if (cut.subject == shm::kPeers) return fmt::format(" ! -s {} ! -i lo", kClientHost);
-  return " -s " + host_of(BrokerId{cut.subject});
+  return " -s " + recipe.real.host(BrokerId{cut.subject});
 }
 
+// The rules for the ports of KRaft's controllers: one for each node that cannot reach one.
+std::vector<HostFault> rules_of_controllers(const Recipe& recipe) {
+  std::vector<HostFault> rules;
+  for (const BrokerId voter : recipe.after.voters()) {
+    for (const BrokerStatus* const node : recipe.after.nodes()) {
+      if (recipe.after.reaches_controller(node->id, voter)) continue;
+      rules.push_back(drop_rule(recipe, raw(voter),
+                                fmt::format("INPUT -s {} -p tcp --dport {}",
+                                            recipe.real.host(node->id), kRealControllerPort)));
+    }
+  }
+  return rules;
+}
+
+// The rules for the ports of the brokers and of ZooKeeper.
 std::vector<HostFault> rules_of_cut(const Recipe& recipe, const shm::Fault& cut) {
+  const BrokerList& controllers = recipe.real.controller_hosts;
+  if (contains(controllers, BrokerId{cut.subject}) || contains(controllers, BrokerId{cut.target}) ||
+      (cut.target == shm::kRegistry && recipe.after.is_kraft())) {
+    return {};
+  }
   if (cut.target == shm::kRegistry) {
-    return {drop_rule(cut.subject, "OUTPUT -p tcp --dport 2181"),
-            drop_rule(cut.subject, "INPUT -p tcp --sport 2181")};
+    return {drop_rule(recipe, cut.subject, "OUTPUT -p tcp --dport 2181"),
+            drop_rule(recipe, cut.subject, "INPUT -p tcp --sport 2181")};
   }
   if (cut.target != shm::kPeers) {
-    return {drop_rule(cut.target,
-                      fmt::format("INPUT{} -p tcp --dport {}", source_of(recipe.after.faults, cut),
+    return {drop_rule(recipe, cut.target,
+                      fmt::format("INPUT{} -p tcp --dport {}", source_of(recipe, cut),
                                   recipe.real.port(BrokerId{cut.target})))};
   }
   std::vector<HostFault> rules;
   rules.reserve(recipe.after.brokers.size());
   for (const BrokerStatus& peer : recipe.after.brokers) {
-    rules.push_back(drop_rule(
-        cut.subject, fmt::format("OUTPUT ! -o lo -p tcp --dport {}", recipe.real.port(peer.id))));
+    rules.push_back(
+        drop_rule(recipe, cut.subject,
+                  fmt::format("OUTPUT ! -o lo -p tcp --dport {}", recipe.real.port(peer.id))));
   }
   return rules;
 }
 
-// As in the lab, the heartbeats are not delayed. A long delay would otherwise end the session.
+// As in the lab, the heartbeats to ZooKeeper are not delayed. Those to KRaft's controllers are.
 HostFault rule_of_slow(const Recipe& recipe, const shm::Fault& slow) {
   const BrokerId broker{slow.subject};
   const std::string rate =
       slow.bytes_per_second > 0 ? fmt::format("{}bit", 8 * slow.bytes_per_second) : "10gbit";
   HostFault rule{
-      host_of(broker),
+      recipe.real.host(broker),
       {"tc qdisc add dev eth0 root handle 1: htb",
        fmt::format("tc class add dev eth0 parent 1: classid 1:1 htb rate {} quantum 1514", rate)},
       {"tc qdisc del dev eth0 root"}};
@@ -70,6 +86,10 @@ HostFault rule_of_slow(const Recipe& recipe, const shm::Fault& slow) {
   send_through_class("sport", recipe.real.port(broker));
   std::set<std::int32_t> ports;
   for (const BrokerStatus& peer : recipe.after.brokers) ports.insert(recipe.real.port(peer.id));
+  if (recipe.after.is_kraft()) {
+    send_through_class("sport", kRealControllerPort);
+    ports.insert(kRealControllerPort);
+  }
   for (const std::int32_t port : ports) send_through_class("dport", port);
   if (slow.delay_ns > 0) {
     rule.make.push_back(
@@ -84,7 +104,7 @@ bool has_rule(const std::vector<HostFault>& rules, const HostFault& rule) {
 }
 
 std::vector<HostFault> wanted_rules(const Recipe& recipe) {
-  std::vector<HostFault> rules;
+  std::vector<HostFault> rules = rules_of_controllers(recipe);
   for (const shm::Fault& fault : recipe.after.faults.faults) {
     if (fault.kind == shm::Fault::Kind::kSlow) rules.push_back(rule_of_slow(recipe, fault));
     if (fault.kind != shm::Fault::Kind::kCut) continue;
@@ -92,7 +112,7 @@ std::vector<HostFault> wanted_rules(const Recipe& recipe) {
       if (!has_rule(rules, rule)) rules.push_back(std::move(rule));
     }
   }
-  if (recipe.after.faults.outage)
+  if (recipe.after.faults.outage && !recipe.after.is_kraft())
     rules.push_back({kZooKeeperHost, stop_zookeeper_lines(), start_zookeeper_lines()});
   std::ranges::stable_sort(rules, {}, &HostFault::host);
   return rules;

@@ -14,13 +14,17 @@ std::int32_t RealCluster::port(BrokerId broker) const {
   return moved_ports.contains(broker) ? moved_ports.at(broker) : kUsualPort;
 }
 
+std::string RealCluster::host(BrokerId node) const {
+  return fmt::format("{}{}", contains(controller_hosts, node) ? "controller" : "broker", node);
+}
+
 void Recipe::on(const std::string& host) {
   if (std::exchange(hosts, host) != host) note("On " + host + ":");
 }
 
 void Recipe::on(const BrokerList& brokers) {
   std::vector<std::string> names;
-  for (const BrokerId id : brokers) names.push_back(host_of(id));
+  for (const BrokerId id : brokers) names.push_back(real.host(id));
   on(listed(names, "and"));
 }
 
@@ -35,13 +39,14 @@ std::string Recipe::option(const std::string& name, const std::string& parameter
 }
 
 std::string Recipe::address(BrokerId broker) const {
-  return fmt::format("{}:{}", host_of(broker), real.port(broker));
+  return fmt::format("{}:{}", real.host(broker), real.port(broker));
 }
 
 std::string Recipe::bootstrap() const {
   if (arguments.has("--via")) return address(select_broker(before, arguments.text("--via")).id);
   for (const BrokerStatus& broker : before.brokers) {
-    if (before.beats(broker) && before.faults.find_cut(shm::kClients, raw(broker.id)) == nullptr)
+    if ((before.is_kraft() ? broker.serves() : before.beats(broker)) &&
+        before.faults.find_cut(shm::kClients, raw(broker.id)) == nullptr)
       return address(broker.id);
   }
   return address(before.brokers.empty() ? BrokerId{1} : before.brokers[0].id);
@@ -50,8 +55,6 @@ std::string Recipe::bootstrap() const {
 std::string Recipe::tool(const std::string& name) const {
   return fmt::format("kafka-{}.sh --bootstrap-server {}", name, bootstrap());
 }
-
-std::string host_of(BrokerId broker) { return fmt::format("broker{}", broker); }
 
 std::string zookeeper_shell(const std::string& words) {
   return fmt::format("zookeeper-shell.sh {}:2181 {}", kZooKeeperHost, words);

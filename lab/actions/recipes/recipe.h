@@ -1,5 +1,6 @@
 // What a recipe is given, and how it writes. Each broker has a host of its own, such as broker1.
-// ZooKeeper runs on the host zookeeper, and everything else on the host client.
+// So has each of KRaft's controllers, such as controller101. ZooKeeper runs on the host zookeeper,
+// and everything else on the host client.
 #pragma once
 #include <map>
 #include <set>
@@ -16,6 +17,7 @@ namespace brokerlab::lab {
 inline constexpr const char* kClientHost = "client";
 inline constexpr const char* kZooKeeperHost = "zookeeper";
 inline constexpr const char* kRealLogFolder = "kafka-data";
+inline constexpr std::int32_t kRealControllerPort = 9093;
 
 // A fault, as the commands that make it on one host.
 struct HostFault {
@@ -31,11 +33,15 @@ struct RealCluster {
   std::vector<HostFault> faults;
   std::map<BrokerId, std::int32_t> moved_ports;
   std::set<BrokerId> configured;       // These brokers have a server.properties.
+  std::set<BrokerId> formatted;        // In KRaft mode, these have their own file and folder.
   std::set<BrokerId> stopped_cleanly;  // These brokers left no session behind.
   std::set<std::string> loads;         // By topic.
   // The dynamic settings, by their owner.
   std::map<std::string, std::set<std::string>> broker_settings;
 
+  BrokerList controller_hosts;  // The nodes that are only controllers.
+
+  [[nodiscard]] std::string host(BrokerId node) const;
   [[nodiscard]] std::int32_t port(BrokerId broker) const;
 };
 
@@ -66,7 +72,6 @@ struct Recipe {
   [[nodiscard]] std::string tool(const std::string& name) const;
 };
 
-[[nodiscard]] std::string host_of(BrokerId broker);
 [[nodiscard]] std::string zookeeper_shell(const std::string& words);
 // The process id goes into STEM.pid, and the output into STEM.out.
 [[nodiscard]] std::string in_background(const std::string& command, const std::string& stem);

@@ -18,6 +18,8 @@ void write_resume(Recipe& recipe);
 void write_wipe(Recipe& recipe);
 void write_logs(Recipe& recipe);
 void write_replicas(Recipe& recipe);
+void write_quorum(Recipe& recipe);
+void write_quorum_log(Recipe& recipe);
 void write_metrics(Recipe& recipe);
 
 // faults.cpp. It adds and removes rules until the hosts have the lab's faults.

@@ -1,5 +1,6 @@
 // `config topic` and `config broker`, and the `config` fact. With ZooKeeper any broker can change
-// a topic's settings: it writes the znode, and the others see it.
+// a topic's settings: it writes the znode, and the others see it. In KRaft mode a broker forwards
+// the change to the active controller.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -112,9 +113,10 @@ Output alter_settings(Context& context, const Snapshot& cluster, const BrokerSta
     }
   };
   if (owner != nullptr) {
+    refuse_without_quorum(cluster);
     ask(*owner, {timeout});
   } else {
-    ask_any_broker(context, cluster, timeout, ask);
+    ask_to_change_settings(context, cluster, timeout, ask);
   }
   await_brokers_knowing(context, [&](const BrokerStatus& broker, const CallOptions& patience) {
     return has_applied(context, broker, changes, patience);
@@ -124,7 +126,7 @@ Output alter_settings(Context& context, const Snapshot& cluster, const BrokerSta
   Json::Fields changed;
   for (const auto& change : changes.configs) {
     changed.emplace_back(change.name, change.value);
-    if (is_inert(change.name, ClusterMode::kZooKeeper)) {
+    if (is_inert(change.name, cluster.mode)) {
       context.console.note(change.name + " is one of Kafka's settings, but has no effect here.");
     }
   }
@@ -194,9 +196,10 @@ Answer config_fact(Context& context, const Snapshot& cluster, const Subject& sub
   const std::string key = lower_case(subject.name);
   const Properties& overrides = cluster.topic(subject.topic).settings;
   if (overrides.contains(key)) return answer_with_setting(overrides.at(key));
-  if (is_inert_topic_key(key)) return {};
-  if (find_topic_key(key) == nullptr) {
-    throw BadUsage(printable(check_topic_setting(key, "").value_or("No such setting: " + key)));
+  if (is_inert_topic_key(key, cluster.mode)) return {};
+  if (find_topic_key(key, cluster.mode) == nullptr) {
+    throw BadUsage(
+        printable(check_topic_setting(key, "", cluster.mode).value_or("No such setting: " + key)));
   }
   try {
     const auto settings = topic_settings(context, cluster, subject.topic, context.units().session);

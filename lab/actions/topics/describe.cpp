@@ -1,5 +1,5 @@
 // `topic describe`, `topic list` and `metadata`. All three show what one broker tells a client,
-// which may be out of date; `status` shows the registry's record.
+// which may be out of date; `status` shows what is on record.
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
@@ -50,7 +50,7 @@ BrokerAnswer ask_about_topics(Context& context, const Arguments& arguments, bool
       names.push_back(topic.name.value_or(""));
       if (topic.error == Error::kNone) continue;
       throw_refusal(fmt::format("Broker {} cannot describe {}", broker.id, in_quotes(names.back())),
-                    topic.error, "`ctl status` shows the registry's record.");
+                    topic.error, "`ctl status` shows what is on record.");
     }
     answer.settings = fetch_settings(context, broker, wire::ResourceType::kTopic, names, patience);
   };
@@ -202,6 +202,10 @@ Output show_metadata(Context& context, const Arguments& arguments) {
   const Output brokers = metadata_of_brokers(answer.metadata);
   const Output topics = metadata_of_topics(answer.metadata, arguments);
   note_folded(context, answer, arguments);
+  if (context.settings().is_kraft()) {
+    context.console.note(
+        "In KRaft mode a broker names a random broker as the controller. See: ctl quorum");
+  }
   return {fmt::format("What broker {} tells a client:\n\n{}\n\n{}", answer.broker, brokers.text,
                       topics.text),
           Json::object({{"via", answer.broker},

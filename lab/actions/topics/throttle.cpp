@@ -43,7 +43,7 @@ void change_settings(Context& context, const Snapshot& cluster, std::vector<Sett
                      EventId cause, Duration timeout) {
   wire::IncrementalAlterConfigsRequest request{.resources = std::move(changes)};
   request.cause = cause;
-  ask_any_broker(
+  ask_to_change_settings(
       context, cluster, timeout, [&](const BrokerStatus& broker, const CallOptions& patience) {
         for (const auto& result : call(context, broker, request, patience).results) {
           if (result.error == Error::kNone) continue;

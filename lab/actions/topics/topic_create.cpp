@@ -76,12 +76,14 @@ NewTopic plan_topic(Context& context, const Snapshot& cluster, const Arguments& 
   if (arguments.has("--assignment")) {
     placement = parse_assignment(arguments.text("--assignment"));
   } else {
-    const std::int64_t live = std::ssize(cluster.live());
+    // KRaft's controller gives replicas to fenced brokers too.
+    const std::int64_t live =
+        std::ssize(cluster.live()) + std::ranges::count_if(cluster.brokers, &BrokerStatus::fenced);
     std::int64_t factor = arguments.integer("--replication-factor");
     if (!arguments.has("--replication-factor") && live > 0 && live < factor) {
-      context.console.note(
-          fmt::format("With only {} live, the replication factor is {} and not {}.",
-                      counted(live, "broker"), live, factor));
+      context.console.note(fmt::format("With only {} {}, the replication factor is {} and not {}.",
+                                       counted(live, "broker"),
+                                       cluster.is_kraft() ? "registered" : "live", live, factor));
       factor = live;
     }
     topic.partition_count = static_cast<std::int32_t>(arguments.integer("--partitions"));
@@ -107,7 +109,8 @@ void request_topic(Context& context, const NewTopic& topic, Duration timeout) {
 std::string obstacle_to_writes(const Snapshot& cluster, const std::string& name, std::int64_t first,
                                std::int64_t count) {
   if (!cluster.topics.contains(name) || std::ssize(cluster.topic(name).partitions) < count)
-    return "it is not in the registry yet";
+    return cluster.is_kraft() ? "it is not in the metadata log yet"
+                              : "it is not in the registry yet";
   for (const PartitionStatus& status : cluster.topic(name).partitions) {
     if (status.partition.index < first) continue;
     if (contains(cluster.claimants(status.partition), status.leader())) continue;
@@ -148,7 +151,7 @@ Output create_topic(Context& context, const Arguments& arguments) {
         "them collide. Keep to one of the two.");
   }
   for (const auto& setting : topic.configs) {
-    if (!is_inert_topic_key(setting.name)) continue;
+    if (!is_inert_topic_key(setting.name, context.settings().mode)) continue;
     context.console.note(setting.name + " is one of Kafka's settings, but has no effect here.");
   }
   const auto count = std::max<std::int64_t>(topic.partition_count, std::ssize(topic.assignments));

@@ -38,6 +38,7 @@ std::vector<CommandGroup> portable_commands(MetricsServer serve_metrics) {
       {"Looking", joined({expect_commands(),
                           event_commands(),
                           registry_commands(),
+                          quorum_commands(),
                           {metrics_command(serve_metrics), why_command(), trace_command(),
                            record_command()}})},
       {"The lab's clock", clock_commands()},

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/cluster/selectors.h"
 
 namespace brokerlab::lab {
 
@@ -13,6 +14,7 @@ std::int32_t in_milliseconds(Duration span) {
 
 Bytes exchange(Context& context, const BrokerStatus& broker, wire::ApiKey api,
                const wire::Frame& request, const CallOptions& patience) {
+  require_broker(broker);
   // A stopped broker's port may have passed to another program, even to a broker of another lab.
   if (broker.state == ProcessState::kStopped) {
     throw NoAnswer(fmt::format("Broker {} is not running", broker.id), Error::kNetworkException);

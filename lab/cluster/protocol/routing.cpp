@@ -1,15 +1,97 @@
 #include "lab/cluster/protocol/routing.h"
-#include "lab/command/table.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "lab/cluster/quorum.h"
+#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr Milliseconds kControllerRetryRest{10};
 constexpr Milliseconds kNewsWaitMax{500};
+
+using AskController = std::function<Error(const BrokerStatus&, const CallOptions&)>;
+
+// A leader that has lost its majority still appends records, until it notices and resigns.
+std::optional<std::string> obstacle_to_requests(const Snapshot& cluster) {
+  const auto believes_it_leads = [](const BrokerStatus& voter) {
+    return voter.state == ProcessState::kRunning && voter.view && voter.view->is_controller;
+  };
+  if (std::ranges::any_of(cluster.controllers, believes_it_leads)) return std::nullopt;
+  return quorum_obstacle(cluster);
+}
+
+[[noreturn]] void throw_no_quorum(const std::string& obstacle, bool sent) {
+  const std::string error = to_string(Error::kRequestTimedOut);
+  throw Refused(
+      fmt::format("No controller is active: {}. Only the active controller can do this, so "
+                  "Kafka's tools would wait until {}.{} Look at `ctl quorum`.",
+                  obstacle, error, sent ? " The request was sent, and may still take effect." : ""),
+      {error});
+}
+
+// The broker that is most likely to get a request through to the active controller.
+const BrokerStatus* find_forwarder(const Snapshot& cluster) {
+  const auto merit = [&](const BrokerStatus& broker) {
+    return std::tuple(may_answer(cluster, broker), cluster.beats(broker), broker.serves());
+  };
+  const auto best = std::ranges::max_element(cluster.brokers, {}, merit);
+  return best != cluster.brokers.end() && may_answer(cluster, *best) ? &*best : nullptr;
+}
+
+void await_replay(Context& context) {
+  (void)context.wait_until({"every broker to replay it", kNewsWaitMax}, [&] {
+    const Snapshot cluster = context.snapshot();
+    const BrokerStatus* const active = cluster.find(cluster.controller);
+    return active == nullptr ||
+           (!active->view->controller_busy &&
+            std::ranges::all_of(brokers_in_touch(cluster), [&](const BrokerStatus* broker) {
+              return has_replayed_changes(cluster, *broker);
+            }));
+  });
+}
+
+void forward_to_controller(Context& context, Duration timeout, const AskController& ask) {
+  const Duration deadline = context.client_time() + timeout;
+  std::string obstacle;
+  bool sent = false;
+  const auto attempt = [&] {
+    const Snapshot cluster = context.snapshot();
+    if (const auto lost = obstacle_to_requests(cluster)) throw_no_quorum(*lost, sent);
+    if (std::ranges::none_of(cluster.brokers, [](auto& each) { return !!each.process; })) {
+      throw NoAnswer("No broker is running, so none can forward the request to the controller",
+                     Error::kBrokerNotAvailable);
+    }
+    if (context.client_time() >= deadline && !obstacle.empty()) return false;
+    const BrokerStatus* const broker = find_forwarder(cluster);
+    if (broker == nullptr) {
+      obstacle = "No broker answers clients, and a broker must forward this to the controller";
+      return false;
+    }
+    obstacle =
+        fmt::format("Broker {} was to forward this to the active controller, but {}", broker->id,
+                    obstacle_to_controller(cluster, *broker).value_or("no answer came"));
+    sent = true;
+    const auto is_hopeless = [&] { return obstacle_to_requests(context.snapshot()).has_value(); };
+    try {
+      const CallOptions patience{.timeout = deadline - context.client_time(),
+                                 .should_give_up = is_hopeless};
+      return ask(*broker, patience) != Error::kNotController;
+    } catch (const NoAnswer&) {
+      return false;
+    }
+  };
+  if (context.wait_until({"a controller", timeout, false, kControllerRetryRest}, attempt))
+    return await_replay(context);
+  const std::string error = to_string(Error::kRequestTimedOut);
+  throw Refused(
+      fmt::format("Gave up after {} ({}). {}.{} Look at `ctl status`.", format_duration(timeout),
+                  error, obstacle, sent ? " The request may still take effect." : ""),
+      {error});
+}
 
 }  // namespace
 
@@ -24,15 +106,18 @@ Duration timeout_of(Context& context, const Arguments& arguments) {
 }
 
 bool may_answer(const Snapshot& cluster, const BrokerStatus& broker) {
-  return broker.state == ProcessState::kRunning &&
+  // In KRaft mode a broker opens its port only when it has been unfenced.
+  const bool is_port_closed =
+      broker.quorum() != nullptr && broker.view->state < BrokerState::kRunning;
+  return broker.state == ProcessState::kRunning && !is_port_closed &&
          cluster.faults.find_cut(shm::kClients, raw(broker.id)) == nullptr;
 }
 
 std::vector<const BrokerStatus*> brokers_in_touch(const Snapshot& cluster) {
   std::vector<const BrokerStatus*> brokers;
   for (const BrokerStatus& broker : cluster.brokers) {
-    const bool cut_off =
-        cluster.faults.find_cut(raw(cluster.controller), raw(broker.id)) != nullptr;
+    const bool cut_off = !cluster.is_kraft() && cluster.faults.find_cut(raw(cluster.controller),
+                                                                        raw(broker.id)) != nullptr;
     if (broker.registered && cluster.beats(broker) && may_answer(cluster, broker) && !cut_off) {
       brokers.push_back(&broker);
     }
@@ -65,8 +150,22 @@ void ask_any_broker(Context& context, const Snapshot& cluster, Duration timeout,
   }
 }
 
-void ask_controller(Context& context, Duration timeout,
-                    const std::function<Error(const BrokerStatus&, const CallOptions&)>& ask) {
+void ask_to_change_settings(
+    Context& context, const Snapshot& cluster, Duration timeout,
+    const std::function<void(const BrokerStatus&, const CallOptions&)>& ask) {
+  if (!cluster.is_kraft()) return ask_any_broker(context, cluster, timeout, ask);
+  forward_to_controller(context, timeout, [&](const auto& broker, const CallOptions& patience) {
+    ask(broker, patience);
+    return Error::kNone;
+  });
+}
+
+void refuse_without_quorum(const Snapshot& cluster) {
+  if (const auto obstacle = quorum_obstacle(cluster)) throw_no_quorum(*obstacle, false);
+}
+
+void ask_controller(Context& context, Duration timeout, const AskController& ask) {
+  if (context.settings().is_kraft()) return forward_to_controller(context, timeout, ask);
   const Duration deadline = context.client_time() + timeout;
   std::string obstacle;
   bool sent = false;

@@ -25,8 +25,17 @@ namespace brokerlab::lab {
 void ask_any_broker(Context& context, const Snapshot& cluster, Duration timeout,
                     const std::function<void(const BrokerStatus&, const CallOptions&)>& ask);
 
+// For a change of settings. With ZooKeeper any broker makes it, and in KRaft mode the controller.
+void ask_to_change_settings(
+    Context& context, const Snapshot& cluster, Duration timeout,
+    const std::function<void(const BrokerStatus&, const CallOptions&)>& ask);
+
+// Throws Refused if the cluster is in KRaft mode, and no controller can be active.
+void refuse_without_quorum(const Snapshot& cluster);
+
 // Sends again, as an admin client does, while there is no controller, the connection breaks, or
-// `ask` returns NOT_CONTROLLER. Throws Refused after the timeout.
+// `ask` returns NOT_CONTROLLER. Throws Refused after the timeout. In KRaft mode `ask` is given a
+// broker, which forwards the request, and this returns once the brokers have replayed the change.
 void ask_controller(Context& context, Duration timeout,
                     const std::function<Error(const BrokerStatus&, const CallOptions&)>& ask);
 

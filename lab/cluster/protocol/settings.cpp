@@ -20,7 +20,7 @@ std::vector<std::vector<Setting>> fetch_settings(Context& context, const BrokerS
     for (Setting& setting : result.configs) {
       // As Kafka does, a broker gives no value for one that is not set. We show the default that
       // then applies.
-      const ConfigKey* const key = find_broker_key(setting.name);
+      const ConfigKey* const key = find_broker_key(setting.name, context.settings().mode);
       if (!setting.value && key != nullptr) setting.value = key->default_value;
     }
     const Setting* const session = find_setting(result.configs, "zookeeper.session.timeout.ms");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lab/cluster/nodes.h"
+#include "lab/cluster/quorum.h"
 #include "lab/cluster/selectors.h"
 
 namespace brokerlab::lab {
@@ -23,13 +24,13 @@ FactDefinition selector_fact(const std::string& name, Subject::Kind kind, std::s
   const auto answer = [name](Context&, const Snapshot& cluster, const Subject& subject) {
     const std::string rest = subject.topic.empty() ? subject.name : to_string(subject.partition);
     const BrokerList matches = match_brokers(cluster, rest.empty() ? name : name + ":" + rest);
-    if (name == "all" || name == "rack") return broker_set(matches);
+    if (name == "all" || name == "rack" || name == "controllers") return broker_set(matches);
     return one_broker(matches.empty() ? kNoBroker : matches.front());
   };
   return {name, kind, std::move(summary), answer};
 }
 
-// A fact that the registry records, and of which each replica has a belief of its own. One that is
+// A fact that the metadata records, and of which each replica has a belief of its own. One that is
 // not recorded at all is asked of the leader.
 FactDefinition partition_fact(std::string name, std::string summary,
                               Answer (*recorded)(const LeaderAndIsr&),
@@ -45,7 +46,7 @@ FactDefinition partition_fact(std::string name, std::string summary,
     if (const ReplicaView* const replica = broker.replica(subject.partition)) {
       return believed(*replica);
     }
-    return Answer::unknown(fmt::format("Broker {} {}.", viewer,
+    return Answer::unknown(fmt::format("{} {}.", capitalized(cluster.name(viewer)),
                                        broker.process ? "holds no replica of it" : "is down"));
   };
   return {std::move(name), Subject::Kind::kPartitionOrBelief, std::move(summary), answer};
@@ -87,6 +88,15 @@ Answer health_of(Context&, const Snapshot& cluster, const Subject&) {
   return Answer::of("yes");
 }
 
+Answer fenced_brokers(Context&, const Snapshot& cluster, const Subject&) {
+  require_kraft(cluster);
+  BrokerList fenced;
+  for (const BrokerStatus& broker : cluster.brokers) {
+    if (broker.fenced) fenced.push_back(broker.id);
+  }
+  return broker_set(fenced);
+}
+
 Answer restarts_of(Context& context, const Snapshot& cluster, const Subject& subject) {
   const BrokerStatus& broker = select_broker(cluster, subject.name);
   if (broker.started_by_hand()) return Answer::unknown("It was started by hand.");
@@ -119,18 +129,30 @@ std::vector<FactDefinition> cluster_facts() {
           [](const ReplicaView& replica) { return Answer::of(raw(replica.high_watermark)); }),
       partition_fact("log-end", "The offset that the next record gets", nullptr,
                      [](const ReplicaView& replica) { return Answer::of(raw(replica.log_end)); }),
+      {"elr", Kind::kPartition, "The eligible leader replicas (only KRaft has any)",
+       [](Context&, const Snapshot& cluster, const Subject& subject) {
+         const auto& state = cluster.partition(subject.partition).state;
+         return broker_set(state ? state->elr : BrokerList());
+       }},
       {"replicas", Kind::kPartition, "The replica list, in order",
        [](Context&, const Snapshot& cluster, const Subject& subject) {
          return Answer{.kind = Answer::Kind::kList,
                        .brokers = cluster.partition(subject.partition).assignment.replicas};
        }},
       selector_fact("follower", Kind::kPartition, "The first live replica that does not lead"),
-      selector_fact("controller", Kind::kNone, "The broker in /controller"),
-      {"controller-epoch", Kind::kNone, "How many controllers there have been",
+      selector_fact("controller", Kind::kNone, "The broker in /controller, or KRaft's active one"),
+      selector_fact("controllers", Kind::kNone, "In KRaft mode, every controller"),
+      {"controller-epoch", Kind::kNone, "It rises with each election of a controller",
        [](Context&, const Snapshot& cluster, const Subject&) {
          return Answer::of(raw(cluster.controller_epoch));
        }},
-      {"live", Kind::kNone, "The registered brokers",
+      {"quorum-epoch", Kind::kNone, "In KRaft mode, the epoch of the quorum",
+       [](Context&, const Snapshot& cluster, const Subject&) {
+         require_kraft(cluster);
+         return Answer::of(raw(cluster.controller_epoch));
+       }},
+      {"fenced", Kind::kNone, "In KRaft mode, the brokers that are fenced", fenced_brokers},
+      {"live", Kind::kNone, "The registered brokers; in KRaft mode, the unfenced",
        [](Context&, const Snapshot& cluster, const Subject&) {
          return broker_set(cluster.live());
        }},

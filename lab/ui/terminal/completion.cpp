@@ -91,7 +91,8 @@ class Candidates {
   }
 
   void add_ids(const std::string& start) {
-    for (const BrokerStatus& broker : cluster_.brokers) add(start + std::to_string(raw(broker.id)));
+    for (const BrokerStatus* const node : cluster_.nodes())
+      add(start + std::to_string(raw(node->id)));
   }
 
   void add_topics(const std::string& start, const std::string& end = "") {
@@ -112,6 +113,7 @@ class Candidates {
     add_ids("");
     add("all");
     add("controller");
+    if (cluster_.is_kraft()) add("controllers");
     (void)is_past("coordinator:");
     if (is_past("leader:")) add_partitions("leader:");
     if (is_past("follower:")) add_partitions("follower:");

@@ -35,12 +35,18 @@ std::vector<std::string> opening_lines(const LabSettings& settings, const Snapsh
   int end = first;
   std::vector<std::string> racks;
   for (; const BrokerStatus* const broker = cluster.find(BrokerId{end}); ++end) {
+    if (!broker->is_broker) break;
     if (broker->rack) racks.push_back(*broker->rack);
   }
   std::vector<std::string> up = {"up", "--brokers", std::to_string(std::max(end - first, 1)),
                                  "--timing", settings.timing};
   if (first != 1) up.insert(up.end(), {"--first-id", std::to_string(first)});
-  if (raw(cluster.controller) > first && raw(cluster.controller) < end) {
+  if (cluster.is_kraft()) {
+    up.insert(up.end(),
+              {"--mode", "kraft", "--controllers", std::to_string(cluster.controllers.size())});
+    if (settings.combined) up.emplace_back("--combined");
+  }
+  if (raw(cluster.controller) > first && (raw(cluster.controller) < end || cluster.is_kraft())) {
     up.insert(up.end(), {"--controller", std::to_string(raw(cluster.controller))});
   }
   if (!racks.empty() && std::ssize(racks) == end - first)
@@ -59,6 +65,9 @@ std::vector<std::string> opening_lines(const LabSettings& settings, const Snapsh
   for (const BrokerStatus& broker : cluster.brokers) {
     if (!broker.process && !cluster.live().empty())
       lines.push_back(fmt::format("stop {}", broker.id));
+  }
+  for (const BrokerStatus& voter : cluster.controllers) {
+    if (!voter.process && !voter.is_broker) lines.push_back(fmt::format("stop {}", voter.id));
   }
   if (cluster.frozen) lines.emplace_back("freeze");
   lines.emplace_back();

@@ -41,7 +41,7 @@ constexpr Binding kBindings[] = {{'k', "kill {}"},
                                  {'n', "step"}};
 constexpr const char* kBrokerKeys = "Kill Stop sTart Pause Resume Isolate half-Broker Zombie Why";
 constexpr const char* kLabKeys =
-    "1-9, Up, Down: broker  Heal  Outage  Freeze/thaw  Next step  + - speed  Quit";
+    "1-9, C, Up, Down: node  Heal  Outage  Freeze/thaw  Next step  + - speed  Quit";
 
 class Watcher {
  public:
@@ -71,7 +71,9 @@ class Watcher {
 
   void collect_news() {
     ids_.clear();
-    for (const BrokerStatus& broker : context_.snapshot().brokers) ids_.push_back(broker.id);
+    const Snapshot cluster = context_.snapshot();
+    for (const BrokerStatus* const node : cluster.nodes()) ids_.push_back(node->id);
+    controller_ = cluster.controller;
     if (!contains(ids_, chosen_) && !ids_.empty()) chosen_ = ids_.front();
     Timeline news = journals_.read();
     filter_.apply(news);
@@ -96,6 +98,7 @@ class Watcher {
     if (letter >= '0' && letter <= '9' && contains(ids_, BrokerId{letter - '0'})) {
       chosen_ = BrokerId{letter - '0'};
     }
+    if (letter == 'c' && controller_ != kNoBroker) chosen_ = controller_;
     if (letter == 'f') begin(clock.frozen() ? "thaw" : "freeze");
     if (letter == '+' || letter == '-') {
       begin(fmt::format("speed {:g}", clock.speed() * (letter == '+' ? 2 : 0.5)));
@@ -118,8 +121,9 @@ class Watcher {
   [[nodiscard]] Lines story(std::size_t width, std::size_t rows) const {
     Lines below = report_.empty() ? Lines() : fit_lines(report_, width);
     below.resize(std::min(below.size(), rows - 1));
-    below.push_back(
-        in_reverse(fit_lines(fmt::format(" Broker {}: {} ", chosen_, kBrokerKeys), width)[0]));
+    below.push_back(in_reverse(fit_lines(
+        fmt::format(" {}: {} ", capitalized(context_.settings().name(chosen_)), kBrokerKeys),
+        width)[0]));
     Lines lines;
     for (auto entry = events_.rbegin(); entry != events_.rend(); ++entry) {
       const Lines more = fit_lines(format_event_wrapped(*entry), width);
@@ -145,6 +149,7 @@ class Watcher {
   Timeline events_;
   BrokerList ids_;
   BrokerId chosen_ = kNoBroker;
+  BrokerId controller_ = kNoBroker;
   std::string report_;
   std::atomic<bool> ending_ = false;
   std::list<std::pair<std::string, std::future<LineResult>>> commands_;

@@ -73,6 +73,7 @@ void InvariantChecker::before_disk_loss(BrokerId broker) {
 }
 
 void InvariantChecker::after_task(const Host& host, const ReplicaManager* replicas) {
+  if (cluster_.mode() == ClusterMode::kKraft) return;  // Its records come from the registry.
   const auto& entries = cluster_.world().journal.entries();
   while (events_checked_ < entries.size()) check_event(entries[events_checked_++]);
   if (replicas != nullptr) {

@@ -49,6 +49,7 @@ std::string tear_writes(Simulation& simulation, const lab::Arguments&) {
 }
 
 std::string depose_controller(Simulation& simulation, const lab::Arguments&) {
+  lab::require_registry(simulation.lifecycle().settings());
   simulation.world.registry.apply({.ops = {delete_node(znode::kController)},
                                    .cause = after(simulation.world.journal.latest())});
   return "The node /controller was deleted.";

@@ -14,11 +14,14 @@ void SimulatedLifecycle::prepare_for_up(lab::Context& /*context*/) {
   if (is_purged_) throw lab::BadUsage("With --sim a script has one cluster, and that was purged.");
 }
 
+Uuid SimulatedLifecycle::new_cluster_id() { return simulation_.world.dice.uuid(); }
+
 void SimulatedLifecycle::store_settings(lab::Context& /*context*/, const lab::LabSettings& settings,
                                         std::optional<bool> /*serves_other_users*/) {
   settings_ = settings;
   units_ = settings.units();
   ++times_stored_;
+  simulation_.cluster.form_quorum(settings.controllers, settings.combined, settings.cluster_id);
 }
 
 void SimulatedLifecycle::clear_leftovers(EventId cause) {

@@ -17,6 +17,7 @@ class SimulatedLifecycle : public lab::Lifecycle {
   [[nodiscard]] bool is_open() override { return exists(); }
 
   void prepare_for_up(lab::Context& context) override;
+  [[nodiscard]] Uuid new_cluster_id() override;
   void store_settings(lab::Context& context, const lab::LabSettings& settings,
                       std::optional<bool> serves_other_users) override;
   void clear_leftovers(EventId cause) override;

@@ -106,6 +106,7 @@ void SimulatedLogs::export_logs() {
   for (const BrokerId id : simulation_.cluster.ids()) {
     for (const auto& [name, file] : simulation_.cluster.machine(id).drive.files) {
       if (!name.ends_with(".log") && name != "replication-offset-checkpoint") continue;
+      if (name.starts_with(raft::kLogFolder)) continue;
       const std::string path = simulation_.log_dir(id) + '/' + name;
       if (file->bytes.empty() && name.ends_with("/00000000000000000000.log")) continue;
       const auto before = outdated.extract(path);

@@ -40,16 +40,32 @@ void SimulatedMetadata::expire_sessions() {
 }
 
 std::unique_ptr<lab::MetadataHistory> SimulatedMetadata::history() {
+  if (simulation_.cluster.mode() == ClusterMode::kKraft)
+    return lab::metadata_log_history(*this, [this] { return simulation_.snapshot(); });
   return std::make_unique<KeptHistory>(simulation_.world.registry);
+}
+
+raft::LogFiles SimulatedMetadata::log_files(const lab::BrokerStatus& node) {
+  if (!contains(simulation_.cluster.ids(), node.id)) return {};
+  const Drive& drive = simulation_.cluster.machine(node.id).drive;
+  return {drive.list(raft::kLogFolder),
+          [&drive](const std::string& name, std::int64_t position, std::int64_t size_max) {
+            const auto file = drive.files.find(std::string(raft::kLogFolder) + '/' + name);
+            if (file == drive.files.end() || position >= std::ssize(file->second->bytes))
+              return std::string();
+            return file->second->bytes.substr(position, size_max);
+          }};
 }
 
 const shm::Tree& SimulatedMetadata::registry() {
   expire_sessions();
+  lab::require_registry(simulation_.lifecycle().settings());
   return simulation_.world.registry.tree();
 }
 
 std::vector<shm::SessionStatus> SimulatedMetadata::sessions() {
   expire_sessions();
+  lab::require_registry(simulation_.lifecycle().settings());
   return simulation_.world.registry.sessions();
 }
 

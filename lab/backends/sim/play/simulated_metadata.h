@@ -1,4 +1,4 @@
-// The simulator's metadata, which is in a registry in memory.
+// The simulator's metadata, which is in a registry in memory, or on the nodes' drives.
 #pragma once
 #include "lab/cluster/metadata.h"
 
@@ -12,6 +12,7 @@ class SimulatedMetadata : public lab::Metadata {
 
   void expire_sessions() override;
   [[nodiscard]] std::unique_ptr<lab::MetadataHistory> history() override;
+  [[nodiscard]] raft::LogFiles log_files(const lab::BrokerStatus& node) override;
   [[nodiscard]] const shm::Tree& registry() override;
   [[nodiscard]] std::vector<shm::SessionStatus> sessions() override;
   [[nodiscard]] std::vector<shm::Notification> watch(const std::string& path) override;

@@ -36,6 +36,8 @@ void SimulatedNodes::start(const lab::BrokerPlan& plan, Event event) {
   Cluster::Machine& machine = cluster.machine(plan.id);
   for (const std::string& key : plan.removed_keys) machine.settings.erase(key);
   for (const auto& [key, value] : plan.changes) machine.settings[key] = value;
+  for (const auto& [key, value] : simulation_.lifecycle().settings().identity_of(plan.id))
+    machine.settings[key] = value;
   if (plan.port) machine.port = *plan.port == lab::kAnyNewPort ? machine.port + 1 : *plan.port;
   cluster.start(plan.id, cause);
   if (const auto crash = crashes_at_start_.extract(plan.id)) crash_after(plan.id, crash.mapped());

@@ -38,33 +38,52 @@ bool Simulation::run_until(lab::Context* /*waiter*/, const std::function<bool()>
   return world.scheduler.run_until(condition, limit);
 }
 
-lab::Snapshot Simulation::snapshot() {
-  const shm::Tree& registry = metadata_.registry();
+std::vector<lab::BrokerStatus> Simulation::look_at_nodes() {
+  std::vector<lab::BrokerStatus> all;
+  for (const BrokerId id : cluster.ids()) {
+    const Cluster::Machine& machine = cluster.machine(id);
+    lab::BrokerStatus& node =
+        all.emplace_back(lab::BrokerStatus{.id = id,
+                                           .endpoint = cluster.address_of(id).endpoint,
+                                           .log_dir = log_dir(id),
+                                           .settings = machine.settings,
+                                           .view = cluster.view(id)});
+    node.state = nodes_.present_state(node);
+    if (node.settings.contains("broker.rack")) node.rack = node.settings.at("broker.rack");
+    if (node.view) node.process.emplace();
+    if (!node.view) node.last_view = machine.last_view;
+    if (contains(cluster.voters(), id)) node.controller_endpoint = world.controller_ports.at(id);
+  }
+  return all;
+}
+
+lab::Snapshot Simulation::snapshot_with_registry() {
+  const shm::Tree& registry = world.registry.tree();
   if (recorded_.version != registry.last_zxid()) recorded_ = lab::recorded_snapshot(registry);
-  clients_.flush_ledgers();  // The caller may read a ledger next.
   lab::Snapshot seen = recorded_;
+  seen.brokers = look_at_nodes();
+  const std::vector<shm::SessionStatus> sessions = world.registry.sessions();
+  for (lab::BrokerStatus& broker : seen.brokers) {
+    broker.registered = recorded_.find(broker.id) != nullptr;
+    // The oldest session is the one that holds its node.
+    const auto session =
+        std::ranges::find(sessions, actor_name(broker.id), &shm::SessionStatus::owner);
+    if (session != sessions.end()) broker.session = *session;
+  }
+  return seen;
+}
+
+lab::Snapshot Simulation::snapshot() {
+  metadata_.expire_sessions();
+  clients_.flush_ledgers();  // The caller may read a ledger next.
+  lab::Snapshot seen =
+      cluster.mode() == ClusterMode::kKraft
+          ? metadata_log_.snapshot(look_at_nodes(), lifecycle_.settings(), clock_.now())
+          : snapshot_with_registry();
   seen.now = clock_.now();
   seen.frozen = clock_.frozen();
   seen.speed = clock_.speed();
   seen.faults = world.faults;
-  seen.brokers.clear();
-  const std::vector<shm::SessionStatus> sessions = world.registry.sessions();
-  for (const BrokerId id : cluster.ids()) {
-    const Properties& own = cluster.machine(id).settings;
-    lab::BrokerStatus& broker =
-        seen.brokers.emplace_back(lab::BrokerStatus{.id = id,
-                                                    .endpoint = cluster.address_of(id).endpoint,
-                                                    .log_dir = log_dir(id),
-                                                    .settings = own,
-                                                    .registered = recorded_.find(id) != nullptr,
-                                                    .view = cluster.view(id)});
-    broker.state = nodes_.present_state(broker);
-    if (own.contains("broker.rack")) broker.rack = own.at("broker.rack");
-    if (broker.view) broker.process.emplace();
-    // The oldest session is the one that holds its node.
-    const auto session = std::ranges::find(sessions, actor_name(id), &shm::SessionStatus::owner);
-    if (session != sessions.end()) broker.session = *session;
-  }
   return seen;
 }
 

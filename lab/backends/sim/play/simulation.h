@@ -53,6 +53,9 @@ class Simulation : public lab::Backend, public std::enable_shared_from_this<Simu
   InvariantChecker checker{cluster};
 
  private:
+  [[nodiscard]] std::vector<lab::BrokerStatus> look_at_nodes();
+  [[nodiscard]] lab::Snapshot snapshot_with_registry();
+
   std::string folder_;
   lab::Snapshot recorded_;  // It is kept until the metadata's version changes.
   SimulatedLifecycle lifecycle_{*this};
@@ -60,6 +63,8 @@ class Simulation : public lab::Backend, public std::enable_shared_from_this<Simu
   SimulatedClients clients_{*this};
   SimulatedLogs logs_{*this};
   SimulatedMetadata metadata_{*this};
+  lab::MetadataLog metadata_log_{
+      [this](const lab::BrokerStatus& node) { return metadata_.log_files(node); }};
   SimulatedClock clock_{*this};
   SimulatedTasks tasks_{*this};
 };

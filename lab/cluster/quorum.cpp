@@ -1,0 +1,90 @@
+#include "lab/cluster/quorum.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace brokerlab::lab {
+namespace {
+
+bool is_running_voter(const BrokerStatus& voter) { return voter.state == ProcessState::kRunning; }
+
+template <class Test>
+bool holds_for_majority(const Snapshot& cluster, const Test& test) {
+  const auto count = std::ranges::count_if(cluster.controllers, [&](const BrokerStatus& voter) {
+    return is_running_voter(voter) && test(voter.id);
+  });
+  return static_cast<std::size_t>(count) >= cluster.majority();
+}
+
+}  // namespace
+
+void require_kraft(const Snapshot& cluster) {
+  if (cluster.is_kraft()) return;
+  throw Refused(
+      "This lab is in ZooKeeper mode, which has no quorum of controllers and no fencing. Its "
+      "metadata is in the registry: see `ctl registry ls`. For a lab in KRaft mode: ctl down "
+      "--purge; ctl up --mode kraft");
+}
+
+bool has_working_controller(const Snapshot& cluster) {
+  const BrokerStatus* const active = cluster.find(cluster.controller);
+  return active != nullptr && is_running_voter(*active) &&
+         holds_for_majority(cluster, [&](BrokerId voter) {
+           return voter == active->id || cluster.reaches_controller(voter, active->id);
+         });
+}
+
+bool can_elect_controller(const Snapshot& cluster) {
+  return std::ranges::any_of(cluster.controllers, [&](const BrokerStatus& candidate) {
+    return is_running_voter(candidate) && holds_for_majority(cluster, [&](BrokerId voter) {
+             return voter == candidate.id || (cluster.reaches_controller(voter, candidate.id) &&
+                                              cluster.reaches_controller(candidate.id, voter));
+           });
+  });
+}
+
+std::optional<std::string> quorum_obstacle(const Snapshot& cluster) {
+  if (!cluster.is_kraft() || has_working_controller(cluster) || can_elect_controller(cluster))
+    return std::nullopt;
+  const auto running = std::ranges::count_if(cluster.controllers, is_running_voter);
+  if (running == 0) return "no controller runs";
+  if (static_cast<std::size_t>(running) >= cluster.majority())
+    return "no majority of the controllers can reach each other";
+  return fmt::format("only {} of the {} controllers {}, and a majority is {}", running,
+                     cluster.controllers.size(), running == 1 ? "runs" : "run", cluster.majority());
+}
+
+std::optional<std::string> obstacle_to_controller(const Snapshot& cluster,
+                                                  const BrokerStatus& node) {
+  if (auto obstacle = quorum_obstacle(cluster)) return obstacle;
+  if (has_working_controller(cluster)) {
+    if (cluster.reaches_controller(node.id, cluster.controller)) return std::nullopt;
+    return "it cannot reach the active controller";
+  }
+  const auto is_in_reach = [&](const BrokerStatus& voter) {
+    return voter.id != node.id && is_running_voter(voter) &&
+           cluster.reaches_controller(node.id, voter.id);
+  };
+  const bool is_whole_quorum = node.is_voter && cluster.majority() == 1;
+  if (is_whole_quorum || std::ranges::any_of(cluster.controllers, is_in_reach)) return std::nullopt;
+  return "it cannot reach the controllers";
+}
+
+bool waits_for_old_session(const BrokerStatus& broker) {
+  return broker.session && broker.view && broker.view->epoch == kNoBrokerEpoch;
+}
+
+bool has_replayed_changes(const Snapshot& cluster, const BrokerStatus& node) {
+  return node.quorum() != nullptr &&
+         node.quorum()->high_watermark > cluster.metadata_log.last_change;
+}
+
+const char* quorum_role_name(const BrokerStatus& node, const QuorumView& view) {
+  if (!node.is_voter) return "observer";
+  return std::array{"unattached", "prospective", "candidate", "leader", "follower", "resigned"}.at(
+      raw(view.role));
+}
+
+}  // namespace brokerlab::lab
