@@ -18,41 +18,45 @@ bool same_matter(const Fault& one, const Fault& other) {
          one.request_key == other.request_key;
 }
 
-bool names_cut(const shm::FaultTable& table, shm::Party opener, shm::Party acceptor) {
-  const Fault cut{.subject = opener, .target = acceptor};
-  return std::ranges::any_of(table.faults, [&](const Fault& f) { return same_matter(f, cut); });
-}
-
 // Describes the cuts from all peers, all clients or the registry, in the words of the `isolate`
 // command that would make them.
-void describe_isolation(const shm::FaultTable& table, shm::Party broker,
+void describe_isolation(const shm::FaultTable& table, shm::Party node, const shm::Voters& voters,
                         std::vector<std::string>& phrases) {
-  const bool to_peers = names_cut(table, broker, shm::kPeers);
-  const bool from_peers = names_cut(table, shm::kPeers, broker);
-  const bool inbound = names_cut(table, broker, broker);
+  const bool to_peers = table.named_cut(node, shm::kPeers) != nullptr;
+  const bool from_peers = table.named_cut(shm::kPeers, node) != nullptr;
+  const bool inbound = table.named_cut(node, node) != nullptr;
   std::vector<std::string> parties;
-  if (to_peers && from_peers) parties.emplace_back("peers");
-  if (names_cut(table, shm::kClients, broker) && !inbound) parties.emplace_back("clients");
-  if (names_cut(table, broker, shm::kRegistry)) parties.emplace_back("the registry");
+  if (to_peers && from_peers) parties.emplace_back(voters.is_broker(node) ? "peers" : "brokers");
+  if (table.named_cut(shm::kClients, node) != nullptr && !inbound) parties.emplace_back("clients");
+  if (table.named_cut(node, shm::kRegistry) != nullptr) {
+    const char* const controllers = voters.has(node) ? "the other controllers" : "the controllers";
+    parties.emplace_back(voters.ids.empty() ? "the registry" : controllers);
+  }
   if (!parties.empty()) phrases.push_back("isolated from " + listed(parties, "and"));
   if (inbound) phrases.emplace_back("inbound connections dropped");
   if (to_peers && !from_peers) phrases.emplace_back("outbound connections dropped");
 }
 
-void describe_links(const shm::FaultTable& table, shm::Party broker,
+std::string name_parties(BrokerList nodes, const shm::Voters& voters) {
+  std::ranges::sort(nodes);
+  BrokerList brokers;
+  BrokerList controllers;
+  for (const BrokerId id : nodes) (voters.is_broker(raw(id)) ? brokers : controllers).push_back(id);
+  return name_nodes(brokers, controllers);
+}
+
+void describe_links(const shm::FaultTable& table, shm::Party node, const shm::Voters& voters,
                     std::vector<std::string>& phrases) {
   BrokerList both_ways;
   BrokerList one_way;
   for (const Fault& fault : table.faults) {
-    if (fault.kind != Fault::Kind::kCut || fault.subject != broker) continue;
-    if (fault.target < 0 || fault.target == broker) continue;
-    (names_cut(table, fault.target, broker) ? both_ways : one_way)
+    if (fault.kind != Fault::Kind::kCut || fault.subject != node) continue;
+    if (fault.target < 0 || fault.target == node) continue;
+    (table.named_cut(fault.target, node) != nullptr ? both_ways : one_way)
         .push_back(BrokerId{fault.target});
   }
-  std::ranges::sort(both_ways);
-  std::ranges::sort(one_way);
-  if (!both_ways.empty()) phrases.push_back("cut from " + name_brokers(both_ways));
-  if (!one_way.empty()) phrases.push_back("cannot connect to " + name_brokers(one_way));
+  if (!both_ways.empty()) phrases.push_back("cut from " + name_parties(both_ways, voters));
+  if (!one_way.empty()) phrases.push_back("cannot connect to " + name_parties(one_way, voters));
 }
 
 std::string describe_slowness(const Fault& fault) {
@@ -111,12 +115,22 @@ std::string describe_fault(const Fault& fault) {
   return slowness.empty() ? text : text + " (" + slowness + ")";
 }
 
-std::vector<std::string> describe_faults(const shm::FaultTable& table, BrokerId broker) {
+shm::Voters voters_of(const Snapshot& cluster) {
+  shm::Voters voters;
+  for (const BrokerStatus& controller : cluster.controllers) {
+    voters.ids.push_back(raw(controller.id));
+    voters.are_brokers = controller.is_broker;
+  }
+  return voters;
+}
+
+std::vector<std::string> describe_faults(const shm::FaultTable& table, BrokerId node,
+                                         const shm::Voters& voters) {
   std::vector<std::string> phrases;
-  describe_isolation(table, raw(broker), phrases);
-  describe_links(table, raw(broker), phrases);
+  describe_isolation(table, raw(node), voters, phrases);
+  describe_links(table, raw(node), voters, phrases);
   for (const Fault& fault : table.faults) {
-    if (fault.kind != Fault::Kind::kCut && fault.subject == raw(broker)) {
+    if (fault.kind != Fault::Kind::kCut && fault.subject == raw(node)) {
       phrases.push_back(describe_fault(fault));
     }
   }

@@ -22,9 +22,12 @@ void lift_faults(shm::FaultTable& table, const BrokerList& brokers);
 // Call it before silencing a broker: the expiry of its session will then name `cause`.
 void blame_silence(Context& context, const Snapshot& cluster, BrokerId broker, EventId cause);
 
-// A phrase for each of the broker's faults, such as "inbound connections dropped".
-[[nodiscard]] std::vector<std::string> describe_faults(const shm::FaultTable& table,
-                                                       BrokerId broker);
+// The cluster's controllers, as the fault table needs them.
+[[nodiscard]] shm::Voters voters_of(const Snapshot& cluster);
+
+// A phrase for each of the node's faults, such as "inbound connections dropped".
+[[nodiscard]] std::vector<std::string> describe_faults(const shm::FaultTable& table, BrokerId node,
+                                                       const shm::Voters& voters = {});
 // For any kind of fault except a cut.
 [[nodiscard]] std::string describe_fault(const shm::Fault& fault);
 

@@ -7,13 +7,15 @@
 
 namespace brokerlab::lab {
 
-Uuid Lifecycle::new_cluster_id() {
+Uuid random_uuid() {
   struct HostRandom : Random {
     std::uint64_t next() override { return device(); }
     std::random_device device;
   };
   return HostRandom().uuid();
 }
+
+Uuid Lifecycle::new_cluster_id() { return random_uuid(); }
 
 LabLock::LabLock(Context& context, Needs needs)
     : lifecycle_(context.lifecycle()), is_held_(lifecycle_.lock(context, needs)) {}

@@ -11,6 +11,8 @@
 
 namespace brokerlab::lab {
 
+[[nodiscard]] Uuid random_uuid();  // No seed decides it.
+
 class Lifecycle {
  public:
   virtual ~Lifecycle() = default;

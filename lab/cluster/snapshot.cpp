@@ -6,6 +6,7 @@
 #include <set>
 
 #include "brokerd/base/text.h"
+#include "lab/cluster/faults.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
 
@@ -138,12 +139,7 @@ bool Snapshot::beats(const BrokerStatus& broker) const {
 }
 
 bool Snapshot::reaches_controller(BrokerId from, BrokerId voter) const {
-  shm::Voters all;
-  for (const BrokerStatus& each : controllers) {
-    all.ids.push_back(raw(each.id));
-    all.are_brokers = each.is_broker;
-  }
-  return faults.reaches_controller(raw(from), raw(voter), all);
+  return faults.reaches_controller(raw(from), raw(voter), voters_of(*this));
 }
 
 bool Snapshot::offline(const PartitionStatus& partition) const {

@@ -22,12 +22,16 @@ Output observe(Context& context) {
     }
     line = context.console.styled(Style::kFaint, line);
   };
-  add_line({"live", "controller", "controller-epoch"});
+  // How many epochs an election of the quorum takes is a matter of chance.
+  add_line({"live", "controller", cluster.is_kraft() ? "fenced" : "controller-epoch"});
   for (const auto& [name, topic] : cluster.topics) {
     if (name.starts_with("__")) continue;  // The controller places internal topics at random.
     for (const PartitionStatus& status : topic.partitions) {
       const std::string id = to_string(status.partition);
-      add_line({"leader:" + id, "epoch:" + id, "isr:" + id, "replicas:" + id});
+      std::vector<std::string> facts = {"leader:" + id, "epoch:" + id, "isr:" + id,
+                                        "replicas:" + id};
+      if (cluster.is_kraft()) facts.push_back("elr:" + id);
+      add_line(facts);
     }
     add_line({"lost:" + name});
   }

@@ -37,29 +37,42 @@ void add_links(std::vector<DirectedLink>& links, const BrokerList& openers,
   }
 }
 
+// `brokers` means the same as `peers`, and `controllers` the same as `registry`.
 Type parties_type() {
   const auto check = [](const std::string& text) {
     for (const std::string_view party : split(text, ',')) {
-      choice_type({"peers", "clients", "registry"}).check(std::string(trim(party)));
+      choice_type({"peers", "clients", "registry", "controllers", "brokers"})
+          .check(std::string(trim(party)));
     }
   };
   return {"peers,clients,registry", check, true};
 }
 
-std::vector<DirectedLink> links_to_isolate(shm::Party broker, const Arguments& arguments) {
+std::vector<DirectedLink> links_to_isolate(const Snapshot& cluster, BrokerId id,
+                                           const Arguments& arguments) {
+  const shm::Party node = raw(id);
   std::vector<DirectedLink> links;
   if (arguments.has("--inbound")) {
-    links = {{shm::kPeers, broker}, {shm::kClients, broker}, {broker, broker}};
+    links = {{shm::kPeers, node}, {shm::kClients, node}, {node, node}};
   }
-  if (arguments.has("--outbound")) links.push_back({broker, shm::kPeers});
+  if (arguments.has("--outbound") && cluster.broker(id).is_broker) {
+    links.push_back({node, shm::kPeers});
+  } else if (arguments.has("--outbound")) {
+    // A controller opens connections only to the other controllers.
+    if (cluster.controllers.size() == 1) {
+      throw Refused(fmt::format(
+          "Controller {} is the only one, so it opens no connections. Try --inbound.", id));
+    }
+    add_links(links, {id}, without(cluster.voters(), id));
+  }
   if (!links.empty() && !arguments.has("--from")) return links;
   for (const std::string_view party : split(arguments.text("--from"), ',')) {
-    if (trim(party) == "peers") {
-      links.insert(links.end(), {{broker, shm::kPeers}, {shm::kPeers, broker}});
+    if (trim(party) == "peers" || trim(party) == "brokers") {
+      links.insert(links.end(), {{node, shm::kPeers}, {shm::kPeers, node}});
     } else if (trim(party) == "clients") {
-      links.push_back({shm::kClients, broker});
+      links.push_back({shm::kClients, node});
     } else {
-      links.push_back({broker, shm::kRegistry});
+      links.push_back({node, shm::kRegistry});
     }
   }
   return links;
@@ -68,31 +81,38 @@ std::vector<DirectedLink> links_to_isolate(shm::Party broker, const Arguments& a
 Output run_isolate(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
-  std::string what;
+  // Brokers and controllers may get faults that have different descriptions.
+  std::vector<std::pair<std::string, BrokerList>> outcomes;
   for (const BrokerId id : targets) {
-    const std::vector<DirectedLink> links = links_to_isolate(raw(id), arguments);
+    const std::vector<DirectedLink> links = links_to_isolate(cluster, id, arguments);
     shm::FaultTable alone;
     for (const auto [opener, acceptor] : links) {
       put_fault(alone, {.subject = opener, .target = acceptor});
     }
-    what = join(describe_faults(alone, id), "; ");
+    const std::string what = join(describe_faults(alone, id, voters_of(cluster)), "; ");
     cut_links(context, cluster, links,
               {.what = event::Isolate{cut_links_of(links)},
                .broker = id,
-               .text = fmt::format("Broker {} got a fault: {}.", id, what)});
+               .text = fmt::format("{} got a fault: {}.", capitalized(cluster.name(id)), what)});
+    if (outcomes.empty() || outcomes.back().first != what) outcomes.push_back({what, {}});
+    outcomes.back().second.push_back(id);
   }
-  return {fmt::format("{}: {}.", capitalized(name_brokers(targets)), what),
-          Json::object({{"brokers", targets}})};
+  std::vector<std::string> lines;
+  lines.reserve(outcomes.size());
+  for (const auto& [what, nodes] : outcomes)
+    lines.push_back(fmt::format("{}: {}.", capitalized(cluster.name(nodes)), what));
+  return {join(lines, "\n"), Json::object({{"brokers", targets}})};
 }
 
-// Throws Refused if two sides share a broker.
+// Throws Refused if two sides share a node.
 std::vector<BrokerList> select_sides(const Snapshot& cluster,
                                      const std::vector<std::string>& selectors) {
   std::vector<BrokerList> sides;
   BrokerList taken;
   for (const std::string& selector : selectors) {
     for (const BrokerId id : sides.emplace_back(select_brokers(cluster, {selector}))) {
-      if (contains(taken, id)) throw Refused(fmt::format("Broker {} cannot be on both sides.", id));
+      if (contains(taken, id))
+        throw Refused(capitalized(cluster.name(id)) + " cannot be on both sides.");
       taken.push_back(id);
     }
   }
@@ -108,45 +128,110 @@ Output run_cut(Context& context, const Arguments& arguments) {
   if (!one_way) add_links(links, sides[1], sides[0]);
   const std::string text =
       fmt::format("Connections {} {} {} {} are dropped.", one_way ? "from" : "between",
-                  name_brokers(sides[0]), one_way ? "to" : "and", name_brokers(sides[1]));
+                  cluster.name(sides[0]), one_way ? "to" : "and", cluster.name(sides[1]));
   cut_links(context, cluster, links,
             {.what = event::Cut{sides[0], sides[1], cut_links_of(links)}, .text = text});
+  const auto is_broker = [&](BrokerId id) { return cluster.broker(id).is_broker; };
+  if (one_way && std::ranges::none_of(sides[0], is_broker) &&
+      std::ranges::none_of(sides[1], [&](BrokerId id) { return cluster.broker(id).is_voter; })) {
+    context.console.note("That changes nothing, because a controller never connects to a broker.");
+  }
   return {text, Json::object({{"from", sides[0]}, {"to", sides[1]}, {"one_way", one_way}})};
 }
 
-const BrokerList& side_with_registry(const Snapshot& cluster, const std::vector<BrokerList>& sides,
+bool has_controller(const Snapshot& cluster, const BrokerList& side) {
+  return std::ranges::any_of(side, [&](BrokerId id) { return cluster.broker(id).is_voter; });
+}
+
+// In KRaft mode, this is the side of the controllers that no side names. It is null if every side
+// has a controller of its own.
+const BrokerList* side_with_registry(const Snapshot& cluster, const std::vector<BrokerList>& sides,
                                      const Arguments& arguments) {
   if (!arguments.has("--registry-with")) {
-    return *std::ranges::max_element(sides, {}, [](const BrokerList& side) { return side.size(); });
+    const BrokerList* largest = nullptr;
+    for (const BrokerList& side : sides) {
+      if (has_controller(cluster, side)) continue;
+      if (largest == nullptr || side.size() > largest->size()) largest = &side;
+    }
+    return largest;
   }
   const BrokerList named = select_brokers(cluster, arguments.all("--registry-with"));
   for (const BrokerList& side : sides) {
-    if (std::ranges::all_of(named, [&](BrokerId id) { return contains(side, id); })) return side;
+    if (std::ranges::all_of(named, [&](BrokerId id) { return contains(side, id); })) return &side;
   }
   throw Refused("--registry-with must name brokers that are together on one side.");
+}
+
+BrokerList unnamed_controllers(const Snapshot& cluster, const std::vector<BrokerList>& sides) {
+  BrokerList unnamed = cluster.voters();
+  for (const BrokerList& side : sides)
+    std::erase_if(unnamed, [&](BrokerId id) { return contains(side, id); });
+  return unnamed;
+}
+
+// `keeps_registry` is null in KRaft mode. There a side without any controller is cut from them all.
+std::vector<DirectedLink> links_to_split(const Snapshot& cluster,
+                                         const std::vector<BrokerList>& sides,
+                                         const BrokerList* keeps_registry) {
+  const auto is_pure_controller = [&](BrokerId id) { return !cluster.broker(id).is_broker; };
+  const bool places_all = unnamed_controllers(cluster, sides).empty();
+  const auto loses_registry = [&](const BrokerList& side) {
+    return &side != keeps_registry && places_all && !has_controller(cluster, side);
+  };
+  std::vector<DirectedLink> links;
+  for (const BrokerList& side : sides) {
+    for (const BrokerList& other : sides) {
+      if (&other == &side) continue;
+      // A cut from all the controllers makes the cuts from single ones needless.
+      BrokerList openers = side;
+      BrokerList acceptors = other;
+      if (loses_registry(other)) std::erase_if(openers, is_pure_controller);
+      if (loses_registry(side)) std::erase_if(acceptors, is_pure_controller);
+      add_links(links, openers, acceptors);
+    }
+    if (!loses_registry(side)) continue;
+    for (const BrokerId id : side) links.push_back({raw(id), shm::kRegistry});
+  }
+  return links;
+}
+
+// A sentence on where the registry is, or the controllers that no side names. It may be empty.
+std::string describe_registry_place(const Snapshot& cluster, const BrokerList& unnamed,
+                                    const BrokerList& side) {
+  if (!cluster.is_kraft()) return fmt::format(" The registry is with {}.", to_string(side));
+  if (unnamed.empty()) return "";
+  const std::string names = capitalized(cluster.name(unnamed));
+  const bool is_one = unnamed.size() == 1;
+  if (side.empty())
+    return fmt::format(" {} still {} every side.", names, is_one ? "reaches" : "reach");
+  return fmt::format(" {} {} with {}.", names, is_one ? "is" : "are", to_string(side));
 }
 
 Output run_split(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const auto sides = select_sides(cluster, arguments.all("SIDE"));
-  const BrokerList& with_registry = side_with_registry(cluster, sides, arguments);
-  std::vector<DirectedLink> links;
+  const BrokerList* const chosen = side_with_registry(cluster, sides, arguments);
+  const BrokerList unnamed = unnamed_controllers(cluster, sides);
+  const bool has_place = chosen != nullptr && (!cluster.is_kraft() || !unnamed.empty());
+  const BrokerList with_registry = has_place ? *chosen : BrokerList();
+  if (!has_place && arguments.has("--registry-with"))
+    context.console.note(
+        "--registry-with changes nothing, because the sides name every controller.");
+
+  std::vector<BrokerList> whole_sides = sides;
   std::vector<std::string> names;
-
-  for (const BrokerList& side : sides) {
+  for (BrokerList& side : whole_sides) {
     names.push_back(to_string(side));
-
-    for (const BrokerList& other : sides) {
-      if (&other != &side) add_links(links, side, other);
-    }
-    if (&side == &with_registry) continue;
-    for (const BrokerId id : side) links.push_back({raw(id), shm::kRegistry});
+    if (side == with_registry) side.insert(side.end(), unnamed.begin(), unnamed.end());
   }
-  const std::string text = fmt::format("The network is split into {}. The registry is with {}.",
-                                       join(names, " | "), to_string(with_registry));
+  const std::vector<DirectedLink> links = cluster.is_kraft()
+                                              ? links_to_split(cluster, whole_sides, nullptr)
+                                              : links_to_split(cluster, sides, chosen);
+  const std::string text = fmt::format("The network is split into {}.{}", join(names, " | "),
+                                       describe_registry_place(cluster, unnamed, with_registry));
   cut_links(context, cluster, links,
-            {.what = event::Split{sides, cut_links_of(links)}, .text = text});
-  return {text, Json::object({{"sides", sides}, {"registry_with", with_registry}})};
+            {.what = event::Split{whole_sides, cut_links_of(links)}, .text = text});
+  return {text, Json::object({{"sides", whole_sides}, {"registry_with", with_registry}})};
 }
 
 void check_split(const Arguments& arguments) {
@@ -174,7 +259,13 @@ void check_slow(const Arguments& arguments) {
 
 Output run_outage(Context& context, const Arguments&) {
   context.metadata().expire_sessions();
-  const std::string text = "The registry is out of everyone's reach, and no session can end.";
+  const Snapshot cluster = context.snapshot();
+  std::string text = "The registry is out of everyone's reach, and no session can end.";
+  if (cluster.is_kraft()) {
+    text = voters_of(cluster).are_brokers && cluster.controllers.size() > 1
+               ? "No node can reach a controller, so the quorum is lost too."
+               : "No broker can reach a controller. The quorum goes on, and will fence them all.";
+  }
   const EventId cause = context.record({.what = event::Outage{}, .text = text});
   change_faults(context, [&](shm::FaultTable& table) {
     if (!table.outage) table.outage_cause = cause;
@@ -186,10 +277,11 @@ Output run_outage(Context& context, const Arguments&) {
 Output run_heal(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const bool everything = !arguments.has("BROKER") || selects_all(arguments.all("BROKER"));
-  const BrokerList targets =
-      everything ? match_brokers(cluster, "all") : select_brokers(cluster, arguments.all("BROKER"));
+  BrokerList targets;
+  for (const BrokerStatus* node : cluster.nodes()) targets.push_back(node->id);
+  if (!everything) targets = select_brokers(cluster, arguments.all("BROKER"));
   const std::string text = everything ? "Every fault is lifted."
-                                      : "The faults of " + name_brokers(targets) + " are lifted.";
+                                      : "The faults of " + cluster.name(targets) + " are lifted.";
   context.record({.what = event::Heal{targets, everything}, .text = text});
   for (const BrokerId id : targets) context.nodes().lift_other_faults(id);
   change_faults(context, [&](shm::FaultTable& table) {
@@ -199,13 +291,16 @@ Output run_heal(Context& context, const Arguments& arguments) {
   for (const BrokerId id : targets) {
     const BrokerStatus& broker = cluster.broker(id);
     if (broker.state == ProcessState::kPaused) {
-      context.console.note(fmt::format("Broker {0} is still paused: ctl resume {0}", id));
+      context.console.note(
+          fmt::format("{} is still paused: ctl resume {}", capitalized(cluster.name(id)), id));
     } else if (broker.state == ProcessState::kRunning) {
       context.nodes().blame(broker, EventId::kNone);
     }
   }
   if (!everything && cluster.faults.outage) {
-    context.console.note("The registry is still out. `ctl heal` with no broker ends that.");
+    context.console.note(fmt::format("{}. `ctl heal` with no broker ends that.",
+                                     cluster.is_kraft() ? "The controllers are still out of reach"
+                                                        : "The registry is still out"));
   }
   return {text, Json::object({{"brokers", targets}})};
 }
@@ -215,21 +310,25 @@ Output run_heal(Context& context, const Arguments& arguments) {
 std::vector<Command> network_fault_commands() {
   return {
       {.words = "isolate",
-       .summary = "Cut brokers off from peers, clients or the registry",
+       .summary = "Cut nodes off from peers, clients, registry or controllers",
        .example = "isolate 2 --inbound",
        .traits = kActsOnCluster,
        .on_kafka = {write_faults},
        .parameters = {brokers_parameter(),
-                      {"--from", parties_type(), "From which", {}, "peers,clients,registry"},
+                      {"--from",
+                       parties_type(),
+                       "From which; `controllers` means `registry`",
+                       {},
+                       "peers,clients,registry"},
                       {"--inbound", flag_type(), "Only drop connections to its port"},
                       {"--outbound", flag_type(), "Only drop those that it opens to peers"}},
        .run = run_isolate},
       {.words = "cut",
-       .summary = "Cut the link between two brokers",
+       .summary = "Cut the link between two brokers or controllers",
        .example = "cut 1 2 --one-way",
        .traits = kActsOnCluster,
        .on_kafka = {write_faults},
-       .parameters = {{"A", broker_type(), "A broker", Count::kOne},
+       .parameters = {{"A", broker_type(), "A broker or a controller", Count::kOne},
                       {"B", broker_type(), "Another", Count::kOne},
                       {"--one-way", flag_type(), "Only drop connections that A opens to B"}},
        .run = run_cut},
@@ -238,7 +337,8 @@ std::vector<Command> network_fault_commands() {
        .example = "split 1 2,3",
        .traits = kActsOnCluster,
        .on_kafka = {write_faults},
-       .parameters = {{"SIDE", broker_type(), "Brokers with commas between", Count::kAtLeastOne},
+       .parameters = {{"SIDE", broker_type(), "Brokers and controllers, with commas between",
+                       Count::kAtLeastOne},
                       {"--registry-with", broker_type(),
                        "Its side (default: the first of the largest)"}},
        .check = check_split,
@@ -255,7 +355,7 @@ std::vector<Command> network_fault_commands() {
        .check = check_slow,
        .run = run_slow},
       {.words = "outage",
-       .summary = "Make the registry unreachable for every broker",
+       .summary = "Put the registry, or the controllers, out of reach",
        .example = "outage",
        .traits = kActsOnCluster,
        .on_kafka = {write_faults},

@@ -25,7 +25,7 @@ Json broker_json(const Snapshot& cluster, const BrokerStatus& broker) {
        {"fenced", broker.fenced},
        {"session_left_ms", broker.session ? Json(broker.session->left / Milliseconds(1)) : Json()},
        {"believes_controller", broker.view && broker.view->is_controller},
-       {"faults", describe_faults(cluster.faults, broker.id)}});
+       {"faults", describe_faults(cluster.faults, broker.id, voters_of(cluster))}});
 }
 
 Json controller_json(const Snapshot& cluster, const BrokerStatus& voter) {
@@ -39,7 +39,7 @@ Json controller_json(const Snapshot& cluster, const BrokerStatus& voter) {
                        {"active", voter.id == cluster.controller},
                        {"role", view ? Json(quorum_role_name(voter, *view)) : Json()},
                        {"epoch", view ? Json(view->epoch) : Json()},
-                       {"faults", describe_faults(cluster.faults, voter.id)}});
+                       {"faults", describe_faults(cluster.faults, voter.id, voters_of(cluster))}});
 }
 
 Json partition_json(const Snapshot& cluster, const PartitionStatus& partition) {

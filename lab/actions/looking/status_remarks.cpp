@@ -42,7 +42,8 @@ void add_split_brains(const Snapshot& cluster, std::vector<Remark>& remarks) {
 
 void add_broker_remarks(Context& context, const Snapshot& cluster, const BrokerStatus& broker,
                         std::vector<Remark>& remarks) {
-  const std::vector<std::string> faults = describe_faults(cluster.faults, broker.id);
+  const std::vector<std::string> faults =
+      describe_faults(cluster.faults, broker.id, voters_of(cluster));
   const std::string name = capitalized(cluster.name(broker.id));
   if (!faults.empty()) {
     remarks.push_back({Style::kWarning, "FAULT", fmt::format("{}: {}.", name, join(faults, "; "))});

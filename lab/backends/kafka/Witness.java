@@ -1,5 +1,5 @@
-// Runs Kafka's own broker or ZooKeeper's own server, and tells the lab what it believes. It only
-// reads their state. A connection to STEM.socket is closed once STEM.report is up to date.
+// Runs Kafka 3.9's own broker or ZooKeeper's own server, and tells the lab what it believes. It only
+// reads their state.
 //
 //   zookeeper STEM FOLDER keep-sessions|end-sessions TICK_MS
 //   broker STEM SERVER_PROPERTIES METRIC,...
@@ -7,23 +7,15 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
-import com.yammer.metrics.core.Gauge;
-import com.yammer.metrics.core.Meter;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
-import java.util.StringJoiner;
-import java.util.function.Consumer;
 import kafka.controller.ControllerState;
 import kafka.log.UnifiedLog;
 import kafka.server.KafkaConfig;
@@ -33,7 +25,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.Utils;
-import org.apache.kafka.server.metrics.KafkaYammerMetrics;
 import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
@@ -48,14 +39,13 @@ public final class Witness {
       switch (args[0]) {
         case "zookeeper" -> {
           var zookeeper = startZooKeeper(args[2], args[3].equals("end-sessions"), Integer.parseInt(args[4]));
-          testify(args[1], report -> describe(zookeeper, report));
+          Report.serve(args[1], report -> describe(zookeeper, report));
         }
         case "broker" -> runBroker(args[1], Utils.loadProps(args[2]), Set.of(args[3].split(",")));
         default -> rehearse(args[1]);
       }
     } catch (Exception error) {
-      System.err.println("FATAL " + error.toString().replace('\n', ' '));
-      Runtime.getRuntime().halt(1);
+      Report.fail(error);
     }
   }
 
@@ -77,7 +67,7 @@ public final class Witness {
   private static void runBroker(String stem, Properties settings, Set<String> metrics) throws IOException {
     var broker = newBroker(settings);
     Runtime.getRuntime().addShutdownHook(new Thread(broker::shutdown));
-    testify(stem, report -> describe(broker, metrics, report));
+    Report.serve(stem, report -> describe(broker, metrics, report));
     broker.startup();
     broker.awaitShutdown();
     System.exit(0);
@@ -98,40 +88,6 @@ public final class Witness {
     describe(broker, Set.of("BrokerState"), new Report());
     broker.shutdown();
     System.exit(0);
-  }
-
-  // A line for each fact, with a space between words and a comma between the items of a list.
-  private static final class Report {
-    final StringBuilder text = new StringBuilder();
-
-    void add(Object... words) {
-      var line = new StringJoiner(" ", "", "\n");
-      for (var word : words) {
-        line.add(word instanceof Collection<?> list
-            ? String.join(",", list.stream().map(String::valueOf).toList()) : String.valueOf(word));
-      }
-      text.append(line);
-    }
-  }
-
-  private static void testify(String stem, Consumer<Report> describe) throws IOException {
-    var address = UnixDomainSocketAddress.of(stem + ".socket");
-    Files.deleteIfExists(address.getPath());
-    var listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address);
-    new Thread(() -> {
-      while (true) {
-        try (var asker = listener.accept()) {
-          var report = new Report();
-          report.add("pid", ProcessHandle.current().pid());
-          describe.accept(report);
-          var draft = Files.writeString(Path.of(stem + ".report~"), report.text);
-          Files.move(draft, Path.of(stem + ".report"), StandardCopyOption.ATOMIC_MOVE);
-        } catch (IOException | RuntimeException error) {
-          // We take none of the server's locks, so it can change under us. The last report stands.
-          System.err.println("The witness could not report: " + error);
-        }
-      }
-    }, "witness").start();
   }
 
   private static void describe(ZooKeeperServer server, Report report) {
@@ -174,11 +130,7 @@ public final class Witness {
     report.add("controller", controller.isActive(), controller.epoch(), busy,
         undelivered.map(to -> to.brokerNode().id()).toList());
     for (var log : asJava(broker.logManager().allLogs())) describe(broker, log, report);
-    KafkaYammerMetrics.defaultRegistry().allMetrics().forEach((name, metric) -> {
-      if (!metrics.contains(name.getName()) || name.getMBeanName().contains(",topic=")) return;
-      report.add("metric", name.getGroup() + ":type=" + name.getType(), name.getName(),
-          metric instanceof Meter meter ? meter.count() : metric instanceof Gauge<?> gauge ? gauge.value() : 0);
-    });
+    report.addMetrics(metrics);
   }
 
   private static void describe(KafkaServer broker, UnifiedLog log, Report report) {

@@ -10,6 +10,7 @@
 
 #include <cstring>
 
+#include "lab/cluster/faults.h"
 #include "lab/cluster/files.h"
 
 namespace brokerlab::lab {
@@ -51,17 +52,25 @@ std::string address_seen_by(BrokerId broker) { return fmt::format("127.1.0.{}", 
 std::string firewall_rules(const Snapshot& cluster) {
   std::string of_brokers;
   std::string of_clients;
-  for (const BrokerStatus& broker : cluster.brokers) {
-    const auto drop_if_cut = [&](shm::Party acceptor, std::int32_t port) {
-      if (cluster.faults.find_cut(raw(broker.id), acceptor) == nullptr) return;
+  const shm::FaultTable& faults = cluster.faults;
+  const shm::Voters voters = voters_of(cluster);
+  for (const BrokerStatus* node : cluster.nodes()) {
+    const shm::Party id = raw(node->id);
+    const auto drop_if = [&](bool is_cut, std::int32_t port) {
+      if (!is_cut) return;
       of_brokers +=
           fmt::format("ip daddr {0} tcp dport {1} drop\nip saddr {0} tcp sport {1} drop\n",
-                      address_seen_by(broker.id), port);
+                      address_seen_by(node->id), port);
     };
-    for (const BrokerStatus& peer : cluster.brokers) drop_if_cut(raw(peer.id), peer.endpoint.port);
-    drop_if_cut(shm::kRegistry, kZooKeeperPort);
-    if (cluster.faults.find_cut(shm::kClients, raw(broker.id)) != nullptr) {
-      of_clients += fmt::format("tcp dport {0} drop\ntcp sport {0} drop\n", broker.endpoint.port);
+    for (const BrokerStatus& peer : cluster.brokers)
+      drop_if(faults.find_cut(id, raw(peer.id)) != nullptr, peer.endpoint.port);
+    for (const BrokerStatus& voter : cluster.controllers)
+      drop_if(!faults.reaches_controller(id, raw(voter.id), voters),
+              voter.controller_endpoint.port);
+    drop_if(!cluster.is_kraft() && faults.find_cut(id, shm::kRegistry) != nullptr, kZooKeeperPort);
+    if (faults.find_cut(shm::kClients, id) == nullptr) continue;
+    for (const std::int32_t port : {node->endpoint.port, node->controller_endpoint.port}) {
+      if (port != 0) of_clients += fmt::format("tcp dport {0} drop\ntcp sport {0} drop\n", port);
     }
   }
   // Packets are dropped at the input hook, because a drop at the output hook would give the sender

@@ -9,6 +9,7 @@
 #include "lab/backends/kafka/kafka_state.h"
 #include "lab/backends/process/background.h"
 #include "lab/backends/process/process_backend.h"
+#include "lab/backends/process/take_snapshot.h"
 #include "lab/cluster/context.h"
 #include "lab/command/command.h"
 
@@ -20,13 +21,18 @@ constexpr Milliseconds kRestAfterLookMax{150};
 
 class KafkaMetadata : public ProcessMetadata {
  public:
-  explicit KafkaMetadata(LabHandle& lab) : ProcessMetadata(lab), folder_(lab.folder()) {}
+  KafkaMetadata(Backend& backend, LabHandle& lab)
+      : ProcessMetadata(backend, lab), folder_(lab.folder()) {}
 
-  const shm::Tree& registry() override { return tree_ = zookeeper_tree(folder_); }
+  const shm::Tree& registry() override {
+    require_registry(read_lab_settings(folder_));
+    return tree_ = zookeeper_tree(folder_);
+  }
 
   // ZooKeeper's client waits up to two seconds between tries to reconnect, and its session does not
   // show this. The requests that its broker made meanwhile are sent only after it has reconnected.
   void await_connections(Context& context, Duration timeout) override {
+    if (context.settings().is_kraft()) return;
     BrokerId late = kNoBroker;
     const auto all_connected = [&] {
       const Snapshot cluster = context.snapshot();
@@ -72,14 +78,16 @@ class KafkaView : public ProcessBackend {
 
   Snapshot snapshot() override {
     const Duration began = real_time();
-    Snapshot cluster = ProcessBackend::snapshot();
-    if (runs_kafka(folder())) add_kafka_state(folder(), cluster);
+    Lab& lab = lab_.open();
+    Snapshot cluster = take_snapshot(
+        lab, [&](BrokerStatus& node) { read_beliefs(folder(), lab.controls().now(), node); });
+    if (!cluster.is_kraft() && runs_kafka(folder())) add_kafka_state(folder(), cluster);
     kafka_clock_.last_snapshot_took = real_time() - began;
     return cluster;
   }
 
  private:
-  KafkaMetadata zookeeper_{lab_};
+  KafkaMetadata zookeeper_{*this, lab_};
   KafkaClock kafka_clock_{lab_};
 };
 
@@ -90,6 +98,13 @@ class KafkaLifecycle : public ProcessLifecycle {
   void prepare_for_up(Context& context) override {
     nodes_.forget_sessions();
     ProcessLifecycle::prepare_for_up(context);
+  }
+
+  // Only now is it known which release the lab needs.
+  void store_settings(Context& context, const LabSettings& settings,
+                      std::optional<bool> serves_other_users) override {
+    nodes_.releases().for_mode(settings.mode).prepare(context);
+    ProcessLifecycle::store_settings(context, settings, serves_other_users);
   }
 
  private:
@@ -138,15 +153,13 @@ const Limits& kafka_limits() {
 }
 
 std::shared_ptr<Backend> make_kafka_lab(const std::string& folder, const std::string& kafka_folder,
-                                        Console& console) {
+                                        Console& /*console*/) {
   if (folder.find(',') != std::string::npos) {
     throw Refused("Kafka takes the comma in " + printable(folder) +
                   " for the end of a folder's name. Set TMPDIR to a folder without one.");
   }
   const auto backend = std::make_shared<KafkaBackend>(folder, kafka_folder);
   enter_own_network();
-  Context context(backend, console);
-  backend->nodes().installation().prepare(context);
   return backend;
 }
 

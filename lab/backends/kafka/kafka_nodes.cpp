@@ -18,16 +18,28 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr std::chrono::seconds kZooKeeperStartMax{60};
+constexpr std::chrono::seconds kServerStartMax{60};
+
+// The lab's addresses in `text`, with another host.
+std::string with_host(std::string text, std::string_view host) {
+  constexpr std::string_view kOurs = "127.0.0.1";
+  for (std::size_t at = 0; (at = text.find(kOurs, at)) != std::string::npos; at += host.size())
+    text.replace(at, kOurs.size(), host);
+  return text;
+}
 
 // The lab's own settings, except for paths, addresses and what keeps a JVM small.
 Properties settings_for_kafka(Properties settings) {
-  const std::int32_t port = listener_port(settings);
-  settings["listeners"] = fmt::format("PLAINTEXT://:{}", port);
-  settings["advertised.listeners"] = fmt::format("PLAINTEXT://{}:{}", kKafkaHost, port);
-  settings["zookeeper.connect"] = fmt::format("{}:{}", kKafkaHost, kZooKeeperPort);
-  settings.insert({{"zookeeper.connection.timeout.ms", "30000"},
-                   {"log.cleaner.dedupe.buffer.size", std::to_string(2 << 20)}});
+  settings["advertised.listeners"] = with_host(settings["listeners"], kKafkaHost);
+  settings["listeners"] = with_host(settings["listeners"], "");
+  settings.insert({"log.cleaner.dedupe.buffer.size", std::to_string(2 << 20)});
+  if (mode_of(settings) == ClusterMode::kKraft) {
+    std::string& voters = settings["controller.quorum.voters"];
+    voters = with_host(voters, kKafkaHost);
+  } else {
+    settings["zookeeper.connect"] = fmt::format("{}:{}", kKafkaHost, kZooKeeperPort);
+    settings.insert({"zookeeper.connection.timeout.ms", "30000"});
+  }
   return settings;
 }
 
@@ -36,7 +48,7 @@ Properties settings_for_kafka(Properties settings) {
 KafkaNodes::KafkaNodes(LabHandle& lab, const std::string& kafka_folder)
     : ProcessNodes(lab),
       folder_(lab.folder()),
-      kafka_(kafka_folder),
+      releases_(kafka_folder),
       nft_(find_tool("nft", "nftables")) {}
 
 void KafkaNodes::forget_sessions() {
@@ -60,18 +72,30 @@ std::vector<std::string> KafkaNodes::broker_command(Context& context, BrokerId b
   replace_file(stem + ".hosts", fmt::format("{} {}\n", address_seen_by(broker), kKafkaHost));
   std::vector<std::string> metrics;
   for (const MetricInfo& metric : metric_infos()) metrics.emplace_back(metric.name);
-  return kafka_.command({"-Djdk.net.hosts.file=" + stem + ".hosts"},
-                        {"broker", stem, stem + ".properties", join(metrics, ",")});
+  std::vector<std::string> arguments = {"broker", stem, stem + ".properties", join(metrics, ",")};
+  const LabSettings lab = context.settings();
+  if (lab.is_kraft()) {
+    arguments.front() = "node";
+    arguments.push_back(lab.cluster_id);
+    const BrokerId first = lab.first_controller;
+    if (contains(lab.controllers, broker) && broker != first && start_count(first) == 0) {
+      arguments.push_back(
+          std::to_string(controller_port(BrokerFolder(folder_, first).read_settings())));
+    }
+  }
+  return releases_.for_mode(lab.mode).command({"-Djdk.net.hosts.file=" + stem + ".hosts"},
+                                              arguments);
 }
 
-// An outage is a ZooKeeper that is down. On its return it gives each session a whole new timeout.
+// With ZooKeeper, an outage is a ZooKeeper that is down. On its return it gives each session a
+// whole new timeout. In KRaft mode the firewall makes the outage.
 void KafkaNodes::enforce_faults(Context& context) {
   if (!runs_kafka(folder_)) return;
   // This also saves ZooKeeper's latest state, in case it is about to be stopped.
   const Snapshot cluster = context.snapshot();
   const auto zookeeper = find_background(folder_, kZooKeeperName);
   if (zookeeper && cluster.faults.outage) kill_process(*zookeeper);
-  if (!zookeeper && !cluster.faults.outage) start_zookeeper(context);
+  if (!zookeeper && !cluster.faults.outage && !cluster.is_kraft()) start_zookeeper(context);
 
   const std::string rules = firewall_rules(cluster);
   const std::string stem = witness_stem(folder_, "firewall");
@@ -87,12 +111,12 @@ void KafkaNodes::start_zookeeper(Context& context) {
   const Duration tick = io::registry_tick(read_lab_settings(folder_).broker_settings());
   const ProcessIdentity process = start_background(
       context, kZooKeeperName,
-      {.argv = kafka_.command(
-           {"-Dzookeeper.forceSync=no"},
-           {"zookeeper", stem, stem, sessions, std::to_string(tick / Milliseconds{1})}),
+      {.argv = releases_.for_mode(ClusterMode::kZooKeeper)
+                   .command({"-Dzookeeper.forceSync=no"}, {"zookeeper", stem, stem, sessions,
+                                                           std::to_string(tick / Milliseconds{1})}),
        .log = stem + ".log"});
   const auto is_gone = [&] { return state_of(process) == ProcessState::kStopped; };
-  if (!context.wait_until({"ZooKeeper to start", kZooKeeperStartMax},
+  if (!context.wait_until({"ZooKeeper to start", kServerStartMax},
                           [&] { return is_gone() || ask_witness(stem); }) ||
       is_gone()) {
     throw std::runtime_error("ZooKeeper did not start:" + end_of_log(stem + ".log"));

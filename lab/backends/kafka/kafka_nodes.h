@@ -1,4 +1,4 @@
-// Kafka's brokers and ZooKeeper as JVMs, and the firewall between them.
+// Kafka's brokers, and its controllers or ZooKeeper, as JVMs, and the firewall between them.
 #pragma once
 #include "lab/backends/kafka/installation.h"
 #include "lab/backends/process/process_nodes.h"
@@ -9,13 +9,14 @@ class KafkaNodes : public ProcessNodes {
  public:
   KafkaNodes(LabHandle& lab, const std::string& kafka_folder);
 
-  [[nodiscard]] const KafkaInstallation& installation() const { return kafka_; }
+  [[nodiscard]] const KafkaReleases& releases() const { return releases_; }
   // Makes the firewall and ZooKeeper agree with the fault table.
   void enforce_faults(Context& context);
   // `up` ends the sessions of brokers that were killed, so ZooKeeper must start afresh.
   void forget_sessions();
 
   void await_reactions(Context& context) override;
+  void format(Context& /*context*/, BrokerId /*node*/) override {}  // The witness does it.
   [[nodiscard]] std::vector<std::string> broker_command(Context& context, BrokerId broker) override;
   [[nodiscard]] std::optional<std::uint64_t> last_post(BrokerId /*broker*/) override {
     return std::nullopt;
@@ -25,7 +26,7 @@ class KafkaNodes : public ProcessNodes {
   void start_zookeeper(Context& context);
 
   std::string folder_;
-  KafkaInstallation kafka_;
+  KafkaReleases releases_;
   std::string nft_;
   bool keeps_sessions_ = false;
 };

@@ -20,6 +20,9 @@ namespace {
 // For a server that takes longer, its previous report is shown.
 constexpr int kWitnessWaitMs = 5000;
 
+// A JVM gives its deadlines on this clock.
+Duration monotonic_time() { return std::chrono::steady_clock::now().time_since_epoch(); }
+
 // A line of a report, taken word by word.
 class ReportLine {
  public:
@@ -75,9 +78,7 @@ ZooKeeperState read_zookeeper(const std::string& lab_folder) {
     } else if (kind == "session") {
       shm::SessionStatus& session = sessions[fields.number()];
       session.timeout = Milliseconds(fields.number());
-      // The JVM's clock for deadlines is the same monotonic one.
-      const Duration now = std::chrono::steady_clock::now().time_since_epoch();
-      session.left = std::max(Milliseconds(fields.number()) - now, Duration::zero());
+      session.left = std::max(Milliseconds(fields.number()) - monotonic_time(), Duration::zero());
     } else if (kind == "znode") {
       const std::string path(fields.word());
       if (const auto owner = fields.number(); owner != 0) state.holders[path] = sessions[owner];
@@ -116,10 +117,59 @@ void add_to_replica(ReplicaView& replica, std::string_view kind, ReportLine& fie
   }
 }
 
-void read_beliefs(const std::string& lab_folder, BrokerStatus& broker) {
+QuorumRole role_named(std::string_view name) {
+  // Kafka's names, in the order of QuorumRole.
+  constexpr std::string_view kNames[] = {"Unattached", "Prospective", "Candidate",
+                                         "Leader",     "Follower",    "Resigned"};
+  const auto* const found = std::ranges::find(kNames, name);
+  return static_cast<QuorumRole>(found == std::end(kNames) ? 0 : found - std::begin(kNames));
+}
+
+// Kafka's loader does not tell no-ops from other records, so `last_change` is the last of any kind.
+void add_to_quorum(QuorumView& quorum, std::string_view kind, ReportLine& fields, Instant now) {
+  if (kind == "quorum") {
+    quorum.role = role_named(fields.word());
+    quorum.epoch = fields.number<ControllerEpoch>();
+    quorum.leader = fields.number<BrokerId>();
+    quorum.voted_for = fields.number<BrokerId>();
+    quorum.log_start = fields.number<Offset>();
+    quorum.high_watermark = fields.number<Offset>();
+    quorum.log_end = fields.number<Offset>();
+    quorum.last_change = fields.number<Offset>();
+    // The lab takes the records below the high watermark as replayed. Kafka replays them later.
+    quorum.high_watermark = std::min(quorum.high_watermark, quorum.last_change + 1);
+    if (quorum.role == QuorumRole::kResigned) quorum.leader = kNoBroker;
+  } else if (kind == "copy") {
+    quorum.replicas.push_back({fields.number<BrokerId>(), fields.number<Offset>()});
+  } else {
+    const auto broker = fields.number<BrokerId>();
+    const Duration left = Duration(fields.number()) - monotonic_time();
+    quorum.sessions.push_back({broker, (now + left).time_since_epoch().count()});
+  }
+}
+
+// What a node's settings tell of the quorum. Nothing in ZooKeeper mode.
+std::optional<QuorumView> quorum_in(const Properties& settings) {
+  if (mode_of(settings) != ClusterMode::kKraft) return std::nullopt;
+  QuorumView quorum{.is_broker = settings.at("process.roles").starts_with("broker")};
+  for (const std::string_view voter : split(settings.at("controller.quorum.voters"), ',')) {
+    if (const auto id = parse_integer(voter.substr(0, voter.find('@'))))
+      quorum.voters.push_back(static_cast<BrokerId>(*id));
+  }
+  return quorum;
+}
+
+}  // namespace
+
+void read_beliefs(const std::string& lab_folder, Instant now, BrokerStatus& broker) {
+  broker.endpoint.host = kKafkaHost;
+  if (broker.controller_endpoint.port != 0) broker.controller_endpoint.host = kKafkaHost;
   const std::string stem = witness_stem(lab_folder, actor_name(broker.id));
   if (broker.state == ProcessState::kRunning) ask_witness(stem);
-  BrokerView view{.id = broker.id, .endpoint = broker.endpoint, .log_dir = broker.log_dir};
+  BrokerView view{.id = broker.id,
+                  .endpoint = broker.endpoint,
+                  .log_dir = broker.log_dir,
+                  .quorum = quorum_in(broker.settings)};
   std::optional<std::int64_t> pid;
   read_report(stem, [&](std::string_view kind, ReportLine& fields) {
     if (kind == "pid") {
@@ -134,6 +184,10 @@ void read_beliefs(const std::string& lab_folder, BrokerStatus& broker) {
       view.controller_epoch = fields.number<ControllerEpoch>();
       view.controller_busy = fields.flag();
       view.undelivered = fields.brokers();
+    } else if (kind == "registration") {
+      view.epoch = fields.number<BrokerEpoch>();
+    } else if (view.quorum && (kind == "quorum" || kind == "copy" || kind == "session")) {
+      add_to_quorum(*view.quorum, kind, fields, now);
     } else if (kind == "metric") {
       add_metric(view, fields);
     } else {
@@ -145,8 +199,6 @@ void read_beliefs(const std::string& lab_folder, BrokerStatus& broker) {
   std::ranges::sort(view.replicas, {}, &ReplicaView::partition);
   (broker.process && broker.process->pid == *pid ? broker.view : broker.last_view) = view;
 }
-
-}  // namespace
 
 std::string witness_stem(const std::string& lab_folder, const std::string& name) {
   return lab_folder + "/kafka/" + name;
@@ -182,10 +234,7 @@ shm::Tree zookeeper_tree(const std::string& lab_folder) { return read_zookeeper(
 void add_kafka_state(const std::string& lab_folder, Snapshot& cluster) {
   // We read the brokers' views first, so that none is newer than the metadata that it is compared
   // with.
-  for (BrokerStatus& broker : cluster.brokers) {
-    broker.endpoint.host = kKafkaHost;
-    read_beliefs(lab_folder, broker);
-  }
+  for (BrokerStatus& broker : cluster.brokers) read_beliefs(lab_folder, cluster.now, broker);
   const ZooKeeperState zookeeper = read_zookeeper(lab_folder);
   Snapshot recorded = recorded_snapshot(zookeeper.tree);
   cluster.version = zookeeper.last_zxid;

@@ -1,4 +1,4 @@
-// What real ZooKeeper has on record and what real brokers believe, as Witness.java reports it. In
+// What real ZooKeeper has on record and what real nodes believe, as their witnesses report it. In
 // a lab that runs Kafka, this takes the place of the registry and the board.
 #pragma once
 #include <string>
@@ -23,7 +23,10 @@ bool ask_witness(const std::string& stem);
 // While ZooKeeper is down, this is the last tree that it reported.
 [[nodiscard]] shm::Tree zookeeper_tree(const std::string& lab_folder);
 
-// Completes a snapshot that has the lab's processes and faults.
+// Gives the node its view. `now` is the time on the lab's clock.
+void read_beliefs(const std::string& lab_folder, Instant now, BrokerStatus& broker);
+
+// In ZooKeeper mode, it completes a snapshot that has the lab's processes and faults.
 void add_kafka_state(const std::string& lab_folder, Snapshot& cluster);
 
 }  // namespace brokerlab::lab

@@ -5,9 +5,26 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/log/meta_properties.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/lifecycle.h"
 
 namespace brokerlab::lab {
+namespace {
+
+std::int32_t port_in_listeners(const Properties& settings, bool is_of_controller) {
+  const auto listeners = settings.find("listeners");
+  if (listeners == settings.end()) return 0;
+  std::int64_t port = 0;
+  for (const std::string_view listener : split(listeners->second, ',')) {
+    const std::vector<std::string_view> parts = split(trim(listener), ':');
+    if (!parts.empty() && (parts.front() == kControllerListener) == is_of_controller)
+      port = parse_integer(parts.back()).value_or(0);
+  }
+  return port > 0 && port <= UINT16_MAX ? static_cast<std::int32_t>(port) : 0;
+}
+
+}  // namespace
 
 Properties BrokerFolder::read_settings() const {
   const std::string text = read_file(settings_file()).value_or("");
@@ -23,6 +40,14 @@ void BrokerFolder::write_settings(const Properties& settings) const {
   if (settings == read_settings()) return;
   make_folder(path_, 0);
   replace_file(settings_file(), format_properties(settings));
+}
+
+void BrokerFolder::format(const std::string& cluster_id) const {
+  const std::string path = data() + '/' + kMetaPropertiesFile;
+  if (path_exists(path)) return;
+  make_folder(data());
+  replace_file(path, format_meta_properties(
+                         {.broker = id_, .cluster = cluster_id, .directory = random_uuid()}));
 }
 
 std::int64_t BrokerFolder::starts() const {
@@ -45,10 +70,11 @@ BrokerList brokers_with_folders(const std::string& lab) {
 }
 
 std::int32_t listener_port(const Properties& settings) {
-  const auto listeners = settings.find("listeners");
-  if (listeners == settings.end()) return 0;
-  const std::int64_t port = parse_integer(split(listeners->second, ':').back()).value_or(0);
-  return port > 0 && port <= UINT16_MAX ? static_cast<std::int32_t>(port) : 0;
+  return port_in_listeners(settings, false);
+}
+
+std::int32_t controller_port(const Properties& settings) {
+  return port_in_listeners(settings, true);
 }
 
 }  // namespace brokerlab::lab

@@ -76,10 +76,12 @@ void PortClaims::hand_over(Context& context) {
                 .log = context.folder + "/keeper.log",
                 .inherited_descriptors = {all.entries_.descriptor()}};
   for (const BrokerId id : brokers_with_folders(lab)) {
-    const std::int32_t port = listener_port(BrokerFolder(lab, id).read_settings());
-    if (port == 0 || !all.claim(port)) continue;
-    launch.inherited_descriptors.push_back(all.claims_[port].get());
-    launch.inherited_descriptors.push_back(guards.emplace_back(keep_from_clients(port)).get());
+    const Properties settings = BrokerFolder(lab, id).read_settings();
+    for (const std::int32_t port : {listener_port(settings), controller_port(settings)}) {
+      if (port == 0 || !all.claim(port)) continue;
+      launch.inherited_descriptors.push_back(all.claims_[port].get());
+      launch.inherited_descriptors.push_back(guards.emplace_back(keep_from_clients(port)).get());
+    }
   }
   if (old_keeper) kill_process(*old_keeper);
   (void)start_background(context, kKeeperName, launch);

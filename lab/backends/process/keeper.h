@@ -21,7 +21,7 @@ class PortClaims {
   // Returns false if another lab has the port.
   bool claim(std::int32_t port);
   [[nodiscard]] std::int32_t claim_free_port();
-  // Makes sure that a keeper runs, and that it holds the port in each broker's settings.
+  // Makes sure that a keeper runs, and that it holds the ports in each node's settings.
   void hand_over(Context& context);
 
  private:

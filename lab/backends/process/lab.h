@@ -8,6 +8,7 @@
 #include "brokerd/io/journal_file.h"
 #include "brokerd/io/lab_folder.h"
 #include "lab/cluster/lab_settings.h"
+#include "lab/cluster/metadata_log.h"
 #include "lab/command/types.h"
 #include "shm/controls.h"
 #include "shm/registry.h"
@@ -38,6 +39,7 @@ class Lab {
   [[nodiscard]] const LabSettings& settings() const { return settings_; }
   [[nodiscard]] shm::Controls& controls() { return controls_; }
   [[nodiscard]] shm::Registry& registry() { return registry_; }
+  [[nodiscard]] MetadataLog& metadata_log() { return metadata_log_; }  // For KRaft mode.
 
   // Records in the journal what ctl is about to do.
   EventId record(Event event);
@@ -50,6 +52,7 @@ class Lab {
   shm::Controls controls_;
   shm::Registry registry_;
   io::JournalFile journal_;
+  MetadataLog metadata_log_;
 };
 
 // A lab that is opened when it is first needed, since it may not exist yet.

@@ -3,6 +3,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <random>
 
 #include "brokerd/io/socket_table.h"
@@ -59,7 +60,15 @@ std::optional<std::int32_t> classic_port(BrokerId broker) {
   return port;
 }
 
-bool is_classic_port(std::int32_t port) { return port % 10000 == 9092; }
+std::optional<std::int32_t> classic_controller_port(const LabSettings& settings,
+                                                    BrokerId controller) {
+  const auto place = std::ranges::count_if(settings.controllers,
+                                           [&](BrokerId other) { return other <= controller; });
+  const auto port = classic_port(settings.combined ? controller : static_cast<BrokerId>(place));
+  return port ? std::optional(*port + 1) : std::nullopt;
+}
+
+bool is_classic_port(std::int32_t port) { return port % 10000 == 9092 || port % 10000 == 9093; }
 
 bool another_lab_has_classic_ports(const io::PortBook& ours) {
   for (std::int32_t id = 0; const auto port = classic_port(BrokerId{id}); ++id) {

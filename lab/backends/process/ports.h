@@ -1,4 +1,4 @@
-// Loopback ports for brokers.
+// Loopback ports for brokers and controllers.
 #pragma once
 #include <cstdint>
 #include <optional>
@@ -6,12 +6,18 @@
 #include "brokerd/base/ids.h"
 #include "brokerd/io/port_book.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/lab_settings.h"
 
 namespace brokerlab::lab {
 
 // 9092 for broker 0, 19092 for broker 1 and so on, or nothing if the id is too high for such a
 // port.
 [[nodiscard]] std::optional<std::int32_t> classic_port(BrokerId broker);
+
+// A controller's port is one above a broker's: a combined node's own, or else that of the broker
+// whose id is the controller's place among the voters. So controller 101 has 19093.
+[[nodiscard]] std::optional<std::int32_t> classic_controller_port(const LabSettings& settings,
+                                                                  BrokerId controller);
 
 [[nodiscard]] bool is_classic_port(std::int32_t port);
 

@@ -43,7 +43,7 @@ class ProcessBackend : public Backend {
   ProcessNodes nodes_{lab_};
   ProcessClients clients_;
   ProcessLogs logs_{lab_};
-  ProcessMetadata metadata_{lab_};
+  ProcessMetadata metadata_{*this, lab_};
   ProcessClock clock_{lab_};
   ProcessTasks tasks_;
 };

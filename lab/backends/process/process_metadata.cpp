@@ -25,20 +25,25 @@ class RegistryHistory : public MetadataHistory {
 }  // namespace
 
 std::unique_ptr<MetadataHistory> ProcessMetadata::history() {
+  if (lab_.open().settings().is_kraft())
+    return metadata_log_history(*this, [this] { return backend_.snapshot(); });
   return std::make_unique<RegistryHistory>(lab_.open().folder().shm());
 }
 
 const shm::Tree& ProcessMetadata::registry() {
+  require_registry(lab_.open().settings());
   expire_sessions();
   return lab_.open().registry().tree();
 }
 
 std::vector<shm::SessionStatus> ProcessMetadata::sessions() {
+  require_registry(lab_.open().settings());
   expire_sessions();
   return lab_.open().registry().sessions();
 }
 
 std::vector<shm::Notification> ProcessMetadata::watch(const std::string& path) {
+  require_registry(lab_.open().settings());
   shm::Registry& registry = lab_.open().registry();
   registry.watch_node(path);
   registry.watch_children(path);

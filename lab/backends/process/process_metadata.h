@@ -1,4 +1,5 @@
-// The metadata of a lab of real processes, which is in the registry in shared memory.
+// The metadata of a lab of real processes, which is in the registry in shared memory, or in KRaft
+// mode in the nodes' copies of the metadata log.
 #pragma once
 #include "lab/backends/process/lab.h"
 #include "lab/cluster/metadata.h"
@@ -7,7 +8,7 @@ namespace brokerlab::lab {
 
 class ProcessMetadata : public Metadata {
  public:
-  explicit ProcessMetadata(LabHandle& lab) : lab_(lab) {}
+  ProcessMetadata(Backend& backend, LabHandle& lab) : backend_(backend), lab_(lab) {}
 
   void expire_sessions() override { lab_.open().refresh(); }
   [[nodiscard]] std::unique_ptr<MetadataHistory> history() override;
@@ -16,6 +17,7 @@ class ProcessMetadata : public Metadata {
   [[nodiscard]] std::vector<shm::Notification> watch(const std::string& path) override;
 
  private:
+  Backend& backend_;
   LabHandle& lab_;
 };
 

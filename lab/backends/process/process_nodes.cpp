@@ -9,6 +9,7 @@
 #include "lab/backends/process/broker_folder.h"
 #include "lab/backends/process/process.h"
 #include "lab/backends/process/process_starter.h"
+#include "lab/cluster/context.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/line_reader.h"
 #include "shm/board.h"
@@ -48,8 +49,12 @@ std::optional<std::string> ProcessNodes::fatal_message(BrokerId broker) {
   const std::size_t at = last.find(kFatal);
   if (at == std::string::npos) return std::nullopt;
   const std::string reason = printable(trim(last.substr(at + kFatal.size())));
-  const std::string name = fmt::format("Broker {} ", broker);
-  return reason.starts_with(name) ? reason : name + "cannot run: " + reason;
+  for (const char* role : {"Broker", "Controller", "Node"}) {
+    if (reason.starts_with(fmt::format("{} {} ", role, broker))) return reason;
+  }
+  return fmt::format("{} {} cannot run: {}",
+                     lab_.open().settings().is_broker(broker) ? "Broker" : "Controller", broker,
+                     reason);
 }
 
 void ProcessNodes::signal(const BrokerStatus& broker, Signal signal, EventId cause) {
@@ -72,6 +77,7 @@ void ProcessNodes::kill(const Snapshot& cluster, const BrokerList& brokers,
 }
 
 void ProcessNodes::blame(const BrokerStatus& broker, EventId cause) {
+  if (lab_.open().settings().is_kraft()) return;  // There, Lab::record notes what is silent.
   if (broker.session) lab_.open().registry().blame(broker.session->id, cause);
 }
 
@@ -94,6 +100,10 @@ void ProcessNodes::swap(BrokerId one, BrokerId other) {
 
 std::int64_t ProcessNodes::lose_unsynced_data(const BrokerStatus& broker) {
   return io::lose_unsynced_data(broker.log_dir, lab_.open().folder().sync_ledger(broker.id));
+}
+
+void ProcessNodes::format(Context& context, BrokerId node) {
+  BrokerFolder(lab_.folder(), node).format(context.settings().cluster_id);
 }
 
 std::vector<std::string> ProcessNodes::broker_command(Context& /*context*/, BrokerId broker) {

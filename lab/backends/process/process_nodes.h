@@ -25,6 +25,8 @@ class ProcessNodes : public Nodes {
   void swap(BrokerId one, BrokerId other) override;
   std::int64_t lose_unsynced_data(const BrokerStatus& broker) override;
 
+  // In KRaft mode, it prepares a new or wiped log folder for the node's start.
+  virtual void format(Context& context, BrokerId node);
   // The program and arguments to run, once the broker's server.properties has been written.
   [[nodiscard]] virtual std::vector<std::string> broker_command(Context& context, BrokerId broker);
   // The number of its latest post on the board, or 0. Nothing if such brokers never post there.

@@ -36,9 +36,15 @@ bool same_work(const Pulses& before, const Pulses& after) {
   });
 }
 
-// Heartbeats have their own thread, and a pulse says nothing about that thread.
+// In KRaft mode, heartbeats and the ends of sessions are timers like any other.
+bool has_registry_sessions(const Snapshot& cluster) {
+  return !cluster.is_kraft() && !cluster.faults.outage;
+}
+
+// The registry's heartbeats have their own thread, and a pulse says nothing about that thread.
 bool heartbeats_keep_up(const Snapshot& cluster) {
-  return cluster.faults.outage || std::ranges::all_of(cluster.brokers, [&](const auto& broker) {
+  return !has_registry_sessions(cluster) ||
+         std::ranges::all_of(cluster.brokers, [&](const auto& broker) {
            return !broker.session || !cluster.beats(broker) ||
                   broker.session->left >= broker.session->timeout / 2;
          });
@@ -50,7 +56,7 @@ Instant next_stop(const Snapshot& cluster, const Pulses& pulses, Instant end) {
   Instant stop = end;
   for (const auto& [id, pulse] : pulses) stop = std::min(stop, pulse.next_deadline);
   for (const BrokerStatus& broker : cluster.brokers) {
-    if (!broker.session || cluster.faults.outage) continue;
+    if (!broker.session || !has_registry_sessions(cluster)) continue;
     const auto& session = *broker.session;
     const Duration span = cluster.beats(broker) ? session.timeout / kHopsPerSession : session.left;
     stop = std::min(stop, cluster.now + span);
@@ -82,10 +88,11 @@ Pulses Stepper::collect_pulses() {
   lab_.controls().ring();
   const std::uint32_t rings = lab_.controls().rings();
   Pulses pulses;
-  for (const BrokerStatus& broker : cluster_.brokers) {
+  for (const BrokerStatus* node : cluster_.nodes()) {
+    const BrokerStatus& broker = *node;
     if (!broker.view || !broker.process) continue;
-    const Wait wait{fmt::format("broker {} to catch up with the clock", broker.id), kAnswerWaitMax,
-                    false, kAnswerPoll};
+    const Wait wait{cluster_.name(broker.id) + " to catch up with the clock", kAnswerWaitMax, false,
+                    kAnswerPoll};
     const bool answered = context_.wait_until(wait, [&] {
       const auto pulse = shm::read_pulse(lab_.folder().shm(), raw(broker.id));
       if (!pulse || !has_heard(*pulse, rings) || pulse->next_deadline <= now) {
@@ -96,8 +103,8 @@ Pulses Stepper::collect_pulses() {
     });
     if (!answered) {
       throw Refused(fmt::format(
-          "Broker {0} runs but does not answer, so the clock stays where it is. See: ctl logs {0}",
-          broker.id));
+          "{} runs but does not answer, so the clock stays where it is. See: ctl logs {}",
+          capitalized(cluster_.name(broker.id)), broker.id));
     }
   }
   return pulses;

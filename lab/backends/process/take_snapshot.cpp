@@ -26,6 +26,10 @@ void read_broker_folders(const Lab& lab, BrokersById& brokers) {
     BrokerStatus& broker = brokers[id];
     broker.settings = folder.read_settings();
     broker.endpoint = {"127.0.0.1", listener_port(broker.settings)};
+    if (const std::int32_t port = controller_port(broker.settings); port != 0) {
+      broker.controller_endpoint = {"127.0.0.1", port};
+      if (broker.endpoint.port == 0) broker.endpoint = broker.controller_endpoint;
+    }
     broker.log_dir = folder.data();
     broker.text_log = folder.log_file();
     if (broker.settings.contains("broker.rack")) broker.rack = broker.settings["broker.rack"];
@@ -100,24 +104,8 @@ void forget_lost_ports(const Lab& lab, std::vector<BrokerStatus>& brokers) {
   }
 }
 
-}  // namespace
-
-Snapshot take_snapshot(Lab& lab) {
-  BrokersById brokers;
-  read_broker_folders(lab, brokers);
-  // We read the brokers' views first, so that none is newer than the metadata that it is compared
-  // with.
-  read_posts(lab, brokers);
-  lab.refresh();
-
-  Snapshot cluster = recorded_snapshot(lab.registry().tree());
-  cluster.now = lab.controls().now();
-  cluster.faults = lab.controls().faults();
-  cluster.frozen = lab.controls().frozen();
-  cluster.speed = lab.controls().speed();
-  cluster.brokers.clear();
-  read_registrations(lab.registry(), brokers);
-
+std::vector<BrokerStatus> with_process_states(const Lab& lab, BrokersById brokers) {
+  std::vector<BrokerStatus> nodes;
   for (auto& [id, broker] : brokers) {
     broker.id = id;
     if (broker.process) broker.state = state_of(*broker.process);
@@ -126,9 +114,36 @@ Snapshot take_snapshot(Lab& lab) {
       if (broker.view) broker.last_view = std::exchange(broker.view, std::nullopt);
     }
     if (broker.view) std::ranges::sort(broker.view->replicas, {}, &ReplicaView::partition);
-    cluster.brokers.push_back(std::move(broker));
+    nodes.push_back(std::move(broker));
   }
-  forget_lost_ports(lab, cluster.brokers);
+  forget_lost_ports(lab, nodes);
+  return nodes;
+}
+
+}  // namespace
+
+Snapshot take_snapshot(Lab& lab, const std::function<void(BrokerStatus&)>& add_to_node) {
+  BrokersById brokers;
+  read_broker_folders(lab, brokers);
+  // We read the brokers' views first, so that none is newer than the metadata that it is compared
+  // with.
+  read_posts(lab, brokers);
+
+  Snapshot cluster;
+  if (lab.settings().is_kraft()) {
+    std::vector<BrokerStatus> nodes = with_process_states(lab, std::move(brokers));
+    if (add_to_node) std::ranges::for_each(nodes, add_to_node);
+    cluster = lab.metadata_log().snapshot(std::move(nodes), lab.settings(), lab.controls().now());
+  } else {
+    lab.refresh();
+    cluster = recorded_snapshot(lab.registry().tree());
+    cluster.now = lab.controls().now();
+    read_registrations(lab.registry(), brokers);
+    cluster.brokers = with_process_states(lab, std::move(brokers));
+  }
+  cluster.faults = lab.controls().faults();
+  cluster.frozen = lab.controls().frozen();
+  cluster.speed = lab.controls().speed();
   return cluster;
 }
 
