@@ -15,6 +15,7 @@
 #include "brokerd/io/broker_journal.h"
 #include "brokerd/io/broker_process.h"
 #include "brokerd/io/config_file.h"
+#include "brokerd/io/format_folder.h"
 #include "brokerd/io/standard_streams.h"
 #include "brokerd/options/options.h"
 
@@ -58,8 +59,9 @@ int main(int argc, char** argv) try {
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead, as on a full disk.
   ::umask(0077);
 
-  SortedWords words =
-      sort_words({argv + 1, argv + argc}, {{"--override", "KEY=VALUE"}, {"--help"}, {"--version"}});
+  SortedWords words = sort_words(
+      {argv + 1, argv + argc},
+      {{"--override", "KEY=VALUE"}, {"--format", "CLUSTER-ID"}, {"--help"}, {"--version"}});
   if (words.options.contains("--help") || words.unknown_options == std::vector<std::string>{"-h"}) {
     print_usage(stdout);
     return 0;
@@ -75,8 +77,12 @@ int main(int argc, char** argv) try {
   }
   std::string overrides;
   for (const std::string& setting : words.options["--override"]) overrides.append(setting) += '\n';
-  io::run_broker(io::load_config_file(words.arguments[0], parse_properties(overrides)),
-                 cause_of_start());
+  const BrokerConfig config = io::load_config_file(words.arguments[0], parse_properties(overrides));
+  if (words.options.contains("--format")) {
+    std::puts(io::format_log_folder(config, words.options["--format"].back()).c_str());
+    return 0;
+  }
+  io::run_broker(config, cause_of_start());
 } catch (...) {
   exit_with_reason();
 }

@@ -98,21 +98,21 @@ std::optional<Refusal> new_conflict(const Settings& broker, const ConfigChange& 
 
 }  // namespace
 
-std::optional<Refusal> check_config_resource(const BrokerContext& broker, ResourceType type,
-                                             const std::string& name) {
+std::optional<Refusal> check_config_resource(BrokerId node, ResourceType type,
+                                             const std::string& name, bool topic_exists) {
   if (type == ResourceType::kTopic) {
     if (const auto problem = check_topic_name(name)) {
       return Refusal{Error::kInvalidTopicException, *problem};
     }
-    if (broker.metadata.topics().contains(name)) return std::nullopt;
+    if (topic_exists) return std::nullopt;
     return Refusal{Error::kUnknownTopicOrPartition, fmt::format("There is no topic '{}'.", name)};
   }
   if (type != ResourceType::kBroker) {
     return Refusal{Error::kInvalidRequest, "Only topics and brokers have settings here."};
   }
-  if (name.empty() || name == std::to_string(raw(broker.id))) return std::nullopt;
-  return Refusal{Error::kInvalidRequest, fmt::format("This is broker {}. Ask broker {} itself.",
-                                                     broker.id, printable(name))};
+  if (name.empty() || name == std::to_string(raw(node))) return std::nullopt;
+  return Refusal{Error::kInvalidRequest,
+                 fmt::format("This is broker {}. Ask broker {} itself.", node, printable(name))};
 }
 
 std::optional<Refusal> check_named_once(const std::vector<Edit>& edits) {
@@ -159,7 +159,8 @@ std::vector<ConfigChange> changes_in(const wire::IncrementalAlterConfigsRequest&
 void change_config(BrokerContext& broker, const ConfigChange& change,
                    const std::function<void(std::optional<Refusal>)>& done) {
   const auto& [type, name, edits] = change.resource;
-  if (auto refusal = check_config_resource(broker, type, name)) {
+  if (auto refusal =
+          check_config_resource(broker.id, type, name, broker.metadata.topics().contains(name))) {
     // Here Kafka only looks the name up.
     if (type == ResourceType::kTopic) refusal->error = Error::kUnknownTopicOrPartition;
     return done(refusal);

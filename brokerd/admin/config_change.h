@@ -16,10 +16,10 @@ struct ConfigChange {
   EventId cause = EventId::kNone;
 };
 
-// Why this broker cannot answer for the resource, or nothing if it can.
-[[nodiscard]] std::optional<Refusal> check_config_resource(const BrokerContext& broker,
-                                                           wire::ResourceType type,
-                                                           const std::string& name);
+// Why this node cannot answer for the resource, or nothing if it can.
+[[nodiscard]] std::optional<Refusal> check_config_resource(BrokerId node, wire::ResourceType type,
+                                                           const std::string& name,
+                                                           bool topic_exists);
 
 [[nodiscard]] std::vector<ConfigChange> changes_in(const wire::AlterConfigsRequest& request);
 [[nodiscard]] std::vector<ConfigChange> changes_in(

@@ -146,6 +146,22 @@ std::optional<Refusal> plan_topic(BrokerContext& broker, const Wanted& wanted,
   return refusal;
 }
 
+std::optional<Refusal> plan_on_demand(BrokerContext& broker, const Wanted& wanted,
+                                      std::size_t partitions_planned, TopicPlan& plan) {
+  if (!broker.is_kraft()) return plan_topic(broker, wanted, partitions_planned, plan);
+  // The controller's own default counts, unless this broker has been given one.
+  const auto or_given = [&](std::int32_t asked, std::string_view setting) {
+    const bool is_given = broker.settings.values(*find_broker_key(setting), "").size() > 1;
+    return asked == -1 && is_given ? broker.settings.integer(setting) : asked;
+  };
+  const std::int32_t factor = or_given(wanted.replication_factor, "default.replication.factor");
+  plan = {.name = wanted.name,
+          .partition_count = or_given(wanted.partition_count, "num.partitions"),
+          .replication_factor =
+              static_cast<std::int16_t>(std::clamp<std::int32_t>(factor, -2, INT16_MAX))};
+  return take_overrides(wanted, ClusterMode::kKraft, plan.overrides);
+}
+
 std::optional<Refusal> plan_growth(BrokerContext& broker,
                                    const wire::CreatePartitionsRequest::Topic& wanted,
                                    std::size_t partitions_planned, std::vector<BrokerList>& added) {

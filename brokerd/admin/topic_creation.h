@@ -41,7 +41,14 @@ void describe_plan(const Settings& settings, const TopicPlan& plan,
                                                 const wire::CreateTopicsRequest::Topic& wanted,
                                                 std::size_t partitions_planned, TopicPlan& plan);
 
-// The same for more partitions of a topic that exists. `added` gets their replica lists.
+// For a topic that a client has only mentioned. With KRaft, the controller does most of the checks.
+[[nodiscard]] std::optional<Refusal> plan_on_demand(BrokerContext& broker,
+                                                    const wire::CreateTopicsRequest::Topic& wanted,
+                                                    std::size_t partitions_planned,
+                                                    TopicPlan& plan);
+
+// The same as plan_topic, for more partitions of a topic that exists. `added` gets their replica
+// lists.
 [[nodiscard]] std::optional<Refusal> plan_growth(BrokerContext& broker,
                                                  const wire::CreatePartitionsRequest::Topic& wanted,
                                                  std::size_t partitions_planned,

@@ -1,4 +1,6 @@
 // DescribeConfigs, AlterConfigs and IncrementalAlterConfigs.
+#include "brokerd/api/configs.h"
+
 #include <algorithm>
 
 #include "brokerd/admin/config_change.h"
@@ -52,32 +54,11 @@ std::vector<Setting> settings_of(const Settings& settings, ResourceType type,
   return all;
 }
 
-void describe_configs(const BrokerContext& broker, DescribeConfigsCall& call) {
-  for (const auto& resource : call.request.resources) {
-    auto& result = call.response.results.emplace_back();
-    result.type = resource.type;
-    result.name = resource.name;
-    if (const auto refusal = check_config_resource(broker, resource.type, resource.name)) {
-      result.error = refusal->error;
-      result.error_message = refusal->message;
-      continue;
-    }
-    const auto keys = resource.keys.value_or(std::vector<std::string>{});
-    for (Setting& setting : settings_of(broker.settings, resource.type, resource.name)) {
-      if (!keys.empty() && std::ranges::count(keys, setting.name) == 0) continue;
-      if (!call.request.include_synonyms) setting.synonyms.clear();
-      result.configs.push_back(std::move(setting));
-    }
-  }
-  call.reply();
-}
-
 void handle_describe_configs(Services services, DescribeConfigsCall::Pointer call) {
-  // Each resource costs kilobytes to answer, and bytes to ask for.
-  if (call->request.resources.size() > kPartitionsMax) {
-    return call->responder.hang_up("it asked for the settings of more topics than a lab can have.");
-  }
-  describe_configs(services.broker, *call);
+  const BrokerContext& broker = services.broker;
+  describe_configs(
+      broker.id, broker.settings,
+      [&](const std::string& name) { return broker.metadata.topics().contains(name); }, *call);
 }
 
 // The reply waits until this broker has read the new settings itself.
@@ -105,8 +86,37 @@ void handle_alter_configs(Services services, std::shared_ptr<Call<Request>> call
 
 }  // namespace
 
-Routes config_routes() {
-  return {route(handle_describe_configs), route(handle_alter_configs<wire::AlterConfigsRequest>),
+void describe_configs(BrokerId node, const Settings& settings,
+                      const std::function<bool(const std::string&)>& topic_exists,
+                      DescribeConfigsCall& call) {
+  // Each resource costs kilobytes to answer, and bytes to ask for.
+  if (call.request.resources.size() > kPartitionsMax) {
+    return call.responder.hang_up("it asked for the settings of more topics than a lab can have.");
+  }
+  for (const auto& resource : call.request.resources) {
+    auto& result = call.response.results.emplace_back();
+    result.type = resource.type;
+    result.name = resource.name;
+    if (const auto refusal = check_config_resource(node, resource.type, resource.name,
+                                                   topic_exists(resource.name))) {
+      result.error = refusal->error;
+      result.error_message = refusal->message;
+      continue;
+    }
+    const auto keys = resource.keys.value_or(std::vector<std::string>{});
+    for (Setting& setting : settings_of(settings, resource.type, resource.name)) {
+      if (!keys.empty() && std::ranges::count(keys, setting.name) == 0) continue;
+      if (!call.request.include_synonyms) setting.synonyms.clear();
+      result.configs.push_back(std::move(setting));
+    }
+  }
+  call.reply();
+}
+
+Routes describe_config_routes() { return {route(handle_describe_configs)}; }
+
+Routes alter_config_routes() {
+  return {route(handle_alter_configs<wire::AlterConfigsRequest>),
           route(handle_alter_configs<wire::IncrementalAlterConfigsRequest>)};
 }
 

@@ -2,6 +2,8 @@
 // too little to read, the request waits. Kafka: ReplicaManager.fetchMessages.
 #include "brokerd/wire/fetch.h"
 
+#include <algorithm>
+
 #include "brokerd/api/dispatch.h"
 #include "brokerd/replication/divergence.h"
 
@@ -13,6 +15,26 @@ using Asked = wire::FetchRequest::Partition;
 using Fetched = wire::FetchResponse::Partition;
 
 bool is_from_follower(const FetchCall& call) { return call.request.replica_id >= BrokerId{0}; }
+
+bool has_topic_ids(const FetchCall& call) { return call.version() >= 13; }
+
+BrokerEpoch follower_epoch(const FetchCall& call) {
+  return call.request.replica_state ? call.request.replica_state->epoch : kNoBrokerEpoch;
+}
+
+// Fills in what the older versions of the request have. An unknown topic keeps an empty name.
+void add_names(const MetadataCache& cache, FetchCall& call) {
+  call.request.replica_id = call.request.replica();
+  if (!has_topic_ids(call)) return;
+  for (auto& topic : call.request.topics) topic.name = cache.name_of(topic.id).value_or("");
+}
+
+// The fetch was sent by an earlier process of the follower, and has been long on its way.
+bool is_from_earlier_process(const MetadataCache& cache, const FetchCall& call) {
+  if (!call.request.replica_state) return false;
+  const BrokerInfo* const follower = cache.find(call.request.replica_id);
+  return follower != nullptr && is_stale(follower_epoch(call), follower->epoch);
+}
 
 Offset read_limit(const FetchCall& call, const Partition& partition) {
   const Log& log = partition.log();
@@ -26,13 +48,16 @@ void describe_log(const Log& log, Fetched& result) {
 }
 
 // The partition, if it can be read as asked. Otherwise `result` says why not.
-Partition* find_readable(Services services, const FetchCall& call, const TopicPartition& id,
-                         const Asked& asked, Fetched& result) {
+Partition* find_readable(Services services, const FetchCall& call,
+                         const wire::FetchTopic<Asked>& topic, const Asked& asked,
+                         Fetched& result) {
   const auto refuse = [&](Error error) -> Partition* {
     result.error = error;
     return nullptr;
   };
   if (!is_known(call.request.isolation_level)) return refuse(Error::kUnknownServerError);
+  if (has_topic_ids(call) && topic.name.empty()) return refuse(Error::kUnknownTopicId);
+  const TopicPartition id{topic.name, asked.index};
   if (services.broker.metadata.find(id) == nullptr) return refuse(Error::kUnknownTopicOrPartition);
   // From version 11 a consumer may read from a follower.
   const auto [partition, error] =
@@ -44,8 +69,11 @@ Partition* find_readable(Services services, const FetchCall& call, const TopicPa
     const bool names_epoch = asked.current_leader_epoch != kNoLeaderEpoch;
     return refuse(names_epoch ? Error::kUnknownLeaderEpoch : Error::kNotLeaderOrFollower);
   }
+  if (is_from_earlier_process(services.broker.metadata, call))
+    return refuse(Error::kNotLeaderOrFollower);
 
   const Log& log = partition->log();
+  if (has_topic_ids(call) && log.topic_id() != topic.id) return refuse(Error::kInconsistentTopicId);
   if (asked.fetch_offset < log.start()) return refuse(Error::kOffsetOutOfRange);
   if (asked.last_fetched_epoch != kNoLeaderEpoch) {
     const auto here = log.epochs().end_of(asked.last_fetched_epoch, log.end());
@@ -65,13 +93,13 @@ void note_progress(Services services, FetchCall& call) {
   for (const auto& topic : call.request.topics) {
     for (const Asked& asked : topic.partitions) {
       Fetched unused;
-      Partition* partition =
-          find_readable(services, call, {topic.name, asked.index}, asked, unused);
+      Partition* partition = find_readable(services, call, topic, asked, unused);
       if (partition == nullptr) continue;
       const BrokerId follower = call.request.replica_id;
       const bool is_news =
           call.tap.note_follower_progress(*partition, follower, asked.fetch_offset);
-      partition->note_follower_fetch(follower, asked.fetch_offset, asked.log_start);
+      partition->note_follower_fetch(follower, follower_epoch(call), asked.fetch_offset,
+                                     asked.log_start);
       if (is_news) call.tap.note_wait(*partition, asked.fetch_offset);
     }
   }
@@ -85,8 +113,7 @@ bool is_worth_answering(Services services, FetchCall& call) {
   for (const auto& topic : call.request.topics) {
     for (const Asked& asked : topic.partitions) {
       Fetched unused;
-      Partition* partition =
-          find_readable(services, call, {topic.name, asked.index}, asked, unused);
+      Partition* partition = find_readable(services, call, topic, asked, unused);
       if (partition == nullptr) return true;
       Log& log = partition->log();
       const Offset limit = read_limit(call, *partition);
@@ -103,7 +130,8 @@ bool is_worth_answering(Services services, FetchCall& call) {
 // The list is always empty here. This says only where Kafka gives one, and not null.
 bool lists_aborted_transactions(const FetchCall& call, bool is_readable, Error error) {
   if (is_readable) return call.request.isolation_level == wire::Isolation::kReadCommitted;
-  return error == Error::kUnknownTopicOrPartition || error == Error::kUnknownServerError;
+  return error == Error::kUnknownTopicOrPartition || error == Error::kUnknownTopicId ||
+         error == Error::kUnknownServerError;
 }
 
 void answer(Services services, FetchCall& call) {
@@ -113,11 +141,11 @@ void answer(Services services, FetchCall& call) {
   std::vector<TopicPartition> unserved;
   services.replicas.sessions().recall(call.request);
   for (const auto& topic : call.request.topics) {
-    auto& results = call.response.topics.emplace_back(topic.name).partitions;
+    call.response.topics.push_back({.name = topic.name, .id = topic.id});
+    auto& results = call.response.topics.back().partitions;
     for (const Asked& asked : topic.partitions) {
       Fetched& result = results.emplace_back(asked.index);
-      Partition* partition =
-          find_readable(services, call, {topic.name, asked.index}, asked, result);
+      Partition* partition = find_readable(services, call, topic, asked, result);
       if (lists_aborted_transactions(call, partition != nullptr, result.error)) {
         result.aborted_transactions.emplace();
       }
@@ -147,10 +175,14 @@ void answer(Services services, FetchCall& call) {
 // its partitions in each fetch.
 Error join_session(Services services, FetchCall& call) {
   wire::FetchRequest& request = call.request;
+  const auto is_unknown = [&](const auto& topic) {
+    return has_topic_ids(call) && topic.name.empty();
+  };
   if (request.session_epoch > 0) {
     if (const Error error = services.replicas.sessions().update(request); error != Error::kNone)
       return error;
-  } else if (request.session_epoch == 0 && services.broker.metadata.is_alive(request.replica_id)) {
+  } else if (request.session_epoch == 0 && services.broker.metadata.is_alive(request.replica_id) &&
+             std::ranges::none_of(request.topics, is_unknown)) {
     services.replicas.sessions().open(request);
   } else {
     request.session_id = 0;
@@ -169,6 +201,7 @@ std::vector<TopicPartition> partitions_to_watch(const wire::FetchRequest& reques
 }
 
 void handle_fetch(Services services, FetchCall::Pointer call) {
+  add_names(services.broker.metadata, *call);
   if (const Error error = join_session(services, *call); error != Error::kNone) {
     return call->reply({.error = error});
   }
@@ -187,6 +220,9 @@ void handle_fetch(Services services, FetchCall::Pointer call) {
 
 }  // namespace
 
-Routes fetch_routes() { return {route(handle_fetch)}; }
+Routes fetch_routes(ClusterMode mode) {
+  if (mode == ClusterMode::kKraft) return {route(handle_fetch).up_to(kKraftFetchVersion)};
+  return {route(handle_fetch)};
+}
 
 }  // namespace brokerlab::api

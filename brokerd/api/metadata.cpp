@@ -1,14 +1,16 @@
-// Metadata and DescribeCluster. Any broker answers, from its own cache, however stale that is.
-// A client gets the addresses of the listener that it asked, and learns of no broker without it.
+// Metadata, DescribeCluster and DescribeTopicPartitions. Any broker answers, from its own cache,
+// however stale that is. A client gets the addresses of the listener that it asked, and learns of
+// no broker without it.
 #include "brokerd/wire/metadata.h"
 
 #include <algorithm>
 #include <set>
 
 #include "brokerd/admin/topic_creation.h"
+#include "brokerd/api/describe_cluster.h"
 #include "brokerd/api/dispatch.h"
 #include "brokerd/metadata/topic_name.h"
-#include "brokerd/wire/describe_cluster.h"
+#include "brokerd/wire/describe_topic_partitions.h"
 
 namespace brokerlab::api {
 namespace {
@@ -17,8 +19,8 @@ using MetadataCall = Call<wire::MetadataRequest>;
 using Described = wire::MetadataResponse::Topic;
 
 // With no authorizer, anyone may do all that can be done. A bit stands for each operation.
-constexpr std::int32_t kAllClusterOperations = 0b1'1111'1010'0000;
 constexpr std::int32_t kAllTopicOperations = 0b1101'1111'1000;
+constexpr std::int32_t kPagePartitionsMax = 2000;  // Kafka's max.request.partition.size.limit.
 
 wire::MetadataResponse::Partition describe_partition(const MetadataCache& cache, std::int32_t index,
                                                      const MetadataCache::Partition& state,
@@ -56,11 +58,12 @@ Described describe_topic(const MetadataCache& cache, const std::string& name,
 // The client is told to ask again. By then the topic will have a leader.
 Error create_on_demand(BrokerContext& broker, const std::string& name, std::size_t& planned) {
   TopicPlan plan;
-  if (const auto refusal = plan_topic(broker, {.name = name}, planned, plan)) return refusal->error;
+  if (const auto refusal = plan_on_demand(broker, {.name = name}, planned, plan))
+    return refusal->error;
   planned += plan.info.partitions.size();
   broker.control_plane->create_topic(plan, EventId::kNone,
                                      [](const auto& /*the client will see*/) {});
-  return Error::kLeaderNotAvailable;
+  return broker.is_kraft() ? Error::kUnknownTopicOrPartition : Error::kLeaderNotAvailable;
 }
 
 void describe_named_topics(BrokerContext& broker, MetadataCall& call) {
@@ -106,6 +109,12 @@ void describe_brokers(const BrokerContext& self, const std::string& listener, au
   }
   response.cluster_id = self.cluster_id;
   response.controller = self.metadata.controller();
+  // Clients cannot reach a KRaft controller. Any broker will forward their requests.
+  const auto& live = self.metadata.brokers();
+  if (self.is_kraft() && !live.empty()) {
+    const auto place = static_cast<std::ptrdiff_t>(self.platform.random.below(live.size()));
+    response.controller = std::next(live.begin(), place)->first;
+  }
 }
 
 void handle_metadata(Services services, MetadataCall::Pointer call) {
@@ -132,24 +141,95 @@ void handle_metadata(Services services, MetadataCall::Pointer call) {
 
 void handle_describe_cluster(Services services, Call<wire::DescribeClusterRequest>::Pointer call) {
   if (call->request.endpoint_type != wire::kBrokerEndpoints) {
-    const bool is_known = call->request.endpoint_type == wire::kControllerEndpoints;
-    return call->reply(
-        {.error = is_known ? Error::kMismatchedEndpointType : Error::kUnsupportedEndpointType,
-         .error_message = "This is a broker in ZooKeeper mode, not a KRaft controller."});
+    return call->reply(refuse_endpoint_type(
+        call->request, call->version(),
+        services.broker.is_kraft()
+            ? "This is a broker's port. Give the address of a controller's listener."
+            : "This is a broker in ZooKeeper mode, not a KRaft controller."));
   }
   const std::string listener = call->responder.listener();
   describe_brokers(services.broker, listener, call->response);
   if (services.broker.metadata.address_of(call->response.controller, listener) == nullptr)
     call->response.controller = kNoBroker;
+  for (const auto& [id, broker] : services.broker.metadata.fenced_brokers()) {
+    const Endpoint* const address = find_listener(broker.listeners, listener);
+    if (call->request.include_fenced_brokers && address != nullptr)
+      call->response.brokers.push_back({id, address->host, address->port, broker.rack, true});
+  }
   if (call->request.include_cluster_operations) {
     call->response.authorized_operations = kAllClusterOperations;
   }
   call->reply();
 }
 
+using PageCall = Call<wire::DescribeTopicPartitionsRequest>;
+
+// It takes up to `room` partitions, and sets the response's cursor if there are more.
+void add_to_page(const MetadataCache& cache, const std::string& name, std::int32_t first,
+                 std::int32_t& room, PageCall& call) {
+  auto& described = call.response.topics.emplace_back();
+  described = {.name = name,
+               .is_internal = is_internal_topic(name),
+               .authorized_operations = kAllTopicOperations};
+  const auto topic = cache.topics().find(name);
+  if (topic == cache.topics().end()) {
+    described.error =
+        check_topic_name(name) ? Error::kInvalidTopicException : Error::kUnknownTopicOrPartition;
+    return;
+  }
+  described.id = topic->second.id;
+  const std::string listener = call.responder.listener();
+  const auto& partitions = topic->second.partitions;
+  for (auto at = partitions.lower_bound(first); at != partitions.end(); ++at, --room) {
+    const auto& [index, state] = *at;
+    if (room == 0) {
+      call.response.has_next = wire::Presence::kPresent;
+      call.response.next = {name, index};
+      return;
+    }
+    const bool has_leader = cache.address_of(state.leader, listener) != nullptr;
+    described.partitions.push_back({Error::kNone, index, has_leader ? state.leader : kNoBroker,
+                                    state.leader_epoch, state.replicas, state.isr, state.elr,
+                                    state.last_known_elr, state.offline_replicas});
+  }
+}
+
+void handle_describe_topic_partitions(Services services, PageCall::Pointer call) {
+  const wire::DescribeTopicPartitionsRequest& request = call->request;
+  const MetadataCache& cache = services.broker.metadata;
+  std::set<std::string> names;
+  for (const auto& [name] : request.topics) names.insert(name);
+  const bool lacks_cursor_topic =
+      raw(request.has_cursor) >= 0 && !names.empty() && !names.contains(request.cursor.topic);
+  if (lacks_cursor_topic || request.cursor.index < 0) {
+    for (const auto& [name] : request.topics)
+      call->response.topics.push_back({Error::kInvalidRequest, name});
+    return call->reply();
+  }
+  if (names.empty()) {
+    for (const auto& [name, topic] : cache.topics()) names.insert(name);
+  }
+  std::int32_t room = std::clamp(request.partitions_max, 1, kPagePartitionsMax);
+  for (auto name = names.lower_bound(request.cursor.topic);
+       name != names.end() && call->response.has_next == wire::Presence::kNull; ++name) {
+    if (room == 0) {
+      call->response.has_next = wire::Presence::kPresent;
+      call->response.next = {*name};
+    } else {
+      add_to_page(cache, *name, *name == request.cursor.topic ? request.cursor.index : 0, room,
+                  *call);
+    }
+  }
+  call->reply();
+}
+
 }  // namespace
 
-Routes metadata_routes() {
+Routes metadata_routes(ClusterMode mode) {
+  if (mode == ClusterMode::kKraft) {
+    return {route(handle_metadata), route(handle_describe_cluster),
+            route(handle_describe_topic_partitions)};
+  }
   return {route(handle_metadata), route(handle_describe_cluster).up_to(1)};
 }
 

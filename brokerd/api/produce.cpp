@@ -139,6 +139,9 @@ void await_replicas(Services services, ProduceCall::Pointer call,
 }
 
 void handle_produce(Services services, ProduceCall::Pointer call) {
+  // Kafka 4 still advertises these versions, because librdkafka would not compress otherwise.
+  if (services.broker.is_kraft() && call->version() < 3)
+    return call->responder.hang_up("Kafka 4 has removed the versions of Produce below 3.");
   std::vector<Unreplicated> written;
   Error last_error = Error::kNone;
   for (const auto& topic : std::exchange(call->request.topics, {})) {

@@ -1,5 +1,6 @@
 // Requests that only the controller can grant. Each is one rule of brokerd/controller.
 #include "brokerd/api/dispatch.h"
+#include "brokerd/api/whole_refusal.h"
 #include "brokerd/controller/isr_change.h"
 #include "brokerd/controller/leader_balance.h"
 #include "brokerd/controller/producer_id_blocks.h"
@@ -13,19 +14,9 @@ typename Request::Response not_controller(const Request& /*request*/) {
   return {.error = Error::kNotController};
 }
 
-wire::ElectLeadersResponse refuse_elections(const wire::ElectLeadersRequest& request, Error error) {
-  wire::ElectLeadersResponse response{.error = error};
-  if (!request.topics) return response;
-  for (const auto& topic : *request.topics) {
-    auto& results = response.topics.emplace_back(topic.name).partitions;
-    for (const std::int32_t index : topic.partitions) results.push_back({index, error});
-  }
-  return response;
-}
-
 // Admin clients look at each partition's error, not at the request's.
 wire::ElectLeadersResponse no_elections(const wire::ElectLeadersRequest& request) {
-  wire::ElectLeadersResponse response = refuse_elections(request, Error::kNotController);
+  wire::ElectLeadersResponse response = refuse_whole(request, Error::kNotController);
   if (request.topics) response.error = Error::kNone;
   return response;
 }
@@ -37,7 +28,7 @@ void handle_alter_partition(Services services, Call<wire::AlterPartitionRequest>
 void handle_elect_leaders(Services services, Call<wire::ElectLeadersRequest>::Pointer call) {
   const wire::ElectionType type = call->request.type;
   if (type != wire::ElectionType::kPreferred && type != wire::ElectionType::kUnclean) {
-    return call->reply(refuse_elections(call->request, Error::kUnknownServerError));
+    return call->reply(refuse_whole(call->request, Error::kUnknownServerError));
   }
   ask_controller(services, call, call->request.cause.value_or(EventId::kNone), elect_on_request,
                  no_elections);

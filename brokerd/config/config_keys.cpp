@@ -203,9 +203,11 @@ constexpr ConfigKey kKraftKeys[] = {
     int_key("metadata.max.idle.interval.ms", "500", 0),
     long_key("metadata.log.max.record.bytes.between.snapshots", "20971520", 1),
     long_key("metadata.log.max.snapshot.interval.ms", "3600000", 0),
-    int_key("metadata.log.segment.bytes", "1073741824", 8 << 20),
-    implied(floored(1, int_key("internal.metadata.log.segment.bytes", "1073741824"))),
-    long_key("metadata.max.retention.bytes", "104857600"),
+    // Kafka's segments have 1 GiB, and it also begins a new one each week.
+    int_key("metadata.log.segment.bytes", "8388608", 8 << 20),
+    implied(floored(1, int_key("internal.metadata.log.segment.bytes", "8388608"))),
+    // Kafka keeps 100 MiB. That is a week of no-ops, on each node of a lab.
+    long_key("metadata.max.retention.bytes", "4194304"),
     long_key("unclean.leader.election.interval.ms", "300000", 1),
 
     // Topics and logs.

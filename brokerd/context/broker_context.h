@@ -25,6 +25,8 @@ struct BrokerContext {
   std::string inter_broker_listener = kPlaintext;
   std::string control_plane_listener = kPlaintext;
 
+  [[nodiscard]] bool is_kraft() const { return settings.mode() == ClusterMode::kKraft; }
+
   // The named setting gives the client's timeout.
   [[nodiscard]] PeerClient make_client(std::string_view timeout_setting) const {
     return {platform, peer_client_id(id, cluster_id), settings.milliseconds(timeout_setting),

@@ -1,5 +1,5 @@
 // The control plane keeps the cluster's metadata and its list of brokers. This is all that the rest
-// of a broker knows of it. zookeeper/ implements it.
+// of a broker knows of it. zookeeper/ and kraft/broker/ implement it.
 #pragma once
 #include <functional>
 #include <optional>
@@ -21,6 +21,9 @@ struct TopicPlan {
   std::string name;
   TopicInfo info;
   Properties overrides;
+  // With KRaft the controller places the replicas. `info` is then empty, and these two are used.
+  std::int32_t partition_count = -1;
+  std::int16_t replication_factor = -1;
 };
 
 struct SettingsChange {
@@ -55,11 +58,13 @@ class ControlPlane {
 
   // A stopping broker calls these three in this order. It may leave out any of them.
   virtual void hand_over(EventId cause, Done done) = 0;  // Tries to move its leaderships to others.
-  virtual void resign(EventId cause) = 0;  // From now on it is not the controller, and will not be.
+  virtual void resign(
+      EventId cause) = 0;  // From now on it takes no role, and is not the controller.
   virtual void leave(EventId cause) = 0;
 
   // Where this broker believes the controller to be, or null if it knows of none.
   [[nodiscard]] virtual const BrokerInfo* find_controller() const = 0;
+  // With KRaft no broker is the controller, even if its process is. It forwards such requests.
   [[nodiscard]] virtual bool is_controller() const = 0;
   // If this broker is the controller, it runs the rule and stores the records that the rule makes.
   virtual void ask_controller(EventId cause, std::function<void(Decision&)> rule, Decided done) = 0;

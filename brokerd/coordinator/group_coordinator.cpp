@@ -52,7 +52,8 @@ std::string GroupCoordinator::create_offsets_topic() {
                   {"compression.type", "producer"},
                   {"segment.bytes", settings.text("offsets.topic.segment.bytes")}}};
   TopicPlan plan;
-  const auto refusal = plan_topic(broker_, wanted, 0, plan);
+  const auto own_refusal = plan_on_demand(broker_, wanted, 0, plan);
+  const std::optional<Refusal> refusal = own_refusal ? own_refusal : controller_refusal_;
   std::string text =
       refusal ? fmt::format(
                     "No group can work, because {} cannot be created with "
@@ -66,8 +67,12 @@ std::string GroupCoordinator::create_offsets_topic() {
         {.what = refusal ? EventDetails(event::OffsetsTopicRefused{}) : event::OffsetsTopicNeeded{},
          .text = text});
   }
-  if (!refusal)
-    broker_.control_plane->create_topic(plan, event, [](const auto& /*the client will see*/) {});
+  if (own_refusal) return text;
+  broker_.control_plane->create_topic(
+      plan, event, lifetime_.guard([this](const std::optional<Refusal>& answer) {
+        const bool has_too_few = answer && answer->error == Error::kInvalidReplicationFactor;
+        controller_refusal_ = has_too_few ? answer : std::nullopt;
+      }));
   return text;
 }
 

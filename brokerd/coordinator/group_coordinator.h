@@ -3,6 +3,7 @@
 // coordinator fails over, and can be replaced without knowing it, exactly like any leader. Kafka:
 // GroupCoordinator.
 #pragma once
+#include "brokerd/base/lifetime.h"
 #include "brokerd/coordinator/offsets_partition.h"
 #include "brokerd/wire/find_coordinator.h"
 
@@ -39,7 +40,9 @@ class GroupCoordinator {
   ReplicaManager& replicas_;
   std::map<std::int32_t, OffsetsPartition> led_;
   std::string last_hindrance_;  // Clients ask again and again, and the journal is told once.
+  std::optional<Refusal> controller_refusal_;  // With KRaft, of the last try to create the topic.
   Timer expiry_check_;
+  Lifetime lifetime_;
 };
 
 }  // namespace brokerlab

@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include <cstdlib>
-#include <random>
 
 #include "brokerd/events/broker.h"
 #include "brokerd/io/bell_watch.h"
@@ -16,6 +15,7 @@
 #include "brokerd/io/posix_disk.h"
 #include "brokerd/io/shm_registry_client.h"
 #include "brokerd/io/stop_signals.h"
+#include "brokerd/io/system_random.h"
 #include "brokerd/io/tap_files.h"
 #include "brokerd/io/tcp_network.h"
 #include "brokerd/io/tether.h"
@@ -23,14 +23,6 @@
 
 namespace brokerlab::io {
 namespace {
-
-class SystemRandom : public Random {
- public:
-  std::uint64_t next() override { return std::uint64_t{device_()} << 32 | device_(); }
-
- private:
-  std::random_device device_;
-};
 
 TcpNetwork::Limits network_limits(const BrokerConfig& config) {
   constexpr rlim_t kDescriptorsWanted = 16'384;

@@ -46,9 +46,17 @@ std::optional<Refusal> check_header_fields(const BatchHeader& header) {
   return std::nullopt;
 }
 
+bool is_out_of_time(std::int64_t timestamp, const TopicConfig& config, std::int64_t now_ms) {
+  if (config.log_append_time || timestamp == kNoTimestamp) return false;
+  if (timestamp > now_ms) return timestamp - now_ms > config.timestamp_ahead_max_ms;
+  return config.timestamp_behind_max_ms != INT64_MAX &&
+         timestamp < now_ms - config.timestamp_behind_max_ms;
+}
+
 // One batch that consumers cannot decode would block every consumer permanently.
 std::optional<BatchRefusal> check_records(const Bytes& batch, const BatchHeader& header,
-                                          const TopicConfig& config, std::int64_t& newest) {
+                                          const TopicConfig& config, std::int64_t now_ms,
+                                          std::int64_t& newest) {
   RecordReader reader(header, batch.view());
   if (reader.is_undecodable()) {
     return BatchRefusal{{Error::kUnknownServerError,
@@ -57,12 +65,16 @@ std::optional<BatchRefusal> check_records(const Bytes& batch, const BatchHeader&
   }
   const bool sets_append_time = (header.attributes & BatchHeader::kLogAppendTime) != 0;
   std::vector<std::int32_t> culprits;
+  bool has_wrong_time = false;
   for (std::int32_t place = 0; const Record* record = reader.next(); ++place) {
     if (record->offset != Offset{place}) {
       return BatchRefusal{
           {Error::kInvalidRecord, "The records are not numbered 0, 1, 2 and so on."}};
     }
-    const bool is_at_fault = sets_append_time || (config.compacts && !record->key);
+    const bool lacks_key = config.compacts && !record->key;
+    const bool is_off = !lacks_key && is_out_of_time(record->timestamp, config, now_ms);
+    has_wrong_time = has_wrong_time || is_off;
+    const bool is_at_fault = sets_append_time || lacks_key || is_off;
     if (is_at_fault && culprits.size() < kCulpritsMax) culprits.push_back(place);
     newest = std::max(newest, record->timestamp);
   }
@@ -71,6 +83,14 @@ std::optional<BatchRefusal> check_records(const Bytes& batch, const BatchHeader&
   if (sets_append_time) {
     return BatchRefusal{{Error::kInvalidTimestamp, "Only a broker may set LogAppendTime."},
                         culprits};
+  }
+  if (has_wrong_time) {
+    return BatchRefusal{
+        {Error::kInvalidTimestamp,
+         fmt::format("A timestamp is too far from the broker's time, {}. See "
+                     "message.timestamp.after.max.ms and message.timestamp.before.max.ms.",
+                     now_ms)},
+        culprits};
   }
   return BatchRefusal{
       {Error::kInvalidRecord, "The topic is compacted, so every record needs a key."}, culprits};
@@ -96,7 +116,7 @@ std::optional<BatchRefusal> admit_batch(const Bytes& batch, const TopicConfig& c
   BatchHeader header = *parse_batch_header(batch.view());
   if (const auto refusal = check_header_fields(header)) return BatchRefusal{*refusal};
   std::int64_t newest = kNoTimestamp;
-  if (auto refusal = check_records(batch, header, config, newest)) return refusal;
+  if (auto refusal = check_records(batch, header, config, unix_time_ms, newest)) return refusal;
 
   if (config.log_append_time) {
     header.attributes |= BatchHeader::kLogAppendTime;

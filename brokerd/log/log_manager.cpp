@@ -5,6 +5,7 @@
 #include "brokerd/base/text.h"
 #include "brokerd/events/broker.h"
 #include "brokerd/metadata/topic_name.h"
+#include "brokerd/wire/describe_quorum.h"
 
 namespace brokerlab {
 namespace {
@@ -42,6 +43,14 @@ Event recovery_event(const Log& log, std::int64_t bytes_cut, EventId cause) {
 
 }  // namespace
 
+BrokerEpoch epoch_of_clean_stop(Disk& disk) {
+  const std::string text = disk.read_file(kCleanStopFile).value_or("");
+  const std::size_t colon = text.rfind(':');
+  if (colon == text.npos || text.find("brokerEpoch") == text.npos) return kNoBrokerEpoch;
+  const std::string number = text.substr(colon + 1, text.find('}', colon) - colon - 1);
+  return BrokerEpoch{parse_integer(trim(number)).value_or(-1)};
+}
+
 LogManager::LogManager(Platform platform, Settings& settings)
     : platform_(platform),
       settings_(settings),
@@ -62,6 +71,7 @@ void LogManager::load(EventId cause) {
     if (name.ends_with(kDeletedSuffix)) disk.remove(name);
     const auto id = parse_log_folder_name(name);
     if (!id) continue;
+    if (settings_.mode() == ClusterMode::kKraft && id->topic == wire::kMetadataTopic) continue;
     auto log = std::make_unique<Log>(*id, settings_.topic(id->topic), platform_);
     const std::int64_t bytes_cut = log->load(
         {clean_stop, starts[*id], recovery_points[*id], high_watermarks[*id], compacted[*id]});
@@ -117,6 +127,19 @@ void LogManager::remove(const TopicPartition& id) {
   platform_.disk.rename(to_string(id), doomed);
   platform_.disk.remove(doomed);
   checkpoint_soon();
+}
+
+std::string LogManager::set_aside(const TopicPartition& id) {
+  constexpr std::size_t kNameBytesMax = 255;
+  std::string ending = fmt::format("-{}.", id.index);
+  for (const std::uint8_t byte : platform_.random.uuid().bytes)
+    ending += fmt::format("{:02x}", byte);
+  ending += "-stray";
+  std::string name = id.topic.substr(0, kNameBytesMax - ending.size()) + ending;
+  logs_.erase(id);
+  platform_.disk.rename(to_string(id), name);
+  checkpoint_soon();
+  return name;
 }
 
 void LogManager::checkpoint_soon() {

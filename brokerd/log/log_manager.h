@@ -8,6 +8,9 @@
 
 namespace brokerlab {
 
+// The broker epoch that the last stop wrote down, if it was clean. Call it before LogManager::load.
+[[nodiscard]] BrokerEpoch epoch_of_clean_stop(Disk& disk);
+
 class LogManager {
  public:
   using Logs = std::map<TopicPartition, std::unique_ptr<Log>>;
@@ -23,6 +26,8 @@ class LogManager {
   [[nodiscard]] Log* find(const TopicPartition& id);
   Log& create(const TopicPartition& id);
   void remove(const TopicPartition& id);
+  // Keeps the log's folder under a name that is never loaded, and returns that name.
+  std::string set_aside(const TopicPartition& id);
 
   // To follow a truncation: until then, the old checkpoints name offsets that are gone.
   void checkpoint_soon();

@@ -9,6 +9,12 @@ void MetadataCache::set_brokers(BrokerId controller, std::map<BrokerId, BrokerIn
   brokers_ = std::move(live);
 }
 
+void MetadataCache::set_unusable_brokers(std::map<BrokerId, BrokerInfo> fenced,
+                                         BrokerList shutting_down) {
+  fenced_ = std::move(fenced);
+  shutting_down_ = std::move(shutting_down);
+}
+
 void MetadataCache::set_partition(const TopicPartition& id, const Uuid& topic_id,
                                   Partition partition) {
   topic_with(id.topic, topic_id).partitions[id.index] = std::move(partition);
@@ -17,12 +23,17 @@ void MetadataCache::set_partition(const TopicPartition& id, const Uuid& topic_id
 void MetadataCache::remove_partition(const TopicPartition& id, const Uuid& topic_id) {
   Topic& topic = topic_with(id.topic, topic_id);
   topic.partitions.erase(id.index);
-  if (topic.partitions.empty()) topics_.erase(id.topic);
+  if (!topic.partitions.empty()) return;
+  names_.erase(topic.id);
+  topics_.erase(id.topic);
 }
 
 MetadataCache::Topic& MetadataCache::topic_with(const std::string& name, const Uuid& id) {
   Topic& topic = topics_[name];
-  if (topic.id != id) topic = {.id = id};
+  if (topic.id == id) return topic;
+  names_.erase(topic.id);
+  names_[id] = name;
+  topic = {.id = id};
   return topic;
 }
 
@@ -44,10 +55,8 @@ const MetadataCache::Partition* MetadataCache::find(const TopicPartition& id) co
 }
 
 std::optional<std::string> MetadataCache::name_of(const Uuid& topic_id) const {
-  for (const auto& [name, topic] : topics_) {
-    if (topic.id == topic_id) return name;
-  }
-  return std::nullopt;
+  const auto name = names_.find(topic_id);
+  return name == names_.end() ? std::nullopt : std::optional(name->second);
 }
 
 bool MetadataCache::has_leaders(const std::string& name, std::int32_t partition_count) const {

@@ -36,6 +36,7 @@ SocketServer::SocketServer(Platform platform, Duration idle_max)
 
 std::optional<std::string> SocketServer::bind(const ListenerAddress& listener) {
   const auto accept = [this, name = listener.name](std::unique_ptr<Connection> connection) {
+    if (is_closed_) return;
     clients_[++clients_accepted_] = {.connection = std::move(connection), .listener = name};
     if (handler_) await_request(clients_accepted_);
   };
@@ -51,7 +52,7 @@ void SocketServer::serve(Handler handler) {
 }
 
 void SocketServer::close() {
-  platform_.network.stop_listening();
+  is_closed_ = true;
   clients_.clear();
 }
 

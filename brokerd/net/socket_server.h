@@ -39,6 +39,8 @@ class SocketServer {
   // Takes one port. Connections are accepted from now on, but not read before serve().
   [[nodiscard]] std::optional<std::string> bind(const ListenerAddress& listener);
   void serve(Handler handler);
+  // Hangs up on every client, and on each one that comes later. It does not give up its ports,
+  // because Network::stop_listening would also close those of another server in this process.
   void close();
 
  private:
@@ -57,6 +59,7 @@ class SocketServer {
   Handler handler_;
   std::map<std::uint64_t, Client> clients_;
   std::uint64_t clients_accepted_ = 0;
+  bool is_closed_ = false;
   Timer idle_check_;
 };
 

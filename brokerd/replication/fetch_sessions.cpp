@@ -21,7 +21,8 @@ void FetchSessions::open(wire::FetchRequest& full) {
   Session& session = sessions_[full.replica_id] = {.id = full.session_id};
   for (const auto& topic : full.topics) {
     for (const auto& asked : topic.partitions) {
-      add_news(session, session.partitions.try_emplace({topic.name, asked.index}, asked).first);
+      add_news(session,
+               session.partitions.try_emplace({topic.name, asked.index}, asked, topic.id).first);
     }
   }
 }
@@ -51,7 +52,9 @@ void FetchSessions::recall(wire::FetchRequest& request) {
   request.topics.clear();
   for (const auto partition : session->news) {
     const auto& [id, wanted] = *partition;
-    wire::topic_entry(request.topics, id.topic).partitions.push_back(wanted.asked);
+    auto& topic = wire::topic_entry(request.topics, id.topic);
+    topic.id = wanted.topic_id;
+    topic.partitions.push_back(wanted.asked);
   }
 }
 

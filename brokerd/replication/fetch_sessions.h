@@ -31,6 +31,7 @@ class FetchSessions {
  private:
   struct Wanted {
     wire::FetchRequest::Partition asked;
+    Uuid topic_id;  // Only with KRaft.
     bool has_news = false;
   };
   using Partitions = std::map<TopicPartition, Wanted>;

@@ -49,10 +49,12 @@ void IsrProposer::send() {
                                                 .leader_epoch = proposal.leader_epoch,
                                                 .isr = proposal.isr,
                                                 .partition_epoch = proposal.partition_epoch,
-                                                .cause = proposal.cause});
+                                                .cause = proposal.cause,
+                                                .isr_with_epochs = proposal.isr_with_epochs});
   }
   client_.call(
-      *controller, request, [this](const auto& response) { on_response(response); }, 2);
+      *controller, request, [this](const auto& response) { on_response(response); },
+      broker_.is_kraft() ? 3 : 2);
 }
 
 void IsrProposer::on_response(const std::optional<wire::AlterPartitionResponse>& response) {

@@ -27,6 +27,7 @@ struct IsrProposal {
   PartitionEpoch partition_epoch;
   BrokerList isr;
   EventId cause = EventId::kNone;
+  std::vector<wire::AlterPartitionRequest::Member> isr_with_epochs;  // KRaft sends this instead.
 };
 
 class IsrProposer {

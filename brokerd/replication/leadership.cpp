@@ -21,12 +21,21 @@ Leadership begin_leadership(const std::optional<Leadership>& previous, BrokerId 
     if (const Follower* before = known.find(id)) {
       follower.log_end = before->log_end;
       follower.log_start = before->log_start;
+      follower.broker_epoch = before->broker_epoch;
       follower.fetched_at = follower.caught_up_at;
       follower.leader_end_at_fetch = log_end;
     }
     leadership.followers.push_back(follower);
   }
   return leadership;
+}
+
+void change_replicas(Leadership& leadership, BrokerId self, const BrokerList& replicas) {
+  std::erase_if(leadership.followers,
+                [&](const Follower& each) { return !contains(replicas, each.id); });
+  for (const BrokerId id : without(replicas, self)) {
+    if (leadership.find(id) == nullptr) leadership.followers.push_back({.id = id});
+  }
 }
 
 // Kafka: Replica.updateFetchStateOrThrow.

@@ -31,6 +31,9 @@ struct Follower {
   Instant caught_up_at = kLongAgo;  // It holds all that the leader held at this moment.
   Instant fetched_at = kLongAgo;
   Offset leader_end_at_fetch = kNoOffset;
+  // As its latest fetch named it. Only KRaft's fetches do, and only once the follower has
+  // registered.
+  std::optional<BrokerEpoch> broker_epoch;
 };
 
 struct Leadership {
@@ -67,11 +70,14 @@ void note_fetch(Follower& follower, Offset fetch_offset, Offset leader_end, Inst
 [[nodiscard]] bool may_join_isr(const Leadership& leadership, const Follower& follower,
                                 Offset high_watermark);
 
+// For KRaft: the replica list has changed, and the leader epoch has not.
+void change_replicas(Leadership& leadership, BrokerId self, const BrokerList& replicas);
+
 // Everyone whom the controller might believe to be in sync.
 [[nodiscard]] BrokerList maximal_isr(const Leadership& leadership);
 
 // The offset that the high watermark may rise to, or nothing if it must stand still. `alive` are
-// the followers that the metadata cache lists.
+// the followers that the metadata cache would let into the ISR.
 [[nodiscard]] std::optional<Offset> committable_offset(const Leadership& leadership,
                                                        Offset leader_end, const BrokerList& alive,
                                                        Instant now, const IsrPolicy& policy);

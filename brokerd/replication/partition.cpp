@@ -35,15 +35,29 @@ void Partition::make_follower(const PartitionState& state, EventId cause) {
   state_ = state;
   leadership_.reset();
   log_.stop_leading();
+  const std::string whom = state.leader == kNoBroker
+                               ? "has no leader to follow"
+                               : fmt::format("follows broker {}", state.leader);
   role_event_ =
       record({.what = event::BecameFollower{.leader = state.leader,
                                             .leader_epoch = state.leader_epoch,
                                             .log_end = log_.end()},
               .cause = cause,
-              .text = fmt::format("Broker {} {}follows broker {} for {} in leader epoch {}.",
-                                  shared_.broker.id, was_leader ? "stops leading and " : "",
-                                  state.leader, to_string(id()), state.leader_epoch)});
+              .text = fmt::format("Broker {} {}{} for {} in leader epoch {}.", shared_.broker.id,
+                                  was_leader ? "stops leading and " : "", whom, to_string(id()),
+                                  state.leader_epoch)});
   shared_.purgatory.changed(id());  // Writes that wait for replicas now fail.
+}
+
+// The controller has changed the ISR or the replicas, or has recorded this leader's own proposal.
+// In the last case the answer may have come first, and the next proposal may be on its way.
+void Partition::keep_role(const PartitionState& state) {
+  assert(state.leader_epoch == leader_epoch() && state.partition_epoch >= state_.partition_epoch);
+  const bool is_news = state.partition_epoch > state_.partition_epoch;
+  state_ = state;
+  if (!is_leader()) return;
+  change_replicas(*leadership_, shared_.broker.id, state.replicas);
+  if (is_news) take_isr(state.isr);
 }
 
 Error Partition::check_epoch(LeaderEpoch claimed) const {
@@ -72,17 +86,17 @@ bool Partition::has_follower(BrokerId follower) {
   return leadership_->find(follower) != nullptr;
 }
 
-void Partition::note_follower_fetch(BrokerId follower_id, Offset fetch_offset,
+void Partition::note_follower_fetch(BrokerId follower_id, BrokerEpoch epoch, Offset fetch_offset,
                                     Offset follower_start) {
   assert(has_follower(follower_id));
   Follower& follower = *leadership_->find(follower_id);
+  follower.broker_epoch = epoch;
   const bool has_moved = follower.log_end != fetch_offset;
   note_fetch(follower, fetch_offset, log_.end(), shared_.broker.platform.clock.now());
   if (std::exchange(follower.log_start, follower_start) != follower_start) {
     shared_.purgatory.changed(id());
   }
-  if (may_join_isr(*leadership_, follower, log_.high_watermark()) &&
-      shared_.broker.metadata.is_alive(follower_id)) {
+  if (may_join_isr(*leadership_, follower, log_.high_watermark()) && is_eligible(follower)) {
     BrokerList isr = leadership_->isr;
     isr.push_back(follower_id);
     propose_isr(isr, {.what = event::IsrExpandProposed{.isr = isr},
@@ -91,6 +105,16 @@ void Partition::note_follower_fetch(BrokerId follower_id, Offset fetch_offset,
                                           follower_id, to_string(id()), fetch_offset)});
   }
   if (has_moved) advance_high_watermark();
+}
+
+// With KRaft, a fetch by an earlier process of the follower says nothing about the present one.
+// Kafka: Partition.isReplicaIsrEligible.
+bool Partition::is_eligible(const Follower& follower) const {
+  const MetadataCache& cache = shared_.broker.metadata;
+  const BrokerInfo* const live = cache.find(follower.id);
+  if (live == nullptr || cache.is_shutting_down(follower.id)) return false;
+  return !shared_.broker.is_kraft() || follower.broker_epoch == kNoBrokerEpoch ||
+         follower.broker_epoch == live->epoch;
 }
 
 void Partition::drop_late_followers() {
@@ -114,12 +138,19 @@ void Partition::propose_isr(BrokerList isr, Event event) {
   event.cause = role_event_;
   event.text += fmt::format(" Leader {} asks for ISR {}.", shared_.broker.id, to_string(isr));
   leadership_->proposed_isr = isr;
+  std::vector<wire::AlterPartitionRequest::Member> members;
+  for (const BrokerId member : isr) {
+    const Follower* const follower = leadership_->find(member);
+    members.push_back({member, follower != nullptr ? follower->broker_epoch.value_or(kNoBrokerEpoch)
+                                                   : shared_.broker.epoch});
+  }
   shared_.proposer.propose({.partition = id(),
                             .topic_id = log_.topic_id().value_or(Uuid{}),
                             .leader_epoch = leader_epoch(),
                             .partition_epoch = state_.partition_epoch,
                             .isr = std::move(isr),
-                            .cause = record(std::move(event))});
+                            .cause = record(std::move(event)),
+                            .isr_with_epochs = std::move(members)});
 }
 
 // Kafka: Partition.submitAlterPartition.
@@ -127,23 +158,35 @@ void Partition::on_isr_answer(const IsrProposal& proposal, const IsrProposer::An
   assert(is_leader());
   // The answer is out of date if a new leader epoch has begun, or if the topic was made anew.
   if (proposal.leader_epoch != leader_epoch() || proposal.topic_id != log_.topic_id()) return;
-  Metrics& metrics = shared_.broker.metrics;
-  if (answer.error == Error::kNone) {
-    ++(answer.isr.size() < leadership_->isr.size() ? metrics.isr_shrinks : metrics.isr_expands);
-    leadership_->isr = answer.isr;
-    leadership_->proposed_isr.reset();
-    state_.partition_epoch = answer.partition_epoch;
-    advance_high_watermark();
-    return;
+  if (shared_.broker.is_kraft()) {
+    if (proposal.partition_epoch != state_.partition_epoch) return;  // The replay was quicker.
+    // The change has ended a reassignment. The replay will bring the new leader epoch.
+    if (answer.error == Error::kNewLeaderElected ||
+        (answer.error == Error::kNone && answer.leader_epoch != leader_epoch()))
+      return;
   }
-  ++metrics.failed_isr_updates;
+  if (answer.error == Error::kNone) {
+    state_.partition_epoch = answer.partition_epoch;
+    return take_isr(answer.isr);
+  }
+  ++shared_.broker.metrics.failed_isr_updates;
   // Only this refusal proves that nothing was recorded. After any other, the proposal stays open
-  // until the next leader epoch, and this broker still does not step down.
+  // until the controller gives a newer state, and this broker still does not step down.
   if (answer.error == Error::kIneligibleReplica) leadership_->proposed_isr.reset();
   record({.what = event::IsrChangeRefused{.error = to_string(answer.error)},
           .cause = proposal.cause,
           .text = fmt::format("The controller refused ISR {} for {}: {}.", to_string(proposal.isr),
                               to_string(id()), to_string(answer.error))});
+}
+
+void Partition::take_isr(const BrokerList& isr) {
+  Metrics& metrics = shared_.broker.metrics;
+  // These count only the changes that the leader has asked for.
+  if (!shared_.broker.is_kraft() || leadership_->proposed_isr == isr)
+    ++(isr.size() < leadership_->isr.size() ? metrics.isr_shrinks : metrics.isr_expands);
+  leadership_->isr = isr;
+  leadership_->proposed_isr.reset();
+  advance_high_watermark();
 }
 
 // A write needs every member of the ISR, and not only min.insync.replicas of them.
@@ -159,7 +202,7 @@ void Partition::advance_high_watermark() {
   assert(is_leader());
   BrokerList alive;
   for (const Follower& follower : leadership_->followers) {
-    if (shared_.broker.metadata.is_alive(follower.id)) alive.push_back(follower.id);
+    if (is_eligible(follower)) alive.push_back(follower.id);
   }
   const auto committable = committable_offset(*leadership_, log_.end(), alive,
                                               shared_.broker.platform.clock.now(), policy());

@@ -7,6 +7,7 @@
 //   no role, follower or leader   follower   make_follower
 //
 // Each change must be to a higher leader epoch. A replica has no role again only after a restart.
+// With KRaft a follower may have no leader, and all else can change within one leader epoch.
 #pragma once
 #include <optional>
 
@@ -39,6 +40,7 @@ class Partition {
 
   void make_leader(const PartitionState& state, EventId cause);
   void make_follower(const PartitionState& state, EventId cause);
+  void keep_role(const PartitionState& state);  // Only for KRaft. The leader epoch is the same.
 
   // Whether to serve a request that names this leader epoch. A request with -1 is always served.
   [[nodiscard]] Error check_epoch(LeaderEpoch claimed) const;
@@ -49,7 +51,8 @@ class Partition {
   [[nodiscard]] bool has_follower(BrokerId id);
   [[nodiscard]] bool is_throttled_for(BrokerId follower) const;
   void note_sent_to_follower(std::int64_t bytes);
-  void note_follower_fetch(BrokerId id, Offset fetch_offset, Offset follower_start);
+  void note_follower_fetch(BrokerId id, BrokerEpoch epoch, Offset fetch_offset,
+                           Offset follower_start);
   void drop_late_followers();
   void on_isr_answer(const IsrProposal& proposal, const IsrProposer::Answer& answer);
   // How an acks=all write that ends at `end` has turned out, or nothing if it must wait.
@@ -72,6 +75,8 @@ class Partition {
   void add_to(Metrics& metrics) const;
 
  private:
+  [[nodiscard]] bool is_eligible(const Follower& follower) const;
+  void take_isr(const BrokerList& isr);
   void propose_isr(BrokerList isr, Event event);
   void advance_high_watermark();
   EventId record(Event event) const;

@@ -115,7 +115,7 @@ void ReplicaFetcher::fetch_all() {
     session_ = {.ends_at = now + Milliseconds{request.wait_max_ms}};
     request.session_epoch = 0;
   }
-  client_.call(leader_, request, [this](const auto& response) { on_response(response); });
+  send(std::move(request));
 }
 
 void ReplicaFetcher::fetch_in_session() {
@@ -134,7 +134,7 @@ void ReplicaFetcher::fetch_in_session() {
     replica->asked = ask_for(partition);
     wire::topic_entry(request.topics, partition.id().topic).partitions.push_back(replica->asked);
   }
-  client_.call(leader_, request, [this](const auto& response) { on_response(response); });
+  send(std::move(request));
 }
 
 wire::FetchRequest::Partition ReplicaFetcher::ask_for(const Partition& partition) const {
@@ -148,6 +148,20 @@ wire::FetchRequest::Partition ReplicaFetcher::ask_for(const Partition& partition
           .bytes_max = partition_bytes_max_};
 }
 
+// With KRaft the request also has this broker's epoch, and names topics by their ids.
+void ReplicaFetcher::send(wire::FetchRequest request) {
+  if (broker_.is_kraft()) {
+    request.replica_state = {broker_.id, broker_.epoch};
+    for (auto& topic : request.topics) {
+      const Replica& first = replicas_.at({topic.name, topic.partitions.front().index});
+      topic.id = first.partition->log().topic_id().value_or(Uuid{});
+    }
+  }
+  client_.call(
+      leader_, request, [this](const auto& response) { on_response(response); },
+      broker_.is_kraft() ? kKraftFetchVersion : wire::FetchRequest::kApi.version_max);
+}
+
 void ReplicaFetcher::on_response(const std::optional<wire::FetchResponse>& response) {
   if (!response || response->error != Error::kNone) {
     session_.reset();
@@ -156,8 +170,10 @@ void ReplicaFetcher::on_response(const std::optional<wire::FetchResponse>& respo
   backoff_.reset();
   if (session_) session_->id = response->session_id;
   for (const auto& topic : response->topics) {
+    const std::string name =
+        broker_.is_kraft() ? broker_.metadata.name_of(topic.id).value_or("") : topic.name;
     for (const Fetched& fetched : topic.partitions) {
-      const auto replica = replicas_.find({topic.name, fetched.index});
+      const auto replica = replicas_.find({name, fetched.index});
       if (replica != replicas_.end()) on_fetched(replica->second, fetched);
     }
   }

@@ -27,6 +27,8 @@
 
 namespace brokerlab {
 
+inline constexpr std::int16_t kKraftFetchVersion = 15;  // The first that has the broker epoch.
+
 class ReplicaFetcher {
  public:
   ReplicaFetcher(BrokerInfo leader, BrokerContext& broker, LogManager& logs, Purgatory& purgatory);
@@ -60,6 +62,7 @@ class ReplicaFetcher {
   void fetch_all();
   void fetch_in_session();
   [[nodiscard]] wire::FetchRequest::Partition ask_for(const Partition& partition) const;
+  void send(wire::FetchRequest request);
   void on_response(const std::optional<wire::FetchResponse>& response);
   void on_fetched(Replica& replica, const Fetched& fetched);
   void append(Replica& replica, const Fetched& fetched);

@@ -57,9 +57,11 @@ Error ReplicaManager::assume_role(const RoleChange& change) {
     return Error::kInconsistentTopicId;
   }
   Partition& partition = partitions_.try_emplace(id, log, shared_).first->second;
-  if (state.leader_epoch <= partition.leader_epoch()) return Error::kStaleControllerEpoch;
-
-  if (state.leader == broker_.id) {
+  if (broker_.is_kraft()) {
+    replay_role(partition, change);
+  } else if (state.leader_epoch <= partition.leader_epoch()) {
+    return Error::kStaleControllerEpoch;
+  } else if (state.leader == broker_.id) {
     stop_fetching(partition);
     partition.make_leader(state, cause);
   } else if (broker_.metadata.is_alive(state.leader)) {
@@ -68,16 +70,33 @@ Error ReplicaManager::assume_role(const RoleChange& change) {
   return broker_.platform.disk.failure() ? Error::kKafkaStorageError : Error::kNone;
 }
 
+// With KRaft a broker sees every change of the partition. Kafka: ReplicaManager.applyDelta.
+void ReplicaManager::replay_role(Partition& partition, const RoleChange& change) {
+  const PartitionState& state = change.state;
+  // An answer to AlterPartition has brought a newer state already.
+  if (state.partition_epoch < partition.state().partition_epoch) return;
+  if (state.leader_epoch == partition.leader_epoch()) {
+    partition.keep_role(state);
+    if (stopping_ && !contains(state.isr, broker_.id)) stop_fetching(partition);
+  } else if (state.leader == broker_.id) {
+    stop_fetching(partition);
+    partition.make_leader(state, change.cause);
+  } else {
+    follow(partition, change);
+  }
+}
+
 void ReplicaManager::follow(Partition& partition, const RoleChange& change) {
   const PartitionState& state = change.state;
   assert(state.leader != broker_.id);
   const bool leader_changed = state.leader != partition.leader();
   stop_fetching(partition);
   partition.make_follower(state, change.cause);
-  if (stopping_) return;
-  const BrokerInfo& leader = *broker_.metadata.find(state.leader);
-  fetchers_.try_emplace(leader.id, leader, broker_, logs_, purgatory_)
-      .first->second.add(partition, leader, leader_changed);
+  const BrokerInfo* const leader = broker_.metadata.find(state.leader);
+  const bool is_needed = broker_.is_kraft() && contains(state.isr, broker_.id);
+  if (leader == nullptr || (stopping_ && !is_needed)) return;
+  fetchers_.try_emplace(leader->id, *leader, broker_, logs_, purgatory_)
+      .first->second.add(partition, *leader, leader_changed);
 }
 
 void ReplicaManager::stop_fetching(const Partition& partition) {

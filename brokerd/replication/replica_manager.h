@@ -58,6 +58,7 @@ class ReplicaManager {
 
  private:
   [[nodiscard]] Error assume_role(const RoleChange& change);
+  void replay_role(Partition& partition, const RoleChange& change);
   void follow(Partition& partition, const RoleChange& change);
   void stop_fetching(const Partition& partition);
   [[nodiscard]] Error stop_replica(const ReplicaStop& stop);

@@ -1,14 +1,13 @@
 // One broker, from its start to its stop. It owns all the parts, and decides only the order in
-// which they start and stop. Kafka: KafkaServer.
+// which they start and stop. Kafka: KafkaServer, and with KRaft BrokerServer.
 //
 //   From                         To                           When
 //   kNotRunning                  kStarting                    start() is called.
-//   kStarting                    kRecovery                    It knows its cluster and its
-//   settings. kRecovery                    kRunning                     Its logs are open, and it
-//   has joined. kRunning                     kPendingControlledShutdown   shut_down() is called.
+//   kStarting                    kRecovery                    It knows its cluster and settings.
+//   kRecovery                    kRunning                     Its logs are open, and it has joined.
+//   kRunning                     kPendingControlledShutdown   shut_down() is called.
 //   kPendingControlledShutdown   kShuttingDown                It has handed over, or has given up.
 //   any other                    kShuttingDown                It stops without a hand-over.
-//   any                          kNotRunning                  It has stopped, is refused, or halts.
 #pragma once
 #include <optional>
 
@@ -25,32 +24,39 @@ namespace brokerlab {
 
 class Broker {
  public:
-  // `config.id` must be set.
-  Broker(Platform platform, BrokerConfig config);
+  struct Listener {
+    std::function<void(const std::string& reason)> on_refused;  // The process must exit.
+    std::function<void(EventId cause)>
+        on_stopped;  // Its logs are closed, unless the disk has failed.
+  };
 
-  void start(EventId cause);
+  // `config` must outlive it. `node` is set exactly in KRaft mode.
+  Broker(Platform platform, const BrokerConfig& config, Listener listener,
+         const std::optional<kraft::NodeParts>& node);
+
+  void start(EventId start_event);
   // Hands over its leaderships, if it can, and then stops.
   void shut_down(EventId cause);
-  // For when the whole cluster stops: it saves its logs, tells nobody and keeps its session, so
-  // that no controller starts elections among brokers that are all on their way out.
   void stop_unannounced(EventId cause);
+  void leave_cluster(EventId cause) const { mode_.control_plane->leave(cause); }
 
-  [[nodiscard]] BrokerView view() const;
-  // For the simulator's checks, which look after every step. Null until the logs are open.
+  [[nodiscard]] BrokerState state() const { return state_; }
+  void add_to_view(BrokerView& view, Metrics& metrics) const;
+  // Null while the logs are not open.
   [[nodiscard]] const ReplicaManager* replicas() const { return replicas_ ? &*replicas_ : nullptr; }
   [[nodiscard]] const GroupCoordinator* groups() const { return groups_ ? &*groups_ : nullptr; }
 
  private:
-  void open_log_folder(const std::string& cluster_id);
-  void open_logs_and_port();
+  void on_cluster_found(const std::string& cluster_id);
+  [[nodiscard]] std::optional<std::string> take_log_folder();
+  void open_logs();
+  [[nodiscard]] bool open_ports();
   void start_serving();
   void stop(EventId cause, bool leaves_cluster);
-  void refuse_to_run(const std::string& reason);
-  void halt_on_disk_failure();
-  [[nodiscard]] std::string disk_failure_text() const;
-  EventId record(EventDetails what, EventId cause, std::string text);
+  void drop_parts();
 
-  BrokerConfig config_;
+  const BrokerConfig& config_;
+  Listener listener_;
   BrokerContext context_;
   Platform platform_;
   BrokerState state_ = BrokerState::kNotRunning;
@@ -63,6 +69,7 @@ class Broker {
   std::optional<ProducerIdSource> producer_ids_;
   std::optional<GroupCoordinator> groups_;
   std::optional<api::Dispatcher> dispatcher_;
+  std::vector<ReplicaView> last_replicas_;  // As they were when drop_parts() was called.
   // It comes last, so that it is destroyed first: a controller then answers its waiting requests.
   Mode mode_;
 };

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "brokerd/api/whole_refusal.h"
 #include "brokerd/kraft/controller/broker_requests.h"
 #include "brokerd/kraft/controller/config_records.h"
 #include "brokerd/kraft/controller/elections.h"
@@ -13,27 +14,6 @@
 
 namespace brokerlab::kraft {
 namespace {
-
-// The answer of a controller that is not active.
-template <class Request>
-typename Request::Response from_standby(const Request& request) {
-  typename Request::Response response;
-  constexpr Error kError = Error::kNotController;
-  if constexpr (requires { response.error; }) {
-    response.error = kError;
-  } else if constexpr (requires { request.resources; }) {
-    for (const auto& each : request.resources)
-      response.results.push_back({.error = kError, .type = each.type, .name = each.name});
-  } else {
-    for (const auto& each : request.topics)
-      response.topics.push_back({.name = each.name, .error = kError});
-    if constexpr (requires { request.names; }) {
-      for (const std::string& name : request.names)
-        response.topics.push_back({.name = name, .error = kError});
-    }
-  }
-  return response;
-}
 
 template <class Request>
 using RequestRule = std::function<typename Request::Response(ControllerResult&, const Request&,
@@ -67,7 +47,9 @@ class ControllerRoutes {
         controller_.context().platform.tap, [&controller = controller_, rule](auto call) {
           run_rule<Request>(
               controller, rule, call->request, call->version(), [call](const auto* response) {
-                call->reply(response != nullptr ? *response : from_standby(call->request));
+                call->reply(response != nullptr
+                                ? *response
+                                : api::refuse_whole(call->request, Error::kNotController));
               });
         }));
   }

@@ -5,16 +5,9 @@
 
 #include "brokerd/config/value_check.h"
 
+#include "brokerd/kraft/metadata/settings_under.h"
+
 namespace brokerlab::kraft {
-namespace {
-
-const Properties& settings_under(const auto& all, const auto& owner) {
-  static const Properties none;
-  const auto found = all.find(owner);
-  return found == all.end() ? none : found->second;
-}
-
-}  // namespace
 
 ControllerResult::ControllerResult(const ControllerContext& context, ActiveState& state,
                                    Offset first_offset, EventId cause)

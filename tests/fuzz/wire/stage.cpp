@@ -69,7 +69,7 @@ struct Stage::Member : Network {
 
   const Tamperer& tamperer;
   sim::Host host;
-  Broker broker;
+  Node broker;
 };
 
 Stage::Stage(int brokers, Tamperer tamperer) : tamperer_(std::move(tamperer)) {

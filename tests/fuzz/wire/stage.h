@@ -1,7 +1,7 @@
 // Brokers in a simulated world, new for each input, with the topic "t" on all of them. Unlike in
 // sim::Cluster, each reply that one gets from a peer passes through the test's hands.
 #pragma once
-#include "brokerd/server/broker.h"
+#include "brokerd/server/node.h"
 #include "lab/backends/sim/world.h"
 
 namespace brokerlab::fuzz {
