@@ -17,6 +17,7 @@
 #include "lab/cluster/timing.h"
 #include "lab/command/table.h"
 #include "lab/course/lessons.h"
+#include "lab/script/modes.h"
 #include "lab/script/playback.h"
 #include "lab/script/variants.h"
 #include "lab/ui/terminal/choose_view.h"
@@ -45,6 +46,19 @@ class ScriptRun {
  private:
   [[nodiscard]] bool compares() const { return variants_.size() > 1; }
 
+  [[nodiscard]] std::optional<ClusterMode> mode_chosen_for(const Variables& variant) const {
+    const std::optional<ClusterMode> compared = mode_of_variant(script_, variant);
+    if (compared && arguments_.has("--mode"))
+      throw BadUsage("--mode and --with mode=... both choose the mode. Leave out one of them.");
+    return compared ? compared : chosen_mode(arguments_);
+  }
+
+  [[nodiscard]] ClusterMode mode_for(const Variables& variant) const {
+    return starting_mode(
+        script_, variant,
+        {mode_chosen_for(variant), context_.folder_chosen ? mode_of_lab(context_) : std::nullopt});
+  }
+
   // Until the last run has ended, the report has an error, which stays if ctl is killed.
   void report(bool has_ended) const {
     if (!arguments_.has("--junit")) return;
@@ -72,7 +86,8 @@ class ScriptRun {
     for (const char* option : {"--present", "--from"}) {
       if (arguments_.has(option)) limits().require(Feature::kClockControl, option);
     }
-    for (const Variables& variant : variants_) check_features(script_, limits(), variant);
+    for (const Variables& variant : variants_)
+      check_features(script_, limits(), variant, mode_for(variant));
   }
 
   [[nodiscard]] std::shared_ptr<Backend> make_backend(const std::string& folder) const {
@@ -97,7 +112,7 @@ class ScriptRun {
             "--with plays each value in a new lab, so it cannot have a --lab. Leave that out.");
       }
       for (const Variables& variant : variants_)
-        check_script(script_, !context_.folder_chosen, variant);
+        check_script(script_, !context_.folder_chosen, variant, mode_for(variant));
       check_backend();
       for (const Variables& variant : variants_)
         check_apps(script_, variant, arguments_.has("--allow-programs"));
@@ -131,6 +146,7 @@ class ScriptRun {
       context_.console.emit(
           {(outcomes_.empty() ? "" : "\n") + banner + "\n", Json::object({{"with", name}})});
     }
+    context_.mode = mode_chosen_for(variant);
     std::optional<ThrowawayLab> throwaway;
     if (!context_.folder_chosen) {
       throwaway.emplace(context_, std::bind_front(&ScriptRun::make_backend, this),
@@ -147,6 +163,7 @@ class ScriptRun {
 
     ScriptOutcome outcome = playback.outcome();
     outcome.variant = name;
+    outcome.answers = player.answers();
     apps.finish(outcome);
     if (!error_) error_ = playback.error();
     if (const Check* const failure = outcome.failure(); failure && !view->interrupted()) {
@@ -221,7 +238,8 @@ Command run_script_command() {
                          {"--from", text_type("SECTION"),
                           "Play quickly up to this section's name or number"},
                          {"--with", text_type("NAME=A,B"),
-                          "Once for each value of a `let`, side by side", Count::kAny},
+                          "Once for each value of a `let` or of `mode`", Count::kAny},
+                         mode_option("Overrides the script's `up`"),
                          {"--timing", choice_type(timing_names()), "Overrides the script's `up`"},
                          {"--seed",
                           integer_type(0, INT64_MAX),

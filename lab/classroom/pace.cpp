@@ -17,8 +17,8 @@ constexpr Milliseconds kGaugeTick{20};
 }  // namespace
 
 LabSettings StretchedTiming::lab_settings() const {
-  LabSettings settings{.timing = timing, .ports = "auto"};
-  for (const auto& [key, value] : timing_settings(timing)) {
+  LabSettings settings{.timing = timing, .ports = "auto", .mode = mode};
+  for (const auto& [key, value] : settings.timers()) {
     if (stretch == 1 || !key.ends_with(".ms")) continue;
     settings.overrides[key] = std::to_string(parse_integer(value).value() * stretch);
   }

@@ -15,6 +15,7 @@ namespace brokerlab::lab {
 struct StretchedTiming {
   std::string timing = "fast";
   std::int64_t stretch = 3;
+  ClusterMode mode = ClusterMode::kZooKeeper;  // Each mode has some timers of its own.
 
   [[nodiscard]] LabSettings lab_settings() const;
 };

@@ -72,7 +72,7 @@ void play_hidden(Player& player, const Step& step, int line, Secret& secret) {
 void play_set_up(Context& context, Attempt& attempt) {
   SetUpView view(context.console, attempt.brief);
   Player player(context, view);
-  player.context().script_folder = attempt.challenge.script.folder();
+  player.begin(attempt.challenge.script);
   Secret secret;
   for (const ChallengeLine& line : attempt.challenge.lines) {
     const bool hidden = line.kind == ChallengeLine::Kind::kHidden;
@@ -118,7 +118,8 @@ std::vector<std::string> Attempt::unanswered() const {
 }
 
 std::string Attempt::restart_command() const {
-  return "ctl course start " + shown_command({challenge.script.name});
+  return "ctl course start " + shown_command({challenge.script.name}) +
+         (chosen_mode ? " --mode " + mode_name(*chosen_mode) : "");
 }
 
 std::string challenge_folder(const std::string& lab_folder) { return lab_folder + "/challenge"; }
@@ -141,7 +142,8 @@ std::optional<Attempt> read_attempt(const Context& context) {
                  .brief = stored["brief"],
                  .hidden = stored["hidden"],
                  .variables = with_prefix_removed(stored, "let."),
-                 .replies = with_prefix_removed(stored, "answer.")};
+                 .replies = with_prefix_removed(stored, "answer."),
+                 .chosen_mode = parse_mode(stored["mode"])};
 }
 
 void write_attempt(const std::string& lab_folder, const Attempt& attempt) {
@@ -153,6 +155,7 @@ void write_attempt(const std::string& lab_folder, const Attempt& attempt) {
                        {"hints", std::to_string(attempt.hints_seen)},
                        {"brief", attempt.brief},
                        {"hidden", attempt.hidden}};
+  if (attempt.chosen_mode) stored["mode"] = mode_name(*attempt.chosen_mode);
   if (attempt.saw_solution) stored["solution"] = "seen";
   for (const auto& [name, value] : attempt.variables) stored["let." + name] = value;
   for (const auto& [key, value] : attempt.replies) stored["answer." + key] = value;
@@ -160,7 +163,8 @@ void write_attempt(const std::string& lab_folder, const Attempt& attempt) {
 }
 
 Attempt begin_attempt(Context& context, Challenge challenge) {
-  Attempt attempt{.challenge = std::move(challenge), .seed = context.seed.value()};
+  Attempt attempt{
+      .challenge = std::move(challenge), .seed = context.seed.value(), .chosen_mode = context.mode};
   play_set_up(context, attempt);
 
   make_folder(challenge_folder(context.folder), 0);

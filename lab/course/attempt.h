@@ -19,10 +19,11 @@ struct Attempt {
   bool passed = false;
   bool saw_solution = false;
   std::int64_t hints_seen = 0;
-  std::string brief;    // What the set-up said, a line for each `say`.
-  std::string hidden;   // The hidden commands as they ran, a line each.
-  Variables variables;  // As the set-up left them.
-  Properties replies;   // The student's replies to the questions.
+  std::string brief;                       // What the set-up said, a line for each `say`.
+  std::string hidden;                      // The hidden commands as they ran, a line each.
+  Variables variables;                     // As the set-up left them.
+  Properties replies;                      // The student's replies to the questions.
+  std::optional<ClusterMode> chosen_mode;  // From --mode.
 
   [[nodiscard]] std::vector<ChallengeLine> select(ChallengeLine::Kind kind) const {
     return challenge.select(kind, variables);

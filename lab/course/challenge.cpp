@@ -185,11 +185,7 @@ Heading challenge_heading(const Script& script) {
   if (!is_challenge(script)) {
     throw BadUsage(fmt::format("{} For a file to start from: ctl course template", kForm));
   }
-  try {
-    return parse_heading(script.lines[0].text);
-  } catch (const BadUsage&) {
-    throw BadUsage(kForm);
-  }
+  return parse_heading(script.lines[0].text);
 }
 
 Challenge parse_challenge(Script script) {

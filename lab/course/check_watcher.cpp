@@ -31,9 +31,10 @@ class AlwaysCheck {
 
   [[nodiscard]] bool is_on_record() const {
     static const std::set<std::string> recorded = {
-        "leader",           "isr",     "epoch",   "replicas",
-        "controller",       "live",    "offline", "controller-epoch",
-        "under-replicated", "isr-size"};
+        "leader",           "isr",      "epoch",   "replicas",
+        "controller",       "live",     "offline", "controller-epoch",
+        "under-replicated", "isr-size", "elr",     "fenced",
+        "quorum-epoch"};
     return recorded.contains(query_.fact->name) && !query_.subject.viewer &&
            !names_a_fact(claim_.text("VALUE"));
   }

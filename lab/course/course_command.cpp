@@ -16,6 +16,7 @@
 #include "lab/course/lessons.h"
 #include "lab/course/progress.h"
 #include "lab/course/template.h"
+#include "lab/script/modes.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -41,23 +42,31 @@ std::vector<CourseItem> course_items() {
   return items;
 }
 
-Output list_course(Context& context, const Arguments& /*arguments*/) {
+Output list_course(Context& context, const Arguments& arguments) {
+  const std::optional<ClusterMode> chosen = chosen_mode(arguments);
   std::map<std::string, CourseStage> progress = read_progress(context.console);
   const auto faint = [&](const char* text) { return context.console.styled(Style::kFaint, text); };
-  std::vector<Row> rows = {{faint("NAME"), faint("KIND"), faint("PROGRESS"), faint("TITLE")}};
+  std::vector<Row> rows = {
+      {faint("NAME"), faint("KIND"), faint("MODE"), faint("PROGRESS"), faint("TITLE")}};
   std::vector<Json> items;
   std::string next;
   for (const auto& [name, is_challenge, heading] : course_items()) {
+    std::vector<std::string> modes;
+    for (const ClusterMode mode : modes_of(heading)) modes.push_back(mode_name(mode));
+    if (chosen && std::ranges::count(modes, mode_name(*chosen)) == 0) continue;
     const CourseStage stage = progress[name];
     const char* const kind = is_challenge ? "challenge" : "lesson";
-    rows.push_back(
-        {name, kind, stage == CourseStage::kNew ? "" : stage_name(stage), heading.title});
+    rows.push_back({name, kind, modes.size() > 1 ? "both" : modes[0],
+                    stage == CourseStage::kNew ? "" : stage_name(stage), heading.title});
     items.push_back(Json::object({{"name", name},
                                   {"kind", kind},
+                                  {"modes", modes},
                                   {"title", heading.title},
                                   {"part", heading.part.empty() ? Json() : Json(heading.part)},
                                   {"progress", stage_name(stage)}}));
-    if (next.empty() && stage < CourseStage::kHelped) next = "\n\nNext: ctl course start " + name;
+    if (next.empty() && stage < CourseStage::kHelped) {
+      next = "\n\nNext: ctl course start " + name + (chosen ? " --mode " + mode_name(*chosen) : "");
+    }
   }
   return {format_table(rows) + next, Json::array(items)};
 }
@@ -98,7 +107,7 @@ Output show_brief(Context& context, const Attempt& attempt) {
 
 Output play_lesson(Context& context, const Arguments& arguments, const std::string& name) {
   std::vector<std::string> words = {"run"};
-  for (const char* option : {"--seed", "--timing"}) {
+  for (const char* option : {"--seed", "--timing", "--mode"}) {
     if (arguments.has(option)) words.insert(words.end(), {option, arguments.text(option)});
   }
   words.insert(words.end(), {"--", name});
@@ -135,10 +144,13 @@ Output start_item(Context& context, const Arguments& arguments) {
                                in_quotes(name), did_you_mean(name, names)));
   }
   Challenge challenge = load_challenge(name);
+  // A challenge that has no meaning in this mode is refused before the lab is cleared.
+  (void)starting_mode(challenge.script, {}, {.chosen = chosen_mode(arguments)});
   clear_lab_for_challenge(context);
   Context own(context.backend(), context.console);  // A shell's context must not keep the seed.
   own.seed = arguments.has("--seed") ? arguments.integer("--seed")
                                      : 1 + std::random_device()() % kDrawnSeedMax;
+  own.mode = chosen_mode(arguments);
   if (arguments.has("--timing")) own.timing = arguments.text("--timing");
   try {
     const Attempt attempt = begin_attempt(own, std::move(challenge));
@@ -303,7 +315,8 @@ std::vector<Command> course_commands() {
            .parameters = {{"ACTION", action_type, "See below", Count::kOptional, "list"},
                           {"WORD", text_type("WORD"), "What the action needs", Count::kAny},
                           {"--seed", integer_type(0, INT64_MAX), "For start: picks the mystery"},
-                          {"--timing", choice_type(timing_names()), "For start (default class)"}},
+                          {"--timing", choice_type(timing_names()), "For start (default class)"},
+                          mode_option("For start, and for list")},
            .check = check_course_arguments,
            .run =
                [](Context& context, const Arguments& arguments) {

@@ -22,13 +22,24 @@ struct FactWording {
 };
 
 // Null for a fact that has no wording here. Such a fact is shown as it was written.
-const FactWording* wording_of(const Query& query) {
+const FactWording* wording_of(const Query& query, ClusterMode mode) {
+  static const std::map<std::string, FactWording> kraft_wordings = {
+      {"controller",
+       {"a controller's id, or none", "the active controller is {2}", "no controller is active"}},
+      {"live",
+       {kSomeBrokers, "the list of brokers that are not fenced is {2}", "every broker is fenced"}},
+  };
   static const std::map<std::string, FactWording> wordings = {
       {"leader", {kOneBroker, "the leader of {0} is broker {2}", "partition {0} has no leader"}},
       {"controller", {kOneBroker, "the controller is broker {2}", "there is no controller"}},
+      {"elr",
+       {kSomeBrokers, "the list of eligible replicas of {0} is {2}",
+        "no replica of {0} is on the eligible list"}},
+      {"fenced", {kSomeBrokers, "the list of fenced brokers is {2}", "no broker is fenced"}},
+      {"quorum-epoch", {kNumber, "the epoch of the quorum is {2}"}},
       {"coordinator",
        {kOneBroker, "the coordinator of group {1} is broker {2}", "group {1} has no coordinator"}},
-      {"isr", {kSomeBrokers, "the ISR of {0} is {2}"}},
+      {"isr", {kSomeBrokers, "the ISR of {0} is {2}", "the ISR of {0} is empty"}},
       {"replicas", {kSomeBrokers, "the replica list of {0} is {2}"}},
       {"live", {kSomeBrokers, "the list of registered brokers is {2}", "no broker is registered"}},
       {"isr-size", {kNumber, "the size of the ISR of {0} is {2}"}},
@@ -49,20 +60,22 @@ const FactWording* wording_of(const Query& query) {
       {"serving",
        {"yes or no", "a leader of {0} answers clients", "no leader of {0} answers clients"}},
   };
+  if (mode == ClusterMode::kKraft && kraft_wordings.contains(query.fact->name))
+    return &kraft_wordings.at(query.fact->name);
   const auto found = wordings.find(query.fact->name);
   return found == wordings.end() ? nullptr : &found->second;
 }
 
 }  // namespace
 
-std::string form_of_value(const Query& query) {
-  const FactWording* const wording = wording_of(query);
+std::string form_of_value(const Query& query, ClusterMode mode) {
+  const FactWording* const wording = wording_of(query, mode);
   return wording != nullptr ? wording->form : "the value of the fact " + query.fact->name;
 }
 
-std::string fact_sentence(const std::string& fact, const Answer& answer) {
+std::string fact_sentence(const std::string& fact, const Answer& answer, ClusterMode mode) {
   const Query query = parse_query(fact);
-  const FactWording* const wording = wording_of(query);
+  const FactWording* const wording = wording_of(query, mode);
   const std::string value = answer_text(answer);
   if (wording == nullptr || answer.kind == Answer::Kind::kUnknown) {
     return fmt::format("{} is {}.", printable(fact), value);

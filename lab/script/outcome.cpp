@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
+#include "brokerd/base/text.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
 
@@ -31,6 +34,36 @@ Row damage_column(const Console& console, const ScriptOutcome& outcome) {
   return column;
 }
 
+// A question is wrapped to this width, so that two answers and a mark fit beside it.
+constexpr std::size_t kQuestionColumnWidth = 42;
+
+// It is "" if no run asked a question.
+std::string answers_side_by_side(const Console& console,
+                                 const std::vector<ScriptOutcome>& outcomes) {
+  constexpr const char* kNotAsked = "-";
+  std::map<std::pair<int, std::string>, Row> answers;  // By the question's line and text.
+  Row heading = {""};
+  for (std::size_t run = 0; run < outcomes.size(); ++run) {
+    heading.push_back(console.styled(Style::kStrong, outcomes[run].variant));
+    for (const auto& [line, question, answer] : outcomes[run].answers) {
+      Row& cells = answers[{line, question}];
+      cells.resize(outcomes.size(), kNotAsked);
+      cells[run] = printable(answer);
+    }
+  }
+  if (answers.empty()) return "";
+  std::vector<Row> rows = {heading};
+  for (const auto& [question, cells] : answers) {
+    const std::string text = wrap("Q: " + printable(question.second), 3, kQuestionColumnWidth);
+    for (const std::string_view line : split(text, '\n')) rows.push_back({std::string(line)});
+    rows.back().insert(rows.back().end(), cells.begin(), cells.end());
+    std::set<std::string> different(cells.begin(), cells.end());
+    different.erase(kNotAsked);
+    if (different.size() > 1) rows.back().push_back(console.styled(Style::kWarning, "DIFFERS"));
+  }
+  return format_table(rows) + "\n\n";
+}
+
 }  // namespace
 
 const Check* ScriptOutcome::failure() const {
@@ -47,7 +80,7 @@ std::string side_by_side(const Console& console, const std::vector<ScriptOutcome
     const Row column = damage_column(console, outcome);
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i].push_back(column[i]);
   }
-  return format_table(rows);
+  return answers_side_by_side(console, outcomes) + format_table(rows);
 }
 
 Json outcome_json(const ScriptOutcome& outcome) {
@@ -64,6 +97,11 @@ Json outcome_json(const ScriptOutcome& outcome) {
                                  {"unavailable", damage->unavailable},
                                  {"downtime_ms", damage->downtime / Milliseconds(1)}});
   }
+  std::vector<Json> answers;
+  answers.reserve(outcome.answers.size());
+  for (const auto& [line, question, answer] : outcome.answers)
+    answers.push_back(Json::object({{"line", line}, {"ask", question}, {"value", answer}}));
+  fields.emplace_back("answers", answers);
   return Json::object(fields);
 }
 

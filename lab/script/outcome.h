@@ -35,12 +35,20 @@ struct Damage {
   Duration downtime{};  // The longest downtime of any partition.
 };
 
+// An `ask`, and what the cluster showed to be true.
+struct AnsweredQuestion {
+  int line = 0;
+  std::string question;
+  std::string answer;
+};
+
 struct ScriptOutcome {
   std::string script;
   std::string variant;  // "acks=1", under --with.
   std::vector<Check> checks;
   std::optional<Damage> damage;
   std::string output;  // What the user's own programs have printed last.
+  std::vector<AnsweredQuestion> answers;
 
   [[nodiscard]] const Check* failure() const;  // The first failure.
 };
@@ -48,7 +56,7 @@ struct ScriptOutcome {
 // A report in JUnit's format, which CI systems read. It has a test suite for each outcome.
 [[nodiscard]] std::string junit_xml(const std::vector<ScriptOutcome>& outcomes);
 void write_junit_report(const std::string& path, const std::vector<ScriptOutcome>& outcomes);
-// A column for each outcome.
+// A column for each outcome, with the answers to the script's questions and then the damage.
 [[nodiscard]] std::string side_by_side(const Console& console,
                                        const std::vector<ScriptOutcome>& outcomes);
 [[nodiscard]] Json outcome_json(const ScriptOutcome& outcome);

@@ -31,7 +31,7 @@ Playback::Playback(Player& player, ScriptView& view, const Script& script, int f
       first_line_(first_line),
       catch_up_view_(view, first_line - 1),
       outcome_{script.name} {
-  player.context().script_folder = script.folder();
+  player.begin(script);
   if (may_have_recap(script)) player.write_recipes();
 }
 

@@ -33,7 +33,7 @@ class CatchUpView : public SilentView {
 class Playback {
  public:
   // The lines before `first_line` are played quickly and are not shown. They bring the lab to the
-  // state that the rest expects.
+  // state that the rest expects. Throws BadUsage if the script has no meaning in the player's mode.
   Playback(Player& player, ScriptView& view, const Script& script, int first_line = 0);
 
   // Plays on, with the reply to the last prompt. It returns the next prompt, or nothing at the end.

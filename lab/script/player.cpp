@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "lab/actions/run_command.h"
 #include "lab/cluster/pending.h"
+#include "lab/script/modes.h"
 #include "lab/script/observation.h"
 #include "lab/script/question.h"
 
@@ -26,6 +27,7 @@ Cue refusal_cue(int line, const Refused& refusal, bool is_expected) {
 void copy_run_settings(const Context& outer, Context& inner) {
   inner.seed = outer.seed;
   inner.timing = outer.timing;
+  inner.mode = outer.mode;
   inner.throwaway = outer.throwaway;
   inner.any_ports = outer.any_ports;
   inner.in_script = true;
@@ -37,6 +39,20 @@ Player::Player(const Context& outer, ScriptView& view, Variables pinned)
       pinned_(std::move(pinned)),
       random_(outer.seed.value_or(std::random_device()())) {
   copy_run_settings(outer, context_);
+  variables_[kModeVariable] = mode_name(context_.mode.value_or(ClusterMode::kZooKeeper));
+}
+
+void Player::begin(const Script& script) {
+  context_.script_folder = script.folder();
+  const ClusterMode mode = starting_mode(script, pinned_, {context_.mode, mode_of_lab(context_)});
+  variables_[kModeVariable] = mode_name(mode);
+  // A heading that names modes has the effect of `run --mode`.
+  if (!heading_of(script).value_or(Heading()).modes.empty()) context_.mode = mode;
+}
+
+void Player::note_mode_of_lab() {
+  if (has_own_mode_variable_) return;
+  if (const auto mode = mode_of_lab(context_)) variables_[kModeVariable] = mode_name(*mode);
 }
 
 std::optional<Prompt> Player::announce(const Step& step, int line) {
@@ -48,7 +64,8 @@ std::optional<Prompt> Player::announce(const Step& step, int line) {
     const Duration span = span_of(step);
     show(Cue::Kind::kWait, "wait " + format_duration(span), "wait_ms", span / Milliseconds(1));
   } else if (step.kind == Step::Kind::kAsk) {
-    const std::string form = answer_form(step);
+    const std::string form =
+        answer_form(step, mode_of_lab(context_).value_or(ClusterMode::kZooKeeper));
     show(Cue::Kind::kQuestion, printable(step.text), "ask", step.text, form);
     if (!form.empty() && !view_->predicts()) return std::nullopt;
     if (!form.empty()) {
@@ -105,6 +122,7 @@ void Player::carry_out(const Step& step, const std::string& prediction) {
     case Step::Kind::kSkipped:
       break;
   }
+  if (step.runs("up")) note_mode_of_lab();
   if (step.runs("expect")) mark_questions();
   if (observes_ && (step.runs("expect") || step.kind == Step::Kind::kFails)) {
     const Output seen = observe(context_);
@@ -140,11 +158,13 @@ void Player::let(const Step& step) {
           ? step.choices[random_() % step.choices.size()]
           : step.invocation.command->run(context_, step.invocation.arguments).text;
   variables_[step.name] = pinned_.contains(step.name) ? pinned_[step.name] : value;
+  if (step.name == kModeVariable) has_own_mode_variable_ = true;
 }
 
 void Player::mark_questions() {
   for (const auto& [step, line, prediction] : std::exchange(questions_, {})) {
     const MarkedAnswer marked = mark_question(context_, step, prediction);
+    answers_.push_back({line, step.text, marked.answer});
     Cue::Kind kind = Cue::Kind::kAnswer;
     if (marked.right) kind = *marked.right ? Cue::Kind::kRight : Cue::Kind::kWrong;
     show(kind, marked.text, "answer",

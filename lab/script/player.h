@@ -4,19 +4,25 @@
 
 #include "lab/actions/recipes/recipes.h"
 #include "lab/cluster/context.h"
+#include "lab/script/outcome.h"
 #include "lab/script/recap.h"
 #include "lab/script/script.h"
 #include "lab/script/view.h"
 
 namespace brokerlab::lab {
 
-// Gives a command of a script or of the shell the seed, timing and ports of the whole run.
+// Gives a command of a script or of the shell the seed, timing, mode and ports of the whole run.
 void copy_run_settings(const Context& outer, Context& inner);
 
 class Player : private Console {
  public:
   // It plays in the lab of `outer`, with its seed and timing. No `let` changes what is `pinned`.
   Player(const Context& outer, ScriptView& view, Variables pinned = {});
+
+  // Call it before a script's first line. Throws BadUsage if the script has no meaning in the mode.
+  void begin(const Script& script);
+  // Sets the variable `mode` to the mode of the lab, which a command may have replaced.
+  void note_mode_of_lab();
 
   // A step has two halves, and the view may want a prompt between them. Both throw what the step
   // threw.
@@ -27,6 +33,7 @@ class Player : private Console {
   // A prompt, if the view sets the pace and has something new to read.
   [[nodiscard]] std::optional<Prompt> pause();
   [[nodiscard]] std::vector<Cue> recap() const { return recap_.cues(); }
+  [[nodiscard]] const std::vector<AnsweredQuestion>& answers() const { return answers_; }
   void show(const Cue& cue);
 
   void observe_checks() { observes_ = true; }   // Show the cluster after each `expect` and `fails`.
@@ -68,9 +75,11 @@ class Player : private Console {
   Variables variables_;
   std::mt19937_64 random_;
   std::vector<OpenQuestion> questions_;
+  std::vector<AnsweredQuestion> answers_;
   Recap recap_;
   std::optional<Recipes> recipes_;
   int line_ = 0;
+  bool has_own_mode_variable_ = false;  // True after a `let mode`.
   bool observes_ = false;
   bool any_unread_ = false;
   bool as_json_ = false;  // The line has --json.

@@ -28,13 +28,15 @@ std::string as_value(const std::string& prediction) {
   std::ranges::replace(text, ',', ' ');
   std::vector<std::string> words;
   for (const std::string_view word : split(text, ' ')) {
-    if (word.empty() || word == "broker" || word == "brokers" || word == "and") continue;
+    if (word.empty() || word == "broker" || word == "brokers" || word == "controller" ||
+        word == "and")
+      continue;
     words.emplace_back(word);
   }
   text = join(words, ",");
   if (text == "y" || text == "t" || text == "true") return "yes";
   if (text == "n" || text == "f" || text == "false") return "no";
-  return text == "nobody" || text == "no,one" || text == "-1" ? "none" : text;
+  return text == "nobody" || text == "empty" || text == "no,one" || text == "-1" ? "none" : text;
 }
 
 bool matches(const Answer& answer, const std::string& prediction) {
@@ -59,10 +61,10 @@ bool claim_holds(Context& context, const Invocation& expect) {
 
 }  // namespace
 
-std::string answer_form(const Step& question) {
+std::string answer_form(const Step& question, ClusterMode mode) {
   if (question.invocation.command == nullptr) return "";
   if (!wants_yes_or_no(question)) {
-    return form_of_value(parse_query(question.invocation.arguments.text("FACT")));
+    return form_of_value(parse_query(question.invocation.arguments.text("FACT")), mode);
   }
   return says_true_or_false(question) ? "true or false" : "yes or no";
 }
@@ -70,7 +72,7 @@ std::string answer_form(const Step& question) {
 MarkedAnswer mark_question(Context& context, const Step& question, const std::string& prediction) {
   const std::string& fact = question.invocation.arguments.text("FACT");
   Answer answer = answer_query(context, context.snapshot(), parse_query(fact));
-  std::string text = fact_sentence(fact, answer);
+  std::string text = fact_sentence(fact, answer, context.settings().mode);
   if (wants_yes_or_no(question)) {
     const bool yes = claim_holds(context, question.invocation);
     answer = Answer::of(says_true_or_false(question) ? fmt::format("{}", yes) : yes ? "yes" : "no");

@@ -15,7 +15,7 @@ struct MarkedAnswer {
 };
 
 // Such as "yes or no" or "a number". "" for a question that is only to be discussed.
-[[nodiscard]] std::string answer_form(const Step& question);
+[[nodiscard]] std::string answer_form(const Step& question, ClusterMode mode);
 // Looks at the cluster now. `prediction` is as it was typed, or "".
 [[nodiscard]] MarkedAnswer mark_question(Context& context, const Step& question,
                                          const std::string& prediction);

@@ -8,6 +8,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/lab_settings.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -87,6 +88,9 @@ std::optional<Script> read_script_file(const std::string& path) {
                              in_quotes(path), kScriptBytesMax));
 }
 
+ScriptChecker::ScriptChecker(Variables pinned, ClusterMode mode)
+    : pinned_(std::move(pinned)), variables_{{kModeVariable, mode_name(mode)}} {}
+
 Step ScriptChecker::check(const std::string& line) {
   const std::string unknown(1, kValueToCome);
   Step step;
@@ -95,7 +99,9 @@ Step ScriptChecker::check(const std::string& line) {
   } catch (const BadUsage&) {
     // One bad `let` should not cause an error in every line that uses its variable.
     if (first_word(line) == "let") {
-      variables_[lower_case(trim(split(line, '=')[0].substr(3)))] = unknown;
+      const std::string name = lower_case(trim(split(line, '=')[0].substr(3)));
+      variables_[name] = unknown;
+      let_names_.insert(name);
     }
     throw;
   }
@@ -108,15 +114,16 @@ Step ScriptChecker::check(const std::string& line) {
   } else if (sets_variable(step)) {
     variables_[step.name] = step.choices.empty() ? unknown : step.choices[0];
   }
+  if (sets_variable(step)) let_names_.insert(step.name);
   if (sets_variable(step) && pinned_.contains(step.name)) {
     variables_[step.name] = pinned_[step.name];
   }
   return step;
 }
 
-void check_script(const Script& script, bool needs_up, const Variables& pinned) {
+void check_script(const Script& script, bool needs_up, const Variables& pinned, ClusterMode mode) {
   if (script.lines.empty()) throw BadUsage(script.name + ": The script has no lines to run.");
-  ScriptChecker checker(pinned);
+  ScriptChecker checker(pinned, mode);
   Structure structure(needs_up);
   std::vector<std::string> mistakes;
   for (const SourceLine& line : script.lines) {
@@ -137,8 +144,9 @@ void check_script(const Script& script, bool needs_up, const Variables& pinned) 
   if (!mistakes.empty()) throw BadUsage(join(mistakes, "\n"));
 }
 
-void check_features(const Script& script, const Limits& limits, const Variables& pinned) {
-  ScriptChecker checker(pinned);
+void check_features(const Script& script, const Limits& limits, const Variables& pinned,
+                    ClusterMode mode) {
+  ScriptChecker checker(pinned, mode);
   for (const SourceLine& line : script.lines) {
     at_line(script.name, line.number, [&] {
       const Invocation invocation = parse_step(line.text, checker.variables()).invocation;
@@ -147,6 +155,18 @@ void check_features(const Script& script, const Limits& limits, const Variables&
       checker.check(line.text);
     });
   }
+}
+
+std::set<std::string> let_names_of(const Script& script) {
+  ScriptChecker checker;
+  for (const SourceLine& line : script.lines) {
+    try {
+      (void)checker.check(line.text);
+    } catch (const BadUsage&) {
+      // `check_script` reports the mistake.
+    }
+  }
+  return checker.let_names();
 }
 
 void at_line(const std::string& file, int line, const std::function<void()>& action) {

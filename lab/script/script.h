@@ -2,6 +2,7 @@
 #pragma once
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,9 @@
 #include "lab/script/step.h"
 
 namespace brokerlab::lab {
+
+// This variable holds the cluster's mode, unless a `let` of the script gives it another meaning.
+inline constexpr const char* kModeVariable = "mode";
 
 // A mistake in one line of a script.
 struct BadLine : BadUsage {
@@ -31,24 +35,31 @@ struct Script {
 class ScriptChecker {
  public:
   // `pinned` holds values that no `let` changes.
-  explicit ScriptChecker(Variables pinned = {}) : pinned_(std::move(pinned)) {}
+  explicit ScriptChecker(Variables pinned = {}, ClusterMode mode = ClusterMode::kZooKeeper);
 
   // Returns the step, even if its `when` does not hold. Throws BadUsage, without FILE:LINE.
   Step check(const std::string& line);
   // A value that is known only when the script runs is kValueToCome.
   [[nodiscard]] Variables& variables() { return variables_; }
+  [[nodiscard]] const std::set<std::string>& let_names() const { return let_names_; }
 
  private:
   Variables pinned_;
   Variables variables_;
+  std::set<std::string> let_names_;
 };
 
 // Throws BadUsage with a FILE:LINE message for each mistake. With `needs_up`, there is no cluster
 // until the script starts one.
-void check_script(const Script& script, bool needs_up, const Variables& pinned = {});
+void check_script(const Script& script, bool needs_up, const Variables& pinned = {},
+                  ClusterMode mode = ClusterMode::kZooKeeper);
 
 // Throws BadUsage, with FILE:LINE, for the first line that needs what the back end lacks.
-void check_features(const Script& script, const Limits& limits, const Variables& pinned);
+void check_features(const Script& script, const Limits& limits, const Variables& pinned,
+                    ClusterMode mode);
+
+// The names of the variables that its `let` lines set. Lines with mistakes are passed over.
+[[nodiscard]] std::set<std::string> let_names_of(const Script& script);
 
 // Runs `action`. If that throws, it throws an error of the same kind, with FILE:LINE in front.
 void at_line(const std::string& file, int line, const std::function<void()>& action);

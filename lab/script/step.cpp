@@ -6,6 +6,7 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/options/options.h"
+#include "lab/cluster/lab_settings.h"
 #include "lab/command/shown_command.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
@@ -130,6 +131,20 @@ bool take_condition(std::string_view& line, const Variables& variables) {
   return (actual == usual_spelling(option, join(read_words(value, variables), ""))) != negated;
 }
 
+std::vector<ClusterMode> parse_modes(const std::string& list) {
+  std::vector<ClusterMode> modes;
+  for (const std::string_view name : split(list, ',')) {
+    const std::optional<ClusterMode> mode = parse_mode(lower_case(trim(name)));
+    if (!mode || std::ranges::count(modes, *mode) > 0) {
+      throw BadUsage(
+          fmt::format("--modes: {} should be zookeeper, kraft, or both with a comma between them.",
+                      in_quotes(list)));
+    }
+    modes.push_back(*mode);
+  }
+  return modes;
+}
+
 }  // namespace
 
 Step parse_step(const std::string& line, const Variables& variables) {
@@ -148,7 +163,11 @@ Step parse_guarded_step(const std::string& line, const Variables& variables) {
 
 Heading parse_heading(std::string_view line) {
   const std::vector<std::string> words = read_words(line, {});
-  SortedWords sorted = sort_words(words, {{"--order", "N"}, {"--part", "NAME"}});
+  SortedWords sorted = sort_words(words, {{"--order", "N"},
+                                          {"--part", "NAME"},
+                                          {"--modes", "A,B"},
+                                          {"--because", "TEXT"},
+                                          {"--instead", "NAME"}});
   if (!sorted.arguments.empty()) sorted.arguments.erase(sorted.arguments.begin());
   Heading heading{.title = join(sorted.arguments, " ")};
   for (const std::string& order : sorted.options["--order"]) {
@@ -156,11 +175,19 @@ Heading parse_heading(std::string_view line) {
     heading.order = static_cast<int>(parse_integer(order).value_or(0));
   }
   for (const std::string& part : sorted.options["--part"]) heading.part = part;
+  for (const std::string& list : sorted.options["--modes"]) heading.modes = parse_modes(list);
+  for (const std::string& text : sorted.options["--because"]) heading.because = text;
+  for (const std::string& name : sorted.options["--instead"]) heading.instead = name;
   const auto is_long_option = [](const std::string& word) { return word.starts_with("--"); };
   if (heading.title.empty() || sorted.error ||
       std::ranges::any_of(sorted.unknown_options, is_long_option)) {
+    throw BadUsage(fmt::format("Write `{} \"TITLE\" [--order N] [--part NAME] [--modes A,B]`.",
+                               first_word(line)));
+  }
+  if (heading.modes.size() != 1 && !(heading.because.empty() && heading.instead.empty())) {
     throw BadUsage(
-        fmt::format("Write `{} \"TITLE\" [--order N] [--part NAME]`.", first_word(line)));
+        "--because and --instead are for the mode that --modes leaves out. Name one mode, as in: "
+        "--modes kraft");
   }
   return heading;
 }

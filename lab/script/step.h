@@ -5,17 +5,22 @@
 #include <string>
 #include <vector>
 
+#include "brokerd/config/cluster_mode.h"
 #include "lab/command/parser.h"
 #include "lab/command/shown_command.h"
 #include "lab/script/source.h"
 
 namespace brokerlab::lab {
 
-// What the line `lesson TITLE [--order N] [--part NAME]` says.
+// What the line `lesson TITLE [OPTION...]` says.
 struct Heading {
   std::string title;
   std::optional<int> order;  // Its place in the course: the lowest is taught first.
   std::string part;          // The part of the course that it belongs to, if any.
+  // The modes in which it has a meaning, with the usual one first. It is empty if none is named.
+  std::vector<ClusterMode> modes;
+  std::string because;  // Why it has no meaning in the other mode.
+  std::string instead;  // What to take in the other mode.
 };
 
 struct Step {

@@ -14,21 +14,24 @@ namespace brokerlab::lab {
 namespace {
 
 void require_let(const Script& script, const std::string& name) {
-  ScriptChecker checker;
-  for (const SourceLine& line : script.lines) {
-    try {
-      (void)checker.check(line.text);
-    } catch (const BadUsage&) {
-      // The mistake is reported when the script is checked with each value.
-    }
-  }
-  if (checker.variables().contains(name)) return;
-  std::vector<std::string> names;
-  for (const auto& [known, value] : checker.variables()) names.push_back(known);
+  const std::set<std::string> known = let_names_of(script);
+  if (known.contains(name)) return;
+  const std::vector<std::string> names(known.begin(), known.end());
   throw BadUsage(fmt::format(
       "--with: {} has no `let {} = ...`.{} {}", script.name, name, did_you_mean(name, names),
       names.empty() ? "Add one, and write $" + name + " where the value belongs."
                     : "Its `let` lines have these names: " + join(names, ", ") + "."));
+}
+
+bool compares_modes(const Script& script, const std::string& name) {
+  return name == kModeVariable && !let_names_of(script).contains(name);
+}
+
+std::string checked_mode_name(std::string_view typed) {
+  std::string name = lower_case(typed);
+  if (parse_mode(name)) return name;
+  throw BadUsage(fmt::format("--with: {} is not a mode.{} Write: --with mode=zookeeper,kraft",
+                             in_quotes(typed), did_you_mean(name, mode_names())));
 }
 
 }  // namespace
@@ -51,12 +54,22 @@ std::vector<Variables> variants_of(const Script& script, const std::vector<std::
       throw BadUsage(
           fmt::format("--with would take more than {} runs. Give fewer values.", kVariantsMax));
     }
-    require_let(script, name);
+    const bool is_mode = compares_modes(script, name);
+    if (!is_mode) require_let(script, name);
     for (const Variables& before : std::exchange(variants, {})) {
-      for (const std::string_view value : values) variants.emplace_back(before)[name] = trim(value);
+      for (const std::string_view value : values) {
+        variants.emplace_back(before)[name] =
+            is_mode ? checked_mode_name(trim(value)) : std::string(trim(value));
+      }
     }
   }
   return variants;
+}
+
+std::optional<ClusterMode> mode_of_variant(const Script& script, const Variables& variant) {
+  if (!variant.contains(kModeVariable) || !compares_modes(script, kModeVariable))
+    return std::nullopt;
+  return parse_mode(variant.at(kModeVariable));
 }
 
 std::string variant_name(const Variables& variant) {

@@ -165,4 +165,38 @@ ANSWERS = {
         right=["audit orders; answer cause=zombie"],
         wrong=["answer cause=wipe", "answer cause=unclean"],
     ),
+    "save-the-metadata": Answers(
+        right=[
+            "start 101 102; settle; start 103",
+            "start 103; start 101; expect controller == 101 within 20session; start controllers",
+        ],
+        wrong=[
+            "start 102 103; settle; start 101",
+            "start controllers",
+            "start 103; start 102; start 101",
+            "start 101 103",
+            "start 101 103; settle; start 102; kill 103",
+        ],
+    ),
+    "pick-the-survivor": Answers(
+        right=[
+            "start 1 2; stop 1; elect unclean; start 3 1",
+            "start 2; elect unclean orders-0; start all",
+        ],
+        wrong=[
+            "start 1 2 3",
+            "start 2; settle; start 3; start 1",
+            "start 1 2; settle; elect unclean orders-0; start 3",
+            "start 3; settle; elect unclean orders-0; start 1 2",
+            "start 2; settle; elect unclean orders-0",
+        ],
+    ),
+    "mystery-quorum": Answers(
+        right=["answer cause=pause; resume 102"],
+        wrong=[
+            "answer cause=links; resume 102 103",
+            "answer cause=pause",
+            "answer cause=pause; heal",
+        ],
+    ),
 }

@@ -175,7 +175,8 @@ class Lab:
         assert not processes_under(self.folder), "A process has outlived its lab"
 
 
-def course(kind):
-    """The names of the lessons or of the challenges, in teaching order."""
-    items = json.loads(run([BIN / "ctl", "course", "list", "--json"]).stdout)
+def course(kind, mode=None):
+    """The names of the lessons or of the challenges, in teaching order: all, or those of a mode."""
+    words = ["--mode", mode] if mode else []
+    items = json.loads(run([BIN / "ctl", "course", "list", "--json", *words]).stdout)
     return [item["name"] for item in items if item["kind"] == kind]

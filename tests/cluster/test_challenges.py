@@ -1,10 +1,13 @@
 """Challenges: each built-in one under `grade`, and the student's way through `course`."""
 
 import json
+import re
 
 import pytest
 from challenge_answers import ANSWERS
 from harness import BIN, course, run
+
+MYSTERY_SEEDS = (1, 2, 3)
 
 
 def verdicts(*words, status):
@@ -33,6 +36,36 @@ def test_the_solution_passes_and_the_nearest_miss_does_not(tmp_path, challenge):
 def test_right_answers_pass_and_nearly_right_ones_fail(tmp_path, challenge):
     right, wrong = ANSWERS[challenge]
     assert_graded(tmp_path, [challenge, "--sim"], right, ["", *wrong])
+
+
+@pytest.mark.parametrize(
+    "challenge", sorted({*course("challenge", "kraft")} & {*course("challenge", "zookeeper")})
+)
+def test_a_challenge_is_judged_alike_in_kraft_mode(tmp_path, challenge):
+    right, wrong = ANSWERS[challenge]
+    assert_graded(tmp_path, [challenge, "--sim", "--mode", "kraft"], right, ["", *wrong])
+
+
+@pytest.mark.parametrize("seed", range(2, 9))
+def test_no_lucky_election_lets_an_unsafe_answer_pass(tmp_path, seed):
+    words = ["save-the-metadata", "--sim", "--seed", str(seed)]
+    assert_graded(tmp_path, words, *ANSWERS["save-the-metadata"])
+
+
+def test_each_cause_of_the_quorums_mystery_is_concealed_and_can_be_repaired(lab):
+    causes = set()
+    for seed in MYSTERY_SEEDS:
+        lab.ctl(f"course start mystery-quorum --seed {seed} --timing fast")
+        for view in ("status", "status --json", "quorum", "quorum --json", "events"):
+            shown = lab.ctl(view).stdout
+            assert not re.search("paused|cut |dropped|isolate|only 1 of", shown, re.I), view
+        solution = lab.json("course solution")["solution"]
+        for line in solution:
+            if not line.startswith("say "):
+                lab.ctl(line)
+        causes |= {line for line in solution if line.startswith("course answer")}
+        assert lab.json("course check")["passed"]
+    assert len(causes) == 3
 
 
 def test_the_template_is_a_sound_challenge(tmp_path):

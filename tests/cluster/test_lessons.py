@@ -1,4 +1,4 @@
-"""Every lesson of the course, on a live cluster."""
+"""Every lesson of the course: on a live cluster, and in each of its modes in the simulator."""
 
 import json
 import re
@@ -6,7 +6,10 @@ import re
 import pytest
 from harness import BIN, ROOT, course, run
 
-COMPARISON = re.compile(r"ctl run (\S+) --with (\w+)=(\S+)")
+COMPARISON = re.compile(r"ctl run (\S+) --with (?!mode=)(\w+)=(\S+)")
+# In KRaft mode, a lesson names ZooKeeper only to compare the modes.
+OF_ZOOKEEPER = re.compile(r"registry|znode|zookeeper(?! mode)", re.IGNORECASE)
+ALSO_LIVE_IN_KRAFT_MODE = ["failover", "half-broker", "zombie-leader", "full-disk"]
 
 
 def source(lesson):
@@ -22,16 +25,42 @@ def offered_variants():
 
 
 def play(lesson, *words):
-    output = run([BIN / "ctl", "run", lesson, "--timing", "fast", "--json", *words]).stdout
+    timing = [] if "--timing" in words else ["--timing", "fast"]
+    output = run([BIN / "ctl", "run", lesson, *timing, "--json", *words]).stdout
     return [json.loads(line) for line in output.splitlines()]
+
+
+def assert_is_whole(cues):
+    assert cues[-1]["passed"]
+    for kind in ("lesson", "ask", "answer", "command", "production", "kafka", "kraft"):
+        assert any(kind in cue for cue in cues), f"It has no {kind}"
 
 
 @pytest.mark.parametrize("lesson", course("lesson"))
 def test_a_lesson_asks_shows_and_advises(lesson):
-    cues = play(lesson)
-    assert cues[-1]["passed"]
-    for kind in ("lesson", "ask", "answer", "command", "production", "kafka", "kraft"):
-        assert any(kind in cue for cue in cues), f"It has no {kind}"
+    assert_is_whole(play(lesson))
+
+
+@pytest.mark.parametrize("lesson", ALSO_LIVE_IN_KRAFT_MODE)
+def test_a_lesson_holds_on_live_controllers(lesson):
+    assert_is_whole(play(lesson, "--mode", "kraft"))
+
+
+@pytest.mark.parametrize("lesson", course("lesson", "zookeeper"))
+def test_a_lesson_holds_in_zookeeper_mode_whatever_the_seed(lesson):
+    for seed in ("2", "3"):
+        assert_is_whole(play(lesson, "--sim", "--mode", "zookeeper", "--seed", seed))
+
+
+@pytest.mark.parametrize("lesson", course("lesson", "kraft"))
+def test_a_lesson_holds_in_kraft_mode_and_speaks_of_no_registry(lesson):
+    variants = [["--with", variant] for name, variant in offered_variants() if name == lesson]
+    others = [["--seed", "2"], ["--seed", "3"], ["--timing", "class"], ["--timing", "kafka"]]
+    for words in [[], *others, *variants]:
+        cues = play(lesson, "--sim", "--mode", "kraft", *words)
+        assert_is_whole(cues)
+        for cue in cues[:-1]:
+            assert "kraft" in cue or not OF_ZOOKEEPER.search(json.dumps(cue)), cue
 
 
 @pytest.mark.parametrize(("lesson", "variant"), list(offered_variants()))
@@ -44,4 +73,6 @@ def test_the_course_has_its_parts():
     assert lessons[0] == "failover" and len(lessons) >= 20
     assert sum(source(lesson).count('ask "True or false?') for lesson in lessons) >= 25
     assert len(course("challenge")) >= 10
+    assert len(set(lessons) - set(course("lesson", "zookeeper"))) >= 8
+    assert set(lessons) - set(course("lesson", "kraft")) == {"half-broker-cures"}
     assert not set(lessons) & set(course("challenge"))

@@ -15,7 +15,8 @@ SPEC.loader.exec_module(tour)
 
 # Options that change only what ctl shows, or how long it waits for an admin request.
 NOT_PASSED_ON = {"--timeout", "--all", "--prometheus", "--serve", "--help", "--json", "--lab"}
-NEVER_END = {"metrics --port", "consume --follow", "logs --follow"}  # So no recap follows them.
+# No recap can follow these.
+NEVER_END = {"metrics --port", "consume --follow", "logs --follow", "quorum log --follow"}
 ONLY_FOR_A_LAB = {"load start --max-size", "up --allow-other-users", "up --refuse-other-users"}
 NOT_RUN = NEVER_END | ONLY_FOR_A_LAB
 
@@ -24,8 +25,8 @@ def play(script, *words):
     return run([BIN / "ctl", "run", script, "--sim", *words]).stdout
 
 
-def recap(script):
-    cues = map(json.loads, play(script, "--json").splitlines())
+def recap(script, *words):
+    cues = map(json.loads, play(script, "--json", *words).splitlines())
     return [(cue["kafka"]["ctl"], cue["kafka"]["kafka"]) for cue in cues if "kafka" in cue]
 
 
@@ -78,7 +79,8 @@ def test_no_lesson_has_a_command_of_its_own_that_nothing_runs():
 
 
 def test_what_lessons_print_is_shell_with_none_of_the_labs_words():
-    for lesson, steps in lessons().items():
+    in_kraft = {lesson: recap(lesson, "--mode", "kraft") for lesson in course("lesson", "kraft")}
+    for lesson, steps in [*lessons().items(), *in_kraft.items()]:
         text = "\n".join(commands("\n".join(lines for _, lines in steps)))
         run(["bash", "-n"], text)
         assert not re.search(r"\d(lag|session)|B/s|\blab\.|[A-Z]{4,}_[A-Z]{2,}", text), lesson

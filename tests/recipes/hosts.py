@@ -11,7 +11,11 @@ from pathlib import Path
 from harness import BIN
 
 KAFKA = Path(os.environ.get("BROKERLAB_KAFKA", BIN.parent / "clients/kafka-3.9.1")).resolve()
-NAMES = ["client", "zookeeper", "broker1", "broker2", "broker3", "broker4"]
+KRAFT_KAFKA = Path(
+    os.environ.get("BROKERLAB_KRAFT_KAFKA", BIN.parent / "clients/kafka-4.4.0")
+).resolve()
+CONTROLLERS = ["controller101", "controller102", "controller103"]
+NAMES = ["client", "zookeeper", "broker1", "broker2", "broker3", "broker4", *CONTROLLERS]
 SECONDS_MAX = 240
 WIRING = """
 set -e
@@ -31,14 +35,14 @@ read -r
 
 
 class Hosts:
-    def __init__(self, folder):
+    def __init__(self, folder, kafka):
         self.folder = folder
         table = [f"10.0.0.{number} {name}\n" for number, name in enumerate(NAMES, 1)]
         (folder / "hosts").write_text("127.0.0.1 localhost\n" + "".join(table))
         for name in NAMES:
             (folder / name).mkdir()
         self.environment = os.environ | {
-            "PATH": f"{KAFKA}/bin:{os.environ['PATH']}:/usr/sbin:/sbin",
+            "PATH": f"{kafka}/bin:{os.environ['PATH']}:/usr/sbin:/sbin",
             "LC_ALL": "C.UTF-8",
         }
         apart = "unshare --map-root-user --net --mount --pid --fork --kill-child --mount-proc"

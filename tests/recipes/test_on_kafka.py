@@ -6,16 +6,16 @@ import time
 
 import pytest
 from harness import BIN, run
-from hosts import Hosts
-from tour import LESSONS, NO_NETEM, TOURS, script_of
+from hosts import KAFKA, KRAFT_KAFKA, Hosts
+from tour import KRAFT_TOURS, LESSONS, NO_NETEM, TOURS, script_of
 
 CHECK_SECONDS_MAX = 90
 
 
 @pytest.fixture
-def hosts(tmp_path):
+def hosts(tmp_path, name):
     (tmp_path / "hosts").mkdir()
-    made = Hosts(tmp_path / "hosts")
+    made = Hosts(tmp_path / "hosts", KRAFT_KAFKA if name in KRAFT_TOURS else KAFKA)
     yield made
     made.close()
 

@@ -256,7 +256,54 @@ MOVES = [
     ("reassign orders-0 3:1 --wait --timeout 60s", placed("orders", (3, [3, 1], [1, 3]))),
 ]
 
-TOURS = {"data": DATA, "faults": FAULTS, "moves": MOVES}
+
+def caught_up(*nodes):
+    """These nodes, and no others, have nearly all of the metadata log."""
+
+    def check(hosts, _):
+        tool = "kafka-metadata-quorum.sh --bootstrap-server broker3:9092 describe --replication"
+        rows = re.findall(r"^(\d+)\s+\S+\s+\d+\s+(\d+)\s", hosts.ask("client", tool), re.MULTILINE)
+        return sorted(int(node) for node, lag in rows if int(lag) < 4) == list(nodes)
+
+    return check
+
+
+def live_at_3(*brokers):
+    return lambda hosts, _: hosts.live(via=3) == list(brokers)
+
+
+KRAFT_UP = "up --mode kraft --set auto.leader.rebalance.enable=false"
+KRAFT = [
+    (f"{KRAFT_UP} --controllers 3 --racks a,b", live(1, 2, 3), caught_up(1, 2, 3, 101, 102, 103)),
+    ("topic create t --assignment 1:2:3", placed("t", (1, ALL, ALL))),
+    ("quorum", says(r"^LeaderId:\s+10[123]", r"^3\s.*Observer")),
+    ("quorum log", says("TOPIC_RECORD", '"rack":"b"'), omits("NO_OP_RECORD")),
+    ("quorum log --node 2 --all --last 1", says("NO_OP_RECORD"), omits("TOPIC_RECORD")),
+    ("produce t a b", holds("t", "a", "b")),
+    ("consume t", reads("a", "b")),
+    ("load start t", lambda hosts, _: len(hosts.records("t")) > 2),
+    ("load stop", wrote("client/producer-t.out", "shutdown_complete")),
+    ("isolate 1 --from controllers", live_at_3(2, 3), live(1, 2, 3)),
+    ("heal", live_at_3(1, 2, 3), placed("t", (2, ALL, ALL))),
+    ("isolate 103", caught_up(1, 2, 3, 101, 102)),
+    ("heal", caught_up(1, 2, 3, 101, 102, 103)),
+    ("kill 103", caught_up(1, 2, 3, 101, 102)),
+    ("wipe 103", lambda hosts, _: not hosts.text("controller103/kafka-data/meta.properties")),
+    ("start 103", caught_up(1, 2, 3, 101, 102, 103)),
+    ("stop 2", live(1, 3)),
+    ("start 2 --port auto", lambda hosts, _: "broker2:9094" in str(hosts.metadata())),
+    ("down --purge", gone(1, 2, 3)),
+]
+
+COMBINED = [
+    (f"{KRAFT_UP} --combined", live(1, 2, 3), caught_up(1, 2, 3)),
+    ("topic create t --assignment 2:3", placed("t", (2, [2, 3], [2, 3]))),
+    ("kill 2", placed("t", (3, [2, 3], [3]))),
+    ("start 2", placed("t", (3, [2, 3], [2, 3])), caught_up(1, 2, 3)),
+]
+
+KRAFT_TOURS = {"kraft": KRAFT, "combined": COMBINED}  # These run on Kafka 4.
+TOURS = {"data": DATA, "faults": FAULTS, "moves": MOVES, **KRAFT_TOURS}
 
 
 def still_copying(hosts, _):

@@ -44,4 +44,15 @@ std::optional<ConfigFile> read_config_option(const Context& context, const Argum
   return ConfigFile(path, read_config_text(path));
 }
 
+bool names_kraft_config(const std::string& script_folder, const Arguments& arguments) {
+  if (!arguments.has("--config")) return false;
+  const std::string path = std::filesystem::path(script_folder) / arguments.text("--config");
+  try {
+    return std::filesystem::is_regular_file(path) &&
+           ConfigFile(path, read_config_text(path)).is_kraft();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
 }  // namespace brokerlab::lab

@@ -15,4 +15,8 @@ namespace brokerlab::lab {
 [[nodiscard]] std::optional<ConfigFile> read_config_option(const Context& context,
                                                            const Arguments& arguments);
 
+// True if --config names a file of KRaft mode. It looks ahead, for a script that has not reached
+// that line yet. So it reports no mistake, and does not read a pipe, which can be read only once.
+[[nodiscard]] bool names_kraft_config(const std::string& script_folder, const Arguments& arguments);
+
 }  // namespace brokerlab::lab

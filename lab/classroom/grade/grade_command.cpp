@@ -13,6 +13,7 @@
 #include "lab/cluster/files.h"
 #include "lab/cluster/throwaway.h"
 #include "lab/course/challenge.h"
+#include "lab/script/modes.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -56,7 +57,8 @@ Output run_grade(Context& outer, const Arguments& arguments) {
   const Challenge exercise = load_challenge(arguments.text("EXERCISE"));
   if (arguments.has("--csv")) check_csv_path(arguments.text("--csv"));
   std::vector<Submission> submissions = submissions_for(outer, exercise, arguments);
-  const StretchedTiming pace = chosen_pace(arguments);
+  StretchedTiming pace = chosen_pace(arguments);
+  pace.mode = starting_mode(exercise.script, {}, {.chosen = chosen_mode(arguments)});
   const Job job{
       .exercise_name = exercise.script.name,
       .seed = static_cast<std::uint64_t>(arguments.integer("--seed")),
@@ -106,6 +108,7 @@ Command grade_command() {
                      {"--jobs", integer_type(1, kJobsMax), "At once (default 4 for each core)"},
                      {"--timeout", duration_type(), "For each answer", {}, "50session"},
                      {"--sim", flag_type(), "In simulated time: quicker, and the same every time"},
+                     mode_option("Overrides the challenge's `up`"),
                      pace_parameter()},
       .check = check_grade_arguments,
       .run = run_grade,

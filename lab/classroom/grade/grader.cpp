@@ -156,6 +156,7 @@ Output run_grader(Context& outer, const Arguments& arguments) {
                                 : open_process_lab(folder.lab()),
                   deadline);
   context.seed = job.seed;
+  context.mode = job.pace.mode;
   context.throwaway = true;
   deadline.keep_time_by(context);
   std::optional<StarvationGauge> gauge;

@@ -18,6 +18,7 @@ void JobFolder::write_job(const Job& job) const {
                                   {"simulated", job.simulated ? "true" : "false"},
                                   {"seed", std::to_string(job.seed)},
                                   {"timing", job.pace.timing},
+                                  {"mode", mode_name(job.pace.mode)},
                                   {"stretch", std::to_string(job.pace.stretch)},
                                   {"limit", std::to_string(job.time_limit.count())}}));
 }
@@ -28,7 +29,7 @@ Job JobFolder::read_job() const {
   return {.exercise_name = stored.at("exercise"),
           .plays_solution = stored.at("solution") == "true",
           .seed = static_cast<std::uint64_t>(number("seed")),
-          .pace = {stored.at("timing"), number("stretch")},
+          .pace = {stored.at("timing"), number("stretch"), parse_mode(stored.at("mode")).value()},
           .simulated = stored.at("simulated") == "true",
           .time_limit = Duration(number("limit"))};
 }

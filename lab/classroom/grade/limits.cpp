@@ -16,8 +16,11 @@ namespace {
 
 // Paths and addresses are all free text, so no setting of that type may be changed but the rack.
 bool stays_in_lab(const std::string& name) {
-  const ConfigKey* const key = find_broker_key(name);
-  if (key == nullptr || name.starts_with("zookeeper.") || name.starts_with("broker.id")) {
+  const ConfigKey* key = find_broker_key(name);
+  if (key == nullptr) key = find_broker_key(name, ClusterMode::kKraft);
+  const bool is_identity =
+      name.starts_with("broker.id") || name == "node.id" || name == "process.roles";
+  if (key == nullptr || name.starts_with("zookeeper.") || is_identity) {
     return false;
   }
   const bool is_text = key->type == ConfigKey::Type::kString || key->type == ConfigKey::Type::kList;
@@ -43,7 +46,9 @@ std::int64_t brokers_after(const Arguments& arguments, const Snapshot& cluster) 
   std::set<BrokerId> brokers;
   for (const BrokerStatus& broker : cluster.brokers) brokers.insert(broker.id);
   for (const std::string& selector : arguments.all("BROKER")) {
-    for (const BrokerId id : match_brokers(cluster, selector)) brokers.insert(id);
+    for (const BrokerId id : match_brokers(cluster, selector)) {
+      if (!contains(cluster.voters(), id)) brokers.insert(id);
+    }
   }
   return std::ssize(brokers);
 }

@@ -150,9 +150,11 @@ class Shell {
 
   void obey(const std::string& line) {
     const std::string word = first_word(line);
+    (void)fresh_context();
+    player_.note_mode_of_lab();
     if (word == "save") return save(read_words(line, player_.variables()));
     const Variables variables = player_.variables();
-    recorder_.before_line(fresh_context());
+    recorder_.before_line(player_.context());
     try {
       if (std::ranges::count(script_words(), word) > 0) {
         player_.play(parse_step(line, variables), 0);

@@ -8,13 +8,17 @@
 namespace brokerlab::lab {
 
 TEST_CASE("The answer to a question is a sentence", "[lab]") {
-  CHECK(form_of_value(parse_query("leader:t-0")) == "a broker id, or none");
-  CHECK(fact_sentence("leader:t-0", Answer{}) == "Partition t-0 has no leader.");
-  CHECK(fact_sentence("leader:t-0@2", Answer::of(1)) ==
+  constexpr ClusterMode kMode = ClusterMode::kZooKeeper;
+  CHECK(form_of_value(parse_query("leader:t-0"), kMode) == "a broker id, or none");
+  CHECK(fact_sentence("leader:t-0", Answer{}, kMode) == "Partition t-0 has no leader.");
+  CHECK(fact_sentence("leader:t-0@2", Answer::of(1), kMode) ==
         "According to broker 2, the leader of t-0 is broker 1.");
-  CHECK(fact_sentence("serving:t-0", Answer::of("no")) == "No leader of t-0 answers clients.");
-  CHECK(fact_sentence("lost:t", Answer::unknown("")) == "lost:t is unknown.");
-  CHECK(fact_sentence("restarts:1", Answer::of(2)) == "restarts:1 is 2.");
+  CHECK(fact_sentence("serving:t-0", Answer::of("no"), kMode) ==
+        "No leader of t-0 answers clients.");
+  CHECK(fact_sentence("lost:t", Answer::unknown(""), kMode) == "lost:t is unknown.");
+  CHECK(fact_sentence("restarts:1", Answer::of(2), kMode) == "restarts:1 is 2.");
+  CHECK(fact_sentence("controller", Answer::of(102), ClusterMode::kKraft) ==
+        "The active controller is 102.");
 }
 
 TEST_CASE("Selectors name brokers by what they are at present", "[lab]") {
