@@ -4,9 +4,11 @@
 
 namespace brokerlab::io {
 
-Traps::Traps(shm::Controls& controls, BrokerId self, Journal& journal, BeforeSilence before_silence)
+Traps::Traps(shm::Controls& controls, BrokerId self, shm::Voters voters, Journal& journal,
+             BeforeSilence before_silence)
     : controls_(controls),
       self_(self),
+      voters_(std::move(voters)),
       journal_(journal),
       before_silence_(std::move(before_silence)) {}
 
@@ -22,7 +24,7 @@ bool Traps::spring(wire::ApiKey api, TrapMoment moment) {
   if (!removed || !trap) return false;
 
   using Action = shm::Fault::Action;
-  const EventId event = journal_.record(trap_event(*trap));
+  const EventId event = journal_.record(trap_event(*trap, voters_));
   if (trap->action == Action::kHangup) return true;
   before_silence_(trap->action, event);
   if (trap->action != Action::kIsolate) {

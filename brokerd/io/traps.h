@@ -16,7 +16,8 @@ class Traps {
   // It is called when the broker is about to be killed, paused or cut off.
   using BeforeSilence = std::function<void(shm::Fault::Action, EventId)>;
 
-  Traps(shm::Controls& controls, BrokerId self, Journal& journal, BeforeSilence before_silence);
+  Traps(shm::Controls& controls, BrokerId self, shm::Voters voters, Journal& journal,
+        BeforeSilence before_silence);
 
   // Springs the trap for this request and moment, if there is one. True if it wants a hang-up.
   [[nodiscard]] bool spring(wire::ApiKey api, TrapMoment moment);
@@ -25,6 +26,7 @@ class Traps {
  private:
   shm::Controls& controls_;
   BrokerId self_;
+  shm::Voters voters_;
   Journal& journal_;
   BeforeSilence before_silence_;
 };

@@ -91,8 +91,7 @@ class ScriptRun {
   }
 
   [[nodiscard]] std::shared_ptr<Backend> make_backend(const std::string& folder) const {
-    if (arguments_.has("--kafka"))
-      return make_kafka_lab(folder, arguments_.text("--kafka"), context_.console);
+    if (arguments_.has("--kafka")) return make_kafka_lab(folder, arguments_.text("--kafka"));
     if (!arguments_.has("--sim")) return open_process_lab(folder);
     if (arguments_.has("--present"))
       return std::make_shared<LiveSimulation>(*context_.seed, folder);

@@ -253,3 +253,10 @@ def test_metrics_and_replays_are_private(lab, tmp_path):
     lab.ctl("down")
     lab.ctl("up --allow-other-users")
     assert statuses("metrics --serve --port " + str(free_port()), "/metrics") == [200, 200]
+
+
+@needs_root
+def test_a_controllers_port_refuses_other_users_too(lab):
+    lab.up("--mode kraft --brokers 1 --controllers 1")
+    port = int(lab.status()["controllers"][0]["address"].rpartition(":")[2])
+    assert is_served(port, 0) and not is_served(port, STRANGER)

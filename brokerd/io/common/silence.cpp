@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 
 namespace brokerlab::io {
@@ -20,7 +21,7 @@ void SilenceNotes::follow(const JournalEntry& entry) {
   using namespace event;
   const EventDetails& what = entry.event.what;
   const bool silences = what.is<Kill, Powercut, Pause, BrokerStopped, BrokerHalted, Crashed>();
-  if (!silences && !what.is<Resume, BrokerStarting, BrokerRegistered>()) return;
+  if (!silences && !what.is<Resume, BrokerStarting, BrokerJoined>()) return;
   const auto node = entry.event.broker ? entry.event.broker : broker_of_actor(entry.actor);
   if (!node) return;
   const shm::Silence note = get(*node);

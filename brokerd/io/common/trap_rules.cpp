@@ -39,11 +39,12 @@ std::optional<shm::Fault> take_trap(shm::FaultTable& table, BrokerId broker, wir
   return trap;
 }
 
-Event trap_event(const shm::Fault& trap) {
+Event trap_event(const shm::Fault& trap, const shm::Voters& voters) {
   return {
       .what = event::TrapSprung{},
       .cause = trap.cause,
-      .text = fmt::format("The trap springs: broker {} {} {} a {} request.", trap.subject,
+      .text = fmt::format("The trap springs: {} {} {} {} a {} request.",
+                          voters.is_broker(trap.subject) ? "broker" : "controller", trap.subject,
                           what_happens(trap.action),
                           trap.after_handling != 0 ? "instead of answering" : "before it handles",
                           to_string(static_cast<wire::ApiKey>(trap.request_key)))};

@@ -15,6 +15,6 @@ enum class TrapMoment { kBeforeHandling, kAtReply };
 // Removes the trap from the table, if there is one.
 [[nodiscard]] std::optional<shm::Fault> take_trap(shm::FaultTable& table, BrokerId broker,
                                                   wire::ApiKey api, TrapMoment moment);
-[[nodiscard]] Event trap_event(const shm::Fault& trap);
+[[nodiscard]] Event trap_event(const shm::Fault& trap, const shm::Voters& voters);
 
 }  // namespace brokerlab::io

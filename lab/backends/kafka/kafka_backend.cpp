@@ -152,8 +152,8 @@ const Limits& kafka_limits() {
   return limits;
 }
 
-std::shared_ptr<Backend> make_kafka_lab(const std::string& folder, const std::string& kafka_folder,
-                                        Console& /*console*/) {
+std::shared_ptr<Backend> make_kafka_lab(const std::string& folder,
+                                        const std::string& kafka_folder) {
   if (folder.find(',') != std::string::npos) {
     throw Refused("Kafka takes the comma in " + printable(folder) +
                   " for the end of a folder's name. Set TMPDIR to a folder without one.");

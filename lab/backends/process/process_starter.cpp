@@ -70,7 +70,7 @@ bool ProcessStarter::has_running_nodes() const {
 }
 
 // A node reads every controller's port once, at its start. So they can move only while none runs.
-void ProcessStarter::choose_controller_ports(const BrokerPlan& first) {
+void ProcessStarter::choose_controller_ports() {
   const LabSettings& lab = context_.settings();
   const bool are_fixed = has_running_nodes();
   for (const BrokerId id : lab.controllers) {
@@ -83,8 +83,6 @@ void ProcessStarter::choose_controller_ports(const BrokerPlan& first) {
                   "use `up --ports auto`"};
     if (last_port == 0)
       wish.port = lab.ports == "auto" ? std::nullopt : classic_controller_port(lab, id);
-    if (id == first.id && first.port && !lab.combined)
-      wish = {wish.owner, first.port, false, "use another --port"};
     controller_ports_[id] = choose_port(wish);
     // This command may not start that controller, so its new port is stored at once.
     if (settings.empty() || controller_ports_[id] == last_port) continue;
@@ -94,7 +92,7 @@ void ProcessStarter::choose_controller_ports(const BrokerPlan& first) {
 }
 
 void ProcessStarter::add_quorum_settings(const BrokerPlan& plan, Properties& settings) {
-  if (controller_ports_.empty()) choose_controller_ports(plan);
+  if (controller_ports_.empty()) choose_controller_ports();
   std::vector<std::string> voters;
   for (const auto& [id, port] : controller_ports_)
     voters.push_back(fmt::format("{}@127.0.0.1:{}", id, port));
@@ -105,14 +103,7 @@ void ProcessStarter::add_quorum_settings(const BrokerPlan& plan, Properties& set
   settings["lab.folder"] = context_.folder;
   if (!controller_ports_.contains(plan.id)) return;
 
-  const std::int32_t port = controller_ports_.at(plan.id);
-  if (plan.port && plan.port != port && !context_.settings().combined) {
-    throw Refused(fmt::format(
-        "Controller {0} cannot move now, because the running nodes know it at port {1}. Stop every "
-        "node, and then start it first: ctl start {0} --port PORT",
-        plan.id, port));
-  }
-  (void)choose_port({fmt::format("controller {}", plan.id), port, false,
+  (void)choose_port({fmt::format("controller {}", plan.id), controller_ports_.at(plan.id), false,
                      "run `ctl down` and `ctl up`, which tells every node its new port"});
 }
 

@@ -36,7 +36,7 @@ class ProcessStarter : public BrokerStarter {
   [[nodiscard]] PortClaims& claims();
   [[nodiscard]] std::int32_t choose_port(const PortWish& wish);
   [[nodiscard]] std::int32_t choose_broker_port(const BrokerPlan& plan, std::int32_t last_port);
-  void choose_controller_ports(const BrokerPlan& first);
+  void choose_controller_ports();
   void add_quorum_settings(const BrokerPlan& plan, Properties& settings);
   void configure(const BrokerPlan& plan);
   void spawn(Started& broker);

@@ -60,7 +60,7 @@ void Host::resume() {
 bool Host::spring_trap(wire::ApiKey api, io::TrapMoment moment) {
   const auto trap = io::take_trap(world.faults, id, api, moment);
   if (!trap) return false;
-  const EventId event = journal.record(io::trap_event(*trap));
+  const EventId event = journal.record(io::trap_event(*trap, world.voters));
   using enum shm::Fault::Action;
   if (trap->action == kKill || trap->action == kPause) world.journal.silences.set(id, {event});
   if (trap->action == kKill) exit("");

@@ -3,6 +3,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 #include "lab/backends/sim/journal.h"
 
@@ -35,7 +36,7 @@ TEST_CASE_METHOD(SilentLab, "A kill explains a session's end until the broker re
   CHECK(cause_of_expiry() == kill);
   happen(event::BrokerStarting{}, kBroker);
   CHECK(cause_of_expiry() == kill);
-  happen(event::BrokerRegistered{}, kBroker);
+  happen(event::BrokerJoined{}, kBroker);
   CHECK(cause_of_expiry() == EventId::kNone);
 }
 
