@@ -40,6 +40,15 @@ BrokerList take_stripe(const std::vector<Rack>& racks, std::size_t factor) {
   return replicas;
 }
 
+void turn_used_lists(std::vector<Rack>& racks, const BrokerList& used) {
+  turn_by_one(racks);
+  for (Rack& rack : racks) {
+    for (BrokerList* list : {&rack.unfenced, &rack.fenced}) {
+      if (!list->empty() && contains(used, list->front())) turn_by_one(*list);
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<Refusal> check_registered_replicas(const ClusterImage& image,
@@ -78,22 +87,23 @@ std::optional<Refusal> place_in_stripes(const std::vector<const Registration*>& 
   racks.reserve(by_name.size());
   for (auto& [name, rack] : by_name) racks.push_back(std::move(rack));
 
-  // The first lap keeps the order of the ids, and begins anywhere. Each later lap is shuffled.
+  // In a lap each unfenced broker could lead once. The first lap keeps the order of the ids, and
+  // begins anywhere. Each later one is shuffled.
   const auto begin_lap = [&](auto& items, bool is_first) {
     if (!is_first) return shuffle_items(items, random);
-    for (std::size_t turns = items.empty() ? 0 : random.below(items.size()); turns > 0; --turns)
+    for (auto turns = items.empty() ? 0 : random.below(items.size()); turns > 0; --turns)
       turn_by_one(items);
   };
   for (std::int64_t index = 0; index < count; ++index) {
-    const auto advance = [&](auto& items) {
-      index % unfenced == 0 ? begin_lap(items, index == 0) : turn_by_one(items);
-    };
-    advance(racks);
-    for (Rack& rack : racks) {
-      advance(rack.unfenced);
-      advance(rack.fenced);
+    if (index % unfenced == 0) {
+      begin_lap(racks, index == 0);
+      for (Rack& rack : racks) {
+        begin_lap(rack.unfenced, index == 0);
+        begin_lap(rack.fenced, index == 0);
+      }
     }
     placed.push_back(take_stripe(racks, factor));
+    turn_used_lists(racks, placed.back());
   }
   return std::nullopt;
 }
