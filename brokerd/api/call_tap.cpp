@@ -6,6 +6,7 @@
 #include "brokerd/log/records.h"
 #include "brokerd/wire/leader_and_isr.h"
 #include "brokerd/wire/produce.h"
+#include "brokerd/wire/quorum.h"
 #include "brokerd/wire/stop_replica.h"
 
 namespace brokerlab::api {
@@ -15,13 +16,23 @@ namespace {
 // carries news.
 bool is_routine(wire::ApiKey api) {
   using enum wire::ApiKey;
-  constexpr std::array kRoutine{kFetch,           kListOffsets,
-                                kMetadata,        kOffsetCommit,
-                                kOffsetFetch,     kFindCoordinator,
-                                kHeartbeat,       kDescribeGroups,
-                                kListGroups,      kApiVersions,
-                                kDescribeConfigs, kDescribeLogDirs,
-                                kDescribeCluster, kListPartitionReassignments};
+  constexpr std::array kRoutine{kFetch,
+                                kListOffsets,
+                                kMetadata,
+                                kOffsetCommit,
+                                kOffsetFetch,
+                                kFindCoordinator,
+                                kHeartbeat,
+                                kDescribeGroups,
+                                kListGroups,
+                                kApiVersions,
+                                kDescribeConfigs,
+                                kDescribeLogDirs,
+                                kDescribeCluster,
+                                kListPartitionReassignments,
+                                kBrokerHeartbeat,
+                                kDescribeQuorum,
+                                kDescribeTopicPartitions};
   return std::ranges::count(kRoutine, api) > 0;
 }
 
@@ -118,12 +129,17 @@ void CallTap::note_request(const wire::StopReplicaRequest& request,
 
 void CallTap::note_request(const wire::AlterPartitionRequest& request,
                            const MetadataCache& metadata) {
+  note_proposals(request, [&](const Uuid& id) { return metadata.name_of(id).value_or(""); });
+}
+
+void CallTap::note_proposals(const wire::AlterPartitionRequest& request,
+                             const std::function<std::string(const Uuid&)>& name_of_topic) {
   for (const auto& topic : request.topics) {
-    const std::string name = metadata.name_of(topic.id).value_or("");
+    const std::string name = name_of_topic(topic.id);
     for (const auto& partition : topic.partitions) {
       TraceEntry& entry = replies_.emplace_back(about(name, partition.index));
       entry.epoch = partition.leader_epoch;
-      entry.set_brokers(partition.isr);
+      entry.set_brokers(partition.members());
       trace_request(entry);
     }
   }
@@ -160,6 +176,11 @@ void CallTap::note_response(const wire::FetchResponse& response) {
   for (const auto& topic : response.topics) {
     for (const auto& partition : topic.partitions) {
       if (partition.error == Error::kNone && !partition.diverging_epoch) continue;
+      // While the quorum has no leader, every node asks again and again.
+      if (partition.error != Error::kNone && topic.name == wire::kMetadataTopic) {
+        summary_.error = partition.error;
+        continue;
+      }
       TraceEntry& entry = replies_.emplace_back(about(topic.name, partition.index));
       if (!is_request_noted_) trace_request(entry);
       entry.error = partition.error;

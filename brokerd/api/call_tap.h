@@ -33,6 +33,8 @@ class CallTap {
   void note_request(const wire::LeaderAndIsrRequest& request, const MetadataCache& metadata);
   void note_request(const wire::StopReplicaRequest& request, const MetadataCache& metadata);
   void note_request(const wire::AlterPartitionRequest& request, const MetadataCache& metadata);
+  void note_proposals(const wire::AlterPartitionRequest& request,
+                      const std::function<std::string(const Uuid&)>& name_of_topic);
   // Only the handler of a fetch can tell whether it is idle.
   void note_request(const wire::FetchRequest& /*request*/, const MetadataCache& /*metadata*/) {}
 
@@ -58,10 +60,12 @@ class CallTap {
   // client nothing, and so is not noted.
   [[nodiscard]] std::function<void()> take_reply_notes();
 
- private:
+  // These three are for a handler that makes its own entries.
   [[nodiscard]] TraceEntry about(std::string_view topic, std::int32_t partition) const;
   void trace_request(TraceEntry entry);
+  void trace_reply(const TraceEntry& entry) { replies_.push_back(entry); }
 
+ private:
   Tap& tap_;
   std::optional<std::string> outside_client_;  // Its id, unless it is one of the lab's clients.
   TraceEntry summary_;                         // What all entries of this call share.

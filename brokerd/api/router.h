@@ -17,15 +17,17 @@ struct BoundRoute {
   std::function<bool(const wire::RequestHeader&, Bytes body, Responder)> serve;
 };
 
-// `handler` is called with a pointer to the Call.
+// `handler` is called with a pointer to the Call. If it does not tell the tap more, the tap gets
+// the request's name.
 template <class Request, class Handler>
 [[nodiscard]] BoundRoute bound_route(Tap& tap, Handler handler) {
   return {Request::kApi,
           [&tap, handler](const wire::RequestHeader& header, Bytes body, Responder responder) {
             auto call = read_call<Request>(header, std::move(body), responder, tap);
             if (!call) return false;
-            call->tap.note_plain_request();
-            handler(std::move(call));
+            handler(call);
+            // Only the reply to a fetch shows whether it is idle.
+            if (header.key != wire::ApiKey::kFetch) call->tap.note_plain_request();
             return true;
           }};
 }

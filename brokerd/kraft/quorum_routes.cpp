@@ -1,6 +1,9 @@
 #include "brokerd/kraft/quorum_routes.h"
 
+#include <memory>
 #include <utility>
+
+#include "brokerd/kraft/quorum_trace.h"
 
 namespace brokerlab::kraft {
 namespace {
@@ -47,20 +50,27 @@ api::BoundRoute checked_quorum_route(raft::RaftClient& raft, Tap& tap, Serve ser
 template <class Request>
 api::BoundRoute election_route(raft::RaftClient& raft, Tap& tap) {
   return checked_quorum_route<Request>(raft, tap, [&raft](const auto& call, const auto& partition) {
-    reply_with_partition(raft.options(), *call, raft.handle(partition));
+    auto response = raft.handle(partition);
+    trace_election(call->tap, partition, response);
+    reply_with_partition(raft.options(), *call, std::move(response));
   });
 }
 
 api::BoundRoute metadata_fetch_route(raft::RaftClient& raft, Tap& tap) {
+  const auto trace = std::make_shared<MetadataFetchTrace>();
   api::BoundRoute route = checked_quorum_route<wire::FetchRequest>(
-      raft, tap, [&raft](const auto& call, const auto& partition) {
-        raft.handle({.replica = call->request.replica(),
-                     .request = partition,
-                     .bytes_max = call->request.bytes_max,
-                     .wait_max = Milliseconds{call->request.wait_max_ms},
-                     .done = [&raft, call](raft::RaftClient::FetchResponse response) {
-                       reply_with_partition(raft.options(), *call, std::move(response));
-                     }});
+      raft, tap, [&raft, trace](const auto& call, const auto& partition) {
+        const Offset offset = partition.fetch_offset;
+        trace->trace_request(call->tap, call->request.replica(), offset);
+        raft.handle(
+            {.replica = call->request.replica(),
+             .request = partition,
+             .bytes_max = call->request.bytes_max,
+             .wait_max = Milliseconds{call->request.wait_max_ms},
+             .done = [&raft, call, trace, offset](raft::RaftClient::FetchResponse response) {
+               trace->trace_reply(call->tap, call->request.replica(), offset, response);
+               reply_with_partition(raft.options(), *call, std::move(response));
+             }});
       });
   route.api.version_max = kQuorumFetchVersionMax;
   return route;

@@ -62,6 +62,12 @@ struct AlterPartitionRequest {
     PartitionEpoch partition_epoch{0};
     Cause cause;
     std::vector<Member> isr_with_epochs;  // From version 3 on, it is sent in place of `isr`.
+
+    [[nodiscard]] BrokerList members() const {
+      BrokerList all = isr;
+      for (const Member& member : isr_with_epochs) all.push_back(member.broker);
+      return all;
+    }
     static void describe(auto& wire, auto& self) {
       wire.field(self.index);
       wire.field(self.leader_epoch);

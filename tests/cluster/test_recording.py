@@ -99,7 +99,7 @@ def test_damage_is_named_and_other_line_ends_are_none(cluster, recording):
     for damaged, complaint in (
         (whole[: len(whole) // 2], "its end is missing"),
         (whole.replace(b"Broker 2", b"Broker 7"), "its checksum is wrong"),
-        (whole.replace(b'recording":1', b'recording":3'), "needs a newer ctl"),
+        (whole.replace(b'recording":1', b'recording":99'), "needs a newer ctl"),
         (b"", "It is not a recording"),
         (b"\x00\xff" * 999, "It is not a recording"),
     ):

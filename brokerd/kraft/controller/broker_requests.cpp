@@ -12,12 +12,6 @@ namespace {
 
 using IsrProposal = wire::AlterPartitionRequest::Partition;
 
-BrokerList proposed_isr(const IsrProposal& proposal) {
-  BrokerList isr = proposal.isr;
-  for (const auto& member : proposal.isr_with_epochs) isr.push_back(member.broker);
-  return isr;
-}
-
 // The leader may have seen an earlier process of the follower catch up. The present one may have
 // lost those records.
 bool has_restarted(const ClusterImage& image, const wire::AlterPartitionRequest::Member& member) {
@@ -35,7 +29,7 @@ wire::AlterPartitionResponse::Partition alter_partition(ControllerResult& result
     return {proposal.index, error};
 
   PartitionGoal goal(*partition);
-  goal.isr = proposed_isr(proposal);
+  goal.isr = proposal.members();
   goal.recovering = proposal.recovering;
   goal.election = result.usual_election(partition->id.topic);
   result.origin.cause = proposal.cause.value_or(EventId::kNone);
@@ -75,7 +69,7 @@ Error check_proposal(const ClusterImage& image, BrokerId proposer, const Partiti
   if (proposer != state.leader) return Error::kInvalidRequest;
   if (proposal.partition_epoch < state.partition_epoch) return Error::kInvalidUpdateVersion;
 
-  const BrokerList isr = proposed_isr(proposal);
+  const BrokerList isr = proposal.members();
   const auto is_replica = [&](BrokerId each) { return contains(partition.replicas(), each); };
   const bool is_well_formed = contains(isr, state.leader) && std::ranges::all_of(isr, is_replica) &&
                               std::set(isr.begin(), isr.end()).size() == isr.size();

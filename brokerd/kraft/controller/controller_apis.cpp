@@ -45,6 +45,12 @@ class ControllerRoutes {
   void serve(RequestRule<Request> rule) {
     routes_.push_back(api::bound_route<Request>(
         controller_.context().platform.tap, [&controller = controller_, rule](auto call) {
+          if constexpr (std::is_same_v<Request, wire::AlterPartitionRequest>) {
+            call->tap.note_proposals(call->request, [&](const Uuid& id) {
+              const std::string* const name = controller.committed_image().topic_name(id);
+              return name != nullptr ? *name : "";
+            });
+          }
           run_rule<Request>(
               controller, rule, call->request, call->version(), [call](const auto* response) {
                 call->reply(response != nullptr

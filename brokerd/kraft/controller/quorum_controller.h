@@ -32,6 +32,7 @@ class QuorumController : public raft::LogListener {
   void decide(EventId cause, const QuorumRule& rule, Decided done = nullptr);
 
   [[nodiscard]] const ControllerContext& context() const { return context_; }
+  [[nodiscard]] const ClusterImage& committed_image() const { return loader_.image(); }
   // `view.quorum` must be there.
   void add_to_view(BrokerView& view, Metrics& metrics) const;
 

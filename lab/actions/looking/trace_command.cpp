@@ -7,6 +7,8 @@
 #include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
+#include "brokerd/events/quorum.h"
+#include "brokerd/wire/quorum.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/stream.h"
 #include "lab/cluster/event_search.h"
@@ -27,7 +29,9 @@ bool is_shown_in_trace(const JournalEntry& entry, const TraceFilter& filter) {
   if (const auto deletion = entry.event.what.as<TopicDeleted>())
     return !filter.partition || filter.partition->topic == deletion->topic;
   return entry.event.what.is<Start, Stop, Kill, Pause, Resume, Powercut, Isolate, Cut, Split, Slow,
-                             DiskFault, Outage, Heal, TrapSprung, SessionExpired>();
+                             DiskFault, Outage, Heal, TrapSprung, SessionExpired, BrokerFenced>() ||
+         (entry.event.what.is<MetadataAppended>() &&
+          (!filter.partition || filter.partition->topic == wire::kMetadataTopic));
 }
 
 class TracePrinter {
@@ -121,7 +125,12 @@ Output run_trace(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   TraceFilter filter{.shows_all = arguments.has("--all")};
   BrokerList lanes;
-  if (arguments.has("TOPIC-P")) {
+  const TopicPartition metadata_log{wire::kMetadataTopic, 0};
+  if (cluster.is_kraft() && arguments.has("TOPIC-P") &&
+      parse_partition(arguments.text("TOPIC-P")) == metadata_log) {
+    filter.partition = metadata_log;
+    lanes = cluster.voters();
+  } else if (arguments.has("TOPIC-P")) {
     const PartitionStatus& status = cluster.partition(parse_partition(arguments.text("TOPIC-P")));
     filter.partition = status.partition;
     lanes = status.assignment.replicas;

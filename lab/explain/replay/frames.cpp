@@ -22,7 +22,7 @@ class FrameBuilder {
         stride_(stride),
         tick_(std::max<Duration>(
             {recording.stretch, Milliseconds(1), recording.end.time_since_epoch() / kSamplesMax})),
-        cluster_(recording.session) {
+        cluster_(recording) {
     for (const JournalEntry& entry : recording.events) {
       if (entry.event.what.is<event::SessionExpired>())
         expiries_[entry.event.cause].push_back(&entry);

@@ -6,6 +6,7 @@
 #include "lab/cluster/faults.h"
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/protocol/offsets_topic.h"
+#include "lab/cluster/quorum.h"
 #include "lab/cluster/trouble.h"
 #include "lab/explain/audit/outside_report.h"
 
@@ -13,6 +14,33 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr std::size_t kPartitionsDrawnMax = 120;  // Those in trouble come first.
+
+// In KRaft mode: the active controller, or any voter while there is none.
+bool reaches_metadata(const Snapshot& cluster, BrokerId broker) {
+  if (!cluster.is_kraft()) return cluster.faults.reaches_registry(raw(broker));
+  if (cluster.controller != kNoBroker)
+    return cluster.reaches_controller(broker, cluster.controller);
+  return std::ranges::any_of(
+      cluster.voters(), [&](BrokerId voter) { return cluster.reaches_controller(broker, voter); });
+}
+
+Json drawn_voter(const Snapshot& cluster, const BrokerStatus& voter) {
+  const QuorumView* const view = voter.quorum();
+  const auto if_known = [](Offset offset) { return offset == kNoOffset ? Json() : Json(offset); };
+  const Json belief = view == nullptr
+                          ? Json()
+                          : Json::object({{"role", quorum_role_name(voter, *view)},
+                                          {"epoch", view->epoch},
+                                          {"leader", id_or_null(view->leader)},
+                                          {"voted_for", id_or_null(view->voted_for)},
+                                          {"high_watermark", if_known(view->high_watermark)},
+                                          {"end", if_known(view->log_end)}});
+  return Json::object({{"id", voter.id},
+                       {"process", name_of(voter.state)},
+                       {"is_broker", voter.is_broker},
+                       {"faults", describe_faults(cluster.faults, voter.id, voters_of(cluster))},
+                       {"belief", belief}});
+}
 
 Json drawn_broker(const PageSnapshot& page, const BrokerStatus& broker) {
   const Snapshot& cluster = page.cluster;
@@ -24,20 +52,22 @@ Json drawn_broker(const PageSnapshot& page, const BrokerStatus& broker) {
     }
   }
   const Json session =
-      !broker.session ? Json()
-                      : Json::object({{"left_ms", broker.session->left / Milliseconds(1)},
-                                      {"timeout_ms", broker.session->timeout / Milliseconds(1)},
-                                      {"ending", !cluster.beats(broker) && !faults.outage}});
+      !broker.session
+          ? Json()
+          : Json::object({{"left_ms", broker.session->left / Milliseconds(1)},
+                          {"timeout_ms", broker.session->timeout / Milliseconds(1)},
+                          {"ending", !cluster.beats(broker) && !cluster.sessions_stand_still()}});
   return Json::object({{"id", broker.id},
                        {"process", name_of(broker.state)},
                        {"rack", broker.rack},
                        {"registered", broker.registered},
+                       {"fenced", broker.fenced},
                        {"reports", contains(page.reporters, broker.id)},
                        {"session", session},
                        {"believes_controller", broker.view && broker.view->is_controller},
-                       {"faults", describe_faults(faults, broker.id)},
+                       {"faults", describe_faults(faults, broker.id, voters_of(cluster))},
                        {"cannot_reach", unreached},
-                       {"reaches_registry", faults.reaches_registry(raw(broker.id))},
+                       {"reaches_registry", reaches_metadata(cluster, broker.id)},
                        {"clients_reach", !faults.find_cut(shm::kClients, raw(broker.id))}});
 }
 
@@ -76,6 +106,7 @@ Json drawn_partition(const Snapshot& cluster, const PartitionStatus& partition) 
                        {"leader", id_or_null(state.leader)},
                        {"epoch", state.leader_epoch},
                        {"isr", state.isr},
+                       {"elr", state.elr},
                        {"trouble", trouble},
                        {"grave", grave},
                        {"replicas", replicas}});
@@ -153,6 +184,7 @@ Json page_snapshot_json(const PageSnapshot& page) {
        {"outage", cluster.faults.outage},
        {"controller", id_or_null(cluster.controller)},
        {"controller_epoch", cluster.controller_epoch},
+       {"voters", each(cluster.controllers, [&](auto& one) { return drawn_voter(cluster, one); })},
        {"brokers", each(cluster.brokers, [&](auto& one) { return drawn_broker(page, one); })},
        {"partitions", each(drawn, [&](auto* one) { return drawn_partition(cluster, *one); })},
        {"partitions_not_drawn", total - drawn.size()},

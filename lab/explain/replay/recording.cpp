@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lab/cluster/lifecycle.h"
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/explain/audit/audit.h"
 
@@ -91,7 +92,10 @@ void add_traffic(Context& context, const std::string& topic, Recording& recordin
 
 Recording take_recording(Context& context) {
   Snapshot cluster = context.snapshot();
-  Recording recording{.session = context.units().session};
+  const LabSettings& settings = context.lifecycle().settings();
+  Recording recording{.session = context.units().session,
+                      .voters = settings.controllers,
+                      .is_combined = settings.combined};
   recording.stretch =
       std::max(std::clamp<Duration>(recording.session / 12, Milliseconds(50), Milliseconds(500)),
                cluster.now.time_since_epoch() / kStretchesMax);

@@ -30,7 +30,9 @@ struct Traffic {
 struct Recording {
   Instant end;
   Duration session{};
-  Duration stretch{};  // Of `traffic`.
+  Duration stretch{};        // Of `traffic`.
+  BrokerList voters;         // The controllers of a lab in KRaft mode, in order of id.
+  bool is_combined = false;  // Each of them is a broker too.
   Timeline events;
   std::vector<Traffic> traffic;  // In order of time.
   // As they were at the end:

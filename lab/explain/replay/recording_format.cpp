@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "brokerd/base/json_text.h"
 #include "brokerd/base/text.h"
 #include "brokerd/base/unicode.h"
 #include "brokerd/log/record_batch.h"
 #include "lab/cluster/journal_line.h"
+#include "lab/cluster/selectors.h"
 #include "lab/explain/replay/recording.h"
 
 namespace brokerlab::lab {
@@ -16,8 +18,8 @@ namespace {
 using Parsed = nlohmann::json;
 using std::chrono::microseconds;
 
-// Version 2 added the lines and fields about outside clients.
-constexpr int kRecordingVersion = 2;
+// Version 2 added the lines and fields about outside clients, and version 3 the voters.
+constexpr int kRecordingVersion = 3;
 constexpr std::string_view kRecordingStart = R"({"brokerlab_recording":)";
 constexpr std::string_view kEventStart = R"({"version":)";
 constexpr std::size_t kRecordingLineBytesMax = std::size_t{1} << 20;
@@ -80,6 +82,13 @@ void read_line(const Parsed& line, Recording& recording) {
     recording.end = Instant{microseconds(number_in(line, "end_us"))};
     recording.session = microseconds(number_in(line, "session_us"));
     recording.stretch = microseconds(number_in(line, "stretch_us"));
+    std::set<BrokerId> voters;
+    for (const Parsed& voter : line.value("voters", Parsed::array())) {
+      if (voter < 0 || voter > kBrokerIdMax) throw std::out_of_range("voters");
+      voters.insert(voter.get<BrokerId>());
+    }
+    recording.voters.assign(voters.begin(), voters.end());
+    recording.is_combined = line.value("combined", false);
   } else if (line.contains("traffic")) {
     recording.traffic.push_back(
         {Instant{microseconds(number_in(line, "time_us"))}, partition_in(line, "traffic"),
@@ -141,14 +150,20 @@ std::string checked_lines(std::string_view text) {
 bool is_recording(std::string_view text) { return without_mark(text).starts_with(kRecordingStart); }
 
 std::string format_recording(const Recording& recording) {
-  // Release 1.1.0 can still open a recording that has no outside client.
-  const int version = recording.producers.empty() ? 1 : kRecordingVersion;
+  // It has the lowest version that can hold it, so that earlier releases open it where they can.
+  const int version = !recording.voters.empty()     ? kRecordingVersion
+                      : recording.producers.empty() ? 1
+                                                    : 2;
   std::string text;
   const auto add = [&](const Json& line) { text.append(line.text()) += '\n'; };
-  add(Json::object({{"brokerlab_recording", version},
+  Json::Fields head{{"brokerlab_recording", version},
                     {"end_us", micros(recording.end.time_since_epoch())},
                     {"session_us", micros(recording.session)},
-                    {"stretch_us", micros(recording.stretch)}}));
+                    {"stretch_us", micros(recording.stretch)}};
+  if (!recording.voters.empty()) {
+    head.insert(head.end(), {{"voters", recording.voters}, {"combined", recording.is_combined}});
+  }
+  add(Json::object(head));
   for (const JournalEntry& entry : recording.events) add(Json::verbatim(to_json_line(entry)));
   for (const Traffic& traffic : recording.traffic) add(traffic_line(traffic));
   for (const auto& [broker, log] : recording.logs) add(log_line(broker, log));

@@ -5,6 +5,7 @@
 #include "brokerd/events/reader.h"
 #include "lab/cluster/fault_history.h"
 #include "lab/cluster/selectors.h"
+#include "lab/explain/replay/replayed_quorum.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -51,8 +52,20 @@ void add_outside_traffic(std::vector<ProducerCounts>& producers, const Traffic& 
 
 }  // namespace
 
+ReplayedCluster::ReplayedCluster(const Recording& recording)
+    : session_(recording.session), is_combined_(recording.is_combined) {
+  Snapshot& cluster = page_.cluster;
+  if (!recording.voters.empty()) cluster.mode = ClusterMode::kKraft;
+  for (const BrokerId id : recording.voters) {
+    cluster.controllers.push_back({.id = id, .is_broker = is_combined_, .is_voter = true});
+  }
+  if (is_combined_) cluster.brokers = cluster.controllers;
+}
+
 BrokerStatus& ReplayedCluster::broker(BrokerId id) {
-  std::vector<BrokerStatus>& all = page_.cluster.brokers;
+  Snapshot& cluster = page_.cluster;
+  const bool is_only_controller = !is_combined_ && contains(cluster.voters(), id);
+  std::vector<BrokerStatus>& all = is_only_controller ? cluster.controllers : cluster.brokers;
   const auto place = std::ranges::lower_bound(all, id, {}, &BrokerStatus::id);
   return place != all.end() && place->id == id ? *place : *all.insert(place, {.id = id});
 }
@@ -88,7 +101,7 @@ void ReplayedCluster::pass_time(Instant time) {
   const Duration passed = std::max(time - cluster.now, Duration::zero());
   cluster.now += passed;
   for (BrokerStatus& each : cluster.brokers) {
-    if (!each.session || cluster.faults.outage) continue;
+    if (!each.session || cluster.sessions_stand_still()) continue;
     Duration& left = each.session->left;
     left = cluster.beats(each) ? session_ : std::max(left - passed, Duration::zero());
   }
@@ -96,12 +109,16 @@ void ReplayedCluster::pass_time(Instant time) {
 
 const PageSnapshot& ReplayedCluster::snapshot_at(Instant time) {
   pass_time(time);
+  if (is_combined_) {
+    for (BrokerStatus& voter : page_.cluster.controllers) voter = broker(voter.id);
+  }
   return page_;
 }
 
 // What each kind of event changes. The fault table is not here: see replay_faults.
 struct ReplayedCluster::EventReader {
   // These change nothing that is drawn, or only the fault table, or only by their PartitionChange.
+  // Those of KRaft mode are in replayed_quorum.cpp.
   using PassedOver = event::Kinds<
       event::PreVoteStarted, event::CandidacyStarted, event::VoteGranted, event::VoteRefused,
       event::ControllerFound, event::MetadataAppended, event::MetadataTruncated,
@@ -112,20 +129,19 @@ struct ReplayedCluster::EventReader {
       event::ReachabilityReported, event::ControllerFenced, event::BrokerJoined, event::BrokerLeft,
       event::LeaderElected, event::ReplicaOffline, event::PartitionOffline, event::ElectionFailed,
       event::IsrShrunk, event::IsrExpanded, event::RequestUndelivered, event::ReassignmentStarted,
-      event::ReassignmentFinished, event::TopicDeleted, event::LeaderEpochRaised,
-      event::IsrShrinkProposed, event::IsrChangeRefused, event::FollowerFenced,
-      event::RecordsDeleted, event::LogCompacted, event::ProducersExpired, event::GroupCreated,
-      event::GroupLoaded, event::GroupUnloaded, event::MemberJoined, event::MemberReplaced,
-      event::MemberLeft, event::MemberExpired, event::MemberDropped, event::RebalanceStarted,
-      event::GenerationStarted, event::GroupStable, event::GroupEmpty, event::MemberRejoined,
-      event::CommitFailed, event::OffsetsRewound, event::OffsetsDeleted, event::GroupDeleted,
-      event::OffsetsTopicNeeded, event::OffsetsTopicRefused, event::Start, event::Stop, event::Swap,
-      event::Isolate, event::Cut, event::Split, event::Slow, event::DiskFault, event::Trap,
-      event::Outage, event::Heal, event::Glitch, event::Speed, event::TopicRequested,
-      event::PartitionsRequested, event::DeletionRequested, event::ConfigRequested,
-      event::ElectionRequested, event::ReassignmentRequested, event::ThrottleRequested,
-      event::ThrottleLifted, event::LoadStarted, event::LoadStopped, event::WriterReplaced,
-      event::App, event::Hidden>;
+      event::ReassignmentFinished, event::LeaderEpochRaised, event::IsrShrinkProposed,
+      event::IsrChangeRefused, event::FollowerFenced, event::RecordsDeleted, event::LogCompacted,
+      event::ProducersExpired, event::GroupCreated, event::GroupLoaded, event::GroupUnloaded,
+      event::MemberJoined, event::MemberReplaced, event::MemberLeft, event::MemberExpired,
+      event::MemberDropped, event::RebalanceStarted, event::GenerationStarted, event::GroupStable,
+      event::GroupEmpty, event::MemberRejoined, event::CommitFailed, event::OffsetsRewound,
+      event::OffsetsDeleted, event::GroupDeleted, event::OffsetsTopicNeeded,
+      event::OffsetsTopicRefused, event::Start, event::Stop, event::Swap, event::Isolate,
+      event::Cut, event::Split, event::Slow, event::DiskFault, event::Trap, event::Outage,
+      event::Heal, event::Glitch, event::Speed, event::TopicRequested, event::PartitionsRequested,
+      event::DeletionRequested, event::ConfigRequested, event::ElectionRequested,
+      event::ReassignmentRequested, event::ThrottleRequested, event::ThrottleLifted,
+      event::LoadStarted, event::LoadStopped, event::WriterReplaced, event::App, event::Hidden>;
 
   // Processes and sessions.
   void on(const event::BrokerStarting& /*event*/) {
@@ -137,7 +153,7 @@ struct ReplayedCluster::EventReader {
   void on(const event::StartRefused& /*event*/) { end_subject(); }
   void on(const event::BrokerStopped& /*event*/) {
     end_subject();
-    if (subject != nullptr) end_session(cluster, *subject);
+    if (subject != nullptr && !cluster.is_kraft()) end_session(cluster, *subject);
   }
   void on(const event::Pause& /*event*/) {
     if (subject_runs()) subject->state = ProcessState::kPaused;
@@ -156,12 +172,12 @@ struct ReplayedCluster::EventReader {
     if (subject != nullptr) subject->last_view.reset();
   }
   void on(const event::BrokerRegistered& /*event*/) {
-    if (subject == nullptr) return;
+    if (subject == nullptr || cluster.is_kraft()) return;
     subject->registered = true;
     subject->session = shm::SessionStatus{.timeout = replay.session_, .left = replay.session_};
   }
   void on(const event::SessionExpired& /*event*/) {
-    if (subject != nullptr) end_session(cluster, *subject);
+    if (subject != nullptr && !cluster.is_kraft()) end_session(cluster, *subject);
   }
 
   // The controller.
@@ -175,6 +191,7 @@ struct ReplayedCluster::EventReader {
     if (subject_runs()) subject->view->is_controller = false;
   }
   void on(const event::TopicDeleting& deletion) { cluster.topics.erase(deletion.topic); }
+  void on(const event::TopicDeleted& deletion) { cluster.topics.erase(deletion.topic); }
 
   // Replicas.
   void on(const event::BecameLeader& role) {
@@ -218,8 +235,9 @@ struct ReplayedCluster::EventReader {
     cluster.frozen = false;
     for (BrokerStatus& each : cluster.brokers) {
       end_process(each);
-      end_session(cluster, each);
+      if (!cluster.is_kraft()) end_session(cluster, each);
     }
+    for (BrokerStatus& each : cluster.controllers) end_process(each);
   }
 
   // Null unless a running broker has recorded this event about its own replica.
@@ -253,9 +271,19 @@ void ReplayedCluster::play(const JournalEntry& entry) {
   const bool is_about_a_broker = id >= BrokerId{0} && raw(id) <= kBrokerIdMax;
   EventReader reader{*this, page_.cluster, entry, is_about_a_broker ? &broker(id) : nullptr};
   event::give_to(reader, entry.event.what);
+  if (page_.cluster.is_kraft() && is_about_a_broker) {
+    const BrokerId actor = broker_of_actor(entry.actor).value_or(kNoBroker);
+    replay_quorum(page_.cluster, entry, broker(id),
+                  page_.cluster.find(actor) != nullptr ? broker(actor) : broker(id), session_);
+  }
+  if (page_.cluster.is_kraft()) depose_absent_controller(page_.cluster);
   replay_faults(page_.cluster.faults, entry);  // Not earlier: it removes a trap that has sprung.
   const auto change = entry.event.what.shared<event::PartitionChange>();
   if (change && entry.event.partition) change_partition(*entry.event.partition, *change);
+  if (const auto eligible = entry.event.what.as<event::ElrChanged>()) {
+    PartitionStatus* const record = record_of(entry.event.partition.value_or(TopicPartition{}));
+    if (record != nullptr && record->state) record->state->elr = eligible->elr;
+  }
 }
 
 void ReplayedCluster::change_partition(const TopicPartition& partition,
@@ -265,7 +293,10 @@ void ReplayedCluster::change_partition(const TopicPartition& partition,
   std::vector<PartitionStatus>& all = page_.cluster.topics[topic].partitions;
   while (std::ssize(all) <= index) all.push_back({{topic, static_cast<std::int32_t>(all.size())}});
   all[index].assignment.replicas = change.replicas;
-  all[index].state = {change.leader, change.leader_epoch, change.isr};
+  LeaderAndIsr& state = all[index].state ? *all[index].state : all[index].state.emplace();
+  state.leader = change.leader;
+  state.leader_epoch = change.leader_epoch;
+  state.isr = change.isr;
 }
 
 // From the broker that it follows, which need not be the leader on record.

@@ -11,7 +11,7 @@ namespace brokerlab::lab {
 
 class ReplayedCluster {
  public:
-  explicit ReplayedCluster(Duration session) : session_(session) {}
+  explicit ReplayedCluster(const Recording& recording);
 
   void play(const JournalEntry& entry);
   void play(const Traffic& traffic);
@@ -35,6 +35,7 @@ class ReplayedCluster {
   [[nodiscard]] ReplicaView* log_on(BrokerId id, const TopicPartition& partition);
 
   Duration session_;
+  bool is_combined_;  // Then `brokers` has the nodes, and `controllers` gets copies of them.
   PageSnapshot page_;
 };
 

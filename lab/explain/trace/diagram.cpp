@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/wire/quorum.h"
 #include "lab/cluster/workload.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
@@ -36,6 +37,8 @@ std::string name_wait(Duration span) {
                                : format_duration(span);
 }
 
+bool is_of_quorum(const TraceEntry& entry) { return entry.topic.view() == wire::kMetadataTopic; }
+
 std::string describe_request(const TraceEntry& entry) {
   using enum wire::ApiKey;
   std::string text = to_string(entry.api);
@@ -49,7 +52,16 @@ std::string describe_request(const TraceEntry& entry) {
     if (entry.peer == kNoBroker || entry.from == Offset{0}) {
       return fmt::format("{} from offset {}", text, entry.from);
     }
-    return fmt::format("Fetch: broker {} has up to offset {}", entry.peer, entry.from + -1);
+    return fmt::format("Fetch: {} {} has up to offset {}", is_of_quorum(entry) ? "node" : "broker",
+                       entry.peer, entry.from + -1);
+  }
+  if (entry.api == kVote && is_of_quorum(entry)) {
+    return fmt::format("{} in epoch {}: my log ends at {}", entry.acks == 0 ? "Pre-vote" : "Vote",
+                       entry.epoch, entry.to);
+  }
+  if ((entry.api == kBeginQuorumEpoch || entry.api == kEndQuorumEpoch) && is_of_quorum(entry)) {
+    return fmt::format("{}: {} {} epoch {}", text, entry.leader,
+                       entry.api == kBeginQuorumEpoch ? "leads" : "resigns from", entry.epoch);
   }
   if (entry.api == kLeaderAndIsr) {
     return fmt::format("{}: {} in epoch {}, ISR {}", text,
@@ -82,6 +94,12 @@ std::string describe_reply(const TraceEntry& entry) {
   }
   if (entry.api == kFetch && entry.from != kNoOffset) {
     return fmt::format("Fetch reply{}: {}", to_whom, name_offsets(entry.from, entry.to));
+  }
+  if (entry.api == kVote && is_of_quorum(entry)) {
+    if (entry.records > 0) return entry.acks == 0 ? "would vote yes" : "votes yes";
+    return fmt::format(
+        "{} no{}", entry.acks == 0 ? "would vote" : "votes",
+        entry.leader == kNoBroker ? "" : fmt::format(": it knows {} as the leader", entry.leader));
   }
   if (entry.api == kAlterPartition) return "AlterPartition reply: ISR is " + name_isr(entry);
   return fmt::format("{} reply{}{}", api, to_whom, entry.api == kFetch ? ": nothing new" : "");
@@ -178,8 +196,10 @@ std::string TraceDiagram::draw(const TraceLine& line) {
   } else {
     lanes[self] = '*';
   }
-  const std::string subject =
+  std::string subject =
       names_partitions_ && line.partition ? printable(to_string(*line.partition)) + ": " : "";
+  if (names_partitions_ && is_of_quorum(entry))
+    subject = entry.api == wire::ApiKey::kFetch ? "metadata log: " : "";
   return lay_out(entry.time, lanes, subject + describe_trace_entry(entry),
                  style_of_trace_entry(entry));
 }

@@ -84,6 +84,7 @@ Json trace_line_json(const TraceLine& line) {
   const bool is_reply = entry.kind == TraceEntry::Kind::kReply;
   const bool is_message = is_reply || entry.kind == TraceEntry::Kind::kRequest;
   const bool is_produce = is_message && entry.api == wire::ApiKey::kProduce;
+  const bool is_vote = entry.api == wire::ApiKey::kVote;
   const bool lists_brokers = entry.broker_count > 0 || entry.kind == TraceEntry::Kind::kWait;
   return Json::object(
       {{"time_ms", milliseconds_of(entry.time.time_since_epoch())},
@@ -104,6 +105,8 @@ Json trace_line_json(const TraceLine& line) {
        {"epoch", unless_unused(entry.epoch)},
        {"brokers", lists_brokers ? Json(entry.brokers()) : Json()},
        {"error", error_or_null(entry.error)},
+       {"pre_vote", is_vote ? Json(entry.acks == 0) : Json()},
+       {"granted", is_vote && is_reply ? Json(entry.records > 0) : Json()},
        {"waited_ms", is_reply ? Json(milliseconds_of(entry.waited)) : Json()}});
 }
 

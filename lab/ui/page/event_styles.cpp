@@ -19,11 +19,7 @@ struct StyleReader {
             GroupDeleted, OffsetsTopicNeeded, OffsetsTopicRefused, LabUp, LabDown, Swap, Trap,
             Glitch, Freeze, Thaw, Speed, TopicRequested, PartitionsRequested, DeletionRequested,
             ConfigRequested, ElectionRequested, ReassignmentRequested, ThrottleRequested,
-            ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, App, Hidden, PreVoteStarted,
-            CandidacyStarted, VoteGranted, VoteRefused, ControllerFound, MetadataAppended,
-            MetadataTruncated, MetadataSnapshotFetched, BrokerFenced, BrokerUnfenced,
-            BrokerShuttingDown, RegistrationRefused, UncleanShutdownDetected, ElrChanged,
-            ReplicaSetAside>;
+            ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, App, Hidden>;
 
   void on(const SessionExpired& kind) { label(kind.kName, "expired"); }
   void on(const BrokerLeft& kind) { label(kind.kName, "sees it go"); }
@@ -40,6 +36,22 @@ struct StyleReader {
   void on(const ControllerElected& kind) { label(kind.kName, "controller"); }
   void on(const RequestUndelivered& kind) { label(kind.kName, "no answer"); }
   void on(const PartitionOffline& kind) { label(kind.kName, "offline"); }
+
+  void on(const PreVoteStarted& kind) { label(kind.kName, "pre-vote"); }
+  void on(const CandidacyStarted& kind) { label(kind.kName, "candidate"); }
+  void on(const VoteGranted& kind) { label(kind.kName, "votes yes"); }
+  void on(const VoteRefused& kind) { label(kind.kName, "votes no"); }
+  void on(const ControllerFound& kind) { label(kind.kName, "finds it"); }
+  void on(const MetadataAppended& kind) { label(kind.kName, "appends"); }
+  void on(const MetadataTruncated& kind) { label(kind.kName, "cuts log"); }
+  void on(const MetadataSnapshotFetched& kind) { label(kind.kName, "snapshot"); }
+  void on(const BrokerFenced& kind) { label(kind.kName, "fences"); }
+  void on(const BrokerUnfenced& kind) { label(kind.kName, "unfences"); }
+  void on(const BrokerShuttingDown& kind) { label(kind.kName, "hand-over"); }
+  void on(const RegistrationRefused& kind) { label(kind.kName, "refused"); }
+  void on(const UncleanShutdownDetected& kind) { label(kind.kName, "unclean"); }
+  void on(const ElrChanged& kind) { label(kind.kName, "new ELR"); }
+  void on(const ReplicaSetAside& kind) { label(kind.kName, "stray"); }
 
   void on(const Kill& kind) { mark_in_plots(kind.kName); }
   void on(const Stop& kind) { mark_in_plots(kind.kName); }

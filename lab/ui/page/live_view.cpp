@@ -55,8 +55,10 @@ std::optional<PageUpdate> LiveView::look(const Audits& audits, bool is_due) {
   if (!std::exchange(had_news_, !news.empty()) && news.empty() && !is_due) return std::nullopt;
 
   PageSnapshot scene{.cluster = context_.snapshot(), .clients = audits};
-  for (const std::string& name : context_.metadata().registry().children(znode::kReachability)) {
-    scene.reporters.push_back(static_cast<BrokerId>(parse_integer(name).value_or(-1)));
+  if (!scene.cluster.is_kraft()) {
+    for (const std::string& name : context_.metadata().registry().children(znode::kReachability)) {
+      scene.reporters.push_back(static_cast<BrokerId>(parse_integer(name).value_or(-1)));
+    }
   }
   add_loads(scene);
   PageUpdate update{.scene = page_snapshot_json(scene), .samples = sample(scene.cluster)};

@@ -1,4 +1,4 @@
-// Each partition: the registry's record, and every replica's log as a row of cells.
+// Each partition: its leader and ISR on record, and every replica's log as a row of cells.
 import { h } from './dom.js';
 
 const EPOCH_COLOURS = 6;
@@ -72,6 +72,7 @@ function replicaRow(replica, partition, scene, { first, step, cells }, cuts) {
   const process = scene.brokers.find(({ id }) => id === replica.broker)?.process ?? 'stopped';
   const [role, look] = roleOf(replica, partition, process);
   const cut = cuts.findLast(({ broker }) => broker === replica.broker);
+  const isIn = (/** @type {number[]} */ brokers) => brokers.includes(replica.broker);
   const round = replica.high_watermark >= replica.end ? Math.ceil : Math.floor;
   const mark = round((replica.high_watermark - first) / step) / cells;
   return h(
@@ -79,7 +80,7 @@ function replicaRow(replica, partition, scene, { first, step, cells }, cuts) {
     { class: `replica ${process}` },
     h('b', {}, replica.broker),
     h('span', { class: `role ${look}` }, role),
-    h('span', { class: 'isr' }, partition.isr.includes(replica.broker) ? 'ISR' : ''),
+    h('span', { class: 'isr' }, isIn(partition.isr) ? 'ISR' : isIn(partition.elr) ? 'ELR' : ''),
     h(
       'span',
       { class: 'cells', 'aria-hidden': 'true' },
@@ -95,7 +96,7 @@ function replicaRow(replica, partition, scene, { first, step, cells }, cuts) {
 
 /** @type {(partition: Partition, state: State, scene: Scene, cuts: Truncation[], cells: number, actions: Actions) => VNode} */
 function partitionCard(partition, state, scene, cuts, cells, actions) {
-  const { name, leader, epoch, isr, trouble, grave } = partition;
+  const { name, leader, epoch, isr, elr, trouble, grave } = partition;
   const span = spanOf(partition, cuts, cells);
   const choices = [
     { label: 'Why?', line: `why ${name}` },
@@ -112,7 +113,8 @@ function partitionCard(partition, state, scene, cuts, cells, actions) {
       h(
         'span',
         { class: 'record' },
-        `leader ${leader ?? 'none'} · epoch ${epoch} · ISR ${isr.join(',')}`,
+        `leader ${leader ?? 'none'} · epoch ${epoch} · ISR ${isr.join(',') || 'empty'}`,
+        elr.length > 0 && ` · ELR ${elr.join(',')}`,
       ),
       h(
         'span',

@@ -1,6 +1,7 @@
-// The brokers, their links and the cuts in them. A broker's wire to the registry leaves it upwards,
-// and its wire from the clients downwards.
+// The brokers, their links and the cuts in them. A broker's wire to the registry or the controllers
+// leaves it upwards, and its wire from the clients downwards.
 import { h, pressable } from './dom.js';
+import { voterWord } from './quorum.js';
 
 const NET = { width: 440, height: 330, top: 22, bottom: 308 };
 
@@ -23,8 +24,14 @@ function placeBrokers(brokers) {
   });
 }
 
-/** @type {(broker: Broker) => Choice[]} */
-function brokerChoices({ id, process, faults }) {
+/** @type {(scene: Scene) => string} */
+function metadataParty({ voters }) {
+  return voters.length > 0 ? 'controllers' : 'registry';
+}
+
+/** @type {(node: Broker | Voter, scene: Scene) => Choice[]} */
+function nodeChoices({ id, process, faults }, scene) {
+  const isBroker = scene.brokers.some((broker) => broker.id === id);
   /** @type {[boolean, string, string][]} */
   const all = [
     [process !== 'stopped', 'Kill', `kill ${id}`],
@@ -34,7 +41,7 @@ function brokerChoices({ id, process, faults }) {
     [process === 'paused', 'Resume', `resume ${id}`],
     [true, 'Isolate', `isolate ${id}`],
     [true, 'Drop inbound', `isolate ${id} --inbound`],
-    [true, 'Leave it only its clients', `isolate ${id} --from peers,registry`],
+    [isBroker, 'Leave it only its clients', `isolate ${id} --from peers,${metadataParty(scene)}`],
     [faults.length > 0, 'Heal', `heal ${id}`],
     [true, 'Why?', `why ${id}`],
   ];
@@ -89,7 +96,7 @@ function peerLink(one, other, scene, radius, actions) {
 /** @type {(place: Place, party: string, whole: boolean, actions: Actions) => VNode} */
 function wire(place, party, whole, actions) {
   const { id } = place.broker;
-  const end = { x: place.x, y: party === 'registry' ? NET.top : NET.bottom };
+  const end = { x: place.x, y: party === 'clients' ? NET.bottom : NET.top };
   const label = `Link ${id} to the ${party}${whole ? '' : ', cut'}`;
   const choices = [
     { label: 'Cut', line: `isolate ${id} --from ${party}` },
@@ -104,8 +111,7 @@ function wire(place, party, whole, actions) {
     },
     h('line', { ...line, class: 'reach' }),
     h('line', line),
-    !whole &&
-      (party === 'registry' ? cutMark(place, end, 10) : blockedArrow(end.x, end.y - 9, -90)),
+    !whole && (party === 'clients' ? blockedArrow(end.x, end.y - 9, -90) : cutMark(place, end, 10)),
   );
 }
 
@@ -117,6 +123,7 @@ function brokerWord(broker, scene) {
       leader !== broker.id && replicas.some((r) => r.broker === broker.id && r.role === 'leader'),
   );
   if (usurps || (broker.believes_controller && scene.controller !== broker.id)) return 'ZOMBIE';
+  if (broker.fenced) return 'FENCED';
   // A cut between two brokers is drawn on their link, and is the fault of neither.
   return broker.faults.some((fault) => !/^(cut from|cannot connect)/.test(fault)) ? 'FAULT' : '';
 }
@@ -133,7 +140,7 @@ function brokerNode({ broker, x, y }, scene, radius, actions) {
     {
       class: `broker ${word.toLowerCase()}`,
       transform: `translate(${x} ${y})`,
-      ...pressable(label, () => actions.choose(label, brokerChoices(broker))),
+      ...pressable(label, () => actions.choose(label, nodeChoices(broker, scene))),
     },
     h('circle', { r: radius }),
     h(
@@ -149,34 +156,63 @@ function brokerNode({ broker, x, y }, scene, radius, actions) {
   );
 }
 
+/** @type {(voter: Voter, x: number, width: number, scene: Scene, actions: Actions) => VNode} */
+function voterBox(voter, x, width, scene, actions) {
+  const word = voterWord(voter, scene);
+  const label = [`Controller ${voter.id}`, word.toLowerCase(), ...voter.faults].join(', ');
+  const look = word === 'active' ? 'active' : voter.process === 'stopped' ? 'out' : '';
+  return h(
+    'g',
+    {
+      class: `bar voter ${look} ${voter.faults.length > 0 || voter.process === 'paused' ? 'fault' : ''}`,
+      ...pressable(label, () => actions.choose(label, nodeChoices(voter, scene))),
+    },
+    h('rect', { x, y: 1, width: width - 3, height: NET.top - 1, rx: 5 }),
+    h('text', { x: x + width / 2, y: 16 }, width > 100 ? `${voter.id} ${word}` : voter.id),
+  );
+}
+
+/** The registry fills the top bar. In KRaft mode the controllers share it.
+ * @type {(scene: Scene, actions: Actions) => Child} */
+function metadataBar(scene, actions) {
+  const { voters, outage } = scene;
+  const name = voters.length > 0 ? 'Controllers' : outage ? 'Registry' : 'Registry (ZooKeeper)';
+  const label = outage && voters.length === 0 ? `${name}: OUT` : name;
+  const width = voters.length > 0 ? 88 : NET.width - 4;
+  const share = (NET.width - width - 4) / voters.length;
+  const choices = [
+    { label: 'Outage', line: 'outage' },
+    { label: 'Heal all', line: 'heal' },
+  ];
+  return [
+    h(
+      'g',
+      {
+        class: `bar ${outage ? 'out' : ''}`,
+        ...pressable(label, () => actions.choose(label, choices)),
+      },
+      h('rect', { x: 2, y: 1, width, height: NET.top - 1, rx: 5 }),
+      h('text', { x: 2 + width / 2, y: 16 }, label),
+    ),
+    voters.map((voter, index) => voterBox(voter, width + 5 + index * share, share, scene, actions)),
+  ];
+}
+
 /** @type {(scene: Scene, actions: Actions) => VNode} */
 export function networkView(scene, actions) {
   const places = placeBrokers(scene.brokers);
   const radius = Math.max(Math.min(34, 200 / places.length), 10);
-  const registry = scene.outage ? 'Registry: OUT' : 'Registry (ZooKeeper)';
-  const outage = [
-    { label: 'Outage', line: 'outage' },
-    { label: 'Heal all', line: 'heal' },
-  ];
   return h(
     'svg',
     { viewBox: `0 0 ${NET.width} ${NET.height}`, class: 'network', 'aria-label': 'The network' },
     places.map((place) => [
-      wire(place, 'registry', place.broker.reaches_registry, actions),
+      wire(place, metadataParty(scene), place.broker.reaches_registry, actions),
       wire(place, 'clients', place.broker.clients_reach, actions),
     ]),
     places.map((one, index) =>
       places.slice(index + 1).map((other) => peerLink(one, other, scene, radius, actions)),
     ),
-    h(
-      'g',
-      {
-        class: `bar ${scene.outage ? 'out' : ''}`,
-        ...pressable(registry, () => actions.choose(registry, outage)),
-      },
-      h('rect', { x: 2, y: 1, width: NET.width - 4, height: NET.top - 1, rx: 5 }),
-      h('text', { x: NET.width / 2, y: 16 }, registry),
-    ),
+    metadataBar(scene, actions),
     h(
       'g',
       { class: 'bar' },

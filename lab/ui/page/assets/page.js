@@ -5,6 +5,7 @@ import { logsView } from './logs.js';
 import { networkView } from './network.js';
 import { alertsView, clientsView, registryView } from './panels.js';
 import { plotsView } from './plots.js';
+import { quorumView } from './quorum.js';
 import { timelineView } from './timeline.js';
 
 /** @type {(event: Event) => string} */
@@ -146,6 +147,9 @@ function noLabView({ canAct, lesson }, actions) {
     canAct &&
       !lesson &&
       h('button', { class: 'main', onclick: () => actions.run('up') }, 'Start three brokers'),
+    canAct &&
+      !lesson &&
+      h('button', { onclick: () => actions.run('up --mode kraft') }, 'Start them in KRaft mode'),
   );
 }
 
@@ -157,7 +161,12 @@ export function pageView(state, actions) {
         'main',
         { class: state.connected ? '' : 'stale' },
         alertsView(scene),
-        h('section', { class: 'cluster' }, networkView(scene, actions), registryView(scene)),
+        h(
+          'section',
+          { class: 'cluster' },
+          networkView(scene, actions),
+          scene.voters.length > 0 ? quorumView(scene) : registryView(scene),
+        ),
         h(
           'section',
           { class: 'data' },

@@ -2,7 +2,7 @@
 import { h, seconds } from './dom.js';
 
 /** @type {(path: string, broker: Broker) => VNode} */
-function znodeRow(path, { session }) {
+export function sessionRow(path, { session }) {
   const share = session && session.timeout_ms > 0 ? session.left_ms / session.timeout_ms : 0;
   return h(
     'li',
@@ -22,9 +22,9 @@ export function registryView({ brokers, controller }) {
   const rows = [
     ...brokers
       .filter(({ id }) => id === controller)
-      .map((b) => znodeRow(`/controller = ${b.id}`, b)),
-    ...brokers.filter((b) => b.registered).map((b) => znodeRow(`/brokers/ids/${b.id}`, b)),
-    ...brokers.filter((b) => b.reports).map((b) => znodeRow(`/lab_reachability/${b.id}`, b)),
+      .map((b) => sessionRow(`/controller = ${b.id}`, b)),
+    ...brokers.filter((b) => b.registered).map((b) => sessionRow(`/brokers/ids/${b.id}`, b)),
+    ...brokers.filter((b) => b.reports).map((b) => sessionRow(`/lab_reachability/${b.id}`, b)),
   ];
   return h(
     'ul',
@@ -83,8 +83,9 @@ function someOf(names) {
   return names.length > 2 ? `${names[0]} and ${names.length - 1} more` : names.join(' and ');
 }
 
-/** Where a broker's belief differs from the registry's record. @type {(scene: Scene) => string[]} */
-function disputes({ brokers, partitions, controller }) {
+/** Where a broker's belief differs from the record. @type {(scene: Scene) => string[]} */
+function disputes({ brokers, partitions, controller, voters }) {
+  const record = voters.length > 0 ? 'metadata log' : 'registry';
   return brokers.flatMap(({ id, believes_controller }) => {
     /** @type {(leads: boolean) => Partition[]} */
     const mistaken = (leads) =>
@@ -100,7 +101,7 @@ function disputes({ brokers, partitions, controller }) {
     ];
     return [
       claimed.length > 0 &&
-        `SPLIT BRAIN: broker ${id} believes that it leads ${someOf(claimed.map((p) => p.name))}. The registry says ${someOf(heirs)}.`,
+        `SPLIT BRAIN: broker ${id} believes that it leads ${someOf(claimed.map((p) => p.name))}. The ${record} says ${someOf(heirs)}.`,
       untold.length > 0 &&
         `Broker ${id} has not heard that it leads ${someOf(untold.map((p) => p.name))}.`,
       believes_controller &&
@@ -115,7 +116,18 @@ export function alertsView(scene) {
   const faults = scene.brokers
     .filter((broker) => broker.faults.length > 0)
     .map(({ id, faults }) => `Broker ${id}: ${faults.join('; ')}.`);
-  if (scene.outage) faults.unshift('Nobody can reach the registry.');
+  for (const { id, is_broker, faults: own } of scene.voters) {
+    if (!is_broker && own.length > 0) faults.push(`Controller ${id}: ${own.join('; ')}.`);
+  }
+  const isKraft = scene.voters.length > 0;
+  if (scene.outage) {
+    faults.unshift(
+      isKraft ? 'No broker can reach a controller.' : 'Nobody can reach the registry.',
+    );
+  }
+  if (isKraft && scene.controller === null) {
+    faults.unshift('No controller is active, so no leader and no ISR can change.');
+  }
   return h(
     'div',
     { class: 'alerts', role: 'status' },

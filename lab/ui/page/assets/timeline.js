@@ -33,7 +33,11 @@ function marksOf(events) {
 
 /** @type {(state: State, scene: Scene, actions: Actions) => Child} */
 export function timelineView({ events, chosenEvent }, scene, actions) {
-  const actors = ['ctl', 'registry', ...scene.brokers.map(({ id }) => `broker-${id}`)];
+  const controllers = scene.voters.filter(({ is_broker }) => !is_broker);
+  // Every node signs its events as a broker, even if it is only a controller.
+  const names = new Map(controllers.map(({ id }) => [`broker-${id}`, `voter ${id}`]));
+  const keepers = scene.voters.length > 0 ? [...names.keys()] : ['registry'];
+  const actors = ['ctl', ...keepers, ...scene.brokers.map(({ id }) => `broker-${id}`)];
   const all = marksOf(events);
   const chosen = all.find(({ event }) => event.id === chosenEvent);
   const newest = Math.max(0, ...all.map(({ column }) => column));
@@ -114,7 +118,7 @@ export function timelineView({ events, chosenEvent }, scene, actions) {
       h('marker', head, h('path', { d: 'M0,-4 L8,0 L0,4 Z' })),
       actors.map((actor) => [
         h('line', { x1: LANES.left, x2: LANES.width, y1: yOf(actor), y2: yOf(actor) }),
-        h('text', { class: 'actor', y: yOf(actor) + 4 }, actor),
+        h('text', { class: 'actor', y: yOf(actor) + 4 }, names.get(actor) ?? actor),
       ]),
       marks.map(arrow),
       marks.map(box),

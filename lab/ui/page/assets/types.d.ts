@@ -6,6 +6,7 @@ interface Broker {
   process: 'running' | 'paused' | 'stopped';
   rack: string | null;
   registered: boolean;
+  fenced: boolean;
   reports: boolean;
   session: { left_ms: number; timeout_ms: number; ending: boolean } | null;
   believes_controller: boolean;
@@ -13,6 +14,22 @@ interface Broker {
   cannot_reach: number[];
   reaches_registry: boolean;
   clients_reach: boolean;
+}
+
+/** A controller in KRaft mode. */
+interface Voter {
+  id: number;
+  process: Broker['process'];
+  is_broker: boolean;
+  faults: string[];
+  belief: {
+    role: string;
+    epoch: number;
+    leader: number | null;
+    voted_for: number | null;
+    high_watermark: number | null;
+    end: number | null;
+  } | null;
 }
 
 interface Replica {
@@ -31,6 +48,7 @@ interface Partition {
   leader: number | null;
   epoch: number;
   isr: number[];
+  elr: number[];
   trouble: string;
   grave: boolean;
   replicas: Replica[];
@@ -53,6 +71,7 @@ interface Scene {
   outage: boolean;
   controller: number | null;
   controller_epoch: number;
+  voters: Voter[];
   brokers: Broker[];
   partitions: Partition[];
   partitions_not_drawn: number;
