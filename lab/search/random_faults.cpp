@@ -22,13 +22,16 @@ std::optional<std::string> draw_plain_value(std::string_view blank, sim::Dice& d
         "Produce|Fetch|LeaderAndIsr|LeaderAndIsr|UpdateMetadata|AlterPartition|AlterPartition|"
         "ControlledShutdown|StopReplica|ListOffsets|OffsetCommit|JoinGroup|SyncGroup";
   }
+  if (blank == "frequent-kraft-api") blank = "Produce|Fetch|Fetch|BrokerHeartbeat|AlterPartition|OffsetCommit";
+  if (blank == "kraft-api") {
+    blank = "Produce|Fetch|Fetch|Vote|Vote|BeginQuorumEpoch|EndQuorumEpoch|FetchSnapshot|BrokerRegistration|"
+        "BrokerHeartbeat|AlterPartition|AlterPartition|Envelope|ListOffsets|OffsetCommit|JoinGroup";
+  }
   if (blank.find('|') == std::string_view::npos) return std::nullopt;
   return std::string(dice.one_of(split(blank, '|')));
 }
 
-}  // namespace
-
-std::span<const RandomFault> random_faults() {
+std::span<const RandomFault> faults_with_zookeeper() {
   using enum FaultFamily;
   using enum FaultEffect;
   using enum FaultMoment;
@@ -148,6 +151,42 @@ std::span<const RandomFault> random_faults() {
       {kRepair, {6, 6, 0}, "{heal}"},
   };
   return kFaults;
+}
+
+// KRaft mode has the faults above, except those that need ZooKeeper or its requests, and some more.
+std::vector<RandomFault> faults_with_kraft() {
+  using enum FaultFamily;
+  using enum FaultEffect;
+  using enum FaultMoment;
+  std::vector<RandomFault> faults;
+  for (const RandomFault& fault : faults_with_zookeeper()) {
+    const bool needs_zookeeper = fault.family == kTrap || fault.pattern == "glitch depose" ||
+                                 fault.pattern.find("InconsistentBrokerId") != std::string_view::npos;
+    if (!needs_zookeeper) faults.push_back(fault);
+  }
+  faults.insert(faults.end(), {
+      {kCrash, {2, 0, 0}, "kill {running-controller}"},
+      {kCrash, {1, 0, 1}, "kill controllers", "kill", kEndsAll},
+      {kCrash, {2, 0, 0}, "restart {running-controller}"},
+      {kNetwork, {3, 0, 0}, "isolate {running-controller} --from controllers"},
+      {kNetwork, {2, 0, 0}, "cut {running-controller} {other-controller}"},
+      {kNetwork, {2, 0, 0}, "cut {running-controller} {other-controller} --one-way"},
+      // A controller syncs what it promises, so a power cut must cost it nothing.
+      {kGlitch, {3, 0, 0}, "powercut {only-controller}"},
+      {kPowerCut, {1, 0, 2}, "powercut all controllers", "powercut", kEndsAll, kUnsafe},
+      {kTrap, {8, 0, 0}, "trap {any} {kraft-api} {action}"},
+      {kTrap, {0, 0, 4}, "trap {any} {frequent-kraft-api} {hangup|isolate} {|--after}", "trap", kKeepsRunning},
+      {kTrap, {0, 0, 6}, "trap {any} {frequent-kraft-api} {kill|pause} {|--after}", "trap", kMayEnd},
+      {kRepair, {4, 0, 0}, "start {stopped-controller}"},
+  });
+  return faults;
+}
+
+}  // namespace
+
+std::span<const RandomFault> random_faults(ClusterMode mode) {
+  static const std::vector<RandomFault> kWithKraft = faults_with_kraft();
+  return mode == ClusterMode::kKraft ? kWithKraft : faults_with_zookeeper();
 }
 
 std::optional<std::string> fill_blanks(

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "brokerd/config/cluster_mode.h"
 #include "lab/backends/sim/scheduler.h"
 
 namespace brokerlab::lab {
@@ -55,7 +56,7 @@ struct RandomFault {
 
   FaultFamily family;
   Weights weights;
-  // Lines of a script, with blanks in braces: {running} is a broker that runs, {same} the broker of
+  // Lines of a script, with blanks in braces: {running} is a node that runs, {same} the node of
   // an earlier blank, and {a|b} one of those words.
   std::string_view pattern;
   // These three are for chaos.
@@ -64,8 +65,8 @@ struct RandomFault {
   FaultMoment moment = FaultMoment::kAnyTime;
 };
 
-// A new row changes what every seed draws.
-[[nodiscard]] std::span<const RandomFault> random_faults();
+// A new row changes what every seed of its mode draws.
+[[nodiscard]] std::span<const RandomFault> random_faults(ClusterMode mode = ClusterMode::kZooKeeper);
 
 // Fills the blanks from left to right. It draws plain values by itself, such as {bytes}, and asks
 // `from_cluster` for brokers and partitions. Nothing if that has no value for a blank.

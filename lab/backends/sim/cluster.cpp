@@ -20,7 +20,8 @@ constexpr std::int32_t kControllerPort = 9091;  // A broker's port begins at 909
 
 struct Cluster::Running {
   Running(World& world, Drive& drive, const BrokerConfig& config)
-      : host(world, config.id, drive, io::registry_tick(config.properties)),
+      : host(world, config.id, drive,
+             config.quorum ? Duration::zero() : io::registry_tick(config.properties)),
         broker(host.platform(), config) {}
   // The loop ends first, so that the broker's destructors change nothing.
   ~Running() { host.loop.end(); }
@@ -68,6 +69,7 @@ Properties Cluster::server_properties(BrokerId id) const {
       if (voter == id)
         listeners.push_back(fmt::format("{}://{}", lab::kControllerListener, to_string(endpoint)));
     }
+    properties["lab.folder"] = "memory";
     properties["controller.quorum.voters"] = lab::join(voters, ",");
   }
   properties["listeners"] = lab::join(listeners, ",");
@@ -107,7 +109,10 @@ void Cluster::start(BrokerId id, EventId cause) {
       if (find(id) == nullptr) running_.erase(id);
     }));
   };
-  process.host.loop.run([&process, cause] { process.broker.start(cause); });
+  process.host.loop.run([this, &process, id, cause] {
+    process.broker.start(cause);
+    if (process.broker.raft() != nullptr) on_raft_start(id, *process.broker.raft());
+  });
 }
 
 void Cluster::stop(BrokerId id, EventId cause) {

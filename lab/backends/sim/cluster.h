@@ -7,6 +7,7 @@
 #include "brokerd/config/properties.h"
 #include "brokerd/metadata/broker_view.h"
 #include "brokerd/metadata/image.h"
+#include "brokerd/raft/replicated_log.h"
 #include "lab/backends/sim/world.h"
 
 namespace brokerlab {
@@ -66,6 +67,8 @@ class Cluster {
 
   // For the checker.
   std::function<void(BrokerId, Machine&)> on_add = [](BrokerId, Machine&) {};
+  std::function<void(BrokerId, raft::ReplicatedLog&)> on_raft_start = [](BrokerId,
+                                                                         raft::ReplicatedLog&) {};
   std::function<void(const Host&, const ReplicaManager*)> after_task = [](const Host&,
                                                                           const ReplicaManager*) {};
 

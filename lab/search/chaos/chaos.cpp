@@ -6,6 +6,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/actions/brokers/launcher.h"
+#include "lab/actions/brokers/mode_options.h"
 #include "lab/backends/process/process_backend.h"
 #include "lab/cluster/selectors.h"
 #include "lab/cluster/throwaway.h"
@@ -34,7 +35,7 @@ std::string line_to_start(Context& context, const Arguments& arguments) {
   const bool exists = context.has_lab();
   if (exists && std::ranges::any_of(context.snapshot().brokers,
                                     [](const BrokerStatus& each) { return !!each.process; })) {
-    for (const char* const option : {"--brokers", "--timing", "--set"}) {
+    for (const char* const option : {"--brokers", "--timing", "--set", "--mode", "--controllers", "--combined"}) {
       if (!arguments.has(option)) continue;
       throw BadUsage(fmt::format("The lab is up, so {} comes too late. First: ctl down", option));
     }
@@ -45,6 +46,10 @@ std::string line_to_start(Context& context, const Arguments& arguments) {
     if (exists && !arguments.has(option)) continue;
     words.insert(words.end(), {option, arguments.text(option)});
   }
+  for (const char* const option : {"--mode", "--controllers"}) {
+    if (arguments.has(option)) words.insert(words.end(), {option, arguments.text(option)});
+  }
+  if (arguments.has("--combined")) words.emplace_back("--combined");
   Properties settings = parse_settings(arguments.all("--set"));
   if (!exists) {
     settings.insert({{"min.insync.replicas", "2"}, {"offsets.topic.num.partitions", "3"}});
@@ -116,9 +121,11 @@ Command chaos_command() {
            {"--rate", integer_type(1, 10'000), "Records a second from each writer", {}, "100"},
            {"--brokers", integer_type(3, kChaosBrokersMax), "How many", {}, "3"},
            {"--timing", choice_type(timing_names()), "As for up", {}, "fast"},
+           mode_parameter(), controllers_parameter(), combined_parameter(),
            set_parameter("A setting for every broker"),
            {"--patience", duration_type(), "For each recovery", {}, "60lag"},
            {"--keep", flag_type(), "Leave the lab running afterwards"}},
+      .check = check_mode_options,
       .run = run_chaos,
       .details = "It runs in a throwaway lab, unless --lab is given. Its output is a script.\n" +
                  wrap("The kinds of fault are " + listed(chaos_fault_names(), "and") + ".")};

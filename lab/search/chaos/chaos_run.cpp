@@ -23,9 +23,10 @@ constexpr std::size_t kChaosTopics = 2;  // Each has a writer, and a member of t
 constexpr std::int32_t kChaosPartitions = 3;
 constexpr Milliseconds kChaosPoll{20};
 constexpr Milliseconds kLedgerPoll{200};
-constexpr const char* kMending[] = {"heal", "resume all", "start all"};
 
-bool is_running(const BrokerStatus& broker) { return broker.state == ProcessState::kRunning; }
+bool all_nodes_run(const Snapshot& cluster) {
+  return std::ranges::all_of(cluster.nodes(), [](const BrokerStatus* node) { return node->state == ProcessState::kRunning; });
+}
 
 }  // namespace
 
@@ -70,7 +71,7 @@ ChaosRecord ChaosRun::run() {
 
 void ChaosRun::clear_up() {
   if (!crash_detector_) return;  // Nothing has been done to the cluster yet.
-  std::vector<std::string> lines(std::begin(kMending), std::end(kMending));
+  std::vector<std::string> lines = mending_lines();
   for (const std::string& topic : topics_) lines.push_back("load stop " + topic);
   for (const std::string& line : lines) {
     const LineResult result =
@@ -83,13 +84,16 @@ ChaosScope ChaosRun::set_up() {
   const Snapshot cluster = context_.snapshot();
   ChaosScope scope{.kinds = options_.kinds,
                    .unsafe = options_.unsafe,
-                   .keeps_ports = context_.settings().ports != "auto"};
+                   .keeps_ports = context_.settings().ports != "auto", .mode = cluster.mode};
+  for (const BrokerStatus& voter : cluster.controllers) {
+    if (!voter.is_broker) scope.controllers.push_back(voter.id);
+  }
   for (const BrokerStatus& broker : cluster.brokers) scope.brokers.push_back(broker.id);
   if (scope.brokers.size() < 3 ||
       std::ranges::any_of(cluster.brokers, &BrokerStatus::started_by_hand)) {
     throw Refused("Chaos needs three brokers or more, all started by ctl. Leave out --lab.");
   }
-  if (!std::ranges::all_of(cluster.brokers, is_running) || cluster.faults.outage ||
+  if (!all_nodes_run(cluster) || cluster.faults.outage ||
       !cluster.faults.faults.empty() || cluster.frozen) {
     throw Refused(
         "Chaos needs a healthy cluster to begin with: ctl heal, thaw, resume all, start all");
@@ -129,7 +133,13 @@ void ChaosRun::inject(const PlannedFault& planned) {
   comment(fmt::format("Fault {}", record_.fault_count() + 1));
   std::string_view kind = planned.kind;
   for (const std::string& line : planned.lines) {
-    std::vector<LossRisk> risked = disks_at_risk(parse_step(line, {}));
+    const Step step = parse_step(line, {});
+    if (risks_metadata(step)) {
+      comment(fmt::format("Left out, because it could lose committed metadata: {}", line));
+      kind = "kill";
+      continue;
+    }
+    std::vector<LossRisk> risked = disks_at_risk(step);
     if (!risked.empty() && !options_.unsafe) {
       comment(fmt::format("Left out, because it could lose a committed record: {}", line));
       kind = "kill";
@@ -144,6 +154,19 @@ void ChaosRun::inject(const PlannedFault& planned) {
   ++record_.faults[kind];
 }
 
+// A voter may be wiped only while all the others work. They have all that it has helped to commit.
+bool ChaosRun::risks_metadata(const Step& step) {
+  if (!step.runs("wipe")) return false;
+  const Snapshot cluster = context_.snapshot();
+  const BrokerStatus& wiped = select_broker(cluster, step.invocation.arguments.all("BROKER").front());
+  if (!wiped.is_voter) return false;
+  const Offset held = wiped.last_view && wiped.last_view->quorum ? wiped.last_view->quorum->log_end : cluster.metadata_log.end;
+  const auto has_more = [&](const BrokerStatus& other) {
+    return other.id == wiped.id || (other.quorum() != nullptr && other.quorum()->high_watermark > held);
+  };
+  return cluster.controllers.size() < 3 || !std::ranges::all_of(cluster.controllers, has_more);
+}
+
 // The replicas that would lose data in this step while they may still be elected.
 std::vector<LossRisk> ChaosRun::disks_at_risk(const Step& step) {
   if (!step.runs("wipe") && !step.runs("powercut")) return {};
@@ -155,7 +178,7 @@ std::vector<LossRisk> ChaosRun::disks_at_risk(const Step& step) {
         // While its session lasts, a request to add it to the ISR may be on its way.
         const bool counted_on = cluster.broker(id).registered
                                     ? contains(status.assignment.replicas, id)
-                                    : status.state && contains(status.state->isr, id);
+                                    : status.state && (contains(status.state->isr, id) || contains(status.state->elr, id) || contains(status.state->last_known_elr, id));
         if (counted_on) risks.push_back({.partition = status.partition, .broker = id});
       }
     }
@@ -163,8 +186,13 @@ std::vector<LossRisk> ChaosRun::disks_at_risk(const Step& step) {
   return risks;
 }
 
+std::vector<std::string> ChaosRun::mending_lines() const {
+  const std::string nodes = crash_detector_->cluster().is_kraft() ? "controllers all" : "all";
+  return {"heal", "resume " + nodes, "start " + nodes};
+}
+
 void ChaosRun::lift_all_faults() {
-  for (const char* const line : kMending) try_to_play(line);
+  for (const std::string& line : mending_lines()) try_to_play(line);
 }
 
 bool ChaosRun::recover() {
@@ -195,7 +223,7 @@ bool ChaosRun::recover() {
 std::optional<std::string> ChaosRun::awaited_for_recovery() {
   look();
   // A trap or a failed disk can take effect just after it was lifted.
-  if (!std::ranges::all_of(crash_detector_->cluster().brokers, is_running) ||
+  if (!all_nodes_run(crash_detector_->cluster()) ||
       !crash_detector_->cluster().faults.faults.empty()) {
     lift_all_faults();
     (void)context_.wait_until({"the brokers", context_.units().session}, [] { return false; });

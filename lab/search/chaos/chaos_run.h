@@ -41,8 +41,10 @@ class ChaosRun {
   [[nodiscard]] ChaosScope set_up();
   void play_rounds(ChaosPlan& plan);
   void inject(const PlannedFault& planned);
+  [[nodiscard]] bool risks_metadata(const Step& step);
   [[nodiscard]] std::vector<LossRisk> disks_at_risk(const Step& step);
 
+  [[nodiscard]] std::vector<std::string> mending_lines() const;
   void lift_all_faults();
   [[nodiscard]] bool recover();
   [[nodiscard]] std::optional<std::string> awaited_for_recovery();

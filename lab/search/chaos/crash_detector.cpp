@@ -41,7 +41,8 @@ std::vector<std::string> CrashDetector::look() {
     if (entry.event.what.is<event::Start>()) last_start_[subject_of(entry)] = entry.id;
   }
   std::vector<std::string> crashes;
-  for (const BrokerStatus& broker : cluster().brokers) {
+  for (const BrokerStatus* node : cluster().nodes()) {
+    const BrokerStatus& broker = *node;
     if (broker.process || !last_start_.contains(broker.id)) continue;
     const EventId start = last_start_[broker.id];
     if (std::exchange(examined_start_[broker.id], start) == start || !has_crashed(broker.id, start))

@@ -28,8 +28,9 @@ std::vector<std::string> chaos_fault_names() {
   return names;
 }
 
-ChaosPlan::ChaosPlan(std::uint64_t seed, ChaosScope scope) : dice_(seed), scope_(std::move(scope)) {
-  for (const BrokerId id : scope_.brokers) health_[id] = Health::kRunning;
+ChaosPlan::ChaosPlan(std::uint64_t seed, ChaosScope scope) : dice_(seed), scope_(std::move(scope)), nodes_(scope_.brokers) {
+  nodes_.insert(nodes_.end(), scope_.controllers.begin(), scope_.controllers.end());
+  for (const BrokerId id : nodes_) health_[id] = Health::kRunning;
   if (choices(true).empty()) {
     throw BadUsage("Those faults end a process, and too many brokers are spared. Widen --only.");
   }
@@ -60,6 +61,9 @@ bool ChaosPlan::fits(const RandomFault& fault, Victims victims, bool recovered) 
       (scope_.keeps_ports && fault.pattern.find("--port") != std::string_view::npos)) {
     return false;
   }
+  // A controller has no clients, and its address cannot change.
+  const auto mentions = [&](const char* word) { return fault.pattern.find(word) != std::string_view::npos; };
+  if (contains(scope_.controllers, victims.a) && (mentions("--port") || mentions("clients"))) return false;
   switch (fault.effect) {
     case FaultEffect::kUnchanged:
       return true;
@@ -74,7 +78,7 @@ bool ChaosPlan::fits(const RandomFault& fault, Victims victims, bool recovered) 
     case FaultEffect::kEndsTwo:
       return may_end(victims.a) && may_end(victims.b);
     case FaultEffect::kEndsAll:
-      return std::ranges::all_of(scope_.brokers, [this](BrokerId id) { return may_end(id); });
+      return std::ranges::all_of(nodes_, [this](BrokerId id) { return may_end(id); });
     case FaultEffect::kOutage:
       break;
   }
@@ -85,9 +89,9 @@ bool ChaosPlan::fits(const RandomFault& fault, Victims victims, bool recovered) 
 std::vector<std::pair<const RandomFault*, ChaosPlan::Victims>> ChaosPlan::choices(
     bool recovered) const {
   std::vector<std::pair<const RandomFault*, Victims>> possible;
-  for (const RandomFault& fault : random_faults()) {
-    for (const BrokerId a : scope_.brokers) {
-      for (const BrokerId b : without(scope_.brokers, a)) {
+  for (const RandomFault& fault : random_faults(scope_.mode)) {
+    for (const BrokerId a : nodes_) {
+      for (const BrokerId b : without(nodes_, a)) {
         if (!fits(fault, {a, b}, recovered)) continue;
         possible.insert(possible.end(), fault.weights.chaos, {&fault, {a, b}});
       }
@@ -110,7 +114,7 @@ PlannedFault ChaosPlan::plan_fault(const RandomFault& fault, Victims victims) {
 std::string ChaosPlan::fill_in(std::string_view line, Victims victims) {
   const auto from_plan = [&](std::string_view blank) -> std::string {
     if (blank == "other") return to_string(BrokerList{victims.b});
-    if (blank == "rest") return to_string(without(scope_.brokers, victims.a));
+    if (blank == "rest") return to_string(without(nodes_, victims.a));
     if (blank == "partition") return to_string(dice_.one_of(scope_.partitions));
     if (blank == "replicas") return draw_replicas();
     if (blank == "briefly") return "";  // Chaos waits for each answer.
@@ -144,7 +148,7 @@ void ChaosPlan::apply(FaultEffect effect, Victims victims) {
 
 // One broker comes back while the others' faults last.
 void ChaosPlan::bring_one_back(std::vector<std::string>& lines) {
-  const BrokerId id = scope_.brokers[draw(scope_.brokers.size())];
+  const BrokerId id = nodes_[draw(nodes_.size())];
   Health& health = health_[id];
   if (health == Health::kPaused || (health == Health::kDown && !outage_)) {
     lines.push_back(fmt::format("{} {}", health == Health::kPaused ? "resume" : "start", id));

@@ -18,6 +18,8 @@ struct ChaosScope {
   std::vector<std::string> kinds;  // Names of faults. None means all.
   bool unsafe = false;
   bool keeps_ports = false;
+  ClusterMode mode = ClusterMode::kZooKeeper;
+  BrokerList controllers;  // Those that are not brokers too.
 };
 
 struct PlannedFault {
@@ -58,6 +60,7 @@ class ChaosPlan {
 
   sim::Dice dice_;
   ChaosScope scope_;
+  BrokerList nodes_;
   std::map<BrokerId, Health> health_;
   bool outage_ = false;
   bool begun_ = false;

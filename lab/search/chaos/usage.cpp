@@ -41,7 +41,8 @@ Row usage_row(BrokerId id, Samples samples) {
 }  // namespace
 
 void sample_usage(const Snapshot& cluster, std::int64_t faults, UsageHistory& history) {
-  for (const BrokerStatus& broker : cluster.brokers) {
+  for (const BrokerStatus* node : cluster.nodes()) {
+    const BrokerStatus& broker = *node;
     if (!broker.process) continue;
     const std::string folder = fmt::format("/proc/{}", broker.process->pid);
     // In pages: all that is mapped, what is resident, and what of that is backed by a file.

@@ -6,6 +6,7 @@
 #include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/group.h"
+#include "brokerd/events/quorum.h"
 #include "brokerd/events/replica.h"
 #include "brokerd/log/record_batch.h"
 #include "brokerd/wire/error.h"
@@ -72,10 +73,25 @@ std::vector<std::string> rare_paths() {
   return paths;
 }
 
+std::vector<std::string> rare_kraft_paths() {
+  using namespace event;
+  std::vector<std::string> paths;
+  for (const std::string_view kind :
+       {BrokerFenced::kName, BrokerHalted::kName, BrokerShuttingDown::kName, ControllerResigned::kName, Crashed::kName,
+        ElrChanged::kName, LogTruncated::kName, MetadataSnapshotFetched::kName, MetadataTruncated::kName,
+        ReassignmentFinished::kName, RegistrationRefused::kName, ReplicaSetAside::kName, TrapSprung::kName,
+        UncleanShutdownDetected::kName, VoteRefused::kName}) {
+    paths.emplace_back(kind);
+  }
+  return paths;
+}
+
 }  // namespace
 
-Coverage::Coverage() {
-  for (const std::string& path : rare_paths()) paths_[path] = 0;
+Coverage::Coverage(const std::vector<ClusterMode>& modes) {
+  for (const ClusterMode mode : modes) {
+    for (const std::string& path : mode == ClusterMode::kKraft ? rare_kraft_paths() : rare_paths()) paths_[path] = 0;
+  }
 }
 
 void Coverage::add(Simulation& finished) {

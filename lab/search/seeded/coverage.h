@@ -8,7 +8,7 @@ namespace brokerlab::sim {
 
 class Coverage {
  public:
-  Coverage();
+  explicit Coverage(const std::vector<ClusterMode>& modes);
 
   void add(Simulation& finished);
 

@@ -13,6 +13,7 @@ class TargetChooser {
   TargetChooser(Simulation& simulation, Dice& dice, const Focus& focus)
       : cluster_(simulation.snapshot()), ids_(simulation.cluster.ids()), dice_(dice) {
     const auto& partitions = cluster_.topic(focus.topic).partitions;
+    if (focus.only_brokers) std::erase_if(ids_, [&](BrokerId id) { return !cluster_.broker(id).is_broker; });
     if (!focus.on_controller) cluster_.controller = kNoBroker;
     partition_ = &partitions[dice.below(partitions.size())];
   }
@@ -36,6 +37,13 @@ class TargetChooser {
     if (name == "paused") return in_state(ProcessState::kPaused);
     if (name == "stopped") return in_state(ProcessState::kStopped);
     if (name == "any") return victim([](const lab::BrokerStatus&) { return true; });
+    if (name == "running-controller") return controller(ProcessState::kRunning);
+    if (name == "stopped-controller") return controller(ProcessState::kStopped);
+    if (name == "only-controller")
+      return victim([](const lab::BrokerStatus& each) { return !each.is_broker; });
+    if (name == "other-controller") {
+      return victim([one = victim_](const lab::BrokerStatus& each) { return each.is_voter && each.id != one; });
+    }
     if (name == "also-stopped") {
       return victim([one = victim_](const lab::BrokerStatus& each) {
         return each.id != one && each.state == ProcessState::kStopped;
@@ -78,10 +86,15 @@ class TargetChooser {
     return std::to_string(raw(victim_));
   }
 
+  std::string controller(lab::ProcessState state) {
+    return victim([=](const lab::BrokerStatus& each) { return each.is_voter && each.state == state; });
+  }
+
   std::string some_replicas() {
-    BrokerList left = ids_;
+    BrokerList left;
+    for (const lab::BrokerStatus& broker : cluster_.brokers) left.push_back(broker.id);
     BrokerList chosen;
-    for (std::size_t count = std::min(1 + dice_.below(3), ids_.size()); count > 0; --count) {
+    for (std::size_t count = std::min(1 + dice_.below(3), left.size()); count > 0; --count) {
       left = without(left, chosen.emplace_back(dice_.one_of(left)));
     }
     return to_string(chosen);

@@ -17,6 +17,7 @@ using WeightedFaults = std::vector<std::string_view>;
 struct Focus {
   std::string topic = "t";
   bool on_controller = true;  // Whether the controller is hit more often than other brokers.
+  bool only_brokers = false;  // Whether KRaft's controllers are left alone.
 };
 
 [[nodiscard]] std::string draw_fault(Simulation& simulation, Dice& dice,

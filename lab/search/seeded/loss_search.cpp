@@ -17,7 +17,7 @@ constexpr const char* kLossLine = "expect lost:t above 0 within 5session";
 
 LossSearch::LossSearch(lab::Context& context, LossGoal goal)
     : context_(context), goal_(std::move(goal)) {
-  for (const lab::RandomFault& fault : lab::random_faults()) {
+  for (const lab::RandomFault& fault : lab::random_faults(goal_.mode)) {
     // The result of `--now` depends on a race.
     if (fault.pattern.ends_with("--now") || fault.pattern == "outage") continue;
     if (fault.family == FaultFamily::kRepair ||
@@ -43,7 +43,8 @@ bool LossSearch::play(SimulatedRun& run, std::uint64_t seed) {
     step(draw_fault(run.simulation(), dice, kinds_));
     if (!dice.one_in(4)) step("settle");
   }
-  for (const char* line : {"heal", "resume all", "start all", "settle"}) step(line);
+  const std::string nodes = goal_.mode == ClusterMode::kKraft ? "controllers all" : "all";
+  for (const std::string& line : Lines{"heal", "resume " + nodes, "start " + nodes, "settle"}) step(line);
   return run.attempt("expect lost:t above 0");
 }
 

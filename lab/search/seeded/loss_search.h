@@ -10,6 +10,7 @@ struct LossGoal {
   Lines opening;      // It starts the cluster and creates the topic `t`.
   std::string write;  // The line that writes one record.
   std::vector<FaultFamily> families;
+  ClusterMode mode = ClusterMode::kZooKeeper;
 };
 
 class LossSearch {

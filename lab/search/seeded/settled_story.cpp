@@ -18,21 +18,22 @@ constexpr const char* kShortTimers =
     "--set replica.lag.time.max.ms=3000 --set replica.socket.timeout.ms=3000 --set "
     "controller.socket.timeout.ms=3000 --set request.timeout.ms=3000";
 
-WeightedFaults settled_faults() {
+WeightedFaults settled_faults(ClusterMode mode) {
   WeightedFaults weighted;
-  for (const lab::RandomFault& fault : lab::random_faults())
+  for (const lab::RandomFault& fault : lab::random_faults(mode))
     weighted.insert(weighted.end(), fault.weights.settled, fault.pattern);
   return weighted;
 }
 
 class SettledStory {
  public:
-  SettledStory(SimulatedRun& run, std::uint64_t seed)
-      : run_(run), dice_(Dice(seed).next()), balances_(dice_.one_in(4)) {}
+  SettledStory(SimulatedRun& run, std::uint64_t seed, ClusterMode mode)
+      : run_(run), dice_(Dice(seed).next()), is_kraft_(mode == ClusterMode::kKraft), balances_(dice_.one_in(4) && !is_kraft_), faults_(settled_faults(mode)) {}
 
   void write() {
     open();
     for (int left = kSettledSteps; left > 0 && !run_.violation(); --left) {
+      if (is_kraft_ && dice_.one_in(8) && look().faults.faults.empty()) replace_controller();
       const std::string line = draw_step();
       step(line);
       if (line != "outage") continue;
@@ -48,9 +49,16 @@ class SettledStory {
 
   void add(const std::string& line) { run_.demand(line); }
 
+  // It is luck which controller wins, so no line names one by its id.
+  void replace_controller() {
+    step(dice_.one_of({"kill controller", "stop controller"}));
+    step("start controllers");
+  }
+
   void open() {
     const auto brokers = dice_.one_of({3, 3, 4});
     std::string up = fmt::format("up --brokers {} {}", brokers, kShortTimers);
+    if (is_kraft_) up += " --mode kraft";
     if (!balances_) up += " --set auto.leader.rebalance.enable=false";
     if (dice_.one_in(4)) up += " --set unclean.leader.election.enable=true";
     if (dice_.one_in(8)) up += " --set controlled.shutdown.enable=false";
@@ -67,7 +75,7 @@ class SettledStory {
   std::string draw(std::string_view beginning = "") {
     const lab::Snapshot cluster = look();
     const bool passing = cluster.topics.contains("passing") && dice_.one_in(3);
-    const Focus focus{passing ? "passing" : "t", cluster.controller_epoch == ControllerEpoch{1}};
+    const Focus focus{passing ? "passing" : "t", !is_kraft_ && cluster.controller_epoch == ControllerEpoch{1}, is_kraft_};
     while (true) {
       std::string line = draw_fault(run_.simulation(), dice_, faults_, focus);
       if (line.starts_with(beginning)) return line;
@@ -101,12 +109,14 @@ class SettledStory {
     const auto is = [&](std::initializer_list<std::string_view> commands) {
       return std::ranges::count(commands, words[0]) > 0;
     };
+    // KRaft's controllers would fence the brokers in the order of their last heartbeats.
+    if (is_kraft_ && is({"outage"})) return false;
     // With two faults, a heal would bring brokers back in any order.
     if (is({"isolate", "cut", "split", "outage"})) {
       return cluster.faults.faults.empty() && !cluster.live().empty();
     }
     // A controller could be back before its successor has looked. Only the first one is known.
-    if (is({"restart"}) && (cluster.controller_epoch != ControllerEpoch{1} ||
+    if (is({"restart"}) && !is_kraft_ && (cluster.controller_epoch != ControllerEpoch{1} ||
                             words[1] == std::to_string(raw(cluster.controller)))) {
       return false;
     }
@@ -149,12 +159,13 @@ class SettledStory {
 
   SimulatedRun& run_;
   Dice dice_;
+  bool is_kraft_;
   bool balances_;
-  WeightedFaults faults_ = settled_faults();
+  WeightedFaults faults_;
 };
 
 }  // namespace
 
-void play_settled_story(SimulatedRun& run, std::uint64_t seed) { SettledStory(run, seed).write(); }
+void play_settled_story(SimulatedRun& run, std::uint64_t seed, ClusterMode mode) { SettledStory(run, seed, mode).write(); }
 
 }  // namespace brokerlab::sim

@@ -7,6 +7,6 @@
 namespace brokerlab::sim {
 
 // Afterwards the script is the lines that `run` has played. It stops early if an invariant breaks.
-void play_settled_story(SimulatedRun& run, std::uint64_t seed);
+void play_settled_story(SimulatedRun& run, std::uint64_t seed, ClusterMode mode);
 
 }  // namespace brokerlab::sim

@@ -22,13 +22,18 @@ struct RandomSetting {
   std::vector<const char*> values;
 };
 
-std::string draw_up(Dice& dice, std::size_t brokers, const std::string& timing) {
+std::string draw_quorum(Dice& dice) {
+  if (dice.one_in(3)) return dice.one_of({" --combined", " --combined --controllers 3"});
+  return fmt::format(" --controllers {}", dice.one_of({1, 2, 3, 3, 3, 3, 5, 5}));
+}
+
+std::string draw_up(Dice& dice, std::size_t brokers, const std::string& timing, ClusterMode mode) {
   const std::int64_t session_ms =
-      lab::LabSettings{.timing = timing}.units().session / Milliseconds{1};
+      lab::LabSettings{.timing = timing, .mode = mode}.units().session / Milliseconds{1};
   const std::string session = std::to_string(session_ms);
   const std::string half_session = std::to_string(session_ms / 2);
   const std::string seconds = std::to_string(1 + session_ms / 500);
-  const RandomSetting random_settings[] = {
+  std::vector<RandomSetting> random_settings = {
       {"min.insync.replicas", {"2"}},
       {"log.segment.bytes", {"300", "2000"}},
       {"log.index.interval.bytes", {"100"}},
@@ -42,12 +47,23 @@ std::string draw_up(Dice& dice, std::size_t brokers, const std::string& timing) 
       {"log.cleaner.min.cleanable.ratio", {"0.1"}}};
   std::string line = fmt::format("up --brokers {} --timing {} --set offsets.topic.num.partitions=1",
                                  brokers, timing);
+  std::vector<const char*> rare_settings = {"unclean.leader.election.enable=true",
+                           "controlled.shutdown.enable=false", "lab.reachability.check=true"};
+  if (mode == ClusterMode::kKraft) {
+    line += " --mode kraft" + draw_quorum(dice);
+    // Kafka 4.4 allows small segments only as a setting of a topic.
+    std::erase_if(random_settings, [](const RandomSetting& each) {
+      return std::string_view(each.key).ends_with("segment.bytes");
+    });
+    random_settings.push_back({"metadata.log.max.record.bytes.between.snapshots", {"300", "1500", "5000"}});
+    random_settings.push_back({"metadata.max.retention.bytes", {"1", "8000"}});
+    rare_settings.pop_back();
+  }
   for (const RandomSetting& setting : random_settings) {
     if (dice.one_in(2))
       line += fmt::format(" --set {}={}", setting.key, dice.one_of(setting.values));
   }
-  for (const char* rare : {"unclean.leader.election.enable=true",
-                           "controlled.shutdown.enable=false", "lab.reachability.check=true"}) {
+  for (const char* rare : rare_settings) {
     if (dice.one_in(12)) line += fmt::format(" --set {}", rare);
   }
   return line;
@@ -72,23 +88,26 @@ std::string draw_load(Dice& dice, bool is_fast) {
   return fmt::format("load start t --rate {} {}{}", rate, safety, group);
 }
 
-Lines draw_opening(Dice& dice, std::optional<std::string> timing) {
+Lines draw_opening(Dice& dice, std::optional<std::string> timing, ClusterMode mode) {
   const auto brokers = dice.one_of<std::size_t>({3, 3, 3, 4, 5});
   const auto drawn = dice.one_of<std::string>({"fast", "fast", "class", "class", "kafka"});
   const bool is_fast = timing.value_or(drawn) == "fast";
-  return {
-      draw_up(dice, brokers, timing.value_or(drawn)),
+  Lines lines = {
+      draw_up(dice, brokers, timing.value_or(drawn), mode),
       "topic create t --assignment " + draw_assignment(dice, brokers), draw_load(dice, is_fast),
       fmt::format("glitch delays {}session", dice.one_of({"0.0002", "0.002", "0.002", "0.015"})),
       "glitch tear"};
+  if (mode == ClusterMode::kKraft && dice.one_in(2))
+    lines[1] += fmt::format(" --config internal.segment.bytes={}", dice.one_of({300, 2000}));
+  return lines;
 }
 
 // A trial draws only some kinds of fault, so that each is tested in depth. The kinds that may
 // rightly lose records are kept rare, because the checks are relaxed after them.
-WeightedFaults draw_kinds(Dice& dice) {
+WeightedFaults draw_kinds(Dice& dice, ClusterMode mode) {
   using enum FaultFamily;
   WeightedFaults weighted;
-  for (const lab::RandomFault& fault : lab::random_faults()) {
+  for (const lab::RandomFault& fault : lab::random_faults(mode)) {
     if (fault.weights.search == 0) continue;
     const bool may_lose = fault.family == kPowerCut || fault.family == kWipe ||
                           fault.family == kSwap || fault.family == kUnclean;
@@ -102,21 +121,6 @@ WeightedFaults draw_kinds(Dice& dice) {
 std::string draw_wait(Dice& dice) {
   const std::size_t thousandths = 1 + dice.below(dice.one_of({20, 300, 1500, 3000}));
   return fmt::format("wait {}.{:03}session", thousandths / 1000, thousandths % 1000);
-}
-
-// A broker may be about to exit when the faults are lifted, so `start` comes after a pause.
-void bring_brokers_back(SimulatedRun& run) {
-  for (const char* line : {"heal", "resume all", "settle"}) run.attempt(line);
-  Simulation& simulation = run.simulation();
-  // A broker refuses a folder that was swapped, and is given an empty one.
-  for (int tries = 0; tries < kStartTriesMax && !run.attempt("start all"); ++tries) {
-    run.attempt("wait 0.5session");
-    for (const BrokerId id : simulation.cluster.ids()) {
-      const std::string failure = simulation.nodes().fatal_message(id).value_or("");
-      if (failure.find("InconsistentBrokerId") == std::string::npos) continue;
-      run.attempt(fmt::format("wipe {}", id));
-    }
-  }
 }
 
 // In Kafka three things need an operator: a throttle below the rate of writes, a move that was
@@ -139,7 +143,8 @@ void do_operators_part(SimulatedRun& run) {
 }
 
 void repair_and_demand_service(SimulatedRun& run) {
-  bring_brokers_back(run);
+  bring_nodes_back(run);
+  if (run.simulation().checker.has_lost_metadata()) return;
   run.demand("expect live == all within 2session");
   do_operators_part(run);
   run.demand("expect healthy == yes within 20session");
@@ -156,12 +161,31 @@ void repair_and_demand_service(SimulatedRun& run) {
 
 }  // namespace
 
+// A node may be about to exit when the faults are lifted, so `start` comes after a pause.
+void bring_nodes_back(SimulatedRun& run) {
+  Simulation& simulation = run.simulation();
+  const bool is_kraft = simulation.cluster.mode() == ClusterMode::kKraft;
+  const std::string nodes = is_kraft ? "controllers all" : "all";
+  run.attempt("heal");
+  run.attempt("resume " + nodes);
+  run.attempt("settle");
+  // A node refuses a folder that was swapped, and is given an empty one.
+  for (int tries = 0; tries < kStartTriesMax && !run.attempt("start " + nodes); ++tries) {
+    run.attempt("wait 0.5session");
+    for (const BrokerId id : simulation.cluster.ids()) {
+      const std::string failure = simulation.nodes().fatal_message(id).value_or("");
+      if (failure.find(is_kraft ? "belongs to node" : "InconsistentBrokerId") == std::string::npos) continue;
+      run.attempt(fmt::format("wipe {}", id));
+    }
+  }
+}
+
 Trial play_random_story(SimulatedRun& run, std::uint64_t seed,
-                        const std::optional<std::string>& timing) {
+                        const std::optional<std::string>& timing, ClusterMode mode) {
   Dice dice(Dice(seed).next());  // These dice are separate from those of the world.
-  Trial trial{seed, draw_opening(dice, timing)};
+  Trial trial{seed, draw_opening(dice, timing, mode)};
   for (const std::string& line : trial.story) run.demand(line);
-  const WeightedFaults kinds = draw_kinds(dice);
+  const WeightedFaults kinds = draw_kinds(dice, mode);
   for (std::size_t left = 4 + dice.below(kFaultsPerTrialMax - 3); left > 0 && !run.violation();
        --left) {
     if (!dice.one_in(4)) run.attempt(trial.story.emplace_back(draw_wait(dice)));

@@ -39,16 +39,24 @@ bool needs_the_controller(const MetadataRecords& records) {
 
 }  // namespace
 
-InvariantChecker::InvariantChecker(Cluster& cluster) : cluster_(cluster) {
+InvariantChecker::InvariantChecker(Cluster& cluster)
+    : cluster_(cluster),
+      quorum_(cluster, results_, std::bind_front(&InvariantChecker::check_batch, this)) {
   cluster.after_task = std::bind_front(&InvariantChecker::after_task, this);
   cluster.on_add = [this](BrokerId id, Cluster::Machine& machine) {
     machine.drive.on_change = std::bind_front(&InvariantChecker::note_file_change, this, id);
   };
-  follow_registry(cluster.world().registry, image_,
+  cluster.on_raft_start = std::bind_front(&QuorumChecker::listen_to, &quorum_);
+  follow_registry(cluster.world().registry, registry_image_,
                   std::bind_front(&InvariantChecker::check_records, this));
 }
 
+const MetadataImage& InvariantChecker::image() const {
+  return is_kraft() ? quorum_.image().metadata() : registry_image_;
+}
+
 PartitionChecker* InvariantChecker::find(const TopicPartition& id) {
+  if (has_lost_metadata()) return nullptr;
   const auto found = partitions_.find(id);
   return found == partitions_.end() ? nullptr : &found->second;
 }
@@ -60,6 +68,8 @@ bool InvariantChecker::any_broker_has(const std::string& flag) {
 
 void InvariantChecker::note_file_change(BrokerId broker, const std::string& path,
                                         std::string_view appended) {
+  if (path == raft::kLogFolder) quorum_.note_wipe(broker);  // The whole folder has been replaced.
+  if (path.starts_with(raft::kLogFolder)) return quorum_.note_file_change(broker);
   const std::size_t slash = path.find('/');
   if (slash != std::string::npos && !path.ends_with(".log")) return;
   const auto found = by_folder_.find(std::string_view(path).substr(0, slash));
@@ -73,10 +83,11 @@ void InvariantChecker::before_disk_loss(BrokerId broker) {
 }
 
 void InvariantChecker::after_task(const Host& host, const ReplicaManager* replicas) {
-  if (cluster_.mode() == ClusterMode::kKraft) return;  // Its records come from the registry.
   const auto& entries = cluster_.world().journal.entries();
   while (events_checked_ < entries.size()) check_event(entries[events_checked_++]);
-  if (replicas != nullptr) {
+  if (is_kraft() && host.id != kClients) quorum_.check_node(host.id);
+  if (has_lost_metadata()) rewritten_.clear();
+  if (replicas != nullptr && !has_lost_metadata()) {
     if (replicas->controller_epoch() <
         std::exchange(obeyed_[host.id], replicas->controller_epoch())) {
       results_.fail("stale-controller",
@@ -102,7 +113,7 @@ void InvariantChecker::check_replica(BrokerId broker, const Partition& replica) 
   PartitionChecker* const checker = find(replica.id());
   // A broker that was never told of a topic's deletion keeps its replica when the name is used
   // again.
-  if (checker != nullptr && topic_id == image_.topics.at(replica.id().topic).id) {
+  if (checker != nullptr && topic_id == image().topics.at(replica.id().topic).id) {
     has_checked_replica_ = true;
     checker->check_replica(broker, replica);
   } else if (!topics_checked_.contains(topic_id)) {
@@ -114,14 +125,15 @@ void InvariantChecker::check_replica(BrokerId broker, const Partition& replica) 
 }
 
 void InvariantChecker::require_something_checked() {
-  if (has_checked_replica_) return;
+  if (has_checked_replica_ || has_lost_metadata()) return;
   results_.fail("something-checked",
                 "The run has ended, and the checker has not compared any replica with a record.");
 }
 
 void InvariantChecker::check_event(const JournalEntry& entry) {
   const auto& [id, time, actor, event] = entry;
-  if (const auto elected = event.what.as<event::ControllerElected>()) {
+  if (is_kraft()) quorum_.check_event(entry);
+  if (const auto elected = event.what.as<event::ControllerElected>(); elected && !is_kraft()) {
     const ControllerEpoch epoch = elected_in_[actor] = elected->controller_epoch;
     if (const std::string& first = controllers_.try_emplace(epoch, actor).first->second;
         first != actor) {
@@ -134,7 +146,7 @@ void InvariantChecker::check_event(const JournalEntry& entry) {
     registered_.erase(actor);
     obeyed_.erase(lab::subject_of(entry));
   } else if (event.what.is<event::BrokerRegistered>()) {
-    registered_.insert(actor);
+    if (!is_kraft()) registered_.insert(actor);
   } else if (event.what.is<event::StartRefused>() && registered_.contains(actor)) {
     results_.fail("recovery", event.text);
   }
@@ -143,7 +155,8 @@ void InvariantChecker::check_event(const JournalEntry& entry) {
 void InvariantChecker::check_records(const std::string& author, const MetadataRecords& records) {
   check_author(author, records);
   for (const MetadataRecord& record : records) {
-    if (!image_.apply(record)) continue;  // For example, it is about a topic that is hidden by now.
+    if (!registry_image_.apply(record))
+      continue;  // For example, it is about a topic that is hidden by now.
     if (const auto* state = std::get_if<LeaderAndIsrRecord>(&record)) {
       check_state(*state);
     } else if (const auto* moved = std::get_if<AssignmentRecord>(&record)) {
@@ -160,16 +173,51 @@ void InvariantChecker::check_records(const std::string& author, const MetadataRe
   }
 }
 
+void InvariantChecker::check_batch(const std::vector<kraft::AppliedRecord>& batch) {
+  for (const kraft::AppliedRecord& applied : batch) {
+    if (const auto* setting = std::get_if<kraft::record::Config>(&applied.record))
+      note_setting(*setting);
+    if (std::holds_alternative<kraft::record::RemoveTopic>(applied.record)) forget(applied.topic);
+    // The registration of a process that still runs comes after whatever that broker has lost.
+    const auto* const change =
+        std::get_if<kraft::record::BrokerRegistrationChange>(&applied.record);
+    if (change != nullptr && change->fencing == kraft::record::Fencing::kUnfence) {
+      const std::optional<BrokerView> view = cluster_.view(change->broker);
+      if (view && view->epoch == change->epoch) {
+        for (auto& [id, partition] : partitions_) partition.note_unfencing(change->broker);
+      }
+    }
+    for (const kraft::PartitionDelta& delta : applied.partitions) {
+      const PartitionImage& partition = delta.after;
+      if (PartitionChecker* const checker = find(partition.id))
+        checker->note_replicas(partition.replicas());
+      check_state({partition.id, *partition.state});
+      if (!delta.before) find(partition.id)->note_replicas(partition.replicas());
+    }
+  }
+}
+
+void InvariantChecker::note_setting(const kraft::record::Config& setting) {
+  unclean_allowed_ |=
+      setting.key == kUncleanKey && lower_case(setting.value.value_or("")) == "true";
+  if (setting.key != "min.insync.replicas") return;
+  // A leader that still has a lower minimum commits records that the eligible replicas lack.
+  for (auto& [id, partition] : partitions_) {
+    if (setting.type != wire::ResourceType::kTopic || setting.resource == id.topic)
+      partition.allow(LossCause::kChangedMinimum);
+  }
+}
+
 void InvariantChecker::check_author(const std::string& author, const MetadataRecords& records) {
-  if (!needs_the_controller(records) || elected_in_[author] == image_.controller_epoch) return;
+  if (!needs_the_controller(records) || elected_in_[author] == image().controller_epoch) return;
   results_.fail("stale-controller",
                 fmt::format("{}, the controller of epoch {}, changes the metadata in epoch {}.",
-                            author, elected_in_[author], image_.controller_epoch));
+                            author, elected_in_[author], image().controller_epoch));
 }
 
 void InvariantChecker::check_state(const LeaderAndIsrRecord& record) {
   const TopicPartition& id = record.partition;
-  topics_checked_.insert(image_.topics.at(id.topic).id);
+  topics_checked_.insert(image().topics.at(id.topic).id);
   PartitionChecker& checker = partitions_.try_emplace(id, cluster_, results_, id).first->second;
   by_folder_[to_string(id)] = &checker;
   if (any_broker_has("lab.history.truncate.to.high.watermark"))
@@ -229,8 +277,8 @@ void InvariantChecker::check_committed_offset(const std::string& group, const To
                                               const AnswerOrigin& answer, Offset offset) {
   const Commits& commits = commits_[{group, id}];
   if (may_be_committed(group, id, offset) || commits.acknowledged_at >= answer.asked_at) return;
-  if (!image_.topics.contains(kOffsetsTopic)) return;
-  const auto count = std::ssize(image_.topics.at(kOffsetsTopic).partitions);
+  if (!image().topics.contains(kOffsetsTopic)) return;
+  const auto count = std::ssize(image().topics.at(kOffsetsTopic).partitions);
   const PartitionChecker* const home =
       find({kOffsetsTopic, offsets_partition_for(group, std::int32_t(count))});
   if (home == nullptr || !home->must_be_right(answer)) return;

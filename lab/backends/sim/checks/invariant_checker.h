@@ -5,6 +5,7 @@
 #include "brokerd/metadata/image.h"
 #include "brokerd/wire/error.h"
 #include "lab/backends/sim/checks/partition_checker.h"
+#include "lab/backends/sim/checks/quorum_checker.h"
 
 namespace brokerlab::sim {
 
@@ -35,6 +36,9 @@ class InvariantChecker {
   void require_something_checked();
 
   [[nodiscard]] const CheckResults& results();
+  // These two are for KRaft mode. Once committed metadata has been lost, nothing more is checked.
+  [[nodiscard]] const kraft::ClusterImage& committed_image() const { return quorum_.image(); }
+  [[nodiscard]] bool has_lost_metadata() const { return quorum_.has_lost_metadata(); }
 
  private:
   struct Commits {
@@ -46,11 +50,15 @@ class InvariantChecker {
   void after_task(const Host& host, const ReplicaManager* replicas);
   void check_event(const JournalEntry& entry);
   void check_records(const std::string& author, const MetadataRecords& records);
+  void check_batch(const std::vector<kraft::AppliedRecord>& batch);
+  void note_setting(const kraft::record::Config& setting);
   void check_author(const std::string& author, const MetadataRecords& records);
   void check_state(const LeaderAndIsrRecord& record);
   void check_replica(BrokerId broker, const Partition& replica);
   void forget(const std::string& topic);
   void note_file_change(BrokerId broker, const std::string& path, std::string_view appended);
+  [[nodiscard]] bool is_kraft() const { return cluster_.mode() == ClusterMode::kKraft; }
+  [[nodiscard]] const MetadataImage& image() const;
   [[nodiscard]] PartitionChecker* find(const TopicPartition& id);
   [[nodiscard]] bool any_broker_has(const std::string& flag);
 
@@ -59,7 +67,8 @@ class InvariantChecker {
   bool has_thrown_ = false;
   std::size_t events_checked_ = 0;
   bool has_checked_replica_ = false;
-  MetadataImage image_;
+  QuorumChecker quorum_;
+  MetadataImage registry_image_;
   std::set<Uuid> topics_checked_;  // Every topic, deleted or not, that has had a recorded leader.
   std::map<TopicPartition, PartitionChecker> partitions_;  // Those that have had a leader.
   std::map<std::string, PartitionChecker*, std::less<>> by_folder_;

@@ -22,8 +22,23 @@ PartitionChecker::Replica& PartitionChecker::replica(BrokerId broker) {
 // fetch that it made before the loss.
 void PartitionChecker::before_disk_loss(BrokerId broker) {
   Replica& affected = replica(broker);
+  affected.has_lost_data = true;
   const Offset end = affected.log.records().end();
   if (end > Offset{0}) affected.lost_up_to = std::max(affected.lost_up_to.value_or(end), end);
+}
+
+void PartitionChecker::note_unfencing(BrokerId broker) {
+  if (!std::exchange(replica(broker).lost_up_to, std::nullopt)) return;
+  if (contains(complete_replicas(), broker)) check_member(broker, retained_from_);
+}
+
+// A move can leave a broker in the ELR that is no longer a replica. It cannot be elected.
+BrokerList PartitionChecker::complete_replicas() const {
+  BrokerList complete = recorded_.isr;
+  for (const BrokerId eligible : recorded_.elr) {
+    if (contains(assigned_, eligible)) complete.push_back(eligible);
+  }
+  return complete;
 }
 
 void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_allowed) {
@@ -38,7 +53,14 @@ void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_al
                     state.leader_epoch));
   }
   if (state.leader_epoch != before.leader_epoch) led_since_.reset();
-  if (state.leader != kNoBroker && !contains(before.isr, state.leader)) {
+  const bool is_eligible = contains(before.isr, state.leader) || contains(before.elr, state.leader);
+  // In KRaft mode this needs no setting, once no replica is known to be complete. The last leader
+  // still has all that was committed, unless its disk has lost something.
+  const bool is_last_resort = before.isr.empty() && before.elr.empty() &&
+                              before.last_known_elr == BrokerList{state.leader};
+  if (is_last_resort) {
+    if (replica(state.leader).has_lost_data) excuse(LossCause::kLastKnownLeader);
+  } else if (state.leader != kNoBroker && !is_eligible) {
     if (!unclean_allowed) {
       results_.fail("clean-election",
                     fmt::format("Broker {} is elected to lead {}, but the ISR was {}.",
@@ -46,12 +68,13 @@ void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_al
     }
     excuse(LossCause::kUncleanElection);
   }
-  for (const BrokerId member : state.isr) {
+  for (const BrokerId member : complete_replicas()) {
     if (!contains(before.isr, member)) check_member(member, retained_from_);
   }
 }
 
 void PartitionChecker::note_replicas(const BrokerList& replicas) {
+  assigned_ = replicas;
   if (is_stranded(recorded_, replicas)) excuse(LossCause::kReplacedMove);
 }
 
@@ -59,7 +82,7 @@ void PartitionChecker::check_drive(BrokerId broker) {
   Replica& changed = replica(broker);
   if (!changed.log.take_rewritten()) return;
   changed.checked_to = Offset{0};
-  if (contains(recorded_.isr, broker)) check_member(broker, retained_from_);
+  if (contains(complete_replicas(), broker)) check_member(broker, retained_from_);
 }
 
 // A leader that is elected again keeps the log ends that it knows of its followers. If another
@@ -101,7 +124,11 @@ void PartitionChecker::check_replica(BrokerId broker, const Partition& partition
     const bool has_recovered = own.log.records().end() >= *own.lost_up_to &&
                                !first_lacking(broker, retained_from_, committed_.end());
     if (has_recovered) own.lost_up_to.reset();
-    if (!has_recovered && partition.is_leader()) excuse(LossCause::kLostDisk);
+    if (!has_recovered && partition.is_leader()) {
+      // A KRaft broker serves nobody until it has registered, and that ends its leadership.
+      if (cluster_.mode() == ClusterMode::kKraft) return;
+      excuse(LossCause::kLostDisk);
+    }
   }
   if (excuse_) return partition.is_leader() ? restart_checks_if_agreed(partition) : void();
 
@@ -132,7 +159,7 @@ void PartitionChecker::commit(BrokerId leader, Offset from, Offset to) {
     check_order(offset, *record);
   }
   committed_.extend_to(to);
-  for (const BrokerId member : recorded_.isr) check_member(member, from);
+  for (const BrokerId member : complete_replicas()) check_member(member, from);
 }
 
 // A broker forgets a producer once retention has taken all that it wrote.
@@ -164,9 +191,10 @@ std::optional<Offset> PartitionChecker::first_lacking(BrokerId broker, Offset fr
 void PartitionChecker::check_member(BrokerId member, Offset from) {
   if (excuse_ || replica(member).lost_up_to) return;
   if (const auto offset = first_lacking(member, from, committed_.end())) {
-    report("isr-complete",
-           fmt::format("Broker {} is in the ISR of {}, but lacks what was committed at offset {}.",
-                       member, to_string(id_), *offset));
+    const bool is_in_isr = contains(recorded_.isr, member);
+    report(is_in_isr ? "isr-complete" : "elr-complete",
+           fmt::format("Broker {} is in the {} of {}, but lacks what was committed at offset {}.",
+                       member, is_in_isr ? "ISR" : "ELR", to_string(id_), *offset));
   }
 }
 
@@ -198,6 +226,7 @@ void PartitionChecker::excuse(LossCause cause) {
 
 // A replica agrees if its log is a prefix of the leader's log, and its high watermark is no higher.
 bool PartitionChecker::agrees_with(const Partition& leader, BrokerId broker) {
+  if (!cluster_.is_broker(broker)) return true;
   const ReplicaManager* const manager = cluster_.replicas(broker);
   if (manager == nullptr) return false;
   const StoredRecords& held = replica(broker).log.records();

@@ -2,7 +2,7 @@
 // drives of the replicas.
 //
 // A record is committed once a leader's high watermark has passed it. From then on every member of
-// the ISR must hold it, and nobody may see another record at its offset.
+// the ISR, and every eligible leader replica, must hold it, and nobody may see another record at its offset.
 //
 // Kafka admits that some actions break these promises. The checker excuses a loss only if it saw
 // the action that allows it, such as an unclean election, or a leader that has lost data. The
@@ -42,6 +42,8 @@ class PartitionChecker {
     replica(broker).log.note_change(appended);
   }
   void before_disk_loss(BrokerId broker);
+  // In KRaft mode, the controller must by now have stopped counting on what this broker has lost.
+  void note_unfencing(BrokerId broker);
   void check_recorded(const LeaderAndIsr& state, bool unclean_allowed);
   void note_replicas(const BrokerList& replicas);
   void check_drive(BrokerId broker);
@@ -61,6 +63,7 @@ class PartitionChecker {
     Offset checked_to{0};
     // It lost data below this offset, and has not copied it again.
     std::optional<Offset> lost_up_to;
+    bool has_lost_data = false;  // At any time.
     EventId role = EventId::kNone;      // The event of its role at the last check,
     std::optional<LeaderEpoch> led_in;  // and the epoch, if that role was the leader's.
   };
@@ -70,6 +73,7 @@ class PartitionChecker {
   void commit(BrokerId leader, Offset from, Offset to);
   void check_order(Offset offset, const StoredRecord& record);
   [[nodiscard]] std::optional<Offset> first_lacking(BrokerId broker, Offset from, Offset to);
+  [[nodiscard]] BrokerList complete_replicas() const;
   void check_member(BrokerId member, Offset from);
   void report(const char* invariant, const std::string& text);
   void excuse(LossCause cause);
@@ -82,6 +86,7 @@ class PartitionChecker {
   std::map<BrokerId, Replica> replicas_;
   bool has_record_ = false;
   LeaderAndIsr recorded_;
+  BrokerList assigned_;
   std::map<LeaderEpoch, BrokerId> leaders_;
   std::optional<Instant> led_since_;  // When the recorded leader began to lead the recorded epoch.
 

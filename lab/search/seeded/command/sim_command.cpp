@@ -55,6 +55,16 @@ bool wants_hunt(const lab::Arguments& arguments) {
       [&](const char* name) { return arguments.has(name); });
 }
 
+// Only the search for bugs plays each seed in both modes. The other uses give one script or table.
+std::vector<ClusterMode> modes_to_search(const lab::Arguments& arguments,
+                                         const std::optional<lab::ConfigFile>& file) {
+  if (arguments.has("--mode")) return {lab::parse_mode(arguments.text("--mode")).value()};
+  if (file && file->is_kraft()) return {ClusterMode::kKraft};
+  if (wants_hunt(arguments) || arguments.has("--script") || arguments.has("--settled") || arguments.has("--why"))
+    return {ClusterMode::kZooKeeper};
+  return {ClusterMode::kZooKeeper, ClusterMode::kKraft};
+}
+
 std::int64_t brokers_of(const lab::Arguments& arguments,
                         const std::optional<lab::ConfigFile>& file) {
   const std::int64_t count = arguments.integer("--brokers");
@@ -66,15 +76,17 @@ std::int64_t brokers_of(const lab::Arguments& arguments,
 // what was taken from it.
 LossGoal goal_of(lab::Console& console, const lab::Arguments& arguments,
                  const std::optional<lab::ConfigFile>& file,
-                 std::optional<lab::ImportedConfig>& imported) {
+                 ClusterMode mode, std::optional<lab::ImportedConfig>& imported) {
   const std::int64_t brokers = brokers_of(arguments, file);
   const bool is_factor_given = arguments.has("--replication-factor");
   std::int64_t factor = is_factor_given ? arguments.integer("--replication-factor")
                                         : std::min<std::int64_t>(3, brokers);
   std::vector<std::string> up = {"up", "--brokers", std::to_string(brokers)};
+  if (mode == ClusterMode::kKraft) up.insert(up.end(), {"--mode", lab::mode_name(mode)});
+  if (mode == ClusterMode::kKraft && file && file->is_of_combined_node()) up.emplace_back("--combined");
   if (file) {
     lab::LabSettings settings{.timing = lab::kKafkaTiming,
-                              .overrides = lab::parse_settings(arguments.all("--set"))};
+                              .overrides = lab::parse_settings(arguments.all("--set")), .mode = mode};
     imported = file->import_into(settings, brokers);
     settings.from_file = imported->settings;
     const std::string factor_key = "default.replication.factor";
@@ -100,7 +112,7 @@ LossGoal goal_of(lab::Console& console, const lab::Arguments& arguments,
   for (std::int64_t id = 1; id <= factor; ++id) replicas.push_back(std::to_string(id));
   return {{lab::shown_command(up), "topic create t --assignment " + lab::join(replicas, ":")},
           "produce t --count 1 --acks " + arguments.text("--acks"),
-          parse_families(arguments.text("--faults"))};
+          parse_families(arguments.text("--faults")), mode};
 }
 
 class Search {
@@ -109,9 +121,9 @@ class Search {
          const std::optional<lab::ConfigFile>& file)
       : scratch_(console),
         context_(std::make_shared<Simulation>(0, scratch_.path()), console),
-        arguments_(arguments) {
+        arguments_(arguments), modes_(modes_to_search(arguments, file)), coverage_(modes_) {
     if (wants_hunt(arguments))
-      loss_search_.emplace(context_, goal_of(console, arguments, file, imported_));
+      loss_search_.emplace(context_, goal_of(console, arguments, file, modes_.front(), imported_));
     // It is a message, because the result must stay a script.
     if (imported_ && !arguments.has("--json")) console.note(imported_->table() + "\n");
     if (arguments.has("--timing")) timing_ = arguments.text("--timing");
@@ -127,7 +139,10 @@ class Search {
            !(loss_search_ && loss_search_->has_enough())) {
       if (runs_ >= kQuietRuns)
         context_.console.progress(fmt::format("{} of {} runs", runs_, runs_max_));
-      try_seed(first + runs_++);
+      const std::uint64_t seed = first + runs_++;
+      for (const ClusterMode mode : modes_) {
+        if (violations_.empty() || arguments_.has("--keep-going")) try_seed(seed, mode);
+      }
     }
     context_.console.progress("");
     processor_seconds_ = double(std::clock() - began) / CLOCKS_PER_SEC;
@@ -147,14 +162,14 @@ class Search {
                                       violation->invariant, violation->text));
   }
 
-  void try_seed(std::uint64_t seed) {
+  void try_seed(std::uint64_t seed, ClusterMode mode) {
     if (arguments_.has("--why")) return judge_why(seed);
     std::optional<SimulatedRun> run(std::in_place, context_, seed);
     Trial trial{seed};
     const bool loses = loss_search_ && loss_search_->play(*run, seed);
     const bool settled = arguments_.has("--settled");
-    if (settled) play_settled_story(*run, seed);
-    if (!loss_search_ && !settled) trial = play_random_story(*run, seed, timing_);
+    if (settled) play_settled_story(*run, seed, mode);
+    if (!loss_search_ && !settled) trial = play_random_story(*run, seed, timing_, mode);
     coverage_.add(run->simulation());
     if (arguments_.has("--script")) script_ = run->played();
     const std::optional<Violation> violation = run->violation();
@@ -186,7 +201,9 @@ class Search {
 
   void report(std::uint64_t seed, std::uint64_t world, SimulatedRun& failed) {
     const Violation violation = failed.violation().value();
-    const std::string stem = fmt::format("{}/seed-{}", arguments_.text("--out"), seed);
+    const ClusterMode mode = failed.simulation().cluster.mode();
+    const bool is_kraft = mode == ClusterMode::kKraft;
+    const std::string stem = fmt::format("{}/{}seed-{}", arguments_.text("--out"), is_kraft ? "kraft-" : "", seed);
     const std::string script = stem + ".lab";
     const std::string recording = stem + ".recording";
     if (!lab::read_file(script, kStoryMark.size())
@@ -202,15 +219,15 @@ class Search {
         fmt::format("{}. It breaks the invariant {} when played with --sim --seed {}.\n{}\n",
                     kStoryMark, violation.invariant, world, lab::join(failed.played(), "\n")));
     failed.save_recording(recording);
-    violations_.push_back(Json::object({{"seed", seed},
+    violations_.push_back(Json::object({{"seed", seed}, {"mode", lab::mode_name(mode)},
                                         {"invariant", violation.invariant},
                                         {"text", violation.text},
                                         {"script", script},
                                         {"script_seed", world},
                                         {"recording", recording}}));
     complaints_.push_back(fmt::format(
-        "Seed {} breaks the invariant {}. {}\nTo play it: {}\nTo see it:  {}", seed,
-        violation.invariant, violation.text,
+        "Seed {} breaks the invariant {}{}. {}\nTo play it: {}\nTo see it:  {}", seed,
+        violation.invariant, is_kraft ? " in KRaft mode" : "", violation.text,
         lab::shown_command({"ctl", "run", script, "--sim", "--seed", std::to_string(world)}),
         lab::shown_command({"ctl", "replay", recording})));
   }
@@ -229,9 +246,9 @@ class Search {
     if (arguments_.has("--why")) return describe_why_checks();
     const double seconds = in_seconds(coverage_.simulated());
     std::string text = fmt::format(
-        "{} from seed {}: {}. Digest {}.\n{:.0f} simulated seconds took {:.2f} s of processor "
+        "{} from seed {}{}: {}. Digest {}.\n{:.0f} simulated seconds took {:.2f} s of processor "
         "time.",
-        counted(runs_, "run"), arguments_.integer("--seed"),
+        counted(runs_, "run"), arguments_.integer("--seed"), modes_.size() > 1 ? " in each mode" : "",
         violations_.empty() ? "no violation" : counted(std::ssize(violations_), "violation"),
         coverage_.digest(), seconds, processor_seconds_);
     for (const auto& [cause, count] : coverage_.losses()) {
@@ -264,9 +281,12 @@ class Search {
     Json::Fields losses;
     for (const auto& [cause, count] : coverage_.losses())
       losses.emplace_back(to_string(cause), count);
+    std::vector<std::string> modes;
+    modes.reserve(modes_.size());
+    for (const ClusterMode mode : modes_) modes.push_back(lab::mode_name(mode));
     Json::Fields fields = {
         {"seed", arguments_.integer("--seed")},
-        {"runs", runs_},
+        {"runs", runs_}, {"modes", modes},
         {"digest", coverage_.digest()},
         {"violations", Json::array(violations_)},
         {"simulated_s", in_seconds(coverage_.simulated())},
@@ -288,13 +308,14 @@ class Search {
   lab::TemporaryFolder scratch_;
   lab::Context context_;  // Each run makes a simulation of its own in this folder.
   const lab::Arguments& arguments_;
+  std::vector<ClusterMode> modes_;
+  Coverage coverage_;
   std::optional<lab::ImportedConfig> imported_;
   std::optional<LossSearch> loss_search_;
   std::optional<std::string> timing_;
   std::int64_t runs_max_ = 0;
   std::int64_t runs_ = 0;
   double processor_seconds_ = 0;
-  Coverage coverage_;
   CheckCounts why_checks_;
   Lines script_;
   std::vector<Json> violations_;
@@ -319,7 +340,7 @@ void check_sim(const lab::Arguments& arguments) {
       std::ranges::any_of(std::array{"--settled", "--timing", "--script", "--paths"},
                           [&](const char* name) { return arguments.has(name); });
   if (arguments.has("--why") && has_other_story)
-    throw lab::BadUsage("With --why, give only --seed, --runs and --keep-going.");
+    throw lab::BadUsage("With --why, give only --mode, --seed, --runs and --keep-going.");
   if (arguments.has("--script") && arguments.has("--runs") && arguments.integer("--runs") > 1)
     throw lab::BadUsage("--script prints one seed's script. Leave out --runs.");
 }
@@ -339,6 +360,7 @@ lab::Command sim_command() {
           {{"--seed", lab::integer_type(0, INT64_MAX / 2), "The first seed", {}, "1"},
            {"--runs", lab::integer_type(1, kRunsMax),
             "How many seeds (default 1, or 1000 with settings)"},
+           {"--mode", lab::choice_type(lab::mode_names()), "Only this mode"},
            lab::config_parameter(),
            lab::set_parameter("A setting of the brokers"),
            {"--acks", lab::choice_type({"0", "1", "all"}), "Of the writes", {}, "all"},
@@ -362,7 +384,8 @@ lab::Command sim_command() {
       .details =
           "With any of --config, --set, --acks, --brokers, --replication-factor and\n"
           "--faults, it looks for a way to lose an acknowledged write, and prints the\n"
-          "shortest as a script. Without them each seed chooses its cluster and faults."};
+          "shortest as a script. Without them each seed chooses its cluster and faults,\n"
+          "and is played in both modes. Any other use is in ZooKeeper mode by default."};
 }
 
 }  // namespace brokerlab::sim
