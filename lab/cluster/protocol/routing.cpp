@@ -15,24 +15,6 @@ constexpr Milliseconds kNewsWaitMax{500};
 
 using AskController = std::function<Error(const BrokerStatus&, const CallOptions&)>;
 
-// A leader that has lost its majority still appends records, until it notices and resigns.
-std::optional<std::string> obstacle_to_requests(const Snapshot& cluster) {
-  const auto believes_it_leads = [](const BrokerStatus& voter) {
-    return voter.state == ProcessState::kRunning && voter.view && voter.view->is_controller;
-  };
-  if (std::ranges::any_of(cluster.controllers, believes_it_leads)) return std::nullopt;
-  return quorum_obstacle(cluster);
-}
-
-[[noreturn]] void throw_no_quorum(const std::string& obstacle, bool sent) {
-  const std::string error = to_string(Error::kRequestTimedOut);
-  throw Refused(
-      fmt::format("No controller is active: {}. Only the active controller can do this, so "
-                  "Kafka's tools would wait until {}.{} Look at `ctl quorum`.",
-                  obstacle, error, sent ? " The request was sent, and may still take effect." : ""),
-      {error});
-}
-
 // The broker that is most likely to get a request through to the active controller.
 const BrokerStatus* find_forwarder(const Snapshot& cluster) {
   const auto merit = [&](const BrokerStatus& broker) {
@@ -54,13 +36,14 @@ void await_replay(Context& context) {
   });
 }
 
+// The request is sent even if there is no quorum. As on Kafka, the broker keeps it for a minute, so
+// it takes effect if a controller is elected in that time.
 void forward_to_controller(Context& context, Duration timeout, const AskController& ask) {
   const Duration deadline = context.client_time() + timeout;
   std::string obstacle;
   bool sent = false;
   const auto attempt = [&] {
     const Snapshot cluster = context.snapshot();
-    if (const auto lost = obstacle_to_requests(cluster)) throw_no_quorum(*lost, sent);
     if (std::ranges::none_of(cluster.brokers, [](auto& each) { return !!each.process; })) {
       throw NoAnswer("No broker is running, so none can forward the request to the controller",
                      Error::kBrokerNotAvailable);
@@ -75,10 +58,8 @@ void forward_to_controller(Context& context, Duration timeout, const AskControll
         fmt::format("Broker {} was to forward this to the active controller, but {}", broker->id,
                     obstacle_to_controller(cluster, *broker).value_or("no answer came"));
     sent = true;
-    const auto is_hopeless = [&] { return obstacle_to_requests(context.snapshot()).has_value(); };
     try {
-      const CallOptions patience{.timeout = deadline - context.client_time(),
-                                 .should_give_up = is_hopeless};
+      const CallOptions patience{.timeout = deadline - context.client_time()};
       return ask(*broker, patience) != Error::kNotController;
     } catch (const NoAnswer&) {
       return false;
@@ -161,7 +142,13 @@ void ask_to_change_settings(
 }
 
 void refuse_without_quorum(const Snapshot& cluster) {
-  if (const auto obstacle = quorum_obstacle(cluster)) throw_no_quorum(*obstacle, false);
+  const std::optional<std::string> obstacle = quorum_obstacle(cluster);
+  if (!obstacle) return;
+  const std::string error = to_string(Error::kRequestTimedOut);
+  throw Refused(fmt::format("No controller is active: {}. Only the active controller can do this, "
+                            "so Kafka's tools would wait until {}. Look at `ctl quorum`.",
+                            *obstacle, error),
+                {error});
 }
 
 void ask_controller(Context& context, Duration timeout, const AskController& ask) {
