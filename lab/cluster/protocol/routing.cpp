@@ -12,8 +12,27 @@ namespace {
 
 constexpr Milliseconds kControllerRetryRest{10};
 constexpr Milliseconds kNewsWaitMax{500};
+constexpr Milliseconds kNoQuorumWaitMax{500};  // This gives the broker time to read the request.
 
 using AskController = std::function<Error(const BrokerStatus&, const CallOptions&)>;
+
+// A leader that has lost its majority still appends records, until it notices and resigns.
+std::optional<std::string> obstacle_to_requests(const Snapshot& cluster) {
+  const auto believes_it_leads = [](const BrokerStatus& voter) {
+    return voter.state == ProcessState::kRunning && voter.view && voter.view->is_controller;
+  };
+  if (std::ranges::any_of(cluster.controllers, believes_it_leads)) return std::nullopt;
+  return quorum_obstacle(cluster);
+}
+
+[[noreturn]] void throw_no_quorum(const std::string& obstacle, bool sent) {
+  const std::string error = to_string(Error::kRequestTimedOut);
+  throw Refused(
+      fmt::format("No controller is active: {}. Only the active controller can do this, so "
+                  "Kafka's tools would wait until {}.{} Look at `ctl quorum`.",
+                  obstacle, error, sent ? " The request was sent, and may still take effect." : ""),
+      {error});
+}
 
 // The broker that is most likely to get a request through to the active controller.
 const BrokerStatus* find_forwarder(const Snapshot& cluster) {
@@ -39,10 +58,16 @@ void await_replay(Context& context) {
 // The request is sent even if there is no quorum. As on Kafka, the broker keeps it for a minute, so
 // it takes effect if a controller is elected in that time.
 void forward_to_controller(Context& context, Duration timeout, const AskController& ask) {
-  const Duration deadline = context.client_time() + timeout;
+  const Duration began = context.client_time();
+  const Duration deadline = began + timeout;
+  const auto lost_quorum = [&]() -> std::optional<std::string> {
+    if (context.client_time() < began + kNoQuorumWaitMax) return std::nullopt;
+    return obstacle_to_requests(context.snapshot());
+  };
   std::string obstacle;
   bool sent = false;
   const auto attempt = [&] {
+    if (const auto lost = lost_quorum()) throw_no_quorum(*lost, sent);
     const Snapshot cluster = context.snapshot();
     if (std::ranges::none_of(cluster.brokers, [](auto& each) { return !!each.process; })) {
       throw NoAnswer("No broker is running, so none can forward the request to the controller",
@@ -58,8 +83,10 @@ void forward_to_controller(Context& context, Duration timeout, const AskControll
         fmt::format("Broker {} was to forward this to the active controller, but {}", broker->id,
                     obstacle_to_controller(cluster, *broker).value_or("no answer came"));
     sent = true;
+    const auto is_hopeless = [&] { return lost_quorum().has_value(); };
     try {
-      const CallOptions patience{.timeout = deadline - context.client_time()};
+      const CallOptions patience{.timeout = deadline - context.client_time(),
+                                 .should_give_up = is_hopeless};
       return ask(*broker, patience) != Error::kNotController;
     } catch (const NoAnswer&) {
       return false;
@@ -142,13 +169,7 @@ void ask_to_change_settings(
 }
 
 void refuse_without_quorum(const Snapshot& cluster) {
-  const std::optional<std::string> obstacle = quorum_obstacle(cluster);
-  if (!obstacle) return;
-  const std::string error = to_string(Error::kRequestTimedOut);
-  throw Refused(fmt::format("No controller is active: {}. Only the active controller can do this, "
-                            "so Kafka's tools would wait until {}. Look at `ctl quorum`.",
-                            *obstacle, error),
-                {error});
+  if (const auto obstacle = quorum_obstacle(cluster)) throw_no_quorum(*obstacle, false);
 }
 
 void ask_controller(Context& context, Duration timeout, const AskController& ask) {
