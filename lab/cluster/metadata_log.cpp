@@ -186,8 +186,37 @@ void MetadataLog::catch_up(const std::vector<BrokerStatus>& nodes) {
     const auto [is_latest_leader, committed, is_being_read] = rank(node);
     const bool has_news =
         is_latest_leader ? committed != replay_.end() || !is_being_read : committed > replay_.end();
-    if (!has_news || replay_copy_of(*node, committed)) return;
+    if (has_news && !replay_copy_of(*node, committed)) continue;
+    if (is_latest_leader) return;
+    break;
   }
+  const auto has_forgotten = [](const BrokerStatus& node) {
+    const BrokerView* const post = latest_post(node);
+    return node.is_voter &&
+           (post == nullptr || post->quorum->high_watermark <= post->quorum->log_start);
+  };
+  if (std::ranges::any_of(nodes, has_forgotten)) catch_up_with_majority(nodes);
+}
+
+// No node stores its high watermark, so after restarts without a leader nobody may know it. But a
+// record of the newest epoch is committed if a majority holds it.
+void MetadataLog::catch_up_with_majority(const std::vector<BrokerStatus>& nodes) {
+  std::vector<const BrokerStatus*> voters;
+  for (const BrokerStatus& node : nodes) {
+    if (!node.is_voter) continue;
+    voters.push_back(&node);
+    LogTail& tail = tails_[node.id];
+    const raft::LogNews news = raft::read_log(files_of_(node), tail.cursor);
+    if (news.starts_over) tail.epoch = ControllerEpoch{0};
+    if (!news.batches.empty()) tail.epoch = news.batches.back().epoch;
+  }
+  std::ranges::stable_sort(voters, std::greater{}, [&](const BrokerStatus* voter) {
+    return std::pair(tails_[voter->id].epoch, tails_[voter->id].cursor.end);
+  });
+  const BrokerStatus& last_of_majority = *voters[voters.size() / 2];
+  const LogTail& tail = tails_[last_of_majority.id];
+  if (tail.epoch == tails_[voters.front()->id].epoch && tail.cursor.end > replay_.end())
+    (void)replay_copy_of(last_of_majority, tail.cursor.end);
 }
 
 Snapshot MetadataLog::snapshot(std::vector<BrokerStatus> nodes, const LabSettings& settings,

@@ -3,6 +3,7 @@
 #pragma once
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -73,10 +74,18 @@ class MetadataLog {
                                   Instant now);
 
  private:
+  // How far one voter's files go.
+  struct LogTail {
+    raft::LogCursor cursor;
+    ControllerEpoch epoch{0};
+  };
+
   void catch_up(const std::vector<BrokerStatus>& nodes);
+  void catch_up_with_majority(const std::vector<BrokerStatus>& nodes);
   [[nodiscard]] bool replay_copy_of(const BrokerStatus& node, Offset committed);
 
   FilesOf files_of_;
+  std::map<BrokerId, LogTail> tails_;
   MetadataReplay replay_{MetadataReplay::Start::kAtNewestSnapshot};
 };
 

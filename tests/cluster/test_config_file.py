@@ -82,11 +82,13 @@ def test_the_command_line_wins_over_the_file(tmp_path):
         assert (rows[key]["result"], rows[key]["settings"]) == ("ignored", {})
 
 
-def test_a_kraft_cluster_keeps_the_length_of_its_sessions(tmp_path):
+@pytest.mark.parametrize("options", ["", "--mode zookeeper"])
+def test_a_kraft_cluster_keeps_the_length_of_its_sessions(tmp_path, options):
     kraft = (FILES / "strimzi.properties").read_text() + "zookeeper.session.timeout.ms=30000\n"
     for more, seconds in [("", "9.0"), ("broker.session.timeout.ms=4000", "4.0")]:
         (tmp_path / "kraft.properties").write_text(kraft + more)
-        shown = simulate(tmp_path, "up --config kraft.properties").stdout
+        shown = simulate(tmp_path, f"up --config kraft.properties {options}").stdout
+        assert ("KRaft mode" in shown) == (not options)
         assert f"a session lasts {seconds} s" in shown and "As in ZooKeeper" not in shown
 
 

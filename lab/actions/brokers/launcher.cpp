@@ -23,7 +23,7 @@ void check_setting_for_broker(const std::string& text) {
       {"log.dirs", "a broker's data is in the lab's folder"},
       {"log.dir", "a broker's data is in the lab's folder"},
       {"zookeeper.connect", "the registry is in the lab's folder"},
-      {"process.roles", "use `ctl up --mode kraft`, with or without --combined"},
+      {"process.roles", "for KRaft mode, use `ctl up --mode kraft`"},
       {"lab.quorum.first.leader", "use `ctl up --controller`"},
       {"lab.folder", "use --lab"},
   };

@@ -5,6 +5,7 @@
 #include "brokerd/base/text.h"
 #include "brokerd/config/value_check.h"
 #include "brokerd/metadata/topic_name.h"
+#include "brokerd/wire/describe_topic_partitions.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/protocol/routing.h"
@@ -20,21 +21,49 @@ using PartitionMetadata = wire::MetadataResponse::Partition;
 
 std::string id_or_none(BrokerId id) { return id == kNoBroker ? "none" : std::to_string(raw(id)); }
 
-Json metadata_json(const PartitionMetadata& partition) {
-  return Json::object({{"partition", partition.index},
-                       {"leader", id_or_null(partition.leader)},
-                       {"leader_epoch", partition.leader_epoch},
-                       {"replicas", partition.replicas},
-                       {"isr", partition.isr},
-                       {"offline_replicas", partition.offline_replicas},
-                       {"error", error_or_null(partition.error)}});
+Json::Fields metadata_fields(const PartitionMetadata& partition) {
+  return {{"partition", partition.index},
+          {"leader", id_or_null(partition.leader)},
+          {"leader_epoch", partition.leader_epoch},
+          {"replicas", partition.replicas},
+          {"isr", partition.isr},
+          {"offline_replicas", partition.offline_replicas},
+          {"error", error_or_null(partition.error)}};
 }
 
 struct BrokerAnswer {
   BrokerId broker = kNoBroker;
   wire::MetadataResponse metadata;
   std::vector<std::vector<Setting>> settings;  // One list for each topic, if they were asked for.
+  // With the settings, in KRaft mode. Only this answer has the eligible leader replicas.
+  std::map<TopicPartition, wire::DescribeTopicPartitionsResponse::Partition> details;
 };
+
+// The leaders and ISRs are taken from the same answer as the ELRs, so that the three fit together.
+void add_eligible_replicas(Context& context, const BrokerStatus& broker,
+                           const std::optional<std::string>& only, const CallOptions& patience,
+                           BrokerAnswer& answer) {
+  wire::DescribeTopicPartitionsRequest request;
+  if (only) request.topics.push_back({*only});
+  do {
+    const auto page = call(context, broker, request, patience);
+    for (const auto& topic : page.topics) {
+      for (const auto& partition : topic.partitions)
+        answer.details[{topic.name.value_or(""), partition.index}] = partition;
+    }
+    request.has_cursor = page.has_next;
+    request.cursor = page.next;
+  } while (request.has_cursor == wire::Presence::kPresent);
+  for (TopicMetadata& topic : answer.metadata.topics) {
+    for (PartitionMetadata& partition : topic.partitions) {
+      const auto found = answer.details.find({topic.name.value_or(""), partition.index});
+      if (found == answer.details.end()) continue;
+      partition.leader = found->second.leader;
+      partition.leader_epoch = found->second.leader_epoch;
+      partition.isr = found->second.isr;
+    }
+  }
+}
 
 BrokerAnswer ask_about_topics(Context& context, const Arguments& arguments, bool with_settings) {
   const Snapshot cluster = context.snapshot();
@@ -53,6 +82,7 @@ BrokerAnswer ask_about_topics(Context& context, const Arguments& arguments, bool
                     topic.error, "`ctl status` shows what is on record.");
     }
     answer.settings = fetch_settings(context, broker, wire::ResourceType::kTopic, names, patience);
+    if (cluster.is_kraft()) add_eligible_replicas(context, broker, only, patience, answer);
   };
   const Duration timeout = timeout_of(context, arguments);
   if (arguments.has("--via")) {
@@ -101,8 +131,10 @@ void note_folded(Context& context, const BrokerAnswer& answer, const Arguments& 
 }
 
 // As kafka-topics prints it: with a filter, only the lines of the partitions that pass.
-Output describe_topic(const TopicMetadata& topic, const std::vector<Setting>& settings,
-                      const Arguments& arguments) {
+Output describe_topic(const BrokerAnswer& answer, std::size_t place, const Arguments& arguments) {
+  const TopicMetadata& topic = answer.metadata.topics[place];
+  const std::vector<Setting>& settings = answer.settings[place];
+  const auto ids = [](const BrokerList& list) { return list.empty() ? "" : to_string(list); };
   const std::string name = printable(topic.name.value_or(""));
   std::vector<std::string> changed;
   Json::Fields configs;
@@ -121,11 +153,21 @@ Output describe_topic(const TopicMetadata& topic, const std::vector<Setting>& se
   std::vector<Json> partitions;
   for (const PartitionMetadata& partition : topic.partitions) {
     if (!passes_filter(partition, settings, arguments)) continue;
-    partitions.push_back(metadata_json(partition));
+    Json::Fields fields = metadata_fields(partition);
+    std::string eligible;
+    if (const auto found = answer.details.find({topic.name.value_or(""), partition.index});
+        found != answer.details.end()) {
+      fields.emplace_back("elr", found->second.elr);
+      fields.emplace_back("last_known_elr", found->second.last_known_elr);
+      eligible = fmt::format("\tElr: {}\tLastKnownElr: {}", ids(found->second.elr),
+                             ids(found->second.last_known_elr));
+    }
+    partitions.push_back(Json::object(fields));
     if (is_folded(topic, partition, arguments)) continue;
-    lines.push_back(fmt::format("\tTopic: {}\tPartition: {}\tLeader: {}\tReplicas: {}\tIsr: {}",
-                                name, partition.index, id_or_none(partition.leader),
-                                to_string(partition.replicas), to_string(partition.isr)));
+    lines.push_back(
+        fmt::format("\tTopic: {}\tPartition: {}\tLeader: {}\tReplicas: {}\tIsr: {}{}", name,
+                    partition.index, id_or_none(partition.leader), to_string(partition.replicas),
+                    eligible.empty() ? to_string(partition.isr) : ids(partition.isr), eligible));
   }
   return {join(lines, "\n"), Json::object({{"topic", topic.name},
                                            {"topic_id", to_string(topic.id)},
@@ -140,7 +182,7 @@ Output describe_topics(Context& context, const Arguments& arguments) {
   std::vector<std::string> texts;
   std::vector<Json> topics;
   for (std::size_t i = 0; i < answer.settings.size(); ++i) {
-    const Output topic = describe_topic(answer.metadata.topics[i], answer.settings[i], arguments);
+    const Output topic = describe_topic(answer, i, arguments);
     if (topic.text.empty()) continue;
     texts.push_back(topic.text);
     topics.push_back(topic.json);
@@ -184,7 +226,7 @@ Output metadata_of_topics(const wire::MetadataResponse& metadata, const Argument
       rows.push_back({name, "-", "-", "-", "-", remark(topic.error)});
     std::vector<Json> partitions;
     for (const PartitionMetadata& partition : topic.partitions) {
-      partitions.push_back(metadata_json(partition));
+      partitions.push_back(Json::object(metadata_fields(partition)));
       if (is_folded(topic, partition, arguments)) continue;
       rows.push_back({fmt::format("{}-{}", name, partition.index), id_or_none(partition.leader),
                       std::to_string(raw(partition.leader_epoch)), to_string(partition.replicas),

@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "brokerd/config/settings.h"
 #include "lab/actions/brokers/config_option.h"
+#include "lab/actions/brokers/mode_options.h"
 #include "lab/backends/process/process_backend.h"
 #include "lab/classroom/drill/consumer_drill.h"
 #include "lab/classroom/drill/faults.h"
@@ -98,11 +99,15 @@ void translate_for_drill(ImportedConfig& config, DrillRole role) {
 
 // Stores the brokers' settings for the drill's `up`. Returns what became of the file of --config.
 std::optional<ImportedConfig> configure_drill(Context& context, const Arguments& arguments) {
-  prepare_lab(context, chosen_pace(arguments));
+  const std::optional<ConfigFile> file = read_config_option(context, arguments);
+  StretchedTiming pace = chosen_pace(arguments);
+  if (file && file->is_kraft()) pace.mode = ClusterMode::kKraft;
+  if (arguments.has("--mode")) pace.mode = parse_mode(arguments.text("--mode")).value();
+  prepare_lab(context, pace);
   LabSettings settings = context.settings();
   settings.overrides["auto.leader.rebalance.enable"] = "false";
   std::optional<ImportedConfig> imported;
-  if (const std::optional<ConfigFile> file = read_config_option(context, arguments)) {
+  if (file) {
     imported = file->import_into(settings, kDrillBrokers);
     settings.from_file = imported->settings;
     translate_for_drill(*imported, role_in(arguments));
@@ -187,6 +192,7 @@ Command drill_command() {
                {"--seed", integer_type(0, INT64_MAX), "Orders the faults", {}, "1"},
                {"--no-duplicates", flag_type(), "A value that is written or processed twice fails"},
                {"--patience", duration_type(), "For each phase with no fault", {}, "30s"},
+               mode_parameter(),
                pace_parameter(),
                config_parameter(),
                {"--junit", text_type("FILE"), "Write a JUnit report there"},

@@ -35,7 +35,9 @@ DrillRun::DrillRun(Context& lab, DrillOptions chosen, std::vector<std::string> f
 
 DrillRecord DrillRun::run() {
   const std::vector<int> replicas = shuffled<int>({1, 2, 3}, random_);
-  play(fmt::format("up --brokers {0} --controller {0}", kDrillBrokers));
+  play(fmt::format(
+      "up --brokers {}{}", kDrillBrokers,
+      context.settings().is_kraft() ? "" : fmt::format(" --controller {}", kDrillBrokers)));
   // Whatever the brokers' defaults are, no record may expire, or it would seem to be lost.
   play(
       fmt::format("topic create {} --assignment {}:{}:{} --config cleanup.policy=delete "

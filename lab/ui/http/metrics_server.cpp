@@ -31,7 +31,8 @@ HttpResponse answer_scrape(Backend& shared, const std::string& selector,
     const auto id = parse_integer(path.substr(kOneBroker.size()));
     std::erase_if(brokers, [&](BrokerId each) { return raw(each) != id; });
     if (brokers.empty()) return {404, "There is no such broker.\n"};
-    if (!metric_over(cluster, brokers, metric_infos().front())) {
+    const BrokerStatus& node = cluster.broker(brokers.front());
+    if (node.state != ProcessState::kRunning || !node.view) {
       return {503, "The broker is stopped or paused.\n"};
     }
   } else if (path == "/metrics") {

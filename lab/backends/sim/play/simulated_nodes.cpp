@@ -38,6 +38,8 @@ void SimulatedNodes::start(const lab::BrokerPlan& plan, Event event) {
   for (const auto& [key, value] : plan.changes) machine.settings[key] = value;
   for (const auto& [key, value] : simulation_.lifecycle().settings().identity_of(plan.id))
     machine.settings[key] = value;
+  // Later, a wiped controller would take the cluster for a new one.
+  if (machine.starts > 0) machine.settings.erase("lab.quorum.first.leader");
   if (plan.port) machine.port = *plan.port == lab::kAnyNewPort ? machine.port + 1 : *plan.port;
   cluster.start(plan.id, cause);
   if (const auto crash = crashes_at_start_.extract(plan.id)) crash_after(plan.id, crash.mapped());
