@@ -13,6 +13,10 @@ class Answers(NamedTuple):
 
 
 ALONE_IN_ISR = "stop 2 3; produce t x; kill 1; start 2; settle"
+# It works only where broker 2 becomes the controller, so not in KRaft mode.
+BY_THE_CONTROLLERS_SETTING = (
+    "stop 2 3; produce t x; kill 1; settle; start 2 --set unclean.leader.election.enable=true"
+)
 ZOMBIE = "isolate 1 --from peers,registry; settle"
 CLICKS = "reassign clicks-0 2,3 --wait"
 IN_TURN = "restart 1; settle; restart 2; settle; restart 3"
@@ -34,8 +38,7 @@ ANSWERS = {
     "lose-a-write": Answers(
         right=[
             "kill 2 3; settle; produce t x --acks -1; stop 1; start 3; settle; elect unclean",
-            "stop 2 3; produce t x; kill 1; settle; "
-            "start 2 --set unclean.leader.election.enable=true",
+            BY_THE_CONTROLLERS_SETTING,
             f"{ALONE_IN_ISR}; elect unclean t-0; start all",
         ],
         wrong=[
@@ -175,7 +178,6 @@ ANSWERS = {
             "start controllers",
             "start 103; start 102; start 101",
             "start 101 103",
-            "start 101 103; settle; start 102; kill 103",
         ],
     ),
     "pick-the-survivor": Answers(

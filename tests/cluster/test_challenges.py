@@ -4,10 +4,10 @@ import json
 import re
 
 import pytest
-from challenge_answers import ANSWERS
+from challenge_answers import ANSWERS, BY_THE_CONTROLLERS_SETTING
 from harness import BIN, course, run
 
-MYSTERY_SEEDS = (1, 2, 3)
+MYSTERY_SEEDS = (1, 2, 5)  # One for each cause of mystery-quorum.
 
 
 def verdicts(*words, status):
@@ -43,6 +43,7 @@ def test_right_answers_pass_and_nearly_right_ones_fail(tmp_path, challenge):
 )
 def test_a_challenge_is_judged_alike_in_kraft_mode(tmp_path, challenge):
     right, wrong = ANSWERS[challenge]
+    right = [answer for answer in right if answer != BY_THE_CONTROLLERS_SETTING]
     assert_graded(tmp_path, [challenge, "--sim", "--mode", "kraft"], right, ["", *wrong])
 
 

@@ -49,9 +49,9 @@ def test_a_script_sees_the_mode_that_it_runs_in(play, tmp_path, up, words, mode)
     assert said(play(script, "--json", *words)) == [f"Before: {mode}", *middle, f"After: {mode}"]
 
 
-def test_the_variable_follows_a_new_lab_of_the_other_mode(play):
-    script = "up --mode kraft\nsay $mode\ndown --purge\nup\nsay $mode\n"
-    assert said(play(script, "--json")) == ["kraft", "zookeeper"]
+def test_the_variable_follows_a_new_lab_of_the_other_mode(tmp_path):
+    (tmp_path / "s.lab").write_text("up --mode kraft\nsay $mode\ndown --purge\nup\nsay $mode\n")
+    assert said(run([BIN / "ctl", "run", tmp_path / "s.lab", "--json"])) == ["kraft", "zookeeper"]
 
 
 def test_a_let_of_the_scripts_own_keeps_its_meaning(play):

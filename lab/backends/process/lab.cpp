@@ -50,6 +50,8 @@ void require_own_folder(const std::string& folder) {
 
 void read_quorum_settings(const std::string& folder, Properties& stored, LabSettings& settings) {
   settings.mode = ClusterMode::kKraft;
+  // `grade` and `drill` store a lab's mode before its `up` has chosen the quorum.
+  if (parse_mode(stored["mode"]) == settings.mode && stored["controllers"] == "none") return;
   settings.combined = stored["combined"] == "true";
   settings.cluster_id = stored["cluster.id"];
   settings.first_controller =
