@@ -38,7 +38,12 @@ $(CLIENTS)/kafka-%/bin: $(HERE)/java/write-launchers $(CLIENTS)/kafka-%/libs
 	@$< $* $@.new
 	$(finish)
 
-# The codec, the judge and the reporter are those of the release that Brokerlab models.
+# Kafka 4.4 has the classes of record batches in another package.
+$(CLIENTS)/kafka-%/source/Codec.java: $(HERE)/java/Codec.java
+	@mkdir -p $(@D) && sed 's/common\.record\./common.record.internal./' $< >$@
+
+# Each mode has the codec of the release that it models. The judge and the reporter are ZooKeeper mode's.
+$(lastword $(KAFKAS))/classes: $(lastword $(KAFKAS))/source/Codec.java
 $(firstword $(KAFKAS))/classes: $(HERE)/java/Codec.java $(HERE)/java/Judge.java $(HERE)/java/Reporter.java
 $(CLIENTS)/kafka-%/classes: $(HERE)/java/Driver.java $(CLIENTS)/kafka-%/libs
 	$(call begin,compile)

@@ -32,7 +32,7 @@ import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
-import org.apache.kafka.common.protocol.MessageUtil;
+import org.apache.kafka.common.protocol.ObjectSerializationCache;
 import org.apache.kafka.common.record.MemoryRecords;
 import org.apache.kafka.common.record.SimpleRecord;
 import org.apache.kafka.common.requests.RequestHeader;
@@ -81,7 +81,7 @@ public final class Codec {
     var body = reply.slice();
     var response = api.messageType.newResponse();
     response.read(new ByteBufferAccessor(reply), version);
-    if (!MessageUtil.toByteBuffer(response, version).equals(body)) {
+    if (!bytesOf(response, version).equals(body)) {
       throw new IOException("Kafka would have written other bytes for " + response);
     }
     var json = (JsonNode) converterOf(response)
@@ -89,6 +89,13 @@ public final class Codec {
     if (response instanceof FetchResponseData fetched) listRecords(fetched, json);
     return rewrite(json, node ->
         node instanceof BinaryNode bytes ? new TextNode(new String(bytes.binaryValue(), ISO_8859_1)) : node);
+  }
+
+  private static ByteBuffer bytesOf(ApiMessage message, short version) {
+    var cache = new ObjectSerializationCache();
+    var bytes = ByteBuffer.allocate(message.size(cache, version));
+    message.write(new ByteBufferAccessor(bytes), cache, version);
+    return bytes.flip();
   }
 
   private static Class<?> converterOf(ApiMessage message) throws ClassNotFoundException {
@@ -109,7 +116,7 @@ public final class Codec {
   private static JsonNode rewrite(JsonNode node, UnaryOperator<JsonNode> change) {
     node = change.apply(node);
     if (node instanceof ObjectNode object) {
-      object.fields().forEachRemaining(field -> field.setValue(rewrite(field.getValue(), change)));
+      object.fieldNames().forEachRemaining(name -> object.set(name, rewrite(object.get(name), change)));
     } else if (node instanceof ArrayNode array) {
       for (int i = 0; i < array.size(); i++) array.set(i, rewrite(array.get(i), change));
     }
