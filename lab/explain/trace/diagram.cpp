@@ -49,11 +49,11 @@ std::string describe_request(const TraceEntry& entry) {
                        acks_name(entry.acks));
   }
   if (entry.api == kFetch && entry.from != kNoOffset) {
+    if (is_of_quorum(entry)) return fmt::format("Fetch: has metadata up to {}", entry.from + -1);
     if (entry.peer == kNoBroker || entry.from == Offset{0}) {
       return fmt::format("{} from offset {}", text, entry.from);
     }
-    return fmt::format("Fetch: {} {} has up to offset {}", is_of_quorum(entry) ? "node" : "broker",
-                       entry.peer, entry.from + -1);
+    return fmt::format("Fetch: broker {} has up to offset {}", entry.peer, entry.from + -1);
   }
   if (entry.api == kVote && is_of_quorum(entry)) {
     return fmt::format("{} in epoch {}: my log ends at {}", entry.acks == 0 ? "Pre-vote" : "Vote",
@@ -89,10 +89,11 @@ std::string describe_reply(const TraceEntry& entry) {
                        name_wait(entry.waited));
   }
   if (entry.api == kFetch && entry.epoch != kNoLeaderEpoch) {
-    return fmt::format("Fetch reply{}: the logs diverge, epoch {} ends at {}", to_whom, entry.epoch,
-                       entry.to);
+    return fmt::format("Fetch reply{}: the {}logs diverge, epoch {} ends at {}", to_whom,
+                       is_of_quorum(entry) ? "metadata " : "", entry.epoch, entry.to);
   }
   if (entry.api == kFetch && entry.from != kNoOffset) {
+    if (is_of_quorum(entry)) return "metadata, " + name_offsets(entry.from, entry.to);
     return fmt::format("Fetch reply{}: {}", to_whom, name_offsets(entry.from, entry.to));
   }
   if (entry.api == kVote && is_of_quorum(entry)) {
@@ -196,10 +197,8 @@ std::string TraceDiagram::draw(const TraceLine& line) {
   } else {
     lanes[self] = '*';
   }
-  std::string subject =
-      names_partitions_ && line.partition ? printable(to_string(*line.partition)) + ": " : "";
-  if (names_partitions_ && is_of_quorum(entry))
-    subject = entry.api == wire::ApiKey::kFetch ? "metadata log: " : "";
+  const bool has_subject = names_partitions_ && line.partition && !is_of_quorum(entry);
+  const std::string subject = has_subject ? printable(to_string(*line.partition)) + ": " : "";
   return lay_out(entry.time, lanes, subject + describe_trace_entry(entry),
                  style_of_trace_entry(entry));
 }

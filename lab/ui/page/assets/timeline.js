@@ -35,7 +35,7 @@ function marksOf(events) {
 export function timelineView({ events, chosenEvent }, scene, actions) {
   const controllers = scene.voters.filter(({ is_broker }) => !is_broker);
   // Every node signs its events as a broker, even if it is only a controller.
-  const names = new Map(controllers.map(({ id }) => [`broker-${id}`, `voter ${id}`]));
+  const names = new Map(controllers.map(({ id }) => [`broker-${id}`, `node-${id}`]));
   const keepers = scene.voters.length > 0 ? [...names.keys()] : ['registry'];
   const actors = ['ctl', ...keepers, ...scene.brokers.map(({ id }) => `broker-${id}`)];
   const all = marksOf(events);
