@@ -95,6 +95,8 @@ def objections(root: Path) -> Iterator[str]:
                 reason = None
                 if is_logic(path) and SYSTEM_CLOCK.search(line):
                     reason = "broker logic must take the time from its Clock"
+                elif is_portable(path) and "system_clock::now" in line:
+                    reason = "the simulator has another date, so ask the LabClock"
                 elif (include := INCLUDE.match(line)) and include[1] == "<":
                     reason = library_objection(path, include[2])
                 elif include:

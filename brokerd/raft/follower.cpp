@@ -105,6 +105,15 @@ bool RaftClient::take_records(BrokerId from, const FetchResponse* response) {
 
 void RaftClient::note_successful_fetch() {
   has_fetched_ = true;
+  // After a start or a lost pre-vote, a voter goes back to the leader that it knew before.
+  if (is_voter(options_.id) && (!has_reported_leader_ || pre_vote_ != EventId::kNone)) {
+    platform_.journal.record(
+        {.what = event::ControllerFound{epoch(), election_.leader},
+         .cause = role_cause_,
+         .text = fmt::format("{} fetches from controller {} again, which still leads epoch {}.",
+                             own_name(), election_.leader, election_.epoch)});
+  }
+  has_reported_leader_ = true;
   pre_vote_ = EventId::kNone;
   peers_.note_progress();
   // An answer that the leader gave before it resigned may come after the news of that.

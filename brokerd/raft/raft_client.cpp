@@ -179,6 +179,8 @@ void RaftClient::learn_of(wire::CurrentLeader current, EventId cause) {
   if (current.id != kNoBroker && current.id != options_.id) {
     next.leader = current.id;
     become(QuorumRole::kFollower, next, cause);
+    has_reported_leader_ = true;
+    pre_vote_ = EventId::kNone;
     role_cause_ = platform_.journal.record(
         {.what = event::ControllerFound{epoch(), next.leader},
          .cause = cause,

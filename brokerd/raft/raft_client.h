@@ -193,7 +193,8 @@ class RaftClient : public ReplicatedLog {
 
   // A node that is cut off tries pre-votes again and again. Only the first is an event.
   EventId pre_vote_ = EventId::kNone;
-  std::list<Fetch> fetches_;  // Those that wait for news: at most one for each connection.
+  bool has_reported_leader_ = false;  // In an event, since this process started.
+  std::list<Fetch> fetches_;          // Those that wait for news: at most one for each connection.
 
   std::vector<LogListener*> listeners_;
   std::pair<BrokerId, Epoch> told_leader_{kNoBroker, Epoch{0}};

@@ -27,6 +27,7 @@ class LabClock {
   virtual ~LabClock() = default;
 
   [[nodiscard]] virtual Instant now() = 0;
+  [[nodiscard]] virtual std::int64_t unix_time_ms() = 0;  // For the timestamps of records.
   [[nodiscard]] virtual TimeUnits units() = 0;
 
   [[nodiscard]] virtual bool frozen() = 0;

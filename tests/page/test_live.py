@@ -208,7 +208,7 @@ def test_kraft_mode_shows_the_votes_and_a_fenced_broker(lab, page):
     lab.ctl("topic create t --assignment 1:2 --config min.insync.replicas=2")
     page.goto(Site(lab).url)
     quorum = page.get_by_role("table")
-    expect(quorum.get_by_role("row", name="101")).to_contain_text("active")
+    expect(quorum).to_contain_text("101active")
     act_on(page, "Controller 101", "Kill")
     lab.ctl("settle")
     winner = lab.get("controller")

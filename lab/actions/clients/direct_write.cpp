@@ -2,13 +2,15 @@
 
 #include "brokerd/log/records.h"
 #include "brokerd/wire/produce.h"
+#include "lab/cluster/lab_clock.h"
 #include "lab/cluster/protocol/call.h"
 
 namespace brokerlab::lab {
 namespace {
 
-Bytes enter_and_pack(LedgerWriter& ledger, Instant now, const std::vector<NewRecord>& records) {
-  const auto timestamp = std::chrono::system_clock::now().time_since_epoch() / Milliseconds(1);
+Bytes enter_and_pack(LedgerWriter& ledger, LabClock& clock, const std::vector<NewRecord>& records) {
+  const Instant now = clock.now();
+  const std::int64_t timestamp = clock.unix_time_ms();
   std::deque<std::string> ids;
   std::vector<Record> batch;
   for (const NewRecord& record : records) {
@@ -35,7 +37,7 @@ std::vector<ClientError> write_directly(Context& context, LedgerWriter& ledger,
   wire::ProduceRequest request{.acks = options.acks,
                                .timeout_ms = in_milliseconds(timeout * 9 / 10)};
   request.topics.push_back(
-      {options.topic, {{partition, enter_and_pack(ledger, context.now(), records)}}});
+      {options.topic, {{partition, enter_and_pack(ledger, context.clock(), records)}}});
   wire::ProduceResponse::Partition answer;
   try {
     const CallOptions patience{.timeout = timeout, .expects_reply = options.acks != 0};

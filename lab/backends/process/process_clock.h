@@ -12,6 +12,9 @@ class ProcessClock : public LabClock {
   explicit ProcessClock(LabHandle& lab) : lab_(lab) {}
 
   [[nodiscard]] Instant now() override { return controls().now(); }
+  [[nodiscard]] std::int64_t unix_time_ms() override {
+    return std::chrono::system_clock::now().time_since_epoch() / Milliseconds(1);
+  }
   [[nodiscard]] TimeUnits units() override { return lab_.open().settings().units(); }
 
   [[nodiscard]] bool frozen() override { return controls().frozen(); }

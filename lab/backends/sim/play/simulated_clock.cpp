@@ -17,6 +17,10 @@ constexpr Milliseconds kWatchedRestMax{50};
 
 Instant SimulatedClock::now() { return simulation_.world.scheduler.lab_now(); }
 
+std::int64_t SimulatedClock::unix_time_ms() {
+  return simulation_.cluster.clients().loop.unix_time_ms();
+}
+
 lab::TimeUnits SimulatedClock::units() { return simulation_.lifecycle().units(); }
 
 bool SimulatedClock::frozen() { return simulation_.world.scheduler.lab_rate() == 0; }

@@ -11,6 +11,7 @@ class SimulatedClock : public lab::LabClock {
   explicit SimulatedClock(Simulation& simulation) : simulation_(simulation) {}
 
   [[nodiscard]] Instant now() override;
+  [[nodiscard]] std::int64_t unix_time_ms() override;
   [[nodiscard]] lab::TimeUnits units() override;
 
   [[nodiscard]] bool frozen() override;
