@@ -40,11 +40,14 @@ bool LossSearch::play(SimulatedRun& run, std::uint64_t seed) {
   }
   for (std::size_t left = 2 + dice.below(kStepsPerStoryMax - 1); left > 0; --left) {
     if (dice.one_in(2)) step(goal_.write);
+    if (!run.simulation().snapshot().topics.contains("t"))
+      break;  // Wiped controllers have lost it.
     step(draw_fault(run.simulation(), dice, kinds_));
     if (!dice.one_in(4)) step("settle");
   }
   const std::string nodes = goal_.mode == ClusterMode::kKraft ? "controllers all" : "all";
-  for (const std::string& line : Lines{"heal", "resume " + nodes, "start " + nodes, "settle"}) step(line);
+  for (const std::string& line : Lines{"heal", "resume " + nodes, "start " + nodes, "settle"})
+    step(line);
   return run.attempt("expect lost:t above 0");
 }
 

@@ -48,14 +48,16 @@ std::string draw_up(Dice& dice, std::size_t brokers, const std::string& timing, 
   std::string line = fmt::format("up --brokers {} --timing {} --set offsets.topic.num.partitions=1",
                                  brokers, timing);
   std::vector<const char*> rare_settings = {"unclean.leader.election.enable=true",
-                           "controlled.shutdown.enable=false", "lab.reachability.check=true"};
+                                            "controlled.shutdown.enable=false",
+                                            "lab.reachability.check=true"};
   if (mode == ClusterMode::kKraft) {
     line += " --mode kraft" + draw_quorum(dice);
     // Kafka 4.4 allows small segments only as a setting of a topic.
     std::erase_if(random_settings, [](const RandomSetting& each) {
       return std::string_view(each.key).ends_with("segment.bytes");
     });
-    random_settings.push_back({"metadata.log.max.record.bytes.between.snapshots", {"300", "1500", "5000"}});
+    random_settings.push_back(
+        {"metadata.log.max.record.bytes.between.snapshots", {"300", "1500", "5000"}});
     random_settings.push_back({"metadata.max.retention.bytes", {"1", "8000"}});
     rare_settings.pop_back();
   }
@@ -123,8 +125,22 @@ std::string draw_wait(Dice& dice) {
   return fmt::format("wait {}.{:03}session", thousandths / 1000, thousandths % 1000);
 }
 
+// A node refuses a folder that was swapped, with these words, and is then given an empty one.
+void start_nodes(SimulatedRun& run, const std::string& nodes, std::string_view refusal) {
+  Simulation& simulation = run.simulation();
+  for (int tries = 0; tries < kStartTriesMax && !run.attempt("start " + nodes); ++tries) {
+    run.attempt("wait 0.5session");
+    for (const BrokerId id : simulation.cluster.ids()) {
+      const std::string failure = simulation.nodes().fatal_message(id).value_or("");
+      if (failure.find(refusal) != std::string::npos) run.attempt(fmt::format("wipe {}", id));
+    }
+  }
+}
+
 // In Kafka three things need an operator: a throttle below the rate of writes, a move that was
-// cancelled when only its new replicas were in sync, and a move of what that leaves.
+// cancelled when only its new replicas were in sync, and a move of what that leaves. KRaft adds a
+// fourth: a move can leave brokers in the ELR that are no longer replicas, and Kafka waits for
+// them.
 void do_operators_part(SimulatedRun& run) {
   const lab::Snapshot cluster = run.simulation().snapshot();
   if (!cluster.topics.contains("t")) return;
@@ -135,8 +151,11 @@ void do_operators_part(SimulatedRun& run) {
   }
   for (const lab::PartitionStatus& partition : cluster.topic("t").partitions) {
     if (!partition.state) continue;
+    const auto has_left = [&](BrokerId id) { return !contains(partition.assignment.replicas, id); };
+    const bool waits_for_nobody =
+        partition.assignment.is_moving() || std::ranges::any_of(partition.state->elr, has_left);
     if (is_stranded(*partition.state, partition.assignment.replicas) ||
-        (partition.assignment.is_moving() && partition.leader() == kNoBroker)) {
+        (waits_for_nobody && partition.leader() == kNoBroker)) {
       run.attempt("elect unclean " + to_string(partition.partition) + " --timeout 20session");
     }
   }
@@ -161,22 +180,18 @@ void repair_and_demand_service(SimulatedRun& run) {
 
 }  // namespace
 
-// A node may be about to exit when the faults are lifted, so `start` comes after a pause.
+// A node may be about to exit when the faults are lifted, so `start` comes after a pause. A KRaft
+// broker that is stopping exits only once the controllers are back.
 void bring_nodes_back(SimulatedRun& run) {
-  Simulation& simulation = run.simulation();
-  const bool is_kraft = simulation.cluster.mode() == ClusterMode::kKraft;
-  const std::string nodes = is_kraft ? "controllers all" : "all";
-  run.attempt("heal");
-  run.attempt("resume " + nodes);
-  run.attempt("settle");
-  // A node refuses a folder that was swapped, and is given an empty one.
-  for (int tries = 0; tries < kStartTriesMax && !run.attempt("start " + nodes); ++tries) {
-    run.attempt("wait 0.5session");
-    for (const BrokerId id : simulation.cluster.ids()) {
-      const std::string failure = simulation.nodes().fatal_message(id).value_or("");
-      if (failure.find(is_kraft ? "belongs to node" : "InconsistentBrokerId") == std::string::npos) continue;
-      run.attempt(fmt::format("wipe {}", id));
-    }
+  const Cluster& cluster = run.simulation().cluster;
+  if (cluster.mode() == ClusterMode::kZooKeeper) {
+    for (const char* line : {"heal", "resume all", "settle"}) run.attempt(line);
+    return start_nodes(run, "all", "InconsistentBrokerId");
+  }
+  for (const char* line : {"heal", "resume controllers all"}) run.attempt(line);
+  for (const char* nodes : {"controllers", "controllers all", "controllers all"}) {
+    start_nodes(run, nodes, "belongs to node");
+    run.attempt("settle");
   }
 }
 
@@ -189,6 +204,8 @@ Trial play_random_story(SimulatedRun& run, std::uint64_t seed,
   for (std::size_t left = 4 + dice.below(kFaultsPerTrialMax - 3); left > 0 && !run.violation();
        --left) {
     if (!dice.one_in(4)) run.attempt(trial.story.emplace_back(draw_wait(dice)));
+    if (!run.simulation().snapshot().topics.contains("t"))
+      break;  // Wiped controllers have lost it.
     run.attempt(trial.story.emplace_back(draw_fault(run.simulation(), dice, kinds)));
   }
   repair_and_demand_service(run);

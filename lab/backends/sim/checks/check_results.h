@@ -11,17 +11,29 @@ struct Violation {
   std::string text;
 };
 
-enum class LossCause { kUncleanElection, kLostDisk, kReplacedMove, kOldTruncation, kMissedTerm, kLastKnownLeader, kChangedMinimum, kLostMetadata };
+enum class LossCause {
+  kUncleanElection,
+  kLostDisk,
+  kReplacedMove,
+  kOldTruncation,
+  kMissedTerm,
+  kLastKnownLeader,
+  kChangedMinimum,
+  kLostMetadata,
+  kMovedAwayButEligible
+};
 
 [[nodiscard]] inline std::string to_string(LossCause cause) {
   constexpr const char* kNames[] = {
-      "an unclean election", "a replica that led after losing its disk or its unflushed data",
+      "an unclean election",
+      "a replica that led after losing its disk or its unflushed data",
       "a reassignment that was replaced or cancelled",
       "truncation to the high watermark, as old Kafka did",
       "a leader that never heard that another had led in between",
-"the election of the last known leader, when no replica was eligible",
-"a change of min.insync.replicas that a leader had not yet heard of",
-"a controller that lost its disk, and committed metadata with it"};
+      "the election of the last known leader, when no replica was eligible",
+      "a change of min.insync.replicas that a leader had not yet heard of",
+      "a controller that lost its disk, and committed metadata with it",
+      "a replica that a move had deleted, and that stayed eligible"};
   return kNames[static_cast<int>(cause)];
 }
 

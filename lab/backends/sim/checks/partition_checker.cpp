@@ -32,11 +32,10 @@ void PartitionChecker::note_unfencing(BrokerId broker) {
   if (contains(complete_replicas(), broker)) check_member(broker, retained_from_);
 }
 
-// A move can leave a broker in the ELR that is no longer a replica. It cannot be elected.
 BrokerList PartitionChecker::complete_replicas() const {
   BrokerList complete = recorded_.isr;
   for (const BrokerId eligible : recorded_.elr) {
-    if (contains(assigned_, eligible)) complete.push_back(eligible);
+    if (!moved_away_.contains(eligible)) complete.push_back(eligible);
   }
   return complete;
 }
@@ -53,24 +52,41 @@ void PartitionChecker::check_recorded(const LeaderAndIsr& state, bool unclean_al
                     state.leader_epoch));
   }
   if (state.leader_epoch != before.leader_epoch) led_since_.reset();
-  const bool is_eligible = contains(before.isr, state.leader) || contains(before.elr, state.leader);
-  // In KRaft mode this needs no setting, once no replica is known to be complete. The last leader
-  // still has all that was committed, unless its disk has lost something.
-  const bool is_last_resort = before.isr.empty() && before.elr.empty() &&
-                              before.last_known_elr == BrokerList{state.leader};
-  if (is_last_resort) {
-    if (replica(state.leader).has_lost_data) excuse(LossCause::kLastKnownLeader);
-  } else if (state.leader != kNoBroker && !is_eligible) {
-    if (!unclean_allowed) {
-      results_.fail("clean-election",
-                    fmt::format("Broker {} is elected to lead {}, but the ISR was {}.",
-                                state.leader, to_string(id_), to_string(before.isr)));
-    }
-    excuse(LossCause::kUncleanElection);
+  if (state.leader != kNoBroker && !contains(before.isr, state.leader))
+    check_election(before, unclean_allowed);
+  std::erase_if(moved_away_, [&](BrokerId id) { return !contains(state.elr, id); });
+  for (const BrokerId eligible : state.elr) {
+    if (!contains(assigned_, eligible)) moved_away_.insert(eligible);
   }
   for (const BrokerId member : complete_replicas()) {
     if (!contains(before.isr, member)) check_member(member, retained_from_);
   }
+}
+
+// The new leader was not in the ISR. Only KRaft mode has good reasons for that.
+void PartitionChecker::check_election(const LeaderAndIsr& before, bool unclean_allowed) {
+  const BrokerId leader = recorded_.leader;
+  if (contains(before.elr, leader)) {
+    if (moved_away_.contains(leader)) excuse(LossCause::kMovedAwayButEligible);
+    return;
+  }
+  // The record that lets a new replica join the ISR can also end its move, and elect it.
+  if (cluster_.mode() == ClusterMode::kKraft && before.leader != kNoBroker &&
+      !contains(assigned_, before.leader) && !recorded_.recovering) {
+    return;
+  }
+  // The record that takes the last member out of the ELR can also elect the last known leader. That
+  // one still has all that was committed, unless its disk has lost something.
+  if (before.isr.empty() && before.elr.size() <= 1 && before.last_known_elr == BrokerList{leader}) {
+    if (replica(leader).has_lost_data) excuse(LossCause::kLastKnownLeader);
+    return;
+  }
+  if (!unclean_allowed) {
+    results_.fail("clean-election",
+                  fmt::format("Broker {} is elected to lead {}, but the ISR was {}.", leader,
+                              to_string(id_), to_string(before.isr)));
+  }
+  excuse(LossCause::kUncleanElection);
 }
 
 void PartitionChecker::note_replicas(const BrokerList& replicas) {

@@ -2,7 +2,8 @@
 // drives of the replicas.
 //
 // A record is committed once a leader's high watermark has passed it. From then on every member of
-// the ISR, and every eligible leader replica, must hold it, and nobody may see another record at its offset.
+// the ISR, and every eligible leader replica, must hold it, and nobody may see another record at
+// its offset.
 //
 // Kafka admits that some actions break these promises. The checker excuses a loss only if it saw
 // the action that allows it, such as an unclean election, or a leader that has lost data. The
@@ -63,12 +64,13 @@ class PartitionChecker {
     Offset checked_to{0};
     // It lost data below this offset, and has not copied it again.
     std::optional<Offset> lost_up_to;
-    bool has_lost_data = false;  // At any time.
+    bool has_lost_data = false;         // At any time.
     EventId role = EventId::kNone;      // The event of its role at the last check,
     std::optional<LeaderEpoch> led_in;  // and the epoch, if that role was the leader's.
   };
 
   [[nodiscard]] Replica& replica(BrokerId broker);
+  void check_election(const LeaderAndIsr& before, bool unclean_allowed);
   void note_role(BrokerId broker, const Partition& partition);
   void commit(BrokerId leader, Offset from, Offset to);
   void check_order(Offset offset, const StoredRecord& record);
@@ -87,6 +89,8 @@ class PartitionChecker {
   bool has_record_ = false;
   LeaderAndIsr recorded_;
   BrokerList assigned_;
+  // As in Kafka, a move leaves the replicas that it removes in the ELR, although they are deleted.
+  std::set<BrokerId> moved_away_;
   std::map<LeaderEpoch, BrokerId> leaders_;
   std::optional<Instant> led_since_;  // When the recorded leader began to lead the recorded epoch.
 
