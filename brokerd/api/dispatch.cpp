@@ -17,7 +17,7 @@ Dispatcher::Dispatcher(Services services, const Routes& mode_routes)
                                describe_config_routes(),
                                group_member_routes(),
                                group_offset_routes(),
-                               group_admin_routes(),
+                               group_admin_routes(mode),
                                mode_routes};
   // With KRaft, a controller serves these.
   if (mode == ClusterMode::kZooKeeper) {

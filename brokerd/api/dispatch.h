@@ -27,6 +27,6 @@ class Dispatcher : public Router {
 [[nodiscard]] Routes controller_routes();
 [[nodiscard]] Routes group_member_routes();
 [[nodiscard]] Routes group_offset_routes();
-[[nodiscard]] Routes group_admin_routes();
+[[nodiscard]] Routes group_admin_routes(ClusterMode mode);
 
 }  // namespace brokerlab::api

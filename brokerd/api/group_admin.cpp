@@ -38,6 +38,8 @@ void handle_list_groups(Services services, Call<wire::ListGroupsRequest>::Pointe
           {id, group.metadata().protocol_type, state, kClassicGroupType});
     }
   }
+  if (services.broker.is_kraft() && call->response.error != Error::kNone)
+    call->response.groups.clear();
   call->reply();
 }
 
@@ -50,7 +52,10 @@ void handle_describe_groups(Services services, Call<wire::DescribeGroupsRequest>
     if (found.error != Error::kNone) continue;
     described.state = "Dead";
     if (found.group != nullptr) described = describe_group(found.group->metadata());
-    if (call->request.include_authorized_operations) {
+    if (found.group == nullptr && call->version() >= 6) {
+      described.error = Error::kGroupIdNotFound;
+      described.error_message = "There is no group '" + printable(id) + "'.";
+    } else if (call->request.include_authorized_operations) {
       described.authorized_operations = kAllGroupOperations;
     }
   }
@@ -77,8 +82,10 @@ void handle_delete_groups(Services services, Call<wire::DeleteGroupsRequest>::Po
 
 }  // namespace
 
-Routes group_admin_routes() {
-  return {route(handle_list_groups), route(handle_describe_groups), route(handle_delete_groups)};
+Routes group_admin_routes(ClusterMode mode) {
+  const Route describe = route(handle_describe_groups);
+  return {route(handle_list_groups), mode == ClusterMode::kKraft ? describe.up_to(6) : describe,
+          route(handle_delete_groups)};
 }
 
 }  // namespace brokerlab::api

@@ -34,9 +34,9 @@ void handle_find_coordinator(Services services, Call<wire::FindCoordinatorReques
 GroupCoordinator::Lookup find_group_to_join(Services services,
                                             const wire::JoinGroupRequest& request) {
   if (request.group.empty()) return {Error::kInvalidGroupId};
-  if (const auto found = services.groups.find(request.group); found.error != Error::kNone) {
-    return found;
-  }
+  // Kafka 4 checks the session timeout first, and looks for the group only then.
+  const auto found = services.groups.find(request.group);
+  if (found.error != Error::kNone && !services.broker.is_kraft()) return found;
   const Settings& settings = services.broker.settings;
   if (request.session_timeout_ms < settings.number("group.min.session.timeout.ms") ||
       request.session_timeout_ms > settings.number("group.max.session.timeout.ms")) {
@@ -55,7 +55,10 @@ void handle_join_group(Services services, Call<wire::JoinGroupRequest>::Pointer 
   };
   const auto found = find_group_to_join(services, request);
   if (found.error != Error::kNone) {
-    return reply({.error = found.error, .member_id = request.member_id});
+    const bool is_about_coordinator =
+        found.error == Error::kNotCoordinator || found.error == Error::kCoordinatorLoadInProgress;
+    const bool names_member = !services.broker.is_kraft() || !is_about_coordinator;
+    return reply({.error = found.error, .member_id = names_member ? request.member_id : ""});
   }
   services.broker.platform.tap.note_client(TapNote::Kind::kOutsideJoin,
                                            call->header.client_id.value_or(""),
@@ -72,7 +75,7 @@ void handle_sync_group(Services services, Call<wire::SyncGroupRequest>::Pointer 
   }
   const auto found = find_group_of_member(services, request.group);
   // The rebalance that the member is in ended when the old coordinator was replaced.
-  if (found.error == Error::kCoordinatorLoadInProgress) {
+  if (found.error == Error::kCoordinatorLoadInProgress && !services.broker.is_kraft()) {
     return call->reply({.error = Error::kRebalanceInProgress});
   }
   if (found.error != Error::kNone) return call->reply({.error = found.error});

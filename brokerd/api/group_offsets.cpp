@@ -42,10 +42,14 @@ CommittedOffsets sort_out_commit(BrokerContext& broker, CommitCall& call) {
 }
 
 void handle_offset_commit(Services services, CommitCall::Pointer call) {
-  const auto finish = [call](Error error) {
+  const bool is_kraft = services.broker.is_kraft();
+  const auto finish = [call, is_kraft](Error error) {
     for (auto& topic : call->response.topics) {
       for (auto& outcome : topic.partitions) {
-        if (outcome.error == Error::kNone) outcome.error = error;
+        // Kafka 4 checks the member before the metadata.
+        const bool yields =
+            is_kraft && error != Error::kNone && outcome.error == Error::kOffsetMetadataTooLarge;
+        if (outcome.error == Error::kNone || yields) outcome.error = error;
       }
     }
     call->reply();
@@ -56,7 +60,9 @@ void handle_offset_commit(Services services, CommitCall::Pointer call) {
   const auto found = request.member.generation < 0 ? services.groups.find_or_create(request.group)
                                                    : services.groups.find(request.group);
   if (found.error != Error::kNone) return finish(found.error);
-  if (found.group == nullptr) return finish(Error::kIllegalGeneration);
+  if (found.group == nullptr)
+    return finish(is_kraft && call->version() >= 9 ? Error::kGroupIdNotFound
+                                                   : Error::kIllegalGeneration);
   const Error error = found.group->membership.admit_commit(request.member);
   if (error != Error::kNone) {
     found.group->offsets.record_failure(offsets, request.member.id, error);
@@ -77,7 +83,17 @@ wire::OffsetFetchResponse::Partition as_fetched(const CommittedOffsets::value_ty
 // auto.offset.reset.
 void handle_offset_fetch(Services services, Call<wire::OffsetFetchRequest>::Pointer call) {
   const auto found = services.groups.find(call->request.group);
-  // Version 1 has no place for this error. As in Kafka, it is then lost, and the reply is empty.
+  // Version 1 has no place for this error. Kafka 4 gives it for each partition. In Kafka 3.9 it is
+  // lost, and the reply is empty.
+  if (found.error != Error::kNone && call->version() == 1 && services.broker.is_kraft()) {
+    for (const auto& topic :
+         call->request.topics.value_or(std::vector<wire::Topic<std::int32_t>>{})) {
+      auto& results = call->response.topics.emplace_back(topic.name).partitions;
+      for (const std::int32_t index : topic.partitions)
+        results.push_back({.index = index, .error = found.error});
+    }
+    return call->reply();
+  }
   if (found.error != Error::kNone) return call->reply({.error = found.error});
   static const CommittedOffsets kNoOffsets;
   const auto& offsets = found.group != nullptr ? found.group->offsets.committed() : kNoOffsets;

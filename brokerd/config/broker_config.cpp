@@ -110,6 +110,7 @@ QuorumConfig take_quorum(const Settings& settings, BrokerConfig& config) {
   std::ranges::copy_if(listeners.bound, std::back_inserter(quorum.bound), is_for_controllers);
   std::erase_if(listeners.bound, is_for_controllers);
   std::erase_if(listeners.advertised, is_for_controllers);
+  if (!quorum.is_broker) listeners.advertised.clear();
   return quorum;
 }
 

@@ -167,6 +167,7 @@ void review_listener_list(Review& broker, const std::string& key, const Listener
 void review_listeners(Review& broker, const Listeners& listeners) {
   const std::string advertised =
       broker.text("advertised.listeners").empty() ? "listeners" : "advertised.listeners";
+  if (broker.is_kraft()) review_controller_listeners(broker, listeners);
   review_listener_list(broker, "listeners", listeners.bound, listeners);
   if (advertised != "listeners")
     review_listener_list(broker, advertised, listeners.advertised, listeners);
@@ -179,8 +180,9 @@ void review_listeners(Review& broker, const Listeners& listeners) {
         {"listeners"}, "Each listener in {0} needs a port of its own.");
   }
   for (const auto& [name, endpoint] : listeners.advertised) {
-    broker.require(find_listener(listeners.bound, name) != nullptr, {advertised, "listeners"},
-                   "Each name in {0} must also be in {1}.");
+    const bool is_for_clients = broker.has_role("broker") && !listeners.is_for_controllers({name});
+    broker.require(find_listener(listeners.bound, name) != nullptr || !is_for_clients,
+                   {advertised, "listeners"}, "Each name in {0} must also be in {1}.");
     const bool is_implied = advertised == "listeners" && listeners.is_for_controllers({name});
     broker.require(endpoint.host != "0.0.0.0" || is_implied, {advertised},
                    "Clients cannot connect to 0.0.0.0, which {0} gives them. Set "
@@ -197,7 +199,6 @@ void review_listeners(Review& broker, const Listeners& listeners) {
                  "Set {0} or {1}, but not both.");
   broker.require(broker.text(protocol) == kPlaintext, {protocol},
                  "{0} must be PLAINTEXT, because Brokerlab has no TLS or SASL.");
-  if (broker.is_kraft()) review_controller_listeners(broker, listeners);
   broker.require(is_advertised(listeners.inter_broker) || !broker.has_role("broker"),
                  {inter_broker, advertised},
                  "{0} must name one of {1}. Brokers use that listener to reach each other.");

@@ -2,11 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cassert>
 
 #include "brokerd/events/replica.h"
 
 namespace brokerlab {
+namespace {
+
+// Kafka 4 keeps the ISR in a hash set, from which small ids come out in rising order.
+void put_in_proposal_order(BrokerList& isr, const BrokerContext& broker) {
+  if (broker.is_kraft()) std::ranges::sort(isr);
+}
+
+}  // namespace
 
 void Partition::make_leader(const PartitionState& state, EventId cause) {
   assert(state.leader == shared_.broker.id && state.leader_epoch > leader_epoch());
@@ -99,6 +108,7 @@ void Partition::note_follower_fetch(BrokerId follower_id, BrokerEpoch epoch, Off
   if (may_join_isr(*leadership_, follower, log_.high_watermark()) && is_eligible(follower)) {
     BrokerList isr = leadership_->isr;
     isr.push_back(follower_id);
+    put_in_proposal_order(isr, shared_.broker);
     propose_isr(isr, {.what = event::IsrExpandProposed{.isr = isr},
                       .broker = follower_id,
                       .text = fmt::format("Broker {} has caught up with {}, at offset {}.",
@@ -125,6 +135,7 @@ void Partition::drop_late_followers() {
   if (late.empty()) return;
   BrokerList isr = leadership_->isr;
   std::erase_if(isr, [&](BrokerId member) { return contains(late, member); });
+  put_in_proposal_order(isr, shared_.broker);
   propose_isr(
       isr, {.what = event::IsrShrinkProposed{.late = late, .log_end = log_.end(), .isr = isr},
             .text = fmt::format("{} {} not caught up with {} for {:g} s (replica.lag.time.max.ms).",

@@ -65,8 +65,10 @@ struct DescribeGroupsResponse {
     std::string protocol;
     std::vector<Member> members;
     std::int32_t authorized_operations = kOperationsNotAsked;
+    std::optional<std::string> error_message;
     static void describe(auto& wire, auto& self) {
       wire.field(self.error);
+      if (wire.version() >= 6) wire.field(self.error_message);
       wire.field(self.id);
       wire.field(self.state);
       wire.field(self.protocol_type);

@@ -20,10 +20,18 @@ CLIENTS = BIN.parent / "clients"
 KAFKA_RELEASES = sorted(path.name.removeprefix("kafka-") for path in CLIENTS.glob("kafka-*"))
 SECONDS_MAX = 120
 # A JVM takes both cores as it starts, and no broker may lose its session to that.
-UP = (
-    "--set zookeeper.session.timeout.ms=3000 --set replica.lag.time.max.ms=10000 "
-    "--set request.timeout.ms=10000 --set offsets.topic.num.partitions=3"
+PATIENT = (
+    "--set replica.lag.time.max.ms=10000 --set request.timeout.ms=10000 "
+    "--set offsets.topic.num.partitions=3"
 )
+UP = f"{PATIENT} --set zookeeper.session.timeout.ms=3000"
+KRAFT_UP = (
+    f"{PATIENT} --mode kraft --set broker.session.timeout.ms=3000 "
+    "--set broker.heartbeat.interval.ms=300 --set controller.quorum.fetch.timeout.ms=2000 "
+    "--set controller.quorum.request.timeout.ms=2000 "
+    "--set initial.broker.registration.timeout.ms=60000"
+)
+UP_IN = {"zookeeper": UP, "kraft": KRAFT_UP}
 
 
 def java(release, name):
@@ -46,7 +54,9 @@ def bootstrap(lab):
 def tool(lab, release, name, *words, stdin=None, status=0):
     """What kafka-NAME.sh prints."""
     command = [CLIENTS / f"kafka-{release}/bin/kafka-{name}.sh"]
-    if name not in ("dump-log", "producer-perf-test"):
+    if name == "cluster":  # It wants its action first.
+        command, words = [*command, words[0]], words[1:]
+    if name not in ("dump-log", "producer-perf-test") and "--bootstrap-controller" not in words:
         command += ["--bootstrap-server", bootstrap(lab)]
     return run([*command, *words], stdin, status).stdout
 

@@ -35,7 +35,7 @@ def new_topic(lab):
 @exchange("ApiVersions")
 def api_versions(call, lab, version):
     reply = call({"clientSoftwareName": "codec", "clientSoftwareVersion": "1"})
-    assert {"apiKey": 1, "minVersion": 4, "maxVersion": 12} in reply["apiKeys"]
+    assert {"apiKey": 18, "minVersion": 0, "maxVersion": 4} in reply["apiKeys"]
 
 
 @exchange("Metadata")
@@ -49,7 +49,8 @@ def metadata(call, lab, version):
 
 @exchange("DescribeCluster")
 def describe_cluster(call, lab, version):
-    reply = call({"includeClusterAuthorizedOperations": False, "endpointType": 1})
+    request = {"includeClusterAuthorizedOperations": False, "includeFencedBrokers": False}
+    reply = call(request | {"endpointType": 1})
     assert (reply["controllerId"], reply["brokers"][0]["brokerId"]) == (1, 1)
 
 
@@ -68,7 +69,12 @@ def fetch(call, lab, version):
     partition |= {"currentLeaderEpoch": -1, "lastFetchedEpoch": -1, "logStartOffset": -1}
     request = {"replicaId": -1, "maxWaitMs": 0, "minBytes": 0, "maxBytes": 10_000, "rackId": ""}
     request |= {"isolationLevel": 0, "sessionId": 0, "sessionEpoch": -1, "forgottenTopicsData": []}
-    reply = call(request | {"topics": [{"topic": "t", "partitions": [partition]}]})
+    everything = {"topics": None, "allowAutoTopicCreation": False}
+    everything["includeTopicAuthorizedOperations"] = False
+    described = call(everything, api="Metadata", version=12)["topics"]
+    [topic_id] = [each["topicId"] for each in described if each["name"] == "t"]
+    topic = {"topic": "t", "topicId": topic_id, "partitions": [partition]}
+    reply = call(request | {"topics": [topic]})
     [fetched] = reply["responses"][0]["partitions"]
     assert (fetched["highWatermark"], fetched["records"]) == (3, [[0, "a"], [1, "b"], [2, "c"]])
 
@@ -117,7 +123,7 @@ def delete_topics(call, lab, version):
     topic = new_topic(lab)
     by_name = {"topics": [{"name": topic, "topicId": NO_ID}]}
     call((by_name if version >= 6 else {"topicNames": [topic]}) | TIMEOUT)
-    wait_for(lambda: topic not in lab.json("registry ls /brokers/topics"), "the deletion")
+    wait_for(lambda: not list(lab.folder.glob(f"broker-1/data/{topic}-*")), "the deletion")
 
 
 @exchange("DeleteRecords")
@@ -288,14 +294,16 @@ def delete_groups(call, lab, version):
 # Brokers send these to each other, so here only an order that must be refused can be tried.
 STALE = {"controllerId": 9, "isKRaftController": False, "controllerEpoch": 0, "brokerEpoch": 0}
 STALE |= {"brokerId": 1, "type": 0, "topicStates": [], "topics": []}
-STALE |= {"liveLeaders": [], "liveBrokers": []}
+STALE |= {"liveLeaders": [], "liveBrokers": [], "directories": []}
+STALE |= {"currentMetadataOffset": 0, "wantFence": False, "wantShutDown": False}
 
 
-@exchange("LeaderAndIsr")
-@exchange("StopReplica")
-@exchange("UpdateMetadata")
-@exchange("ControlledShutdown")
-@exchange("AlterPartition")
-@exchange("AllocateProducerIds")
 def stale_order(call, lab, version):
     assert call(STALE, 77)["errorCode"] == 77  # STALE_BROKER_EPOCH
+
+
+# In KRaft mode a broker serves none of these.
+ONLY_WITH_ZOOKEEPER = """
+    LeaderAndIsr StopReplica UpdateMetadata ControlledShutdown AlterPartition AllocateProducerIds
+""".split()
+EXCHANGES |= dict.fromkeys(ONLY_WITH_ZOOKEEPER, stale_order)

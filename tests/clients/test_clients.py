@@ -1,7 +1,7 @@
 """The Java, Go and JavaScript clients, unchanged."""
 
 import pytest
-from drivers import KAFKA_RELEASES, PROGRAMS, SECONDS_MAX, UP, Driver
+from drivers import KAFKA_RELEASES, PROGRAMS, SECONDS_MAX, UP_IN, Driver
 from harness import wait_for
 
 CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]
@@ -17,9 +17,10 @@ def await_answer(client, line, result):
     wait_for(lambda: client.attempt(line) == f"ok {result}", f"{line}: {result}", SECONDS_MAX)
 
 
+@pytest.mark.parametrize("mode", UP_IN)
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_it_produces_and_consumes_through_a_leader_kill_and_a_coordinator_kill(lab, name):
-    lab.up(UP)
+def test_it_produces_and_consumes_through_a_leader_kill_and_a_coordinator_kill(lab, name, mode):
+    lab.up(UP_IN[mode])
     client = Driver(lab, name)
     client.do("create t 3")
     client.do("produce t 1 30 none")
@@ -55,9 +56,10 @@ def test_it_produces_and_consumes_through_a_leader_kill_and_a_coordinator_kill(l
         assert len(values) == 123
 
 
+@pytest.mark.parametrize("mode", UP_IN)
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_it_administers_topics_and_groups_and_compresses(lab, name):
-    lab.up(UP)
+def test_it_administers_topics_and_groups_and_compresses(lab, name, mode):
+    lab.up(UP_IN[mode])
     client = Driver(lab, name)
     client.do("create t 2")
     assert client.attempt("create t 2").startswith("error")
@@ -86,13 +88,19 @@ def test_it_administers_topics_and_groups_and_compresses(lab, name):
     wait_for(lambda: not any(x["topic"] == "t" for x in lab.status()["partitions"]), "the deletion")
 
 
-@pytest.mark.parametrize("release", KAFKA_RELEASES)
-def test_what_is_missing_fails_with_javas_own_error(lab, release):
-    lab.up(UP)
+@pytest.mark.parametrize(
+    ("release", "mode"),
+    [*((release, "zookeeper") for release in KAFKA_RELEASES), (KAFKA_RELEASES[-1], "kraft")],
+)
+def test_what_is_missing_fails_with_javas_own_error(lab, release, mode):
+    lab.up(UP_IN[mode])
     lab.ctl("topic create ftest")
     client = Driver(lab, f"java-{release}")
     for feature in ("transactions", "consumer-protocol", "acls", "quotas", "kraft"):
         answer = client.attempt(f"try {feature}")
+        if feature == mode:
+            assert answer.startswith("ok"), answer
+            continue
         assert answer.startswith("error") and "Timeout" not in answer, answer
         assert "Unsupported" in answer or "not supported" in answer, answer
     for feature in ("sasl", "tls"):

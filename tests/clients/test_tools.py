@@ -5,16 +5,22 @@ import re
 from functools import partial
 
 import pytest
-from drivers import KAFKA_RELEASES, UP, bootstrap, tool
+from drivers import KAFKA_RELEASES, KRAFT_UP, UP, bootstrap, tool
 from harness import wait_for
 from witness import FTEST, numbers, read
 
 
 @pytest.fixture(params=KAFKA_RELEASES)
 def kafka(request, lab):
-    lab.up(UP)
+    is_kraft = request.param == "kraft"
+    lab.up(KRAFT_UP if is_kraft else UP)
     lab.ctl(FTEST)
-    return partial(tool, lab, request.param)
+    return partial(tool, lab, KAFKA_RELEASES[-1] if is_kraft else request.param)
+
+
+def also_with_kraft(test):
+    """For tools whose requests a broker forwards to the controller in KRaft mode."""
+    return pytest.mark.parametrize("kafka", [*KAFKA_RELEASES, "kraft"], indirect=True)(test)
 
 
 def json_file(lab, document):
@@ -23,6 +29,7 @@ def json_file(lab, document):
     return path
 
 
+@also_with_kraft
 def test_topics_and_configs(lab, kafka):
     create = "--create --topic t --replica-assignment 1:2,2:3 --config min.insync.replicas=2"
     assert "Created topic t." in kafka("topics", *create.split())
@@ -45,6 +52,7 @@ def test_topics_and_configs(lab, kafka):
     assert kafka("topics", "--list").split() == ["ftest"]
 
 
+@also_with_kraft
 def test_reassignment_and_elections(lab, kafka):
     lab.ctl("produce ftest --count 30")
     lab.ctl("start 4")

@@ -226,9 +226,10 @@ class KafkaPython:
             self.leave()
 
 
+@pytest.mark.parametrize("mode", ["zookeeper", "kraft"])
 @pytest.mark.parametrize("kind", [Kcat, Confluent, KafkaPython])
-def test_a_client_works_through_a_leader_kill_and_a_coordinator_kill(lab, kind):
-    lab.up("--set offsets.topic.num.partitions=3")
+def test_a_client_works_through_a_leader_kill_and_a_coordinator_kill(lab, kind, mode):
+    lab.up(f"--mode {mode} --set offsets.topic.num.partitions=3")
     numbers = iter(range(1000))
 
     def pass_records_through():

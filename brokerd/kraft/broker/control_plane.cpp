@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "brokerd/admin/topic_creation.h"
 #include "brokerd/kraft/broker/forwarding.h"
 
 namespace brokerlab::kraft {
@@ -14,7 +13,8 @@ KraftControlPlane::KraftControlPlane(BrokerContext& broker, const BrokerConfig& 
       node_(std::move(node)),
       directories_(broker, node_.loader.image(), *node_.folder.directory, node_.start_event,
                    [this] { ask_to_be_unfenced_if_ready(); }),
-      forwarding_(broker, kDeliveryTimeMax) {
+      forwarding_(broker, kDeliveryTimeMax),
+      topic_creator_(broker.platform.clock, forwarding_) {
   for (const auto& [id, endpoint] : config.quorum->voters)
     voters_[id] = {
         .id = id, .endpoint = endpoint, .listeners = {{config.quorum->listener, endpoint}}};
@@ -108,21 +108,8 @@ void KraftControlPlane::change_settings(const SettingsChange& /*change*/, Answer
   done(Refusal{Error::kNotController});
 }
 
-// Clients ask again and again, so it passes over a topic that it has already asked for.
 void KraftControlPlane::create_topic(const TopicPlan& plan, EventId cause, Answer done) {
-  if (being_created_.size() >= kPartitionsMax || !being_created_.insert(plan.name).second) return;
-  wire::CreateTopicsRequest request{
-      .topics = {{plan.name, plan.partition_count, plan.replication_factor}}, .cause = cause};
-  for (const auto& [key, value] : plan.overrides)
-    request.topics.front().configs.push_back({key, value});
-  forward_creation(forwarding_, request,
-                   [this, name = plan.name, done = std::move(done)](const auto& response) {
-                     being_created_.erase(name);
-                     if (response.topics.empty() || response.topics.front().error == Error::kNone)
-                       return done(std::nullopt);
-                     done(Refusal{response.topics.front().error,
-                                  response.topics.front().error_message.value_or("")});
-                   });
+  topic_creator_.create(plan, cause, std::move(done));
 }
 
 void KraftControlPlane::add_to_view(BrokerView& view, Metrics& /*metrics*/) const {

@@ -11,12 +11,12 @@
 #pragma once
 #include <map>
 #include <optional>
-#include <set>
 
 #include "brokerd/api/call.h"
 #include "brokerd/kraft/broker/directory_reporter.h"
 #include "brokerd/kraft/broker/lifecycle.h"
 #include "brokerd/kraft/broker/publisher.h"
+#include "brokerd/kraft/broker/topic_creator.h"
 #include "brokerd/log/meta_properties.h"
 #include "brokerd/raft/raft_client.h"
 
@@ -69,8 +69,7 @@ class KraftControlPlane : public ControlPlane, private raft::LogListener {
   std::optional<Lifecycle> lifecycle_;  // It is set from connect() until the broker stops.
   DirectoryReporter directories_;
   ControllerChannel forwarding_;
-  std::set<std::string>
-      being_created_;  // Topics that clients have mentioned. At most kPartitionsMax.
+  TopicCreator topic_creator_;
 };
 
 }  // namespace brokerlab::kraft
