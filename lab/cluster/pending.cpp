@@ -83,6 +83,8 @@ Pending pending_fencing(const Snapshot& cluster) {
     if (!cluster.beats(broker)) {
       if (broker.registered)
         return Change{fmt::format("broker {}'s session to end", broker.id), false};
+    } else if (slowed(cluster, broker.id) || slowed(cluster, cluster.controller)) {
+      continue;  // Whether its requests are answered in time depends on the load.
     } else if (waits_for_old_session(broker)) {
       return Change{fmt::format("broker {}'s old session to end", broker.id), false};
     } else if (!broker.registered || !broker.view || broker.view->state != BrokerState::kRunning) {
@@ -103,7 +105,7 @@ Pending pending_replay(const Snapshot& cluster) {
       return Change{fmt::format("controller {} to resign", node->id), false};
     if (!cluster.reaches_controller(node->id, cluster.controller)) continue;
     if (!has_replayed_changes(cluster, *node) || node->quorum()->leader != cluster.controller) {
-      if (slowed(cluster, node->id)) continue;
+      if (slowed(cluster, node->id) || slowed(cluster, cluster.controller)) continue;
       return Change{fmt::format("{} to replay the metadata log", cluster.name(node->id)),
                     !cluster.frozen};
     }

@@ -5,15 +5,24 @@
 #include <algorithm>
 #include <array>
 
+#include "brokerd/config/value_check.h"
+#include "brokerd/wire/error.h"
+
 namespace brokerlab::lab {
 namespace {
 
 bool is_running_voter(const BrokerStatus& voter) { return voter.state == ProcessState::kRunning; }
 
+bool can_take_part(const Snapshot& cluster, const BrokerStatus& voter) {
+  return is_running_voter(voter) &&
+         (cluster.controllers.size() == 1 ||
+          !is_delayed_past(cluster, voter, "controller.quorum.request.timeout.ms"));
+}
+
 template <class Test>
 bool holds_for_majority(const Snapshot& cluster, const Test& test) {
   const auto count = std::ranges::count_if(cluster.controllers, [&](const BrokerStatus& voter) {
-    return is_running_voter(voter) && test(voter.id);
+    return can_take_part(cluster, voter) && test(voter.id);
   });
   return static_cast<std::size_t>(count) >= cluster.majority();
 }
@@ -28,9 +37,27 @@ void require_kraft(const Snapshot& cluster) {
       "--purge; ctl up --mode kraft");
 }
 
+void refuse_controllers_as_replicas(const Snapshot& cluster, const BrokerList& replicas) {
+  for (const BrokerStatus& voter : cluster.controllers) {
+    if (voter.is_broker || !contains(replicas, voter.id)) continue;
+    const std::string error = to_string(Error::kInvalidReplicaAssignment);
+    throw Refused(fmt::format("{}: controller {} is not a broker, so it cannot hold a replica. "
+                              "`ctl status` lists the brokers.",
+                              error, voter.id),
+                  {error});
+  }
+}
+
+bool is_delayed_past(const Snapshot& cluster, const BrokerStatus& node, const std::string& key) {
+  const shm::Fault* const link = cluster.faults.find(shm::Fault::Kind::kSlow, raw(node.id));
+  const auto timer = node.settings.find(key);
+  if (link == nullptr || timer == node.settings.end()) return false;
+  return Duration{link->delay_ns} >= Milliseconds{integer_in(timer->second).value_or(0)};
+}
+
 bool has_working_controller(const Snapshot& cluster) {
   const BrokerStatus* const active = cluster.find(cluster.controller);
-  return active != nullptr && is_running_voter(*active) &&
+  return active != nullptr && can_take_part(cluster, *active) &&
          holds_for_majority(cluster, [&](BrokerId voter) {
            return voter == active->id || cluster.reaches_controller(voter, active->id);
          });
@@ -38,7 +65,7 @@ bool has_working_controller(const Snapshot& cluster) {
 
 bool can_elect_controller(const Snapshot& cluster) {
   return std::ranges::any_of(cluster.controllers, [&](const BrokerStatus& candidate) {
-    return is_running_voter(candidate) && holds_for_majority(cluster, [&](BrokerId voter) {
+    return can_take_part(cluster, candidate) && holds_for_majority(cluster, [&](BrokerId voter) {
              return voter == candidate.id || (cluster.reaches_controller(voter, candidate.id) &&
                                               cluster.reaches_controller(candidate.id, voter));
            });
@@ -51,7 +78,7 @@ std::optional<std::string> quorum_obstacle(const Snapshot& cluster) {
   const auto running = std::ranges::count_if(cluster.controllers, is_running_voter);
   if (running == 0) return "no controller runs";
   if (static_cast<std::size_t>(running) >= cluster.majority())
-    return "no majority of the controllers can reach each other";
+    return "no majority of the controllers can reach each other in time";
   return fmt::format("only {} of the {} controllers {}, and a majority is {}", running,
                      cluster.controllers.size(), running == 1 ? "runs" : "run", cluster.majority());
 }

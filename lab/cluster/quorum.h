@@ -9,6 +9,14 @@ namespace brokerlab::lab {
 
 void require_kraft(const Snapshot& cluster);  // Throws Refused in ZooKeeper mode.
 
+// Throws Refused if one of these is only a controller. Kafka would say that it is not registered.
+void refuse_controllers_as_replicas(const Snapshot& cluster, const BrokerList& replicas);
+
+// True if a fault delays what the node sends by at least the timer that `key` sets. A request with
+// that timeout is then given up before it has left.
+[[nodiscard]] bool is_delayed_past(const Snapshot& cluster, const BrokerStatus& node,
+                                   const std::string& key);
+
 // True if the active controller runs, and a majority of the voters runs and can fetch from it.
 [[nodiscard]] bool has_working_controller(const Snapshot& cluster);
 // True if some running voter and a majority of the voters can connect to each other.

@@ -7,6 +7,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/faults.h"
+#include "lab/cluster/quorum.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
 
@@ -105,7 +106,9 @@ const TopicStatus& Snapshot::topic(const std::string& name) const {
   std::vector<std::string> names;
   names.reserve(topics.size());
   for (const auto& [known, status] : topics) names.push_back(known);
-  const std::string hint = did_you_mean(name, names);
+  std::string hint = did_you_mean(name, names);
+  if (is_kraft() && name == "__cluster_metadata")
+    hint = " For the metadata log, see: ctl quorum log";
   throw Refused(fmt::format("UNKNOWN_TOPIC_OR_PARTITION: there is no topic {}.{}", in_quotes(name),
                             hint.empty() ? " See: ctl topic list" : hint),
                 {"UNKNOWN_TOPIC_OR_PARTITION"});
@@ -132,6 +135,8 @@ BrokerList Snapshot::live() const {
 bool Snapshot::beats(const BrokerStatus& broker) const {
   if (broker.state != ProcessState::kRunning) return false;
   if (!is_kraft()) return faults.find_cut(raw(broker.id), shm::kRegistry) == nullptr;
+  if (broker.id != controller && is_delayed_past(*this, broker, "broker.heartbeat.interval.ms"))
+    return false;
   return std::ranges::any_of(controllers, [&](const BrokerStatus& voter) {
     return (controller == kNoBroker || controller == voter.id) &&
            reaches_controller(broker.id, voter.id);

@@ -1,10 +1,13 @@
 """ctl's commands, selectors and facts in KRaft mode. Those that wait for timers are simulated."""
 
 import json
+import os
 import re
 
 import pytest
 from harness import BIN, run
+from starters import SAFE_PRODUCER, drill, starter
+from terminal import Terminal
 
 TOPIC = "topic create t --assignment 1:2:3 --config min.insync.replicas=2"
 
@@ -42,6 +45,7 @@ def test_the_active_controller_is_killed_and_replaced(kraft):
     assert after["voters"][0]["role"] is None and after["voters"][0]["lag"] > 0
     status = kraft.status()
     assert [each["id"] for each in status["brokers"]] == [1, 2, 3] and status["mode"] == "kraft"
+    assert status["partitions"][0]["elr"] == status["partitions"][0]["last_known_elr"] == []
     assert [each["process"] for each in status["controllers"]] == ["stopped", "running", "running"]
     records = [json.loads(line) for line in kraft.ctl("quorum log --json").stdout.splitlines()]
     assert [each["epoch"] for each in records if each["type"] == "Topic"] == [1, after["epoch"]]
@@ -50,6 +54,22 @@ def test_the_active_controller_is_killed_and_replaced(kraft):
     assert kraft.json("quorum")["voters"][0]["log_end"] >= after["high_watermark"]
     assert kraft.json("metrics")["cluster"]["GlobalTopicCount"] == 2
     assert "101" in kraft.ctl("logs 101").stdout
+
+
+def test_the_terminal_views_know_the_controllers(kraft):
+    assert [
+        (each["brokers_running"], each["controllers_running"])
+        for each in kraft.json("labs")
+        if each["current"]
+    ] == [(3, 3)]
+    terminal = Terminal(kraft.command("watch"), os.environ)
+    try:
+        terminal.see("CONTROLLER 101 (102, 103)")
+        terminal.type("ck")
+        terminal.see("Controller 101: Kill", "101 DOWN", "$ ctl kill 101")
+        assert max(map(len, terminal.text().split("\n"))) <= 80
+    finally:
+        terminal.close()
 
 
 def test_a_lab_comes_back_with_its_mode_and_its_records(kraft):
@@ -65,6 +85,12 @@ def test_a_lab_comes_back_with_its_mode_and_its_records(kraft):
     assert kraft.json("quorum")["cluster_id"] == cluster_id
     kraft.expect("hw:t-0 == 5 within 20lag")
     assert kraft.get("lost:t") == "0" and kraft.status()["warnings"] == []
+
+
+def test_a_drill_runs_against_a_quorum():
+    words = ["--mode", "kraft", "--only", "zombie", *starter("producer", SAFE_PRODUCER)]
+    verdict = drill(*words, status=0)
+    assert verdict["confirmed"] == verdict["given"] > 0
 
 
 def test_a_zookeeper_lab_says_what_it_lacks(cluster):
@@ -106,7 +132,6 @@ def test_up_chooses_the_quorum(simulate, options, controllers, active):
         ("--mode kraft --controller 7", "one of controllers 101, 102 and 103"),
         ("--combined --controllers 5", "Add --brokers 5"),
         ("--combined --brokers 20", "Add --controllers 3"),
-        ("--set process.roles=broker", "--mode kraft"),
         ("--mode kraft --set zookeeper.session.timeout.ms=5", "zookeeper.session.timeout.ms"),
         ("--mode kraft --set controller.quorum.voters=1@a:1", "sets controller.quorum.voters"),
     ],
@@ -177,17 +202,38 @@ def test_a_broker_is_fenced_and_waits_for_its_old_session(simulate):
     assert "DUPLICATE_BROKER_REGISTRATION" in shown
 
 
+def test_waits_know_what_a_slow_or_cut_link_does(simulate):
+    shown = simulate(
+        "up --mode kraft",
+        "slow 2 1.5s",
+        "settle",
+        "expect fenced == 2",
+        "slow controller 3s",
+        "settle",
+        "expect controller above 101",
+        "heal",
+        "outage",
+        "fails REQUEST_TIMED_OUT topic create t",
+        "expect fenced lacks 1",
+        "settle",
+        "expect fenced == 1,2,3",
+    )
+    assert "No broker that answers clients can reach the active controller" in shown
+
+
 def test_what_needs_a_broker_or_a_registry_says_so(simulate):
     lines = ["metadata --via 101", "produce t x --via controller", "config broker 101"]
     lines += ["registry ls", "registry sessions", "glitch depose"]
+    lines += ["topic create u --assignment 1:101", "reassign t-0 101,2"]
     shown = simulate("up --mode kraft", TOPIC, *(f"fails {line}" for line in lines))
     assert shown.count("Controller 101 is not a broker") == 3
+    assert shown.count("controller 101 is not a broker, so it cannot hold") == 2
     assert shown.count("KRaft mode, which has no registry") == 3
 
 
 def test_admin_commands_return_when_the_brokers_know(simulate):
     simulate(
-        "up --mode kraft --brokers 4",
+        "up --mode kraft --brokers 4 --set offsets.topic.num.partitions=1",
         TOPIC,
         "config topic t retention.ms=5000000",
         "expect config:t:retention.ms == 5000000",

@@ -200,9 +200,9 @@ def test_purge_deletes_a_damaged_lab_but_nothing_that_it_links_to(lab, tmp_path)
 
 def test_a_lab_of_a_later_format_is_refused(lab):
     lab.folder.mkdir()
-    (lab.folder / "lab.properties").write_text("brokerlab.format=2\n")
+    (lab.folder / "lab.properties").write_text("brokerlab.format=3\n")
     for line in ("up", "status", "down --purge"):
-        assert "has format '2'" in lab.refused(line)
+        assert "has format '3'" in lab.refused(line)
 
 
 def test_up_says_why_a_broker_could_not_start_and_leaves_no_process(lab):

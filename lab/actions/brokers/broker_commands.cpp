@@ -76,9 +76,15 @@ bool is_ready(const Snapshot& cluster, const BrokerStatus& node) {
 std::string obstacle_in_kraft_mode(const Snapshot& cluster, const BrokerStatus& node) {
   if (is_ready(cluster, node)) return "";
   if (const auto obstacle = obstacle_to_controller(cluster, node)) return *obstacle;
-  const auto* const link = cluster.faults.find(shm::Fault::Kind::kSlow, raw(node.id));
-  return link != nullptr && Duration{link->delay_ns} >= kUnaidedChangeMax ? "its network is slow"
-                                                                          : "";
+  const auto is_slow = [&](BrokerId id) {
+    const auto* const link = cluster.faults.find(shm::Fault::Kind::kSlow, raw(id));
+    if (link == nullptr) return false;
+    return Duration{link->delay_ns} >= kUnaidedChangeMax ||
+           is_delayed_past(cluster, cluster.broker(id), "broker.heartbeat.interval.ms");
+  };
+  if (is_slow(node.id)) return "its network is slow";
+  const bool is_leader_slow = cluster.controller != kNoBroker && is_slow(cluster.controller);
+  return is_leader_slow ? "the active controller's network is slow" : "";
 }
 
 // Why a new process cannot start to serve while the present faults last, or "" if it can.
@@ -193,6 +199,12 @@ Output run_start(Context& context, const Arguments& arguments) {
           "--port and --rack are for brokers. Controller {} has no rack, and every node has its "
           "address in controller.quorum.voters.",
           id));
+    }
+    if (cluster.is_kraft() && !cluster.broker(id).is_voter &&
+        plan.changes.contains(kKraftSessionKey)) {
+      context.console.note(
+          fmt::format("Only the active controller reads {}, so it changes nothing on broker {}.",
+                      kKraftSessionKey, id));
     }
     plan.id = id;
     plans.push_back(plan);

@@ -302,11 +302,12 @@ std::string describe_control(Context& context, const Snapshot& cluster) {
   }
   const std::string active =
       cluster.controller == kNoBroker ? "none" : std::to_string(raw(cluster.controller));
-  return fmt::format("{}\n{}",
-                     wrap(fmt::format("KRaft mode, with {}{}. The active one is {}.",
-                                      name_nodes({}, settings.controllers),
-                                      settings.combined ? " inside the brokers" : "", active)),
-                     timing);
+  return fmt::format(
+      "{}\n{}",
+      wrap(fmt::format(
+          "KRaft mode, with {}. The active one is {}.",
+          (settings.combined ? "combined " : "") + name_nodes({}, settings.controllers), active)),
+      timing);
 }
 
 Output report_up(Context& context, const BrokerList& brokers,

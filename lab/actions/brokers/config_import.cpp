@@ -145,7 +145,7 @@ std::string ConfigFile::value_of(const std::string& key) const {
 }
 
 bool ConfigFile::is_of_combined_node() const {
-  const std::string roles = value_of("process.roles");
+  const std::string roles = lower_case(value_of("process.roles"));
   return roles.find("broker") != roles.npos && roles.find("controller") != roles.npos;
 }
 

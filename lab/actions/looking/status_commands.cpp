@@ -55,18 +55,21 @@ Json partition_json(const Snapshot& cluster, const PartitionStatus& partition) {
   }
   const LeaderAndIsr state = partition.state.value_or(LeaderAndIsr{.leader_epoch = kNoLeaderEpoch});
   const BrokerStatus* const leader = cluster.find(state.leader);
-  return Json::object({{"topic", partition.partition.topic},
-                       {"partition", partition.partition.index},
-                       {"leader", id_or_null(state.leader)},
-                       {"leader_down", state.leader != kNoBroker && !(leader && leader->process)},
-                       {"leader_epoch", state.leader_epoch},
-                       {"replicas", partition.assignment.replicas},
-                       {"adding", partition.assignment.adding},
-                       {"removing", partition.assignment.removing},
-                       {"isr", state.isr},
-                       {"elr", state.elr},
-                       {"last_known_elr", state.last_known_elr},
-                       {"views", views}});
+  Json::Fields fields = {{"topic", partition.partition.topic},
+                         {"partition", partition.partition.index},
+                         {"leader", id_or_null(state.leader)},
+                         {"leader_down", state.leader != kNoBroker && !(leader && leader->process)},
+                         {"leader_epoch", state.leader_epoch},
+                         {"replicas", partition.assignment.replicas},
+                         {"adding", partition.assignment.adding},
+                         {"removing", partition.assignment.removing},
+                         {"isr", state.isr},
+                         {"views", views}};
+  if (cluster.is_kraft()) {
+    fields.emplace_back("elr", state.elr);
+    fields.emplace_back("last_known_elr", state.last_known_elr);
+  }
+  return Json::object(fields);
 }
 
 Json status_json(Context& context, const Snapshot& cluster, const StatusChoice& choice,

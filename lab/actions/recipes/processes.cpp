@@ -27,6 +27,7 @@ Properties common_settings(const Recipe& recipe) {
     for (const char* key : {kKraftSessionKey, "broker.heartbeat.interval.ms", kLagLimitKey})
       settings.emplace(key, profile.at(key));
     std::vector<std::string> voters;
+    voters.reserve(lab.controllers.size());
     for (const BrokerId id : lab.controllers)
       voters.push_back(fmt::format("{}@{}:{}", id, recipe.real.host(id), kRealControllerPort));
     settings["controller.quorum.voters"] = join(voters, ",");

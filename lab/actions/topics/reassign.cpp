@@ -8,6 +8,7 @@
 #include "lab/actions/topics/throttle.h"
 #include "lab/actions/topics/under_way.h"
 #include "lab/cluster/protocol/routing.h"
+#include "lab/cluster/quorum.h"
 #include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
 
@@ -164,6 +165,7 @@ Output run_reassign(Context& context, const Arguments& arguments) {
   const bool cancels = arguments.has("--cancel");
   std::optional<BrokerList> target;
   if (arguments.has("REPLICAS") && !cancels) target = parse_target(arguments.text("REPLICAS"));
+  if (target) refuse_controllers_as_replicas(context.snapshot(), *target);
 
   for (const TopicPartition& partition : partitions) {
     if (arguments.has("--throttle")) {

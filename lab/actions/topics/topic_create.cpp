@@ -15,6 +15,7 @@
 #include "brokerd/wire/create_topics.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/protocol/routing.h"
+#include "lab/cluster/quorum.h"
 #include "lab/cluster/selectors.h"
 
 namespace brokerlab::lab {
@@ -91,6 +92,7 @@ NewTopic plan_topic(Context& context, const Snapshot& cluster, const Arguments& 
     if (context.seed) placement = seeded_placement(cluster, topic, *context.seed);
   }
   for (BrokerList& replicas : placement) {
+    refuse_controllers_as_replicas(cluster, replicas);
     topic.assignments.push_back({static_cast<std::int32_t>(topic.assignments.size()), replicas});
     topic.partition_count = topic.replication_factor = -1;
   }

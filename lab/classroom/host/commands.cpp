@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "brokerd/base/text.h"
+#include "lab/backends/process/background.h"
 #include "lab/backends/process/known_labs.h"
+#include "lab/backends/process/lab.h"
 #include "lab/backends/process/process_backend.h"
 #include "lab/classroom/host/checkups.h"
 #include "lab/cluster/context.h"
@@ -50,21 +54,39 @@ std::string format_age(Duration age) {
   return minutes < 120 ? fmt::format("{} min", minutes) : fmt::format("{} h", minutes / 60);
 }
 
+// How many of the lab's processes are only controllers.
+std::int64_t count_controllers(const KnownLab& lab) {
+  if (!lab.exists || lab.is_by_hand || lab.brokers.empty()) return 0;
+  try {
+    const LabSettings settings = read_lab_settings(lab.folder);
+    return std::ranges::count_if(settings.controllers, [&](BrokerId id) {
+      return !settings.is_broker(id) && find_background(lab.folder, actor_name(id));
+    });
+  } catch (const Refused&) {
+    return 0;  // It has just been deleted, or another release has made it.
+  }
+}
+
 Output run_labs(Context& context, const Arguments&) {
   std::vector<Row> rows{{"", "LAB", "STATE", "BROKERS", "UP FOR"}};
   std::vector<Json> entries;
   for (const KnownLab& lab : known_labs()) {
     const char* const state = !lab.exists ? "deleted" : lab.is_up() ? "up" : "down";
     const auto age = lab.age();
+    const std::int64_t controllers = count_controllers(lab);
+    const std::int64_t brokers = std::max<std::int64_t>(std::ssize(lab.brokers) - controllers, 0);
     const bool is_current = lab.folder == context.folder;
     rows.push_back({is_current ? "*" : "", printable(lab.folder),
-                    lab.is_by_hand ? "up, by hand" : state, std::to_string(lab.brokers.size()),
+                    lab.is_by_hand ? "up, by hand" : state,
+                    std::to_string(brokers) +
+                        (controllers > 0 ? ", and " + counted(controllers, "controller") : ""),
                     age ? format_age(*age) : "-"});
     entries.push_back(Json::object({{"lab", lab.folder},
                                     {"current", is_current},
                                     {"state", state},
                                     {"by_hand", lab.is_by_hand},
-                                    {"brokers_running", lab.brokers.size()},
+                                    {"brokers_running", brokers},
+                                    {"controllers_running", controllers},
                                     {"up_ms", age ? Json(*age / Milliseconds{1}) : Json()}}));
   }
   return {entries.empty() ? "You have no labs. Start one with: ctl up" : format_table(rows),

@@ -66,6 +66,12 @@ void forward_to_controller(Context& context, Duration timeout, const AskControll
   };
   std::string obstacle;
   bool sent = false;
+  const auto is_cut_off = [&](BrokerId broker) {
+    if (context.client_time() < began + kNoQuorumWaitMax) return false;
+    const Snapshot cluster = context.snapshot();
+    return has_working_controller(cluster) &&
+           !cluster.reaches_controller(broker, cluster.controller);
+  };
   const auto attempt = [&] {
     if (const auto lost = lost_quorum()) throw_no_quorum(*lost, sent);
     const Snapshot cluster = context.snapshot();
@@ -79,11 +85,17 @@ void forward_to_controller(Context& context, Duration timeout, const AskControll
       obstacle = "No broker answers clients, and a broker must forward this to the controller";
       return false;
     }
+    if (sent && is_cut_off(broker->id)) {
+      throw NoAnswer(
+          "No broker that answers clients can reach the active controller. The request was sent, "
+          "and may still take effect",
+          Error::kRequestTimedOut);
+    }
     obstacle =
         fmt::format("Broker {} was to forward this to the active controller, but {}", broker->id,
                     obstacle_to_controller(cluster, *broker).value_or("no answer came"));
     sent = true;
-    const auto is_hopeless = [&] { return lost_quorum().has_value(); };
+    const auto is_hopeless = [&] { return lost_quorum() || is_cut_off(broker->id); };
     try {
       const CallOptions patience{.timeout = deadline - context.client_time(),
                                  .should_give_up = is_hopeless};
