@@ -42,8 +42,8 @@ $(CLIENTS)/kafka-%/bin: $(HERE)/java/write-launchers $(CLIENTS)/kafka-%/libs
 $(CLIENTS)/kafka-%/source/Codec.java: $(HERE)/java/Codec.java
 	@mkdir -p $(@D) && sed 's/common\.record\./common.record.internal./' $< >$@
 
-# Each mode has the codec of the release that it models. The judge and the reporter are ZooKeeper mode's.
-$(lastword $(KAFKAS))/classes: $(lastword $(KAFKAS))/source/Codec.java
+# Each mode has the codec and the judge of the release that it models.
+$(lastword $(KAFKAS))/classes: $(lastword $(KAFKAS))/source/Codec.java $(HERE)/java/KraftJudge.java
 $(firstword $(KAFKAS))/classes: $(HERE)/java/Codec.java $(HERE)/java/Judge.java $(HERE)/java/Reporter.java
 $(CLIENTS)/kafka-%/classes: $(HERE)/java/Driver.java $(CLIENTS)/kafka-%/libs
 	$(call begin,compile)

@@ -56,7 +56,7 @@ def test_acls(single):
 
 
 def test_kraft(lab):
-    assert "KRaft" in lab.refused("up --ports auto --set process.roles=broker")
+    assert "KRaft" in lab.refused("up --ports auto --set process.roles=broker", status=2)
 
 
 def test_an_inert_key_is_named_and_a_mistyped_one_gets_a_suggestion(lab):
