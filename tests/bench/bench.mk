@@ -6,8 +6,8 @@
 runs = $(if $(BENCH),$(filter $(1),$(BENCH)),$(1))
 BENCH_PYTHON := $(if $(call runs,page),$(PAGE_PYTHON),$(PYTHON))
 
-bench: all $(BUILD)/bin/pump $(BENCH_PYTHON) $(if $(call runs,versus),$(REAL_KAFKA)/libs) | bench-packages
-	@BROKERLAB_KAFKA=$(REAL_KAFKA) $(BENCH_PYTHON) -B tests/bench/run.py $(BUILD) $(BENCH)
+bench: all $(BUILD)/bin/pump $(BENCH_PYTHON) $(if $(call runs,versus),$(addsuffix /libs,$(KAFKAS))) | bench-packages
+	@$(KAFKA_FOLDERS) $(BENCH_PYTHON) -B tests/bench/run.py $(BUILD) $(BENCH)
 
 bench-packages: test-packages
 	@.make/require-packages python3-kazoo

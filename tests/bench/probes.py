@@ -32,11 +32,13 @@ def metadata(cluster, broker, *topics):
 
 
 def controller(cluster):
-    """Once all brokers are known."""
+    """Once all brokers are known. In KRaft mode it is any broker, which forwards requests."""
 
     def is_whole():
         known = metadata(cluster, 1)
-        return known and len(known.brokers) == len(cluster.ports) and max(known.controller_id, 0)
+        is_known = known and len(known.brokers) == len(cluster.ports) and known.controller_id > 0
+        # In KRaft mode a broker is listed a moment before it opens its port.
+        return is_known and metadata(cluster, known.controller_id) and known.controller_id
 
     return wait_for(is_whole, "all brokers", PATIENCE)
 
@@ -47,8 +49,9 @@ def create_topic(cluster, name, *replica_lists):
         for index, each in enumerate(replica_lists)
     ]
     topic = raw.string(name) + struct.pack(">ih", -1, -1) + raw.array(*lists) + raw.array()
-    request = raw.request(raw.CREATE_TOPICS, 0, raw.array(topic) + TIMEOUT)
-    assert ask(cluster, controller(cluster), request).endswith(b"\0\0"), f"Cannot create {name}"
+    request = raw.request(raw.CREATE_TOPICS, 2, raw.array(topic) + TIMEOUT + b"\0")
+    reply = ask(cluster, controller(cluster), request)
+    assert raw.string(name) + b"\0\0" in reply, f"Cannot create {name}"
 
 
 def delete_topic(cluster, name):

@@ -1,4 +1,7 @@
-"""Brokerlab and real Kafka behind one interface: three brokers with Kafka's default settings."""
+"""Brokerlab and real Kafka behind one interface: three brokers with Kafka's default settings.
+
+In KRaft mode there are three controllers too.
+"""
 
 import os
 import shutil
@@ -6,15 +9,13 @@ import subprocess
 from pathlib import Path
 
 from basics import lab_clock_origin, now_ms, time_of  # isort: skip
-from harness import Lab, free_port, keeper_of, wait_for
+from harness import Lab, free_port, keeper_of, run, wait_for
 from kazoo.client import KazooClient
 
-BROKERS = 1, 2, 3
-SETTINGS = {
-    "zookeeper.session.timeout.ms": 6000,  # The least that a default ZooKeeper grants.
-    "auto.leader.rebalance.enable": "false",
-    "auto.create.topics.enable": "false",
-}
+BROKERS, CONTROLLERS = (1, 2, 3), (101, 102, 103)
+KRAFT_SETTINGS = {"auto.leader.rebalance.enable": "false", "auto.create.topics.enable": "false"}
+# That is the shortest session that a default ZooKeeper grants.
+SETTINGS = KRAFT_SETTINGS | {"zookeeper.session.timeout.ms": 6000}
 # As kafka-server-start.sh and zookeeper-server-start.sh have it.
 JVM = "java -server -XX:+UseG1GC -XX:MaxGCPauseMillis=20 -XX:InitiatingHeapOccupancyPercent=35"
 JVM += " -XX:+ExplicitGCInvokesConcurrent -XX:MaxInlineLevel=15"
@@ -28,7 +29,7 @@ def memory_mb(pids):
 
 
 class Cluster:
-    """`ports` are by broker."""
+    """`ports` are by broker. `began_ms` is when its first process was started."""
 
     def bootstrap(self):
         return ",".join(f"127.0.0.1:{port}" for port in self.ports.values())
@@ -38,16 +39,21 @@ class Cluster:
 
 
 class Brokerlab(Cluster):
+    MODE, SETTINGS = "zookeeper", SETTINGS
+
     def __init__(self, folder):
         self.lab = Lab(folder)
-        words = [f"--set={key}={value}" for key, value in SETTINGS.items()]
+        words = [f"--mode={self.MODE}", *(f"--set={k}={v}" for k, v in self.SETTINGS.items())]
+        self.began_ms = now_ms()
         addresses = self.lab.json("up --ports auto --timing kafka", *words)["bootstrap"].split(",")
         self.ports = {n: int(addresses[n - 1].split(":")[1]) for n in BROKERS}
         self.clock_origin = None
 
     @property
     def pids(self):
-        return [keeper_of(self.lab.folder), *(each["pid"] for each in self.lab.status()["brokers"])]
+        status = self.lab.status()
+        nodes = status["brokers"] + status.get("controllers", [])
+        return [keeper_of(self.lab.folder), *(each["pid"] for each in nodes)]
 
     def data(self, broker):
         return self.lab.folder / f"broker-{broker}/data"
@@ -71,7 +77,13 @@ class Brokerlab(Cluster):
         self.lab.clear_away()
 
 
+class KraftBrokerlab(Brokerlab):
+    MODE, SETTINGS = "kraft", KRAFT_SETTINGS
+
+
 class Kafka(Cluster):
+    RELEASE = "BROKERLAB_KAFKA"  # The variable that names its folder.
+
     def __init__(self, folder):
         self.folder, self.processes, self.zookeeper = Path(folder), {}, None
         self.folder.mkdir()
@@ -79,15 +91,22 @@ class Kafka(Cluster):
         self.ports = {broker: free_port() for broker in BROKERS}
         settings = {"dataDir": self.folder / "zookeeper", "admin.enableServer": "false"}
         settings |= {"clientPort": self.zookeeper_port, "clientPortAddress": "127.0.0.1"}
+        self.began_ms = now_ms()
         self.launch(0, "org.apache.zookeeper.server.ZooKeeperServerMain", ZOOKEEPER_HEAP, settings)
         for broker in BROKERS:
             self.start(broker)
 
-    def launch(self, number, main_class, heap, settings):
+    def java(self, *words):
+        return [*JVM.split(), "-cp", f"{os.environ[self.RELEASE]}/libs/*", *words]
+
+    def write_settings(self, number, settings):
         path = self.folder / f"{number}.properties"
         path.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        jars = f"{os.environ['BROKERLAB_KAFKA']}/libs/*"
-        command = [*JVM.split(), f"-Xms{heap}", f"-Xmx{heap}", "-cp", jars, main_class, path]
+        return path
+
+    def launch(self, number, main_class, heap, settings):
+        path = self.write_settings(number, settings)
+        command = self.java(f"-Xms{heap}", f"-Xmx{heap}", main_class, path)
         with open(self.folder / f"{number}.out", "a") as log:
             self.processes[number] = subprocess.Popen(command, stdout=log, stderr=log)
 
@@ -128,3 +147,34 @@ class Kafka(Cluster):
             process.kill()
             process.wait()
         shutil.rmtree(self.folder)
+
+
+class KraftKafka(Kafka):
+    """Its folders are formatted before its start is timed. Ours are formatted within `up`."""
+
+    RELEASE = "BROKERLAB_KRAFT_KAFKA"
+
+    def __init__(self, folder):
+        self.folder, self.processes, self.zookeeper = Path(folder), {}, None
+        self.folder.mkdir()
+        self.ports = {broker: free_port() for broker in BROKERS}
+        self.voters = {controller: free_port() for controller in CONTROLLERS}
+        for node in *CONTROLLERS, *BROKERS:
+            path = self.write_settings(node, self.settings_of(node))
+            words = "format", "--config", path, "--cluster-id", "YmVuY2htYXJrLWNsdXN0ZQ"
+            run(self.java("-XX:TieredStopAtLevel=1", "kafka.tools.StorageTool", *words))
+        self.began_ms = now_ms()
+        for node in *CONTROLLERS, *BROKERS:
+            self.start(node)
+
+    def settings_of(self, node):
+        voters = ",".join(f"{each}@127.0.0.1:{port}" for each, port in self.voters.items())
+        settings = KRAFT_SETTINGS | {"node.id": node, "log.dirs": self.data(node)}
+        settings |= {"controller.quorum.voters": voters, "controller.listener.names": "CONTROLLER"}
+        settings["log.segment.delete.delay.ms"] = 0
+        role, name = ("broker", "PLAINTEXT") if node in BROKERS else ("controller", "CONTROLLER")
+        listener = f"{name}://127.0.0.1:{(self.ports | self.voters)[node]}"
+        return settings | {"process.roles": role, "listeners": listener}
+
+    def start(self, broker):
+        self.launch(broker, "kafka.Kafka", BROKER_HEAP, self.settings_of(broker))

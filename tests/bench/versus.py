@@ -1,6 +1,7 @@
 """Measures Brokerlab and real Kafka by turns, with the same client. docs/performance.md says how.
 
 Usage: versus.py [--alone] [PART...]    --alone leaves Kafka out, for tuning.
+The part `kraft` has a table of its own, beside Kafka 4.4.
 """
 
 import itertools
@@ -16,7 +17,7 @@ from basics import cpu_seconds, now_ms  # isort: skip
 import limit
 import probes
 from harness import BIN, run, wait_for
-from rivals import BROKERS, Brokerlab, Kafka, memory_mb
+from rivals import BROKERS, Brokerlab, Kafka, KraftBrokerlab, KraftKafka, memory_mb
 
 MIB = 1 << 20
 SPREAD = (1, 2, 3), (2, 3, 1), (3, 1, 2)
@@ -37,22 +38,26 @@ GOALS = {
     "failover 3000": ("The same for 3,000 partitions, ms", False, 5),
     "catch-up": ("A wiped follower catching up on 1 GiB, MiB/s", True, 1),
 }
+KRAFT_GOALS = {
+    "start": GOALS["start"],
+    "memory": (*GOALS["memory"][:2], 100),
+    "rate 1024": GOALS["rate 1024"],
+}
 samples = defaultdict(list)  # By measure, and by who was measured.
 
 
 def note(measure, who, value):
-    name = who if isinstance(who, str) else type(who).__name__
+    name = who if isinstance(who, str) else type(who).__name__.removeprefix("Kraft")
     samples[measure, name].append(value)
     print(f"  {measure}, {name}: {value:.4g}", file=sys.stderr, flush=True)
 
 
 def cold_start(kind, folder):
-    began = now_ms()
     with ExitStack() as on_failure:
         cluster = on_failure.enter_context(closing(kind(folder)))
         probes.create_topic(cluster, "first", BROKERS)
         probes.write(cluster, 1, "first")
-        note("start", cluster, now_ms() - began)
+        note("start", cluster, now_ms() - cluster.began_ms)
         time.sleep(IDLE_SECONDS)
         note("memory", cluster, memory_mb(cluster.pids))
         probes.delete_topic(cluster, "first")
@@ -88,8 +93,8 @@ def warm_up(measure):
     print("  warming up:", *(f"{value:.3g}" for value in values), file=sys.stderr, flush=True)
 
 
-def throughput(clusters):
-    for size in FLOOD_RECORDS:
+def throughput(clusters, sizes=tuple(FLOOD_RECORDS)):
+    for size in sizes:
         for cluster in clusters:
             warm_up(lambda: flood(cluster, size)[0])  # noqa: B023
         for _ in range(7):
@@ -176,9 +181,9 @@ def cell(values):
     return f"{figure(statistics.median(values))} ({figure(min(values))} to {figure(max(values))})"
 
 
-def print_table():
-    print("| Measure | Brokerlab | Kafka | Times better | Goal |\n|" + " --- |" * 5)
-    for measure, (title, more_is_better, goal) in GOALS.items():
+def print_table(goals, kafka):
+    print(f"| Measure | Brokerlab | {kafka} | Times better | Goal |\n|" + " --- |" * 5)
+    for measure, (title, more_is_better, goal) in goals.items():
         ours, theirs, most = (samples[measure, who] for who in ("Brokerlab", "Kafka", "limit"))
         verdict = " | "
         if theirs:
@@ -196,21 +201,31 @@ def print_table():
 PARTS = {"throughput": throughput, "latency": latency, "failover": failover, "catch-up": catch_up}
 
 
-def main(words):
-    kinds = [Brokerlab] if "--alone" in words else [Brokerlab, Kafka]
-    parts = [word for word in words if word != "--alone"]
-    if not set(parts) <= set(PARTS):
-        sys.exit(f"{__doc__}\nThe parts are: {' '.join(PARTS)}")
+def compare(kinds, measures, starts, goals, kafka):
+    samples.clear()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
-        running.callback(print_table)
-        for kind in [] if parts else kinds * 2:
+        running.callback(print_table, goals, kafka)
+        for kind in kinds * (starts - 1):
             cold_start(kind, f"{folder}/cold").close()
         clusters = [
             running.enter_context(closing(cold_start(kind, f"{folder}/{kind.__name__}")))
             for kind in kinds
         ]
-        for part in parts or PARTS:
-            PARTS[part](clusters)
+        for measure in measures:
+            measure(clusters)
+
+
+def main(words):
+    count = 1 if "--alone" in words else 2
+    parts = [word for word in words if word != "--alone"]
+    if not set(parts) <= {*PARTS, "kraft"}:
+        sys.exit(f"{__doc__}\nThe parts are: {' '.join(PARTS)} kraft")
+    if measures := [PARTS[part] for part in parts or PARTS if part != "kraft"]:
+        compare([Brokerlab, Kafka][:count], measures, 1 if parts else 3, GOALS, "Kafka 3.9")
+    if "kraft" in parts or not parts:
+        print()
+        measures = [lambda clusters: throughput(clusters, [1024])]
+        compare([KraftBrokerlab, KraftKafka][:count], measures, 3, KRAFT_GOALS, "Kafka 4.4")
 
 
 if __name__ == "__main__":
