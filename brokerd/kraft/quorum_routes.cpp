@@ -26,7 +26,8 @@ Error check_quorum_request(const raft::Options& options, const Request& request)
 template <class Call, class Partition>
 void reply_with_partition(const raft::Options& options, Call& call, Partition partition) {
   const BrokerId leader = std::optional<wire::CurrentLeader>(partition.current_leader)->id;
-  if (options.voters.contains(leader)) {
+  const bool is_old_fetch = call.header.key == wire::ApiKey::kFetch && call.version() < 17;
+  if (options.voters.contains(leader) && !is_old_fetch) {
     const wire::QuorumListener at = raft::listener_of(options, leader);
     call.response.node_endpoints.emplace().push_back({leader, at.host, at.port});
   }
@@ -69,6 +70,7 @@ api::BoundRoute metadata_fetch_route(raft::RaftClient& raft, Tap& tap) {
              .wait_max = Milliseconds{call->request.wait_max_ms},
              .done = [&raft, call, trace, offset](raft::RaftClient::FetchResponse response) {
                trace->trace_reply(call->tap, call->request.replica(), offset, response);
+               response.aborted_transactions.emplace();  // Kafka's list is empty, and not null.
                reply_with_partition(raft.options(), *call, std::move(response));
              }});
       });

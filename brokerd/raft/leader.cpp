@@ -150,9 +150,9 @@ RaftClient::FetchResponse RaftClient::compare_logs(
                            follower.epoch <= request.current_leader_epoch;
   auto response = response_with<FetchResponse>(
       is_possible ? check_leader_request(request.current_leader_epoch) : Error::kInvalidRequest);
+  response.log_start = log_.start();
   if (response.error != Error::kNone) return response;
   response.high_watermark = high_watermark_of_epoch();
-  response.log_start = log_.start();
   const LogShape own = log_.shape();
   if (needs_snapshot(own, follower)) {
     response.snapshot = log_.newest_snapshot();

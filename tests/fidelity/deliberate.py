@@ -5,6 +5,8 @@ Fetch 12 new session: sessionId is 0 here, and 77 on Kafka
 
 from typing import NamedTuple
 
+from systems import KRAFT, ZOOKEEPER
+
 
 class Deliberate(NamedTuple):
     pattern: str
@@ -25,14 +27,22 @@ RACES = [
         "In `racks`, broker 3 or broker 4 stays in the ISR of an offline partition",
         "The two are killed together. It depends on whose session ends last.",
     ),
+    Deliberate(
+        r"^k18-\S+ line \d+: epoch:ftest-0 is [12] here, and [12] on Kafka",
+        "In `k18-kill-two-combined-nodes`, a leader epoch rises by one or by two",
+        "A new controller gives two dead brokers the same deadline. It depends on which it fences "
+        "first.",
+    ),
 ]
 
-DELIBERATE = [
-    Deliberate(
-        r"[eE]rrorMessage is ",
-        "The sentence that goes with an error code",
-        "It is for people. Ours are our own, and name the cause and the next step.",
-    ),
+ERROR_SENTENCES = Deliberate(
+    r"[eE]rrorMessage is ",
+    "The sentence that goes with an error code",
+    "It is for people. Ours are our own, and name the cause and the next step.",
+)
+
+WITH_ZOOKEEPER = [
+    ERROR_SENTENCES,
     Deliberate(
         r"^ApiVersions .*: (apiKeys\[\d+\]\.(\w+ is '.absent.' here|m..Version)|finalizedFeat)",
         "Fewer APIs and versions, and no feature levels",
@@ -93,3 +103,24 @@ DELIBERATE = [
         "Kafka stores it, and two records then have the same offset. No client sends one.",
     ),
 ]
+
+WITH_KRAFT = [
+    ERROR_SENTENCES,
+    Deliberate(
+        r"^Vote \d meant for another voter",
+        "INVALID_VOTER_KEY is the error of the whole request, and not of its partition",
+        "The request has reached the wrong node, so nothing in it is looked at.",
+    ),
+    Deliberate(
+        r"^FetchSnapshot \d (unknown snapshot|of a follower|old epoch|future epoch|another topic)",
+        "A refused FetchSnapshot names its error",
+        "Kafka 4.4.0 answers these with UNKNOWN_SERVER_ERROR.",
+    ),
+    Deliberate(
+        r"^BrokerRegistration \d no features",
+        "A broker's features are stored, and not checked",
+        "All nodes are of one release, which has one level of each feature.",
+    ),
+]
+
+DELIBERATE = {ZOOKEEPER: WITH_ZOOKEEPER, KRAFT: WITH_KRAFT}

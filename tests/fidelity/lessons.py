@@ -4,16 +4,23 @@ import re
 
 from plays import Play  # isort: skip
 from harness import course
+from systems import KRAFT, PREFIXES
 from test_lessons import offered_variants, source
 
 REPLAYS_MAX = 24
-PROSE = re.compile(r"^(say|production|kraft|next|kafka|#).*", re.MULTILINE)
+# Elections of the quorum take long on processes, so the simulator takes over sooner.
+KRAFT_REPLAYS_MAX, KRAFT_WORLDS_MAX = 4, 200
+PROSE = re.compile(r"^(when \S+ )?(say|production|kraft|next|kafka|#).*", re.MULTILINE)
 
 
-def plays():
-    """Each lesson as it is, and with each other value that it offers."""
+def plays(mode):
+    """Each lesson of that mode as it is, and with each other value that it offers."""
     variants = list(offered_variants())
-    for lesson in course("lesson"):
+    tries = (KRAFT_REPLAYS_MAX, KRAFT_WORLDS_MAX) if mode == KRAFT else (REPLAYS_MAX, 0)
+    for lesson in course("lesson", mode):
         recipe = PROSE.sub("", source(lesson))
-        for words in [[], *(["--with", variant] for name, variant in variants if name == lesson)]:
-            yield Play(" ".join([lesson, *words]), [lesson, *words], recipe, REPLAYS_MAX)
+        name = PREFIXES[mode] + lesson
+        for words in [[], *(["--with", variant] for of, variant in variants if of == lesson)]:
+            yield Play(
+                " ".join([name, *words]), [lesson, "--mode", mode, *words], recipe, *tries, mode
+            )

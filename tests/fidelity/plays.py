@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from systems import OURS, THEIRS, Result, ctl_run  # isort: skip
+from systems import OURS, THEIRS, ZOOKEEPER, Result, ctl_run  # isort: skip
 from deliberate import RACES
 
 PLAY_SECONDS_MAX = 900
@@ -24,9 +24,10 @@ class Play:
     recipe: str  # All of the script that can change the result.
     replays: int  # How often our processes may play it to get Kafka's luck.
     worlds: int = 0  # How many seeds the simulator may try after that.
+    mode: str = ZOOKEEPER
 
     def result(self, system):
-        return Result(system, self.name.replace(" --with ", "."), self.recipe)
+        return Result(system, self.mode, self.name.replace(" --with ", "."), self.recipe)
 
 
 @dataclass
@@ -57,7 +58,7 @@ def checks_in(cues) -> Iterator[dict]:
             errors = {}
 
 
-def perform(system, words, model=()):
+def perform(system, mode, words, model=()):
     """Breaks off at the first check whose luck is not that of the same check in `model`."""
     run, cues = {"checks": [], "failure": False}, []
 
@@ -69,7 +70,7 @@ def perform(system, words, model=()):
     with (
         tempfile.TemporaryFile("w+") as stderr,
         subprocess.Popen(
-            ctl_run(system, *words, "--observe"),
+            ctl_run(system, mode, *words, "--observe"),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=stderr,
@@ -97,7 +98,7 @@ def perform(system, words, model=()):
 
 def comparable(fact, value):
     # Followers that come back together join the ISR in the order in which their fetches arrive.
-    return sorted(value) if fact.startswith("isr:") and value else value
+    return sorted(value) if fact.startswith(("isr:", "elr:")) and value else value
 
 
 def all_differences(ours, theirs):
@@ -123,14 +124,15 @@ def play_on_kafka(play):
     result = play.result(THEIRS)
     run = result.load()
     is_good = run and run.get("checks") and not run["failure"]
-    return run if is_good else result.store(perform(THEIRS, play.words))
+    return run if is_good else result.store(perform(THEIRS, play.mode, play.words))
 
 
 def play_with_luck_of(theirs, play):
     """All that follows depends on the luck. That alone is a reason to play ours again."""
     worlds = [["--sim", "--seed", seed] for seed in range(1, play.worlds + 1)]
     for options in [[]] * play.replays + worlds:
-        ours = perform(OURS, play.words + options, theirs["checks"]) | {"simulated": bool(options)}
+        ours = perform(OURS, play.mode, play.words + options, theirs["checks"])
+        ours["simulated"] = bool(options)
         before_the_luck = ours | {"checks": ours["checks"][:-1]}
         if "unlucky" not in ours or differences(play.name, before_the_luck, theirs):
             break

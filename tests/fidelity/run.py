@@ -1,7 +1,8 @@
 """Compares Brokerlab with real Kafka, and rewrites the tables in docs/fidelity.md.
 
-Usage: run.py [replies|lessons|rules|random|LESSON|RULE|random-SEED]...
-With a name, it compares only that, and writes nothing.
+Usage: run.py [zookeeper|kraft|replies|lessons|rules|random|LESSON|RULE|random-SEED]...
+A mode compares all of that mode, and writes its tables. Any other name compares only that, and
+writes nothing. For KRaft mode, put kraft- before each name except a rule's.
 """
 
 import math
@@ -11,7 +12,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from systems import TESTS  # isort: skip
+from systems import KRAFT, PREFIXES, TESTS  # isort: skip
 import lessons
 import plays
 import random_scripts
@@ -64,22 +65,26 @@ def random_tables(scripts, verdicts):
     ]
     yield "steps", table(("Command", "Steps", "Scripts"), *rows)
     rows = [
-        (seed, "simulator" if x.simulated else "processes", *verdict_columns(x))
-        for seed, x in zip(random_scripts.SEEDS, verdicts, strict=True)
+        (
+            x.name.rpartition("-")[2],
+            "simulator" if x.simulated else "processes",
+            *verdict_columns(x),
+        )
+        for x in verdicts
     ]
     yield "random", table(("Seed", "Ours ran in", *VERDICT_HEADING), *rows)
 
 
-def reply_tables(tallies):
+def reply_tables(mode, tallies):
     rows = []
     for api, tally in tallies.items():
         versions = "-".join(map(str, sorted(set(tally.versions))))
-        meant = ", ".join(str(n) for n, x in enumerate(DELIBERATE, 1) if x in tally.excused)
+        meant = ", ".join(str(n) for n, x in enumerate(DELIBERATE[mode], 1) if x in tally.excused)
         rows.append((api, versions, tally.requests, tally.fields, meant, len(tally.differences)))
     requests, fields, others = (sum(row[column] for row in rows) for column in (2, 3, 5))
     heading = "API", "Versions", "Requests", "Fields", "Deliberate differences", "Others"
     yield "replies", table(heading, *rows, ("All", "", requests, fields, "", others))
-    meant = [(n, x.difference, x.reason) for n, x in enumerate(DELIBERATE, 1)]
+    meant = [(n, x.difference, x.reason) for n, x in enumerate(DELIBERATE[mode], 1)]
     yield "deliberate", table(("", "Difference", "Reason"), *meant)
 
 
@@ -99,8 +104,10 @@ def compare_play(play, on_kafka):
     return verdict
 
 
-def compare_plays(part, chosen):
-    width = min(math.ceil(KAFKAS_AT_ONCE[part]), KAFKAS_MAX)
+def compare_plays(mode, part, chosen):
+    # A quorum has six JVMs, and holds needless elections if they are short of processor time.
+    at_once = PROCESSORS / 2 if mode == KRAFT else KAFKAS_AT_ONCE[part]
+    width = min(math.ceil(at_once), KAFKAS_MAX)
     with ThreadPoolExecutor(width) as kafkas, ThreadPoolExecutor(LABS_PER_KAFKA * width) as labs:
         on_kafka = [kafkas.submit(plays.play_on_kafka, play) for play in chosen]
         try:
@@ -109,42 +116,59 @@ def compare_plays(part, chosen):
             kafkas.shutdown(cancel_futures=True)
 
 
-def compare_replies():
-    tallies = replies.compare()
+def compare_replies(mode):
+    tallies = replies.compare(mode)
     faults = [line for tally in tallies.values() for line in tally.differences]
     met = {excuse for tally in tallies.values() for excuse in tally.excused}
-    faults += [f"No longer a difference: {x.difference}" for x in DELIBERATE if x not in met]
+    faults += [f"No longer a difference: {x.difference}" for x in DELIBERATE[mode] if x not in met]
     requests = sum(tally.requests for tally in tallies.values())
     outcome = "DIFFER" if faults else f"the same to {requests} requests, but where that is meant"
-    print(f"replies: {outcome}", *faults, sep="\n  ", flush=True)
+    print(f"{PREFIXES[mode]}replies: {outcome}", *faults, sep="\n  ", flush=True)
     return tallies, faults
 
 
-def main(only):
-    parts = {
-        "lessons": list(lessons.plays()),
-        "rules": list(rules.plays()),
-        "random": [random_scripts.play(seed) for seed in random_scripts.SEEDS],
+def plays_of(mode, only):
+    def is_wanted(name):
+        return not only or bool({mode, PREFIXES[mode] + "random", name} & set(only))
+
+    return {
+        "lessons": list(lessons.plays(mode)),
+        "rules": list(rules.kraft_plays() if mode == KRAFT else rules.plays()),
+        "random": random_scripts.plays(mode, is_wanted),
     }
-    names = {play.name.split()[0] for part in parts.values() for play in part}
-    if not set(only) <= {"replies", *parts, *names}:
-        sys.exit(__doc__)
-    tallies, faults = compare_replies() if "replies" in only or not only else ({}, [])
+
+
+def compare_mode(mode, parts, only):
+    """True if all is the same. It writes the mode's tables if `only` leaves nothing of it out."""
+    is_whole = not only or mode in only
+    prefix = PREFIXES[mode]
+    tallies, faults = compare_replies(mode) if is_whole or prefix + "replies" in only else ({}, [])
     of = {}
     for part, its_plays in parts.items():
-        chosen = [x for x in its_plays if not only or part in only or x.name.split()[0] in only]
-        of[part] = compare_plays(part, chosen)
-    if not only:
-        write_page(
-            [
-                *lesson_tables(of["lessons"]),
-                *rule_tables(of["rules"]),
-                *random_tables(parts["random"], of["random"]),
-                *race_tables(),
-                *reply_tables(tallies),
-            ]
-        )
-    sys.exit(1 if faults or any(verdict.differences for verdict in sum(of.values(), [])) else 0)
+        wants_all = is_whole or prefix + part in only
+        chosen = [x for x in its_plays if wants_all or x.name.split()[0] in only]
+        of[part] = compare_plays(mode, part, chosen)
+    if is_whole:
+        tables = [
+            *lesson_tables(of["lessons"]),
+            *rule_tables(of["rules"]),
+            *random_tables(parts["random"], of["random"]),
+            *reply_tables(mode, tallies),
+        ]
+        write_page([*((prefix + name, text) for name, text in tables), *race_tables()])
+    return not faults and not any(verdict.differences for verdict in sum(of.values(), []))
+
+
+def main(only):
+    modes = {mode: plays_of(mode, only) for mode in PREFIXES}
+    names = set(modes)
+    for mode, parts in modes.items():
+        names |= {PREFIXES[mode] + part for part in ("replies", *parts)}
+        names |= {play.name.split()[0] for part in parts.values() for play in part}
+    if not set(only) <= names:
+        sys.exit(__doc__)
+    outcomes = [compare_mode(mode, parts, only) for mode, parts in modes.items()]
+    sys.exit(0 if all(outcomes) else 1)
 
 
 if __name__ == "__main__":

@@ -11,29 +11,34 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS / "cluster"), str(TESTS / "clients")]
 from harness import BIN  # noqa: E402
 
-KAFKA = Path(os.environ["BROKERLAB_KAFKA"])
+ZOOKEEPER, KRAFT = "zookeeper", "kraft"
+PREFIXES = {ZOOKEEPER: "", KRAFT: "kraft-"}  # Of the names of plays and tables.
+KAFKAS = {
+    ZOOKEEPER: Path(os.environ["BROKERLAB_KAFKA"]),
+    KRAFT: Path(os.environ["BROKERLAB_KRAFT_KAFKA"]),
+}
 RESULTS = BIN.parent / "fidelity"
 OURS, THEIRS = "Brokerlab", "Kafka"
 
 
-def ctl_run(system, script, *words):
-    on_kafka = ["--kafka", KAFKA] if system == THEIRS else []
+def ctl_run(system, mode, script, *words):
+    on_kafka = ["--kafka", KAFKAS[mode]] if system == THEIRS else []
     return [str(word) for word in (BIN / "ctl", "run", script, "--json", *on_kafka, *words)]
 
 
 @cache
-def identity(system):
+def identity(system, mode):
     if system == THEIRS:
-        return KAFKA.name
+        return KAFKAS[mode].name
     return hashlib.sha256((BIN / "brokerd").read_bytes()).hexdigest()
 
 
 class Result:
     """Kept for as long as the system and `recipe` are the same, so that nothing runs twice."""
 
-    def __init__(self, system, name, recipe):
+    def __init__(self, system, mode, name, recipe):
         self.path = RESULTS / f"{name}.{system.lower()}.json"
-        self.key = hashlib.sha256(f"{identity(system)}\n{recipe}".encode()).hexdigest()
+        self.key = hashlib.sha256(f"{identity(system, mode)}\n{recipe}".encode()).hexdigest()
 
     def load(self):
         stored = json.loads(self.path.read_text()) if self.path.exists() else {}
