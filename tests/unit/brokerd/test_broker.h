@@ -89,7 +89,7 @@ struct TestBroker {
                       .listeners = {.advertised = two.info.listeners, .inter_broker = kPlaintext}};
   sim::Host host{world, config.id, drive};
   BrokerContext context{host.platform(), config.id, Settings({}), BrokerEpoch{7}};
-  Mode mode = choose_mode(context, config);
+  Mode mode = choose_mode(context, config, std::nullopt);
 };
 
 // The same with a replica manager. The partition t-0 has the replicas 1, 2 and 3.
