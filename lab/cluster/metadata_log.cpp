@@ -236,6 +236,10 @@ Snapshot MetadataLog::snapshot(std::vector<BrokerStatus> nodes, const LabSetting
   std::ranges::sort(nodes, {}, &BrokerStatus::id);
 
   cluster.controller_epoch = highest_epoch_of_voters(nodes);
+  if (cluster.controller_epoch == ControllerEpoch{0}) {  // After a reboot there are only the files.
+    for (const auto& [id, tail] : tails_)
+      cluster.controller_epoch = std::max(cluster.controller_epoch, tail.epoch);
+  }
   if (const BrokerStatus* const active = find_active_controller(nodes)) {
     cluster.controller = active->id;
     cluster.controller_epoch = active->quorum()->epoch;

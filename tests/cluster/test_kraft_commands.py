@@ -3,11 +3,13 @@
 import json
 import os
 import re
+import shutil
 
 import pytest
-from harness import BIN, run
+from harness import BIN, SANITIZED, run
 from starters import SAFE_PRODUCER, drill, starter
 from terminal import Terminal
+from test_time_off import WallClock
 
 TOPIC = "topic create t --assignment 1:2:3 --config min.insync.replicas=2"
 
@@ -85,6 +87,20 @@ def test_a_lab_comes_back_with_its_mode_and_its_records(kraft):
     assert kraft.json("quorum")["cluster_id"] == cluster_id
     kraft.expect("hw:t-0 == 5 within 20lag")
     assert kraft.get("lost:t") == "0" and kraft.status()["warnings"] == []
+
+
+@pytest.mark.skipif(SANITIZED, reason="libfaketime and AddressSanitizer do not mix")
+def test_a_lab_comes_back_a_week_and_a_reboot_later(kraft):
+    kraft.ctl("produce t --count 5")
+    kraft.ctl("down")
+    (posts,) = kraft.folder.glob("shm/boot-*")
+    shutil.rmtree(posts)
+    assert (kraft.get("leader:t-0"), kraft.get("quorum-epoch")) == ("1", "1")
+    clock = WallClock(kraft)
+    clock.set_days_ahead(8)
+    clock.start("up")
+    kraft.ctl("settle")
+    assert kraft.ctl("consume t").stdout.split() == list("12345")
 
 
 def test_a_drill_runs_against_a_quorum():
