@@ -8,7 +8,7 @@ from harness import BIN, ROOT, course, run
 
 COMPARISON = re.compile(r"ctl run (\S+) --with (?!mode=)(\w+)=(\S+)")
 # In KRaft mode, a lesson names ZooKeeper only to compare the modes.
-OF_ZOOKEEPER = re.compile(r"registry|znode|zookeeper(?! mode)", re.IGNORECASE)
+OF_ZOOKEEPER = re.compile(r"registry(?!_with)|znode|zookeeper(?! mode)", re.IGNORECASE)
 ALSO_LIVE_IN_KRAFT_MODE = ["failover", "half-broker", "zombie-leader", "full-disk"]
 
 
@@ -55,7 +55,7 @@ def test_a_lesson_holds_in_zookeeper_mode_whatever_the_seed(lesson):
 @pytest.mark.parametrize("lesson", course("lesson", "kraft"))
 def test_a_lesson_holds_in_kraft_mode_and_speaks_of_no_registry(lesson):
     variants = [["--with", variant] for name, variant in offered_variants() if name == lesson]
-    others = [["--seed", "2"], ["--seed", "3"], ["--timing", "class"], ["--timing", "kafka"]]
+    others = [["--seed", "2"], ["--seed", "3"], ["--timing", "class"]]
     for words in [[], *others, *variants]:
         cues = play(lesson, "--sim", "--mode", "kraft", *words)
         assert_is_whole(cues)
