@@ -178,7 +178,7 @@ TEST_CASE("A leader that stops has a successor without a timeout", "[raft]") {
       quorum.soon([&] { return has_stopped && (is_alone || quorum.leader() != kNoBroker); }, 20ms));
 }
 
-TEST_CASE("A standby that is cut off for long raises no epoch and records one event", "[raft]") {
+TEST_CASE("A standby that is cut off for long raises no epoch and records two events", "[raft]") {
   TextQuorum quorum;
   quorum.start_all();
   REQUIRE(quorum.commit("a"));
@@ -188,8 +188,10 @@ TEST_CASE("A standby that is cut off for long raises no epoch and records one ev
   quorum.heal();
   REQUIRE(quorum.commit("b"));
   CHECK(quorum.at(kThird).raft.epoch() == ControllerEpoch{1});
-  REQUIRE(quorum.world.journal.entries().size() == events + 1);
-  CHECK(quorum.world.journal.entries().back().event.cause == EventId{1});
+  const auto& entries = quorum.world.journal.entries();
+  REQUIRE(entries.size() == events + 2);
+  CHECK(entries[events].event.cause == EventId{1});
+  CHECK(entries.back().event.what.is<event::ControllerFound>());
 }
 
 TEST_CASE("A leader that is cut off resigns, and later drops what it appended", "[raft]") {
