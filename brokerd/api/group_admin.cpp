@@ -12,6 +12,7 @@ namespace {
 constexpr const char* kClassicGroupType = "classic";
 // With no authorizer, anyone may do all that can be done to a group: read, delete and describe.
 constexpr std::int32_t kAllGroupOperations = 1 << 3 | 1 << 6 | 1 << 8;
+constexpr std::int32_t kGroupSettingsOperations = 1 << 10 | 1 << 11;  // Kafka 4 adds these.
 
 class NameFilter {
  public:
@@ -56,7 +57,8 @@ void handle_describe_groups(Services services, Call<wire::DescribeGroupsRequest>
       described.error = Error::kGroupIdNotFound;
       described.error_message = "There is no group '" + printable(id) + "'.";
     } else if (call->request.include_authorized_operations) {
-      described.authorized_operations = kAllGroupOperations;
+      described.authorized_operations =
+          kAllGroupOperations | (services.broker.is_kraft() ? kGroupSettingsOperations : 0);
     }
   }
   call->reply();
@@ -67,8 +69,7 @@ Error delete_group(Services services, const std::string& id) {
   if (error != Error::kNone) return error;
   if (group == nullptr) return Error::kGroupIdNotFound;
   if (group->metadata().state != GroupState::kEmpty) return Error::kNonEmptyGroup;
-  home->delete_offsets(*group, group->offsets.partitions(), EventId::kNone,
-                       event::OffsetsDeleted::Reason::kRequested);
+  home->delete_group(*group);
   return Error::kNone;
 }
 

@@ -52,9 +52,11 @@ void handle_list_offsets(Services services, ListCall::Pointer call) {
   for (const auto& topic : call->request.topics) {
     auto& results = call->response.topics.emplace_back(topic.name).partitions;
     for (const auto& asked : topic.partitions) {
-      if (mentions[{topic.name, asked.index}] > 1) {
+      int& count = mentions[{topic.name, asked.index}];
+      if (count > 1) {
         results.push_back({asked.index, Error::kInvalidRequest});
-      } else {
+        if (services.broker.is_kraft()) count = 0;  // Kafka 4 says that only once.
+      } else if (count == 1) {
         results.push_back(list_offset(services, *call, topic.name, asked));
       }
     }

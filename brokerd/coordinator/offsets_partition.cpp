@@ -123,7 +123,17 @@ void OffsetsPartition::delete_offsets(Group& group, const std::vector<TopicParti
          .text = fmt::format("Group '{}' loses {}: {}.", printable(id),
                              counted(count, "committed offset"), describe_reason(reason))});
   }
+  if (!broker_.is_kraft() || reason == DeletionReason::kExpired) forget_if_unused(group, cause);
+}
+
+void OffsetsPartition::delete_group(Group& group) {
+  delete_offsets(group, group.offsets.partitions(), EventId::kNone, DeletionReason::kRequested);
+  if (broker_.is_kraft()) forget_if_unused(group, EventId::kNone);
+}
+
+void OffsetsPartition::forget_if_unused(Group& group, EventId cause) {
   if (group.metadata().state != GroupState::kEmpty || !group.offsets.empty()) return;
+  const std::string id = group.metadata().id;
   if (group.metadata().generation > 0) erase({group_key(id)});  // Else it was never stored.
   record({.what = event::GroupDeleted{.name = {printable(id)}},
           .cause = cause,

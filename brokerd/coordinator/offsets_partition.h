@@ -29,11 +29,13 @@ class OffsetsPartition : public GroupHome {
   [[nodiscard]] Group* find(const std::string& id);
   Group& create(const std::string& id);
 
-  // Each also forgets a group that is then left with neither members nor offsets.
+  // Each also forgets a group that is then left with neither members nor offsets. With KRaft, the
+  // first two leave that to the next expire_offsets().
   void delete_offsets(Group& group, const std::vector<TopicPartition>& partitions, EventId cause,
                       event::OffsetsDeleted::Reason reason);
   void delete_offsets_of(const std::set<TopicPartition>& deleted, EventId cause);
   void expire_offsets();
+  void delete_group(Group& group);  // It must have no members.
 
   Clock& clock() override { return broker_.platform.clock; }
   [[nodiscard]] const GroupConfig& config() const override { return config_; }
@@ -46,6 +48,7 @@ class OffsetsPartition : public GroupHome {
   void erase(const std::vector<std::string>& keys) override;
 
  private:
+  void forget_if_unused(Group& group, EventId cause);
   void load_more();
   void take_over_groups();
   [[nodiscard]] Bytes batch_of(const std::vector<GroupRecord>& records);

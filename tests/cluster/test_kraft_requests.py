@@ -86,3 +86,15 @@ def test_the_controllers_refusal_of_the_offsets_topic_is_recorded(lab):
     wait_for(lambda: b"No group can work" in raw.exchange(lab, 1, ask), "the refusal")
     kinds = [event["kind"] for event in lab.events() if event["kind"].startswith("offsets-topic")]
     assert kinds == ["offsets-topic-needed", "offsets-topic-refused"]
+
+
+def test_a_group_outlives_its_last_offset_until_it_is_deleted(kraft):
+    kraft.ctl("produce t a")
+    kraft.ctl("consume t --group g")
+    coordinator = kraft.get("coordinator:g")
+    kraft.ctl("topic delete t")
+    wait_for(lambda: any(x["kind"] == "offsets-deleted" for x in kraft.events()), "the deletion")
+    assert kraft.get("members:g") == "0"
+    reply = raw.exchange(kraft, coordinator, raw.request(42, 0, raw.array(raw.string("g"))))
+    assert reply.endswith(raw.string("g") + bytes(2))  # DeleteGroups, with no error
+    assert kraft.get("members:g") == "none"
