@@ -4,6 +4,7 @@
 
 #include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
+#include "brokerd/events/quorum.h"
 #include "lab/cluster/faults.h"
 #include "lab/explain/why/findings.h"
 
@@ -44,14 +45,17 @@ void explain_claims(const Evidence& evidence, const BrokerStatus& broker, Explan
 
 void explain_faults(const Evidence& evidence, const BrokerStatus& broker, Explanation& out) {
   const shm::FaultTable& table = evidence.cluster.faults;
-  Finding finding{"fault", {claim::HasFaults{broker.id, describe_faults(table, broker.id)}}};
+  Finding finding{"fault",
+                  {claim::HasFaults{
+                      broker.id, describe_faults(table, broker.id, voters_of(evidence.cluster))}}};
   for (const shm::Fault& fault : table.faults) {
     const bool is_end = fault.kind == shm::Fault::Kind::kCut && fault.target == raw(broker.id);
     if (fault.subject == raw(broker.id) || is_end)
       trace(evidence, finding, evidence.events.find(fault.cause));
   }
   if (finding.chain.empty() && finding.origins.empty()) return;
-  if (broker.registered && evidence.cluster.beats(broker))
+  if (broker.registered && !is_silent(evidence, broker.id) &&
+      (!evidence.cluster.is_kraft() || evidence.cluster.controller != kNoBroker))
     finding.reasons.emplace_back(claim::KeepsSession{broker.id});
   finding.remedy.commands = {fmt::format("heal {}", broker.id)};
   out.push_back(finding);
@@ -70,8 +74,9 @@ Finding explain_service(const Evidence& evidence, const BrokerStatus& broker) {
     }
   }
   Finding finding{"registered", {serves}};
-  trace(evidence, finding,
-        evidence.events.last({.kinds = kinds_of<event::BrokerRegistered>(), .subject = broker.id}));
+  const auto kinds = evidence.cluster.is_kraft() ? kinds_of<event::BrokerUnfenced>()
+                                                 : kinds_of<event::BrokerRegistered>();
+  trace(evidence, finding, evidence.events.last({.kinds = kinds, .subject = broker.id}));
   if (serves.replicas == 0) {
     finding.reasons = {claim::Rule{"Kafka moves no replica to a broker by itself."}};
   } else if (serves.leaderships == 0) {
@@ -85,11 +90,36 @@ Finding explain_service(const Evidence& evidence, const BrokerStatus& broker) {
   return finding;
 }
 
+void explain_lack_of_session(const Evidence& evidence, const BrokerStatus& broker,
+                             Explanation& out) {
+  const JournalEntry* const end = end_of_registration(evidence, broker.id);
+  const bool has_expired = end != nullptr && end->event.what.is<event::SessionExpired>();
+  if (broker.registered || (!broker.process && !has_expired)) return;
+  Finding finding{"no-session", {claim::NotRegistered{broker.id}}};
+  if (end != nullptr) trace(evidence, finding, end);
+  if (out.empty()) finding.remedy = Repair(evidence).registers(broker.id).remedy();
+  out.push_back(finding);
+}
+
+void explain_outage(const Evidence& evidence, Explanation& out) {
+  const Obstacles outage = ObstacleFinder(evidence).outage();
+  if (outage.empty()) return;
+  Finding& finding = out.emplace_back(Finding{"outage", {outage[0].claim}});
+  trace(evidence, finding, outage);
+  finding.reasons = {
+      claim::Rule{evidence.cluster.is_kraft()
+                      ? "Leaders go on serving clients, and hear of no change. But an active "
+                        "controller goes on counting sessions, and fences every broker."
+                      : "Leaders go on serving clients without it. But no session ends, nobody is "
+                        "elected and no ISR changes."}};
+  finding.remedy.commands = {"heal"};
+}
+
 }  // namespace
 
 void explain_never_told(const Evidence& evidence, const BrokerStatus& broker, Explanation& out) {
   const Snapshot& cluster = evidence.cluster;
-  if (!broker.registered || !cluster.beats(broker) || !broker.view ||
+  if (cluster.is_kraft() || !broker.registered || !cluster.beats(broker) || !broker.view ||
       !broker.view->live_brokers.empty())
     return;
   const JournalEntry* const registration =
@@ -127,8 +157,14 @@ Finding explain_silence(const Evidence& evidence, const BrokerStatus& broker) {
                   {obstacles.at(0).claim}};
   trace(evidence, finding, {obstacles[0]});
   blame(evidence, finding, {obstacles.begin() + 1, obstacles.end()});
+  if (kraft_claim_in<claim::WaitsToRegister>(obstacles[0].claim) != nullptr) {
+    finding.about = "registering";
+    std::erase_if(finding.reasons, kraft_claim_in<claim::WaitsToRegister>);
+  }
   finding.remedy = Repair(evidence).registers(broker.id).remedy();
-  if (broker.session) {
+  if (evidence.cluster.is_kraft()) {
+    explain_kraft_session(evidence, broker, finding);
+  } else if (broker.session) {
     finding.headline.emplace_back(claim::SessionEnds{
         broker.id,
         evidence.cluster.faults.outage ? std::nullopt : std::optional(broker.session->left)});
@@ -141,34 +177,39 @@ Finding explain_silence(const Evidence& evidence, const BrokerStatus& broker) {
   return finding;
 }
 
-void explain_outage(const Evidence& evidence, Explanation& out) {
-  const Obstacles outage = ObstacleFinder(evidence).outage();
-  if (outage.empty()) return;
-  Finding finding{"outage", {claim::RegistryDown{}}};
-  trace(evidence, finding, outage);
-  finding.reasons = {
-      claim::Rule{"Leaders go on serving clients without it. But no session ends, nobody is "
-                  "elected and no ISR changes."}};
-  finding.remedy.commands = {"heal"};
-  out.insert(out.begin(), finding);
+void explain_cluster(const Evidence& evidence, Explanation& out) {
+  Explanation first;
+  explain_outage(evidence, first);
+  if (evidence.cluster.is_kraft()) {
+    // A fenced broker's silence would only say the same again.
+    std::erase_if(out, [](const Finding& each) {
+      return each.about == "silent" && each.reasons.empty() &&
+             kraft_claim_in<claim::ControllersOutOfReach>(each.headline[0]) != nullptr;
+    });
+    explain_quorum(evidence, first);
+    if (std::ranges::count(out, "metadata-lost", &Finding::about) == 0)
+      explain_lost_metadata(evidence, out);
+  }
+  out.insert(out.begin(), first.begin(), first.end());
 }
 
 Explanation explain_broker(const Evidence& evidence, const BrokerStatus& broker) {
   Explanation out;
-  if (!evidence.cluster.beats(broker)) out.push_back(explain_silence(evidence, broker));
-  const JournalEntry* const end = end_of_registration(evidence, broker.id);
-  if (!broker.registered &&
-      (broker.process || (end != nullptr && end->event.what.is<event::SessionExpired>()))) {
-    Finding finding{"no-session", {claim::NotRegistered{broker.id}}};
-    if (end != nullptr) trace(evidence, finding, end);
-    if (out.empty()) finding.remedy = Repair(evidence).registers(broker.id).remedy();
-    out.push_back(finding);
+  if (is_silent(evidence, broker.id)) out.push_back(explain_silence(evidence, broker));
+  if (evidence.cluster.is_kraft()) {
+    explain_kraft_membership(evidence, broker, out);
+    explain_faults(evidence, broker, out);
+    if (broker.is_voter) explain_voter(evidence, broker, out);
+  } else {
+    explain_lack_of_session(evidence, broker, out);
+    explain_never_told(evidence, broker, out);
+    explain_faults(evidence, broker, out);
+    explain_controller_role(evidence, broker, out);
   }
-  explain_never_told(evidence, broker, out);
-  explain_faults(evidence, broker, out);
-  explain_controller_role(evidence, broker, out);
   explain_claims(evidence, broker, out);
-  if (broker.registered && broker.process) out.push_back(explain_service(evidence, broker));
+  if (broker.registered && broker.process &&
+      ObstacleFinder(evidence).waiting_to_register(broker.id).empty())
+    out.push_back(explain_service(evidence, broker));
   return out;
 }
 

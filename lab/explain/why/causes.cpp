@@ -13,29 +13,6 @@ using What = claim::FromOutside::What;
 
 constexpr std::chrono::seconds kDownLastsMax{30};
 
-void note_missing_cause(const Evidence& evidence, Finding& finding,
-                        const Claim& otherwise = claim::CauseUnknown{}, Instant needed_from = {}) {
-  const auto since = evidence.events.complete_since();
-  finding.origins.push_back(since && *since > needed_from ? Claim(claim::JournalsEnd{*since})
-                                                          : otherwise);
-}
-
-// For a broker that fell silent at about that event, although the lab did nothing to it.
-void note_unexplained_silence(const Evidence& evidence, Finding& finding, BrokerId broker,
-                              const JournalEntry& effect) {
-  const Instant began = effect.time - 2 * std::max(evidence.units.session, evidence.units.lag);
-  const JournalEntry* const restart = evidence.events.first(
-      {.kinds = kinds_of<event::BrokerStarting>(), .subject = broker, .after = effect.id});
-  if (restart == nullptr) {
-    const Obstacles halts = ObstacleFinder(evidence).halting(broker);
-    if (!halts.empty() && halts[0].cause == EventId::kNone) return trace(evidence, finding, halts);
-  } else if (ObstacleFinder(evidence, effect.time, restart->time).halting(broker).empty() &&
-             lab_down_since_start(evidence, broker, restart->id) == nullptr) {
-    return note_missing_cause(evidence, finding, claim::FromOutside{broker, What::kKilled}, began);
-  }
-  note_missing_cause(evidence, finding, claim::CauseUnknown{broker, effect.time}, began);
-}
-
 // A follower can fetch only if the controller has told it and its leader of the same leader epoch.
 Obstacles obstacles_to_telling(const Evidence& evidence, const ObstacleFinder& then,
                                BrokerId follower, const JournalEntry& proposal, Instant from) {
@@ -60,11 +37,11 @@ Obstacles obstacles_to_telling(const Evidence& evidence, const ObstacleFinder& t
   });
   if (latest != nullptr && leads &&
       latest->event.what.shared<event::PartitionChange>()->leader_epoch > leads->leader_epoch) {
-    return then.between(controller, subject_of(proposal)) + then.silencing(subject_of(proposal)) +
-           then.outage() + then.between(controller, follower);
+    return then.telling(controller, subject_of(proposal)) + then.silencing(subject_of(proposal)) +
+           then.outage() + then.telling(controller, follower);
   }
   if (knew) return {};
-  return then.between(controller, follower) + then.silencing(follower) + then.outage();
+  return then.telling(controller, follower) + then.silencing(follower) + then.outage();
 }
 
 // The leader knows only that a follower is late.
@@ -75,8 +52,7 @@ void trace_lateness(const Evidence& evidence, Finding& finding, const JournalEnt
   const ObstacleFinder then(evidence, from, proposal.time);
   const BrokerList late = proposal.event.what.as<event::IsrShrinkProposed>()->late;
   for (const BrokerId follower : contains(late, focus) ? BrokerList{focus} : late) {
-    const Obstacles obstacles = then.between(follower, subject_of(proposal)) +
-                                obstacles_to_telling(evidence, then, follower, proposal, from);
+    const Obstacles obstacles = then.between(follower, subject_of(proposal)) + obstacles_to_telling(evidence, then, follower, proposal, from);
     if (obstacles.empty()) note_unexplained_silence(evidence, finding, follower, proposal);
     trace(evidence, finding, obstacles);
   }
@@ -94,6 +70,7 @@ void trace_failed_start(const Evidence& evidence, Finding& finding, const Journa
   const JournalEntry* const start = evidence.events.find(refusal.event.cause);
   const ObstacleFinder then(evidence, start != nullptr ? start->time : refusal.time, refusal.time);
   trace(evidence, finding, then.silencing(subject_of(refusal)) + then.outage());
+if (evidence.cluster.is_kraft()) trace(evidence, finding, then.against_quorum());
 }
 
 // The controller records only the last thing that it noticed. If several brokers died together, or
@@ -116,6 +93,8 @@ bool trace_absence(const Evidence& evidence, Finding& finding, const JournalEntr
             return changed && changed->previous_leader != kNoBroker;
           });
       trace(evidence, finding, loss_of_leader);
+if (loss_of_leader != nullptr && election->strategy == event::ElectionStrategy::kLastKnown)
+ trace_departures_from_elr(evidence, finding, *loss_of_leader, change.id);
     }
   }
   const JournalEntry* const end =
@@ -125,6 +104,20 @@ bool trace_absence(const Evidence& evidence, Finding& finding, const JournalEntr
   const JournalEntry* const noticed = evidence.events.find(change.event.cause);
   return noticed != nullptr && noticed->event.what.is<event::BrokerLeft>() &&
          subject_of(*noticed) != absent;
+}
+
+Obstacles obstacles_to_session(const Evidence& evidence, const JournalEntry& expiry) {
+  const BrokerId broker = subject_of(expiry);
+  const Duration session = evidence.units.session;
+  if (!evidence.cluster.is_kraft())
+    return ObstacleFinder(evidence, expiry.time - session, expiry.time).silencing(broker);
+  // The broker may have been late in finding a new active controller, because it asked another.
+  const ObstacleFinder then(evidence, expiry.time - 2 * session, expiry.time);
+  for (const Obstacles& found : {then.silencing(broker), then.telling(kNoBroker, broker),
+                                 then.cut_from(broker, evidence.cluster.voters()) + then.against_voters()}) {
+    if (!found.empty()) return found;
+  }
+  return {};
 }
 
 // The event has no recorded cause. Most such events need none, such as an action of the lab or a
@@ -147,8 +140,7 @@ void note_origin(const Evidence& evidence, Finding& finding, const JournalEntry&
   } else if (what.is<event::BrokerHalted>()) {
     finding.origins.emplace_back(claim::FromOutside{broker, What::kDiskFailed});
   } else if (what.is<event::SessionExpired>()) {
-    const Obstacles obstacles =
-        ObstacleFinder(evidence, first.time - evidence.units.session, first.time).silencing(broker);
+    const Obstacles obstacles = obstacles_to_session(evidence, first);
     if (obstacles.empty()) note_unexplained_silence(evidence, finding, broker, first);
     trace(evidence, finding, obstacles);
   }
@@ -156,8 +148,30 @@ void note_origin(const Evidence& evidence, Finding& finding, const JournalEntry&
 
 }  // namespace
 
-const JournalEntry* end_of_registration(const Evidence& evidence, BrokerId broker,
-                                        std::optional<EventId> before) {
+void note_missing_cause(const Evidence& evidence, Finding& finding,
+                        const Claim& otherwise, Instant needed_from) {
+  const auto since = evidence.events.complete_since();
+  finding.origins.push_back(since && *since > needed_from ? Claim(claim::JournalsEnd{*since})
+                                                          : otherwise);
+}
+
+void note_unexplained_silence(const Evidence& evidence, Finding& finding, BrokerId broker,
+                              const JournalEntry& effect) {
+  const Instant began = effect.time - 2 * std::max(evidence.units.session, evidence.units.lag);
+  const JournalEntry* const restart = evidence.events.first(
+      {.kinds = kinds_of<event::BrokerStarting>(), .subject = broker, .after = effect.id});
+  if (restart == nullptr) {
+    const Obstacles halts = ObstacleFinder(evidence).halting(broker);
+    if (!halts.empty() && halts[0].cause == EventId::kNone) return trace(evidence, finding, halts);
+  } else if (ObstacleFinder(evidence, effect.time, restart->time).halting(broker).empty() &&
+             lab_down_since_start(evidence, broker, restart->id) == nullptr) {
+    return note_missing_cause(evidence, finding, claim::FromOutside{broker, What::kKilled}, began);
+  }
+  note_missing_cause(evidence, finding, claim::CauseUnknown{broker, effect.time}, began);
+}
+
+const JournalEntry* end_of_registration(const Evidence& evidence, BrokerId broker, std::optional<EventId> before) {
+ if (evidence.cluster.is_kraft()) return end_of_service(evidence, broker, before);
   using namespace event;
   const JournalEntry* const registration = evidence.events.last(
       {.kinds = kinds_of<BrokerRegistered>(), .subject = broker, .before = before});
@@ -177,6 +191,7 @@ void trace(const Evidence& evidence, Finding& finding, const JournalEntry* effec
     if (what.is<event::ReachabilityReported>())
       return trace_unreachable(evidence, finding, *effect);
     if (what.is<event::StartRefused>()) trace_failed_start(evidence, finding, *effect);
+if (evidence.cluster.is_kraft()) trace_kraft_causes(evidence, finding, *effect);
     if (trace_absence(evidence, finding, *effect, focus)) return;
     if (effect->event.cause == EventId::kNone) return note_origin(evidence, finding, *effect);
   }

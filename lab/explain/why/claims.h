@@ -9,8 +9,10 @@
 
 #include "brokerd/base/ids.h"
 #include "brokerd/base/time.h"
+#include "lab/cluster/snapshot.h"
 #include "lab/explain/audit/write_range.h"
 #include "lab/explain/why/group_claims.h"
+#include "lab/explain/why/kraft_claims.h"
 #include "shm/faults.h"
 
 namespace brokerlab::lab::claim {
@@ -261,15 +263,17 @@ struct Rule {
   std::string_view sentence;
 };
 
-using Any = std::variant<
-    Down, Paused, CannotConnect, HasFault, RegistryDown, SessionEnds, NotRegistered, KeepsSession,
-    HasFaults, FolderSwapped, NeverTold, IsController, BelievesItIsController, NoController, Serves,
-    Leads, Offline, RegistryStillNames, IsrIs, AllInRack, PreferredInSync, Zombie, LeaderNotTold,
-    SilentLeader, UnreachableLeader, DidNotAnswer, SlowLeader, OutsideIsr, Behind, Throttled,
-    MissedEpoch, HasOldFolder, HinderedInIsr, AcksAllWaits, LeaderStillCounts, IsrChangeOpen,
-    RefusesAcksAll, BelowMinIsr, Lost, MoreLost, MaybeLost, BeganWithout, ElectedUnclean,
-    LostItsData, DidNotLead, TakenBack, LeftDuplicates, StillHolds, Unreadable, RecordsUnknown,
-    Duplicated, Moving, Deleting, Healthy, FromOutside, JournalsEnd, CauseUnknown, Rule, OfGroup>;
+using Any =
+    std::variant<Down, Paused, CannotConnect, HasFault, RegistryDown, SessionEnds, NotRegistered,
+                 KeepsSession, HasFaults, FolderSwapped, NeverTold, IsController,
+                 BelievesItIsController, NoController, Serves, Leads, Offline, RegistryStillNames,
+                 IsrIs, AllInRack, PreferredInSync, Zombie, LeaderNotTold, SilentLeader,
+                 UnreachableLeader, DidNotAnswer, SlowLeader, OutsideIsr, Behind, Throttled,
+                 MissedEpoch, HasOldFolder, HinderedInIsr, AcksAllWaits, LeaderStillCounts,
+                 IsrChangeOpen, RefusesAcksAll, BelowMinIsr, Lost, MoreLost, MaybeLost,
+                 BeganWithout, ElectedUnclean, LostItsData, DidNotLead, TakenBack, LeftDuplicates,
+                 StillHolds, Unreadable, RecordsUnknown, Duplicated, Moving, Deleting, Healthy,
+                 FromOutside, JournalsEnd, CauseUnknown, Rule, OfGroup, OfKraft>;
 
 }  // namespace brokerlab::lab::claim
 
@@ -278,7 +282,13 @@ namespace brokerlab::lab {
 using Claim = claim::Any;
 using Claims = std::vector<Claim>;
 
-// The sentences of the claims, each once.
-[[nodiscard]] std::string sentences_of(const Claims& claims);
+// Null unless the claim is of that kind, which must be one of KRaft mode.
+template <class Kind>
+[[nodiscard]] const Kind* kraft_claim_in(const Claim& claim) {
+  return std::get_if<Kind>(std::get_if<claim::OfKraft>(&claim));
+}
+
+// The sentences of the claims, each once. The cluster gives the mode, and which nodes are brokers.
+[[nodiscard]] std::string sentences_of(const Claims& claims, const Snapshot& cluster);
 
 }  // namespace brokerlab::lab

@@ -10,7 +10,12 @@ namespace {
 std::map<std::string, Audit> audits_of(Context& context, const std::vector<std::string>& topics) {
   std::map<std::string, Audit> audits;
   for (const std::string& topic : topics) {
-    if (context.snapshot().topics.contains(topic)) audits[topic] = take_audit(context, topic);
+    const auto exists = [&] { return context.snapshot().topics.contains(topic); };
+    try {
+      if (exists()) audits[topic] = take_audit(context, topic);
+    } catch (const Refused&) {
+      if (exists()) throw;  // An audit takes time, in which the topic may be deleted.
+    }
   }
   return audits;
 }

@@ -43,7 +43,7 @@ bool were_lost_within_epoch(const Evidence& evidence, const TopicPartition& home
   const JournalEntry* const term = evidence.events.first(query, [&](const JournalEntry& entry) {
     const BecameLeader began = *entry.event.what.as<BecameLeader>();
     return entry.time > commits.last && began.leader_epoch == commits.epoch &&
-           began.log_end < commits.to;
+           began.log_end < commits.to && could_serve_term(evidence, entry);
   });
   if (term == nullptr) return false;
   const JournalEntry* const start = evidence.events.last(

@@ -20,7 +20,7 @@ constexpr claim::Rule kOldDropRule{
     "As in Kafka 2.0 and earlier, a silent follower is dropped even if it lacks nothing "
     "(lab.history.drop.idle.followers)."};
 
-// The value that the leader uses. It is read from the registry, since the leader may be
+// The value that the leader uses. It is read from the metadata, since the leader may be
 // unreachable.
 std::size_t min_isr_setting(const Snapshot& cluster, const PartitionStatus& partition) {
   const auto stored = [&](BrokerId owner) {
@@ -58,6 +58,7 @@ bool drops_idle_followers(const Snapshot& cluster, const PartitionStatus& partit
 Obstacles obstacles_to_isr_changes(const Evidence& evidence, const PartitionStatus& partition) {
   const ObstacleFinder now(evidence);
   const BrokerId controller = evidence.cluster.controller;
+  if (evidence.cluster.is_kraft()) return obstacles_to_orders(evidence, partition.leader());
   if (controller == kNoBroker) return now.outage();
   const Obstacles obstacles =
       now.outage() + now.silencing(controller) + now.between(partition.leader(), controller);
@@ -113,6 +114,7 @@ void explain_presence(const Evidence& evidence, const PartitionStatus& partition
     finding = explain_silence(evidence, *broker);
     finding.about = "acks-all-waits";
     finding.headline.emplace_back(claim::AcksAllWaits{id, partition.partition});
+    if (evidence.cluster.is_kraft()) explain_dropping(evidence, partition, finding);
   } else {
     // The slowness of the leader has a finding of its own.
     const auto is_leaders = [&](const Obstacle& each) {
@@ -153,7 +155,8 @@ void explain_open_proposal(const Evidence& evidence, const PartitionStatus& part
         return each.only_slows() || std::holds_alternative<claim::CannotConnect>(each.claim);
       }))
     repair.lifts(obstacles);
-  if (refusal != nullptr && !has_missed_epoch(evidence, partition, partition.leader()))
+  if (refusal != nullptr && !evidence.cluster.is_kraft() &&
+      !has_missed_epoch(evidence, partition, partition.leader()))
     repair.restarts(partition.leader());
   finding.remedy = repair.remedy();
   out.push_back(finding);
@@ -173,7 +176,15 @@ Finding explain_refusal(const Evidence& evidence, const PartitionStatus& partiti
     }
     if (!contains(partition.state->isr, id))
       trace(evidence, finding, departure_from_isr(evidence, partition.partition, id), id);
-    if (members++ < shortage.min_isr) repair.joins_isr(partition, id);
+    if (members++ >= shortage.min_isr) continue;
+    repair.joins_isr(partition, id);
+    // It may be gone for one reason, and have a cut that would keep it out as well.
+    Obstacles cuts = obstacles_to_orders(evidence, id) +
+                     ObstacleFinder(evidence).between(id, partition.leader());
+    std::erase_if(cuts, [](const Obstacle& each) {
+      return !std::holds_alternative<claim::CannotConnect>(each.claim);
+    });
+    if (is_silent(evidence, id)) blame(evidence, finding, cuts);
   }
   finding.remedy = repair.remedy();
   return finding;
@@ -265,7 +276,7 @@ void explain_absence(const Evidence& evidence, const PartitionStatus& partition,
           claim::Rule{"Kafka never moves a replica to another broker by itself."});
     return;
   }
-  if (!cluster.broker(id).registered) finding.reasons.emplace_back(claim::NotRegistered{id});
+  if (!cluster.broker(id).registered) finding.reasons.push_back(why_not_live(evidence, id));
   if (cluster.offline(partition)) {
     finding.reasons.insert(finding.reasons.end(),
                            {claim::Offline{partition.partition},

@@ -10,8 +10,10 @@ namespace brokerlab::lab {
 namespace {
 
 const JournalEntry* last_change_of_leader(const Evidence& evidence, const TopicPartition& id) {
-  return evidence.events.last(evidence.changes_of(id), [](const JournalEntry& entry) {
+  return evidence.events.last(evidence.changes_of(id), [&](const JournalEntry& entry) {
     const auto change = entry.event.what.shared<event::PartitionChange>();
+    // The quorum may have lost a change since it was recorded.
+    if (change && evidence.cluster.is_kraft() && change->leader_epoch > evidence.cluster.partition(id).state->leader_epoch) return false;
     return change && (change->leader != change->previous_leader ||
                       entry.event.what.is<event::LeaderElected>());
   });
@@ -29,28 +31,35 @@ Finding explain_offline(const Evidence& evidence, const PartitionStatus& partiti
   const Snapshot& cluster = evidence.cluster;
   const TopicPartition& id = partition.partition;
   const BrokerList& replicas = partition.assignment.replicas;
-  const BrokerList isr = partition.state ? partition.state->isr : replicas;
+  const BrokerList awaited = awaited_leaders(partition);
   Finding finding{"offline", {claim::Offline{id}}};
   if (partition.leader() != kNoBroker) {
     finding.reasons.emplace_back(claim::RegistryStillNames{partition.leader(), id});
   } else if (partition.state) {
     trace(evidence, finding, last_change_of_leader(evidence, id));
   }
-  if (partition.state) finding.reasons.emplace_back(claim::IsrIs{id, isr});
+  if (partition.state && partition.state->isr.empty() && cluster.is_kraft()) {
+    explain_empty_isr(evidence, partition, last_change_of_leader(evidence, id), finding);
+  } else if (partition.state) {
+    finding.reasons.emplace_back(claim::IsrIs{id, partition.state->isr});
+  }
   BrokerList stale;
   for (const BrokerId replica : replicas) {
     const bool is_live = contains(cluster.live(), replica);
-    if (!contains(isr, replica)) {
+    if (!contains(awaited, replica)) {
       if (is_live) stale.push_back(replica);
+    } else if (is_live && cluster.is_kraft()) {
+      stale.push_back(replica);  // It is the last known leader, and the ELR is not yet empty.
     } else if (is_live) {
       blame(evidence, finding, worst_of(obstacles_to_orders(evidence, cluster.controller)));
     } else {
       if (const JournalEntry* end = end_of_registration(evidence, replica))
         trace(evidence, finding, end);
       blame(evidence, finding, ObstacleFinder(evidence).silencing(replica));
+      if (cluster.is_kraft()) blame(evidence, finding, worst_of(obstacles_to_orders(evidence, replica)));
     }
   }
-  if (cluster.controller == kNoBroker) finding.reasons.emplace_back(claim::NoController{});
+  if (cluster.controller == kNoBroker && !cluster.is_kraft()) finding.reasons.emplace_back(claim::NoController{});
   if (const std::string rack = rack_of_all(cluster, replicas); !rack.empty())
     finding.reasons.emplace_back(claim::AllInRack{id, rack});
   finding.remedy = Repair(evidence).leads(partition).remedy();
@@ -69,7 +78,7 @@ Finding explain_untold(const Evidence& evidence, const PartitionStatus& partitio
   if (has_old_folder(evidence, partition.partition, leader))
     finding.reasons.emplace_back(claim::HasOldFolder{leader, partition.partition});
   blame(evidence, finding, worst_of(obstacles_to_orders(evidence, leader)));
-  finding.reasons.emplace_back(claim::Rule{
+  finding.reasons.emplace_back(claim::Rule{evidence.cluster.is_kraft() ? "A broker learns its role only by fetching and replaying the metadata log." :
       "A broker learns its role only from the controller's requests. While it keeps its session, "
       "the controller keeps retrying, and elects nobody else."});
   finding.remedy = Repair(evidence).leads(partition).remedy();
@@ -89,6 +98,12 @@ Obstacles cuts_from_followers(const Evidence& evidence, const PartitionStatus& p
   return cuts;
 }
 
+// In KRaft mode a broker opens it only when it has heard that it is unfenced.
+bool has_open_port(const Snapshot& cluster, BrokerId broker) {
+  const auto& view = cluster.broker(broker).view;
+  return !cluster.is_kraft() || (view && view->state >= BrokerState::kRunning);
+}
+
 void explain_unreachable(const Evidence& evidence, const PartitionStatus& partition,
                          Explanation& out) {
   const TopicPartition& id = partition.partition;
@@ -102,7 +117,7 @@ void explain_unreachable(const Evidence& evidence, const PartitionStatus& partit
   if (!cuts.empty()) {
     trace(evidence, finding, cuts);
     finding.remedy = Repair(evidence).lifts(cuts).leads(partition).remedy();
-  } else if (audit != evidence.audits.end() && audit->second.unreadable.contains(id.index) &&
+  } else if (audit != evidence.audits.end() && has_open_port(evidence.cluster, leader) && audit->second.unreadable.contains(id.index) &&
              ObstacleFinder(evidence, audit->second.time, evidence.cluster.now)
                  .between(shm::kClients, leader)
                  .empty()) {
@@ -113,7 +128,7 @@ void explain_unreachable(const Evidence& evidence, const PartitionStatus& partit
     return;
   }
   finding.reasons.emplace_back(
-      claim::Rule{"The controller replaces a leader only when its session ends "
+      claim::Rule{evidence.cluster.is_kraft() ? "The controller replaces a leader only when its session ends (broker.session.timeout.ms), and the broker itself opens the connection for its heartbeats. Nobody tests its port." : "The controller replaces a leader only when its session ends "
                   "(zookeeper.session.timeout.ms), and "
                   "heartbeats go to the registry. Nobody tests its port."});
   if (partition.state->isr.size() > 1)
@@ -154,6 +169,7 @@ void explain_waiting_faults(const Evidence& evidence, BrokerId leader, Explanati
 Obstacles obstacles_to_orders(const Evidence& evidence, BrokerId broker) {
   const ObstacleFinder now(evidence);
   const BrokerId controller = evidence.cluster.controller;
+  if (evidence.cluster.is_kraft()) return now.telling(controller, broker);
   if (controller == kNoBroker) return now.outage();
   return now.outage() + now.silencing(controller) + now.between(controller, broker);
 }
@@ -186,6 +202,12 @@ Finding explain_zombie(const Evidence& evidence, const PartitionStatus& partitio
   const Obstacles silence = ObstacleFinder(evidence).silencing(zombie);
   blame(evidence, finding,
         silence.empty() ? worst_of(obstacles_to_orders(evidence, zombie)) : silence);
+  if (evidence.cluster.is_kraft()) {
+    finding.reasons.insert(finding.reasons.end(), {claim::BehindOnMetadata{zombie},
+      claim::Rule{"A broker never fences itself. It leads until it replays the record that names another leader, or none. Until then it acknowledges the acks=1 writes that reach it, and another leader will not have those. It cannot shrink its ISR, so acks=all waits for followers that no longer fetch from it."}});
+    finding.remedy = Repair(evidence).registers(zombie).remedy();
+    return finding;
+  }
   finding.reasons.emplace_back(
       claim::Rule{"A leader stops leading only when the controller tells it of a new leader. Until "
                   "then it acknowledges "
@@ -215,7 +237,7 @@ void explain_leadership(const Evidence& evidence, const PartitionStatus& partiti
   }
   if (cluster.offline(partition)) return out.push_back(explain_offline(evidence, partition));
   const BrokerStatus& leader = cluster.broker(partition.leader());
-  if (!cluster.beats(leader) && leader.session) {
+  if (is_silent(evidence, leader.id) && (leader.session || cluster.is_kraft())) {
     Finding& finding = out.emplace_back(explain_silence(evidence, leader));
     finding.about = "stalled";
     finding.headline.emplace_back(claim::SilentLeader{leader.id, partition.partition});

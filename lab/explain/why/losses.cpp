@@ -44,7 +44,7 @@ std::vector<Term> later_terms(const Evidence& evidence, const TopicPartition& id
   evidence.events.for_each(
       evidence.about(id, kinds_of<event::BecameLeader>()), [&](const JournalEntry& entry) {
         const event::BecameLeader began = *entry.event.what.as<event::BecameLeader>();
-        if (began.leader_epoch < written_in) return;
+        if (began.leader_epoch < written_in || !could_serve_term(evidence, entry)) return;
         if (began.leader_epoch == written_in) {
           if (entry.time <= range.last_acknowledged) return;
           // The leader has restarted within its epoch. What it writes next has the same epoch, and
@@ -117,6 +117,7 @@ void explain_term(const Evidence& evidence, const TopicPartition& id, const Writ
   query.before = role.id;
   bool is_elected = false;
   bool is_unclean = false;
+bool was_last_known = false;
   (void)evidence.events.last(query, [&](const JournalEntry& entry) {
     const event::LeaderElected election = *entry.event.what.as<event::LeaderElected>();
     const LeaderEpoch epoch = election.change.leader_epoch;
@@ -126,7 +127,12 @@ void explain_term(const Evidence& evidence, const TopicPartition& id, const Writ
     trace(evidence, finding, evidence.events.find(entry.id));
     if (!breaks_isr) return false;
     is_unclean = true;
-    finding.reasons.emplace_back(claim::ElectedUnclean{election.change.leader, id, epoch});
+    if (election.strategy == event::ElectionStrategy::kLastKnown) {
+      finding.reasons.emplace_back(claim::ElectedAsLastLeader{election.change.leader, id, epoch});
+      was_last_known = true;
+    } else {
+      finding.reasons.emplace_back(claim::ElectedUnclean{election.change.leader, id, epoch});
+    }
     trace(evidence, finding, departure_from_isr(evidence, id, election.change.leader, entry.id),
           election.change.leader);
     return false;
@@ -135,13 +141,16 @@ void explain_term(const Evidence& evidence, const TopicPartition& id, const Writ
   add_as_it_is(finding, truncation_of(evidence, id, range, {.subject = leader, .before = role.id}));
   const bool is_erased = explain_erasure(evidence, range, role, finding);
   if (is_unclean) finding.remedy.advice = "To keep committed records, allow no unclean election.";
+if (was_last_known) {
+ finding.remedy.advice = "No setting prevents that election. If the last leader has lost its disk, keep it down until another replica leads.";
+ }
   const BrokerId controller = evidence.controller_at(role.time);
   if (role.time < range.last_acknowledged && controller != kNoBroker && leader != range.broker) {
     // The old leader went on taking writes, because it had not been told.
     const Instant from = std::max(role.time, range.first_written);
     const ObstacleFinder then(evidence, from, from);
     trace(evidence, finding,
-          worst_of(then.between(controller, range.broker) + then.silencing(range.broker)));
+          worst_of(then.telling(controller, range.broker) + then.silencing(range.broker)));
   }
   if (is_unclean || is_erased || range.acks < 0) return;
   if (role.time > range.first_written)
@@ -174,7 +183,7 @@ void trace_refusal(const Evidence& evidence, const TopicPartition& id, const Wri
   if (controller != kNoBroker)
     trace(evidence, finding,
           ObstacleFinder(evidence, range.first_written, range.last_acknowledged)
-              .between(controller, range.broker));
+              .telling(controller, range.broker));
   finding.reasons.emplace_back(claim::DidNotLead{range.broker, id, range.last_acknowledged});
 }
 

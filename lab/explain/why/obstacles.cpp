@@ -41,8 +41,10 @@ Obstacles operator+(Obstacles some, const Obstacles& more) {
   return some;
 }
 
+bool only_slow(const Obstacles& obstacles) { return std::ranges::all_of(obstacles, &Obstacle::only_slows); }
+
 Obstacles worst_of(Obstacles obstacles) {
-  if (!std::ranges::all_of(obstacles, &Obstacle::only_slows))
+  if (!only_slow(obstacles))
     std::erase_if(obstacles, [](const Obstacle& each) { return each.only_slows(); });
   return obstacles;
 }
@@ -54,6 +56,20 @@ const JournalEntry* lab_down_since_start(const Evidence& evidence, BrokerId brok
   return evidence.events.first({.kinds = kinds_of<event::LabDown>(),
                                 .after = start != nullptr ? start->id : EventId::kNone,
                                 .before = before});
+}
+
+const JournalEntry* end_of_process_before(const Evidence& evidence, const JournalEntry& start) {
+  using namespace event;
+  const EventSearch& events = evidence.events;
+  EventQuery query{.kinds = kinds_of<BrokerStarting>(), .subject = subject_of(start), .before = start.id};
+  const JournalEntry* const earlier = events.last(query);
+  if (earlier == nullptr) return nullptr;
+  query.after = earlier->id;
+  query.kinds = kinds_of<Kill, Powercut, BrokerStopped, BrokerHalted, StartRefused, Crashed, TrapSprung>();
+  const JournalEntry* const end = events.first(query, [&](const JournalEntry& entry) {
+    return !entry.event.what.is<TrapSprung>() || is_sprung_trap(events, entry, Action::kKill);
+  });
+  return end != nullptr ? end : lab_down_since_start(evidence, subject_of(start), start.id);
 }
 
 ObstacleFinder::ObstacleFinder(const Evidence& evidence)
@@ -136,9 +152,10 @@ Obstacles ObstacleFinder::slowing(BrokerId broker) const {
 }
 
 Obstacles ObstacleFinder::outage() const {
+  const Claim what = evidence_.cluster.is_kraft() ? Claim(claim::ControllersOutOfReach{}) : claim::RegistryDown{};
   Obstacles found;
   for (const shm::FaultTable& table : tables_) {
-    if (table.outage) add_once(found, {claim::RegistryDown{}, table.outage_cause});
+    if (table.outage) add_once(found, {what, table.outage_cause});
   }
   return found;
 }
@@ -156,11 +173,20 @@ Obstacles ObstacleFinder::cut(shm::Party opener, shm::Party acceptor) const {
 }
 
 Obstacles ObstacleFinder::silencing(BrokerId broker) const {
-  return halting(broker) + cut(raw(broker), shm::kRegistry);
+  const Snapshot& cluster = evidence_.cluster;
+  if (!cluster.is_kraft()) return halting(broker) + cut(raw(broker), shm::kRegistry);
+  const BrokerStatus* const node = cluster.find(broker);
+  if (node != nullptr && !node->is_broker) return halting(broker);
+  return halting(broker) + waiting_to_register(broker) + cut_from_active(broker);
+}
+
+Obstacles ObstacleFinder::telling(BrokerId controller, BrokerId broker) const {
+  if (!evidence_.cluster.is_kraft()) return between(controller, broker);
+  return halting(broker) + cut_from_active(broker) + against_quorum() + slowing(broker);
 }
 
 Obstacles ObstacleFinder::between(shm::Party opener, BrokerId acceptor) const {
-  Obstacles found = halting(acceptor) + cut(opener, raw(acceptor)) + slowing(acceptor);
+  Obstacles found = halting(acceptor) + waiting_to_register(acceptor) + cut(opener, raw(acceptor)) + slowing(acceptor);
   if (opener == shm::kClients || opener == raw(acceptor)) return found;
   return halting(BrokerId{opener}) + found + slowing(BrokerId{opener});
 }

@@ -114,7 +114,7 @@ void trace_missed_reply(const Evidence& evidence, const PartitionStatus& partiti
     // A replica that has not been told of its leader epoch cannot fetch, nor be fetched from.
     for (const BrokerId replica : replicas)
       trace(evidence, finding,
-            then.between(controller, replica) + then.silencing(replica) + then.outage());
+            then.telling(controller, replica) + then.silencing(replica) + then.outage());
   }
   if (finding.chain.empty()) trace(evidence, finding, nullptr);
 }

@@ -14,6 +14,7 @@ class Repair {
 
   // Each of these says what must hold afterwards.
   Repair& lifts(const Obstacles& obstacles);
+  Repair& has_controller();            // In KRaft mode, a controller can commit.
   Repair& registers(BrokerId broker);  // It runs, has a session, and is in touch with a controller.
   Repair& leads(const PartitionStatus& partition);  // It has a leader that knows its role.
   Repair& joins_isr(const PartitionStatus& partition, BrokerId follower);
@@ -23,6 +24,9 @@ class Repair {
 
  private:
   void expect_other_roles();
+  void elects_eligible(const PartitionStatus& partition);
+  [[nodiscard]] bool passes_over_wiped_leader(const PartitionStatus& partition);
+  [[nodiscard]] BrokerList starting_order() const;
   void takes_role(const PartitionStatus& partition, BrokerId broker);
 
   const Evidence& evidence_;
@@ -31,9 +35,16 @@ class Repair {
   std::set<BrokerId> paused_;
   std::set<BrokerId> down_;
   std::set<BrokerId> restarted_;
+  BrokerId held_back_ = kNoBroker;  // It must be down until the last command starts it.
   std::vector<std::string> last_commands_;
   std::set<std::string> chores_;  // What no command can do, each in a sentence.
 };
+
+// The brokers of which one must return before an offline partition can have a leader.
+[[nodiscard]] BrokerList awaited_leaders(const PartitionStatus& partition);
+// The wipe, or else the power cut, that the last known leader has had since it led. It may be null.
+[[nodiscard]] const JournalEntry* erasure_of_last_leader(const Evidence& evidence,
+                                                         const PartitionStatus& partition);
 
 // The leader has had a proposal refused, and so makes no other in this leader epoch. Null if it has
 // not.
@@ -43,7 +54,7 @@ class Repair {
 [[nodiscard]] bool has_missed_epoch(const Evidence& evidence, const PartitionStatus& partition,
                                     BrokerId broker);
 // The controller works, and holds no request for that broker. So waiting will tell the broker
-// nothing new.
+// nothing new. That cannot happen in KRaft mode, where a broker replays the whole metadata log.
 [[nodiscard]] bool is_told_all(const Evidence& evidence, BrokerId broker);
 
 // It was away when its replica was taken from it, and so kept a folder that belongs to a topic that

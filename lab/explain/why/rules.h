@@ -3,9 +3,11 @@
 #include <string_view>
 
 #include "brokerd/base/event.h"
+#include "brokerd/config/cluster_mode.h"
 
 namespace brokerlab::lab {
 
-[[nodiscard]] std::string_view rule_behind(const Event& event);  // "" if it needs none.
+// It is "" if the event needs none.
+[[nodiscard]] std::string_view rule_behind(const Event& event, ClusterMode mode);
 
 }  // namespace brokerlab::lab

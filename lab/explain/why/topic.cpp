@@ -56,10 +56,13 @@ void explain_move(const Evidence& evidence, const PartitionStatus& partition, Ex
   if (!partition.assignment.is_moving()) return;
   const TopicPartition& id = partition.partition;
   claim::Moving move{id};
+const bool is_kraft = evidence.cluster.is_kraft();
+  const bool waits_only_for_new = is_kraft && partition.assignment.adding.size() >= partition.assignment.removing.size();
   for (const BrokerId replica : partition.assignment.replicas) {
     if (contains(partition.assignment.removing, replica)) continue;
     move.target.push_back(replica);
-    if (!partition.state || !contains(partition.state->isr, replica))
+    const bool counts = !waits_only_for_new || contains(partition.assignment.adding, replica);
+    if (counts && (!partition.state || !contains(partition.state->isr, replica)))
       move.awaited.push_back(replica);
   }
   Finding finding{"moving", {move}};
@@ -68,7 +71,7 @@ void explain_move(const Evidence& evidence, const PartitionStatus& partition, Ex
   const JournalEntry* const start = evidence.events.last(
       evidence.about(id, kinds_of<event::ReassignmentStarted>()), [&](const JournalEntry& entry) {
         const JournalEntry* const cause = evidence.events.find(entry.event.cause);
-        return cause == nullptr || cause->actor == "ctl";
+        return is_kraft || cause == nullptr || cause->actor == "ctl";
       });
   trace(evidence, finding, start);
   Repair repair(evidence);
@@ -77,11 +80,10 @@ void explain_move(const Evidence& evidence, const PartitionStatus& partition, Ex
     if (partition.state) explain_absence(evidence, partition, replica, finding);
     repair.joins_isr(partition, replica);
   }
-  finding.reasons.emplace_back(claim::Rule{
-      "A reassignment ends when every replica of the new list is in the ISR. It has no timeout."});
+  finding.reasons.emplace_back(claim::Rule{is_kraft ? "A reassignment ends when every added replica is in the ISR. If the list gets shorter, all of the new list must be. It has no timeout." : "A reassignment ends when every replica of the new list is in the ISR. It has no timeout."});
   finding.remedy =
       repair.remedy(fmt::format("Or give it up: ctl reassign {} --cancel", to_string(id)));
-  if (move.awaited.empty() || evidence.cluster.offline(partition)) {
+  if (!is_kraft && (move.awaited.empty() || evidence.cluster.offline(partition))) {
     finding.reasons.emplace_back(
         claim::Rule{"The controller checks that when a leader adds a replica to the ISR, or when "
                     "it is asked again, and not after an election."});
@@ -93,6 +95,7 @@ void explain_move(const Evidence& evidence, const PartitionStatus& partition, Ex
 
 Explanation explain_partition(const Evidence& evidence, const TopicPartition& id) {
   if (evidence.cluster.deleting.contains(id.topic)) return {explain_deletion(evidence, id.topic)};
+if (const auto forgotten = explain_forgotten_topic(evidence, id.topic)) return {*forgotten};
   const PartitionStatus& partition = evidence.cluster.partition(id);
   Explanation out = troubles_of(evidence, partition);
   if (evidence.cluster.offline(partition)) return out;
@@ -105,6 +108,7 @@ Explanation explain_partition(const Evidence& evidence, const TopicPartition& id
 
 Explanation explain_topic(const Evidence& evidence, const std::string& topic) {
   if (evidence.cluster.deleting.contains(topic)) return {explain_deletion(evidence, topic)};
+if (const auto forgotten = explain_forgotten_topic(evidence, topic)) return {*forgotten};
   const std::vector<PartitionStatus>& partitions = evidence.cluster.topic(topic).partitions;
   Explanation out;
   int explained = 0;

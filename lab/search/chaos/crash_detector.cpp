@@ -48,7 +48,7 @@ std::vector<std::string> CrashDetector::look() {
     if (std::exchange(examined_start_[broker.id], start) == start || !has_crashed(broker.id, start))
       continue;
     const std::string unexplained =
-        sentences_of({claim::FromOutside{broker.id, claim::FromOutside::What::kKilled}});
+        sentences_of({claim::FromOutside{broker.id, claim::FromOutside::What::kKilled}}, cluster());
     crashes.push_back(fmt::format("{} See: ctl logs {}",
                                   context_.nodes().fatal_message(broker.id).value_or(unexplained),
                                   broker.id));

@@ -60,7 +60,8 @@ std::vector<ClusterMode> modes_to_search(const lab::Arguments& arguments,
                                          const std::optional<lab::ConfigFile>& file) {
   if (arguments.has("--mode")) return {lab::parse_mode(arguments.text("--mode")).value()};
   if (file && file->is_kraft()) return {ClusterMode::kKraft};
-  if (wants_hunt(arguments) || arguments.has("--script") || arguments.has("--settled") || arguments.has("--why"))
+  if (wants_hunt(arguments) || arguments.has("--script") || arguments.has("--settled") ||
+      arguments.has("--why"))
     return {ClusterMode::kZooKeeper};
   return {ClusterMode::kZooKeeper, ClusterMode::kKraft};
 }
@@ -75,18 +76,20 @@ std::int64_t brokers_of(const lab::Arguments& arguments,
 // A file's settings are written out, so that the script works without the file. `imported` gets
 // what was taken from it.
 LossGoal goal_of(lab::Console& console, const lab::Arguments& arguments,
-                 const std::optional<lab::ConfigFile>& file,
-                 ClusterMode mode, std::optional<lab::ImportedConfig>& imported) {
+                 const std::optional<lab::ConfigFile>& file, ClusterMode mode,
+                 std::optional<lab::ImportedConfig>& imported) {
   const std::int64_t brokers = brokers_of(arguments, file);
   const bool is_factor_given = arguments.has("--replication-factor");
   std::int64_t factor = is_factor_given ? arguments.integer("--replication-factor")
                                         : std::min<std::int64_t>(3, brokers);
   std::vector<std::string> up = {"up", "--brokers", std::to_string(brokers)};
   if (mode == ClusterMode::kKraft) up.insert(up.end(), {"--mode", lab::mode_name(mode)});
-  if (mode == ClusterMode::kKraft && file && file->is_of_combined_node()) up.emplace_back("--combined");
+  if (mode == ClusterMode::kKraft && file && file->is_of_combined_node())
+    up.emplace_back("--combined");
   if (file) {
     lab::LabSettings settings{.timing = lab::kKafkaTiming,
-                              .overrides = lab::parse_settings(arguments.all("--set")), .mode = mode};
+                              .overrides = lab::parse_settings(arguments.all("--set")),
+                              .mode = mode};
     imported = file->import_into(settings, brokers);
     settings.from_file = imported->settings;
     const std::string factor_key = "default.replication.factor";
@@ -112,7 +115,8 @@ LossGoal goal_of(lab::Console& console, const lab::Arguments& arguments,
   for (std::int64_t id = 1; id <= factor; ++id) replicas.push_back(std::to_string(id));
   return {{lab::shown_command(up), "topic create t --assignment " + lab::join(replicas, ":")},
           "produce t --count 1 --acks " + arguments.text("--acks"),
-          parse_families(arguments.text("--faults")), mode};
+          parse_families(arguments.text("--faults")),
+          mode};
 }
 
 class Search {
@@ -121,7 +125,9 @@ class Search {
          const std::optional<lab::ConfigFile>& file)
       : scratch_(console),
         context_(std::make_shared<Simulation>(0, scratch_.path()), console),
-        arguments_(arguments), modes_(modes_to_search(arguments, file)), coverage_(modes_) {
+        arguments_(arguments),
+        modes_(modes_to_search(arguments, file)),
+        coverage_(modes_) {
     if (wants_hunt(arguments))
       loss_search_.emplace(context_, goal_of(console, arguments, file, modes_.front(), imported_));
     // It is a message, because the result must stay a script.
@@ -153,8 +159,9 @@ class Search {
   }
 
  private:
-  void judge_why(std::uint64_t seed) {
-    const std::optional<Violation> violation = play_explained_story(context_, seed, why_checks_);
+  void judge_why(std::uint64_t seed, ClusterMode mode) {
+    const std::optional<Violation> violation =
+        play_explained_story(context_, seed, why_checks_, mode);
     if (!violation) return;
     violations_.push_back(Json::object(
         {{"seed", seed}, {"invariant", violation->invariant}, {"text", violation->text}}));
@@ -163,7 +170,7 @@ class Search {
   }
 
   void try_seed(std::uint64_t seed, ClusterMode mode) {
-    if (arguments_.has("--why")) return judge_why(seed);
+    if (arguments_.has("--why")) return judge_why(seed, mode);
     std::optional<SimulatedRun> run(std::in_place, context_, seed);
     Trial trial{seed};
     const bool loses = loss_search_ && loss_search_->play(*run, seed);
@@ -203,7 +210,8 @@ class Search {
     const Violation violation = failed.violation().value();
     const ClusterMode mode = failed.simulation().cluster.mode();
     const bool is_kraft = mode == ClusterMode::kKraft;
-    const std::string stem = fmt::format("{}/{}seed-{}", arguments_.text("--out"), is_kraft ? "kraft-" : "", seed);
+    const std::string stem =
+        fmt::format("{}/{}seed-{}", arguments_.text("--out"), is_kraft ? "kraft-" : "", seed);
     const std::string script = stem + ".lab";
     const std::string recording = stem + ".recording";
     if (!lab::read_file(script, kStoryMark.size())
@@ -219,7 +227,8 @@ class Search {
         fmt::format("{}. It breaks the invariant {} when played with --sim --seed {}.\n{}\n",
                     kStoryMark, violation.invariant, world, lab::join(failed.played(), "\n")));
     failed.save_recording(recording);
-    violations_.push_back(Json::object({{"seed", seed}, {"mode", lab::mode_name(mode)},
+    violations_.push_back(Json::object({{"seed", seed},
+                                        {"mode", lab::mode_name(mode)},
                                         {"invariant", violation.invariant},
                                         {"text", violation.text},
                                         {"script", script},
@@ -248,7 +257,8 @@ class Search {
     std::string text = fmt::format(
         "{} from seed {}{}: {}. Digest {}.\n{:.0f} simulated seconds took {:.2f} s of processor "
         "time.",
-        counted(runs_, "run"), arguments_.integer("--seed"), modes_.size() > 1 ? " in each mode" : "",
+        counted(runs_, "run"), arguments_.integer("--seed"),
+        modes_.size() > 1 ? " in each mode" : "",
         violations_.empty() ? "no violation" : counted(std::ssize(violations_), "violation"),
         coverage_.digest(), seconds, processor_seconds_);
     for (const auto& [cause, count] : coverage_.losses()) {
@@ -286,7 +296,8 @@ class Search {
     for (const ClusterMode mode : modes_) modes.push_back(lab::mode_name(mode));
     Json::Fields fields = {
         {"seed", arguments_.integer("--seed")},
-        {"runs", runs_}, {"modes", modes},
+        {"runs", runs_},
+        {"modes", modes},
         {"digest", coverage_.digest()},
         {"violations", Json::array(violations_)},
         {"simulated_s", in_seconds(coverage_.simulated())},

@@ -8,6 +8,7 @@
 #include "brokerd/log/meta_properties.h"
 #include "lab/cluster/event_query.h"
 #include "lab/search/seeded/why/group_checks.h"
+#include "lab/search/seeded/why/kraft_checks.h"
 #include "lab/search/seeded/why/truth.h"
 
 namespace brokerlab::sim {
@@ -29,9 +30,10 @@ class ClaimChecks {
   bool operator()(const claim::HasFault& that) const {
     return std::ranges::count(truth_.faults.faults, that.fault) > 0;
   }
-  bool operator()(const claim::RegistryDown& /*that*/) const { return truth_.faults.outage; }
+  bool operator()(const claim::RegistryDown& /*that*/) const { return truth_.faults.outage && !truth_.is_kraft(); }
 
   bool operator()(const claim::SessionEnds& that) const {
+if (truth_.is_kraft()) { return !truth_.sends_heartbeats(that.broker) && that.left && that.left == truth_.session_left(that.broker); }
     const auto sessions = cluster_.world().registry.sessions();
     const auto session =
         std::ranges::find(sessions, actor_name(that.broker), &shm::SessionStatus::owner);
@@ -39,8 +41,7 @@ class ClaimChecks {
            that.left == (truth_.faults.outage ? std::nullopt : std::optional(session->left));
   }
   bool operator()(const claim::NotRegistered& that) const {
-    return !truth_.image.brokers.contains(that.broker);
-  }
+    return !truth_.image.brokers.contains(that.broker) && !truth_.is_fenced(that.broker); }
   bool operator()(const claim::KeepsSession& that) const {
     return truth_.image.brokers.contains(that.broker) && truth_.sends_heartbeats(that.broker);
   }
@@ -54,7 +55,7 @@ class ClaimChecks {
     const auto& files = cluster_.machine(that.broker).drive.files;
     const auto file = files.find(kMetaPropertiesFile);
     return file != files.end() &&
-           file->second->bytes.find("broker.id=" + std::to_string(raw(that.owner)) + '\n') !=
+           file->second->bytes.find(".id=" + std::to_string(raw(that.owner)) + '\n') !=
                std::string::npos;
   }
   bool operator()(const claim::NeverTold& that) const {
@@ -66,7 +67,8 @@ class ClaimChecks {
   }
   bool operator()(const claim::BelievesItIsController& that) const {
     const auto view = cluster_.view(that.broker);
-    return view && view->is_controller && truth_.image.controller != that.broker;
+    const bool believes = view && (view->quorum ? view->quorum->role == QuorumRole::kLeader : view->is_controller);
+    return believes && truth_.image.controller != that.broker;
   }
   bool operator()(const claim::NoController& /*that*/) const {
     return truth_.image.controller == kNoBroker;
@@ -242,7 +244,7 @@ class ClaimChecks {
   // It may not be an excuse: a leader that nothing hinders can be read.
   bool operator()(const claim::RecordsUnknown& that) const {
     const BrokerId leader = recorded(that).leader();
-    return truth_.leader(that.partition) == nullptr || !truth_.runs(leader) || is_slowed(leader) ||
+    return truth_.leader(that.partition) == nullptr || !truth_.runs(leader) || is_slowed(leader) || cluster_.view(leader)->state < BrokerState::kRunning ||
            truth_.faults.find_cut(shm::kClients, raw(leader)) != nullptr;
   }
   bool operator()(const claim::Duplicated& that) const {
@@ -258,8 +260,10 @@ class ClaimChecks {
            std::ranges::all_of(partition.replicas(), [&](BrokerId id) {
              const bool stays = !contains(partition.assignment.removing, id);
              const bool is_synced = partition.state && contains(partition.state->isr, id);
+             const bool counts = !truth_.is_kraft() || contains(partition.assignment.adding, id) ||
+                                 partition.assignment.adding.size() < partition.assignment.removing.size();
              return contains(that.target, id) == stays &&
-                    contains(that.awaited, id) == (stays && !is_synced);
+                    contains(that.awaited, id) == (stays && counts && !is_synced);
            });
   }
   bool operator()(const claim::Deleting& that) const {
@@ -278,6 +282,7 @@ class ClaimChecks {
   bool operator()(const claim::CauseUnknown& /*that*/) const { return false; }
   bool operator()(const claim::Rule& /*that*/) const { return true; }
   bool operator()(const claim::OfGroup& that) const { return holds_of_group(truth_, that); }
+bool operator()(const claim::OfKraft& that) const { return holds_of_kraft(truth_, that); }
 
  private:
   [[nodiscard]] const PartitionImage& recorded(const auto& that) const {
@@ -345,6 +350,7 @@ std::optional<Trouble> trouble_in(const lab::Claim& claim) {
         if constexpr (kIsOneOf<That, Moving>) return Trouble{kMoving, that.partition};
         if constexpr (kIsOneOf<That, Deleting>) return Trouble{kDeleting, {that.topic, 0}};
         if constexpr (kIsOneOf<That, OfGroup>) return group_trouble_in(that);
+if constexpr (kIsOneOf<That, OfKraft>) return kraft_trouble_in(that);
         return std::nullopt;
       },
       claim);

@@ -4,8 +4,10 @@
 #include <algorithm>
 
 #include "brokerd/events/broker.h"
+#include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/group.h"
+#include "brokerd/events/quorum.h"
 #include "brokerd/events/replica.h"
 #include "brokerd/metadata/topic_name.h"
 #include "lab/explain/why/findings.h"
@@ -77,24 +79,33 @@ bool Judge::was_in_force(EventId action, Instant since) const {
 
 void Judge::fail(const char* invariant, const std::string& text,
                  const lab::Explanation& findings) const {
-  throw WrongAnswer(
-      invariant, text + '\n' + lab::report_explanation(run_.context().console, "", findings).text);
+  throw WrongAnswer(invariant, text + '\n' + words_of(findings));
+}
+
+std::string Judge::words_of(const lab::Explanation& findings) const {
+  return lab::report_explanation(run_.context().console, run_.simulation().snapshot(), "", findings).text;
 }
 
 // An action must be the recorded cause of another event in the chain, or have been in force when
 // something happened that can have no recorded cause.
 void Judge::check_actions(const lab::Finding& finding) const {
   const lab::TimeUnits units = run_.context().units();
+const bool is_kraft = run_.simulation().cluster.mode() == ClusterMode::kKraft;
   const auto* const loss = find_claim<claim::Lost>(finding.headline);
   for (const auto& [id, action] : finding.chain) {
     if (action->actor != "ctl" || was_in_force(id, Instant::max())) continue;
-    const bool has_effect = std::ranges::any_of(finding.chain, [&, id = id](const auto& later) {
+    const bool has_effect = std::ranges::any_of(finding.chain, [&, id = id, action = action](const auto& later) {
       const JournalEntry& effect = *later.second;
       const bool is_timeout =
           effect.event.what
               .is<event::IsrShrinkProposed, event::SessionExpired, event::ReachabilityReported,
-                  event::MemberExpired, event::StartRefused>();
-      return effect.event.cause == id ||
+                  event::MemberExpired, event::StartRefused, event::PreVoteStarted, event::ControllerResigned>();
+      // In KRaft mode, the end of a process and the loss of its disk decide how the next registers,
+      // and how it votes.
+      const bool is_next_process = is_kraft && effect.id > id && lab::subject_of(effect) == lab::subject_of(*action) &&
+          action->event.what.is<event::Kill, event::Powercut, event::Wipe, event::Swap>() &&
+          effect.event.what.is<event::BrokerStarting, event::VoteGranted, event::ControllerElected>();
+      return effect.event.cause == id || is_next_process ||
              (is_timeout && effect.id > id &&
               was_in_force(id, effect.time - 2 * std::max(units.lag, units.session)));
     });
@@ -103,7 +114,9 @@ void Judge::check_actions(const lab::Finding& finding) const {
                                (tells_of_lost_commits(finding) &&
                                 action->event.what.is<event::Wipe, event::Swap, event::Powercut>());
     const bool is_swap = find_claim<claim::FolderSwapped>(finding.reasons) != nullptr;
-    if (!has_effect && !met_the_write && !is_swap)
+    const bool is_warning = action->event.what.is<event::Wipe, event::Powercut>() &&
+        std::ranges::any_of(finding.reasons, lab::kraft_claim_in<claim::ErasedSinceItLed>);
+    if (!has_effect && !met_the_write && !is_swap && !is_warning)
       fail("why-blame",
            fmt::format("This action led to nothing in the chain: {}", action->event.text),
            {finding});
@@ -134,7 +147,7 @@ void Judge::check_answer(const Truth& truth, const std::string& subject,
       for (const lab::Claim& each : *claims) {
         if (holds(truth, each)) continue;
         fail(claims == &finding.origins ? "why-origin" : "why-true",
-             fmt::format("`why {}` says: {}", subject, lab::sentences_of({each})), {finding});
+             fmt::format("`why {}` says: {}", subject, lab::sentences_of({each}, run_.simulation().snapshot())), {finding});
       }
     }
     check_actions(finding);
@@ -142,11 +155,13 @@ void Judge::check_answer(const Truth& truth, const std::string& subject,
     // The last claim of a headline tells of the trouble. A silent broker's own, and a group's, is
     // told by its first.
     const bool is_of_broker =
-        finding.about == "down" || finding.about == "paused" || finding.about == "silent";
+        finding.about == "down" || finding.about == "paused" || finding.about == "silent" || finding.about == "registering";
     const bool is_of_group = std::holds_alternative<claim::OfGroup>(finding.headline.front());
-    const auto trouble = trouble_in(is_of_broker || is_of_group ? finding.headline.front()
+    auto trouble = trouble_in(is_of_broker || is_of_group ? finding.headline.front()
                                                                 : finding.headline.back());
-    // A client cannot write to the topic of offsets, so nothing could test such a finding.
+    // An outage silences every broker, so its sentence names none.
+    if (is_of_broker && !trouble) trouble = {.kind = Trouble::Kind::kSilent, .broker = BrokerId{std::stoi(subject)}};
+// A client cannot write to the topic of offsets, so nothing could test such a finding.
     if (!trouble ||
         (trouble->kind == Trouble::Kind::kWriteFails && trouble->partition.topic == kOffsetsTopic))
       continue;
@@ -168,13 +183,32 @@ void Judge::check_answer(const Truth& truth, const std::string& subject,
     diagnosis.is_certain =
         diagnosis.is_certain ||
         (is_of_group ? says_that_group_must_stop(answer) : says_that_writes_must_fail(finding));
-    diagnosis.text += lab::report_explanation(run_.context().console, "", {finding}).text + '\n';
+    diagnosis.text += words_of({finding}) + '\n';
   }
+}
+
+// The checker knows of no true metadata after such a loss, so only this one finding is judged.
+void Judge::check_lost_metadata() {
+  Simulation& simulation = run_.simulation();
+  const lab::Evidence evidence(run_.context(), {});
+  note_step();
+  lab::Explanation answer;
+  lab::explain_lost_metadata(evidence, answer);
+  Diagnoses none;
+  check_answer(Truth(simulation), "controller", answer, none);
+  const bool has_exited = std::ranges::any_of(simulation.cluster.ids(), [&](BrokerId id) {
+    return simulation.cluster.machine(id).failure.find("Committed metadata has been lost") != std::string::npos;
+  });
+  if (has_exited && answer.empty()) fail("why-complete", "No finding tells of lost metadata.", answer);
 }
 
 std::optional<Diagnoses> Judge::ask() {
   using enum Trouble::Kind;
   Simulation& simulation = run_.simulation();
+  if (simulation.checker.has_lost_metadata()) {
+    check_lost_metadata();
+    return std::nullopt;
+  }
   std::vector<std::string> topics;
   for (const auto& [name, topic] : simulation.snapshot().topics) {
     if (name != kOffsetsTopic) topics.push_back(name);
@@ -193,7 +227,7 @@ std::optional<Diagnoses> Judge::ask() {
   std::set<TopicPartition> unknown;
   for (const PartitionImage* partition : truth.image.partitions()) {
     lab::Explanation answer = lab::explain_partition(evidence, partition->id);
-    lab::explain_outage(evidence, answer);
+    
     check_answer(truth, to_string(partition->id), answer, diagnoses);
     if (admits_ignorance(answer)) {
       unknown.insert(partition->id);
@@ -218,11 +252,14 @@ std::optional<Diagnoses> Judge::ask() {
     if (answer.size() == 1 && answer[0].about == "healthy")
       check_answer(truth, name, answer, diagnoses);
   }
-  for (const lab::BrokerStatus& broker : evidence.cluster.brokers) {
+  for (const lab::BrokerStatus* const node : evidence.cluster.nodes()) {
     Diagnoses own;
-    check_answer(truth, std::to_string(raw(broker.id)), lab::explain_broker(evidence, broker), own);
+    check_answer(truth, std::to_string(raw(node->id)), lab::explain_broker(evidence, *node), own);
     diagnoses.merge(own);
   }
+  lab::Explanation of_cluster;
+  lab::explain_cluster(evidence, of_cluster);
+  check_answer(truth, "controller", of_cluster, diagnoses);
   check_answer(truth, std::string("group:") + kJudgedGroup, lab::explain_group(evidence, group),
                diagnoses);
   for (const Trouble& trouble : truth.troubles()) {

@@ -5,7 +5,9 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/events/broker.h"
+#include "brokerd/events/ctl.h"
 #include "brokerd/metadata/topic_name.h"
+#include "lab/cluster/event_query.h"
 #include "lab/command/table.h"
 #include "lab/search/seeded/faults.h"
 #include "lab/search/seeded/why/group_checks.h"
@@ -28,14 +30,21 @@ struct StoryStep {
 };
 using StorySteps = std::vector<StoryStep>;
 
-Lines draw_explained_opening(Dice& dice) {
+Lines draw_explained_opening(Dice& dice, ClusterMode mode) {
   std::string up = fmt::format("up --brokers {}", dice.one_of({3, 3, 4}));
   up += dice.one_in(2) ? " --timing fast" : " --timing class";
   up += " --set offsets.topic.num.partitions=1";
+  if (mode == ClusterMode::kKraft) {
+    up += " --mode kraft";
+    up += dice.one_of(
+        {"", "", "", " --combined", " --combined", " --controllers 1", " --controllers 5"});
+    if (dice.one_in(3)) up += " --set min.insync.replicas=2";  // More often, for the ELR.
+  }
   for (const char* setting :
        {"min.insync.replicas=2", "unclean.leader.election.enable=true",
         "controlled.shutdown.enable=false", "leader.imbalance.check.interval.seconds=20"}) {
-    if (dice.one_in(4)) up += fmt::format(" --set {}", setting);
+    if (dice.one_in(4) && up.find(setting) == std::string::npos)
+      up += fmt::format(" --set {}", setting);
   }
   Lines lines = {
       up,
@@ -60,9 +69,9 @@ Lines draw_explained_opening(Dice& dice) {
 
 bool has_group(const Lines& opening) { return opening.back().find("--group") != std::string::npos; }
 
-WeightedFaults explained_faults() {
+WeightedFaults explained_faults(ClusterMode mode) {
   WeightedFaults weighted;
-  for (const lab::RandomFault& fault : lab::random_faults()) {
+  for (const lab::RandomFault& fault : lab::random_faults(mode)) {
     weighted.insert(weighted.end(), fault.weights.search + (fault.weights.settled + 1) / 2,
                     fault.pattern);
   }
@@ -77,6 +86,8 @@ void come_to_rest(SimulatedRun& run) {
   run.attempt("wait 2lag");
   run.attempt("settle --timeout 10session");
 }
+
+bool has_lost_metadata(SimulatedRun& run) { return run.simulation().checker.has_lost_metadata(); }
 
 bool has_trouble(SimulatedRun& run, const Trouble& trouble) {
   if (trouble.kind == kGroupStopped) return !run.attempt(kGroupProbe);
@@ -104,6 +115,21 @@ bool has_struck_since(SimulatedRun& run, EventId latest) {
       });
 }
 
+// If the action has ended a node, the power cuts that the node has had before its next start.
+std::vector<EventId> power_cuts_while_down(SimulatedRun& run, EventId action) {
+  using namespace event;
+  const auto& entries = run.simulation().world.journal.entries();
+  const JournalEntry& end = entries[raw(action) - 1];
+  std::vector<EventId> cuts;
+  if (!end.event.what.is<Kill, Stop, Powercut>()) return cuts;
+  for (std::size_t i = raw(action); i < entries.size(); ++i) {
+    if (lab::subject_of(entries[i]) != lab::subject_of(end)) continue;
+    if (entries[i].event.what.is<BrokerStarting>()) break;
+    if (entries[i].event.what.is<Powercut>()) cuts.push_back(entries[i].id);
+  }
+  return cuts;
+}
+
 bool has_only_group_events_since(SimulatedRun& run, EventId latest) {
   const auto& entries = run.simulation().world.journal.entries();
   return std::all_of(
@@ -113,12 +139,12 @@ bool has_only_group_events_since(SimulatedRun& run, EventId latest) {
 
 class ExplainedStory {
  public:
-  ExplainedStory(lab::Context& outer, std::uint64_t seed, CheckCounts& counts)
+  ExplainedStory(lab::Context& outer, std::uint64_t seed, CheckCounts& counts, ClusterMode mode)
       : outer_(outer),
         seed_(seed),
         dice_(Dice(seed).next()),
         counts_(counts),
-        opening_(draw_explained_opening(dice_)) {}
+        opening_(draw_explained_opening(dice_, mode)) {}
 
   std::optional<Violation> play() {
     try {
@@ -127,31 +153,39 @@ class ExplainedStory {
       if (!suspects_.empty() && dice_.one_in(2)) check_blame(dice_.one_of(suspects_));
       return std::nullopt;
     } catch (const WrongAnswer& wrong) {
-      Lines story = opening_;
-      for (const StoryStep& step : steps_)
-        story.insert(story.end(), step.lines.begin(), step.lines.end());
-      return Violation{
-          wrong.invariant,
-          fmt::format("{}\nThe cluster came to rest after each step of this story:\n  {}",
-                      wrong.what(), lab::join(story, "\n  "))};
+      return with_story(wrong.invariant, wrong.what());
+    } catch (const lab::Refused& refusal) {
+      return with_story("why-complete", fmt::format("`why` gives no answer: {}", refusal.what()));
     }
   }
 
  private:
+  [[nodiscard]] Violation with_story(const std::string& invariant, const std::string& text) const {
+    Lines story = opening_;
+    for (const StoryStep& step : steps_)
+      story.insert(story.end(), step.lines.begin(), step.lines.end());
+    return {invariant,
+            fmt::format("{}\nThe cluster came to rest after each step of this story:\n  {}", text,
+                        lab::join(story, "\n  "))};
+  }
+
   // A trouble that began with a step, and the steps that `why` blamed.
   struct Suspect {
     Trouble trouble;
     std::size_t step;
     std::set<std::size_t> blamed;
     Diagnosis diagnosis;
+    std::set<std::size_t>
+        repeats;  // Steps that would end a node again that a blamed one has ended.
   };
 
   std::optional<Violation> play_steps() {
     SimulatedRun run(outer_, seed_);
     Judge judge(run);
     for (const std::string& line : opening_) run.demand(line);
-    const WeightedFaults faults = explained_faults();
-    for (int left = kExplainedSteps; left > 0 && !run.violation(); --left) {
+    const WeightedFaults faults = explained_faults(run.simulation().cluster.mode());
+    for (int left = kExplainedSteps; left > 0 && !run.violation() && !has_lost_metadata(run);
+         --left) {
       const bool is_passing =
           run.simulation().snapshot().topics.contains("passing") && dice_.one_in(3);
       std::string line =
@@ -191,7 +225,9 @@ class ExplainedStory {
     const std::optional<Diagnoses> before = std::exchange(diagnoses_, std::nullopt);
     for (int tries = 0; tries < kAskingsMax && !diagnoses_ && !run.violation(); ++tries)
       diagnoses_ = judge.ask();
-    ++counts_[diagnoses_ ? "steps" : "steps that never came to rest"];
+    const char* const unjudged =
+        has_lost_metadata(run) ? "steps after lost metadata" : "steps that never came to rest";
+    ++counts_[diagnoses_ ? "steps" : unjudged];
     if (!before || !diagnoses_) return;
     for (const auto& [trouble, diagnosis] : *diagnoses_) {
       const bool is_operators = trouble.kind == kMoving || trouble.kind == kDeleting;
@@ -201,9 +237,14 @@ class ExplainedStory {
           (trouble.kind == kWriteFails && before->contains({kOffline, trouble.partition}));
       if (is_old || is_operators || trouble.kind == kDuplicated) continue;
       Suspect& suspect = suspects_.emplace_back(Suspect{trouble, steps_.size() - 1, {}, diagnosis});
-      for (const EventId action : diagnosis.actions) {
+      const auto add_step = [&](std::set<std::size_t>& steps, EventId action) {
         const auto later = std::ranges::lower_bound(steps_, action, {}, &StoryStep::before);
-        if (later != steps_.begin()) suspect.blamed.insert(later - steps_.begin() - 1);
+        if (later != steps_.begin()) steps.insert(later - steps_.begin() - 1);
+      };
+      for (const EventId action : diagnosis.actions) {
+        add_step(suspect.blamed, action);
+        for (const EventId repeat : power_cuts_while_down(run, action))
+          add_step(suspect.repeats, repeat);
       }
     }
   }
@@ -276,7 +317,7 @@ class ExplainedStory {
       is_cured = !diagnoses_->at(next).is_curable ||
                  cures(run, judge, next, diagnoses_->at(next).commands);
     }
-    if (has_struck_since(run, latest)) return true;
+    if (has_struck_since(run, latest) || has_lost_metadata(run)) return true;
     ++counts_["remedies"];
     if (is_cured) return true;
     throw WrongAnswer("why-remedy",
@@ -315,7 +356,8 @@ class ExplainedStory {
       // A trap or a planned crash that strikes at another moment makes this another story.
       const EventId latest =
           left_out.empty() ? run.simulation().world.journal.latest() : EventId::kNone;
-      if (run.violation() || !has_trouble(run, suspect.trouble) || has_struck_since(run, latest) ||
+      if (run.violation() || has_lost_metadata(run) || !has_trouble(run, suspect.trouble) ||
+          has_struck_since(run, latest) ||
           !has_lost(run, suspect.trouble.partition, suspect.diagnosis.records))
         break;
       ++count;
@@ -329,7 +371,9 @@ class ExplainedStory {
     if (replays_with(suspect, {}) == 0 || (earlier.step-- > 0 && replays_with(earlier, {}) > 0))
       return;
     ++counts_["replays"];
-    if (replays_with(suspect, suspect.blamed) < kWorldsPerReplay) return;
+    std::set<std::size_t> left_out = suspect.blamed;
+    left_out.insert(suspect.repeats.begin(), suspect.repeats.end());
+    if (replays_with(suspect, left_out) < kWorldsPerReplay) return;
     // Without the early actions the others meet another cluster, and may cause a like trouble
     // there. That is another trouble, provided that this one needs the last action that was blamed.
     if (!suspect.blamed.empty() &&
@@ -357,8 +401,8 @@ class ExplainedStory {
 }  // namespace
 
 std::optional<Violation> play_explained_story(lab::Context& outer, std::uint64_t seed,
-                                              CheckCounts& counts) {
-  return ExplainedStory(outer, seed, counts).play();
+                                              CheckCounts& counts, ClusterMode mode) {
+  return ExplainedStory(outer, seed, counts, mode).play();
 }
 
 }  // namespace brokerlab::sim

@@ -12,6 +12,6 @@ using CheckCounts = std::map<std::string, std::int64_t>;
 
 // The violation's text has the story and the wrong answer. `outer` is as for SimulatedRun.
 [[nodiscard]] std::optional<Violation> play_explained_story(lab::Context& outer, std::uint64_t seed,
-                                                            CheckCounts& counts);
+                                                            CheckCounts& counts, ClusterMode mode);
 
 }  // namespace brokerlab::sim

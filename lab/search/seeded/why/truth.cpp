@@ -6,11 +6,40 @@
 #include "brokerd/log/records.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/replication/replica_manager.h"
+#include "brokerd/server/node.h"
 #include "brokerd/wire/produce.h"
 #include "lab/cluster/protocol/call.h"
 #include "lab/search/seeded/why/group_checks.h"
 
 namespace brokerlab::sim {
+namespace {
+
+// The leader that a majority of the voters' processes name, in the same epoch.
+BrokerId leader_of_majority(const Cluster& cluster) {
+  std::map<std::pair<BrokerId, ControllerEpoch>, std::size_t> followers;
+  for (const BrokerId voter : cluster.voters()) {
+    const Node* const node = cluster.node(voter);
+    if (node == nullptr || node->raft() == nullptr) continue;
+    QuorumView view;
+    node->raft()->fill_view(view);
+    ++followers[{view.leader, view.epoch}];
+  }
+  for (const auto& [term, count] : followers) {
+    const auto view = term.first != kNoBroker ? cluster.view(term.first) : std::nullopt;
+    if (2 * count > cluster.voters().size() && view && view->is_controller && view->controller_epoch == term.second)
+      return term.first;
+  }
+  return kNoBroker;
+}
+
+MetadataImage true_image(const Simulation& simulation) {
+  if (simulation.cluster.mode() == ClusterMode::kZooKeeper) return simulation.cluster.image();
+  MetadataImage image = simulation.checker.committed_image().metadata();
+  image.controller = leader_of_majority(simulation.cluster);
+  return image;
+}
+
+}  // namespace
 
 std::string to_string(const Trouble& trouble) {
   constexpr const char* kNames[] = {"a silent broker",
@@ -24,12 +53,12 @@ std::string to_string(const Trouble& trouble) {
                                     "a move",
                                     "a deletion",
                                     "a stopped group",
-                                    "a lost commit"};
+                                    "a lost commit", "a fenced broker", "a quorum that cannot commit"};
   return fmt::format("{} ({}, broker {})", kNames[raw(trouble.kind)], to_string(trouble.partition),
                      trouble.broker);
 }
 
-Truth::Truth(Simulation& in) : simulation(in), faults(in.world.faults), image(in.cluster.image()) {
+Truth::Truth(Simulation& in) : simulation(in), faults(in.world.faults), image(true_image(in)) {
   simulation.clients().flush_ledgers();
 }
 
@@ -39,7 +68,46 @@ bool Truth::runs(BrokerId broker) const {
 }
 
 bool Truth::sends_heartbeats(BrokerId broker) const {
-  return runs(broker) && faults.find_cut(raw(broker), shm::kRegistry) == nullptr;
+  if (!is_kraft()) return runs(broker) && faults.find_cut(raw(broker), shm::kRegistry) == nullptr;
+  if (!runs(broker) || !simulation.cluster.is_broker(broker)) return runs(broker);
+  if (waits_to_register(broker)) return false;
+  if (image.controller != kNoBroker) return reaches(broker, image.controller);
+  const BrokerList others = without(simulation.cluster.voters(), broker);
+  return others.empty() ? !faults.outage : std::ranges::any_of(others, [&](BrokerId voter) { return reaches(broker, voter); });
+}
+
+bool Truth::reaches(BrokerId node, BrokerId controller) const {
+  return faults.reaches_controller(raw(node), raw(controller), simulation.world.voters);
+}
+
+bool Truth::has_majority(BrokerId voter, const std::function<bool(BrokerId)>& test) const {
+  const BrokerList& voters = simulation.cluster.voters();
+  const auto count = std::ranges::count_if(voters, [&](BrokerId other) { return runs(other) && (other == voter || test(other)); });
+  return runs(voter) && 2 * count > std::ssize(voters);
+}
+
+bool Truth::can_commit() const {
+  return image.controller != kNoBroker && has_majority(image.controller, [&](BrokerId other) { return reaches(other, image.controller); });
+}
+
+bool Truth::is_fenced(BrokerId broker) const {
+  const kraft::Registration* const registration = simulation.checker.committed_image().registration(broker);
+  return registration != nullptr && registration->is_fenced;
+}
+
+bool Truth::waits_to_register(BrokerId broker) const {
+  if (!is_kraft() || !runs(broker) || !simulation.cluster.is_broker(broker)) return false;
+  const auto view = simulation.cluster.view(broker);
+  return !view || view->epoch == kNoBrokerEpoch;
+}
+
+std::optional<Duration> Truth::session_left(BrokerId broker) const {
+  if (!can_commit()) return std::nullopt;
+  const std::vector<SessionView> sessions = simulation.cluster.view(image.controller)->quorum->sessions;
+  const auto session = std::ranges::find(sessions, broker, &SessionView::broker);
+  if (session == sessions.end()) return std::nullopt;
+  const Instant deadline{std::chrono::nanoseconds{session->deadline_ns}};
+  return std::max(deadline - simulation.clock().now(), Duration::zero());
 }
 
 bool Truth::is_offline(const PartitionImage& partition) const {
@@ -139,7 +207,9 @@ std::set<Trouble> Truth::troubles() const {
   std::set<Trouble> found;
   for (const BrokerId broker : simulation.cluster.ids()) {
     if (!sends_heartbeats(broker)) found.insert({.kind = Trouble::Kind::kSilent, .broker = broker});
+    if (is_fenced(broker)) found.insert({.kind = Trouble::Kind::kFenced, .broker = broker});
   }
+  if (is_kraft() && !can_commit()) found.insert({Trouble::Kind::kNoController});
   for (const PartitionImage* partition : image.partitions()) add_troubles(*partition, found);
   for (const auto& [name, topic] : image.hidden_topics)
     found.insert({Trouble::Kind::kDeleting, {name, 0}});

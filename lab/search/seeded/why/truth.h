@@ -1,6 +1,7 @@
 // What really holds in a simulated cluster at one moment. It is read from the brokers' own objects
 // and from their drives, and shares no logic with `why` or the audit.
 #pragma once
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -26,8 +27,10 @@ struct Trouble {
     kMoving,
     kDeleting,
     kGroupStopped,
-    kCommitsLost
-  };
+    kCommitsLost,
+ kFenced,
+ kNoController
+ };
   Kind kind{};
   TopicPartition partition;  // For a deletion, only the topic counts.
   BrokerId broker = kNoBroker;
@@ -59,7 +62,17 @@ class Truth {
   [[nodiscard]] std::int64_t above_high_watermark(const TopicPartition& id,
                                                   Duration age_min = {}) const;
 
-  Simulation& simulation;
+    // These are for KRaft mode. There `image.controller` is the active controller.
+  [[nodiscard]] bool is_kraft() const { return simulation.cluster.mode() == ClusterMode::kKraft; }
+  [[nodiscard]] bool reaches(BrokerId node, BrokerId controller) const;
+  // True if that voter runs, and makes a majority with the running voters that pass the test.
+  [[nodiscard]] bool has_majority(BrokerId voter, const std::function<bool(BrokerId)>& test) const;
+  [[nodiscard]] bool can_commit() const;
+  [[nodiscard]] bool is_fenced(BrokerId broker) const;
+  [[nodiscard]] bool waits_to_register(BrokerId broker) const;
+  [[nodiscard]] std::optional<Duration> session_left(BrokerId broker) const;
+
+Simulation& simulation;
   const shm::FaultTable& faults;
   MetadataImage image;
   Instant audited_at = Instant::max();  // A write that was acknowledged later is no trouble yet.
