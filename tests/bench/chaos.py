@@ -1,6 +1,6 @@
 """Two long runs of `ctl chaos` side by side: one that spares no broker, and one that spares one.
 
-Usage: chaos.py [--faults 1100] [--seed 1]
+Usage: chaos.py [--faults 1100] [--seed 1] [--mode zookeeper]
 
 A restart hides a leak, so growth is judged on the spared broker, which lives through all the
 faults. Its load is light, for a broker's buffers and open index files follow the size of its logs
@@ -55,6 +55,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--faults", type=int, default=1100)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--mode", choices=["zookeeper", "kraft"], default="zookeeper")
     options = parser.parse_args()
     if options.faults < 100:
         parser.error("give at least 100 faults")
@@ -63,7 +64,7 @@ def main() -> None:
         f"--faults {options.faults} --seed {options.seed + 1} --spare {SPARED} --rate 10",
     ]
     with ThreadPoolExecutor() as pool:
-        reports = list(pool.map(chaos, runs))
+        reports = list(pool.map(chaos, [f"--mode {options.mode} {run}" for run in runs]))
     sys.exit(0 if all(each["passed"] for each in reports) and not has_grown(reports[1]) else 1)
 
 

@@ -41,6 +41,13 @@ def test_a_run_loses_nothing_and_its_output_is_a_script_that_repeats_it(tmp_path
     assert again.count("No acknowledged record is lost.") == 2
 
 
+@pytest.mark.parametrize(("quorum", "nodes"), [("--mode kraft", 6), ("--combined", 3)])
+def test_a_kraft_cluster_loses_nothing(quorum, nodes):
+    report = report_of(chaos(f"--json {quorum} --seed 1 --faults 5").stdout)
+    assert report["passed"] and report["acked"] > 0 and report["faults"] == 5
+    assert len({each["broker"] for each in report["usage"]}) == nodes
+
+
 def test_a_spared_broker_is_measured_as_one_process():
     report = report_of(chaos("--json --seed 2 --faults 4 --only kill,restart --spare 1").stdout)
     assert report["passed"] and report["acked"] > 0 and report["partitions_compared"] == 9

@@ -8,6 +8,7 @@ import pytest
 from harness import BIN, ROOT, SANITIZED, course, run
 
 QUICK_SEEDS = 400
+QUICK_KRAFT_SEEDS = 120
 # Each is named for its seed. A change to the generator gives the seed another story, so this one is
 # kept as well.
 FAILED_SEEDS = sorted((ROOT / "tests/cluster/failed_seeds").glob("*.lab"))
@@ -27,11 +28,26 @@ def play(tmp_path, text, *words, status=0):
 
 
 def test_the_quick_seeds_keep_every_invariant_and_meet_the_hard_cases(tmp_path):
-    report = sim("--runs", QUICK_SEEDS, "--out", tmp_path)
+    report = sim("--mode", "zookeeper", "--runs", QUICK_SEEDS, "--out", tmp_path)
     assert (report["runs"], report["violations"]) == (QUICK_SEEDS, [])
     assert len(report["admitted_losses"]) >= 2
     unreached = {path for path, runs in report["paths"].items() if runs == 0}
     assert unreached <= {"isr-change-refused:UNKNOWN_TOPIC_ID"}  # One seed in thousands.
+
+
+def test_the_quick_kraft_seeds_keep_every_invariant_and_meet_the_hard_cases(tmp_path):
+    report = sim("--mode", "kraft", "--runs", QUICK_KRAFT_SEEDS, "--out", tmp_path)
+    assert (report["modes"], report["violations"]) == (["kraft"], [])
+    assert len(report["admitted_losses"]) >= 2
+    assert {path for path, runs in report["paths"].items() if runs == 0} <= {"replica-set-aside"}
+
+
+def test_a_seed_is_played_in_both_modes_unless_one_is_chosen():
+    both = sim("--seed", 7)
+    assert (both["runs"], both["modes"]) == (1, ["zookeeper", "kraft"])
+    assert both["paths"]["controller-elected"] == 2
+    assert "--mode kraft" not in ctl("sim", "--seed", 7, "--script").stdout
+    assert "--mode kraft" in ctl("sim", "--seed", 7, "--script", "--mode", "kraft").stdout
 
 
 @pytest.mark.parametrize("story", FAILED_SEEDS, ids=lambda path: path.stem)
@@ -47,6 +63,12 @@ def test_settled_stories_keep_every_invariant_and_come_to_rest(tmp_path):
     assert report["violations"] == []
     for path in "leader-elected:unclean", "reassignment-finished", "topic-deleted":
         assert report["paths"][path] > 0
+
+
+def test_settled_kraft_stories_keep_every_invariant_and_come_to_rest(tmp_path):
+    report = sim("--settled", "--mode", "kraft", "--runs", 10, "--out", tmp_path)
+    assert report["violations"] == []
+    assert report["paths"]["broker-fenced"] > 0 and report["paths"]["controller-resigned"] > 0
 
 
 def test_a_settled_story_has_only_what_kafka_can_play_and_holds_in_other_worlds(tmp_path):
@@ -87,6 +109,7 @@ def test_a_seed_gives_the_same_run_in_every_build():
         ("--set unclean.leader.election.enable=true", "unclean election"),
         ("--set min.insync.replicas=2 --faults powercut", "unflushed data"),
         ("--faults crash,wipe", "losing its disk"),
+        ("--mode kraft --acks 1", "before it was committed"),
     ],
 )
 def test_the_story_of_a_lost_write_comes_true_on_real_processes(tmp_path, settings, cause):
