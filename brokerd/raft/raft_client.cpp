@@ -65,6 +65,10 @@ std::optional<std::string> RaftClient::load() {
     }
     election_ = stored_election_ = *stored;
   }
+  if (log_.last().epoch > kEpochMax) {
+    return fmt::format("{} is damaged: it ends in epoch {}. Wipe this node.", kLogFolder,
+                       log_.last().epoch);
+  }
   if (log_.last().epoch > election_.epoch) election_ = {.epoch = log_.last().epoch};
   for (const BrokerId named : {election_.leader, election_.voted_for}) {
     if (named == kNoBroker || is_voter(named)) continue;

@@ -8,12 +8,15 @@ class Bug(NamedTuple):
     path: str
     sound: str
     broken: str
+    mode: str = "zookeeper"  # The mode in which the search must find it.
 
 
 FETCHER = "brokerd/replication/replica_fetcher.cpp"
 LEADERSHIP = "brokerd/replication/leadership.cpp"
 PARTITION = "brokerd/replication/partition.cpp"
 ELECTION = "brokerd/controller/election.cpp"
+RAFT_RULES = "brokerd/raft/rules.cpp"
+MEMBERSHIP = "brokerd/kraft/controller/membership.cpp"
 
 BUGS = {
     "truncate-to-high-watermark": Bug(
@@ -123,5 +126,96 @@ BUGS = {
         "brokerd/zookeeper/controller.cpp",
         " && registered.at(id).broker.epoch == known.epoch",
         "",
+    ),
+    "vote-for-short-log": Bug(
+        "A voter does not compare a candidate's log with its own",
+        RAFT_RULES,
+        "bool is_as_recent(LogEnd candidate, LogEnd own) {",
+        "bool is_as_recent(LogEnd candidate, LogEnd own) { return true;",
+        "kraft",
+    ),
+    "vote-twice": Bug(
+        "A voter votes twice in one epoch",
+        RAFT_RULES,
+        "if (voter.election.voted_for != kNoBroker) return VoteAnswer::kHasVoted;",
+        "if (voter.role == QuorumRole::kCandidate) return VoteAnswer::kHasVoted;",
+        "kraft",
+    ),
+    "vote-unsynced": Bug(
+        "A voter answers before its vote is on disk",
+        "brokerd/raft/raft_client.cpp",
+        "if (is_voter(options_.id)) platform_.disk.finish_background_work();",
+        "",
+        "kraft",
+    ),
+    "fetch-unsynced": Bug(
+        "A voter fetches again before it has synced",
+        "brokerd/raft/follower.cpp",
+        "if (is_voter(options_.id)) log_.sync();",
+        "",
+        "kraft",
+    ),
+    "commit-unsynced": Bug(
+        "The quorum's leader counts records that it has not synced",
+        "brokerd/raft/leader.cpp",
+        "synced_ends{log_.synced_end()}",
+        "synced_ends{log_.end()}",
+        "kraft",
+    ),
+    "observers-count": Bug(
+        "The quorum's leader counts observers as voters",
+        "brokerd/raft/leader.cpp",
+        "if (is_voter(id)) synced_ends.push_back",
+        "synced_ends.push_back",
+        "kraft",
+    ),
+    "commit-old-epoch": Bug(
+        "A majority commits a record of an earlier epoch by itself",
+        RAFT_RULES,
+        "if (held <= epoch_start)",
+        "if (held <= Offset{0})",
+        "kraft",
+    ),
+    "never-diverge": Bug(
+        "The quorum's leader compares only offsets, and not epochs",
+        RAFT_RULES,
+        "in_leader.epoch == follower.epoch && in_leader.end >= follower.end",
+        "leader.end >= follower.end",
+        "kraft",
+    ),
+    "snapshot-without-elr": Bug(
+        "A snapshot leaves out the eligible leader replicas",
+        "brokerd/kraft/metadata/cluster_image.cpp",
+        "if_any(state.elr),",
+        "if_any({}),",
+        "kraft",
+    ),
+    "fence-in-place": Bug(
+        "A fenced broker stays in its ISRs",
+        MEMBERSHIP,
+        "BrokerId broker) {\n  leave_isrs(result, broker);",
+        "BrokerId broker) {",
+        "kraft",
+    ),
+    "trust-unclean-start": Bug(
+        "The controller takes every shutdown for a clean one",
+        MEMBERSHIP,
+        "old->epoch != request.previous_epoch",
+        "false",
+        "kraft",
+    ),
+    "fenced-joins-isr": Bug(
+        "The controller lets a fenced broker join an ISR",
+        "brokerd/kraft/controller/broker_requests.cpp",
+        "return image.is_usable(each);",
+        "return true;",
+        "kraft",
+    ),
+    "commit-below-minimum": Bug(
+        "The high watermark moves on while the ISR is below its minimum",
+        LEADERSHIP,
+        "leadership.isr.size() < policy.min_isr &&",
+        "false &&",
+        "kraft",
     ),
 }

@@ -69,7 +69,7 @@ def judge_answers(name: str, ctl: Path) -> tuple[bool, str]:
 
 
 def search(name: str, ctl: Path) -> tuple[bool, str]:
-    report = first_violation(name, ctl)
+    report = first_violation(name, ctl, "--mode", BUGS[name].mode)
     invariant, lines = "NOTHING", 0
     for violation in report["violations"]:
         invariant = violation["invariant"]

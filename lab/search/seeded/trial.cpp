@@ -138,9 +138,9 @@ void start_nodes(SimulatedRun& run, const std::string& nodes, std::string_view r
 }
 
 // In Kafka three things need an operator: a throttle below the rate of writes, a move that was
-// cancelled when only its new replicas were in sync, and a move of what that leaves. KRaft adds a
-// fourth: a move can leave brokers in the ELR that are no longer replicas, and Kafka waits for
-// them.
+// cancelled when only its new replicas were in sync, and a move of what that leaves. KRaft adds two
+// more. A move can leave brokers in the ELR that are no longer replicas. And a move that replaces
+// another can both add and remove one broker. In both cases Kafka waits for ever.
 void do_operators_part(SimulatedRun& run) {
   const lab::Snapshot cluster = run.simulation().snapshot();
   if (!cluster.topics.contains("t")) return;
@@ -151,6 +151,9 @@ void do_operators_part(SimulatedRun& run) {
   }
   for (const lab::PartitionStatus& partition : cluster.topic("t").partitions) {
     if (!partition.state) continue;
+    const Assignment& move = partition.assignment;
+    if (std::ranges::any_of(move.adding, [&](BrokerId id) { return contains(move.removing, id); }))
+      run.attempt("reassign " + to_string(partition.partition) + " --cancel --timeout 20session");
     const auto has_left = [&](BrokerId id) { return !contains(partition.assignment.replicas, id); };
     const bool waits_for_nobody =
         partition.assignment.is_moving() || std::ranges::any_of(partition.state->elr, has_left);

@@ -2,6 +2,9 @@
 
 #include "brokerd/wire/alter_partition.h"
 #include "brokerd/wire/api_versions.h"
+#include "brokerd/wire/assign_replicas_to_dirs.h"
+#include "brokerd/wire/broker_heartbeat.h"
+#include "brokerd/wire/broker_registration.h"
 #include "brokerd/wire/configs.h"
 #include "brokerd/wire/controlled_shutdown.h"
 #include "brokerd/wire/create_partitions.h"
@@ -10,8 +13,12 @@
 #include "brokerd/wire/delete_topics.h"
 #include "brokerd/wire/describe_cluster.h"
 #include "brokerd/wire/describe_log_dirs.h"
+#include "brokerd/wire/describe_quorum.h"
+#include "brokerd/wire/describe_topic_partitions.h"
 #include "brokerd/wire/elect_leaders.h"
+#include "brokerd/wire/envelope.h"
 #include "brokerd/wire/fetch.h"
+#include "brokerd/wire/fetch_snapshot.h"
 #include "brokerd/wire/find_coordinator.h"
 #include "brokerd/wire/group_admin.h"
 #include "brokerd/wire/group_member.h"
@@ -24,9 +31,11 @@
 #include "brokerd/wire/offset_for_leader_epoch.h"
 #include "brokerd/wire/produce.h"
 #include "brokerd/wire/producer_ids.h"
+#include "brokerd/wire/quorum_epoch.h"
 #include "brokerd/wire/reassignments.h"
 #include "brokerd/wire/stop_replica.h"
 #include "brokerd/wire/update_metadata.h"
+#include "brokerd/wire/vote.h"
 #include "tests/fuzz/target.h"
 
 namespace brokerlab::fuzz {
@@ -96,9 +105,15 @@ std::string sample_body(std::int16_t version, bool flexible, sim::Dice& dice, co
   return written(message, version, flexible);
 }
 
+// KRaft mode serves newer versions of Fetch than its declaration names.
+wire::Api with_all_versions(wire::Api api) {
+  if (api.key == wire::ApiKey::kFetch) api.version_max = 18;
+  return api;
+}
+
 template <class... Request>
 std::vector<Messages> messages_of() {
-  return {{Request::kApi,
+  return {{with_all_versions(Request::kApi),
            {read_body<Request>, sample_body<Request>},
            {read_body<typename Request::Response>, sample_body<typename Request::Response>}}...};
 }
@@ -117,7 +132,12 @@ const std::vector<Messages>& all_messages() {
       LeaveGroupRequest, ListGroupsRequest, ListOffsetsRequest, ListPartitionReassignmentsRequest,
       MetadataRequest, OffsetCommitRequest, OffsetDeleteRequest, OffsetFetchRequest,
       OffsetForLeaderEpochRequest, ProduceRequest, StopReplicaRequest, SyncGroupRequest,
-      UpdateMetadataRequest>();
+      UpdateMetadataRequest,
+      // Only KRaft mode has the rest.
+      AssignReplicasToDirsRequest, BeginQuorumEpochRequest, BrokerHeartbeatRequest,
+      BrokerRegistrationRequest, DescribeQuorumRequest, DescribeTopicPartitionsRequest,
+      EndQuorumEpochRequest, EnvelopeRequest, FetchSnapshotRequest, UnregisterBrokerRequest,
+      VoteRequest>();
   return kAll;
 }
 

@@ -3,6 +3,7 @@
 #include "brokerd/wire/configs.h"
 #include "brokerd/wire/create_topics.h"
 #include "brokerd/wire/fetch.h"
+#include "brokerd/wire/fetch_snapshot.h"
 #include "brokerd/wire/find_coordinator.h"
 #include "brokerd/wire/frame_splitter.h"
 #include "brokerd/wire/group_admin.h"
@@ -32,6 +33,7 @@ void try_splitter(std::string_view stream) {
   }
 }
 
+template <ClusterMode kMode>
 void run_requests(std::string_view input) {
   try_splitter(input);
   std::vector<std::string> parts = split_parts(input);
@@ -47,8 +49,12 @@ void run_requests(std::string_view input) {
         known != nullptr &&
         known->request.read(wire::request_reader(known->api, header.version, reader.rest()).rest(),
                             header.version, flexible);
-    if (is_sound && !stage) stage.emplace(1);
-    const auto reply = stage ? stage->send(frame.view()) : std::nullopt;
+    if (is_sound && !stage) stage.emplace(kMode == ClusterMode::kKraft ? 2 : 1, nullptr, kMode);
+    if (!stage) continue;
+    std::optional<Bytes> reply;
+    // What a controller does not serve goes to the broker, and so does a Fetch of another topic.
+    if (kMode == ClusterMode::kKraft) reply = stage->send(frame.view(), Stage::kControllerPort);
+    if (!reply || header.key == wire::ApiKey::kFetch) reply = stage->send(frame.view());
     if (!reply || known == nullptr) continue;
     require(is_sound, "a malformed request gets no reply");
     require(
@@ -60,8 +66,10 @@ void run_requests(std::string_view input) {
   if (!stage) return;
   stage->wait(Milliseconds{200});
   const auto versions = stage->ask(wire::ApiVersionsRequest{"fuzz", "1"});
-  require(versions.has_value(), "the broker still answers");
-  require(versions->apis.size() == all_messages().size(), "messages.cpp lists every API");
+  // Raft believes what other nodes say, so their requests can rightly make a node stop.
+  require(versions || kMode == ClusterMode::kKraft, "the broker still answers");
+  for (const auto& api : versions.value_or(wire::ApiVersionsResponse{}).apis)
+    require(find_messages(api.key, api.version_max) != nullptr, "messages.cpp lists every API");
   stage->require_sound_logs();
 }
 
@@ -125,7 +133,26 @@ Seeds request_seeds() {
   return seeds;
 }
 
-const Target kRequests("requests", run_requests, request_seeds);
+// They begin with what the two nodes really ask each other.
+Seeds kraft_request_seeds() {
+  Seeds seeds = request_seeds();
+  std::set<std::string> asked;
+  Stage stage(2, nullptr, ClusterMode::kKraft,
+              [&](const Bytes& request) { asked.emplace(request.view()); });
+  stage.stop(BrokerId{1});
+  stage.wait(Milliseconds{200});
+  seeds.insert(seeds.end(), asked.begin(), asked.end());
+  for (const std::int32_t epoch : {1, 2}) {
+    const wire::FetchSnapshotRequest::Partition piece{.current_leader_epoch = LeaderEpoch{epoch}};
+    seeds.push_back(
+        Stage::frame_of(wire::FetchSnapshotRequest{.topics = {{wire::kMetadataTopic, {piece}}}}));
+  }
+  return seeds;
+}
+
+const Target kRequests("requests", run_requests<ClusterMode::kZooKeeper>, request_seeds);
+const Target kKraftRequests("kraft-requests", run_requests<ClusterMode::kKraft>,
+                            kraft_request_seeds);
 
 }  // namespace
 }  // namespace brokerlab::fuzz

@@ -23,10 +23,11 @@ std::string forgery_of(ApiKey key, std::int16_t version, unsigned turn, std::str
   return with_byte(raw(key), with_byte(version, with_byte(turn, body)));
 }
 
-// Brokers ask each other for roles, records, producer ids, an ISR change and a shutdown.
-void play_scene(Stage::Tamperer tamperer) {
+// Brokers ask each other for roles, records, producer ids, an ISR change and a shutdown. KRaft's
+// nodes also ask for votes, metadata, a snapshot and a registration.
+void play_scene(ClusterMode mode, Stage::Tamperer tamperer) {
   constexpr Milliseconds kPause{30};
-  Stage stage(2, std::move(tamperer));
+  Stage stage(mode == ClusterMode::kKraft ? 3 : 2, std::move(tamperer), mode);
   const auto write = [&] {
     stage.ask(wire::ProduceRequest{.acks = 1, .topics = {{"t", {{0, sample_batch()}}}}});
     stage.wait(kPause);
@@ -36,18 +37,21 @@ void play_scene(Stage::Tamperer tamperer) {
   write();
   stage.stop(BrokerId{2});
   write();
+  if (mode == ClusterMode::kKraft) stage.wait(4 * kPause);  // Its old session must end.
   stage.start(BrokerId{2});
   write();
+  if (mode == ClusterMode::kKraft) stage.stop(BrokerId{1});
   stage.wait(2 * kPause);
   stage.require_sound_logs();
 }
 
 // Each true reply of the scene, as the forgery that would change nothing.
+template <ClusterMode kMode>
 const std::vector<Forgery>& true_replies() {
   static const auto kReplies = [] {
     std::vector<Forgery> replies;
     std::map<ApiKey, unsigned> turns;
-    play_scene([&](const wire::RequestHeader& asked, Bytes reply) {
+    play_scene(kMode, [&](const wire::RequestHeader& asked, Bytes reply) {
       const wire::Api& api = find_messages(asked.key, asked.version)->api;
       replies.push_back({asked.key, asked.version, turns[asked.key]++,
                          wire::response_reader(api, asked.version, reply).rest()});
@@ -58,6 +62,7 @@ const std::vector<Forgery>& true_replies() {
   return kReplies;
 }
 
+template <ClusterMode kMode>
 void run_responses(std::string_view input) {
   std::map<std::pair<ApiKey, unsigned>, Bytes> bodies;
   bool is_heard = false;
@@ -71,14 +76,14 @@ void run_responses(std::string_view input) {
     bodies[{forgery.key, forgery.turn}] = forgery.body;
     const bool flexible = forgery.version >= known->api.version_flexible;
     if (!known->response.read(forgery.body, forgery.version, flexible)) continue;
-    for (const Forgery& real : true_replies()) {
+    for (const Forgery& real : true_replies<kMode>()) {
       is_heard = is_heard || std::tie(real.key, real.version, real.turn) ==
                                  std::tie(forgery.key, forgery.version, forgery.turn);
     }
   }
   if (!is_heard) return;
   std::map<ApiKey, unsigned> turns;
-  play_scene([&](const wire::RequestHeader& asked, const Bytes& reply) {
+  play_scene(kMode, [&](const wire::RequestHeader& asked, const Bytes& reply) {
     const auto body = bodies.find({asked.key, turns[asked.key]++});
     if (body == bodies.end()) return reply;
     const wire::Api& api = find_messages(asked.key, asked.version)->api;
@@ -87,9 +92,10 @@ void run_responses(std::string_view input) {
   });
 }
 
+template <ClusterMode kMode>
 Seeds response_seeds() {
   Seeds seeds;
-  for (const Forgery& real : true_replies()) {
+  for (const Forgery& real : true_replies<kMode>()) {
     seeds.push_back(forgery_of(real.key, real.version, real.turn, real.body.view()));
   }
   // A follower asks for offsets only after it has been told that its own is out of range.
@@ -119,7 +125,10 @@ Seeds response_seeds() {
   return seeds;
 }
 
-const Target kResponses("responses", run_responses, response_seeds);
+const Target kResponses("responses", run_responses<ClusterMode::kZooKeeper>,
+                        response_seeds<ClusterMode::kZooKeeper>);
+const Target kKraftResponses("kraft-responses", run_responses<ClusterMode::kKraft>,
+                             response_seeds<ClusterMode::kKraft>);
 
 }  // namespace
 }  // namespace brokerlab::fuzz

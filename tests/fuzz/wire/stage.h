@@ -10,11 +10,17 @@ class Stage {
  public:
   using Tamperer = std::function<Bytes(const wire::RequestHeader& asked, Bytes reply)>;
 
-  explicit Stage(int brokers, Tamperer tamperer = nullptr);
+  using RequestWatcher = std::function<void(const Bytes& request)>;
+  static constexpr std::int32_t kBrokerPort = 9092;
+  static constexpr std::int32_t kControllerPort = 9093;
+
+  // In KRaft mode each broker is a controller too.
+  explicit Stage(int brokers, Tamperer tamperer = nullptr,
+                 ClusterMode mode = ClusterMode::kZooKeeper, RequestWatcher watcher = nullptr);
   ~Stage();
 
   // A client's request to broker 1, without its size. Nothing if no reply comes soon.
-  std::optional<Bytes> send(std::string_view request);
+  std::optional<Bytes> send(std::string_view request, std::int32_t port = kBrokerPort);
   template <class Request>
   std::optional<typename Request::Response> ask(const Request& request) {
     const auto reply = send(frame_of(request));
@@ -37,6 +43,8 @@ class Stage {
 
   sim::World world_{1};
   Tamperer tamperer_;
+  RequestWatcher watcher_;
+  BrokerList voters_;
   std::map<BrokerId, sim::Drive> drives_;
   std::map<BrokerId, std::unique_ptr<Member>> members_;
   sim::Host client_{world_, sim::kClients, drives_[sim::kClients]};

@@ -1,5 +1,6 @@
 // The checker, given a cluster that the test has changed without its brokers' knowledge.
 #include "brokerd/events/controller.h"
+#include "brokerd/events/quorum.h"
 #include "brokerd/log/records.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/zookeeper/znodes.h"
@@ -123,6 +124,65 @@ TEST_CASE("The checker tells apart the losses that Kafka admits", "[sim]") {
     expected = {LossCause::kLostDisk};
   }
   test.play({"expect healthy == yes within 5session"});
+  CHECK(test.run.simulation().checker.results().losses == expected);
+}
+
+const Lines& kraft_cluster_with_records() {
+  static const Lines lines = {"up --mode kraft --timing fast",
+                              "topic create t --assignment 1:2:3 --config min.insync.replicas=2",
+                              "produce t a b c --acks all", "settle"};
+  return lines;
+}
+
+TEST_CASE("The checker names each broken promise of KRaft mode", "[sim]") {
+  TestCluster test(kraft_cluster_with_records());
+  std::string expected;
+  SECTION("an epoch is won twice") {
+    test.world.journal.record("broker-102", {.what = event::ControllerElected{ControllerEpoch{1}}});
+    expected = "one-controller";
+  }
+  SECTION("a vote is not on disk") {
+    test.world.journal.record("broker-102",
+                              {.what = event::VoteGranted{ControllerEpoch{2}, BrokerId{103}}});
+    expected = "one-vote";
+  }
+  SECTION("a voter that is needed for a majority has synced nothing") {
+    test.play({"kill 103", "wait 1session"});
+    test.cluster.after_task = [&, check = test.cluster.after_task](const Host& host,
+                                                                   const ReplicaManager* replicas) {
+      for (auto& [path, file] : test.cluster.machine(BrokerId{102}).drive.files) file->synced = 0;
+      check(host, replicas);
+    };
+    expected = "metadata-safe";
+  }
+  SECTION("an eligible replica has lost its records") {
+    test.play({"stop 1", "stop 2", "expect elr:t-0 == 2"});
+    Drive& drive = test.cluster.machine(BrokerId{2}).drive;
+    drive.files.at("t-0/00000000000000000000.log")->bytes.clear();
+    drive.on_change("t-0/00000000000000000000.log", "");
+    expected = "elr-complete";
+  }
+  test.run.attempt("wait 1session");
+  CHECK(test.run.violation().value_or(Violation{}).invariant == expected);
+}
+
+TEST_CASE("The checker tells apart the losses that KRaft mode admits", "[sim]") {
+  TestCluster test(kraft_cluster_with_records());
+  std::set<LossCause> expected;
+  SECTION("a wiped standby costs nothing") { test.play({"kill 103", "wipe 103", "start 103"}); }
+  SECTION("an eligible replica saves the records") {
+    test.play({"stop 1", "stop 2", "kill 3", "wipe 3", "start 3", "start all"});
+  }
+  SECTION("the last known leader is wiped") {
+    test.play({"kill all", "wipe all", "start all"});
+    expected = {LossCause::kLastKnownLeader};
+  }
+  SECTION("a wiped voter elects one that lags") {
+    test.play({"kill 103", "topic create u", "kill 101 102", "wipe 102"});
+    test.run.attempt("start 102 103");
+    expected = {LossCause::kLostMetadata};
+  }
+  test.play({"wait 3session"});
   CHECK(test.run.simulation().checker.results().losses == expected);
 }
 

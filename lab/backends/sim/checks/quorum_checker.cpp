@@ -73,6 +73,8 @@ void QuorumChecker::commit(Member& node, const raft::Batch& batch) {
   committed_end_ = batch.end;
   if (wipes_.empty() && epoch != kNoLeaderEpoch) check_safe(batch.base, epoch);
 
+  check_own_epoch(node);
+
   std::vector<kraft::AppliedRecord> applied;
   if (!kraft::replay_batch(image_, batch, applied)) {
     return report("image-is-prefix",
@@ -103,6 +105,18 @@ void QuorumChecker::check_safe(Offset offset, LeaderEpoch epoch) {
                        "synced it, and could win an election.",
                        offset, voter));
   }
+}
+
+// Breaking this rule loses records only after several leaders in a row have failed at just the
+// right moments. A random story seldom has that, so the rule itself is checked.
+void QuorumChecker::check_own_epoch(Member& node) {
+  const raft::RaftClient& raft = *cluster_.node(node.id)->raft();
+  if (raft.leader() != node.id) return;
+  const auto last = node.written.epoch_at(raft.high_watermark().value_or(Offset{0}) + -1);
+  if (!last || raw(*last) == raw(raft.epoch())) return;
+  report("metadata-safe",
+         fmt::format("Controller {} commits records of epoch {}, before any of its own epoch {}.",
+                     node.id, *last, raft.epoch()));
 }
 
 void QuorumChecker::check_fencing() {

@@ -67,6 +67,7 @@ class QuorumChecker {
   void check_told(Member& node, const raft::Batch& batch);
   void commit(Member& node, const raft::Batch& batch);
   void check_safe(Offset offset, LeaderEpoch epoch);
+  void check_own_epoch(Member& node);
   void check_fencing();
   void check_written(Member& node);
   void check_image(Member& node);
