@@ -19,7 +19,7 @@ void explain_wait_to_register(const Evidence& evidence, const BrokerStatus& brok
     finding.headline.emplace_back(claim::RefusedRegistration{broker.id, refusal->error});
   }
   if (!has_working_controller(evidence.cluster)) {
-    blame(evidence, finding, worst_of(ObstacleFinder(evidence).against_quorum()));
+    blame(evidence, finding, ObstacleFinder(evidence).against_quorum());
   } else if (broker.session) {
     finding.headline.emplace_back(claim::OldSessionEnds{broker.id, broker.session->left});
     finding.reasons.emplace_back(
@@ -35,7 +35,7 @@ void explain_missing_heartbeats(const Evidence& evidence, const BrokerStatus& br
                                 Finding& finding) {
   if (!has_working_controller(evidence.cluster)) {
     finding.reasons.emplace_back(claim::NotYetFenced{broker.id});
-    blame(evidence, finding, worst_of(ObstacleFinder(evidence).against_quorum()));
+    blame(evidence, finding, ObstacleFinder(evidence).against_quorum());
     finding.reasons.emplace_back(claim::Rule{
         "A new active controller first gives it a whole session (broker.session.timeout.ms)."});
     return;
@@ -51,8 +51,9 @@ void explain_stopping(const Evidence& evidence, const BrokerStatus& broker, Expl
       broker.view->state != BrokerState::kPendingControlledShutdown)
     return;
   Finding& finding = out.emplace_back(Finding{"stopping", {claim::Stopping{broker.id}}});
-  trace(evidence, finding,
-        evidence.events.last({.kinds = kinds_of<event::ShutdownRequested>(), .subject = broker.id}));
+  trace(
+      evidence, finding,
+      evidence.events.last({.kinds = kinds_of<event::ShutdownRequested>(), .subject = broker.id}));
   const Obstacles obstacles = worst_of(obstacles_to_orders(evidence, broker.id));
   blame(evidence, finding, obstacles);
   finding.reasons.emplace_back(
@@ -89,10 +90,13 @@ Claim why_not_live(const Evidence& evidence, BrokerId broker) {
 bool could_serve_term(const Evidence& evidence, const JournalEntry& role) {
   using namespace event;
   if (!evidence.cluster.is_kraft()) return true;
-  const JournalEntry* const latest = evidence.events.last(
-      {.kinds = kinds_of<BrokerStarting, BrokerJoined>(), .subject = subject_of(role), .before = role.id});
-  return latest == nullptr || (latest->event.what.is<BrokerJoined>() &&
-                               (role.event.cause == EventId::kNone || role.event.cause > latest->id));
+  const JournalEntry* const latest =
+      evidence.events.last({.kinds = kinds_of<BrokerStarting, BrokerJoined>(),
+                            .subject = subject_of(role),
+                            .before = role.id});
+  return latest == nullptr ||
+         (latest->event.what.is<BrokerJoined>() &&
+          (role.event.cause == EventId::kNone || role.event.cause > latest->id));
 }
 
 void explain_kraft_session(const Evidence& evidence, const BrokerStatus& broker, Finding& finding) {

@@ -35,12 +35,13 @@ struct KraftSentences {
   }
   std::string operator()(const NoMajorityConnected& /*that*/) const {
     return "Enough controllers run, but no majority of them can reach each other in both "
-           "directions.";
+           "directions, and in time.";
   }
   std::string operator()(const DeafVoter& that) const {
-    return fmt::format("Controller {} can ask a majority for votes, but no majority can fetch from "
-                       "it. If it wins, it commits nothing, and soon resigns.",
-                       that.controller);
+    return fmt::format(
+        "Controller {} can ask a majority for votes, but no majority can fetch from "
+        "it. If it wins, it commits nothing, and soon resigns.",
+        that.controller);
   }
   std::string operator()(const ActiveController& that) const {
     return fmt::format("Controller {} is the active controller, in epoch {}.", that.controller,
@@ -51,14 +52,16 @@ struct KraftSentences {
       return fmt::format("Controller {} is not active, and follows nobody. It is in epoch {}.",
                          that.controller, that.epoch);
     }
-    return fmt::format("Controller {} is a standby. It takes controller {} to be the leader of "
-                       "epoch {}.",
-                       that.controller, that.leader, that.epoch);
+    return fmt::format(
+        "Controller {} is a standby. It takes controller {} to be the leader of "
+        "epoch {}.",
+        that.controller, that.leader, that.epoch);
   }
   std::string operator()(const Uncommitted& that) const {
-    return fmt::format("Controller {} has a decision at offset {} of its metadata log that is not "
-                       "known to be committed.",
-                       that.controller, that.from);
+    return fmt::format(
+        "Controller {} has a decision at offset {} of its metadata log that is not "
+        "known to be committed.",
+        that.controller, that.from);
   }
   std::string operator()(const MetadataLost& /*that*/) const {
     return "The controllers have lost committed metadata.";
@@ -100,7 +103,8 @@ struct KraftSentences {
   }
 
   std::string operator()(const EligibleAre& that) const {
-    if (that.elr.empty()) return "Its ISR is empty, and so is its list of eligible leader replicas.";
+    if (that.elr.empty())
+      return "Its ISR is empty, and so is its list of eligible leader replicas.";
     return fmt::format("Its ISR is empty. It waits for its eligible leader replicas (ELR): {}.",
                        name_brokers(that.elr));
   }
@@ -113,9 +117,10 @@ struct KraftSentences {
                        that.by_power_cut ? "power" : "log folder");
   }
   std::string operator()(const ElectedAsLastLeader& that) const {
-    return fmt::format("Broker {} was elected only because it had led last: no replica was in the "
-                       "ISR or eligible.",
-                       that.broker);
+    return fmt::format(
+        "Broker {} was elected only because it had led last: no replica was in the "
+        "ISR or eligible.",
+        that.broker);
   }
 
   const Snapshot& cluster;

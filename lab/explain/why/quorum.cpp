@@ -61,22 +61,25 @@ Finding explain_lack_of_controller(const Evidence& evidence) {
   Finding finding{"no-controller", {claim::NoActiveController{}}};
   if (cluster.controller != kNoBroker) finding.headline = {claim::CannotCommit{cluster.controller}};
   trace_end_of_office(evidence, finding);
-  blame(evidence, finding, worst_of(ObstacleFinder(evidence).against_quorum()));
+  blame(evidence, finding, ObstacleFinder(evidence).against_quorum());
   const std::int64_t running =
       std::ranges::count(cluster.controllers, ProcessState::kRunning, &BrokerStatus::state);
   const bool can_elect = can_elect_controller(cluster);
   if (can_elect) {
-    finding.reasons.insert(finding.reasons.end(),
-                           {claim::CanElect{},
-                            claim::Rule{"A voter stands when it has not fetched from a leader for "
+    finding.reasons.insert(
+        finding.reasons.end(),
+        {claim::CanElect{}, claim::Rule{"A voter stands when it has not fetched from a leader for "
                                         "controller.quorum.fetch.timeout.ms."}});
   } else if (running < static_cast<std::int64_t>(cluster.majority())) {
     finding.reasons.emplace_back(claim::VotersRunning{running, std::ssize(cluster.controllers)});
   } else {
     finding.reasons.emplace_back(claim::NoMajorityConnected{});
   }
+  const bool is_any_slow = std::ranges::any_of(cluster.voters(), [&](BrokerId voter) {
+    return cluster.faults.find(shm::Fault::Kind::kSlow, raw(voter)) != nullptr;
+  });
   for (const BrokerStatus& voter : cluster.controllers) {
-    if (!can_elect && is_deaf_voter(cluster, voter))
+    if (!can_elect && !is_any_slow && is_deaf_voter(cluster, voter))
       finding.reasons.emplace_back(claim::DeafVoter{voter.id});
   }
   finding.reasons.emplace_back(
@@ -113,7 +116,7 @@ void explain_uncommitted(const Evidence& evidence, BrokerId only, Explanation& o
   Finding finding{"uncommitted"};
   for (const JournalEntry* const decision :
        evidence.events.all({.kinds = kinds_of<event::MetadataAppended>(),
-                            .after = settled != nullptr ? settled->id : EventId::kNone})) {
+       .after = settled != nullptr ? settled->id : EventId::kNone})) {
     const BrokerId author = author_of(*decision);
     if (finding.chain.size() == kUncommittedExplainedMax || (only != kNoBroker && author != only) ||
         !is_still_in_log(evidence, *decision, author))
@@ -134,7 +137,8 @@ Finding explain_standby(const Evidence& evidence, const BrokerStatus& voter) {
   const QuorumView& view = *voter.quorum();
   const BrokerId leader = view.role == QuorumRole::kFollower ? view.leader : kNoBroker;
   Finding finding{"standby", {claim::Standby{voter.id, leader, view.epoch}}};
-  if (leader != kNoBroker) trace_with_votes(evidence, finding, election_of_epoch(evidence, view.epoch));
+  if (leader != kNoBroker)
+    trace_with_votes(evidence, finding, election_of_epoch(evidence, view.epoch));
   if (!has_working_controller(evidence.cluster)) return finding;
   const Obstacles obstacles =
       worst_of(ObstacleFinder(evidence).to_controller(voter.id, evidence.cluster.controller));
@@ -166,7 +170,8 @@ void explain_voter(const Evidence& evidence, const BrokerStatus& voter, Explanat
     return;
   }
   if (view->role == QuorumRole::kLeader && view->epoch < cluster.controller_epoch) {
-    Finding& finding = out.emplace_back(Finding{"zombie", {claim::BelievesItIsController{voter.id}}});
+    Finding& finding =
+        out.emplace_back(Finding{"zombie", {claim::BelievesItIsController{voter.id}}});
     if (cluster.controller != kNoBroker)
       trace_with_votes(evidence, finding, election_of_epoch(evidence, cluster.controller_epoch));
     finding.reasons = {

@@ -26,7 +26,8 @@ BrokerId leader_of_majority(const Cluster& cluster) {
   }
   for (const auto& [term, count] : followers) {
     const auto view = term.first != kNoBroker ? cluster.view(term.first) : std::nullopt;
-    if (2 * count > cluster.voters().size() && view && view->is_controller && view->controller_epoch == term.second)
+    if (2 * count > cluster.voters().size() && view && view->is_controller &&
+        view->controller_epoch == term.second)
       return term.first;
   }
   return kNoBroker;
@@ -53,7 +54,9 @@ std::string to_string(const Trouble& trouble) {
                                     "a move",
                                     "a deletion",
                                     "a stopped group",
-                                    "a lost commit", "a fenced broker", "a quorum that cannot commit"};
+                                    "a lost commit",
+                                    "a fenced broker",
+                                    "a quorum that cannot commit"};
   return fmt::format("{} ({}, broker {})", kNames[raw(trouble.kind)], to_string(trouble.partition),
                      trouble.broker);
 }
@@ -73,7 +76,9 @@ bool Truth::sends_heartbeats(BrokerId broker) const {
   if (waits_to_register(broker)) return false;
   if (image.controller != kNoBroker) return reaches(broker, image.controller);
   const BrokerList others = without(simulation.cluster.voters(), broker);
-  return others.empty() ? !faults.outage : std::ranges::any_of(others, [&](BrokerId voter) { return reaches(broker, voter); });
+  return others.empty()
+             ? !faults.outage
+             : std::ranges::any_of(others, [&](BrokerId voter) { return reaches(broker, voter); });
 }
 
 bool Truth::reaches(BrokerId node, BrokerId controller) const {
@@ -82,16 +87,27 @@ bool Truth::reaches(BrokerId node, BrokerId controller) const {
 
 bool Truth::has_majority(BrokerId voter, const std::function<bool(BrokerId)>& test) const {
   const BrokerList& voters = simulation.cluster.voters();
-  const auto count = std::ranges::count_if(voters, [&](BrokerId other) { return runs(other) && (other == voter || test(other)); });
-  return runs(voter) && 2 * count > std::ssize(voters);
+  const auto is_heard = [&](BrokerId id) {
+    const shm::Fault* const slow = faults.find(shm::Fault::Kind::kSlow, raw(id));
+    if (slow == nullptr || voters.size() == 1) return runs(id);
+    const Milliseconds timeout{std::stoll(
+        simulation.cluster.machine(id).settings.at("controller.quorum.request.timeout.ms"))};
+    return runs(id) && Duration{slow->delay_ns} < timeout;
+  };
+  const auto count = std::ranges::count_if(
+      voters, [&](BrokerId other) { return is_heard(other) && (other == voter || test(other)); });
+  return is_heard(voter) && 2 * count > std::ssize(voters);
 }
 
 bool Truth::can_commit() const {
-  return image.controller != kNoBroker && has_majority(image.controller, [&](BrokerId other) { return reaches(other, image.controller); });
+  return image.controller != kNoBroker && has_majority(image.controller, [&](BrokerId other) {
+           return reaches(other, image.controller);
+         });
 }
 
 bool Truth::is_fenced(BrokerId broker) const {
-  const kraft::Registration* const registration = simulation.checker.committed_image().registration(broker);
+  const kraft::Registration* const registration =
+      simulation.checker.committed_image().registration(broker);
   return registration != nullptr && registration->is_fenced;
 }
 
@@ -103,7 +119,8 @@ bool Truth::waits_to_register(BrokerId broker) const {
 
 std::optional<Duration> Truth::session_left(BrokerId broker) const {
   if (!can_commit()) return std::nullopt;
-  const std::vector<SessionView> sessions = simulation.cluster.view(image.controller)->quorum->sessions;
+  const std::vector<SessionView> sessions =
+      simulation.cluster.view(image.controller)->quorum->sessions;
   const auto session = std::ranges::find(sessions, broker, &SessionView::broker);
   if (session == sessions.end()) return std::nullopt;
   const Instant deadline{std::chrono::nanoseconds{session->deadline_ns}};

@@ -28,9 +28,9 @@ struct Trouble {
     kDeleting,
     kGroupStopped,
     kCommitsLost,
- kFenced,
- kNoController
- };
+    kFenced,
+    kNoController
+  };
   Kind kind{};
   TopicPartition partition;  // For a deletion, only the topic counts.
   BrokerId broker = kNoBroker;
@@ -62,17 +62,18 @@ class Truth {
   [[nodiscard]] std::int64_t above_high_watermark(const TopicPartition& id,
                                                   Duration age_min = {}) const;
 
-    // These are for KRaft mode. There `image.controller` is the active controller.
+  // These are for KRaft mode. There `image.controller` is the active controller.
   [[nodiscard]] bool is_kraft() const { return simulation.cluster.mode() == ClusterMode::kKraft; }
   [[nodiscard]] bool reaches(BrokerId node, BrokerId controller) const;
-  // True if that voter runs, and makes a majority with the running voters that pass the test.
+  // True if that voter makes a majority with the voters that pass the test. Only those count that
+  // run, and whose requests arrive before they time out.
   [[nodiscard]] bool has_majority(BrokerId voter, const std::function<bool(BrokerId)>& test) const;
   [[nodiscard]] bool can_commit() const;
   [[nodiscard]] bool is_fenced(BrokerId broker) const;
   [[nodiscard]] bool waits_to_register(BrokerId broker) const;
   [[nodiscard]] std::optional<Duration> session_left(BrokerId broker) const;
 
-Simulation& simulation;
+  Simulation& simulation;
   const shm::FaultTable& faults;
   MetadataImage image;
   Instant audited_at = Instant::max();  // A write that was acknowledged later is no trouble yet.
