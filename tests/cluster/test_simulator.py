@@ -109,7 +109,7 @@ def test_a_seed_gives_the_same_run_in_every_build():
         ("--set unclean.leader.election.enable=true", "unclean election"),
         ("--set min.insync.replicas=2 --faults powercut", "unflushed data"),
         ("--faults crash,wipe", "losing its disk"),
-        ("--mode kraft --acks 1", "before it was committed"),
+        ("--mode kraft --acks 1 --runs 30", "before it was committed"),
     ],
 )
 def test_the_story_of_a_lost_write_comes_true_on_real_processes(tmp_path, settings, cause):
