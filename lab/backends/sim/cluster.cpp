@@ -28,6 +28,7 @@ struct Cluster::Running {
 
   Host host;
   Node broker;
+  bool has_crashed = false;  // In the middle of a task, where its state is half changed.
 };
 
 Cluster::Cluster(World& world) : world_(world), clients_(world, kClients, clients_drive_) {
@@ -101,12 +102,21 @@ void Cluster::start(BrokerId id, EventId cause) {
   process.host.loop.after_task = [this, &process] {
     after_task(process.host, process.broker.replicas());
   };
+  process.host.loop.on_crash = [&process, crash = process.host.loop.on_crash] {
+    process.has_crashed = true;
+    crash();
+  };
   process.host.on_exit = [this, id, &process](const std::string& failure) {
-    if (mode() == ClusterMode::kKraft) machine(id).last_view = process.broker.view();
+    if (mode() == ClusterMode::kKraft && !process.has_crashed)
+      machine(id).last_view = process.broker.view();
     machine(id).failure = failure;
     last_exit_ms_ = clients_.loop.unix_time_ms();
     world_.scheduler.after(Duration::zero(), lifetime_.guard([this, id] {
-      if (find(id) == nullptr) running_.erase(id);
+      const auto ended = running_.find(id);
+      if (ended == running_.end() || find(id) != nullptr) return;
+      if (mode() == ClusterMode::kKraft && ended->second->has_crashed)
+        machine(id).last_view = ended->second->broker.view();
+      running_.erase(ended);
     }));
   };
   process.host.loop.run([this, &process, id, cause] {

@@ -141,9 +141,10 @@ void PartitionChecker::check_replica(BrokerId broker, const Partition& partition
                                !first_lacking(broker, retained_from_, committed_.end());
     if (has_recovered) own.lost_up_to.reset();
     if (!has_recovered && partition.is_leader()) {
-      // A KRaft broker serves nobody until it has registered, and that ends its leadership.
-      if (cluster_.mode() == ClusterMode::kKraft) return;
-      excuse(LossCause::kLostDisk);
+      // A KRaft broker serves nobody until it has registered, and that ends its leadership. So it
+      // needs no excuse, and the checks must not start again from its log.
+      if (cluster_.mode() == ClusterMode::kZooKeeper) excuse(LossCause::kLostDisk);
+      if (cluster_.mode() == ClusterMode::kKraft && excuse_) return;
     }
   }
   if (excuse_) return partition.is_leader() ? restart_checks_if_agreed(partition) : void();
