@@ -6,7 +6,7 @@ import re
 import signal
 
 import pytest
-from harness import BIN, run, wait_for
+from harness import BIN, SANITIZED, run, wait_for
 
 TOPIC = "topic create t --assignment 1:2:3 --config min.insync.replicas=2; produce t a b"
 # Replicas leave the ISR in the order 1, 2, 3.
@@ -200,6 +200,15 @@ def test_why_names_the_cause_in_the_words_of_kraft(tmp_path, name):
     assert all(kind in chain for kind in kinds.split()), found["chain"]
     assert re.search(words, str(found)) and found["outside_cause"] is None, found
     assert not re.search("registry|znode|zookeeper|broker 10", str(answer), re.IGNORECASE)
+
+
+@pytest.mark.parametrize("first", [1, 1001])
+def test_why_is_true_complete_and_helpful_in_random_stories(first):
+    runs = 2 if SANITIZED else 15
+    options = f"--json --why --mode kraft --seed {first} --runs {runs}".split()
+    report = json.loads(run([BIN / "ctl", "sim", *options]).stdout)
+    assert report["violations"] == []
+    assert report["checked"]["findings"] > 50 * runs and report["checked"]["remedies"] >= runs / 2
 
 
 def test_the_remedy_for_a_lost_quorum_works_on_real_processes(lab):

@@ -62,7 +62,7 @@ def first_violation(name: str, ctl: Path, *options: str) -> dict[str, Any]:
 
 
 def judge_answers(name: str, ctl: Path) -> tuple[bool, str]:
-    report = first_violation(name, ctl, "--why")
+    report = first_violation(name, ctl, "--why", "--mode", WRONG_ANSWERS[name].mode)
     caught_by = [violation["invariant"] for violation in report["violations"]] or ["NOTHING"]
     row = f"| {WRONG_ANSWERS[name].story} | {caught_by[0]} | {report['runs']} |"
     return caught_by[0].startswith("why-"), row

@@ -54,4 +54,25 @@ WRONG_ANSWERS = {
         "if (heals_) remedy",
         "if (heals_ && down_.empty()) remedy",
     ),
+    "forget-quorum": Bug(
+        "A remedy starts a broker, and leaves the controllers without a majority",
+        f"{WHY}/repair.cpp",
+        "if (cluster.is_kraft()) return has_controller();",
+        "if (cluster.is_kraft()) return *this;",
+        "kraft",
+    ),
+    "overlook-old-session": Bug(
+        "A broker that has restarted inside its session is said to keep that session",
+        f"{WHY}/obstacles.cpp",
+        "halting(broker) + waiting_to_register(broker) + cut_from_active(broker)",
+        "halting(broker) + cut_from_active(broker)",
+        "kraft",
+    ),
+    "trust-leader-without-majority": Bug(
+        "A leader of the quorum counts as working, although no majority can fetch from it",
+        f"{WHY}/quorum.cpp",
+        "if (has_working_controller(evidence.cluster)) return;",
+        "if (evidence.cluster.controller != kNoBroker) return;",
+        "kraft",
+    ),
 }
