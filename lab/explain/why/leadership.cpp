@@ -13,7 +13,9 @@ const JournalEntry* last_change_of_leader(const Evidence& evidence, const TopicP
   return evidence.events.last(evidence.changes_of(id), [&](const JournalEntry& entry) {
     const auto change = entry.event.what.shared<event::PartitionChange>();
     // The quorum may have lost a change since it was recorded.
-    if (change && evidence.cluster.is_kraft() && change->leader_epoch > evidence.cluster.partition(id).state->leader_epoch) return false;
+    if (change && evidence.cluster.is_kraft() &&
+        change->leader_epoch > evidence.cluster.partition(id).state->leader_epoch)
+      return false;
     return change && (change->leader != change->previous_leader ||
                       entry.event.what.is<event::LeaderElected>());
   });
@@ -56,10 +58,12 @@ Finding explain_offline(const Evidence& evidence, const PartitionStatus& partiti
       if (const JournalEntry* end = end_of_registration(evidence, replica))
         trace(evidence, finding, end);
       blame(evidence, finding, ObstacleFinder(evidence).silencing(replica));
-      if (cluster.is_kraft()) blame(evidence, finding, worst_of(obstacles_to_orders(evidence, replica)));
+      if (cluster.is_kraft())
+        blame(evidence, finding, worst_of(obstacles_to_orders(evidence, replica)));
     }
   }
-  if (cluster.controller == kNoBroker && !cluster.is_kraft()) finding.reasons.emplace_back(claim::NoController{});
+  if (cluster.controller == kNoBroker && !cluster.is_kraft())
+    finding.reasons.emplace_back(claim::NoController{});
   if (const std::string rack = rack_of_all(cluster, replicas); !rack.empty())
     finding.reasons.emplace_back(claim::AllInRack{id, rack});
   finding.remedy = Repair(evidence).leads(partition).remedy();
@@ -78,9 +82,12 @@ Finding explain_untold(const Evidence& evidence, const PartitionStatus& partitio
   if (has_old_folder(evidence, partition.partition, leader))
     finding.reasons.emplace_back(claim::HasOldFolder{leader, partition.partition});
   blame(evidence, finding, worst_of(obstacles_to_orders(evidence, leader)));
-  finding.reasons.emplace_back(claim::Rule{evidence.cluster.is_kraft() ? "A broker learns its role only by fetching and replaying the metadata log." :
-      "A broker learns its role only from the controller's requests. While it keeps its session, "
-      "the controller keeps retrying, and elects nobody else."});
+  finding.reasons.emplace_back(
+      claim::Rule{evidence.cluster.is_kraft()
+                      ? "A broker learns its role only by fetching and replaying the metadata log."
+                      : "A broker learns its role only from the controller's requests. While it "
+                        "keeps its session, "
+                        "the controller keeps retrying, and elects nobody else."});
   finding.remedy = Repair(evidence).leads(partition).remedy();
   return finding;
 }
@@ -117,7 +124,8 @@ void explain_unreachable(const Evidence& evidence, const PartitionStatus& partit
   if (!cuts.empty()) {
     trace(evidence, finding, cuts);
     finding.remedy = Repair(evidence).lifts(cuts).leads(partition).remedy();
-  } else if (audit != evidence.audits.end() && has_open_port(evidence.cluster, leader) && audit->second.unreadable.contains(id.index) &&
+  } else if (audit != evidence.audits.end() && has_open_port(evidence.cluster, leader) &&
+             audit->second.unreadable.contains(id.index) &&
              ObstacleFinder(evidence, audit->second.time, evidence.cluster.now)
                  .between(shm::kClients, leader)
                  .empty()) {
@@ -127,10 +135,13 @@ void explain_unreachable(const Evidence& evidence, const PartitionStatus& partit
   } else {
     return;
   }
-  finding.reasons.emplace_back(
-      claim::Rule{evidence.cluster.is_kraft() ? "The controller replaces a leader only when its session ends (broker.session.timeout.ms), and the broker itself opens the connection for its heartbeats. Nobody tests its port." : "The controller replaces a leader only when its session ends "
-                  "(zookeeper.session.timeout.ms), and "
-                  "heartbeats go to the registry. Nobody tests its port."});
+  finding.reasons.emplace_back(claim::Rule{
+      evidence.cluster.is_kraft() ? "The controller replaces a leader only when its session ends "
+                                    "(broker.session.timeout.ms), and the broker itself opens the "
+                                    "connection for its heartbeats. Nobody tests its port."
+                                  : "The controller replaces a leader only when its session ends "
+                                    "(zookeeper.session.timeout.ms), and "
+                                    "heartbeats go to the registry. Nobody tests its port."});
   if (partition.state->isr.size() > 1)
     finding.remedy.advice += fmt::format("Or end its session: ctl kill {}", leader);
   out.push_back(finding);
@@ -194,17 +205,26 @@ Finding explain_zombie(const Evidence& evidence, const PartitionStatus& partitio
                        BrokerId zombie) {
   const TopicPartition& id = partition.partition;
   Finding finding{"zombie", {claim::Zombie{zombie, id}}};
-  trace(evidence, finding,
-        evidence.events.last(evidence.changes_of(id), [&](const JournalEntry& entry) {
-          const auto change = entry.event.what.shared<event::PartitionChange>();
-          return change && change->previous_leader == zombie && change->leader != zombie;
-        }));
+  const EventQuery changes = evidence.changes_of(id);
+  const JournalEntry* end = evidence.events.last(changes, [&](const JournalEntry& entry) {
+    const auto change = entry.event.what.shared<event::PartitionChange>();
+    return change && change->previous_leader == zombie && change->leader != zombie;
+  });
+  // In KRaft mode a deletion waits for no broker, so it may lead in an earlier topic of that name.
+  if (end == nullptr && evidence.cluster.is_kraft() && changes.after != EventId::kNone)
+    end = evidence.events.find(changes.after);
+  trace(evidence, finding, end);
   const Obstacles silence = ObstacleFinder(evidence).silencing(zombie);
   blame(evidence, finding,
         silence.empty() ? worst_of(obstacles_to_orders(evidence, zombie)) : silence);
   if (evidence.cluster.is_kraft()) {
-    finding.reasons.insert(finding.reasons.end(), {claim::BehindOnMetadata{zombie},
-      claim::Rule{"A broker never fences itself. It leads until it replays the record that names another leader, or none. Until then it acknowledges the acks=1 writes that reach it, and another leader will not have those. It cannot shrink its ISR, so acks=all waits for followers that no longer fetch from it."}});
+    finding.reasons.insert(
+        finding.reasons.end(),
+        {claim::BehindOnMetadata{zombie},
+         claim::Rule{"A broker never fences itself. It leads until it replays the record that "
+                     "names another leader, or none. Until then it acknowledges the acks=1 writes "
+                     "that reach it, and another leader will not have those. It cannot shrink its "
+                     "ISR, so acks=all waits for followers that no longer fetch from it."}});
     finding.remedy = Repair(evidence).registers(zombie).remedy();
     return finding;
   }

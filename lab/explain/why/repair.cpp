@@ -148,6 +148,12 @@ Repair& Repair::leads(const PartitionStatus& partition) {
   if (!cluster.offline(partition)) {
     const BrokerId leader = partition.leader();
     if (is_silent(evidence_, leader)) expect_other_roles();
+    if (cluster.is_kraft() && is_silent(evidence_, leader)) {
+      // It may leave the ISR on its return, and the lead may pass to a member that is dead too.
+      for (const BrokerId id : partition.assignment.replicas) {
+        if (contains(partition.state->isr, id) || contains(partition.state->elr, id)) registers(id);
+      }
+    }
     takes_role(partition, leader);
     return registers(leader);
   }

@@ -56,8 +56,9 @@ void explain_move(const Evidence& evidence, const PartitionStatus& partition, Ex
   if (!partition.assignment.is_moving()) return;
   const TopicPartition& id = partition.partition;
   claim::Moving move{id};
-const bool is_kraft = evidence.cluster.is_kraft();
-  const bool waits_only_for_new = is_kraft && partition.assignment.adding.size() >= partition.assignment.removing.size();
+  const bool is_kraft = evidence.cluster.is_kraft();
+  const bool waits_only_for_new =
+      is_kraft && partition.assignment.adding.size() >= partition.assignment.removing.size();
   for (const BrokerId replica : partition.assignment.replicas) {
     if (contains(partition.assignment.removing, replica)) continue;
     move.target.push_back(replica);
@@ -80,9 +81,24 @@ const bool is_kraft = evidence.cluster.is_kraft();
     if (partition.state) explain_absence(evidence, partition, replica, finding);
     repair.joins_isr(partition, replica);
   }
-  finding.reasons.emplace_back(claim::Rule{is_kraft ? "A reassignment ends when every added replica is in the ISR. If the list gets shorter, all of the new list must be. It has no timeout." : "A reassignment ends when every replica of the new list is in the ISR. It has no timeout."});
+  finding.reasons.emplace_back(
+      claim::Rule{is_kraft ? "A reassignment ends when every added replica is in the ISR. If the "
+                             "list gets shorter, all of the new list must be. It has no timeout."
+                           : "A reassignment ends when every replica of the new list is in the "
+                             "ISR. It has no timeout."});
   finding.remedy =
       repair.remedy(fmt::format("Or give it up: ctl reassign {} --cancel", to_string(id)));
+  const Assignment& lists = partition.assignment;
+  if (is_kraft && std::ranges::find_first_of(lists.adding, lists.removing) != lists.adding.end()) {
+    finding.reasons.emplace_back(
+        claim::Rule{"A second target that adds no replica keeps the list of added replicas of the "
+                    "first. If it removes one of those, the move can never end."});
+    finding.remedy = repair.remedy();
+    finding.remedy.commands.insert(
+        finding.remedy.commands.end(),
+        {fmt::format("reassign {} --cancel", to_string(id)),
+         fmt::format("reassign {} {}", to_string(id), to_string(move.target))});
+  }
   if (!is_kraft && (move.awaited.empty() || evidence.cluster.offline(partition))) {
     finding.reasons.emplace_back(
         claim::Rule{"The controller checks that when a leader adds a replica to the ISR, or when "
@@ -95,7 +111,7 @@ const bool is_kraft = evidence.cluster.is_kraft();
 
 Explanation explain_partition(const Evidence& evidence, const TopicPartition& id) {
   if (evidence.cluster.deleting.contains(id.topic)) return {explain_deletion(evidence, id.topic)};
-if (const auto forgotten = explain_forgotten_topic(evidence, id.topic)) return {*forgotten};
+  if (const auto forgotten = explain_forgotten_topic(evidence, id.topic)) return {*forgotten};
   const PartitionStatus& partition = evidence.cluster.partition(id);
   Explanation out = troubles_of(evidence, partition);
   if (evidence.cluster.offline(partition)) return out;
@@ -108,7 +124,7 @@ if (const auto forgotten = explain_forgotten_topic(evidence, id.topic)) return {
 
 Explanation explain_topic(const Evidence& evidence, const std::string& topic) {
   if (evidence.cluster.deleting.contains(topic)) return {explain_deletion(evidence, topic)};
-if (const auto forgotten = explain_forgotten_topic(evidence, topic)) return {*forgotten};
+  if (const auto forgotten = explain_forgotten_topic(evidence, topic)) return {*forgotten};
   const std::vector<PartitionStatus>& partitions = evidence.cluster.topic(topic).partitions;
   Explanation out;
   int explained = 0;
