@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "brokerd/base/text.h"
+#include "brokerd/raft/log_format.h"
 
 namespace brokerlab::io {
 namespace {
@@ -71,7 +72,7 @@ std::int64_t lose_unsynced_data(const std::string& log_dir, const std::string& l
     const std::int64_t kept = ledger.synced_length(path.parent_path().filename() / path.filename());
     if (kept >= size) continue;
     fs::resize_file(path, kept);
-    if (kind == ".log") lost += size - kept;
+    if (kind == ".log" && path.parent_path().filename() != raft::kLogFolder) lost += size - kept;
   }
   return lost;
 }

@@ -60,7 +60,7 @@ void Node::start_with_kraft() {
   const std::optional<MetaProperties> folder = take_formatted_folder();
   if (!folder) return;
   raft_.emplace(platform_, raft_options(config_, *folder), std::bind_front(&Node::halt, this));
-  loader_.emplace(*raft_, [this](const std::string& reason) { halt(reason, EventId::kNone); });
+  loader_.emplace(*raft_, std::bind_front(&Node::halt, this));
   if (config_.quorum->is_controller) {
     controller_.emplace(platform_, config_, *raft_, *loader_);
     if (const auto problem = controller_->open_ports(config_.quorum->bound))

@@ -55,11 +55,16 @@ Timeline events_behind(const Timeline& timeline,
 
 std::vector<std::string> starvation_warnings(const Timeline& timeline, const Snapshot& cluster) {
   std::map<BrokerId, Instant> unexplained;
+  std::map<std::string, Instant> resumed;  // By actor.
   for (const auto& [id, time, actor, event] : timeline) {
     if (!event.broker) continue;
-    if (event.what.is<event::SessionExpired>() && event.cause == EventId::kNone) {
+    if (event.what.is<event::Resume>()) resumed[actor_name(*event.broker)] = time;
+    const auto expiry = event.what.as<event::SessionExpired>();
+    // A KRaft controller that was paused may check the sessions before it reads the heartbeats.
+    const bool has_just_woken = expiry && resumed.contains(actor) &&
+                                time - resumed[actor] < Milliseconds{expiry->timeout_ms};
+    if (expiry && event.cause == EventId::kNone && !has_just_woken)
       unexplained[*event.broker] = time;
-    }
     // Whatever process runs now is not the one that lost the session.
     if (actor == "ctl" && event.what.is<event::Start>()) unexplained.erase(*event.broker);
   }
@@ -70,8 +75,7 @@ std::vector<std::string> starvation_warnings(const Timeline& timeline, const Sna
     if (cluster.now - time > kStarvationShownFor) continue;
     warnings.push_back(fmt::format(
         "Broker {} lost its session {} ago, though it runs and the lab did nothing to it. A "
-        "starved "
-        "machine or an outside signal did that, not Kafka. Slower timing leaves more room.",
+        "starved machine or an outside signal did that, not Kafka. Slower timing leaves more room.",
         id, format_duration(cluster.now - time)));
   }
   return warnings;

@@ -22,9 +22,12 @@ std::optional<std::string> draw_plain_value(std::string_view blank, sim::Dice& d
         "Produce|Fetch|LeaderAndIsr|LeaderAndIsr|UpdateMetadata|AlterPartition|AlterPartition|"
         "ControlledShutdown|StopReplica|ListOffsets|OffsetCommit|JoinGroup|SyncGroup";
   }
-  if (blank == "frequent-kraft-api") blank = "Produce|Fetch|Fetch|BrokerHeartbeat|AlterPartition|OffsetCommit";
+  if (blank == "frequent-kraft-api")
+    blank = "Produce|Fetch|Fetch|BrokerHeartbeat|AlterPartition|OffsetCommit";
   if (blank == "kraft-api") {
-    blank = "Produce|Fetch|Fetch|Vote|Vote|BeginQuorumEpoch|EndQuorumEpoch|FetchSnapshot|BrokerRegistration|"
+    blank =
+        "Produce|Fetch|Fetch|Vote|Vote|BeginQuorumEpoch|EndQuorumEpoch|FetchSnapshot|"
+        "BrokerRegistration|"
         "BrokerHeartbeat|AlterPartition|AlterPartition|Envelope|ListOffsets|OffsetCommit|JoinGroup";
   }
   if (blank.find('|') == std::string_view::npos) return std::nullopt;
@@ -160,25 +163,36 @@ std::vector<RandomFault> faults_with_kraft() {
   using enum FaultMoment;
   std::vector<RandomFault> faults;
   for (const RandomFault& fault : faults_with_zookeeper()) {
-    const bool needs_zookeeper = fault.family == kTrap || fault.pattern == "glitch depose" ||
-                                 fault.pattern.find("InconsistentBrokerId") != std::string_view::npos;
+    const bool needs_zookeeper =
+        fault.family == kTrap || fault.pattern == "glitch depose" ||
+        fault.pattern.find("InconsistentBrokerId") != std::string_view::npos;
     if (!needs_zookeeper) faults.push_back(fault);
   }
-  faults.insert(faults.end(), {
-      {kCrash, {2, 0, 0}, "kill {running-controller}"},
-      {kCrash, {1, 0, 1}, "kill controllers", "kill", kEndsAll},
-      {kCrash, {2, 0, 0}, "restart {running-controller}"},
-      {kNetwork, {3, 0, 0}, "isolate {running-controller} --from controllers"},
-      {kNetwork, {2, 0, 0}, "cut {running-controller} {other-controller}"},
-      {kNetwork, {2, 0, 0}, "cut {running-controller} {other-controller} --one-way"},
-      // A controller syncs what it promises, so a power cut must cost it nothing.
-      {kGlitch, {3, 0, 0}, "powercut {only-controller}"},
-      {kPowerCut, {1, 0, 2}, "powercut all controllers", "powercut", kEndsAll, kUnsafe},
-      {kTrap, {8, 0, 0}, "trap {any} {kraft-api} {action}"},
-      {kTrap, {0, 0, 4}, "trap {any} {frequent-kraft-api} {hangup|isolate} {|--after}", "trap", kKeepsRunning},
-      {kTrap, {0, 0, 6}, "trap {any} {frequent-kraft-api} {kill|pause} {|--after}", "trap", kMayEnd},
-      {kRepair, {4, 0, 0}, "start {stopped-controller}"},
-  });
+  faults.insert(
+      faults.end(),
+      {
+          {kCrash, {2, 0, 0}, "kill {running-controller}"},
+          {kCrash, {1, 0, 1}, "kill controllers", "kill", kEndsAll},
+          {kCrash, {2, 0, 0}, "restart {running-controller}"},
+          {kNetwork, {3, 0, 0}, "isolate {running-controller} --from controllers"},
+          {kNetwork, {2, 0, 0}, "cut {running-controller} {other-controller}"},
+          {kNetwork, {2, 0, 0}, "cut {running-controller} {other-controller} --one-way"},
+          // A controller syncs what it promises, so a power cut must cost it nothing.
+          {kGlitch, {3, 0, 0}, "powercut {only-controller}"},
+          {kPowerCut, {1, 0, 2}, "powercut all controllers", "powercut", kEndsAll, kUnsafe},
+          {kTrap, {8, 0, 0}, "trap {any} {kraft-api} {action}"},
+          {kTrap,
+           {0, 0, 4},
+           "trap {any} {frequent-kraft-api} {hangup|isolate} {|--after}",
+           "trap",
+           kKeepsRunning},
+          {kTrap,
+           {0, 0, 6},
+           "trap {any} {frequent-kraft-api} {kill|pause} {|--after}",
+           "trap",
+           kMayEnd},
+          {kRepair, {4, 0, 0}, "start {stopped-controller}"},
+      });
   return faults;
 }
 

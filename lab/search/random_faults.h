@@ -66,7 +66,8 @@ struct RandomFault {
 };
 
 // A new row changes what every seed of its mode draws.
-[[nodiscard]] std::span<const RandomFault> random_faults(ClusterMode mode = ClusterMode::kZooKeeper);
+[[nodiscard]] std::span<const RandomFault> random_faults(
+    ClusterMode mode = ClusterMode::kZooKeeper);
 
 // Fills the blanks from left to right. It draws plain values by itself, such as {bytes}, and asks
 // `from_cluster` for brokers and partitions. Nothing if that has no value for a blank.

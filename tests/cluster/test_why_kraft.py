@@ -228,3 +228,34 @@ def test_the_remedy_for_a_lost_quorum_works_on_real_processes(lab):
     for command in found["commands"]:
         lab.ctl(command)
     wait_for(lambda: finding_in(lab.json("why controller"), "controller"), "an active controller")
+
+
+def simulated(tmp_path, story):
+    (tmp_path / "story.lab").write_text(story.replace("; ", "\n"))
+    printed = run([BIN / "ctl", "run", "--sim", tmp_path / "story.lab"])
+    return " ".join((printed.stdout + printed.stderr).split())
+
+
+def test_a_copy_of_the_log_from_before_a_wipe_is_not_called_a_disk_failure(tmp_path):
+    printed = simulated(
+        tmp_path,
+        f"up --controllers 1; {TOPIC}; wait 1session; kill controllers; wipe controllers; "
+        "start controllers; wait 3session; try start all; wait 3session; "
+        "try topic create t --assignment 1:2:3; wait 3session; why 1",
+    )
+    assert "does not fit the records before it" in printed
+    assert "failure of its disk" not in printed
+
+
+def test_the_pause_of_a_lone_controller_is_not_put_down_to_the_machine(tmp_path):
+    story = "up --controllers 1; pause 101; wait 2session; resume 101; wait 1s; status; events"
+    printed = simulated(tmp_path, story)
+    assert "expires" in printed and "starved" not in printed
+
+
+def test_a_power_cut_does_not_count_the_metadata_log_as_records(tmp_path):
+    assert "0 B of records" in simulated(tmp_path, "up --mode kraft; wait 5s; powercut 1")
+
+
+def test_up_says_that_it_restarts_the_controllers(tmp_path):
+    assert "stopped and started again" in simulated(tmp_path, "up --mode kraft; kill all; up")

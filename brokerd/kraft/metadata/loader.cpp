@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "brokerd/raft/log_format.h"
+
 namespace brokerlab::kraft {
 
 bool replay_batch(ClusterImage& image, const raft::Batch& batch,
@@ -29,8 +31,7 @@ bool replay_snapshot(ClusterImage& image, const raft::Snapshot& snapshot) {
   return true;
 }
 
-MetadataLoader::MetadataLoader(raft::ReplicatedLog& log,
-                               std::function<void(const std::string&)> on_damage)
+MetadataLoader::MetadataLoader(raft::ReplicatedLog& log, OnDamage on_damage)
     : log_(log), on_damage_(std::move(on_damage)) {
   log.add_listener(*this);
 }
@@ -47,7 +48,10 @@ void MetadataLoader::on_new_image(std::function<void(const ImageDelta&)> listene
 void MetadataLoader::on_commit(const raft::Batch& batch) {
   if (has_failed_) return;
   std::vector<AppliedRecord> applied;
-  if (!replay_batch(image_, batch, applied)) return fail(batch.base + std::ssize(applied));
+  if (!replay_batch(image_, batch, applied)) {
+    return fail(batch.base + std::ssize(applied),
+                decode_entry(batch.values[applied.size()]).has_value());
+  }
   end_ = batch.end;
   for (const AppliedRecord& each : applied) note_in_delta(each);
   for (const auto& listener : batch_listeners_) listener(applied);
@@ -55,7 +59,7 @@ void MetadataLoader::on_commit(const raft::Batch& batch) {
 
 void MetadataLoader::on_snapshot(const raft::Snapshot& snapshot) {
   if (has_failed_) return;
-  if (!replay_snapshot(image_, snapshot)) return fail(snapshot.end);
+  if (!replay_snapshot(image_, snapshot)) return fail(snapshot.end, false);
   end_ = snapshot.end;
   last_change_ = snapshot.end + -1;
   delta_.is_from_snapshot = true;
@@ -95,12 +99,24 @@ void MetadataLoader::note_in_delta(const AppliedRecord& applied) {
   }
 }
 
-void MetadataLoader::fail(Offset offset) {
+void MetadataLoader::on_leader_change(BrokerId /*leader*/, ControllerEpoch /*epoch*/,
+                                      EventId cause) {
+  leader_found_ = cause;
+}
+
+// Raft compares logs only by epochs and offsets. If a majority of the voters has been wiped, it
+// uses an epoch a second time, and a node can then join its old records to those of another
+// history.
+void MetadataLoader::fail(Offset offset, bool is_readable) {
   has_failed_ = true;
-  on_damage_(
-      fmt::format("the metadata log cannot be replayed at offset {}. Its record is damaged, or "
-                  "does not fit the records before it.",
-                  offset));
+  const char* const problem =
+      is_readable ? "does not fit the records before it. That happens if the controllers have lost "
+                    "their disks, and this node still has the earlier metadata"
+                  : "is damaged";
+  on_damage_(fmt::format("the record at offset {} of the metadata log {}. Wipe this node, or "
+                         "remove its folder {}, and start it again.",
+                         offset, problem, raft::kLogFolder),
+             is_readable ? leader_found_ : EventId::kNone);
 }
 
 }  // namespace brokerlab::kraft

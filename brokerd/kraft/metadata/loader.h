@@ -34,8 +34,10 @@ struct ImageDelta {
 
 class MetadataLoader : public raft::LogListener {
  public:
-  // `on_damage` gets a sentence if a record cannot be replayed. The node must then stop.
-  MetadataLoader(raft::ReplicatedLog& log, std::function<void(const std::string&)> on_damage);
+  // `on_damage` gets a sentence if a record cannot be replayed, and the event that led to that. The
+  // node must then stop.
+  using OnDamage = std::function<void(const std::string& reason, EventId cause)>;
+  MetadataLoader(raft::ReplicatedLog& log, OnDamage on_damage);
 
   // The first kind of listener is given each batch. The second is told once after several batches.
   void on_each_batch(std::function<void(const std::vector<AppliedRecord>&)> listener);
@@ -50,11 +52,13 @@ class MetadataLoader : public raft::LogListener {
   void on_commit(const raft::Batch& batch) override;
   void on_snapshot(const raft::Snapshot& snapshot) override;
   void on_commits_end() override;
+  void on_leader_change(BrokerId leader, ControllerEpoch epoch, EventId cause) override;
   void note_in_delta(const AppliedRecord& applied);
-  void fail(Offset offset);
+  void fail(Offset offset, bool is_readable);
 
   raft::ReplicatedLog& log_;
-  std::function<void(const std::string&)> on_damage_;
+  OnDamage on_damage_;
+  EventId leader_found_ = EventId::kNone;
   std::vector<std::function<void(const std::vector<AppliedRecord>&)>> batch_listeners_;
   std::vector<std::function<void(const ImageDelta&)>> image_listeners_;
   ClusterImage image_;

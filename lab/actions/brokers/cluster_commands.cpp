@@ -359,8 +359,12 @@ Output run_up(Context& context, const Arguments& arguments) {
   if (!choices.settings.is_kraft()) put_controller_first(brokers, arguments);
   check_choices(context, choices.settings);
   // `kill all` leaves KRaft's controllers running. They must start again with the new settings.
-  if (!stored.empty() && std::ranges::any_of(context.snapshot().controllers, has_a_process))
+  if (!stored.empty() && std::ranges::any_of(context.snapshot().controllers, has_a_process)) {
+    context.console.note(
+        "The controllers are still running. They are stopped and started again, and every fault is "
+        "lifted.");
     shut_down(context);
+  }
   if (!stored.empty()) note_replaced_settings(context, choices);
   store_choices(context, arguments, choices.settings);
 

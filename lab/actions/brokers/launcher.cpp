@@ -23,6 +23,7 @@ void check_setting_for_broker(const std::string& text) {
       {"log.dirs", "a broker's data is in the lab's folder"},
       {"log.dir", "a broker's data is in the lab's folder"},
       {"zookeeper.connect", "the registry is in the lab's folder"},
+      {"process.roles", "for KRaft mode, use `ctl up --mode kraft`"},
       {"lab.quorum.first.leader", "use `ctl up --controller`"},
       {"lab.folder", "use --lab"},
   };
@@ -73,8 +74,6 @@ Type rack_type() {
 
 void check_node_settings(Context& context, const Properties& settings, ClusterMode mode) {
   for (const auto& [key, value] : settings) {
-    if (key == "process.roles")
-      throw Refused("The lab sets process.roles itself. For KRaft mode, use: ctl up --mode kraft");
     const bool is_address_of_quorum =
         key == "controller.quorum.voters" || key == "controller.quorum.bootstrap.servers" ||
         key == "controller.listener.names" || key == "metadata.log.dir";

@@ -72,7 +72,7 @@ Output run_why(Context& context, const Arguments& arguments) {
   const std::string subject = subject_meant(context, arguments.text("SUBJECT"));
   const auto report = [&](const Evidence& evidence, Explanation findings) {
     explain_cluster(evidence, findings);
- return report_explanation(context.console, evidence.cluster, subject, findings);
+    return report_explanation(context.console, evidence.cluster, subject, findings);
   };
   if (subject.starts_with(kGroupPrefix)) {
     const GroupEvidence group(context, subject.substr(kGroupPrefix.size()));
@@ -84,7 +84,8 @@ Output run_why(Context& context, const Arguments& arguments) {
   if (is_accepted(broker_type(), subject)) {
     const Evidence evidence(context, {});
     Explanation findings;
-    const bool asks_for_none = evidence.cluster.is_kraft() && lower_case(subject) == "controller" && evidence.cluster.controller == kNoBroker;
+    const bool asks_for_none = evidence.cluster.is_kraft() && lower_case(subject) == "controller" &&
+                               evidence.cluster.controller == kNoBroker;
     if (asks_for_none) return report(evidence, findings);
     for (const BrokerId id : select_brokers(evidence.cluster, {subject})) {
       const Explanation more = explain_broker(evidence, evidence.cluster.broker(id));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "brokerd/raft/log_format.h"
+
 namespace brokerlab::sim {
 namespace {
 
@@ -35,7 +37,8 @@ std::int64_t Drive::lose_power(Dice* tearing) {
     const std::size_t unsynced = file->bytes.size() - file->synced;
     if (unsynced == 0) continue;
     if (tearing != nullptr && !tearing->one_in(3)) file->synced += tearing->below(unsynced + 1);
-    if (path.ends_with(".log")) lost += std::int64_t(file->bytes.size() - file->synced);
+    if (path.ends_with(".log") && !path.starts_with(raft::kLogFolder))
+      lost += std::int64_t(file->bytes.size() - file->synced);
     file->bytes.resize(file->synced);
     on_change(path, "");
   }

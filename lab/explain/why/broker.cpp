@@ -106,12 +106,12 @@ void explain_outage(const Evidence& evidence, Explanation& out) {
   if (outage.empty()) return;
   Finding& finding = out.emplace_back(Finding{"outage", {outage[0].claim}});
   trace(evidence, finding, outage);
-  finding.reasons = {
-      claim::Rule{evidence.cluster.is_kraft()
-                      ? "Leaders go on serving clients, and hear of no change. But an active "
-                        "controller goes on counting sessions, and fences every broker."
-                      : "Leaders go on serving clients without it. But no session ends, nobody is "
-                        "elected and no ISR changes."}};
+  finding.reasons = {claim::Rule{
+      evidence.cluster.is_kraft()
+          ? "Leaders go on serving clients, and hear of no change. If a controller is still "
+            "active, it goes on counting sessions, and fences each broker whose session ends."
+          : "Leaders go on serving clients without it. But no session ends, nobody is "
+            "elected and no ISR changes."}};
   finding.remedy.commands = {"heal"};
 }
 

@@ -52,7 +52,8 @@ void trace_lateness(const Evidence& evidence, Finding& finding, const JournalEnt
   const ObstacleFinder then(evidence, from, proposal.time);
   const BrokerList late = proposal.event.what.as<event::IsrShrinkProposed>()->late;
   for (const BrokerId follower : contains(late, focus) ? BrokerList{focus} : late) {
-    const Obstacles obstacles = then.between(follower, subject_of(proposal)) + obstacles_to_telling(evidence, then, follower, proposal, from);
+    const Obstacles obstacles = then.between(follower, subject_of(proposal)) +
+                                obstacles_to_telling(evidence, then, follower, proposal, from);
     if (obstacles.empty()) note_unexplained_silence(evidence, finding, follower, proposal);
     trace(evidence, finding, obstacles);
   }
@@ -70,7 +71,7 @@ void trace_failed_start(const Evidence& evidence, Finding& finding, const Journa
   const JournalEntry* const start = evidence.events.find(refusal.event.cause);
   const ObstacleFinder then(evidence, start != nullptr ? start->time : refusal.time, refusal.time);
   trace(evidence, finding, then.silencing(subject_of(refusal)) + then.outage());
-if (evidence.cluster.is_kraft()) trace(evidence, finding, then.against_quorum());
+  if (evidence.cluster.is_kraft()) trace(evidence, finding, then.against_quorum());
 }
 
 // The controller records only the last thing that it noticed. If several brokers died together, or
@@ -93,8 +94,8 @@ bool trace_absence(const Evidence& evidence, Finding& finding, const JournalEntr
             return changed && changed->previous_leader != kNoBroker;
           });
       trace(evidence, finding, loss_of_leader);
-if (loss_of_leader != nullptr && election->strategy == event::ElectionStrategy::kLastKnown)
- trace_departures_from_elr(evidence, finding, *loss_of_leader, change.id);
+      if (loss_of_leader != nullptr && election->strategy == event::ElectionStrategy::kLastKnown)
+        trace_departures_from_elr(evidence, finding, *loss_of_leader, change.id);
     }
   }
   const JournalEntry* const end =
@@ -113,8 +114,9 @@ Obstacles obstacles_to_session(const Evidence& evidence, const JournalEntry& exp
     return ObstacleFinder(evidence, expiry.time - session, expiry.time).silencing(broker);
   // The broker may have been late in finding a new active controller, because it asked another.
   const ObstacleFinder then(evidence, expiry.time - 2 * session, expiry.time);
-  for (const Obstacles& found : {then.silencing(broker), then.telling(kNoBroker, broker),
-                                 then.cut_from(broker, evidence.cluster.voters()) + then.against_voters()}) {
+  for (const Obstacles& found :
+       {then.silencing(broker), then.telling(kNoBroker, broker),
+        then.cut_from(broker, evidence.cluster.voters()) + then.against_voters()}) {
     if (!found.empty()) return found;
   }
   return {};
@@ -148,8 +150,8 @@ void note_origin(const Evidence& evidence, Finding& finding, const JournalEntry&
 
 }  // namespace
 
-void note_missing_cause(const Evidence& evidence, Finding& finding,
-                        const Claim& otherwise, Instant needed_from) {
+void note_missing_cause(const Evidence& evidence, Finding& finding, const Claim& otherwise,
+                        Instant needed_from) {
   const auto since = evidence.events.complete_since();
   finding.origins.push_back(since && *since > needed_from ? Claim(claim::JournalsEnd{*since})
                                                           : otherwise);
@@ -170,8 +172,9 @@ void note_unexplained_silence(const Evidence& evidence, Finding& finding, Broker
   note_missing_cause(evidence, finding, claim::CauseUnknown{broker, effect.time}, began);
 }
 
-const JournalEntry* end_of_registration(const Evidence& evidence, BrokerId broker, std::optional<EventId> before) {
- if (evidence.cluster.is_kraft()) return end_of_service(evidence, broker, before);
+const JournalEntry* end_of_registration(const Evidence& evidence, BrokerId broker,
+                                        std::optional<EventId> before) {
+  if (evidence.cluster.is_kraft()) return end_of_service(evidence, broker, before);
   using namespace event;
   const JournalEntry* const registration = evidence.events.last(
       {.kinds = kinds_of<BrokerRegistered>(), .subject = broker, .before = before});
@@ -191,7 +194,7 @@ void trace(const Evidence& evidence, Finding& finding, const JournalEntry* effec
     if (what.is<event::ReachabilityReported>())
       return trace_unreachable(evidence, finding, *effect);
     if (what.is<event::StartRefused>()) trace_failed_start(evidence, finding, *effect);
-if (evidence.cluster.is_kraft()) trace_kraft_causes(evidence, finding, *effect);
+    if (evidence.cluster.is_kraft()) trace_kraft_causes(evidence, finding, *effect);
     if (trace_absence(evidence, finding, *effect, focus)) return;
     if (effect->event.cause == EventId::kNone) return note_origin(evidence, finding, *effect);
   }

@@ -36,9 +36,12 @@ void note_unexplained_silence(const Evidence& evidence, Finding& finding, Broker
 
 void trace_kraft_causes(const Evidence& evidence, Finding& finding, const JournalEntry& effect);
 void trace_departures_from_elr(const Evidence& evidence, Finding& finding,
-                               const JournalEntry& loss_of_leader, std::optional<EventId> before = std::nullopt);
-[[nodiscard]] const JournalEntry* end_of_service(const Evidence& evidence, BrokerId broker, std::optional<EventId> before);
+                               const JournalEntry& loss_of_leader,
+                               std::optional<EventId> before = std::nullopt);
+[[nodiscard]] const JournalEntry* end_of_service(const Evidence& evidence, BrokerId broker,
+                                                 std::optional<EventId> before);
 // The votes that were granted or refused to the winner before it won.
-[[nodiscard]] std::vector<const JournalEntry*> votes_of(const Evidence& evidence, const JournalEntry& election);
+[[nodiscard]] std::vector<const JournalEntry*> votes_of(const Evidence& evidence,
+                                                        const JournalEntry& election);
 
 }  // namespace brokerlab::lab

@@ -15,9 +15,13 @@
 namespace brokerlab::lab::claim {
 namespace {
 
-std::string say(const Down& that, const Snapshot& cluster) { return capitalized(cluster.name(that.broker)) + " is down."; }
+std::string say(const Down& that, const Snapshot& cluster) {
+  return capitalized(cluster.name(that.broker)) + " is down.";
+}
 
-std::string say(const Paused& that, const Snapshot& cluster) { return capitalized(cluster.name(that.broker)) + " is paused."; }
+std::string say(const Paused& that, const Snapshot& cluster) {
+  return capitalized(cluster.name(that.broker)) + " is paused.";
+}
 
 std::string say(const CannotConnect& that) {
   if (that.opener == shm::kClients)
@@ -30,7 +34,8 @@ std::string say(const CannotConnect& that) {
 }
 
 std::string say(const HasFault& that, const Snapshot& cluster) {
-  return fmt::format("{} has a fault: {}.", capitalized(cluster.name(BrokerId{that.fault.subject})), describe_fault(that.fault));
+  return fmt::format("{} has a fault: {}.", capitalized(cluster.name(BrokerId{that.fault.subject})),
+                     describe_fault(that.fault));
 }
 
 std::string say(const RegistryDown& /*that*/) { return "The registry is down."; }
@@ -50,14 +55,14 @@ std::string say(const KeepsSession& /*that*/) {
 }
 
 std::string say(const HasFaults& that, const Snapshot& cluster) {
- const std::string node = capitalized(cluster.name(that.broker));
-  if (that.phrases.empty())
-    return node + " has a fault on a link to it.";
+  const std::string node = capitalized(cluster.name(that.broker));
+  if (that.phrases.empty()) return node + " has a fault on a link to it.";
   return fmt::format("{} has a fault: {}.", node, join(that.phrases, "; "));
 }
 
 std::string say(const FolderSwapped& that, const Snapshot& cluster) {
-  return fmt::format("{} has the log folder of {}, and will refuse to start with it.", capitalized(cluster.name(that.broker)), cluster.name(that.owner));
+  return fmt::format("{} has the log folder of {}, and will refuse to start with it.",
+                     capitalized(cluster.name(that.broker)), cluster.name(that.owner));
 }
 
 std::string say(const NeverTold& that) {
@@ -70,21 +75,24 @@ std::string say(const IsController& that) {
 }
 
 std::string say(const BelievesItIsController& that, const Snapshot& cluster) {
- if (cluster.is_kraft()) return fmt::format("Controller {} still believes that it leads the quorum.", that.broker);
+  if (cluster.is_kraft())
+    return fmt::format("Controller {} still believes that it leads the quorum.", that.broker);
   return fmt::format("Broker {} still believes that it is the controller.", that.broker);
 }
 
 std::string say(const NoController& /*that*/) { return "There is no controller."; }
 
 std::string say(const Serves& that, const Snapshot& cluster) {
-  return fmt::format("Broker {} is {}. It has {}, and leads {}.", that.broker, cluster.is_kraft() ? "registered and unfenced" : "registered",
+  return fmt::format("Broker {} is {}. It has {}, and leads {}.", that.broker,
+                     cluster.is_kraft() ? "registered and unfenced" : "registered",
                      counted(that.replicas, "replica"), that.leaderships);
 }
 
 std::string say(const Leads& that, const Snapshot& cluster) {
   if (that.knows_it)
     return fmt::format("Broker {} leads {}.", that.broker, to_string(that.partition));
-  return fmt::format("The {} names broker {} as the leader of {}.", cluster.is_kraft() ? "metadata log" : "registry", that.broker,
+  return fmt::format("The {} names broker {} as the leader of {}.",
+                     cluster.is_kraft() ? "metadata log" : "registry", that.broker,
                      to_string(that.partition));
 }
 
@@ -113,13 +121,17 @@ std::string say(const Zombie& that) {
 }
 
 std::string say(const LeaderNotTold& that, const Snapshot& cluster) {
- if (cluster.is_kraft()) { return fmt::format("Broker {} has been elected for {}, but does not know that yet.", that.broker, to_string(that.partition)); }
+  if (cluster.is_kraft()) {
+    return fmt::format("Broker {} has been elected for {}, but does not know that yet.",
+                       that.broker, to_string(that.partition));
+  }
   return fmt::format("Broker {} has been elected for {}, but has not been told.", that.broker,
                      to_string(that.partition));
 }
 
 std::string say(const SilentLeader& that, const Snapshot& cluster) {
- if (cluster.is_kraft()) return fmt::format("It stays the leader of {} until it is fenced.", to_string(that.partition));
+  if (cluster.is_kraft())
+    return fmt::format("It stays the leader of {} until it is fenced.", to_string(that.partition));
   return fmt::format("Until then it leads {}.", to_string(that.partition));
 }
 
@@ -311,16 +323,21 @@ std::string say(const CauseUnknown& that, const Snapshot& cluster) {
   if (that.silent == kNoBroker)
     return "The lab has recorded no cause for this, so the cause is not known.";
   return fmt::format(
-      "It is not known why {} was silent before {:.3f} s. The lab did not cause that.", cluster.name(that.silent), in_seconds(that.time.time_since_epoch()));
+      "It is not known why {} was silent before {:.3f} s. The lab did not cause that.",
+      cluster.name(that.silent), in_seconds(that.time.time_since_epoch()));
 }
 
 std::string say(const Rule& that) { return std::string(that.sentence); }
 std::string say(const OfGroup& that) { return say_of_group(that); }
-std::string say(const OfKraft& that, const Snapshot& cluster) { return say_of_kraft(that, cluster); }
+std::string say(const OfKraft& that, const Snapshot& cluster) {
+  return say_of_kraft(that, cluster);
+}
 
 // Most sentences are the same in every cluster.
 template <class That>
-std::string say(const That& that, const Snapshot& /*cluster*/) { return say(that); }
+std::string say(const That& that, const Snapshot& /*cluster*/) {
+  return say(that);
+}
 
 }  // namespace
 }  // namespace brokerlab::lab::claim
@@ -330,7 +347,8 @@ namespace brokerlab::lab {
 std::string sentences_of(const Claims& claims, const Snapshot& cluster) {
   std::vector<std::string> sentences;
   for (const Claim& each : claims) {
-    std::string sentence = std::visit([&](const auto& that) { return claim::say(that, cluster); }, each);
+    std::string sentence =
+        std::visit([&](const auto& that) { return claim::say(that, cluster); }, each);
     if (std::ranges::count(sentences, sentence) == 0) sentences.push_back(std::move(sentence));
   }
   return join(sentences, " ");

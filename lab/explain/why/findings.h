@@ -63,17 +63,20 @@ bool explain_terms(const Evidence& evidence, const TopicPartition& id, const Wri
 void explain_quorum(const Evidence& evidence, Explanation& out);
 // Its role in the quorum, with the election that gave it that role.
 void explain_voter(const Evidence& evidence, const BrokerStatus& voter, Explanation& out);
-// That it is fenced, or stopping. 
+// That it is fenced, or stopping.
 void explain_kraft_membership(const Evidence& evidence, const BrokerStatus& node, Explanation& out);
 // Adds to the finding about a silent broker what becomes of its session or its registration.
 void explain_kraft_session(const Evidence& evidence, const BrokerStatus& broker, Finding& finding);
 // Adds to the finding about an offline partition for whom that waits.
-void explain_empty_isr(const Evidence& evidence, const PartitionStatus& partition, const JournalEntry* loss_of_leader, Finding& finding);
+void explain_empty_isr(const Evidence& evidence, const PartitionStatus& partition,
+                       const JournalEntry* loss_of_leader, Finding& finding);
 // If a node has ever exited for that reason.
 void explain_lost_metadata(const Evidence& evidence, Explanation& out);
 // Nothing unless the topic is missing because its records in the metadata log have been lost.
-[[nodiscard]] std::optional<Finding> explain_forgotten_topic(const Evidence& evidence, const std::string& topic);
-[[nodiscard]] Claim why_not_live(const Evidence& evidence, BrokerId broker);  // Fenced or NotRegistered.
+[[nodiscard]] std::optional<Finding> explain_forgotten_topic(const Evidence& evidence,
+                                                             const std::string& topic);
+[[nodiscard]] Claim why_not_live(const Evidence& evidence,
+                                 BrokerId broker);  // Fenced or NotRegistered.
 // False if the broker took that role from the metadata of its last process. Its port is closed
 // then, and it loses the role when it registers.
 [[nodiscard]] bool could_serve_term(const Evidence& evidence, const JournalEntry& role);

@@ -18,9 +18,9 @@ FolderOwners::FolderOwners(const Evidence& evidence) : cluster_(evidence.cluster
       {kinds_of<Swap, Wipe, BrokerStarting, BrokerRegistered>()}, [&](const JournalEntry& entry) {
         const BrokerId broker = subject_of(entry);
         if (entry.event.what.is<BrokerStarting>()) {
- // In KRaft mode an empty folder is formatted before the start.
- if (cluster_.is_kraft() && owner_at(broker) == kNoBroker) owner_at(broker) = broker;
- } else if (!entry.event.what.is<Swap>()) {
+          // In KRaft mode an empty folder is formatted before the start.
+          if (cluster_.is_kraft() && owner_at(broker) == kNoBroker) owner_at(broker) = broker;
+        } else if (!entry.event.what.is<Swap>()) {
           owner_at(broker) = entry.event.what.is<Wipe>() ? kNoBroker : broker;
         } else if (first_of_swap == kNoBroker) {
           first_of_swap = broker;

@@ -31,9 +31,9 @@ void trace_unclean_stop(const Evidence& evidence, Finding& finding, const Journa
   for (const JournalEntry* const erasure : erasures) trace(evidence, finding, erasure);
   bool is_explained = !erasures.empty();
   for (const JournalEntry* const each : evidence.events.all({.kinds = kinds_of<BrokerStarting>(),
-                                                             .subject = broker,
-                                                             .after = since,
-                                                             .before = detection.id})) {
+                                        .subject = broker,
+                                        .after = since,
+                                        .before = detection.id})) {
     const JournalEntry* const end = end_of_process_before(evidence, *each);
     if (end == nullptr || (is_explained && end->event.what.is<BrokerStopped, StartRefused>()))
       continue;

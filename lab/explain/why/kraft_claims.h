@@ -7,8 +7,6 @@
 #include "brokerd/base/event.h"
 #include "lab/cluster/snapshot.h"
 
-
-
 namespace brokerlab::lab::claim {
 
 // What stands between a node and the controllers.
@@ -103,13 +101,12 @@ struct ElectedAsLastLeader {
   LeaderEpoch epoch;
 };
 
-using OfKraft =
-    std::variant<CutFromControllers, ControllersOutOfReach, NoActiveController, CannotCommit,
-                 VotersRunning, CanElect, NoMajorityConnected, DeafVoter, ActiveController, Standby,
-                 Uncommitted, MetadataLost, TopicForgotten, VotedAfterErasure, WaitsToRegister,
-                 RefusedRegistration, OldSessionEnds, Fenced, NotYetFenced, Stopping,
-                 BehindOnMetadata, EligibleAre, LastLeaderIs, ErasedSinceItLed,
-                 ElectedAsLastLeader>;
+using OfKraft = std::variant<CutFromControllers, ControllersOutOfReach, NoActiveController,
+                             CannotCommit, VotersRunning, CanElect, NoMajorityConnected, DeafVoter,
+                             ActiveController, Standby, Uncommitted, MetadataLost, TopicForgotten,
+                             VotedAfterErasure, WaitsToRegister, RefusedRegistration,
+                             OldSessionEnds, Fenced, NotYetFenced, Stopping, BehindOnMetadata,
+                             EligibleAre, LastLeaderIs, ErasedSinceItLed, ElectedAsLastLeader>;
 
 [[nodiscard]] std::string say_of_kraft(const OfKraft& that, const Snapshot& cluster);
 

@@ -14,12 +14,13 @@ BrokerList ObstacleFinder::quorum_leaders() const {
   if (is_present_ && evidence_.cluster.controller != kNoBroker)
     return {evidence_.cluster.controller};
   BrokerList leaders;
-  (void)evidence_.events.last(
-      {kinds_of<event::ControllerElected>()}, [&](const JournalEntry& entry) {
-        if (entry.time > to_) return false;
-        if (!contains(leaders, subject_of(entry))) leaders.push_back(subject_of(entry));
-        return entry.time < from_;
-      });
+  (void)evidence_.events.last({kinds_of<event::ControllerElected>()},
+                              [&](const JournalEntry& entry) {
+                                if (entry.time > to_) return false;
+                                if (!contains(leaders, subject_of(entry)))
+                                  leaders.push_back(subject_of(entry));
+                                return entry.time < from_;
+                              });
   return leaders;
 }
 
@@ -59,12 +60,12 @@ Obstacles ObstacleFinder::waiting_to_register(BrokerId broker) const {
     return {};
   const JournalEntry* const start =
       evidence_.events.last({.kinds = kinds_of<event::BrokerStarting>(), .subject = broker});
-  Obstacles found = {{claim::WaitsToRegister{broker}, start != nullptr ? start->id : EventId::kNone}};
+  Obstacles found = {
+      {claim::WaitsToRegister{broker}, start != nullptr ? start->id : EventId::kNone}};
   // The metadata still has its last process, so the end of that process is a cause too.
   const bool is_remembered = status->registered || status->session;
-  if (const JournalEntry* end = start != nullptr && is_remembered
-                                    ? end_of_process_before(evidence_, *start)
-                                    : nullptr)
+  if (const JournalEntry* end =
+          start != nullptr && is_remembered ? end_of_process_before(evidence_, *start) : nullptr)
     found.push_back({claim::WaitsToRegister{broker}, end->id});
   return found;
 }

@@ -117,7 +117,7 @@ void explain_term(const Evidence& evidence, const TopicPartition& id, const Writ
   query.before = role.id;
   bool is_elected = false;
   bool is_unclean = false;
-bool was_last_known = false;
+  bool was_last_known = false;
   (void)evidence.events.last(query, [&](const JournalEntry& entry) {
     const event::LeaderElected election = *entry.event.what.as<event::LeaderElected>();
     const LeaderEpoch epoch = election.change.leader_epoch;
@@ -141,9 +141,11 @@ bool was_last_known = false;
   add_as_it_is(finding, truncation_of(evidence, id, range, {.subject = leader, .before = role.id}));
   const bool is_erased = explain_erasure(evidence, range, role, finding);
   if (is_unclean) finding.remedy.advice = "To keep committed records, allow no unclean election.";
-if (was_last_known) {
- finding.remedy.advice = "No setting prevents that election. If the last leader has lost its disk, keep it down until another replica leads.";
- }
+  if (was_last_known) {
+    finding.remedy.advice =
+        "No setting prevents that election. If the last leader has lost its disk, keep it down "
+        "until another replica leads.";
+  }
   const BrokerId controller = evidence.controller_at(role.time);
   if (role.time < range.last_acknowledged && controller != kNoBroker && leader != range.broker) {
     // The old leader went on taking writes, because it had not been told.

@@ -41,7 +41,9 @@ Obstacles operator+(Obstacles some, const Obstacles& more) {
   return some;
 }
 
-bool only_slow(const Obstacles& obstacles) { return std::ranges::all_of(obstacles, &Obstacle::only_slows); }
+bool only_slow(const Obstacles& obstacles) {
+  return std::ranges::all_of(obstacles, &Obstacle::only_slows);
+}
 
 Obstacles worst_of(Obstacles obstacles) {
   if (!only_slow(obstacles))
@@ -61,11 +63,13 @@ const JournalEntry* lab_down_since_start(const Evidence& evidence, BrokerId brok
 const JournalEntry* end_of_process_before(const Evidence& evidence, const JournalEntry& start) {
   using namespace event;
   const EventSearch& events = evidence.events;
-  EventQuery query{.kinds = kinds_of<BrokerStarting>(), .subject = subject_of(start), .before = start.id};
+  EventQuery query{
+      .kinds = kinds_of<BrokerStarting>(), .subject = subject_of(start), .before = start.id};
   const JournalEntry* const earlier = events.last(query);
   if (earlier == nullptr) return nullptr;
   query.after = earlier->id;
-  query.kinds = kinds_of<Kill, Powercut, BrokerStopped, BrokerHalted, StartRefused, Crashed, TrapSprung>();
+  query.kinds =
+      kinds_of<Kill, Powercut, BrokerStopped, BrokerHalted, StartRefused, Crashed, TrapSprung>();
   const JournalEntry* const end = events.first(query, [&](const JournalEntry& entry) {
     return !entry.event.what.is<TrapSprung>() || is_sprung_trap(events, entry, Action::kKill);
   });
@@ -152,7 +156,8 @@ Obstacles ObstacleFinder::slowing(BrokerId broker) const {
 }
 
 Obstacles ObstacleFinder::outage() const {
-  const Claim what = evidence_.cluster.is_kraft() ? Claim(claim::ControllersOutOfReach{}) : claim::RegistryDown{};
+  const Claim what =
+      evidence_.cluster.is_kraft() ? Claim(claim::ControllersOutOfReach{}) : claim::RegistryDown{};
   Obstacles found;
   for (const shm::FaultTable& table : tables_) {
     if (table.outage) add_once(found, {what, table.outage_cause});
@@ -186,7 +191,8 @@ Obstacles ObstacleFinder::telling(BrokerId controller, BrokerId broker) const {
 }
 
 Obstacles ObstacleFinder::between(shm::Party opener, BrokerId acceptor) const {
-  Obstacles found = halting(acceptor) + waiting_to_register(acceptor) + cut(opener, raw(acceptor)) + slowing(acceptor);
+  Obstacles found = halting(acceptor) + waiting_to_register(acceptor) + cut(opener, raw(acceptor)) +
+                    slowing(acceptor);
   if (opener == shm::kClients || opener == raw(acceptor)) return found;
   return halting(BrokerId{opener}) + found + slowing(BrokerId{opener});
 }

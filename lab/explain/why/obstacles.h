@@ -29,7 +29,8 @@ using Obstacles = std::vector<Obstacle>;
 
 // The event that ended the process before the one that this event has started. Null if there was
 // none, or the journals do not say.
-[[nodiscard]] const JournalEntry* end_of_process_before(const Evidence& evidence, const JournalEntry& start);
+[[nodiscard]] const JournalEntry* end_of_process_before(const Evidence& evidence,
+                                                        const JournalEntry& start);
 
 class ObstacleFinder {
  public:
@@ -48,7 +49,7 @@ class ObstacleFinder {
     return between(raw(opener), acceptor);
   }
 
- // To the way by which a broker learns what that controller has decided. In KRaft mode the broker
+  // To the way by which a broker learns what that controller has decided. In KRaft mode the broker
   // fetches that from whichever controller is active.
   [[nodiscard]] Obstacles telling(BrokerId controller, BrokerId broker) const;
 
@@ -56,7 +57,8 @@ class ObstacleFinder {
   [[nodiscard]] Obstacles against_quorum() const;  // To a commit in the metadata log.
   [[nodiscard]] Obstacles against_voters() const;  // To any of them, or to any link between them.
   [[nodiscard]] Obstacles to_controller(BrokerId node, BrokerId controller) const {
-    return halting(node) + halting(controller) + cut_from(node, {controller}) + slowing(node) + slowing(controller);
+    return halting(node) + halting(controller) + cut_from(node, {controller}) + slowing(node) +
+           slowing(controller);
   }
   [[nodiscard]] Obstacles cut_from(BrokerId node, const BrokerList& controllers) const;
   [[nodiscard]] Obstacles waiting_to_register(BrokerId broker) const;  // Only for the present.

@@ -82,9 +82,9 @@ Finding explain_lack_of_controller(const Evidence& evidence) {
     if (!can_elect && !is_any_slow && is_deaf_voter(cluster, voter))
       finding.reasons.emplace_back(claim::DeafVoter{voter.id});
   }
-  finding.reasons.emplace_back(
-      claim::Rule{"Meanwhile leaders go on serving clients. But no broker is fenced, nobody is "
-                  "elected, no ISR changes and no topic can be created."});
+  finding.reasons.emplace_back(claim::Rule{
+      "Meanwhile a leader that runs goes on serving clients. But no broker is fenced, nobody is "
+      "elected, no ISR changes and no topic can be created."});
   finding.remedy = Repair(evidence).has_controller().remedy();
   if (finding.remedy.commands.empty() && finding.remedy.advice.empty())
     finding.remedy.advice = "Wait for the election.";

@@ -27,7 +27,8 @@ std::string describe_remedy(const Remedy& remedy) {
 // An event that an earlier finding has shown is not shown again.
 class FindingPrinter {
  public:
-  FindingPrinter(const Console& console, const Snapshot& cluster) : console_(console), cluster_(cluster) {}
+  FindingPrinter(const Console& console, const Snapshot& cluster)
+      : console_(console), cluster_(cluster) {}
 
   std::string print(const Finding& finding) {
     std::vector<std::string> lines = {
@@ -64,7 +65,7 @@ class FindingPrinter {
   }
 
   const Console& console_;
-const Snapshot& cluster_;
+  const Snapshot& cluster_;
   std::set<EventId> shown_;
   std::set<std::string> origins_shown_;
 };
@@ -75,8 +76,9 @@ Json finding_json(const Finding& finding, const Snapshot& cluster) {
   std::vector<Json> steps;
   steps.reserve(finding.chain.size());
   for (const auto& [id, entry] : finding.chain) {
-    steps.push_back(Json::object({{"event", Json::verbatim(to_json_line(*entry))},
-                                  {"rule", text_or_null(rule_behind(entry->event, cluster.mode))}}));
+    steps.push_back(
+        Json::object({{"event", Json::verbatim(to_json_line(*entry))},
+                      {"rule", text_or_null(rule_behind(entry->event, cluster.mode))}}));
   }
   return Json::object({{"about", finding.about},
                        {"text", sentences_of(finding.headline, cluster)},
@@ -90,8 +92,8 @@ Json finding_json(const Finding& finding, const Snapshot& cluster) {
 
 }  // namespace
 
-Output report_explanation(const Console& console, const Snapshot& cluster, const std::string& subject,
-                          const Explanation& findings) {
+Output report_explanation(const Console& console, const Snapshot& cluster,
+                          const std::string& subject, const Explanation& findings) {
   FindingPrinter printer(console, cluster);
   std::vector<std::string> blocks;
   std::vector<Json> items;

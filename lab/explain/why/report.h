@@ -7,7 +7,7 @@
 
 namespace brokerlab::lab {
 
-[[nodiscard]] Output report_explanation(const Console& console, const Snapshot& cluster, const std::string& subject,
-                                        const Explanation& findings);
+[[nodiscard]] Output report_explanation(const Console& console, const Snapshot& cluster,
+                                        const std::string& subject, const Explanation& findings);
 
 }  // namespace brokerlab::lab

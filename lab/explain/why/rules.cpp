@@ -8,13 +8,18 @@ namespace {
 std::string_view rule_of_election(ElectionStrategy strategy, bool is_kraft) {
   switch (strategy) {
     case ElectionStrategy::kNew:
-      return is_kraft ? "The first unfenced replica leads a new partition." : "The first live replica leads a new partition.";
+      return is_kraft ? "The first unfenced replica leads a new partition."
+                      : "The first live replica leads a new partition.";
     case ElectionStrategy::kOffline:
-if (is_kraft) return "A member of the ISR comes first, and the order of the replica list decides.";
+      if (is_kraft)
+        return "A member of the ISR comes first, and the order of the replica list decides.";
       return "Only a member of the ISR may lead (unclean.leader.election.enable=false), and the "
              "order of the replica list decides.";
     case ElectionStrategy::kUnclean:
-if (is_kraft) { return "If no other rule gives a leader, any unfenced replica may lead if an operator asks or unclean.leader.election.enable=true."; }
+      if (is_kraft) {
+        return "If no other rule gives a leader, any unfenced replica may lead if an operator asks "
+               "or unclean.leader.election.enable=true.";
+      }
       return "With no live member of the ISR, any replica may lead if an operator asks or "
              "unclean.leader.election.enable=true.";
     case ElectionStrategy::kEligible:
@@ -52,26 +57,36 @@ struct RuleReader {
             Powercut, Isolate, Cut, Split, Slow, DiskFault, Trap, Outage, Heal, Glitch, Freeze,
             Thaw, Speed, TopicRequested, PartitionsRequested, DeletionRequested, ConfigRequested,
             ElectionRequested, ReassignmentRequested, ThrottleRequested, ThrottleLifted,
-            LoadStarted, LoadStopped, WriterReplaced, App, Hidden, CandidacyStarted, VoteRefused, ControllerFound, MetadataAppended, MetadataTruncated, MetadataSnapshotFetched, BrokerFenced, BrokerShuttingDown, RegistrationRefused, ReplicaSetAside>;
+            LoadStarted, LoadStopped, WriterReplaced, App, Hidden, CandidacyStarted, VoteRefused,
+            ControllerFound, MetadataAppended, MetadataTruncated, MetadataSnapshotFetched,
+            BrokerFenced, BrokerShuttingDown, RegistrationRefused, ReplicaSetAside>;
 
   void on(const LeaderElected& election) {
     if (election.strategy) rule = rule_of_election(*election.strategy, is_kraft);
   }
   void on(const SessionExpired& /*event*/) {
-    rule = is_kraft ? "A broker counts as alive until its session ends (broker.session.timeout.ms)." : "A broker counts as alive until its session ends (zookeeper.session.timeout.ms).";
+    rule = is_kraft
+               ? "A broker counts as alive until its session ends (broker.session.timeout.ms)."
+               : "A broker counts as alive until its session ends (zookeeper.session.timeout.ms).";
   }
   void on(const BrokerLeft& /*event*/) {
     if (!is_kraft) rule = "Its znode in /brokers/ids is ephemeral, and ends with the session.";
   }
-  void on(const BrokerJoined& /*event*/) { if (!is_kraft) rule = "The controller watches /brokers/ids."; }
+  void on(const BrokerJoined& /*event*/) {
+    if (!is_kraft) rule = "The controller watches /brokers/ids.";
+  }
   void on(const ControllerElected& /*event*/) {
-    rule = is_kraft ? "The votes of a majority make a leader. It gives each unfenced broker a fresh session." : "The broker that creates /controller first is the controller.";
+    rule = is_kraft ? "The votes of a majority make a leader. It gives each unfenced broker a "
+                      "fresh session."
+                    : "The broker that creates /controller first is the controller.";
   }
   void on(const ReplicaOffline& /*event*/) {
-    rule = is_kraft ? "Only an unfenced broker that is not stopping may be in an ISR." : "The controller takes a dead or stopping broker out of every ISR.";
+    rule = is_kraft ? "Only an unfenced broker that is not stopping may be in an ISR."
+                    : "The controller takes a dead or stopping broker out of every ISR.";
   }
   void on(const PartitionOffline& /*event*/) {
-    rule = is_kraft ? "Even the last member leaves the ISR. It becomes an eligible leader replica." : "The last member stays in the ISR, and only a member may lead.";
+    rule = is_kraft ? "Even the last member leaves the ISR. It becomes an eligible leader replica."
+                    : "The last member stays in the ISR, and only a member may lead.";
   }
   void on(const ElectionFailed& /*event*/) {
     rule = "A replica outside the ISR may not lead (unclean.leader.election.enable=false).";
@@ -80,7 +95,9 @@ struct RuleReader {
     rule = "A follower that lacks a record must catch up within replica.lag.time.max.ms.";
   }
   void on(const IsrShrunk& /*event*/) {
-    rule = is_kraft ? "A leader's proposal takes effect only when a majority of the controllers has it." : "A leader's proposal takes effect only when the controller has recorded it.";
+    rule = is_kraft
+               ? "A leader's proposal takes effect only when a majority of the controllers has it."
+               : "A leader's proposal takes effect only when the controller has recorded it.";
   }
   void on(const IsrExpandProposed& /*event*/) {
     rule = "A follower may rejoin once it has reached the high watermark.";
@@ -98,10 +115,13 @@ struct RuleReader {
     rule = "The partition has both its old and its new replicas until the new ones are in sync.";
   }
   void on(const PreVoteStarted& /*event*/) {
-    rule = "A voter stands only if a majority has lost touch with the leader too (controller.quorum.fetch.timeout.ms).";
+    rule =
+        "A voter stands only if a majority has lost touch with the leader too "
+        "(controller.quorum.fetch.timeout.ms).";
   }
   void on(const VoteGranted& /*event*/) {
-    rule = "A voter has one vote in each epoch, and never gives it to a candidate with an older log.";
+    rule =
+        "A voter has one vote in each epoch, and never gives it to a candidate with an older log.";
   }
   void on(const BrokerUnfenced& /*event*/) {
     rule = "A heartbeat undoes a fencing, if the broker has replayed its own registration.";
@@ -110,7 +130,9 @@ struct RuleReader {
     rule = "Only a clean stop leaves a proof, so a kill, a power cut and a wipe look alike.";
   }
   void on(const ElrChanged& /*event*/) {
-    rule = "A replica that leaves an ISR below min.insync.replicas stays eligible, until it comes back without a clean stop.";
+    rule =
+        "A replica that leaves an ISR below min.insync.replicas stays eligible, until it comes "
+        "back without a clean stop.";
   }
 
   bool is_kraft = false;
@@ -123,7 +145,7 @@ struct RuleReader {
 namespace brokerlab::lab {
 
 std::string_view rule_behind(const Event& event, ClusterMode mode) {
- event::RuleReader reader{.is_kraft = mode == ClusterMode::kKraft};
+  event::RuleReader reader{.is_kraft = mode == ClusterMode::kKraft};
   event::give_to(reader, event.what);
   return reader.rule;
 }

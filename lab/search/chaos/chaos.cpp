@@ -35,7 +35,8 @@ std::string line_to_start(Context& context, const Arguments& arguments) {
   const bool exists = context.has_lab();
   if (exists && std::ranges::any_of(context.snapshot().brokers,
                                     [](const BrokerStatus& each) { return !!each.process; })) {
-    for (const char* const option : {"--brokers", "--timing", "--set", "--mode", "--controllers", "--combined"}) {
+    for (const char* const option :
+         {"--brokers", "--timing", "--set", "--mode", "--controllers", "--combined"}) {
       if (!arguments.has(option)) continue;
       throw BadUsage(fmt::format("The lab is up, so {} comes too late. First: ctl down", option));
     }
@@ -121,7 +122,9 @@ Command chaos_command() {
            {"--rate", integer_type(1, 10'000), "Records a second from each writer", {}, "100"},
            {"--brokers", integer_type(3, kChaosBrokersMax), "How many", {}, "3"},
            {"--timing", choice_type(timing_names()), "As for up", {}, "fast"},
-           mode_parameter(), controllers_parameter(), combined_parameter(),
+           mode_parameter(),
+           controllers_parameter(),
+           combined_parameter(),
            set_parameter("A setting for every broker"),
            {"--patience", duration_type(), "For each recovery", {}, "60lag"},
            {"--keep", flag_type(), "Leave the lab running afterwards"}},

@@ -25,7 +25,9 @@ constexpr Milliseconds kChaosPoll{20};
 constexpr Milliseconds kLedgerPoll{200};
 
 bool all_nodes_run(const Snapshot& cluster) {
-  return std::ranges::all_of(cluster.nodes(), [](const BrokerStatus* node) { return node->state == ProcessState::kRunning; });
+  return std::ranges::all_of(cluster.nodes(), [](const BrokerStatus* node) {
+    return node->state == ProcessState::kRunning;
+  });
 }
 
 }  // namespace
@@ -84,7 +86,8 @@ ChaosScope ChaosRun::set_up() {
   const Snapshot cluster = context_.snapshot();
   ChaosScope scope{.kinds = options_.kinds,
                    .unsafe = options_.unsafe,
-                   .keeps_ports = context_.settings().ports != "auto", .mode = cluster.mode};
+                   .keeps_ports = context_.settings().ports != "auto",
+                   .mode = cluster.mode};
   for (const BrokerStatus& voter : cluster.controllers) {
     if (!voter.is_broker) scope.controllers.push_back(voter.id);
   }
@@ -93,8 +96,8 @@ ChaosScope ChaosRun::set_up() {
       std::ranges::any_of(cluster.brokers, &BrokerStatus::started_by_hand)) {
     throw Refused("Chaos needs three brokers or more, all started by ctl. Leave out --lab.");
   }
-  if (!all_nodes_run(cluster) || cluster.faults.outage ||
-      !cluster.faults.faults.empty() || cluster.frozen) {
+  if (!all_nodes_run(cluster) || cluster.faults.outage || !cluster.faults.faults.empty() ||
+      cluster.frozen) {
     throw Refused(
         "Chaos needs a healthy cluster to begin with: ctl heal, thaw, resume all, start all");
   }
@@ -158,11 +161,14 @@ void ChaosRun::inject(const PlannedFault& planned) {
 bool ChaosRun::risks_metadata(const Step& step) {
   if (!step.runs("wipe")) return false;
   const Snapshot cluster = context_.snapshot();
-  const BrokerStatus& wiped = select_broker(cluster, step.invocation.arguments.all("BROKER").front());
+  const BrokerStatus& wiped =
+      select_broker(cluster, step.invocation.arguments.all("BROKER").front());
   if (!wiped.is_voter) return false;
-  const Offset held = wiped.last_view && wiped.last_view->quorum ? wiped.last_view->quorum->log_end : cluster.metadata_log.end;
+  const Offset held = wiped.last_view && wiped.last_view->quorum ? wiped.last_view->quorum->log_end
+                                                                 : cluster.metadata_log.end;
   const auto has_more = [&](const BrokerStatus& other) {
-    return other.id == wiped.id || (other.quorum() != nullptr && other.quorum()->high_watermark > held);
+    return other.id == wiped.id ||
+           (other.quorum() != nullptr && other.quorum()->high_watermark > held);
   };
   return cluster.controllers.size() < 3 || !std::ranges::all_of(cluster.controllers, has_more);
 }
@@ -178,7 +184,9 @@ std::vector<LossRisk> ChaosRun::disks_at_risk(const Step& step) {
         // While its session lasts, a request to add it to the ISR may be on its way.
         const bool counted_on = cluster.broker(id).registered
                                     ? contains(status.assignment.replicas, id)
-                                    : status.state && (contains(status.state->isr, id) || contains(status.state->elr, id) || contains(status.state->last_known_elr, id));
+                                    : status.state && (contains(status.state->isr, id) ||
+                                                       contains(status.state->elr, id) ||
+                                                       contains(status.state->last_known_elr, id));
         if (counted_on) risks.push_back({.partition = status.partition, .broker = id});
       }
     }

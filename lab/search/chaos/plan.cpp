@@ -28,7 +28,8 @@ std::vector<std::string> chaos_fault_names() {
   return names;
 }
 
-ChaosPlan::ChaosPlan(std::uint64_t seed, ChaosScope scope) : dice_(seed), scope_(std::move(scope)), nodes_(scope_.brokers) {
+ChaosPlan::ChaosPlan(std::uint64_t seed, ChaosScope scope)
+    : dice_(seed), scope_(std::move(scope)), nodes_(scope_.brokers) {
   nodes_.insert(nodes_.end(), scope_.controllers.begin(), scope_.controllers.end());
   for (const BrokerId id : nodes_) health_[id] = Health::kRunning;
   if (choices(true).empty()) {
@@ -62,8 +63,11 @@ bool ChaosPlan::fits(const RandomFault& fault, Victims victims, bool recovered) 
     return false;
   }
   // A controller has no clients, and its address cannot change.
-  const auto mentions = [&](const char* word) { return fault.pattern.find(word) != std::string_view::npos; };
-  if (contains(scope_.controllers, victims.a) && (mentions("--port") || mentions("clients"))) return false;
+  const auto mentions = [&](const char* word) {
+    return fault.pattern.find(word) != std::string_view::npos;
+  };
+  if (contains(scope_.controllers, victims.a) && (mentions("--port") || mentions("clients")))
+    return false;
   switch (fault.effect) {
     case FaultEffect::kUnchanged:
       return true;

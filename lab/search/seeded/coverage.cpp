@@ -77,9 +77,10 @@ std::vector<std::string> rare_kraft_paths() {
   using namespace event;
   std::vector<std::string> paths;
   for (const std::string_view kind :
-       {BrokerFenced::kName, BrokerHalted::kName, BrokerShuttingDown::kName, ControllerResigned::kName, Crashed::kName,
-        ElrChanged::kName, LogTruncated::kName, MetadataSnapshotFetched::kName, MetadataTruncated::kName,
-        ReassignmentFinished::kName, RegistrationRefused::kName, ReplicaSetAside::kName, TrapSprung::kName,
+       {BrokerFenced::kName, BrokerHalted::kName, BrokerShuttingDown::kName,
+        ControllerResigned::kName, Crashed::kName, ElrChanged::kName, LogTruncated::kName,
+        MetadataSnapshotFetched::kName, MetadataTruncated::kName, ReassignmentFinished::kName,
+        RegistrationRefused::kName, ReplicaSetAside::kName, TrapSprung::kName,
         UncleanShutdownDetected::kName, VoteRefused::kName}) {
     paths.emplace_back(kind);
   }
@@ -90,7 +91,8 @@ std::vector<std::string> rare_kraft_paths() {
 
 Coverage::Coverage(const std::vector<ClusterMode>& modes) {
   for (const ClusterMode mode : modes) {
-    for (const std::string& path : mode == ClusterMode::kKraft ? rare_kraft_paths() : rare_paths()) paths_[path] = 0;
+    for (const std::string& path : mode == ClusterMode::kKraft ? rare_kraft_paths() : rare_paths())
+      paths_[path] = 0;
   }
 }
 

@@ -13,7 +13,8 @@ class TargetChooser {
   TargetChooser(Simulation& simulation, Dice& dice, const Focus& focus)
       : cluster_(simulation.snapshot()), ids_(simulation.cluster.ids()), dice_(dice) {
     const auto& partitions = cluster_.topic(focus.topic).partitions;
-    if (focus.only_brokers) std::erase_if(ids_, [&](BrokerId id) { return !cluster_.broker(id).is_broker; });
+    if (focus.only_brokers)
+      std::erase_if(ids_, [&](BrokerId id) { return !cluster_.broker(id).is_broker; });
     if (!focus.on_controller) cluster_.controller = kNoBroker;
     partition_ = &partitions[dice.below(partitions.size())];
   }
@@ -42,7 +43,9 @@ class TargetChooser {
     if (name == "only-controller")
       return victim([](const lab::BrokerStatus& each) { return !each.is_broker; });
     if (name == "other-controller") {
-      return victim([one = victim_](const lab::BrokerStatus& each) { return each.is_voter && each.id != one; });
+      return victim([one = victim_](const lab::BrokerStatus& each) {
+        return each.is_voter && each.id != one;
+      });
     }
     if (name == "also-stopped") {
       return victim([one = victim_](const lab::BrokerStatus& each) {
@@ -87,7 +90,8 @@ class TargetChooser {
   }
 
   std::string controller(lab::ProcessState state) {
-    return victim([=](const lab::BrokerStatus& each) { return each.is_voter && each.state == state; });
+    return victim(
+        [=](const lab::BrokerStatus& each) { return each.is_voter && each.state == state; });
   }
 
   std::string some_replicas() {

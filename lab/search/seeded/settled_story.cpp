@@ -28,7 +28,11 @@ WeightedFaults settled_faults(ClusterMode mode) {
 class SettledStory {
  public:
   SettledStory(SimulatedRun& run, std::uint64_t seed, ClusterMode mode)
-      : run_(run), dice_(Dice(seed).next()), is_kraft_(mode == ClusterMode::kKraft), balances_(dice_.one_in(4) && !is_kraft_), faults_(settled_faults(mode)) {}
+      : run_(run),
+        dice_(Dice(seed).next()),
+        is_kraft_(mode == ClusterMode::kKraft),
+        balances_(dice_.one_in(4) && !is_kraft_),
+        faults_(settled_faults(mode)) {}
 
   void write() {
     open();
@@ -75,7 +79,8 @@ class SettledStory {
   std::string draw(std::string_view beginning = "") {
     const lab::Snapshot cluster = look();
     const bool passing = cluster.topics.contains("passing") && dice_.one_in(3);
-    const Focus focus{passing ? "passing" : "t", !is_kraft_ && cluster.controller_epoch == ControllerEpoch{1}, is_kraft_};
+    const Focus focus{passing ? "passing" : "t",
+                      !is_kraft_ && cluster.controller_epoch == ControllerEpoch{1}, is_kraft_};
     while (true) {
       std::string line = draw_fault(run_.simulation(), dice_, faults_, focus);
       if (line.starts_with(beginning)) return line;
@@ -116,8 +121,9 @@ class SettledStory {
       return cluster.faults.faults.empty() && !cluster.live().empty();
     }
     // A controller could be back before its successor has looked. Only the first one is known.
-    if (is({"restart"}) && !is_kraft_ && (cluster.controller_epoch != ControllerEpoch{1} ||
-                            words[1] == std::to_string(raw(cluster.controller)))) {
+    if (is({"restart"}) && !is_kraft_ &&
+        (cluster.controller_epoch != ControllerEpoch{1} ||
+         words[1] == std::to_string(raw(cluster.controller)))) {
       return false;
     }
     // With the registry out of reach, these end by a timer that keeps running during the next
@@ -166,6 +172,8 @@ class SettledStory {
 
 }  // namespace
 
-void play_settled_story(SimulatedRun& run, std::uint64_t seed, ClusterMode mode) { SettledStory(run, seed, mode).write(); }
+void play_settled_story(SimulatedRun& run, std::uint64_t seed, ClusterMode mode) {
+  SettledStory(run, seed, mode).write();
+}
 
 }  // namespace brokerlab::sim

@@ -14,7 +14,8 @@ struct Trial {
 // Writes the story while it plays it, because a fault must fit the cluster as it then is. Without
 // `timing`, the seed chooses that too.
 [[nodiscard]] Trial play_random_story(SimulatedRun& run, std::uint64_t seed,
-                                      const std::optional<std::string>& timing, ClusterMode mode = ClusterMode::kZooKeeper);
+                                      const std::optional<std::string>& timing,
+                                      ClusterMode mode = ClusterMode::kZooKeeper);
 void bring_nodes_back(SimulatedRun& run);  // It lifts every fault first.
 void replay(SimulatedRun& run, const Lines& story);
 

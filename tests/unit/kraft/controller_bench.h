@@ -192,7 +192,8 @@ struct ControllerBench {
   sim::Host host{world, kController, drive};
   Settings settings{{{"process.roles", "controller"}, {"broker.session.timeout.ms", "6000"}}};
   ScriptedLog log;
-  kraft::MetadataLoader loader{log, [](const std::string& reason) { FAIL(reason); }};
+  kraft::MetadataLoader loader{log,
+                               [](const std::string& reason, EventId /*cause*/) { FAIL(reason); }};
   kraft::QuorumController controller{{kController, "c", settings, host.platform()}, log, loader};
   std::map<int, FakeBroker> fakes;
 };

@@ -11,7 +11,8 @@ std::vector<raft::StoredBatch> MetadataCopy::refresh() {
   }
   files.read = [&](const std::string& name, std::int64_t position, std::int64_t size_max) {
     const Drive::Contents& file = *drive_.files.at(folder + name);
-    const auto bytes = std::string_view(file.bytes).substr(0, only_synced_ ? file.synced : SIZE_MAX);
+    const auto bytes =
+        std::string_view(file.bytes).substr(0, only_synced_ ? file.synced : SIZE_MAX);
     return std::string(bytes.substr(std::min<std::size_t>(position, bytes.size()), size_max));
   };
   raft::LogNews news = raft::read_log(files, cursor_);

@@ -30,10 +30,15 @@ class ClaimChecks {
   bool operator()(const claim::HasFault& that) const {
     return std::ranges::count(truth_.faults.faults, that.fault) > 0;
   }
-  bool operator()(const claim::RegistryDown& /*that*/) const { return truth_.faults.outage && !truth_.is_kraft(); }
+  bool operator()(const claim::RegistryDown& /*that*/) const {
+    return truth_.faults.outage && !truth_.is_kraft();
+  }
 
   bool operator()(const claim::SessionEnds& that) const {
-if (truth_.is_kraft()) { return !truth_.sends_heartbeats(that.broker) && that.left && that.left == truth_.session_left(that.broker); }
+    if (truth_.is_kraft()) {
+      return !truth_.sends_heartbeats(that.broker) && that.left &&
+             that.left == truth_.session_left(that.broker);
+    }
     const auto sessions = cluster_.world().registry.sessions();
     const auto session =
         std::ranges::find(sessions, actor_name(that.broker), &shm::SessionStatus::owner);
@@ -41,7 +46,8 @@ if (truth_.is_kraft()) { return !truth_.sends_heartbeats(that.broker) && that.le
            that.left == (truth_.faults.outage ? std::nullopt : std::optional(session->left));
   }
   bool operator()(const claim::NotRegistered& that) const {
-    return !truth_.image.brokers.contains(that.broker) && !truth_.is_fenced(that.broker); }
+    return !truth_.image.brokers.contains(that.broker) && !truth_.is_fenced(that.broker);
+  }
   bool operator()(const claim::KeepsSession& that) const {
     return truth_.image.brokers.contains(that.broker) && truth_.sends_heartbeats(that.broker);
   }
@@ -67,7 +73,8 @@ if (truth_.is_kraft()) { return !truth_.sends_heartbeats(that.broker) && that.le
   }
   bool operator()(const claim::BelievesItIsController& that) const {
     const auto view = cluster_.view(that.broker);
-    const bool believes = view && (view->quorum ? view->quorum->role == QuorumRole::kLeader : view->is_controller);
+    const bool believes =
+        view && (view->quorum ? view->quorum->role == QuorumRole::kLeader : view->is_controller);
     return believes && truth_.image.controller != that.broker;
   }
   bool operator()(const claim::NoController& /*that*/) const {
@@ -244,7 +251,8 @@ if (truth_.is_kraft()) { return !truth_.sends_heartbeats(that.broker) && that.le
   // It may not be an excuse: a leader that nothing hinders can be read.
   bool operator()(const claim::RecordsUnknown& that) const {
     const BrokerId leader = recorded(that).leader();
-    return truth_.leader(that.partition) == nullptr || !truth_.runs(leader) || is_slowed(leader) || cluster_.view(leader)->state < BrokerState::kRunning ||
+    return truth_.leader(that.partition) == nullptr || !truth_.runs(leader) || is_slowed(leader) ||
+           cluster_.view(leader)->state < BrokerState::kRunning ||
            truth_.faults.find_cut(shm::kClients, raw(leader)) != nullptr;
   }
   bool operator()(const claim::Duplicated& that) const {
@@ -260,8 +268,9 @@ if (truth_.is_kraft()) { return !truth_.sends_heartbeats(that.broker) && that.le
            std::ranges::all_of(partition.replicas(), [&](BrokerId id) {
              const bool stays = !contains(partition.assignment.removing, id);
              const bool is_synced = partition.state && contains(partition.state->isr, id);
-             const bool counts = !truth_.is_kraft() || contains(partition.assignment.adding, id) ||
-                                 partition.assignment.adding.size() < partition.assignment.removing.size();
+             const bool counts =
+                 !truth_.is_kraft() || contains(partition.assignment.adding, id) ||
+                 partition.assignment.adding.size() < partition.assignment.removing.size();
              return contains(that.target, id) == stays &&
                     contains(that.awaited, id) == (stays && counts && !is_synced);
            });
@@ -282,7 +291,7 @@ if (truth_.is_kraft()) { return !truth_.sends_heartbeats(that.broker) && that.le
   bool operator()(const claim::CauseUnknown& /*that*/) const { return false; }
   bool operator()(const claim::Rule& /*that*/) const { return true; }
   bool operator()(const claim::OfGroup& that) const { return holds_of_group(truth_, that); }
-bool operator()(const claim::OfKraft& that) const { return holds_of_kraft(truth_, that); }
+  bool operator()(const claim::OfKraft& that) const { return holds_of_kraft(truth_, that); }
 
  private:
   [[nodiscard]] const PartitionImage& recorded(const auto& that) const {
@@ -350,7 +359,7 @@ std::optional<Trouble> trouble_in(const lab::Claim& claim) {
         if constexpr (kIsOneOf<That, Moving>) return Trouble{kMoving, that.partition};
         if constexpr (kIsOneOf<That, Deleting>) return Trouble{kDeleting, {that.topic, 0}};
         if constexpr (kIsOneOf<That, OfGroup>) return group_trouble_in(that);
-if constexpr (kIsOneOf<That, OfKraft>) return kraft_trouble_in(that);
+        if constexpr (kIsOneOf<That, OfKraft>) return kraft_trouble_in(that);
         return std::nullopt;
       },
       claim);

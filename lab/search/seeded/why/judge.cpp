@@ -83,38 +83,44 @@ void Judge::fail(const char* invariant, const std::string& text,
 }
 
 std::string Judge::words_of(const lab::Explanation& findings) const {
-  return lab::report_explanation(run_.context().console, run_.simulation().snapshot(), "", findings).text;
+  return lab::report_explanation(run_.context().console, run_.simulation().snapshot(), "", findings)
+      .text;
 }
 
 // An action must be the recorded cause of another event in the chain, or have been in force when
 // something happened that can have no recorded cause.
 void Judge::check_actions(const lab::Finding& finding) const {
   const lab::TimeUnits units = run_.context().units();
-const bool is_kraft = run_.simulation().cluster.mode() == ClusterMode::kKraft;
+  const bool is_kraft = run_.simulation().cluster.mode() == ClusterMode::kKraft;
   const auto* const loss = find_claim<claim::Lost>(finding.headline);
   for (const auto& [id, action] : finding.chain) {
     if (action->actor != "ctl" || was_in_force(id, Instant::max())) continue;
-    const bool has_effect = std::ranges::any_of(finding.chain, [&, id = id, action = action](const auto& later) {
-      const JournalEntry& effect = *later.second;
-      const bool is_timeout =
-          effect.event.what
-              .is<event::IsrShrinkProposed, event::SessionExpired, event::ReachabilityReported,
-                  event::MemberExpired, event::StartRefused, event::PreVoteStarted, event::ControllerResigned>();
-      // In KRaft mode, the end of a process and the loss of its disk decide how the next registers,
-      // and how it votes.
-      const bool is_next_process = is_kraft && effect.id > id && lab::subject_of(effect) == lab::subject_of(*action) &&
-          action->event.what.is<event::Kill, event::Powercut, event::Wipe, event::Swap>() &&
-          effect.event.what.is<event::BrokerStarting, event::VoteGranted, event::ControllerElected>();
-      return effect.event.cause == id || is_next_process ||
-             (is_timeout && effect.id > id &&
-              was_in_force(id, effect.time - 2 * std::max(units.lag, units.session)));
-    });
+    const bool has_effect =
+        std::ranges::any_of(finding.chain, [&, id = id, action = action](const auto& later) {
+          const JournalEntry& effect = *later.second;
+          const bool is_timeout =
+              effect.event.what
+                  .is<event::IsrShrinkProposed, event::SessionExpired, event::ReachabilityReported,
+                      event::MemberExpired, event::StartRefused, event::PreVoteStarted,
+                      event::ControllerResigned>();
+          // In KRaft mode, the end of a process and the loss of its disk decide how the next
+          // registers, and how it votes.
+          const bool is_next_process =
+              is_kraft && effect.id > id && lab::subject_of(effect) == lab::subject_of(*action) &&
+              action->event.what.is<event::Kill, event::Powercut, event::Wipe, event::Swap>() &&
+              effect.event.what
+                  .is<event::BrokerStarting, event::VoteGranted, event::ControllerElected>();
+          return effect.event.cause == id || is_next_process ||
+                 (is_timeout && effect.id > id &&
+                  was_in_force(id, effect.time - 2 * std::max(units.lag, units.session)));
+        });
     const bool met_the_write = (loss != nullptr && was_in_force(id, loss->range.first_written)) ||
                                find_claim<claim::Duplicated>(finding.headline) != nullptr ||
                                (tells_of_lost_commits(finding) &&
                                 action->event.what.is<event::Wipe, event::Swap, event::Powercut>());
     const bool is_swap = find_claim<claim::FolderSwapped>(finding.reasons) != nullptr;
-    const bool is_warning = action->event.what.is<event::Wipe, event::Powercut>() &&
+    const bool is_warning =
+        action->event.what.is<event::Wipe, event::Powercut>() &&
         std::ranges::any_of(finding.reasons, lab::kraft_claim_in<claim::ErasedSinceItLed>);
     if (!has_effect && !met_the_write && !is_swap && !is_warning)
       fail("why-blame",
@@ -147,21 +153,24 @@ void Judge::check_answer(const Truth& truth, const std::string& subject,
       for (const lab::Claim& each : *claims) {
         if (holds(truth, each)) continue;
         fail(claims == &finding.origins ? "why-origin" : "why-true",
-             fmt::format("`why {}` says: {}", subject, lab::sentences_of({each}, run_.simulation().snapshot())), {finding});
+             fmt::format("`why {}` says: {}", subject,
+                         lab::sentences_of({each}, run_.simulation().snapshot())),
+             {finding});
       }
     }
     check_actions(finding);
     check_loss_keeps_its_cause(finding);
     // The last claim of a headline tells of the trouble. A silent broker's own, and a group's, is
     // told by its first.
-    const bool is_of_broker =
-        finding.about == "down" || finding.about == "paused" || finding.about == "silent" || finding.about == "registering";
+    const bool is_of_broker = finding.about == "down" || finding.about == "paused" ||
+                              finding.about == "silent" || finding.about == "registering";
     const bool is_of_group = std::holds_alternative<claim::OfGroup>(finding.headline.front());
     auto trouble = trouble_in(is_of_broker || is_of_group ? finding.headline.front()
-                                                                : finding.headline.back());
+                                                          : finding.headline.back());
     // An outage silences every broker, so its sentence names none.
-    if (is_of_broker && !trouble) trouble = {.kind = Trouble::Kind::kSilent, .broker = BrokerId{std::stoi(subject)}};
-// A client cannot write to the topic of offsets, so nothing could test such a finding.
+    if (is_of_broker && !trouble)
+      trouble = {.kind = Trouble::Kind::kSilent, .broker = BrokerId{std::stoi(subject)}};
+    // A client cannot write to the topic of offsets, so nothing could test such a finding.
     if (!trouble ||
         (trouble->kind == Trouble::Kind::kWriteFails && trouble->partition.topic == kOffsetsTopic))
       continue;
@@ -197,9 +206,11 @@ void Judge::check_lost_metadata() {
   Diagnoses none;
   check_answer(Truth(simulation), "controller", answer, none);
   const bool has_exited = std::ranges::any_of(simulation.cluster.ids(), [&](BrokerId id) {
-    return simulation.cluster.machine(id).failure.find("Committed metadata has been lost") != std::string::npos;
+    return simulation.cluster.machine(id).failure.find("Committed metadata has been lost") !=
+           std::string::npos;
   });
-  if (has_exited && answer.empty()) fail("why-complete", "No finding tells of lost metadata.", answer);
+  if (has_exited && answer.empty())
+    fail("why-complete", "No finding tells of lost metadata.", answer);
 }
 
 std::optional<Diagnoses> Judge::ask() {
@@ -227,7 +238,7 @@ std::optional<Diagnoses> Judge::ask() {
   std::set<TopicPartition> unknown;
   for (const PartitionImage* partition : truth.image.partitions()) {
     lab::Explanation answer = lab::explain_partition(evidence, partition->id);
-    
+
     check_answer(truth, to_string(partition->id), answer, diagnoses);
     if (admits_ignorance(answer)) {
       unknown.insert(partition->id);

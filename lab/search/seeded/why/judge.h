@@ -35,8 +35,8 @@ class Judge {
   explicit Judge(SimulatedRun& run) : run_(run) {}
 
   void note_step();  // Call it after every line, so that it knows when each fault was lifted.
-  // Throws WrongAnswer. It returns nothing if the cluster changed while `why` was looking, or if the
-  // controllers have lost metadata.
+  // Throws WrongAnswer. It returns nothing if the cluster changed while `why` was looking, or if
+  // the controllers have lost metadata.
   [[nodiscard]] std::optional<Diagnoses> ask();
   [[nodiscard]] std::int64_t findings_checked() const { return findings_checked_; }
 
@@ -44,8 +44,8 @@ class Judge {
   void check_answer(const Truth& truth, const std::string& subject, const lab::Explanation& answer,
                     Diagnoses& diagnoses);
   void check_actions(const lab::Finding& finding) const;
-void check_lost_metadata();
-[[nodiscard]] std::string words_of(const lab::Explanation& findings) const;
+  void check_lost_metadata();
+  [[nodiscard]] std::string words_of(const lab::Explanation& findings) const;
   void check_loss_keeps_its_cause(const lab::Finding& finding);
   [[nodiscard]] bool was_in_force(EventId action, Instant since) const;
   [[noreturn]] void fail(const char* invariant, const std::string& text,
