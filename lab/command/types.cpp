@@ -176,7 +176,7 @@ std::string name_brokers(const BrokerList& brokers) {
 
 std::string name_nodes(const BrokerList& brokers, const BrokerList& controllers) {
   if (controllers.empty()) return name_brokers(brokers);
-  const std::string others =
+  std::string others =
       "controller" + name_brokers(controllers).substr(std::string_view("broker").size());
   if (brokers.empty()) return others;
   return name_brokers(brokers) + (brokers.size() == 1 ? " and " : ", and ") + others;

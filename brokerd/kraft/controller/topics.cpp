@@ -228,6 +228,7 @@ wire::DeleteTopicsResponse delete_topics(ControllerResult& result,
                                          const wire::DeleteTopicsRequest& request,
                                          std::int16_t version) {
   std::vector<wire::DeleteTopicsResponse::Topic> asked;
+  asked.reserve(request.names.size() + request.topics.size());
   for (const std::string& name : request.names) asked.push_back({name});
   for (const auto& [name, id] : request.topics) asked.push_back({name, id});
   std::map<std::pair<std::optional<std::string>, Uuid>, int> mentions;

@@ -94,6 +94,7 @@ void ProcessStarter::choose_controller_ports() {
 void ProcessStarter::add_quorum_settings(const BrokerPlan& plan, Properties& settings) {
   if (controller_ports_.empty()) choose_controller_ports();
   std::vector<std::string> voters;
+  voters.reserve(controller_ports_.size());
   for (const auto& [id, port] : controller_ports_)
     voters.push_back(fmt::format("{}@127.0.0.1:{}", id, port));
   for (const auto& [key, value] : context_.settings().identity_of(plan.id)) settings[key] = value;
