@@ -14,8 +14,8 @@ WRONG_ANSWERS = {
     "overlook-slow-leader": Bug(
         "A slow leader does not count as a reason for a late follower",
         f"{WHY}/obstacles.cpp",
-        " + slowing(acceptor);",
-        ";",
+        "slowing(acceptor);",
+        "Obstacles{};",
     ),
     "blame-lifted-fault": Bug(
         "A fault that was lifted long before is blamed",

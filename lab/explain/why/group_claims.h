@@ -101,6 +101,7 @@ struct CommitsLost {
   LeaderEpoch epoch;
   Offset to;
   BrokerId acknowledged_by;
+  Instant first_accepted;
 };
 struct Loaded {
   EventId event;

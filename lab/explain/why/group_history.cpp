@@ -142,8 +142,9 @@ class GroupHistory {
   void explain_lost_commits(const std::vector<TapNote>& lost, Explanation& out) const {
     if (lost.empty()) return;
     const TapNote& commits = lost.back();
-    Finding found = finding("commits-lost", claim::group::CommitsLost{group_.home, commits.epoch,
-                                                                      commits.to, commits.broker});
+    Finding found =
+        finding("commits-lost", claim::group::CommitsLost{group_.home, commits.epoch, commits.to,
+                                                          commits.broker, commits.began});
     if (const JournalEntry* const term = trace_lost_commits(found, commits)) {
       const JournalEntry* const loaded = evidence_.events.first(
           {.kinds = kinds_of<event::GroupLoaded>(),
@@ -321,8 +322,8 @@ class GroupHistory {
       const JournalEntry* const term = trace_lost_commits(loss, commits);
       if (term == nullptr || !is_between(*term)) continue;
       finding.chain = loss.chain;
-      finding.reasons = {of_group(
-          claim::group::CommitsLost{group_.home, commits.epoch, commits.to, commits.broker})};
+      finding.reasons = {of_group(claim::group::CommitsLost{group_.home, commits.epoch, commits.to,
+                                                            commits.broker, commits.began})};
       return term;
     }
     const auto explains = [&](const JournalEntry& entry) {

@@ -275,13 +275,16 @@ bool says_that_group_must_stop(const lab::Explanation& answer) {
   return (has("commits-refused") || has("no-coordinator")) && !has("coordinator-zombie");
 }
 
-bool tells_of_lost_commits(const lab::Finding& finding) {
-  const auto is_loss = [](const lab::Claim& claim) {
-    const auto* const that = std::get_if<lab::claim::OfGroup>(&claim);
-    return that != nullptr && is_one_of<of_group::CommitsLost>(that->claim);
-  };
-  return std::ranges::any_of(finding.headline, is_loss) ||
-         std::ranges::any_of(finding.reasons, is_loss);
+std::optional<Instant> first_lost_commit(const lab::Finding& finding) {
+  for (const lab::Claims* claims : {&finding.headline, &finding.reasons}) {
+    for (const lab::Claim& claim : *claims) {
+      const auto* const that = std::get_if<lab::claim::OfGroup>(&claim);
+      const auto* const loss =
+          that != nullptr ? std::get_if<of_group::CommitsLost>(&that->claim) : nullptr;
+      if (loss != nullptr) return loss->first_accepted;
+    }
+  }
+  return std::nullopt;
 }
 
 bool has_lost_commits(const Truth& truth) {

@@ -14,7 +14,8 @@ inline constexpr const char* kJudgedGroup = "g";  // It reads the topic t.
 [[nodiscard]] std::optional<Trouble> group_trouble_in(const lab::claim::OfGroup& that);
 
 [[nodiscard]] bool says_that_group_must_stop(const lab::Explanation& answer);
-[[nodiscard]] bool tells_of_lost_commits(const lab::Finding& finding);
+// When the first was accepted, if the finding tells of lost commits.
+[[nodiscard]] std::optional<Instant> first_lost_commit(const lab::Finding& finding);
 
 // True if a client was told of a commit that the coordinator does not have.
 [[nodiscard]] bool has_lost_commits(const Truth& truth);

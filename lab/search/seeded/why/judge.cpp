@@ -93,6 +93,7 @@ void Judge::check_actions(const lab::Finding& finding) const {
   const lab::TimeUnits units = run_.context().units();
   const bool is_kraft = run_.simulation().cluster.mode() == ClusterMode::kKraft;
   const auto* const loss = find_claim<claim::Lost>(finding.headline);
+  const std::optional<Instant> commit = first_lost_commit(finding);
   for (const auto& [id, action] : finding.chain) {
     if (action->actor != "ctl" || was_in_force(id, Instant::max())) continue;
     const bool has_effect =
@@ -114,10 +115,11 @@ void Judge::check_actions(const lab::Finding& finding) const {
                  (is_timeout && effect.id > id &&
                   was_in_force(id, effect.time - 2 * std::max(units.lag, units.session)));
         });
-    const bool met_the_write = (loss != nullptr && was_in_force(id, loss->range.first_written)) ||
-                               find_claim<claim::Duplicated>(finding.headline) != nullptr ||
-                               (tells_of_lost_commits(finding) &&
-                                action->event.what.is<event::Wipe, event::Swap, event::Powercut>());
+    const bool met_the_write =
+        (loss != nullptr && was_in_force(id, loss->range.first_written)) ||
+        find_claim<claim::Duplicated>(finding.headline) != nullptr ||
+        (commit && (was_in_force(id, *commit) ||
+                    action->event.what.is<event::Wipe, event::Swap, event::Powercut>()));
     const bool is_swap = find_claim<claim::FolderSwapped>(finding.reasons) != nullptr;
     const bool is_warning =
         action->event.what.is<event::Wipe, event::Powercut>() &&
