@@ -532,3 +532,13 @@ def test_a_slip_gets_a_suggestion(cluster):
     assert "Did you mean 'ftest'?" in cluster.refused("why ftset")
     assert "not a topic, a partition, a broker" in cluster.refused("why a/b", status=2)
     assert "no broker 9" in cluster.refused("why 9")
+
+
+def test_a_second_cut_that_would_keep_a_silent_replica_out_is_named(tmp_path):
+    (tmp_path / "story.lab").write_text(
+        "up\ntopic create t --assignment 3:1:2\nisolate 2 --inbound\n"
+        "isolate 2 --from registry\nsettle\nwhy t-0\n"
+    )
+    printed = run([BIN / "ctl", "run", "--sim", tmp_path / "story.lab"]).stdout
+    answer = " ".join(printed.partition("Broker 2 is outside the ISR")[2].split())
+    assert "isolated from the registry" in answer and "inbound" in answer

@@ -162,6 +162,17 @@ void explain_open_proposal(const Evidence& evidence, const PartitionStatus& part
   out.push_back(finding);
 }
 
+// A silent broker is gone for one reason, and may have a cut that would keep it out as well.
+void blame_further_cuts(const Evidence& evidence, const PartitionStatus& partition, BrokerId id,
+                        Finding& finding) {
+  Obstacles cuts =
+      obstacles_to_orders(evidence, id) + ObstacleFinder(evidence).between(id, partition.leader());
+  std::erase_if(cuts, [](const Obstacle& each) {
+    return !std::holds_alternative<claim::CannotConnect>(each.claim);
+  });
+  blame(evidence, finding, cuts);
+}
+
 Finding explain_refusal(const Evidence& evidence, const PartitionStatus& partition,
                         const claim::BelowMinIsr& shortage) {
   Finding finding{"acks-all-refused", {claim::RefusesAcksAll{partition.partition}}};
@@ -178,13 +189,7 @@ Finding explain_refusal(const Evidence& evidence, const PartitionStatus& partiti
       trace(evidence, finding, departure_from_isr(evidence, partition.partition, id), id);
     if (members++ >= shortage.min_isr) continue;
     repair.joins_isr(partition, id);
-    // It may be gone for one reason, and have a cut that would keep it out as well.
-    Obstacles cuts = obstacles_to_orders(evidence, id) +
-                     ObstacleFinder(evidence).between(id, partition.leader());
-    std::erase_if(cuts, [](const Obstacle& each) {
-      return !std::holds_alternative<claim::CannotConnect>(each.claim);
-    });
-    if (is_silent(evidence, id)) blame(evidence, finding, cuts);
+    if (is_silent(evidence, id)) blame_further_cuts(evidence, partition, id, finding);
   }
   finding.remedy = repair.remedy();
   return finding;
@@ -271,6 +276,7 @@ void explain_absence(const Evidence& evidence, const PartitionStatus& partition,
   const Obstacles silence = ObstacleFinder(evidence).silencing(id);
   if (!silence.empty()) {
     blame(evidence, finding, silence);
+    if (partition.leader() != kNoBroker) blame_further_cuts(evidence, partition, id, finding);
     if (std::holds_alternative<claim::Down>(silence[0].claim))
       finding.reasons.emplace_back(
           claim::Rule{"Kafka never moves a replica to another broker by itself."});
