@@ -6,7 +6,7 @@ import struct
 
 import pytest
 import raw
-from harness import wait_for
+from harness import BIN, run, wait_for
 from witness import ENDLESS_LAG, ENDLESS_SESSION, FTEST, PATIENT
 
 BEHIND = "cut 1,3 2 --one-way; produce ftest x --partition 1 --acks 1 --to 2"

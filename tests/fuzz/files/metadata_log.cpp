@@ -80,7 +80,8 @@ std::optional<Offset> run_lone_voter(sim::Drive& drive, const std::vector<std::s
                          .bytes_between_snapshots = 600,
                          .retention_bytes = 1},
                         [&](const std::string& reason, EventId /*cause*/) { host.exit(reason); });
-  const kraft::MetadataLoader loader(raft, [&](const std::string& reason) { host.exit(reason); });
+  const kraft::MetadataLoader loader(
+      raft, [&](const std::string& reason, EventId /*cause*/) { host.exit(reason); });
   host.loop.run([&] { raft.start(EventId::kNone); });
   world.scheduler.run_for(Milliseconds{10});
   for (const std::string& value : appended) {
