@@ -1,5 +1,5 @@
 // kafkajs behind the commands that drivers.py describes. Every setting is its default, except that
-// a new group starts at the first record.
+// a new group starts at the first record, and that the producer tries for longer.
 'use strict';
 const readline = require('node:readline');
 const { CompressionTypes, ConfigResourceTypes, Kafka } = require('kafkajs');
@@ -9,7 +9,9 @@ const say = (line) => process.stdout.write(`${line}\n`);
 
 const kafka = new Kafka({ brokers: process.argv[2].split(',') });
 const admin = kafka.admin();
-const producer = kafka.producer();
+// By default it asks for a new leader five times, at random intervals. The last time can be under
+// 3 s after the first, when the dead leader still has its session.
+const producer = kafka.producer({ retry: { retries: 100, maxRetryTime: 1000 } });
 const members = [];
 const codecs = { none: CompressionTypes.None, gzip: CompressionTypes.GZIP };
 const type = ConfigResourceTypes.TOPIC;
