@@ -28,6 +28,11 @@ RACES = [
         "The two are killed together. It depends on whose session ends last.",
     ),
     Deliberate(
+        r"^kraft-quorum: line \d+: (epoch:\S+ is [12] here, and [12]|elr:\S+ is .[12]. here, and .[12].) ",
+        "In `kraft-quorum`, a leader epoch rises by one or by two, and broker 1 or 2 is eligible",
+        "The two are killed together. It depends on which is fenced first.",
+    ),
+    Deliberate(
         r"^k18-\S+ line \d+: epoch:ftest-0 is [12] here, and [12] on Kafka",
         "In `k18-kill-two-combined-nodes`, a leader epoch rises by one or by two",
         "A new controller gives two dead brokers the same deadline. It depends on which it fences "

@@ -41,6 +41,7 @@ class Verdict:
     differences: list = field(default_factory=list)
     races: list = field(default_factory=list)
     simulated: bool = False
+    is_unlucky: bool = False  # No play of ours has had Kafka's luck.
 
 
 def luck(check):
@@ -135,8 +136,8 @@ def play_with_luck_of(theirs, play):
         ours["simulated"] = bool(options)
         before_the_luck = ours | {"checks": ours["checks"][:-1]}
         if "unlucky" not in ours or differences(play.name, before_the_luck, theirs):
-            break
-    return ours
+            return ours
+    return ours | {"out of luck": True}
 
 
 def compare(play, theirs):
@@ -157,4 +158,5 @@ def compare(play, theirs):
         differences=differences(play.name, ours, theirs),
         races=[race for race in RACES if race in races],
         simulated=ours["simulated"],
+        is_unlucky=ours.get("out of luck", False),
     )

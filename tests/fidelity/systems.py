@@ -44,6 +44,9 @@ class Result:
         stored = json.loads(self.path.read_text()) if self.path.exists() else {}
         return stored["value"] if stored.get("key") == self.key else None
 
+    def forget(self):
+        self.path.unlink()
+
     def store(self, value):
         RESULTS.mkdir(exist_ok=True)
         draft = self.path.with_suffix(".draft")
