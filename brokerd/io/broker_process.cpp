@@ -48,7 +48,7 @@ class BrokerProcess : public Process {
         traps_(controls_, config.id, known_voters(config), journal_,
                std::bind_front(&BrokerProcess::on_trap, this)),
         network_(loop_, config, journal_, traps_, network_limits(config)),
-        disk_faults_(controls_, config.id),
+        disk_faults_(controls_, config.id, [this] { node_.keep_session_alive(); }),
         disk_(loop_, disk_faults_, config.log_dir, lab.sync_ledger(config.id)),
         node_({loop_, network_, disk_, join_lab(config, lab), random_, journal_, tap_, *this},
               config),

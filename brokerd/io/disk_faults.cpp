@@ -6,6 +6,11 @@
 #include "brokerd/base/time.h"
 
 namespace brokerlab::io {
+namespace {
+
+constexpr Milliseconds kStallLookInterval{20};
+
+}  // namespace
 
 DiskFaults::Allowed DiskFaults::on_append(std::int64_t bytes) {
   // It holds up the whole loop, as a slow disk holds up Kafka's request threads.
@@ -16,7 +21,8 @@ DiskFaults::Allowed DiskFaults::on_append(std::int64_t bytes) {
          rings = controls_.rings()) {
       const Duration left = Duration{slow->delay_ns} - (std::chrono::steady_clock::now() - began);
       if (left <= Duration::zero()) break;
-      controls_.wait_for_ring(rings, left);
+      while_stalled_();
+      controls_.wait_for_ring(rings, std::min(left, Duration{kStallLookInterval}));
     }
   }
   std::int64_t allowed = bytes;

@@ -1,6 +1,8 @@
 // What the lab's disk faults do to a read or a write. They give the errors that a real disk would.
 #pragma once
 #include <cstdint>
+#include <functional>
+#include <utility>
 
 #include "brokerd/base/event.h"
 #include "shm/controls.h"
@@ -14,7 +16,10 @@ class DiskFaults {
     int error = 0;           // Why not all.
   };
 
-  DiskFaults(shm::Controls& controls, BrokerId self) : controls_(controls), self_(self) {}
+  // `while_stalled` is called again and again while a slow disk holds up a write.
+  DiskFaults(
+      shm::Controls& controls, BrokerId self, std::function<void()> while_stalled = [] {})
+      : controls_(controls), self_(self), while_stalled_(std::move(while_stalled)) {}
 
   // Counts towards a fault that was set to begin later, and waits if the disk is slow.
   [[nodiscard]] Allowed on_append(std::int64_t bytes);
@@ -29,6 +34,7 @@ class DiskFaults {
 
   shm::Controls& controls_;
   BrokerId self_;
+  std::function<void()> while_stalled_;
 };
 
 }  // namespace brokerlab::io

@@ -8,8 +8,6 @@
 namespace brokerlab::kraft {
 namespace {
 
-constexpr std::int16_t kQuorumFetchVersionMax = 18;
-
 // The errors that concern a request as a whole.
 template <class Request>
 Error check_quorum_request(const raft::Options& options, const Request& request) {
@@ -74,7 +72,7 @@ api::BoundRoute metadata_fetch_route(raft::RaftClient& raft, Tap& tap) {
                reply_with_partition(raft.options(), *call, std::move(response));
              }});
       });
-  route.api.version_max = kQuorumFetchVersionMax;
+  route.api.version_max = raft::kQuorumFetchVersion;
   return route;
 }
 

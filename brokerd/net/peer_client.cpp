@@ -1,5 +1,8 @@
 #include "brokerd/net/peer_client.h"
 
+#include <cassert>
+#include <utility>
+
 namespace brokerlab {
 
 std::string peer_client_id(BrokerId self, const std::string& cluster_id) {
@@ -24,24 +27,41 @@ PeerClient::PeerClient(Platform platform, std::string client_id, Duration timeou
 void PeerClient::abandon() {
   timer_.cancel();
   connection_.reset();
+  done_ = nullptr;
 }
 
 void PeerClient::exchange(const BrokerInfo& peer, wire::Frame request, Connection::Receiver done) {
   assert(!busy());
-  const auto finish = [this, done = std::move(done)](std::optional<Bytes> frame) {
-    timer_.cancel();
-    if (frame && wire::correlation_id_of(*frame) != correlation_id_) frame.reset();
-    if (!frame) connection_.reset();
-    done(std::move(frame));
-  };
+  done_ = std::move(done);
   const Endpoint* const at =
       listener_.empty() ? &peer.endpoint : find_listener(peer.listeners, listener_);
   // A peer that lacks the listener cannot be reached, which is like a refused connection.
-  timer_.start(at != nullptr ? timeout_ : Duration::zero(), [finish] { finish(std::nullopt); });
+  start_timeout(at != nullptr ? timeout_ : Duration::zero());
   if (at == nullptr) return;
   if (!connection_ || connection_->peer() != *at) connection_ = network_.connect(peer.id, *at);
   connection_->send(std::move(request));
-  connection_->receive(finish);
+  await_reply();
+}
+
+void PeerClient::await_reply() {
+  connection_->receive([this](std::optional<Bytes> frame) {
+    if (frame && wire::correlation_id_of(*frame) == kUnreadReply) return await_reply();
+    finish(std::move(frame));
+  });
+}
+
+// A broker notifies only while it is stalled. It cannot read the reply then, so that time is not
+// held against the peer.
+void PeerClient::start_timeout(Duration timeout) {
+  has_notified_ = false;
+  timer_.start(timeout, [this] { has_notified_ ? start_timeout(timeout_) : finish(std::nullopt); });
+}
+
+void PeerClient::finish(std::optional<Bytes> frame) {
+  timer_.cancel();
+  if (frame && wire::correlation_id_of(*frame) != correlation_id_) frame.reset();
+  if (!frame) connection_.reset();
+  std::exchange(done_, nullptr)(std::move(frame));
 }
 
 }  // namespace brokerlab

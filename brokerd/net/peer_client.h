@@ -37,12 +37,27 @@ class PeerClient {
              });
   }
 
+  // Sends a request whose reply nobody reads, if there is a connection. It may be called at any
+  // moment, even in the middle of a task or while a call is on its way.
+  template <class Request>
+  void notify(const Request& request) {
+    if (!connection_) return;
+    has_notified_ = true;
+    connection_->send(
+        wire::encode_request(request, Request::kApi.version_max, kUnreadReply, client_id_));
+  }
+
   [[nodiscard]] bool busy() const { return timer_.running(); }
   // Forgets the request on its way, whose callback then never comes.
   void abandon();
 
  private:
+  static constexpr std::int32_t kUnreadReply = 0;  // The correlation ids of calls begin at 1.
+
   void exchange(const BrokerInfo& peer, wire::Frame request, Connection::Receiver done);
+  void await_reply();
+  void start_timeout(Duration timeout);
+  void finish(std::optional<Bytes> frame);
 
   Network& network_;
   std::string client_id_;
@@ -50,6 +65,8 @@ class PeerClient {
   std::string listener_;
   std::int32_t correlation_id_ = 0;
   std::unique_ptr<Connection> connection_;
+  Connection::Receiver done_;
+  bool has_notified_ = false;  // Since the timeout began.
   Timer timer_;
 };
 

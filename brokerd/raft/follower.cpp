@@ -10,7 +10,6 @@
 namespace brokerlab::raft {
 namespace {
 
-constexpr std::int16_t kQuorumFetchVersion = 18;
 constexpr Duration kQuorumFetchWaitMax = Milliseconds{500};
 constexpr std::int64_t kSnapshotBytesMax = 1 << 30;  // A larger one is not accepted.
 

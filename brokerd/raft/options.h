@@ -10,6 +10,8 @@
 
 namespace brokerlab::raft {
 
+inline constexpr std::int16_t kQuorumFetchVersion = 18;  // The newest version of Fetch.
+
 struct Options {
   BrokerId id = kNoBroker;
   std::string cluster_id;

@@ -39,6 +39,9 @@ class Broker {
   void shut_down(EventId cause);
   void stop_unannounced(EventId cause);
   void leave_cluster(EventId cause) const { mode_.control_plane->leave(cause); }
+  void keep_session_alive() const {
+    if (mode_.keep_session_alive) mode_.keep_session_alive();
+  }
 
   [[nodiscard]] BrokerState state() const { return state_; }
   void add_to_view(BrokerView& view, Metrics& metrics) const;

@@ -12,7 +12,8 @@ Mode choose_mode(BrokerContext& broker, const BrokerConfig& config,
     kraft::KraftControlPlane* const kraft = control_plane.get();
     return {std::move(control_plane), kraft->routes(),
             std::bind_front(&kraft::KraftControlPlane::take_replicas, kraft),
-            std::bind_front(kraft::describe_features, std::cref(node->loader))};
+            std::bind_front(kraft::describe_features, std::cref(node->loader)),
+            std::bind_front(&kraft::KraftControlPlane::keep_session_alive, kraft)};
   }
   auto control_plane = std::make_unique<zookeeper::ZooKeeperControlPlane>(broker, config);
   api::Routes routes = control_plane->routes();

@@ -14,9 +14,10 @@ namespace brokerlab {
 struct Mode {
   std::unique_ptr<ControlPlane> control_plane;
   api::Routes routes;  // For the requests that only this mode has.
-  // These two may be empty.
+  // These three may be empty.
   std::function<void(ReplicaManager&, GroupCoordinator&)> on_logs_open;
   std::function<void(wire::ApiVersionsResponse&)> describe_features;
+  std::function<void()> keep_session_alive;
 };
 
 // The first two arguments must outlive the result. The last is set exactly in KRaft mode.

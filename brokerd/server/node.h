@@ -23,6 +23,11 @@ class Node {
   // For when the whole cluster stops: it saves its logs, tells nobody and keeps its session, so
   // that no controller starts elections among brokers that are all on their way out.
   void stop_unannounced(EventId cause);
+  // Kafka sends a KRaft broker's heartbeats from a thread of their own. Here a slow disk stalls the
+  // only thread, so whoever stalls it calls this again and again meanwhile.
+  void keep_session_alive() const {
+    if (broker_) broker_->keep_session_alive();
+  }
 
   [[nodiscard]] BrokerView view() const;
   // For the simulator's checks, which look after every step. Each is null while there is no such

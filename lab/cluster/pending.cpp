@@ -80,6 +80,7 @@ Pending pending_quorum_election(const Snapshot& cluster) {
 // A stopped broker that is fenced may still have a session, but the end of that changes nothing.
 Pending pending_fencing(const Snapshot& cluster) {
   for (const BrokerStatus& broker : cluster.brokers) {
+    if (has_lost_registration(cluster, broker)) continue;
     if (!cluster.beats(broker)) {
       if (broker.registered)
         return Change{fmt::format("broker {}'s session to end", broker.id), false};
@@ -104,6 +105,9 @@ Pending pending_replay(const Snapshot& cluster) {
     if (node->view && node->view->is_controller)
       return Change{fmt::format("controller {} to resign", node->id), false};
     if (!cluster.reaches_controller(node->id, cluster.controller)) continue;
+    // A broker takes no records from an epoch below its own, which only lost disks can bring about.
+    if (has_lost_registration(cluster, *node) && node->quorum()->epoch > cluster.controller_epoch)
+      continue;
     if (!has_replayed_changes(cluster, *node) || node->quorum()->leader != cluster.controller) {
       if (slowed(cluster, node->id) || slowed(cluster, cluster.controller)) continue;
       return Change{fmt::format("{} to replay the metadata log", cluster.name(node->id)),

@@ -11,12 +11,31 @@
 namespace brokerlab::lab {
 namespace {
 
+std::optional<Duration> timer_setting(const BrokerStatus& node, const std::string& key) {
+  const auto found = node.settings.find(key);
+  if (found == node.settings.end()) return std::nullopt;
+  return Milliseconds{integer_in(found->second).value_or(0)};
+}
+
 bool is_running_voter(const BrokerStatus& voter) { return voter.state == ProcessState::kRunning; }
 
+// A voter writes before each vote and each fetch. No timer of the quorum allows this long for that.
+bool has_hopeless_disk(const Snapshot& cluster, const BrokerStatus& voter) {
+  const shm::Fault* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(voter.id));
+  const auto is_past = [&](const std::string& key) {
+    const std::optional<Duration> timer = timer_setting(voter, key);
+    return timer && Duration{disk->delay_ns} >= 2 * *timer;
+  };
+  return disk != nullptr && disk->after_bytes == 0 &&
+         is_past("controller.quorum.fetch.timeout.ms") &&
+         is_past("controller.quorum.election.timeout.ms");
+}
+
 bool can_take_part(const Snapshot& cluster, const BrokerStatus& voter) {
-  return is_running_voter(voter) &&
-         (cluster.controllers.size() == 1 ||
-          !is_delayed_past(cluster, voter, "controller.quorum.request.timeout.ms"));
+  if (!is_running_voter(voter)) return false;
+  return cluster.controllers.size() == 1 ||
+         !(is_delayed_past(cluster, voter, "controller.quorum.request.timeout.ms") ||
+           has_hopeless_disk(cluster, voter));
 }
 
 template <class Test>
@@ -50,9 +69,8 @@ void refuse_controllers_as_replicas(const Snapshot& cluster, const BrokerList& r
 
 bool is_delayed_past(const Snapshot& cluster, const BrokerStatus& node, const std::string& key) {
   const shm::Fault* const link = cluster.faults.find(shm::Fault::Kind::kSlow, raw(node.id));
-  const auto timer = node.settings.find(key);
-  if (link == nullptr || timer == node.settings.end()) return false;
-  return Duration{link->delay_ns} >= Milliseconds{integer_in(timer->second).value_or(0)};
+  const std::optional<Duration> timer = timer_setting(node, key);
+  return link != nullptr && timer && Duration{link->delay_ns} >= *timer;
 }
 
 bool has_working_controller(const Snapshot& cluster) {
@@ -101,6 +119,18 @@ std::optional<std::string> obstacle_to_controller(const Snapshot& cluster,
 
 bool waits_for_old_session(const BrokerStatus& broker) {
   return broker.session && broker.view && broker.view->epoch == kNoBrokerEpoch;
+}
+
+bool has_lost_registration(const Snapshot& cluster, const BrokerStatus& broker) {
+  return cluster.is_kraft() && broker.is_broker && broker.serves() && !broker.registered &&
+         !broker.fenced && has_working_controller(cluster);
+}
+
+bool remembers_other_leader(const Snapshot& cluster, const BrokerStatus& node) {
+  if (node.process || !node.last_view || !node.last_view->quorum) return false;
+  const QuorumView& last = *node.last_view->quorum;
+  return cluster.controller != kNoBroker && last.epoch == cluster.controller_epoch &&
+         last.leader != kNoBroker && last.leader != cluster.controller;
 }
 
 bool has_replayed_changes(const Snapshot& cluster, const BrokerStatus& node) {

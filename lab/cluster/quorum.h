@@ -31,6 +31,12 @@ void refuse_controllers_as_replicas(const Snapshot& cluster, const BrokerList& r
 
 // True if the broker has a new process, which cannot register until its old session has ended.
 [[nodiscard]] bool waits_for_old_session(const BrokerStatus& broker);
+// True if the broker runs with a registration that the active controller does not have. It never
+// registers again by itself.
+[[nodiscard]] bool has_lost_registration(const Snapshot& cluster, const BrokerStatus& broker);
+// True if the stopped node remembers another leader for the present epoch, and so would halt again.
+// That is only possible after controllers have lost their disks.
+[[nodiscard]] bool remembers_other_leader(const Snapshot& cluster, const BrokerStatus& node);
 // True if the node knows that every change in the snapshot is committed, and so has replayed it.
 [[nodiscard]] bool has_replayed_changes(const Snapshot& cluster, const BrokerStatus& node);
 

@@ -291,3 +291,46 @@ def test_the_lab_knows_the_metadata_when_no_process_does(lab):
     for line in TOPIC, "kill all", "outage", "start all":
         lab.ctl(line)
     assert (lab.get("controller"), lab.get("replicas:t-0")) == ("none", "1,2,3")
+
+
+@pytest.mark.parametrize("delay", ["600ms", "1s", "20s"])
+def test_a_broker_with_a_slow_disk_is_not_fenced(simulate, delay):
+    shown = simulate(
+        "up --mode kraft",
+        TOPIC,
+        "load start t",
+        f"disk 2 slow --delay {delay}",
+        "expect fenced == none for 5session",
+        "kill 2",
+        "expect fenced == 2 within 1.5session",
+    )
+    assert "Killed broker 2" in shown
+
+
+def test_controllers_with_very_slow_disks_are_no_quorum(simulate):
+    shown = simulate(
+        "up --mode kraft",
+        "disk controllers slow --delay 5s",
+        "settle",
+        "status",
+        "heal",
+        "settle",
+        "expect controller != none",
+    )
+    assert "NO QUORUM" in shown
+
+
+def test_a_broker_that_the_wiped_controllers_have_forgotten_is_marked(simulate):
+    elections = ["kill controller", "settle", "start controllers"] * 3
+    shown = simulate(
+        "up --mode kraft",
+        *elections,
+        "kill controllers",
+        "wipe controllers",
+        "start controllers",
+        "settle",
+        "status",
+        "why 1",
+    )
+    assert "UNREGISTERED: Broker 1 runs" in shown
+    assert "Kill broker 1, wipe it" in shown

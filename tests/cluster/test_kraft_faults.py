@@ -90,3 +90,11 @@ def test_a_step_of_the_clock_ends_only_the_dead_brokers_session(lab):
         "101",
     ]
     assert causes(lab, "session-expired", 1) == ["kill"]
+
+
+def test_a_slow_disk_does_not_stop_a_brokers_heartbeats(quorum):
+    quorum.ctl("disk 2 slow --delay 3session")
+    quorum.expect("fenced == none for 2session")
+    quorum.ctl("heal")
+    quorum.ctl("produce t x")
+    assert causes(quorum, "session-expired", 2) == []

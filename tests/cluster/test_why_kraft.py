@@ -259,3 +259,12 @@ def test_a_power_cut_does_not_count_the_metadata_log_as_records(tmp_path):
 
 def test_up_says_that_it_restarts_the_controllers(tmp_path):
     assert "stopped and started again" in simulated(tmp_path, "up --mode kraft; kill all; up")
+
+
+def test_a_node_that_remembers_another_leader_of_the_epoch_is_told_to_be_wiped(tmp_path):
+    printed = simulated(
+        tmp_path,
+        "up --mode kraft; kill controllers; wipe controllers; start 102 103; wait 1session; "
+        "why 1; wipe 1; start 1",
+    )
+    assert re.search("have led epoch 1.*Next: ctl wipe 1, then ctl start 1", printed)

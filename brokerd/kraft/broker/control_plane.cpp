@@ -90,6 +90,10 @@ void KraftControlPlane::resign(EventId /*cause*/) {
   lifecycle_.reset();
 }
 
+void KraftControlPlane::keep_session_alive() {
+  if (lifecycle_) lifecycle_->send_heartbeat_if_overdue();
+}
+
 // It cannot end its session. Even after a clean stop, that must run out before it registers again.
 void KraftControlPlane::leave(EventId /*cause*/) {}
 

@@ -37,6 +37,7 @@ class KraftControlPlane : public ControlPlane, private raft::LogListener {
   [[nodiscard]] api::Routes routes();
   // Call it before join(). They must live until resign().
   void take_replicas(ReplicaManager& replicas, GroupCoordinator& groups);
+  void keep_session_alive();
 
   void connect(Listener listener) override;
   void load_settings(Done done) override;

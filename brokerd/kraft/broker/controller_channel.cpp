@@ -38,7 +38,8 @@ void ControllerChannel::send_after(Duration delay) {
 
 void ControllerChannel::send_first() {
   const Duration left = queue_.front().deadline - broker_.platform.clock.now();
-  if (left <= Duration::zero()) {
+  // A stall can use up all of the time before the first try.
+  if (std::exchange(queue_.front().was_tried, true) && left <= Duration::zero()) {
     const std::function<void()> give_up = std::move(queue_.front().give_up);
     finish_first();
     return give_up();

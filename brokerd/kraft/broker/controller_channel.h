@@ -32,6 +32,12 @@ class ControllerChannel {
              .give_up = [done] { done(std::nullopt); }});
   }
 
+  // See PeerClient::notify.
+  template <class Request>
+  void notify(const Request& request) {
+    client_.notify(request);
+  }
+
   // Call it whenever the active controller may have changed.
   void follow_controller();
 
@@ -40,6 +46,7 @@ class ControllerChannel {
     std::function<void(const BrokerInfo& controller)> send;
     std::function<void()> give_up;
     Instant deadline{};
+    bool was_tried = false;
   };
 
   void enqueue(Waiting waiting);

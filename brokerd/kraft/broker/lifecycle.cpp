@@ -92,19 +92,29 @@ void Lifecycle::send_at_once() {
   if (!is_sending_) send_after(Duration::zero());
 }
 
+wire::BrokerHeartbeatRequest Lifecycle::next_heartbeat() {
+  last_heartbeat_ = broker_.platform.clock.now();
+  return {.broker = broker_.id,
+          .broker_epoch = broker_.epoch,
+          .metadata_offset = loader_.end() + -1,
+          .wants_fence = !is_ready_,
+          .wants_shut_down = state_ == State::kStopping,
+          .cause = state_ == State::kRunning ? std::nullopt : std::optional(cause_)};
+}
+
+void Lifecycle::send_heartbeat_if_overdue() {
+  if (state_ != State::kRunning && state_ != State::kStopping) return;
+  if (broker_.platform.clock.now() >= last_heartbeat_ + interval_)
+    channel_.notify(next_heartbeat());
+}
+
 void Lifecycle::send() {
   is_sending_ = true;
   if (state_ == State::kRegistering) {
     return channel_.send(registration_,
                          [this](const auto& response) { on_registration_response(response); });
   }
-  const wire::BrokerHeartbeatRequest request{
-      .broker = broker_.id,
-      .broker_epoch = broker_.epoch,
-      .metadata_offset = loader_.end() + -1,
-      .wants_fence = !is_ready_,
-      .wants_shut_down = state_ == State::kStopping,
-      .cause = state_ == State::kRunning ? std::nullopt : std::optional(cause_)};
+  const wire::BrokerHeartbeatRequest request = next_heartbeat();
   channel_.send(
       request, [this, request](const auto& response) { on_heartbeat_response(request, response); });
 }

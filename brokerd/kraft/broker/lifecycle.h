@@ -37,6 +37,7 @@ class Lifecycle {
   void ask_to_be_unfenced();
   void begin_shutdown(EventId cause, std::function<void()> released);
   void follow_controller();
+  void send_heartbeat_if_overdue();  // See Node::keep_session_alive.
 
  private:
   enum class State : std::int8_t { kRegistering, kStarting, kRunning, kStopping, kReleased };
@@ -44,6 +45,7 @@ class Lifecycle {
   void send_after(Duration delay);
   void send_at_once();
   void send();
+  [[nodiscard]] wire::BrokerHeartbeatRequest next_heartbeat();
   void on_registration_response(const std::optional<wire::BrokerRegistrationResponse>& response);
   void on_heartbeat_response(const wire::BrokerHeartbeatRequest& request,
                              const std::optional<wire::BrokerHeartbeatResponse>& response);
@@ -59,6 +61,7 @@ class Lifecycle {
   wire::BrokerRegistrationRequest registration_;
   State state_ = State::kRegistering;
   EventId cause_;  // Of the start, and later of the shutdown.
+  Instant last_heartbeat_{};
   bool is_ready_ = false;
   bool is_sending_ = false;
   bool has_news_ = false;  // The request on its way is out of date already.

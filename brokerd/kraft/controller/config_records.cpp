@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "brokerd/admin/config_change.h"
 #include "brokerd/base/text.h"
-#include "brokerd/metadata/topic_name.h"
+#include "brokerd/kraft/metadata/settings_under.h"
 
 namespace brokerlab::kraft {
 namespace {
@@ -16,16 +17,10 @@ constexpr const char* kMinIsrKey = "min.insync.replicas";
 std::optional<Refusal> look_up_resource(const ControllerResult& result, wire::ResourceType type,
                                         const std::string& name, Properties& stored) {
   const MetadataImage& metadata = result.image.metadata();
-  if (type == wire::ResourceType::kTopic) {
-    if (const auto problem = check_topic_name(name))
-      return Refusal{Error::kInvalidTopicException, *problem};
-    if (!metadata.topics.contains(name))
-      return Refusal{Error::kUnknownTopicOrPartition, fmt::format("There is no topic '{}'.", name)};
-    if (metadata.topic_settings.contains(name)) stored = metadata.topic_settings.at(name);
-    return std::nullopt;
+  if (type != wire::ResourceType::kBroker) {
+    stored = settings_under(metadata.topic_settings, name);
+    return check_config_resource(result.controller.id, type, name, metadata.topics.contains(name));
   }
-  if (type != wire::ResourceType::kBroker)
-    return Refusal{Error::kInvalidRequest, "Only topics and brokers have settings here."};
   BrokerId broker = kNoBroker;
   if (!name.empty()) {
     const auto number = parse_integer(name);
@@ -37,7 +32,7 @@ std::optional<Refusal> look_up_resource(const ControllerResult& result, wire::Re
                      fmt::format("Broker {} is not registered.", broker)};
     }
   }
-  if (metadata.broker_settings.contains(broker)) stored = metadata.broker_settings.at(broker);
+  stored = settings_under(metadata.broker_settings, broker);
   return std::nullopt;
 }
 

@@ -59,6 +59,12 @@ void add_broker_remarks(Context& context, const Snapshot& cluster, const BrokerS
                        fmt::format("{} cannot register until its old session ends, in {}.", name,
                                    format_duration(broker.session->left))});
   }
+  if (has_lost_registration(cluster, broker)) {
+    remarks.push_back({Style::kBad, "UNREGISTERED",
+                       fmt::format("{} runs, but the controllers have no record of it, and refuse "
+                                   "its heartbeats. It registers only when it starts.",
+                                   name)});
+  }
   if (const auto fatal = broker.process ? std::nullopt : context.nodes().fatal_message(broker.id)) {
     remarks.push_back({Style::kBad, "HALTED", *fatal});
   }

@@ -10,6 +10,7 @@
 #include "lab/cluster/clients.h"
 #include "lab/cluster/lab_clock.h"
 #include "lab/cluster/load_report.h"
+#include "lab/cluster/quorum.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -17,6 +18,9 @@ namespace {
 using std::chrono::microseconds;
 
 constexpr int kHopsPerSession = 12;  // No broker sends heartbeats more often.
+// While the quorum has no leader, every node retries all the time. One hop then serves many
+// retries.
+constexpr int kHopsWithoutLeaderMax = 150;  // In one session.
 // An outside client can keep brokers busy for ever, so after this many rounds the step goes on
 // anyway.
 constexpr int kPulseRoundsMax = 12;
@@ -73,7 +77,9 @@ void Stepper::hop_towards(Instant end) {
   if (!lab_.controls().frozen()) throw Refused(kThawedDuringStep);
   const bool loaded = !context_.clients().running_loads().empty();
   if (loaded) end = std::min(end, cluster_.now + kHopUnderLoadMax);
-  const Instant stop = next_stop(cluster_, pulses_, end);
+  Instant stop = next_stop(cluster_, pulses_, end);
+  if (cluster_.is_kraft() && !has_working_controller(cluster_))
+    stop = std::clamp(cluster_.now + context_.units().session / kHopsWithoutLeaderMax, stop, end);
   lab_.controls().advance_to(stop);
   if (loaded)
     std::this_thread::sleep_for(Duration(kLoadTurn) * ((stop - cluster_.now) / microseconds(1)) /

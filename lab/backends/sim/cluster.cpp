@@ -102,6 +102,8 @@ void Cluster::start(BrokerId id, EventId cause) {
   process.host.loop.after_task = [this, &process] {
     after_task(process.host, process.broker.replicas());
   };
+  if (mode() == ClusterMode::kKraft)
+    process.host.loop.while_stalled = [&process] { process.broker.keep_session_alive(); };
   process.host.loop.on_crash = [&process, crash = process.host.loop.on_crash] {
     process.has_crashed = true;
     crash();

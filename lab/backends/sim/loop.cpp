@@ -18,6 +18,19 @@ void Loop::stall(Duration span) {
                    lifetime_.guard([this, until = stalled_until_] {
                      if (stalled_until_ == until) end_stall();
                    }));
+  if (while_stalled && !std::exchange(is_stall_task_due_, true))
+    scheduler_.after(Duration::zero(), lifetime_.guard([this] { run_stall_task(); }));
+}
+
+void Loop::run_stall_task() {
+  constexpr Milliseconds kInterval{50};
+  is_stall_task_due_ = is_stalled() && !ended_;
+  if (!is_stall_task_due_) return;
+  scheduler_.after(kInterval, lifetime_.guard([this] { run_stall_task(); }));
+  if (paused_) return;
+  is_in_stall_task_ = true;
+  while_stalled();
+  is_in_stall_task_ = false;
 }
 
 void Loop::end_stall() {

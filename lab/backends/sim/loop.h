@@ -45,6 +45,7 @@ class Loop : public Clock {
   [[nodiscard]] bool is_paused() const { return paused_; }
   [[nodiscard]] bool is_stalled() const { return stalled_until_.has_value(); }
   [[nodiscard]] bool is_held() const { return paused_ || stalled_until_; }
+  [[nodiscard]] bool can_send() const { return !is_held() || is_in_stall_task_; }
   [[nodiscard]] bool has_ended() const { return ended_; }
 
   // A step is a task, or anything in one that the world can see: a send, or a change on the disk.
@@ -53,6 +54,7 @@ class Loop : public Clock {
 
   Task on_crash = [] {};
   Task after_task = [] {};
+  Task while_stalled;  // If set, it is called again and again in a stall, and what it sends leaves.
 
  private:
   template <class Action>
@@ -63,12 +65,15 @@ class Loop : public Clock {
   }
   void finish_task();
   void catch_up();
+  void run_stall_task();
 
   Scheduler& scheduler_;
   const TimeOff& time_off_;
   bool follows_lab_clock_;
   bool paused_ = false;
   bool ended_ = false;
+  bool is_in_stall_task_ = false;
+  bool is_stall_task_due_ = false;
   std::optional<Instant> stalled_until_;
   std::optional<std::int64_t> steps_left_;
   std::vector<Task> held_;

@@ -197,7 +197,7 @@ class SimulatedNetwork::Socket : public Connection {
   void send_and_tell(wire::Frame frame, OnLeaving on_leaving) override {
     loop_.take_step();
     if (loop_.has_ended() || !link_->spring_reply_trap(side_) || loop_.has_ended()) return;
-    if (!loop_.is_held()) return link_->send(side_, as_received(frame), std::move(on_leaving));
+    if (loop_.can_send()) return link_->send(side_, as_received(frame), std::move(on_leaving));
     loop_.run([link = link_, side = side_, bytes = as_received(frame),
                tell = std::move(on_leaving)] { link->send(side, bytes, tell); });
   }

@@ -97,6 +97,10 @@ Repair& Repair::registers(BrokerId broker) {
   const BrokerStatus* const status = cluster.find(broker);
   if (status != nullptr && status->view && status->view->state > BrokerState::kRunning)
     restarts(broker);  // It is stopping.
+  if (status != nullptr && has_lost_registration(cluster, *status))
+    chores_.insert(fmt::format(
+        "Kill broker {}, wipe it if the controllers have lost their disks, and start it again.",
+        broker));
   // A trap or a fault of the disk that has not yet struck may do so during the repair.
   heals_ = heals_ || std::ranges::any_of(cluster.faults.faults, [&](const shm::Fault& fault) {
              return fault.kind != shm::Fault::Kind::kCut &&
@@ -250,6 +254,8 @@ Remedy Repair::remedy(std::string advice) const {
       sentences.push_back(fmt::format("{} was started by hand, so start it again in that way.",
                                       capitalized(evidence_.cluster.name(id))));
     } else {
+      if (broker != nullptr && remembers_other_leader(evidence_.cluster, *broker))
+        remedy.commands.push_back(fmt::format("wipe {}", id));
       remedy.commands.push_back(fmt::format("start {}", id));
     }
   }
