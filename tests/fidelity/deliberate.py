@@ -28,7 +28,7 @@ RACES = [
         "The two are killed together. It depends on whose session ends last.",
     ),
     Deliberate(
-        r"^kraft-quorum: line \d+: (epoch:\S+ is [12] here, and [12]|elr:\S+ is .[12]. here, and .[12].) ",
+        r"^kraft-quorum: line \d+: (epoch|elr):\S+ is \[?[12]\]? here, and \[?[12]\]? on Kafka",
         "In `kraft-quorum`, a leader epoch rises by one or by two, and broker 1 or 2 is eligible",
         "The two are killed together. It depends on which is fenced first.",
     ),
