@@ -33,6 +33,11 @@ RACES = [
         "The two are killed together. It depends on which is fenced first.",
     ),
     Deliberate(
+        r"^kraft-racks: line \d+: (elr:legacy-\d+ is \[[34]\] here, and \[[34]\]|epoch:legacy-)",
+        "In `kraft-racks`, broker 3 or 4 stays eligible, and the leader epoch differs by one",
+        "The two are killed together. It depends on which is fenced first.",
+    ),
+    Deliberate(
         r"^k18-\S+ line \d+: epoch:ftest-0 is [12] here, and [12] on Kafka",
         "In `k18-kill-two-combined-nodes`, a leader epoch rises by one or by two",
         "A new controller gives two dead brokers the same deadline. It depends on which it fences "

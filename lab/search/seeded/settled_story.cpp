@@ -25,6 +25,15 @@ WeightedFaults settled_faults(ClusterMode mode) {
   return weighted;
 }
 
+bool holds_offline_partition(const lab::Snapshot& cluster, std::string_view broker) {
+  const auto id = static_cast<BrokerId>(*parse_integer(broker));
+  return std::ranges::any_of(cluster.topics, [&](const auto& topic) {
+    return std::ranges::any_of(topic.second.partitions, [&](const lab::PartitionStatus& each) {
+      return cluster.offline(each) && contains(each.assignment.replicas, id);
+    });
+  });
+}
+
 class SettledStory {
  public:
   SettledStory(SimulatedRun& run, std::uint64_t seed, ClusterMode mode)
@@ -116,6 +125,11 @@ class SettledStory {
     };
     // KRaft's controllers would fence the brokers in the order of their last heartbeats.
     if (is_kraft_ && is({"outage"})) return false;
+    // They place new partitions at random.
+    if (is_kraft_ && line.starts_with("topic alter")) return false;
+    // On Kafka, a wiped broker's report of its new folder races with the election that it could
+    // win.
+    if (is_kraft_ && is({"wipe"}) && holds_offline_partition(cluster, words[1])) return false;
     // With two faults, a heal would bring brokers back in any order.
     if (is({"isolate", "cut", "split", "outage"})) {
       return cluster.faults.faults.empty() && !cluster.live().empty();
