@@ -19,7 +19,7 @@ std::optional<Duration> timer_setting(const BrokerStatus& node, const std::strin
 
 bool is_running_voter(const BrokerStatus& voter) { return voter.state == ProcessState::kRunning; }
 
-// A voter writes before each vote and each fetch. No timer of the quorum allows this long for that.
+// A follower writes before each vote and each fetch. No leader or candidate waits this long for it.
 bool has_hopeless_disk(const Snapshot& cluster, const BrokerStatus& voter) {
   const shm::Fault* const disk = cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(voter.id));
   const auto is_past = [&](const std::string& key) {
@@ -32,18 +32,18 @@ bool has_hopeless_disk(const Snapshot& cluster, const BrokerStatus& voter) {
 }
 
 bool can_take_part(const Snapshot& cluster, const BrokerStatus& voter) {
-  if (!is_running_voter(voter)) return false;
-  return cluster.controllers.size() == 1 ||
-         !(is_delayed_past(cluster, voter, "controller.quorum.request.timeout.ms") ||
-           has_hopeless_disk(cluster, voter));
+  return is_running_voter(voter) &&
+         (cluster.controllers.size() == 1 ||
+          !is_delayed_past(cluster, voter, "controller.quorum.request.timeout.ms"));
 }
 
 template <class Test>
-bool holds_for_majority(const Snapshot& cluster, const Test& test) {
+bool has_majority(const Snapshot& cluster, const BrokerStatus& leader, const Test& is_connected) {
   const auto count = std::ranges::count_if(cluster.controllers, [&](const BrokerStatus& voter) {
-    return can_take_part(cluster, voter) && test(voter.id);
+    return voter.id == leader.id || (can_take_part(cluster, voter) &&
+                                     !has_hopeless_disk(cluster, voter) && is_connected(voter.id));
   });
-  return static_cast<std::size_t>(count) >= cluster.majority();
+  return can_take_part(cluster, leader) && static_cast<std::size_t>(count) >= cluster.majority();
 }
 
 }  // namespace
@@ -75,18 +75,17 @@ bool is_delayed_past(const Snapshot& cluster, const BrokerStatus& node, const st
 
 bool has_working_controller(const Snapshot& cluster) {
   const BrokerStatus* const active = cluster.find(cluster.controller);
-  return active != nullptr && can_take_part(cluster, *active) &&
-         holds_for_majority(cluster, [&](BrokerId voter) {
-           return voter == active->id || cluster.reaches_controller(voter, active->id);
+  return active != nullptr && has_majority(cluster, *active, [&](BrokerId voter) {
+           return cluster.reaches_controller(voter, active->id);
          });
 }
 
 bool can_elect_controller(const Snapshot& cluster) {
   return std::ranges::any_of(cluster.controllers, [&](const BrokerStatus& candidate) {
-    return can_take_part(cluster, candidate) && holds_for_majority(cluster, [&](BrokerId voter) {
-             return voter == candidate.id || (cluster.reaches_controller(voter, candidate.id) &&
-                                              cluster.reaches_controller(candidate.id, voter));
-           });
+    return has_majority(cluster, candidate, [&](BrokerId voter) {
+      return cluster.reaches_controller(voter, candidate.id) &&
+             cluster.reaches_controller(candidate.id, voter);
+    });
   });
 }
 

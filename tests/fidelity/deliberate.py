@@ -38,6 +38,16 @@ RACES = [
         "The two are killed together. It depends on which is fenced first.",
     ),
     Deliberate(
+        r"^k05-\S+ line \d+: (leader|replicas):more-0 ",
+        "In `k05-create-with-fenced-broker`, broker 2 or 3 is the first replica of the new topic",
+        "The topic is placed at random.",
+    ),
+    Deliberate(
+        r"^(k14-\S+|kraft-lost-metadata:) line \d+: (elr|epoch|leader):",
+        "In `k14-lost-metadata` and `kraft-lost-metadata`, any broker is the last to be eligible",
+        "All brokers exit together. It depends on which is fenced last.",
+    ),
+    Deliberate(
         r"^k18-\S+ line \d+: epoch:ftest-0 is [12] here, and [12] on Kafka",
         "In `k18-kill-two-combined-nodes`, a leader epoch rises by one or by two",
         "A new controller gives two dead brokers the same deadline. It depends on which it fences "

@@ -41,7 +41,7 @@ class Verdict:
     differences: list = field(default_factory=list)
     races: list = field(default_factory=list)
     simulated: bool = False
-    is_unlucky: bool = False  # No play of ours has had Kafka's luck.
+    is_unlucky: bool = False  # It failed on Kafka, or no play of ours had Kafka's luck.
 
 
 def luck(check):
@@ -158,5 +158,5 @@ def compare(play, theirs):
         differences=differences(play.name, ours, theirs),
         races=[race for race in RACES if race in races],
         simulated=ours["simulated"],
-        is_unlucky=ours.get("out of luck", False),
+        is_unlucky=ours.get("out of luck", False) or bool(theirs["failure"]),
     )

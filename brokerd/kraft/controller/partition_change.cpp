@@ -35,10 +35,10 @@ void finish_reassignment_if_ready(Assignment& assignment, BrokerList& isr) {
   };
   const BrokerList replicas = without_removed(assignment.replicas);
   const BrokerList remaining_isr = without_removed(isr);
+  if (remaining_isr.empty() || !includes_all(remaining_isr, assignment.adding)) return;
   // If the partition is to have fewer replicas than before, all of them must be in sync.
   const bool shrinks = assignment.adding.size() < assignment.removing.size();
-  if (remaining_isr.empty() || !includes_all(remaining_isr, shrinks ? replicas : assignment.adding))
-    return;
+  if (shrinks && !includes_all(remaining_isr, replicas)) return;
   assignment = {replicas};
   isr = remaining_isr;
 }

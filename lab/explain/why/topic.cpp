@@ -98,8 +98,7 @@ void explain_move(const Evidence& evidence, const PartitionStatus& partition, Ex
         finding.remedy.commands.end(),
         {fmt::format("reassign {} --cancel", to_string(id)),
          fmt::format("reassign {} {}", to_string(id), to_string(move.target))});
-  }
-  if (!is_kraft && (move.awaited.empty() || evidence.cluster.offline(partition))) {
+  } else if (move.awaited.empty() || (!is_kraft && evidence.cluster.offline(partition))) {
     finding.reasons.emplace_back(
         claim::Rule{"The controller checks that when a leader adds a replica to the ISR, or when "
                     "it is asked again, and not after an election."});

@@ -86,7 +86,7 @@ void QuorumChecker::commit(Member& node, const raft::Batch& batch) {
   };
   if (std::ranges::all_of(applied, is_no_op)) return;
   changed_end_ = batch.end;
-  check_fencing();
+  check_fencing(applied);
   on_commit_(applied);
 }
 
@@ -119,9 +119,17 @@ void QuorumChecker::check_own_epoch(Member& node) {
                      node.id, *last, raft.epoch()));
 }
 
-void QuorumChecker::check_fencing() {
+// If Kafka cancels a move of an offline partition, it puts the first replica into the empty ISR,
+// fenced or not.
+void QuorumChecker::check_fencing(const std::vector<kraft::AppliedRecord>& applied) {
+  for (const kraft::AppliedRecord& record : applied) {
+    if (!record.origin || record.origin->occasion != kraft::Occasion::kCancellation) continue;
+    for (const kraft::PartitionDelta& delta : record.partitions) reverted_.insert(delta.after.id);
+  }
   for (const PartitionImage* partition : image_.metadata().partitions()) {
     const LeaderAndIsr& state = *partition->state;
+    if (state.leader != kNoBroker) reverted_.erase(partition->id);
+    if (reverted_.contains(partition->id)) continue;
     BrokerList trusted = state.isr;
     if (state.leader != kNoBroker) trusted.push_back(state.leader);
     for (const BrokerId broker : trusted) {

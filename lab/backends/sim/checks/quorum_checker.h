@@ -10,6 +10,7 @@
 #pragma once
 #include <functional>
 #include <map>
+#include <set>
 
 #include "brokerd/kraft/metadata/cluster_image.h"
 #include "lab/backends/sim/checks/check_results.h"
@@ -68,7 +69,7 @@ class QuorumChecker {
   void commit(Member& node, const raft::Batch& batch);
   void check_safe(Offset offset, LeaderEpoch epoch);
   void check_own_epoch(Member& node);
-  void check_fencing();
+  void check_fencing(const std::vector<kraft::AppliedRecord>& applied);
   void check_written(Member& node);
   void check_image(Member& node);
   void check_vote(BrokerId voter, ControllerEpoch epoch, BrokerId candidate);
@@ -82,6 +83,7 @@ class QuorumChecker {
 
   kraft::ClusterImage image_;
   std::map<Offset, Committed> committed_;  // By the batch's first offset.
+  std::set<TopicPartition> reverted_;      // A move was cancelled, and nobody has led since.
   Offset committed_end_{0};
   Offset changed_end_{0};  // The end of the last batch that has changed the image.
   std::map<std::pair<LeaderEpoch, Offset>, Written> written_;

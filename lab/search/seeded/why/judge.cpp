@@ -111,9 +111,12 @@ void Judge::check_actions(const lab::Finding& finding) const {
               action->event.what.is<event::Kill, event::Powercut, event::Wipe, event::Swap>() &&
               effect.event.what
                   .is<event::BrokerStarting, event::VoteGranted, event::ControllerElected>();
+          // A broker tries to register for ten sessions.
+          const Duration timer = is_kraft && effect.event.what.is<event::StartRefused>()
+                                     ? 10 * units.session
+                                     : 2 * std::max(units.lag, units.session);
           return effect.event.cause == id || is_next_process ||
-                 (is_timeout && effect.id > id &&
-                  was_in_force(id, effect.time - 2 * std::max(units.lag, units.session)));
+                 (is_timeout && effect.id > id && was_in_force(id, effect.time - timer));
         });
     const bool met_the_write =
         (loss != nullptr && was_in_force(id, loss->range.first_written)) ||

@@ -90,6 +90,7 @@ void come_to_rest(SimulatedRun& run) {
 bool has_lost_metadata(SimulatedRun& run) { return run.simulation().checker.has_lost_metadata(); }
 
 bool has_trouble(SimulatedRun& run, const Trouble& trouble) {
+  if (has_lost_metadata(run)) return false;  // Nothing is judged after that.
   if (trouble.kind == kGroupStopped) return !run.attempt(kGroupProbe);
   const Truth truth(run.simulation());
   if (trouble.kind != kWriteFails) return truth.troubles().contains(trouble);
@@ -115,19 +116,30 @@ bool has_struck_since(SimulatedRun& run, EventId latest) {
       });
 }
 
-// If the action has ended a node, the power cuts that the node has had before its next start.
-std::vector<EventId> power_cuts_while_down(SimulatedRun& run, EventId action) {
+// If the action has ended a node, the later actions that would have ended it before its next start.
+std::vector<EventId> ends_while_down(SimulatedRun& run, EventId action) {
   using namespace event;
   const auto& entries = run.simulation().world.journal.entries();
   const JournalEntry& end = entries[raw(action) - 1];
-  std::vector<EventId> cuts;
-  if (!end.event.what.is<Kill, Stop, Powercut>()) return cuts;
+  std::vector<EventId> ends;
+  if (!end.event.what.is<Kill, Stop, Powercut>()) return ends;
   for (std::size_t i = raw(action); i < entries.size(); ++i) {
     if (lab::subject_of(entries[i]) != lab::subject_of(end)) continue;
     if (entries[i].event.what.is<BrokerStarting>()) break;
-    if (entries[i].event.what.is<Powercut>()) cuts.push_back(entries[i].id);
+    if (entries[i].event.what.is<Kill, Stop, Powercut>()) ends.push_back(entries[i].id);
   }
-  return cuts;
+  return ends;
+}
+
+// In KRaft mode, a broker keeps what it cannot deliver to the active controller.
+bool may_hold_back_requests(Simulation& simulation) {
+  const Truth truth(simulation);
+  const auto is_cut_off = [&](BrokerId id) {
+    return truth.runs(id) && !truth.sends_heartbeats(id);
+  };
+  return truth.faults.outage ||
+         (truth.is_kraft() &&
+          (!truth.can_commit() || std::ranges::any_of(simulation.cluster.ids(), is_cut_off)));
 }
 
 bool has_only_group_events_since(SimulatedRun& run, EventId latest) {
@@ -243,8 +255,7 @@ class ExplainedStory {
       };
       for (const EventId action : diagnosis.actions) {
         add_step(suspect.blamed, action);
-        for (const EventId repeat : power_cuts_while_down(run, action))
-          add_step(suspect.repeats, repeat);
+        for (const EventId repeat : ends_while_down(run, action)) add_step(suspect.repeats, repeat);
       }
     }
   }
@@ -302,7 +313,7 @@ class ExplainedStory {
     const Trouble trouble = dice_.one_of(curable).first;
     const EventId latest = run.simulation().world.journal.latest();
     std::string advice = diagnoses_->at(trouble).text;
-    const bool was_outage = run.simulation().world.faults.outage;
+    const bool was_outage = may_hold_back_requests(run.simulation());
     const std::set<std::string> refusals = diagnoses_->at(trouble).refusals;
     bool is_cured = cures(run, judge, trouble, diagnoses_->at(trouble).commands);
     // `why` cannot see two things in advance: the requests that wait for the end of an outage, and

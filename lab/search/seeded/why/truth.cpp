@@ -87,15 +87,22 @@ bool Truth::reaches(BrokerId node, BrokerId controller) const {
 
 bool Truth::has_majority(BrokerId voter, const std::function<bool(BrokerId)>& test) const {
   const BrokerList& voters = simulation.cluster.voters();
+  const auto timer = [&](BrokerId id, const char* key) {
+    return Milliseconds{std::stoll(simulation.cluster.machine(id).settings.at(key))};
+  };
   const auto is_heard = [&](BrokerId id) {
     const shm::Fault* const slow = faults.find(shm::Fault::Kind::kSlow, raw(id));
     if (slow == nullptr || voters.size() == 1) return runs(id);
-    const Milliseconds timeout{std::stoll(
-        simulation.cluster.machine(id).settings.at("controller.quorum.request.timeout.ms"))};
-    return runs(id) && Duration{slow->delay_ns} < timeout;
+    return runs(id) && Duration{slow->delay_ns} < timer(id, "controller.quorum.request.timeout.ms");
   };
-  const auto count = std::ranges::count_if(
-      voters, [&](BrokerId other) { return is_heard(other) && (other == voter || test(other)); });
+  const auto writes_in_time = [&](BrokerId id) {
+    const shm::Fault* const slow = faults.find(shm::Fault::Kind::kDiskSlow, raw(id));
+    return slow == nullptr || slow->after_bytes > 0 ||
+           Duration{slow->delay_ns} < 2 * timer(id, "controller.quorum.fetch.timeout.ms");
+  };
+  const auto count = std::ranges::count_if(voters, [&](BrokerId other) {
+    return is_heard(other) && (other == voter || (writes_in_time(other) && test(other)));
+  });
   return is_heard(voter) && 2 * count > std::ssize(voters);
 }
 
