@@ -10,13 +10,22 @@
 namespace brokerlab::lab {
 namespace {
 
-constexpr const char* kOneBroker = "a broker id, or none";
-constexpr const char* kSomeBrokers = "broker ids, such as 1,2";
-constexpr const char* kNumber = "a number";
+struct ValueForm {
+  AnswerForm::Kind kind;
+  const char* hint;
+};
+
+constexpr ValueForm kOneBroker{AnswerForm::Kind::kNode, "a broker id, or none"};
+constexpr ValueForm kOneController{AnswerForm::Kind::kNode, "a controller's id, or none"};
+constexpr ValueForm kSomeBrokers{AnswerForm::Kind::kNodeSet, "broker ids, such as 1,2"};
+constexpr ValueForm kBrokersInOrder{AnswerForm::Kind::kNodeList, "broker ids, such as 1,2"};
+constexpr ValueForm kNumber{AnswerForm::Kind::kNumber, "a number"};
+constexpr ValueForm kYesOrNo{AnswerForm::Kind::kYesOrNo, "yes or no"};
+constexpr ValueForm kAnyValue{AnswerForm::Kind::kText, "a value"};
 
 // In a sentence, {0} is the topic or partition, {1} the name or key, and {2} the value.
 struct FactWording {
-  const char* form;
+  ValueForm form;
   const char* sentence;
   const char* if_none = nullptr;
 };
@@ -24,8 +33,7 @@ struct FactWording {
 // Null for a fact that has no wording here. Such a fact is shown as it was written.
 const FactWording* wording_of(const Query& query, ClusterMode mode) {
   static const std::map<std::string, FactWording> kraft_wordings = {
-      {"controller",
-       {"a controller's id, or none", "the active controller is {2}", "no controller is active"}},
+      {"controller", {kOneController, "the active controller is {2}", "no controller is active"}},
       {"live",
        {kSomeBrokers, "the list of brokers that are not fenced is {2}", "every broker is fenced"}},
   };
@@ -40,7 +48,7 @@ const FactWording* wording_of(const Query& query, ClusterMode mode) {
       {"coordinator",
        {kOneBroker, "the coordinator of group {1} is broker {2}", "group {1} has no coordinator"}},
       {"isr", {kSomeBrokers, "the ISR of {0} is {2}", "the ISR of {0} is empty"}},
-      {"replicas", {kSomeBrokers, "the replica list of {0} is {2}"}},
+      {"replicas", {kBrokersInOrder, "the replica list of {0} is {2}"}},
       {"live", {kSomeBrokers, "the list of registered brokers is {2}", "no broker is registered"}},
       {"isr-size", {kNumber, "the size of the ISR of {0} is {2}"}},
       {"epoch", {kNumber, "the leader epoch of {0} is {2}"}},
@@ -56,9 +64,9 @@ const FactWording* wording_of(const Query& query, ClusterMode mode) {
       {"readable", {kNumber, "the number of records that a consumer can read from {0} is {2}"}},
       {"reread", {kNumber, "the number of records that group {1} was given again is {2}"}},
       {"metric", {kNumber, "the metric {1} is {2}"}},
-      {"config", {"a value", "the setting {1} of {0} is {2}"}},
+      {"config", {kAnyValue, "the setting {1} of {0} is {2}"}},
       {"serving",
-       {"yes or no", "a leader of {0} answers clients", "no leader of {0} answers clients"}},
+       {kYesOrNo, "a leader of {0} answers clients", "no leader of {0} answers clients"}},
   };
   if (mode == ClusterMode::kKraft && kraft_wordings.contains(query.fact->name))
     return &kraft_wordings.at(query.fact->name);
@@ -68,9 +76,10 @@ const FactWording* wording_of(const Query& query, ClusterMode mode) {
 
 }  // namespace
 
-std::string form_of_value(const Query& query, ClusterMode mode) {
+AnswerForm form_of_value(const Query& query, ClusterMode mode) {
   const FactWording* const wording = wording_of(query, mode);
-  return wording != nullptr ? wording->form : "the value of the fact " + query.fact->name;
+  if (wording != nullptr) return {wording->form.kind, wording->form.hint};
+  return {AnswerForm::Kind::kText, "the value of the fact " + query.fact->name};
 }
 
 std::string fact_sentence(const std::string& fact, const Answer& answer, ClusterMode mode) {

@@ -4,11 +4,12 @@
 
 #include "brokerd/config/cluster_mode.h"
 #include "lab/explain/facts/query.h"
+#include "lab/script/prediction.h"
 
 namespace brokerlab::lab {
 
 // What kind of answer a question about this fact wants, such as "a broker id, or none".
-[[nodiscard]] std::string form_of_value(const Query& query, ClusterMode mode);
+[[nodiscard]] AnswerForm form_of_value(const Query& query, ClusterMode mode);
 
 // `fact` is the query as it was written, such as "leader:orders-0".
 [[nodiscard]] std::string fact_sentence(const std::string& fact, const Answer& answer,

@@ -45,7 +45,7 @@ std::string answers_side_by_side(const Console& console,
   Row heading = {""};
   for (std::size_t run = 0; run < outcomes.size(); ++run) {
     heading.push_back(console.styled(Style::kStrong, outcomes[run].variant));
-    for (const auto& [line, question, answer] : outcomes[run].answers) {
+    for (const auto& [line, question, answer, right] : outcomes[run].answers) {
       Row& cells = answers[{line, question}];
       cells.resize(outcomes.size(), kNotAsked);
       cells[run] = printable(answer);
@@ -99,7 +99,7 @@ Json outcome_json(const ScriptOutcome& outcome) {
   }
   std::vector<Json> answers;
   answers.reserve(outcome.answers.size());
-  for (const auto& [line, question, answer] : outcome.answers)
+  for (const auto& [line, question, answer, right] : outcome.answers)
     answers.push_back(Json::object({{"line", line}, {"ask", question}, {"value", answer}}));
   fields.emplace_back("answers", answers);
   return Json::object(fields);

@@ -40,6 +40,7 @@ struct AnsweredQuestion {
   int line = 0;
   std::string question;
   std::string answer;
+  std::optional<bool> right;  // Nothing if no prediction was marked.
 };
 
 struct ScriptOutcome {

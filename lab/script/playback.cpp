@@ -35,12 +35,28 @@ Playback::Playback(Player& player, ScriptView& view, const Script& script, int f
   if (may_have_recap(script)) player.write_recipes();
 }
 
+void Playback::show_only(std::set<int> lines) {
+  shown_lines_ = std::move(lines);
+  if (!shown_lines_.empty()) catch_up_view_.set_last_line(*shown_lines_.rbegin());
+}
+
+bool Playback::has_lines_left() const {
+  if (next_ == script_.lines.size()) return false;
+  if (shown_lines_.empty() || script_.lines[next_].number <= *shown_lines_.rbegin()) return true;
+  return player_.owes_an_answer() || announced_ || line_error_;
+}
+
+bool Playback::is_hurried(const SourceLine& line) const {
+  if (first_word(line.text) == "lesson" || player_.owes_an_answer()) return false;
+  return line.number < first_line_ ||
+         (!shown_lines_.empty() && !shown_lines_.contains(line.number));
+}
+
 std::optional<Prompt> Playback::resume(const PromptReply& reply) {
   hold_.reset();
   std::optional<Prompt> prompt;
   // The reply belongs to the line that stopped, and not to those after it.
-  for (PromptReply due = reply; !prompt && next_ < script_.lines.size(); due = {})
-    prompt = play_line(due);
+  for (PromptReply due = reply; !prompt && has_lines_left(); due = {}) prompt = play_line(due);
   if (!prompt) player_.set_view(view_);
   if (!prompt && ending_) prompt = play_ending(reply);
   if (prompt) hold_.emplace(player_.context());
@@ -72,13 +88,14 @@ std::optional<Prompt> Playback::play_line(const PromptReply& reply) {
 }
 
 std::optional<Prompt> Playback::try_line(const SourceLine& line, const PromptReply& reply) {
-  const bool hurried = line.number < first_line_ && first_word(line.text) != "lesson";
+  const bool hurried = is_hurried(line);
+  const bool has_caught_up = std::exchange(was_hurried_, hurried) && !hurried;
   player_.set_view(hurried ? catch_up_view_ : view_);
   std::optional<Prompt> prompt;
   at_line(script_.name, line.number, [&] {
     if (reply.quits) throw Interrupted();
     if (!announced_) {
-      if (line.number == first_line_) view_.progress("");
+      if (has_caught_up) view_.progress("");
       announced_ = parse_step(line.text, player_.variables());
       is_check_ = announced_->kind == Step::Kind::kFails || announced_->runs("expect") ||
                   (announced_->kind == Step::Kind::kCommand && is_check(announced_->text));

@@ -5,6 +5,7 @@
 #include <deque>
 #include <exception>
 #include <optional>
+#include <set>
 
 #include "lab/script/clock_hold.h"
 #include "lab/script/outcome.h"
@@ -18,6 +19,7 @@ class CatchUpView : public SilentView {
  public:
   CatchUpView(Console& console, int last_line) : SilentView(console), last_line_(last_line) {}
 
+  void set_last_line(int line) { last_line_ = line; }
   void show(const Cue& cue) override {
     if (cue.kind != Cue::Kind::kCommand) return;
     place_ = fmt::format("Catching up, line {} of {}: {}", cue.line, last_line_, cue.text);
@@ -36,6 +38,10 @@ class Playback {
   // state that the rest expects. Throws BadUsage if the script has no meaning in the player's mode.
   Playback(Player& player, ScriptView& view, const Script& script, int first_line = 0);
 
+  // Shows only these lines, and what follows them until each prediction is marked. The lines before
+  // and between them are played quickly, and the rest are not played.
+  void show_only(std::set<int> lines);
+
   // Plays on, with the reply to the last prompt. It returns the next prompt, or nothing at the end.
   // A line that fails ends the script, unless the view wants to go on.
   [[nodiscard]] std::optional<Prompt> resume(const PromptReply& reply = {});
@@ -48,6 +54,8 @@ class Playback {
   [[nodiscard]] const std::exception_ptr& error() const { return error_; }
 
  private:
+  [[nodiscard]] bool has_lines_left() const;
+  [[nodiscard]] bool is_hurried(const SourceLine& line) const;
   [[nodiscard]] std::optional<Prompt> play_line(const PromptReply& reply);
   [[nodiscard]] std::optional<Prompt> try_line(const SourceLine& line, const PromptReply& reply);
   void end_line(PromptReply::Choice choice);
@@ -57,7 +65,9 @@ class Playback {
   ScriptView& view_;
   const Script& script_;
   int first_line_;
+  std::set<int> shown_lines_;  // It is empty if all are shown.
   CatchUpView catch_up_view_;
+  bool was_hurried_ = false;
   std::optional<ClockHold> hold_;  // It is set during a prompt.
 
   std::size_t next_ = 0;           // An index into the script's lines.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "brokerd/base/counted.h"
 #include "brokerd/base/text.h"
 #include "lab/actions/run_command.h"
 #include "lab/cluster/pending.h"
@@ -64,14 +65,7 @@ std::optional<Prompt> Player::announce(const Step& step, int line) {
     const Duration span = span_of(step);
     show(Cue::Kind::kWait, "wait " + format_duration(span), "wait_ms", span / Milliseconds(1));
   } else if (step.kind == Step::Kind::kAsk) {
-    const std::string form =
-        answer_form(step, mode_of_lab(context_).value_or(ClusterMode::kZooKeeper));
-    show(Cue::Kind::kQuestion, printable(step.text), "ask", step.text, form);
-    if (!form.empty() && !view_->predicts()) return std::nullopt;
-    if (!form.empty()) {
-      any_unread_ = false;
-      return Prompt{Prompt::Kind::kPrediction};
-    }
+    return ask(step);
   } else if (step.kind != Step::Kind::kSection) {
     return std::nullopt;
   }
@@ -96,8 +90,11 @@ void Player::carry_out(const Step& step, const std::string& prediction) {
       show(Cue::Kind::kSay, printable(step.text), "say", step.text);
       break;
     case Step::Kind::kAsk:
-      if (step.invocation.command != nullptr)
+      if (step.waits_for_expect) {
         questions_.push_back({step, line_, std::string(trim(prediction))});
+      } else if (!step.choices.empty()) {
+        mark({step, line_, std::string(trim(prediction))});
+      }
       break;
     case Step::Kind::kWait:
       wait(span_of(step));
@@ -123,7 +120,9 @@ void Player::carry_out(const Step& step, const std::string& prediction) {
       break;
   }
   if (step.runs("up")) note_mode_of_lab();
-  if (step.runs("expect")) mark_questions();
+  if (step.runs("expect")) {
+    for (const OpenQuestion& question : std::exchange(questions_, {})) mark(question);
+  }
   if (observes_ && (step.runs("expect") || step.kind == Step::Kind::kFails)) {
     const Output seen = observe(context_);
     show(Cue::Kind::kResult, seen.text, "observed", seen.json);
@@ -161,19 +160,60 @@ void Player::let(const Step& step) {
   if (step.name == kModeVariable) has_own_mode_variable_ = true;
 }
 
-void Player::mark_questions() {
-  for (const auto& [step, line, prediction] : std::exchange(questions_, {})) {
-    const MarkedAnswer marked = mark_question(context_, step, prediction);
-    answers_.push_back({line, step.text, marked.answer});
-    Cue::Kind kind = Cue::Kind::kAnswer;
-    if (marked.right) kind = *marked.right ? Cue::Kind::kRight : Cue::Kind::kWrong;
-    show(kind, marked.text, "answer",
-         Json::object({{"asked_at", line},
-                       {"value", marked.answer},
-                       {"prediction", marked.right ? Json(prediction) : Json()},
-                       {"right", marked.right}}),
-         printable(step.text));
-  }
+std::optional<Prompt> Player::ask(const Step& step) {
+  const AnswerForm form =
+      answer_form(step, mode_of_lab(context_).value_or(ClusterMode::kZooKeeper));
+  Json::Fields fields = {{"line", line_}, {"ask", step.text}};
+  if (!step.choices.empty()) fields.emplace_back("choices", step.choices);
+  show({.kind = Cue::Kind::kQuestion,
+        .line = line_,
+        .text = printable(step.text),
+        .json = Json::object(fields),
+        .detail = form.hint,
+        .form = form});
+  if (form.kind == AnswerForm::Kind::kDiscussion) return pause();
+  if (!view_->predicts()) return std::nullopt;
+  any_unread_ = false;
+  return Prompt{.kind = Prompt::Kind::kPrediction, .form = form};
+}
+
+void Player::mark(const OpenQuestion& question) {
+  const auto& [step, line, prediction] = question;
+  MarkedAnswer marked = mark_question(context_, step, prediction);
+  marked.truth.asked_at = line;
+  answers_.push_back({line, step.text, marked.truth.value, marked.right});
+  Cue::Kind kind = Cue::Kind::kAnswer;
+  if (marked.right) kind = *marked.right ? Cue::Kind::kRight : Cue::Kind::kWrong;
+  const Json answer = Json::object({{"asked_at", line},
+                                    {"value", marked.truth.value},
+                                    {"prediction", prediction.empty() ? Json() : Json(prediction)},
+                                    {"right", marked.right}});
+  show({.kind = kind,
+        .line = line_,
+        .text = marked.text,
+        .json = Json::object({{"line", line_}, {"answer", answer}}),
+        .detail = printable(step.text),
+        .truth = marked.truth});
+}
+
+bool Player::owes_an_answer() const {
+  return std::ranges::any_of(questions_,
+                             [](const OpenQuestion& open) { return !open.prediction.empty(); });
+}
+
+std::vector<Cue> Player::recap() const {
+  std::vector<Cue> cues = recap_.cues();
+  const auto right = std::ranges::count(answers_, true, &AnsweredQuestion::right);
+  const auto predicted = right + std::ranges::count(answers_, false, &AnsweredQuestion::right);
+  if (predicted == 0) return cues;
+  const auto skipped = std::ssize(answers_) - predicted;
+  std::string text = fmt::format("Your score: {} of {} right.", right, predicted);
+  if (skipped > 0) text += fmt::format(" Not marked: {}.", counted(skipped, "question"));
+  const Json score =
+      Json::object({{"right", right}, {"predicted", predicted}, {"asked", answers_.size()}});
+  cues.push_back(
+      {Cue::Kind::kScore, line_, text, Json::object({{"line", line_}, {"score", score}})});
+  return cues;
 }
 
 bool Player::attempt(const Step& step) {

@@ -32,8 +32,10 @@ class Player : private Console {
 
   // A prompt, if the view sets the pace and has something new to read.
   [[nodiscard]] std::optional<Prompt> pause();
-  [[nodiscard]] std::vector<Cue> recap() const { return recap_.cues(); }
+  [[nodiscard]] std::vector<Cue> recap() const;  // It ends with the score, if there is one.
   [[nodiscard]] const std::vector<AnsweredQuestion>& answers() const { return answers_; }
+  // True if the user has made a prediction that is not marked yet.
+  [[nodiscard]] bool owes_an_answer() const;
   void show(const Cue& cue);
 
   void observe_checks() { observes_ = true; }   // Show the cluster after each `expect` and `fails`.
@@ -53,7 +55,8 @@ class Player : private Console {
             std::string detail = "");
   void let(const Step& step);
 
-  void mark_questions();
+  [[nodiscard]] std::optional<Prompt> ask(const Step& step);
+  void mark(const OpenQuestion& question);
   bool attempt(const Step& step);  // Returns false if the step was refused and is allowed to be.
   void run(const Step& step);
   void run_expecting_refusal(const Step& step);

@@ -2,13 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <functional>
+#include <utility>
 
 #include "brokerd/base/text.h"
 #include "lab/command/table.h"
 #include "lab/explain/facts/comparison.h"
 #include "lab/explain/facts/query.h"
 #include "lab/script/fact_sentence.h"
+#include "lab/script/modes.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -21,30 +23,14 @@ bool says_true_or_false(const Step& question) {
   return lower_case(question.text).find("true or false") != std::string::npos;
 }
 
-// As `get` would print it: "Brokers 2 and 3." becomes "2,3".
-std::string as_value(const std::string& prediction) {
-  std::string text = lower_case(prediction);
-  if (text.ends_with('.')) text.pop_back();
-  std::ranges::replace(text, ',', ' ');
-  std::vector<std::string> words;
-  for (const std::string_view word : split(text, ' ')) {
-    if (word.empty() || word == "broker" || word == "brokers" || word == "controller" ||
-        word == "and")
-      continue;
-    words.emplace_back(word);
-  }
-  text = join(words, ",");
-  if (text == "y" || text == "t" || text == "true") return "yes";
-  if (text == "n" || text == "f" || text == "false") return "no";
-  return text == "nobody" || text == "empty" || text == "no,one" || text == "-1" ? "none" : text;
-}
-
-bool matches(const Answer& answer, const std::string& prediction) {
-  const std::string value = as_value(prediction);
-  if (as_value(answer_text(answer)) == value) return true;
+bool matches(const AnswerForm& form, const Answer& answer, const std::string& prediction) {
+  const std::optional<std::string> value = understand(form, prediction);
+  if (!value || value == understand(form, answer_text(answer))) return value.has_value();
+  if (form.kind != AnswerForm::Kind::kText) return false;
+  // The form did not say what kind of value this fact has, but the answer does.
   if (answer.kind == Answer::Kind::kNumber && value == "none") return answer.number == 0;
   try {
-    return holds(answer, parse_operator("=="), value);
+    return holds(answer, parse_operator("=="), *value);
   } catch (const BadUsage&) {
     return false;  // The prediction is a word, but the answer is a number.
   }
@@ -59,29 +45,60 @@ bool claim_holds(Context& context, const Invocation& expect) {
   }
 }
 
+// The true answer, and the sentences that tell it.
+std::pair<Answer, std::string> true_answer(Context& context, const Step& question) {
+  if (!question.choices.empty()) {
+    const std::string letter = choice_letter(question.right_choice);
+    std::string text =
+        fmt::format("The answer is {}) {}", letter, question.choices[question.right_choice]);
+    if (!text.ends_with('.')) text += '.';
+    if (!question.because.empty()) text += " " + question.because;
+    return {Answer::of(letter), printable(text)};
+  }
+  const std::string& fact = question.invocation.arguments.text("FACT");
+  const Answer answer = answer_query(context, context.snapshot(), parse_query(fact));
+  const std::string text = fact_sentence(fact, answer, context.settings().mode);
+  if (!wants_yes_or_no(question) || answer.kind == Answer::Kind::kUnknown) return {answer, text};
+  const bool yes = claim_holds(context, question.invocation);
+  const std::string word = says_true_or_false(question) ? fmt::format("{}", yes)
+                           : yes                        ? "yes"
+                                                        : "no";
+  return {Answer::of(word), capitalized(word) + ". " + text};
+}
+
 }  // namespace
 
-std::string answer_form(const Step& question, ClusterMode mode) {
-  if (question.invocation.command == nullptr) return "";
+AnswerForm answer_form(const Step& question, ClusterMode mode) {
+  if (const std::size_t count = question.choices.size(); count > 0) {
+    AnswerForm form{.kind = AnswerForm::Kind::kChoice};
+    std::vector<std::string> letters;
+    for (std::size_t i = 0; i < count; ++i) {
+      letters.push_back(choice_letter(i));
+      form.choices.push_back(printable(question.choices[i]));
+    }
+    form.hint = listed(letters, "or");
+    return form;
+  }
+  if (question.invocation.command == nullptr) return {};
   if (!wants_yes_or_no(question)) {
     return form_of_value(parse_query(question.invocation.arguments.text("FACT")), mode);
   }
-  return says_true_or_false(question) ? "true or false" : "yes or no";
+  if (says_true_or_false(question)) return {AnswerForm::Kind::kTrueOrFalse, "true or false"};
+  return {AnswerForm::Kind::kYesOrNo, "yes or no"};
 }
 
 MarkedAnswer mark_question(Context& context, const Step& question, const std::string& prediction) {
-  const std::string& fact = question.invocation.arguments.text("FACT");
-  Answer answer = answer_query(context, context.snapshot(), parse_query(fact));
-  std::string text = fact_sentence(fact, answer, context.settings().mode);
-  if (wants_yes_or_no(question)) {
-    const bool yes = claim_holds(context, question.invocation);
-    answer = Answer::of(says_true_or_false(question) ? fmt::format("{}", yes) : yes ? "yes" : "no");
-    text = capitalized(answer.text) + ". " + text;
-  }
-  if (prediction.empty()) return {answer_text(answer), std::nullopt, text};
-  const bool right = matches(answer, prediction);
-  text += right ? " You were right." : fmt::format(" You said {}.", in_quotes(prediction));
-  return {answer_text(answer), right, text};
+  const auto [answer, text] = true_answer(context, question);
+  MarkedAnswer marked{.truth = {.value = answer_text(answer)}, .text = text};
+  if (answer.kind == Answer::Kind::kUnknown) return marked;
+  // A multiple choice may be asked before there is a cluster.
+  const ClusterMode mode = mode_of_lab(context).value_or(ClusterMode::kZooKeeper);
+  marked.truth.is_right = std::bind_front(matches, answer_form(question, mode), answer);
+  if (prediction.empty()) return marked;
+  marked.right = marked.truth.is_right(prediction);
+  marked.text +=
+      *marked.right ? " You were right." : fmt::format(" You said {}.", in_quotes(prediction));
+  return marked;
 }
 
 }  // namespace brokerlab::lab

@@ -35,11 +35,8 @@ class Structure {
     if (step.kind == Step::Kind::kKafka && !any_command_) {
       throw BadUsage("`kafka` tells how the command before it is done on Kafka. Put it after one.");
     }
-    if (command == nullptr) return;
-    if (step.kind == Step::Kind::kAsk) {
-      open_question_ = line;
-      return;
-    }
+    if (step.waits_for_expect) open_question_ = line;
+    if (command == nullptr || step.kind == Step::Kind::kAsk) return;
     any_command_ = true;
     if (step.runs("expect")) open_question_.reset();
     if (std::exchange(needs_up_, false) && command->words != "up" && command->words != "down") {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "brokerd/base/text.h"
 #include "brokerd/options/options.h"
@@ -10,6 +11,7 @@
 #include "lab/command/shown_command.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
+#include "lab/script/prediction.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -69,15 +71,55 @@ Step fails_step(std::vector<std::string> words) {
   return command_step(Step::Kind::kFails, std::move(words), error_name);
 }
 
+// `words` are the question and its options.
+Step multiple_choice_step(const std::vector<std::string>& words) {
+  constexpr const char* kUsage = R"(Write `ask "QUESTION" --right "TEXT" --wrong "TEXT" ...`.)";
+  Step step{.kind = Step::Kind::kAsk, .text = words[0]};
+  int rights = 0;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string option = lower_case(words[i]);
+    if (option == "--after-expect") {
+      step.waits_for_expect = true;
+      continue;
+    }
+    if (option != "--right" && option != "--wrong" && option != "--because") {
+      throw BadUsage(fmt::format(
+          "{} is not --right, --wrong, --because or --after-expect. Put each text in quotes. {}",
+          in_quotes(words[i]), kUsage));
+    }
+    const std::string text(++i < words.size() ? trim(words[i]) : "");
+    const std::set<std::string> options = {"--right", "--wrong", "--because", "--after-expect"};
+    if (text.empty() || options.contains(text))
+      throw BadUsage(fmt::format("{} must be followed by some text. {}", option, kUsage));
+    if (option == "--because") {
+      step.because = text;
+      continue;
+    }
+    if (std::ranges::count(step.choices, text) > 0 && text.find(kValueToCome) == std::string::npos)
+      throw BadUsage(fmt::format("Two choices are both {}. Change one.", in_quotes(text)));
+    if (option == "--right" && ++rights == 1) step.right_choice = step.choices.size();
+    step.choices.push_back(text);
+  }
+  if (rights != 1 || step.choices.size() < 2 || step.choices.size() > kChoicesMax) {
+    throw BadUsage(fmt::format("A multiple choice needs one --right, and from 1 to {} --wrong. {}",
+                               kChoicesMax - 1, kUsage));
+  }
+  return step;
+}
+
 Step ask_step(std::string_view text, const Variables& variables) {
   std::vector<std::string> words = read_words(text, variables);
   const bool quoted = !text.empty() && std::isalnum(static_cast<unsigned char>(text[0])) == 0;
+  const auto is_option = [](const std::string& word) { return word.starts_with("--"); };
+  if (quoted && words.size() > 1 && std::any_of(words.begin() + 1, words.end(), is_option))
+    return multiple_choice_step(words);
   if (!quoted || words.empty() || words.size() == 3 || words.size() > 4) {
     throw BadUsage(
         "Write `ask \"QUESTION\" FACT`, or for a yes or no `ask \"QUESTION\" FACT OP VALUE`.");
   }
   Step step{.kind = Step::Kind::kAsk, .text = words[0]};
   if (words.size() == 1) return step;
+  step.waits_for_expect = true;
   words[0] = words.size() == 2 ? "get" : "expect";
   step.invocation = command_step(Step::Kind::kAsk, std::move(words), "").invocation;
   return step;

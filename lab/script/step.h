@@ -28,7 +28,7 @@ struct Step {
     kLesson,      // `heading`
     kSection,     // `text` is its name.
     kSay,         // `text`
-    kAsk,         // `text`, and as `invocation` the `get` or `expect` that settles it, if any.
+    kAsk,         // `text`, and `choices` or as `invocation` the `get` or `expect` that decides it.
     kWait,        // `text` is the duration.
     kLet,         // `name`, and in `choices` one value or those to pick from.
     kLetGet,      // `name` and `invocation`
@@ -47,6 +47,11 @@ struct Step {
   std::vector<std::string> choices;
   Invocation invocation;
   Heading heading;
+
+  // For an `ask`:
+  bool waits_for_expect = false;  // It is marked after the next `expect`.
+  std::size_t right_choice = 0;
+  std::string because;  // Why that choice is right.
 
   [[nodiscard]] bool runs_a_command() const {
     return kind == Kind::kCommand || kind == Kind::kFails || kind == Kind::kTry;

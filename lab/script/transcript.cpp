@@ -44,9 +44,15 @@ std::string format_cue(const Cue& cue, const Console& console, std::size_t width
     case Cue::Kind::kRecapHeading:
       return underlined('-');
     case Cue::Kind::kSay:
+    case Cue::Kind::kScore:
       return block(Style::kStrong, cue.text, 0);
-    case Cue::Kind::kQuestion:
-      return block(Style::kWarning, "Q: " + cue.text, 3);
+    case Cue::Kind::kQuestion: {
+      std::string text = block(Style::kWarning, "Q: " + cue.text, 3);
+      for (std::size_t i = 0; i < cue.form.choices.size(); ++i) {
+        text += "\n" + block({}, "   " + choice_letter(i) + ") " + cue.form.choices[i], 6);
+      }
+      return text;
+    }
     case Cue::Kind::kAnswer:
     case Cue::Kind::kWrong:
       return answer(Style::kWarning);

@@ -1,13 +1,23 @@
 // Whoever watches a script: a terminal, a projector, a page or nobody. All that the player shows
 // and asks goes through here, so it knows nothing of how it looks.
 #pragma once
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "lab/command/console.h"
+#include "lab/script/prediction.h"
 
 namespace brokerlab::lab {
+
+// The true answer to a question.
+struct Truth {
+  int asked_at = 0;   // The question's line.
+  std::string value;  // "2", "yes", a choice's letter, or "unknown".
+  // Marks any prediction, as it was typed. It is empty if the value is not known.
+  std::function<bool(const std::string&)> is_right;
+};
 
 // One thing to show. Its text is safe for a terminal, and only a result's is laid out in lines.
 struct Cue {
@@ -27,6 +37,7 @@ struct Cue {
     kRecapHeading,
     kAdvice,
     kKafkaCommand,  // `text` is ctl's command, and `detail` is how it is done on Kafka.
+    kScore,         // How many predictions were right.
   };
   Kind kind = Kind::kSay;
   int line = 0;
@@ -34,6 +45,9 @@ struct Cue {
   Json json;                 // An object: `line`, and a field that is named after the kind.
   std::string detail;        // For a question, the form of an answer. For an answer, the question.
   bool is_expected = false;  // For a refusal: `fails` has asked for it.
+
+  AnswerForm form;  // For a question.
+  Truth truth;      // For an answer.
 };
 
 // What a script has stopped for. The lab's clock is frozen until the reply.
@@ -45,6 +59,7 @@ struct Prompt {
   };
   Kind kind = Kind::kGoAhead;
   std::string failure;  // For kChoice.
+  AnswerForm form;      // For kPrediction.
 };
 
 struct PromptReply {

@@ -12,7 +12,7 @@ constexpr std::size_t kLessonCuesMax = 200;
 // In the order of Cue::Kind.
 constexpr const char* kCueNames[] = {"title",   "section", "say",     "question", "answer",
                                      "right",   "wrong",   "command", "wait",     "result",
-                                     "refusal", "section", "advice",  "kafka"};
+                                     "refusal", "section", "advice",  "kafka",    "score"};
 
 }  // namespace
 
@@ -42,8 +42,12 @@ void LessonView::show(const Cue& cue) {
   if (cue.kind == Cue::Kind::kTitle || cue.text.empty()) return;
   if (cue.kind == Cue::Kind::kSection || cue.kind == Cue::Kind::kRecapHeading) cues_.clear();
   if (cues_.size() == kLessonCuesMax) cues_.erase(cues_.begin());
-  cues_.push_back(Json::object(
-      {{"kind", kCueNames[raw(cue.kind)]}, {"text", cue.text}, {"detail", cue.detail}}));
+  cues_.push_back(Json::object({{"kind", kCueNames[raw(cue.kind)]},
+                                {"text", cue.text},
+                                {"detail", cue.detail},
+                                {"choices", cue.form.choices},
+                                {"line", cue.line},
+                                {"asked_at", cue.truth.asked_at}}));
   post("");
 }
 

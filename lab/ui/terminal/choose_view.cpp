@@ -1,5 +1,7 @@
 #include "lab/ui/terminal/choose_view.h"
 
+#include "brokerd/base/text.h"
+#include "lab/command/errors.h"
 #include "lab/script/transcript.h"
 #include "lab/ui/terminal/keyboard.h"
 #include "lab/ui/terminal/presenter.h"
@@ -12,27 +14,30 @@ class PromptingTranscript : public Transcript {
  public:
   PromptingTranscript(Console& console, bool paced) : Transcript(console), paced_(paced) {}
 
-  void show(const Cue& cue) override {
-    Transcript::show(cue);
-    if (cue.kind == Cue::Kind::kQuestion) form_ = cue.detail;
-  }
-
   [[nodiscard]] bool sets_the_pace() const override { return paced_; }
   [[nodiscard]] bool predicts() const override { return true; }
 
   [[nodiscard]] PromptReply await_reply(const Prompt& prompt) override {
     if (prompt.kind == Prompt::Kind::kChoice) return {};
-    if (prompt.kind == Prompt::Kind::kPrediction) {
-      note("Type your prediction (" + form_ + "), or just Enter:");
-    } else if (user_is_at_terminal()) {
-      note("(Enter goes on.)");
-    }
-    return {.prediction = read_plain_line(*this).value_or("")};
+    if (prompt.kind == Prompt::Kind::kPrediction)
+      return {.prediction = read_prediction(prompt.form)};
+    if (user_is_at_terminal()) note("(Enter goes on.)");
+    (void)read_plain_line(*this);
+    return {};
   }
 
  private:
+  // A program that feeds standard input gives one line for each prompt, so it is not asked again.
+  std::string read_prediction(const AnswerForm& form) {
+    while (true) {
+      note("Type your prediction (" + form.hint + "), or just Enter:");
+      std::string typed = read_plain_line(*this).value_or("");
+      if (trim(typed).empty() || understand(form, typed) || !user_is_at_terminal()) return typed;
+      note(in_quotes(typed) + " was not understood.");
+    }
+  }
+
   bool paced_;
-  std::string form_;
 };
 
 }  // namespace

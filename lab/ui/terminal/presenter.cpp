@@ -67,7 +67,8 @@ void Presenter::progress(std::string_view message) {
 }
 
 PromptReply Presenter::await_reply(const Prompt& prompt) {
-  if (prompt.kind == Prompt::Kind::kPrediction) return {.prediction = await_prediction()};
+  if (prompt.kind == Prompt::Kind::kPrediction)
+    return {.prediction = await_prediction(prompt.form)};
   if (prompt.kind == Prompt::Kind::kChoice) return {.choice = await_choice(prompt.failure)};
   await_go_ahead();
   return {};
@@ -86,12 +87,18 @@ void Presenter::await_go_ahead() {
   if (interrupted()) throw Interrupted();
 }
 
-std::string Presenter::await_prediction() {
-  const std::string form = page_.back().detail;
+std::string Presenter::await_prediction(const AnswerForm& form) {
   begin_prompt();
   std::string typed;
-  for (Key key; key.kind != Key::Kind::kEnter && key.kind != Key::Kind::kForward;) {
-    key = next_key(fmt::format("Your prediction ({}), then Enter: {}_", form, printable(typed)));
+  const char* request = "Your prediction";
+  while (true) {
+    const Key key =
+        next_key(fmt::format("{} ({}), then Enter: {}_", request, form.hint, printable(typed)));
+    if (key.kind == Key::Kind::kEnter || key.kind == Key::Kind::kForward) {
+      if (typed.empty() || understand(form, typed)) break;
+      request = "Not understood. Try again";
+      typed.clear();
+    }
     if (key.kind == Key::Kind::kEnd) throw Interrupted();
     if (key.byte == ' ' && typed.empty()) break;
     if (key.kind == Key::Kind::kText && typed.size() < kPredictionBytesMax) typed += key.byte;

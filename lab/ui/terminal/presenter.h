@@ -36,7 +36,7 @@ class Presenter : public ScriptView {
   using Choice = PromptReply::Choice;
 
   void await_go_ahead();
-  [[nodiscard]] std::string await_prediction();
+  [[nodiscard]] std::string await_prediction(const AnswerForm& form);
   [[nodiscard]] Choice await_choice(const std::string& failure);
 
   [[nodiscard]] Story story(std::size_t width) const;

@@ -9,7 +9,7 @@ namespace brokerlab::lab {
 
 TEST_CASE("The answer to a question is a sentence", "[lab]") {
   constexpr ClusterMode kMode = ClusterMode::kZooKeeper;
-  CHECK(form_of_value(parse_query("leader:t-0"), kMode) == "a broker id, or none");
+  CHECK(form_of_value(parse_query("leader:t-0"), kMode).hint == "a broker id, or none");
   CHECK(fact_sentence("leader:t-0", Answer{}, kMode) == "Partition t-0 has no leader.");
   CHECK(fact_sentence("leader:t-0@2", Answer::of(1), kMode) ==
         "According to broker 2, the leader of t-0 is broker 1.");

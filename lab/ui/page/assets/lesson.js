@@ -2,7 +2,11 @@
 import { h } from './dom.js';
 
 /** @type {(cue: Lesson['cues'][number]) => Child} */
-function cueView({ kind, text, detail }) {
+function cueView({ kind, text, detail, choices }) {
+  if (choices.length > 0) {
+    const items = choices.map((choice) => h('li', {}, choice));
+    return h('div', { class: 'question' }, text, h('ol', { type: 'a' }, items));
+  }
   if (kind === 'section') return h('h3', {}, text);
   if (kind === 'command') return h('pre', { class: kind }, `$ ctl ${text}`);
   if (kind === 'kafka') return h('pre', {}, h('b', {}, `ctl ${text}`), `\n${detail}`);

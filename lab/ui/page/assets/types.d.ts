@@ -105,7 +105,7 @@ interface Sample {
 
 interface Lesson {
   title: string;
-  cues: { kind: string; text: string; detail: string }[];
+  cues: { kind: string; text: string; detail: string; choices: string[] }[];
   activity: string;
   prompt: number;
   waiting_for: '' | 'go' | 'prediction' | 'choice' | 'close';
