@@ -9,6 +9,7 @@
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
 #include "lab/command/parser.h"
+#include "lab/course/what_next.h"
 
 namespace {
 
@@ -20,14 +21,24 @@ std::string default_lab_folder() {
   throw lab::BadUsage("HOME is not set, so there is no default lab. Give --lab DIR.");
 }
 
-void run_command_line(ctl::Terminal& terminal, std::vector<std::string> words) {
-  const lab::Invocation invocation = lab::parse_command(std::move(words));
+// An invocation without a command, if the words are at most --lab DIR and --json.
+std::optional<lab::Invocation> bare_invocation(const std::vector<std::string>& words) {
+  SortedWords sorted = sort_words(words, {{"--lab", "DIR"}, {"--json"}});
+  if (sorted.error || !sorted.arguments.empty()) return std::nullopt;
+  lab::Invocation invocation{.json = sorted.options.contains("--json")};
+  for (const std::string& folder : sorted.options["--lab"]) invocation.lab = folder;
+  return invocation;
+}
+
+void run_command_line(ctl::Terminal& terminal, const std::vector<std::string>& words) {
+  const std::optional<lab::Invocation> bare = bare_invocation(words);
+  const lab::Invocation invocation = bare ? *bare : lab::parse_command(words);
   if (invocation.help) return terminal.show_result({*invocation.help});
   if (invocation.json) terminal.use_json();
   const std::string folder = invocation.lab ? *invocation.lab : default_lab_folder();
   lab::Context context(lab::open_lab(lab::absolute_path(folder)), terminal);
   context.folder_chosen = invocation.lab.has_value();
-  terminal.show_result(lab::run_command(context, invocation));
+  terminal.show_result(bare ? lab::what_next(context) : lab::run_command(context, invocation));
 }
 
 int exit_status_for(const std::exception& error) {

@@ -15,8 +15,10 @@
 #include "lab/cluster/files.h"
 #include "lab/cluster/throwaway.h"
 #include "lab/cluster/timing.h"
+#include "lab/command/shown_command.h"
 #include "lab/command/table.h"
-#include "lab/course/lessons.h"
+#include "lab/course/course.h"
+#include "lab/course/progress.h"
 #include "lab/script/modes.h"
 #include "lab/script/playback.h"
 #include "lab/script/variants.h"
@@ -100,11 +102,13 @@ class ScriptRun {
 
   void prepare() {
     try {
-      script_ = load_script(arguments_.text("SCRIPT"));
+      const std::string& name = arguments_.text("SCRIPT");
+      script_ = load_item_or_file(name);
       if (is_challenge(script_)) {
-        throw BadUsage(
-            fmt::format("{0} is a challenge. To take it: ctl course start {0}", script_.name));
+        throw BadUsage(fmt::format("{} is a challenge. To take it: ctl {}", printable(name),
+                                   shown_command({"course", "start", name})));
       }
+      is_in_course_ = find_course_item(name).has_value();
       variants_ = variants_of(script_, arguments_.all("--with"));
       if (compares() && context_.folder_chosen) {
         throw BadUsage(
@@ -176,6 +180,7 @@ class ScriptRun {
       throw Interrupted();
     }
     if (outcome.failure() != nullptr) return;
+    if (is_in_course_) note_progress(context_.console, script_.name, CourseStage::kDone);
     playback.add_ending(compares() ? std::vector<Cue>() : player.recap());
     play_to_end(playback, *view);
   }
@@ -204,6 +209,7 @@ class ScriptRun {
   Context context_;  // It is a copy, because it is switched to other labs.
   const Arguments& arguments_;
   Script script_;
+  bool is_in_course_ = false;
   std::vector<Variables> variants_;
   int first_line_ = 0;
   std::vector<ScriptOutcome> outcomes_;

@@ -67,7 +67,8 @@ std::string overview_help(const std::string& first_word) {
   if (first_word.empty()) {
     blocks.emplace_back(
         "Run a small Kafka cluster, break it, and see what it does.\n\n"
-        "  ctl run failover   Watch the first lesson\n"
+        "  ctl                See what to do next\n"
+        "  ctl course next    Take the next lesson\n"
         "  ctl up             Start three brokers of your own\n"
         "  ctl kill --help    Read about a command\n"
         "  ctl --version      See which release this is");

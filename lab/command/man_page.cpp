@@ -21,7 +21,8 @@ ctl \- run a small Kafka cluster, break it, and see what it does
 [\fB\-\-lab\fR \fIDIR\fR] [\fB\-\-json\fR] \fICOMMAND\fR ...
 .SH DESCRIPTION
 A lab is a few brokers, their registry and their data, all in one folder.
-\fBctl run failover\fR plays the first lesson, and \fBctl up\fR starts a lab of your own.
+\fBctl\fR alone says what to do next, \fBctl course next\fR plays the next lesson,
+and \fBctl up\fR starts a lab of your own.
 .TP
 .BI \-\-lab " DIR"
 The lab's folder.

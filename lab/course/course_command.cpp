@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <climits>
 #include <random>
 
 #include "brokerd/base/text.h"
@@ -12,8 +11,10 @@
 #include "lab/command/table.h"
 #include "lab/course/check_watcher.h"
 #include "lab/course/commands.h"
+#include "lab/course/course.h"
+#include "lab/course/course_export.h"
+#include "lab/course/course_list.h"
 #include "lab/course/judge.h"
-#include "lab/course/lessons.h"
 #include "lab/course/progress.h"
 #include "lab/course/template.h"
 #include "lab/script/modes.h"
@@ -22,54 +23,7 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr std::uint64_t kDrawnSeedMax = 9999;  // Short enough to read out in class.
-
-struct CourseItem {
-  std::string name;
-  bool is_challenge = false;
-  Heading heading;
-};
-
-std::vector<CourseItem> course_items() {
-  std::vector<CourseItem> items;
-  for (const std::string& name : lesson_names()) {
-    items.push_back({name, false, heading_of(load_script(name)).value_or(Heading{name})});
-  }
-  for (const Script& script : built_in_challenges()) {
-    items.push_back({script.name, true, challenge_heading(script)});
-  }
-  std::ranges::stable_sort(
-      items, {}, [](const CourseItem& item) { return item.heading.order.value_or(INT_MAX); });
-  return items;
-}
-
-Output list_course(Context& context, const Arguments& arguments) {
-  const std::optional<ClusterMode> chosen = chosen_mode(arguments);
-  std::map<std::string, CourseStage> progress = read_progress(context.console);
-  const auto faint = [&](const char* text) { return context.console.styled(Style::kFaint, text); };
-  std::vector<Row> rows = {
-      {faint("NAME"), faint("KIND"), faint("MODE"), faint("PROGRESS"), faint("TITLE")}};
-  std::vector<Json> items;
-  std::string next;
-  for (const auto& [name, is_challenge, heading] : course_items()) {
-    std::vector<std::string> modes;
-    for (const ClusterMode mode : modes_of(heading)) modes.push_back(mode_name(mode));
-    if (chosen && std::ranges::count(modes, mode_name(*chosen)) == 0) continue;
-    const CourseStage stage = progress[name];
-    const char* const kind = is_challenge ? "challenge" : "lesson";
-    rows.push_back({name, kind, modes.size() > 1 ? "both" : modes[0],
-                    stage == CourseStage::kNew ? "" : stage_name(stage), heading.title});
-    items.push_back(Json::object({{"name", name},
-                                  {"kind", kind},
-                                  {"modes", modes},
-                                  {"title", heading.title},
-                                  {"part", heading.part.empty() ? Json() : Json(heading.part)},
-                                  {"progress", stage_name(stage)}}));
-    if (next.empty() && stage < CourseStage::kHelped) {
-      next = "\n\nNext: ctl course start " + name + (chosen ? " --mode " + mode_name(*chosen) : "");
-    }
-  }
-  return {format_table(rows) + next, Json::array(items)};
-}
+constexpr const char* kLessonFlags[] = {"--present", "--sim"};
 
 std::vector<std::string> lines_in(const std::string& text) {
   if (text.empty()) return {};
@@ -110,12 +64,15 @@ Output play_lesson(Context& context, const Arguments& arguments, const std::stri
   for (const char* option : {"--seed", "--timing", "--mode"}) {
     if (arguments.has(option)) words.insert(words.end(), {option, arguments.text(option)});
   }
+  for (const char* flag : kLessonFlags) {
+    if (arguments.has(flag)) words.emplace_back(flag);
+  }
   words.insert(words.end(), {"--", name});
   const Invocation run = parse_command(words);
   // A separate context makes the lesson play in a throwaway lab.
   Context apart(context.backend(), context.console);
   Output output = run.command->run(apart, run.arguments);
-  note_progress(context.console, lower_case(name), CourseStage::kDone);
+  if (find_course_item(name)) output.text = "\nTo go on with the course: ctl course next";
   return output;
 }
 
@@ -130,20 +87,15 @@ void clear_lab_for_challenge(Context& context) {
   context.lifecycle().purge(context);
 }
 
-Output start_item(Context& context, const Arguments& arguments) {
-  const std::string& name = arguments.text("WORD");
-  std::vector<std::string> names;
-  for (const CourseItem& item : course_items()) {
-    if (item.name == lower_case(name) && !item.is_challenge) {
-      return play_lesson(context, arguments, name);
-    }
-    names.push_back(item.name);
+Output start_named(Context& context, const Arguments& arguments, const std::string& name) {
+  Script script = load_item_or_file(name);
+  if (!is_challenge(script)) return play_lesson(context, arguments, name);
+  for (const char* flag : kLessonFlags) {
+    if (!arguments.has(flag)) continue;
+    throw BadUsage(fmt::format("{} is for lessons, and {} is a challenge. Leave it out: ctl {}",
+                               flag, in_quotes(name), shown_command({"course", "start", name})));
   }
-  if (std::ranges::count(names, lower_case(name)) == 0 && !path_exists(name)) {
-    throw BadUsage(fmt::format("There is no lesson, challenge or file called {}.{} See: ctl course",
-                               in_quotes(name), did_you_mean(name, names)));
-  }
-  Challenge challenge = load_challenge(name);
+  Challenge challenge = parse_challenge(std::move(script));
   // A challenge that has no meaning in this mode is refused before the lab is cleared.
   (void)starting_mode(challenge.script, {}, {.chosen = chosen_mode(arguments)});
   clear_lab_for_challenge(context);
@@ -161,6 +113,24 @@ Output start_item(Context& context, const Arguments& arguments) {
     if (own.has_lab()) own.lifecycle().purge(own);
     throw;
   }
+}
+
+Output start_item(Context& context, const Arguments& arguments) {
+  return start_named(context, arguments, arguments.text("WORD"));
+}
+
+Output start_next_item(Context& context, const Arguments& arguments) {
+  // To start another challenge would delete the student's work on this one.
+  if (const std::optional<Attempt> attempt = read_attempt(context); attempt && attempt->open) {
+    throw Refused(
+        "You are in a challenge.\nTo see it again: ctl course show\nTo leave it: ctl down");
+  }
+  const Course course = course_in_use();
+  const CourseItem* const next =
+      course.next(read_progress(context.console), chosen_mode(arguments));
+  if (next != nullptr) return start_named(context, arguments, next->name);
+  return {"Nothing is left to do in this course. To list it: ctl course",
+          Json::object({{"name", Json()}})};
 }
 
 Attempt present_attempt(const Context& context) {
@@ -200,7 +170,7 @@ Output check_attempt(Context& context, const Arguments& /*arguments*/) {
   if (attempt.passed) {
     note_progress(context.console, name,
                   attempt.saw_solution ? CourseStage::kHelped : CourseStage::kDone);
-    return {fmt::format("{} {}\n`ctl course` shows what is next, and `ctl down` stops this lab.",
+    return {fmt::format("{} {}\n`ctl course next` goes on, and `ctl down` stops this lab.",
                         context.console.styled(Style::kGood, "Passed:"),
                         printable(attempt.challenge.heading.title)),
             json};
@@ -276,12 +246,15 @@ struct CourseAction {
 constexpr CourseAction kCourseActions[] = {
     {"list", "", "The course in teaching order, with your progress", list_course},
     {"start", "NAME|FILE", "Play a lesson, or set up a challenge in the lab", start_item},
+    {"next", "", "Start the first one that you have not finished", start_next_item},
     {"show", "", "Say again what the challenge asks", show_again},
     {"check", "", "Judge the state of the cluster", check_attempt},
     {"hint", "", "Give one more hint", give_hint},
     {"answer", "KEY=VALUE...", "Answer a mystery; the first answer counts", take_answer},
     {"solution", "", "Show a script that passes", show_solution},
     {"template", "", "Print a challenge to start your own from", show_template},
+    {"export", "NAME", "Print a built-in lesson or challenge, to adapt it", export_item},
+    {"use", "FOLDER|built-in", "Follow a folder of lessons and challenges", choose_course},
 };
 
 const CourseAction& action_in(const Arguments& arguments) {
@@ -291,7 +264,8 @@ const CourseAction& action_in(const Arguments& arguments) {
 void check_course_arguments(const Arguments& arguments) {
   const std::string& action = arguments.text("ACTION");
   const std::size_t words = arguments.all("WORD").size();
-  if (action != "answer" && words != (action == "start" ? 1 : 0)) {
+  const bool takes_a_word = action == "start" || action == "export" || action == "use";
+  if (action != "answer" && words != (takes_a_word ? 1 : 0)) {
     throw BadUsage(std::string(
         trim(fmt::format("Write: ctl course {} {}", action, action_in(arguments).usage))));
   }
@@ -316,7 +290,9 @@ std::vector<Command> course_commands() {
                           {"WORD", text_type("WORD"), "What the action needs", Count::kAny},
                           {"--seed", integer_type(0, INT64_MAX), "For start: picks the mystery"},
                           {"--timing", choice_type(timing_names()), "For start (default class)"},
-                          mode_option("For start, and for list")},
+                          mode_option("For start, next and list"),
+                          {"--present", flag_type(), "For a lesson: a step at each key press"},
+                          {"--sim", flag_type(), "For a lesson: in the simulator"}},
            .check = check_course_arguments,
            .run =
                [](Context& context, const Arguments& arguments) {

@@ -150,7 +150,7 @@ def test_a_seed_repeats_placement_and_picks(runner):
 
 def test_a_script_that_cannot_be_read_is_a_usage_error(lab, tmp_path):
     assert "Did you mean 'failover'?" in lab.refused("run failovr", status=2)
-    assert "Is a directory" in lab.refused("run", tmp_path, status=2)
+    assert "is a folder" in lab.refused("run", tmp_path, status=2)
     assert "too big" in lab.refused("run /dev/zero", status=2)
 
 

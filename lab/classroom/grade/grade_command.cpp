@@ -13,6 +13,7 @@
 #include "lab/cluster/files.h"
 #include "lab/cluster/throwaway.h"
 #include "lab/course/challenge.h"
+#include "lab/course/course.h"
 #include "lab/script/modes.h"
 
 namespace brokerlab::lab {
@@ -54,7 +55,7 @@ std::vector<Submission> submissions_for(Context& context, const Challenge& exerc
 }
 
 Output run_grade(Context& outer, const Arguments& arguments) {
-  const Challenge exercise = load_challenge(arguments.text("EXERCISE"));
+  const Challenge exercise = load_challenge(source_in_course(arguments.text("EXERCISE")));
   if (arguments.has("--csv")) check_csv_path(arguments.text("--csv"));
   std::vector<Submission> submissions = submissions_for(outer, exercise, arguments);
   StretchedTiming pace = chosen_pace(arguments);

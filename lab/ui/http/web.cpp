@@ -2,33 +2,22 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/throwaway.h"
 #include "lab/cluster/timing.h"
-#include "lab/course/lessons.h"
 #include "lab/script/single_line.h"
 #include "lab/ui/http/commands.h"
 #include "lab/ui/http/lesson_thread.h"
 #include "lab/ui/http/serving.h"
 #include "lab/ui/page/assets.h"
+#include "lab/ui/page/course_menu.h"
 
 namespace brokerlab::lab {
 namespace {
 
 HttpResponse json_response(const Json& json) { return {200, json.text(), "application/json"}; }
-
-Json lesson_list() {
-  std::vector<Json> lessons;
-  for (const std::string& name : lesson_names()) {
-    const Heading heading = heading_of(load_script(name)).value_or(Heading{name});
-    lessons.push_back(
-        Json::object({{"name", name}, {"title", heading.title}, {"part", heading.part}}));
-  }
-  return lessons;
-}
 
 class LiveSite {
  public:
@@ -62,11 +51,15 @@ class LiveSite {
     }
     const std::scoped_lock lock(lesson_mutex_);
     if (request.path == "/lesson/start") {
-      // Only a built-in lesson is allowed, because the page must not make us read a file.
-      const std::string name = request.value("name");
-      if (std::ranges::count(lesson_names(), name) == 0) return {404, "There is no such lesson.\n"};
+      std::optional<Script> script;
+      try {
+        script = menu_.lesson(request.value("name"));
+      } catch (const BadUsage& error) {
+        return json_response(Json::object({{"done", false}, {"text", error.what()}}));
+      }
+      if (!script) return {404, "There is no such lesson.\n"};
       lesson_.reset();
-      lesson_.emplace(updates_, observer_, make_backend_, load_script(name), timing_);
+      lesson_.emplace(updates_, observer_, make_backend_, std::move(*script), timing_);
     } else if (request.path == "/lesson/reply") {
       const auto prompt = parse_integer(request.value("prompt"));
       if (lesson_ && prompt) lesson_->reply(*prompt, request.value("answer"));
@@ -82,7 +75,8 @@ class LiveSite {
   BackendMaker make_backend_;
   std::optional<std::string> timing_;
   std::string document_ = page_document({});
-  Json lessons_ = lesson_list();
+  CourseMenu menu_;
+  Json lessons_ = menu_.entries();
   std::atomic<bool> closing_ = false;
   ViewerUpdates updates_;
   Observer observer_;
