@@ -150,7 +150,7 @@ $(BUILD)/units/%.cpp: FORCE
 	@$(replace_if_changed)
 
 # The course and the page are built into ctl. A folder's date changes when a file is removed from it.
-$(BUILD)/units/lab/embedded.cpp: .make/embed $(wildcard lab/backends/kafka/*.java) \
+$(BUILD)/units/lab/embedded.cpp: .make/embed docs/glossary.md $(wildcard lab/backends/kafka/*.java) \
   $(shell find lab/course lab/classroom/drill/starters lab/ui/page/assets ! -name '*.cpp' ! -name '*.h')
 	@mkdir -p $(@D)
 	@.make/embed >$@

@@ -4,8 +4,10 @@
 
 #include <map>
 
+#include "brokerd/base/counted.h"
 #include "brokerd/base/text.h"
 #include "lab/command/table.h"
+#include "lab/command/types.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -23,55 +25,97 @@ constexpr ValueForm kNumber{AnswerForm::Kind::kNumber, "a number"};
 constexpr ValueForm kYesOrNo{AnswerForm::Kind::kYesOrNo, "yes or no"};
 constexpr ValueForm kAnyValue{AnswerForm::Kind::kText, "a value"};
 
-// In a sentence, {0} is the topic or partition, {1} the name or key, and {2} the value.
+// In a sentence, {0} is the topic or partition, {1} the name or key, and {2} the value. {3} is the
+// value with its noun: "2 records", or for a list "brokers 1 and 3".
 struct FactWording {
   ValueForm form;
   const char* sentence;
-  const char* if_none = nullptr;
+  const char* if_none = nullptr;  // For the values none, no and 0.
+  const char* noun = "";
 };
 
 // Null for a fact that has no wording here. Such a fact is shown as it was written.
 const FactWording* wording_of(const Query& query, ClusterMode mode) {
-  static const std::map<std::string, FactWording> kraft_wordings = {
-      {"controller", {kOneController, "the active controller is {2}", "no controller is active"}},
-      {"live",
-       {kSomeBrokers, "the list of brokers that are not fenced is {2}", "every broker is fenced"}},
-  };
+  static const FactWording active_controller = {kOneController, "the active controller is {2}",
+                                                "no controller is active"};
+  static const FactWording topic_count = {kNumber, "the cluster has {3}", nullptr, "topic"};
   static const std::map<std::string, FactWording> wordings = {
       {"leader", {kOneBroker, "the leader of {0} is broker {2}", "partition {0} has no leader"}},
+      {"follower",
+       {kOneBroker, "the first running follower of {0} is broker {2}",
+        "partition {0} has no running follower"}},
       {"controller", {kOneBroker, "the controller is broker {2}", "there is no controller"}},
+      {"controllers", {kSomeBrokers, "the list of controllers is {2}"}},
       {"elr",
        {kSomeBrokers, "the list of eligible replicas of {0} is {2}",
-        "no replica of {0} is on the eligible list"}},
-      {"fenced", {kSomeBrokers, "the list of fenced brokers is {2}", "no broker is fenced"}},
+        "partition {0} has no eligible replica"}},
+      {"fenced", {kSomeBrokers, "the controller has fenced {3}", "no broker is fenced"}},
       {"quorum-epoch", {kNumber, "the epoch of the quorum is {2}"}},
       {"coordinator",
        {kOneBroker, "the coordinator of group {1} is broker {2}", "group {1} has no coordinator"}},
       {"isr", {kSomeBrokers, "the ISR of {0} is {2}", "the ISR of {0} is empty"}},
       {"replicas", {kBrokersInOrder, "the replica list of {0} is {2}"}},
-      {"live", {kSomeBrokers, "the list of registered brokers is {2}", "no broker is registered"}},
-      {"isr-size", {kNumber, "the size of the ISR of {0} is {2}"}},
+      {"live", {kSomeBrokers, "the cluster counts {3} as alive", "no broker counts as alive"}},
+      {"all", {kSomeBrokers, "the cluster has {3}", "the cluster has no broker"}},
+      {"rack", {kSomeBrokers, "rack {1} holds {3}", "rack {1} holds no broker"}},
+      {"isr-size", {kNumber, "the ISR of {0} has {3}", "the ISR of {0} is empty", "member"}},
       {"epoch", {kNumber, "the leader epoch of {0} is {2}"}},
       {"controller-epoch", {kNumber, "the controller epoch is {2}"}},
       {"hw", {kNumber, "the high watermark of {0} is {2}"}},
-      {"log-end", {kNumber, "the log of {0} ends at offset {2}"}},
-      {"offline", {kNumber, "the number of offline partitions is {2}"}},
-      {"under-replicated", {kNumber, "the number of under-replicated partitions is {2}"}},
-      {"acked", {kNumber, "the number of acknowledged writes to {0} is {2}"}},
-      {"failed", {kNumber, "the number of failed writes to {0} is {2}"}},
-      {"lost", {kNumber, "the number of acknowledged records that {0} has lost is {2}"}},
-      {"duplicated", {kNumber, "the number of duplicates in {0} is {2}"}},
-      {"readable", {kNumber, "the number of records that a consumer can read from {0} is {2}"}},
-      {"reread", {kNumber, "the number of records that group {1} was given again is {2}"}},
+      {"log-end", {kNumber, "the log end of {0} is {2}"}},
+      {"offline", {kNumber, "the cluster has {3}", "no partition is offline", "offline partition"}},
+      {"under-replicated",
+       {kNumber, "the cluster has {3}", "no partition is under-replicated",
+        "under-replicated partition"}},
+      {"healthy", {kYesOrNo, "the cluster is healthy", "the cluster is not healthy"}},
+      {"restarts",
+       {kNumber, "server {1} has been restarted {3}", "server {1} has not been restarted", "time"}},
+      {"acked",
+       {kNumber, "the cluster has acknowledged {3} to {0}", "no write to {0} has been acknowledged",
+        "write"}},
+      {"outside-acked",
+       {kNumber, "the cluster has acknowledged {3} to {0} from other clients than the lab's",
+        nullptr, "write"}},
+      {"failed", {kNumber, "topic {0} has had {3}", "no write to {0} has failed", "failed write"}},
+      {"lost",
+       {kNumber, "topic {0} has lost {3}", "topic {0} has lost no acknowledged record",
+        "acknowledged record"}},
+      {"unavailable",
+       {kNumber, "topic {0} has {3} that nobody can read at present",
+        "no record of {0} is on a partition that cannot be read", "acknowledged record"}},
+      {"duplicated", {kNumber, "topic {0} holds {3}", "topic {0} holds no duplicate", "duplicate"}},
+      {"readable", {kNumber, "a consumer can read {3} from {0}", nullptr, "record"}},
+      {"consumed", {kNumber, "group {1} has read {3}", nullptr, "record"}},
+      {"reread",
+       {kNumber, "group {1} has read {3} again", "group {1} has read no record twice", "record"}},
+      {"members", {kNumber, "group {1} has {3}", "group {1} has no members", "member"}},
+      {"lag", {kNumber, "the lag of group {1} is {2}"}},
       {"metric", {kNumber, "the metric {1} is {2}"}},
       {"config", {kAnyValue, "the setting {1} of {0} is {2}"}},
-      {"serving",
-       {kYesOrNo, "a leader of {0} answers clients", "no leader of {0} answers clients"}},
+      {"serving", {kYesOrNo, "clients can use partition {0}", "no client can use partition {0}"}},
   };
-  if (mode == ClusterMode::kKraft && kraft_wordings.contains(query.fact->name))
-    return &kraft_wordings.at(query.fact->name);
-  const auto found = wordings.find(query.fact->name);
+  const std::string& name = query.fact->name;
+  if (name == "controller" && mode == ClusterMode::kKraft) return &active_controller;
+  if (name == "metric" && query.subject.name == "GlobalTopicCount") return &topic_count;
+  const auto found = wordings.find(name);
   return found == wordings.end() ? nullptr : &found->second;
+}
+
+bool has_words(const FactWording* wording, const Answer& answer) {
+  return wording != nullptr && answer.kind != Answer::Kind::kUnknown;
+}
+
+std::string value_with_noun(const Answer& answer, const char* noun) {
+  if (answer.kind == Answer::Kind::kNumber) return counted(answer.number, noun);
+  return answer.brokers.empty() ? answer_text(answer) : name_brokers(answer.brokers);
+}
+
+// "MaxLag@2" becomes "MaxLag of broker 2".
+std::string name_in_words(const Query& query) {
+  std::string name = printable(query.subject.name);
+  const std::size_t at = name.find('@');
+  if (query.fact->name == "metric" && at != std::string::npos) name.replace(at, 1, " of broker ");
+  return name;
 }
 
 }  // namespace
@@ -82,21 +126,30 @@ AnswerForm form_of_value(const Query& query, ClusterMode mode) {
   return {AnswerForm::Kind::kText, "the value of the fact " + query.fact->name};
 }
 
-std::string fact_sentence(const std::string& fact, const Answer& answer, ClusterMode mode) {
+std::string fact_clause(const std::string& fact, const Answer& answer, ClusterMode mode) {
   const Query query = parse_query(fact);
   const FactWording* const wording = wording_of(query, mode);
   const std::string value = answer_text(answer);
-  if (wording == nullptr || answer.kind == Answer::Kind::kUnknown) {
-    return fmt::format("{} is {}.", printable(fact), value);
-  }
+  if (!has_words(wording, answer)) return fmt::format("{} is {}", printable(fact), value);
   const Subject& subject = query.subject;
-  const bool is_none = wording->if_none != nullptr && (value == "none" || value == "no");
-  const std::string sentence = fmt::format(
-      fmt::runtime(is_none ? wording->if_none : wording->sentence),
+  // Only a count of 0 means none. A broker may have the id 0.
+  const bool is_none = value == "none" || value == "no" ||
+                       (value == "0" && wording->form.kind == AnswerForm::Kind::kNumber);
+  std::string clause = fmt::format(
+      fmt::runtime(is_none && wording->if_none != nullptr ? wording->if_none : wording->sentence),
       printable(subject.partition.topic.empty() ? subject.topic : to_string(subject.partition)),
-      printable(subject.name), value);
-  if (!subject.viewer) return capitalized(sentence) + ".";
-  return fmt::format("According to broker {}, {}.", *subject.viewer, sentence);
+      name_in_words(query), value, value_with_noun(answer, wording->noun));
+  if (!subject.viewer) return clause;
+  // Each replica has a log end of its own. The other facts are what a broker believes.
+  if (query.fact->name == "log-end")
+    return fmt::format("on broker {}, {}", *subject.viewer, clause);
+  return fmt::format("according to broker {}, {}", *subject.viewer, clause);
+}
+
+std::string fact_sentence(const std::string& fact, const Answer& answer, ClusterMode mode) {
+  const std::string clause = fact_clause(fact, answer, mode);
+  return (has_words(wording_of(parse_query(fact), mode), answer) ? capitalized(clause) : clause) +
+         ".";
 }
 
 }  // namespace brokerlab::lab

@@ -1,4 +1,4 @@
-// A fact and its value as a sentence, for the questions of a lesson: "orders-0 has no leader."
+// A fact and its value as a sentence, for a lesson: "Partition orders-0 has no leader."
 #pragma once
 #include <string>
 
@@ -14,5 +14,8 @@ namespace brokerlab::lab {
 // `fact` is the query as it was written, such as "leader:orders-0".
 [[nodiscard]] std::string fact_sentence(const std::string& fact, const Answer& answer,
                                         ClusterMode mode);
+// The same as a part of a longer sentence: with no capital and no full stop.
+[[nodiscard]] std::string fact_clause(const std::string& fact, const Answer& answer,
+                                      ClusterMode mode);
 
 }  // namespace brokerlab::lab

@@ -9,7 +9,14 @@ from harness import BIN, ROOT, course, run
 COMPARISON = re.compile(r"ctl run (\S+) --with (?!mode=)(\w+)=(\S+)")
 # In KRaft mode, a lesson names ZooKeeper only to compare the modes.
 OF_ZOOKEEPER = re.compile(r"registry(?!_with)|znode|zookeeper(?! mode)", re.IGNORECASE)
-ALSO_LIVE_IN_KRAFT_MODE = ["failover", "half-broker", "zombie-leader", "full-disk"]
+ALSO_LIVE_IN_KRAFT_MODE = [
+    "basics",
+    "consumer-groups",
+    "failover",
+    "half-broker",
+    "zombie-leader",
+    "full-disk",
+]
 
 
 def source(lesson):
@@ -68,9 +75,16 @@ def test_a_comparison_that_a_lesson_offers_holds(lesson, variant):
     assert play(lesson, "--with", variant)[-1]["passed"]
 
 
+def test_every_lesson_or_challenge_that_a_lesson_names_exists():
+    text = "\n".join(map(source, course("lesson")))
+    names = re.findall(r"\blesson ([a-z-]+) shows|ctl (?:run|course start) ([a-z-]+)", text)
+    assert len(names) > 20
+    assert {shown or typed for shown, typed in names} <= {*course("lesson"), *course("challenge")}
+
+
 def test_the_course_has_its_parts():
     lessons = course("lesson")
-    assert lessons[0] == "failover" and len(lessons) >= 20
+    assert lessons[:3] == ["basics", "consumer-groups", "failover"] and len(lessons) >= 20
     assert sum(source(lesson).count('ask "True or false?') for lesson in lessons) >= 25
     assert len(course("challenge")) >= 10
     assert len(set(lessons) - set(course("lesson", "zookeeper"))) >= 8

@@ -112,7 +112,7 @@ def test_what_the_course_offers_instead_is_there_in_that_mode(lab):
 def test_the_list_can_be_limited_to_a_mode(lab):
     text = lab.ctl("course list --mode kraft").stdout
     assert "raft-election" in text and "half-broker-cures" not in text
-    assert text.endswith("Next: ctl course start failover --mode kraft\n")
+    assert text.endswith("Next: ctl course start basics --mode kraft\n")
 
 
 def test_a_script_and_the_shell_take_the_mode_of_their_lab(lab, tmp_path):

@@ -172,9 +172,9 @@ say It was acks=$acks.
 
 def test_with_plays_each_value_and_sets_the_damage_side_by_side(runner):
     text = runner.run(ZOMBIE, "--with", "ACKS=1,all").stdout
-    assert text.index(
-        "A: True. The number of acknowledged records that t has lost is 1."
-    ) < text.index("A: False. The number of acknowledged records that t has lost is 0.")
+    assert text.index("A: True. Topic t has lost 1 acknowledged record.") < text.index(
+        "A: False. Topic t has lost no acknowledged record."
+    )
     rows = [line.split() for line in text.splitlines()[-9:]]
     assert rows[0] == ["acks=1", "acks=all"]
     assert ["Lost", "1", "0"] in rows and ["Failed", "0", "1"] in rows
@@ -195,10 +195,7 @@ def test_with_goes_on_after_a_failure_and_checks_every_value_first(runner):
 def test_from_first_brings_the_lab_to_the_state_that_the_section_expects(runner):
     text = runner.run(ZOMBIE, "--from", "result", "--with", "acks=1").stdout
     assert text.startswith("The result\n") and "kill" not in text
-    assert (
-        "A: True. The number of acknowledged records that t has lost is 1." in text
-        and "It was acks=1." in text
-    )
+    assert "A: True. Topic t has lost 1 acknowledged record." in text and "It was acks=1." in text
     assert "2. The result" in runner.run(ZOMBIE, "--from", "3", status=2).stderr
 
 

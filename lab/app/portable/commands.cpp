@@ -6,6 +6,7 @@
 #include "lab/cluster/fact.h"
 #include "lab/cluster/protocol/probe.h"
 #include "lab/course/commands.h"
+#include "lab/course/glossary.h"
 #include "lab/explain/facts/cluster_facts.h"
 #include "lab/search/seeded/command/sim_command.h"
 
@@ -42,7 +43,7 @@ std::vector<CommandGroup> portable_commands(MetricsServer serve_metrics) {
                           {metrics_command(serve_metrics), why_command(), trace_command(),
                            record_command()}})},
       {"The lab's clock", clock_commands()},
-      {"Scripts and the course", course_commands()},
+      {"Scripts and the course", joined({course_commands(), {glossary_command()}})},
       {"Searching for trouble", joined({{sim::sim_command()}, sim::glitch_commands()})},
   };
 }

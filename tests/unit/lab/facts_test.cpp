@@ -14,11 +14,26 @@ TEST_CASE("The answer to a question is a sentence", "[lab]") {
   CHECK(fact_sentence("leader:t-0@2", Answer::of(1), kMode) ==
         "According to broker 2, the leader of t-0 is broker 1.");
   CHECK(fact_sentence("serving:t-0", Answer::of("no"), kMode) ==
-        "No leader of t-0 answers clients.");
+        "No client can use partition t-0.");
   CHECK(fact_sentence("lost:t", Answer::unknown(""), kMode) == "lost:t is unknown.");
-  CHECK(fact_sentence("restarts:1", Answer::of(2), kMode) == "restarts:1 is 2.");
+  CHECK(fact_sentence("restarts:1", Answer::of(2), kMode) ==
+        "Server 1 has been restarted 2 times.");
+  CHECK(fact_sentence("lost:t", Answer::of(1), kMode) == "Topic t has lost 1 acknowledged record.");
+  CHECK(fact_sentence("failed:t", Answer::of(0), kMode) == "No write to t has failed.");
+  CHECK(fact_sentence("leader:t-0", Answer::of(0), kMode) == "The leader of t-0 is broker 0.");
+  CHECK(fact_sentence("metric:MaxLag@2", Answer::of(0), kMode) ==
+        "The metric MaxLag of broker 2 is 0.");
+  CHECK(fact_sentence("live", {.kind = Answer::Kind::kSet, .brokers = ids({1, 3})}, kMode) ==
+        "The cluster counts brokers 1 and 3 as alive.");
   CHECK(fact_sentence("controller", Answer::of(102), ClusterMode::kKraft) ==
         "The active controller is 102.");
+}
+
+TEST_CASE("Every fact has a sentence", "[lab]") {
+  for (const FactDefinition& fact : fact_definitions()) {
+    INFO(fact.name);
+    CHECK_FALSE(mentions(form_of_value({&fact}, ClusterMode::kZooKeeper).hint, "the fact"));
+  }
 }
 
 TEST_CASE("Selectors name brokers by what they are at present", "[lab]") {
