@@ -19,6 +19,8 @@
 #include "lab/command/table.h"
 #include "lab/course/course.h"
 #include "lab/course/progress.h"
+#include "lab/course/review.h"
+#include "lab/course/wrong_predictions.h"
 #include "lab/script/modes.h"
 #include "lab/script/playback.h"
 #include "lab/script/variants.h"
@@ -42,11 +44,13 @@ class ScriptRun {
       report(outcomes_.size() == variants_.size());
       if (context_.console.interrupted()) break;
     }
+    if (has_wrong_prediction_) context_.console.note(review_offer(context_.console));
     return conclude();
   }
 
  private:
   [[nodiscard]] bool compares() const { return variants_.size() > 1; }
+  [[nodiscard]] bool reviews() const { return arguments_.has("--review"); }
 
   [[nodiscard]] std::optional<ClusterMode> mode_chosen_for(const Variables& variant) const {
     const std::optional<ClusterMode> compared = mode_of_variant(script_, variant);
@@ -85,7 +89,7 @@ class ScriptRun {
   void check_backend() const {
     if (context_.folder_chosen) limits().require(Feature::kLastingLab, "--lab");
     if (arguments_.has("--keep")) limits().require(Feature::kLastingLab, "--keep");
-    for (const char* option : {"--present", "--from"}) {
+    for (const char* option : {"--present", "--from", "--review"}) {
       if (arguments_.has(option)) limits().require(Feature::kClockControl, option);
     }
     for (const Variables& variant : variants_)
@@ -137,6 +141,7 @@ class ScriptRun {
       }
       throw;
     }
+    if (reviews()) review_lines_ = lines_to_review(context_.console, script_, mode_for({}));
     context_.seed = arguments_.integer("--seed");
     if (arguments_.has("--timing")) context_.timing = arguments_.text("--timing");
   }
@@ -150,6 +155,7 @@ class ScriptRun {
           {(outcomes_.empty() ? "" : "\n") + banner + "\n", Json::object({{"with", name}})});
     }
     context_.mode = mode_chosen_for(variant);
+    const ClusterMode mode = mode_for(variant);
     std::optional<ThrowawayLab> throwaway;
     if (!context_.folder_chosen) {
       throwaway.emplace(context_, std::bind_front(&ScriptRun::make_backend, this),
@@ -162,7 +168,11 @@ class ScriptRun {
     Apps apps(player.context());
     if (arguments_.has("--allow-programs")) player.context().apps = &apps;
     Playback playback(player, *view, script_, first_line_);
+    playback.show_only(review_lines_);
     play_to_end(playback, *view);
+    // Under --with a question may have another answer, which a review would not get.
+    if (!arguments_.has("--with"))
+      has_wrong_prediction_ = note_predictions(*view, script_, mode, player.answers());
 
     ScriptOutcome outcome = playback.outcome();
     outcome.variant = name;
@@ -180,8 +190,12 @@ class ScriptRun {
       throw Interrupted();
     }
     if (outcome.failure() != nullptr) return;
-    if (is_in_course_) note_progress(context_.console, script_.name, CourseStage::kDone);
-    playback.add_ending(compares() ? std::vector<Cue>() : player.recap());
+    if (is_in_course_ && !reviews())
+      note_progress(context_.console, script_.name, CourseStage::kDone);
+    std::vector<Cue> ending = compares() ? std::vector<Cue>() : player.recap();
+    if (reviews())
+      std::erase_if(ending, [](const Cue& cue) { return cue.kind != Cue::Kind::kScore; });
+    playback.add_ending(ending);
     play_to_end(playback, *view);
   }
 
@@ -212,6 +226,8 @@ class ScriptRun {
   bool is_in_course_ = false;
   std::vector<Variables> variants_;
   int first_line_ = 0;
+  std::set<int> review_lines_;
+  bool has_wrong_prediction_ = false;
   std::vector<ScriptOutcome> outcomes_;
   std::exception_ptr error_;
 };
@@ -219,6 +235,9 @@ class ScriptRun {
 void check_run(const Arguments& arguments) {
   if (arguments.has("--sim") && arguments.has("--kafka")) {
     throw BadUsage("A script is played in one place. Leave out --sim or --kafka.");
+  }
+  if (arguments.has("--review") && (arguments.has("--from") || arguments.has("--with"))) {
+    throw BadUsage("--review chooses what to play. Leave out --from and --with.");
   }
   if (!arguments.has("--junit")) return;
   const std::string& report = arguments.text("--junit");
@@ -242,6 +261,7 @@ Command run_script_command() {
                           "A step at each key press, with the cluster's state"},
                          {"--from", text_type("SECTION"),
                           "Play quickly up to this section's name or number"},
+                         {"--review", flag_type(), "Only the sections with your wrong predictions"},
                          {"--with", text_type("NAME=A,B"),
                           "Once for each value of a `let` or of `mode`", Count::kAny},
                          mode_option("Overrides the script's `up`"),

@@ -16,6 +16,8 @@
 #include "lab/course/course_list.h"
 #include "lab/course/judge.h"
 #include "lab/course/progress.h"
+#include "lab/course/review.h"
+#include "lab/course/run_lesson.h"
 #include "lab/course/template.h"
 #include "lab/script/modes.h"
 
@@ -23,7 +25,6 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr std::uint64_t kDrawnSeedMax = 9999;  // Short enough to read out in class.
-constexpr const char* kLessonFlags[] = {"--present", "--sim"};
 
 std::vector<std::string> lines_in(const std::string& text) {
   if (text.empty()) return {};
@@ -60,18 +61,9 @@ Output show_brief(Context& context, const Attempt& attempt) {
 }
 
 Output play_lesson(Context& context, const Arguments& arguments, const std::string& name) {
-  std::vector<std::string> words = {"run"};
-  for (const char* option : {"--seed", "--timing", "--mode"}) {
-    if (arguments.has(option)) words.insert(words.end(), {option, arguments.text(option)});
-  }
-  for (const char* flag : kLessonFlags) {
-    if (arguments.has(flag)) words.emplace_back(flag);
-  }
-  words.insert(words.end(), {"--", name});
-  const Invocation run = parse_command(words);
-  // A separate context makes the lesson play in a throwaway lab.
-  Context apart(context.backend(), context.console);
-  Output output = run.command->run(apart, run.arguments);
+  std::vector<std::string> options;
+  if (arguments.has("--mode")) options = {"--mode", arguments.text("--mode")};
+  Output output = run_lesson(context, arguments, name, options);
   if (find_course_item(name)) output.text = "\nTo go on with the course: ctl course next";
   return output;
 }
@@ -247,6 +239,7 @@ constexpr CourseAction kCourseActions[] = {
     {"list", "", "The course in teaching order, with your progress", list_course},
     {"start", "NAME|FILE", "Play a lesson, or set up a challenge in the lab", start_item},
     {"next", "", "Start the first one that you have not finished", start_next_item},
+    {"review", "[NAME]", "Ask the questions again that you got wrong", review_predictions},
     {"show", "", "Say again what the challenge asks", show_again},
     {"check", "", "Judge the state of the cluster", check_attempt},
     {"hint", "", "Give one more hint", give_hint},
@@ -265,6 +258,7 @@ void check_course_arguments(const Arguments& arguments) {
   const std::string& action = arguments.text("ACTION");
   const std::size_t words = arguments.all("WORD").size();
   const bool takes_a_word = action == "start" || action == "export" || action == "use";
+  if (action == "review" && words == 1) return;
   if (action != "answer" && words != (takes_a_word ? 1 : 0)) {
     throw BadUsage(std::string(
         trim(fmt::format("Write: ctl course {} {}", action, action_in(arguments).usage))));
@@ -290,7 +284,7 @@ std::vector<Command> course_commands() {
                           {"WORD", text_type("WORD"), "What the action needs", Count::kAny},
                           {"--seed", integer_type(0, INT64_MAX), "For start: picks the mystery"},
                           {"--timing", choice_type(timing_names()), "For start (default class)"},
-                          mode_option("For start, next and list"),
+                          mode_option("For start, next, review and list"),
                           {"--present", flag_type(), "For a lesson: a step at each key press"},
                           {"--sim", flag_type(), "For a lesson: in the simulator"}},
            .check = check_course_arguments,

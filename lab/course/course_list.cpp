@@ -10,6 +10,7 @@
 #include "lab/command/table.h"
 #include "lab/course/course.h"
 #include "lab/course/course_folder.h"
+#include "lab/course/review.h"
 #include "lab/script/modes.h"
 
 namespace brokerlab::lab {
@@ -89,6 +90,7 @@ Output show_course(Console& console, const Course& course, std::optional<Cluster
     text += "\n\nNext: ctl course start " + shown_command({next->name}) +
             (mode ? " --mode " + mode_name(*mode) : "");
   }
+  if (const std::string offer = review_offer(console); !offer.empty()) text += "\n" + offer;
   console.emit({text, Json::array(items)});
   note_passed_over(console, course.passed_over);
   if (broken.empty()) return {.streamed = true};

@@ -10,6 +10,7 @@
 #include "lab/command/types.h"
 #include "lab/course/attempt.h"
 #include "lab/course/course.h"
+#include "lab/course/review.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -47,6 +48,8 @@ StepGroup steps_in_course(Console& console) {
     group.steps.push_back(
         {"course next", fmt::format("{}: {}", capitalized(next->kind()), next->heading.title)});
   }
+  if (!review_offer(console).empty())
+    group.steps.push_back({"course review", "Try your wrong predictions again"});
   group.steps.push_back({"course", "List the lessons and challenges"});
   return group;
 }

@@ -233,7 +233,7 @@ def test_the_page_lets_others_look_only_when_shared(lab):
     lab.up("--brokers 1")
     site = Site(lab)
     assert (http_status(site.port, 0), http_status(site.port, STRANGER)) == (200, 403)
-    shared = Site(lab, "--share")
+    shared = Site(lab, "--share").shared()
     act = f"POST /command?line=status HTTP/1.1\r\nX-Brokerlab-Token: {shared.token}"
     assert http_status(shared.port, STRANGER) == 200
     assert [http_status(shared.port, user, act) for user in (0, STRANGER)] == [200, 403]

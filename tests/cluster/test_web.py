@@ -97,7 +97,7 @@ from web import Site
 
 run(["ip", "link", "set", "lo", "up"])
 lab = Lab(sys.argv[1])
-site = Site(lab, "--share")
+site = Site(lab, "--share").shared()
 try:
     token = {"X-Brokerlab-Token": site.token}
     assert listening_addresses(site.port) == ["00000000"]

@@ -1,16 +1,26 @@
 """`ctl web`, and plain HTTP requests to it."""
 
+import copy
 import http.client
 import json
 from urllib.parse import urlencode, urlsplit
 
+from harness import BIN
+
 
 class Site:
-    def __init__(self, lab, *words):
-        self.process = lab.spawn(lab.command("web --timing fast", *words))
+    def __init__(self, lab, *words, simulated=False):
+        command = [BIN / "ctl", "web", "--sim"] if simulated else lab.command("web")
+        self.process = lab.spawn([*command, "--timing", "fast", *words])
         self.url = self.process.stdout.readline().strip()
         address = urlsplit(self.url)
         self.host, self.port, self.token = address.netloc, address.port, address.fragment
+
+    def shared(self):
+        """The same site on the port that `--share` opens to the class."""
+        site = copy.copy(self)
+        site.port = urlsplit(json.loads(self.request("GET", "/room")[1])["url"]).port
+        return site
 
     def request(self, method, path, headers=(), source="127.0.0.1", **query):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, 60, (source, 0))

@@ -1,13 +1,19 @@
 #include "lab/ui/http/lesson_thread.h"
 
+#include <utility>
+
 #include "lab/cluster/throwaway.h"
+#include "lab/course/wrong_predictions.h"
+#include "lab/script/modes.h"
 
 namespace brokerlab::lab {
 
-LessonThread::LessonThread(ViewerUpdates& updates, Observer& observer, BackendMaker make_backend,
-                           Script script, std::optional<std::string> timing)
+LessonThread::LessonThread(ViewerUpdates& updates, Observer& observer, SharedRoom* room,
+                           BackendMaker make_backend, Script script,
+                           std::optional<std::string> timing)
     : updates_(updates),
       observer_(observer),
+      room_(room),
       script_(std::move(script)),
       view_(script_, std::bind_front(&ViewerUpdates::post_lesson, &updates),
             [this] { return ending_.load(); }),
@@ -20,6 +26,19 @@ LessonThread::~LessonThread() {
   reply(0, "");
   thread_.join();
   updates_.post_lesson({});
+  if (room_ != nullptr) room_->update(&Room::end_lesson);
+}
+
+void LessonThread::View::show(const Cue& cue) {
+  if (room != nullptr) {
+    if (has_unread_answer && cue.form.kind != AnswerForm::Kind::kDiscussion) {
+      held_question = cue;
+      return;
+    }
+    has_unread_answer = has_unread_answer || cue.truth.asked_at != 0;
+    room->update([&](Room& students) { students.follow(cue); });
+  }
+  LessonView::show(cue);
 }
 
 void LessonThread::play(const BackendMaker& make_backend,
@@ -28,6 +47,9 @@ void LessonThread::play(const BackendMaker& make_backend,
   Context context(home, view_);
   context.seed = 1;
   context.timing = timing;
+  view_.room = room_;
+  const std::string title = heading_of(script_).value_or(Heading{script_.name}).title;
+  if (room_ != nullptr) room_->update([&](Room& room) { room.begin_lesson(title); });
   std::optional<ThrowawayLab> throwaway;
   try {
     throwaway.emplace(context, make_backend);
@@ -48,16 +70,26 @@ void LessonThread::play(const BackendMaker& make_backend,
 void LessonThread::play_lesson(Context& context) {
   Backend& lab = *context.backend();
   const BackendTurn turn(lab);
+  const ClusterMode mode = starting_mode(script_, {}, {});
   Player player(context, view_);
   Playback playback(player, view_, script_);
   const auto play_on = [&] {
     for (PromptReply reply; const std::optional<Prompt> prompt = playback.resume(reply);) {
       lab.unlock();  // The page's buttons work during a prompt.
+      view_.has_unread_answer = false;
+      if (const std::optional<Cue> question = std::exchange(view_.held_question, std::nullopt)) {
+        (void)await_reply({.kind = Prompt::Kind::kGoAhead});
+        view_.show(*question);
+      }
       reply = await_reply(*prompt);
+      // No vote may come after the lesson has gone on, since the cluster then shows the truth.
+      if (room_ != nullptr) room_->update(&Room::close_poll);
       lab.lock();
     }
   };
   play_on();
+  // In front of a room, a prediction is not the user's own.
+  if (room_ == nullptr) note_predictions(view_, script_, mode, player.answers());
   if (playback.error()) std::rethrow_exception(playback.error());
   playback.add_ending(player.recap());
   play_on();

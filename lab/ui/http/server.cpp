@@ -4,12 +4,16 @@
 #include <httplib.h>
 
 #include <atomic>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
+#include <utility>
 
 #include "brokerd/base/text.h"
 #include "brokerd/io/addresses.h"
 #include "brokerd/io/peer_check.h"
 #include "lab/command/errors.h"
+#include "lab/ui/http/guard/size_guard.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -17,6 +21,9 @@ namespace {
 constexpr const char* kLoopback = "127.0.0.1";
 constexpr time_t kSilenceMaxSeconds = 2;
 constexpr std::size_t kRequestsPerConnectionMax = 10'000;
+// On a shared server. That leaves 4 KiB for each request, and a browser's has under 1 KiB.
+constexpr std::size_t kSharedRequestsPerConnectionMax = 64;
+constexpr std::uint64_t kSharedBytesPerConnectionMax = std::uint64_t{256} << 10;
 
 // A web site can point its own name at 127.0.0.1, and so have a browser read our answers for it.
 bool is_addressed_to_us(const httplib::Request& request) {
@@ -35,10 +42,20 @@ bool is_token(std::string_view given, std::string_view token) {
   return difference == 0;
 }
 
-bool may_act(const HttpOptions& options, const httplib::Request& request) {
+bool is_from_another_site(const httplib::Request& request) {
   const std::string origin = request.get_header_value("Origin");
+  return !origin.empty() && origin != "http://" + request.get_header_value("Host");
+}
+
+bool has_body(const httplib::Request& request) {
+  return request.has_header("Transfer-Encoding") ||
+         (request.has_header("Content-Length") &&
+          request.get_header_value("Content-Length") != "0");
+}
+
+bool may_act(const HttpOptions& options, const httplib::Request& request) {
   return request.remote_addr == kLoopback && is_addressed_to_us(request) &&
-         (origin.empty() || origin == "http://" + request.get_header_value("Host")) &&
+         !is_from_another_site(request) &&
          is_token(request.get_header_value("X-Brokerlab-Token"), options.token);
 }
 
@@ -57,8 +74,12 @@ HttpResponse answer(const HttpOptions& options, int port, const HttpServer::Hand
   if (!options.shared && !is_addressed_to_us(request)) {
     return {403, "Ask for 127.0.0.1 or localhost.\n"};
   }
-  const bool acts = request.method == "POST" && !options.token.empty();
-  if (!acts && request.method != "GET" && request.method != "HEAD") {
+  const bool posts = request.method == "POST" && !options.token.empty();
+  const bool votes = posts && options.shared && request.path == kVotePath;
+  const bool acts = posts && !votes;
+  if (votes && has_body(request)) return {413, "A vote has no body. Put it in the query.\n"};
+  if (votes && is_from_another_site(request)) return {403, "Another site may not vote.\n"};
+  if (!posts && request.method != "GET" && request.method != "HEAD") {
     return {405, "That method is not served.\n"};
   }
   if (acts && !may_act(options, request)) {
@@ -70,11 +91,45 @@ HttpResponse answer(const HttpOptions& options, int port, const HttpServer::Hand
             "`ctl web --share`, or open the whole lab with `ctl up --allow-other-users`.\n"};
   }
   try {
-    return handler({request.path, {request.params.begin(), request.params.end()}, acts});
+    using enum HttpRequest::Kind;
+    return handler({.path = request.path,
+                    .query = {request.params.begin(), request.params.end()},
+                    .kind = votes  ? kVote
+                            : acts ? kAct
+                                   : kLook,
+                    .address = request.remote_addr});
   } catch (const std::exception& error) {
     return {500, fmt::format("{}\n", error.what())};
   }
 }
+
+// The library's pool would accept every connection at once, until no file could be opened. This one
+// makes the listener wait for a free thread.
+class BoundedThreadPool : public httplib::TaskQueue {
+ public:
+  using Enqueued = decltype(std::declval<httplib::TaskQueue&>().enqueue({}));  // By the version.
+
+  explicit BoundedThreadPool(std::atomic<std::size_t>& busy) : busy_(busy) {}
+
+  Enqueued enqueue(std::function<void()> serve) override {
+    std::unique_lock lock(mutex_);
+    freed_.wait(lock, [this] { return busy_ < kHttpConnectionsMax; });
+    ++busy_;
+    return pool_.enqueue([this, serve = std::move(serve)] {
+      serve();
+      const std::scoped_lock freeing(mutex_);
+      --busy_;
+      freed_.notify_one();
+    });
+  }
+  void shutdown() override { pool_.shutdown(); }
+
+ private:
+  std::atomic<std::size_t>& busy_;
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  httplib::ThreadPool pool_{kHttpConnectionsMax};
+};
 
 }  // namespace
 
@@ -85,14 +140,18 @@ struct HttpServer::State {
   };
   Server server;
   int port = 0;
+  std::atomic<std::size_t> busy_threads = 0;
   std::atomic<bool> ended = false;
   std::thread listener;
+  std::jthread size_guard;
 };
 
 HttpServer::HttpServer(const HttpOptions& options, Handler handler)
     : state_(std::make_unique<State>()) {
   State::Server& server = state_->server;
-  server.new_task_queue = [] { return new httplib::ThreadPool(kHttpConnectionsMax); };
+  server.new_task_queue = [state = state_.get()] {
+    return new BoundedThreadPool(state->busy_threads);
+  };
   // The library's default, SO_REUSEPORT, would let two labs share a port and take turns to answer.
   server.set_socket_options([](socket_t socket) {
     const int on = 1;
@@ -100,16 +159,24 @@ HttpServer::HttpServer(const HttpOptions& options, Handler handler)
   });
   server.set_keep_alive_timeout(kSilenceMaxSeconds);
   server.set_read_timeout(kSilenceMaxSeconds);
-  server.set_keep_alive_max_count(kRequestsPerConnectionMax);
+  server.set_keep_alive_max_count(options.shared ? kSharedRequestsPerConnectionMax
+                                                 : kRequestsPerConnectionMax);
   server.set_tcp_nodelay(true);
   server.set_default_headers({{"X-Content-Type-Options", "nosniff"},
                               {"X-Frame-Options", "DENY"},
                               {"Cache-Control", "no-store"}});
-  server.set_pre_routing_handler([options, &port = state_->port, handler = std::move(handler)](
+  server.set_pre_routing_handler([options, state = state_.get(), handler = std::move(handler)](
                                      const httplib::Request& request, httplib::Response& response) {
     // The library would compress the answer, which costs more than it saves here.
-    const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
-    const HttpResponse answered = answer(options, port, handler, request);
+    httplib::Headers& headers = const_cast<httplib::Request&>(request).headers;
+    headers.erase("Accept-Encoding");
+    // In a crowd, nobody may keep a thread between requests. The reply repeats this header. A body
+    // is never read, so that connection is of no further use either.
+    if (state->busy_threads > kHttpConnectionsMax / 2 || has_body(request)) {
+      headers.erase("Connection");
+      headers.emplace("Connection", "close");
+    }
+    const HttpResponse answered = answer(options, state->port, handler, request);
     response.status = answered.status;
     response.set_content(answered.body, answered.content_type);
     return httplib::Server::HandlerResponse::Handled;
@@ -123,6 +190,8 @@ HttpServer::HttpServer(const HttpOptions& options, Handler handler)
         "Cannot listen on port {}: it is taken or reserved. Choose another with --port.", port));
   }
   server.widen_backlog();
+  if (options.shared)
+    state_->size_guard = guard_connection_size(state_->port, kSharedBytesPerConnectionMax);
   state_->listener = std::thread([state = state_.get()] {
     state->server.listen_after_bind();
     state->ended = true;

@@ -7,13 +7,23 @@
 
 namespace brokerlab::lab {
 
-// A connection holds a thread until it has been silent for 2 s. More than these wait their turn.
+// A connection holds a thread until it has been silent for 2 s. More than these wait their turn in
+// the kernel's queue, where they use none of this process's file descriptors.
 inline constexpr std::size_t kHttpConnectionsMax = 160;
 
+// The one path to which anybody may POST, on a shared server.
+inline constexpr const char* kVotePath = "/vote";
+
 struct HttpRequest {
+  enum class Kind {
+    kLook,  // GET or HEAD.
+    kAct,   // A POST that has passed the checks of HttpOptions::token.
+    kVote,  // A POST to kVotePath.
+  };
   std::string path;
   std::map<std::string, std::string> query;
-  bool acts = false;  // It is a POST, and has passed the checks below.
+  Kind kind = Kind::kLook;
+  std::string address;  // The sender's IP address.
 
   [[nodiscard]] std::string value(const std::string& name) const {
     return query.contains(name) ? query.at(name) : "";
@@ -31,8 +41,8 @@ struct HttpOptions {
   // A POST must have it in X-Brokerlab-Token, come from this machine, and name no foreign Origin.
   // With none, there is only GET.
   std::string token;
-  // Other users and other machines may GET. If false, it serves only the users whom the lab's
-  // brokers serve.
+  // Other users and other machines may GET, and vote. If false, it serves only the users whom the
+  // lab's brokers serve.
   bool shared = false;
   std::string lab_folder;  // Empty if it shows no lab.
 };

@@ -20,9 +20,14 @@ namespace brokerlab::lab {
   return {200, std::move(document), "text/html; charset=utf-8"};
 }
 
+[[nodiscard]] inline HttpResponse json_response(const Json& json) {
+  return {200, json.text(), "application/json"};
+}
+
 inline void serve_until_interrupted(Context& context, const std::string& url,
-                                    const std::string& advice) {
-  context.console.emit({url, Json::object({{"url", url}})});
+                                    const std::string& advice, Json::Fields more = {}) {
+  more.insert(more.begin(), {"url", url});
+  context.console.emit({url, Json::object(more)});
   context.console.note(advice + "\nCtrl-C ends it.");
   while (!context.console.interrupted()) std::this_thread::sleep_for(Milliseconds(50));
 }

@@ -41,6 +41,13 @@ void ViewerUpdates::post_lesson(Json lesson) {
   changed_.notify_all();
 }
 
+void ViewerUpdates::post_room(Json room) {
+  const std::scoped_lock lock(mutex_);
+  ++version_;
+  room_ = std::move(room);
+  changed_.notify_all();
+}
+
 void ViewerUpdates::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
@@ -68,6 +75,7 @@ Json ViewerUpdates::await(const std::string& run, std::int64_t version) {
                        {"version", version_},
                        {"scene", scene_},
                        {"lesson", lesson_},
+                       {"room", room_},
                        {"events", unseen(events_)},
                        {"samples", unseen(samples_)}});
 }

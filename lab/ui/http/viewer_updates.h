@@ -21,6 +21,7 @@ class ViewerUpdates {
   void restart();
   void post(Json scene, const std::vector<Json>& events, const std::vector<Json>& samples);
   void post_lesson(Json lesson);
+  void post_room(Json room);
   void close();  // Ends every wait.
 
   // Returns all that is newer than `version` of `run`, as soon as there is any, or after a second.
@@ -36,6 +37,7 @@ class ViewerUpdates {
   std::int64_t version_ = 0;
   Json scene_;
   Json lesson_;
+  Json room_;
   Ring events_;
   Ring samples_;
   std::chrono::steady_clock::time_point asked_at_ = std::chrono::steady_clock::now();

@@ -1,5 +1,6 @@
 // A lesson's present section, and the buttons with which the teacher continues.
 import { h } from './dom.js';
+import { openPollView, roomScoreView, tallyView } from './room.js';
 
 /** @type {(cue: Lesson['cues'][number]) => Child} */
 function cueView({ kind, text, detail, choices }) {
@@ -19,8 +20,22 @@ function cueView({ kind, text, detail, choices }) {
   return h('p', { class: kind }, text);
 }
 
-/** @type {(lesson: Lesson, actions: Actions) => Child} */
-function lessonControls({ waiting_for: waiting, prompt, cues, activity }, actions) {
+/** A tally stands below its question, and moves to the answer when that comes.
+ * @type {(lesson: Lesson, polls: Poll[]) => Child} */
+function storyView({ cues, waiting_for: waiting }, polls) {
+  return cues.map((cue, index) => {
+    const poll = polls.find(({ line, stage }) =>
+      stage === 'closed' ? cue.kind === 'question' && cue.line === line : cue.asked_at === line,
+    );
+    const isAsked = waiting === 'prediction' && index === cues.length - 1;
+    return h('div', { class: isAsked && 'asked' }, cueView(cue), !!poll && tallyView(poll));
+  });
+}
+
+/** `poll` is that of the question which the lesson waits at, if there is a room.
+ * @type {(lesson: Lesson, poll: Poll | undefined, actions: Actions) => Child} */
+function lessonControls({ waiting_for: waiting, prompt, cues, activity }, poll, actions) {
+  const isVoting = poll?.stage === 'open';
   /** @type {(answer: string) => void} */
   const reply = (answer) => actions.lesson('reply', { prompt: String(prompt), answer });
   /** @type {(event: SubmitEvent) => void} */
@@ -28,6 +43,7 @@ function lessonControls({ waiting_for: waiting, prompt, cues, activity }, action
     event.preventDefault();
     if (waiting === '' || !(event.target instanceof HTMLFormElement)) return;
     if (waiting === 'close') actions.lesson('close');
+    else if (isVoting) actions.showTally(poll.id);
     else reply(String(new FormData(event.target).get('prediction') ?? ''));
     event.target.reset();
   };
@@ -35,7 +51,7 @@ function lessonControls({ waiting_for: waiting, prompt, cues, activity }, action
   const labels = {
     '': 'Running…',
     go: last?.kind === 'command' ? 'Run it' : 'Next',
-    prediction: 'Next',
+    prediction: isVoting ? 'Show the tally' : 'Next',
     choice: 'Go on',
     close: 'Finish',
   };
@@ -43,6 +59,8 @@ function lessonControls({ waiting_for: waiting, prompt, cues, activity }, action
     'form',
     { onsubmit: submit },
     waiting === 'prediction' &&
+      !isVoting &&
+      !poll?.votes &&
       h('input', {
         name: 'prediction',
         'aria-label': 'Your prediction',
@@ -56,7 +74,7 @@ function lessonControls({ waiting_for: waiting, prompt, cues, activity }, action
       'button',
       {
         id: 'next',
-        'data-prompt': `${waiting} ${prompt}`,
+        'data-prompt': `${waiting} ${prompt}${isVoting ? ' voting' : ''}`,
         class: 'main',
         'aria-disabled': waiting === '',
       },
@@ -65,8 +83,10 @@ function lessonControls({ waiting_for: waiting, prompt, cues, activity }, action
   );
 }
 
-/** @type {(lesson: Lesson, canAct: boolean, actions: Actions) => VNode} */
-export function lessonView(lesson, canAct, actions) {
+/** @type {(lesson: Lesson, state: State, actions: Actions) => VNode} */
+export function lessonView(lesson, { canAct, room, invitation }, actions) {
+  const polls = room?.polls ?? [];
+  const poll = lesson.waiting_for === 'prediction' ? polls.at(-1) : undefined;
   return h(
     'aside',
     { 'aria-label': 'Lesson' },
@@ -85,8 +105,14 @@ export function lessonView(lesson, canAct, actions) {
     h(
       'div',
       { class: 'story', tabindex: 0 },
-      h('div', { 'aria-live': 'polite' }, lesson.cues.map(cueView)),
+      h(
+        'div',
+        { 'aria-live': 'polite' },
+        storyView(lesson, polls),
+        lesson.waiting_for === 'close' && roomScoreView(polls),
+      ),
     ),
-    canAct && lessonControls(lesson, actions),
+    poll?.stage === 'open' && invitation && openPollView(poll, invitation),
+    canAct && lessonControls(lesson, poll, actions),
   );
 }

@@ -1,6 +1,7 @@
 // Keeps the state, from the server or from the replay that the document holds, and draws it.
 import { patch } from './dom.js';
 import { pageView } from './page.js';
+import { followRoom } from './phone.js';
 
 const KEPT_MAX = 1500; // The most events, and the most samples, that are kept.
 const RETRY_MS = 500;
@@ -12,6 +13,9 @@ const pageState = {
   samples: [],
   lesson: null,
   lessons: [],
+  room: null,
+  invitation: null,
+  showsInvitation: false,
   connected: true,
   canAct: false,
   menu: null,
@@ -32,8 +36,9 @@ function draw() {
     pageView(pageState, pageActions),
   ]);
   const dialog = document.querySelector('dialog');
-  if (pageState.menu && !dialog?.open) dialog?.showModal();
-  if (!pageState.menu && dialog?.open) dialog.close();
+  const wantsDialog = pageState.menu || pageState.showsInvitation;
+  if (wantsDialog && !dialog?.open) dialog?.showModal();
+  if (!wantsDialog && dialog?.open) dialog.close();
   // Each new prompt takes the focus, so that Enter walks through a lesson.
   const prompt = pageState.lesson?.waiting_for ? pageState.lesson.prompt : promptFocused;
   if (prompt !== promptFocused)
@@ -59,7 +64,8 @@ async function post(path, values) {
       method: 'POST',
       headers,
     });
-    return response.ok ? await response.json() : { done: false, text: await response.text() };
+    const isJson = response.headers.get('Content-Type') === 'application/json';
+    return isJson ? await response.json() : { done: response.ok, text: await response.text() };
   } catch {
     return { done: false, text: '`ctl web` does not answer. Is it still running?' };
   }
@@ -84,6 +90,19 @@ const pageActions = {
   async lesson(action, values = {}) {
     const result = await post(`/lesson/${action}`, values);
     pageActions.change({ report: result.done ? null : { line: 'run', ...result } });
+  },
+  async showTally(poll) {
+    const result = await post('/room/tally', { poll });
+    if (!result.done) pageActions.change({ report: { line: 'web', ...result } });
+  },
+  async saveVotes() {
+    const result = await post('/room/csv', {});
+    if (!result.done) return pageActions.change({ report: { line: 'web', ...result } });
+    const link = document.createElement('a');
+    // Reading the reply as text has removed its byte order mark.
+    link.href = URL.createObjectURL(new Blob(['\ufeff', result.text], { type: 'text/csv' }));
+    link.download = 'votes.csv';
+    link.click();
   },
   seek(frame) {
     if (!replayData) return;
@@ -120,6 +139,7 @@ async function follow() {
       pageActions.change({
         scene: news.scene,
         lesson: news.lesson,
+        room: news.room,
         events: [...kept.events, ...news.events].slice(-KEPT_MAX),
         samples: [...kept.samples, ...news.samples].slice(-KEPT_MAX),
         connected: true,
@@ -127,6 +147,8 @@ async function follow() {
       });
       if (pageState.lessons.length === 0)
         pageActions.change({ lessons: await (await fetch('/lessons')).json() });
+      if (news.room && news.room.url !== pageState.invitation?.url)
+        pageActions.change({ invitation: await (await fetch('/room')).json() });
     } catch {
       pageActions.change({ connected: false });
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -136,5 +158,6 @@ async function follow() {
 
 export function main() {
   if (replayData) pageActions.seek(replayData.frames.length - 1);
+  else if (location.pathname === '/vote') void followRoom();
   else void follow();
 }

@@ -6,6 +6,7 @@ import { networkView } from './network.js';
 import { alertsView, clientsView, registryView } from './panels.js';
 import { plotsView } from './plots.js';
 import { quorumView } from './quorum.js';
+import { invitationView } from './room.js';
 import { timelineView } from './timeline.js';
 
 /** @type {(event: Event) => string} */
@@ -22,7 +23,7 @@ function swapTheme() {
 }
 
 /** @type {(state: State, actions: Actions) => Child} */
-function liveControls({ scene, lessons }, actions) {
+function liveControls({ scene, lessons, room }, actions) {
   /** @type {(label: string, line: string) => VNode} */
   const button = (label, line) => h('button', { onclick: () => actions.run(line) }, label);
   const speeds = [0.1, 0.25, 0.5, 1, 2].map((speed) => ({
@@ -65,6 +66,13 @@ function liveControls({ scene, lessons }, actions) {
       ),
       h('button', {}, 'Present'),
     ),
+    room &&
+      h(
+        'span',
+        { class: 'group' },
+        h('button', { onclick: () => actions.change({ showsInvitation: true }) }, 'QR code'),
+        h('button', { onclick: () => actions.saveVotes() }, 'Save votes'),
+      ),
   ];
 }
 
@@ -97,21 +105,28 @@ function topBar(state, actions) {
       ? replayControls(replay, actions)
       : canAct
         ? liveControls(state, actions)
-        : h('span', { class: 'group' }, 'View only'),
+        : h(
+            'span',
+            { class: 'group' },
+            'View only',
+            state.room && h('a', { href: '/vote' }, 'Answer the questions'),
+          ),
     h('button', { onclick: swapTheme, 'aria-label': 'Light or dark' }, '◐'),
   );
 }
 
 /** @type {(state: State, actions: Actions) => VNode} */
-function menuView({ menu }, actions) {
+function dialogView({ menu, invitation, showsInvitation }, actions) {
+  const close = () => actions.change({ menu: null, showsInvitation: false });
   return h(
     'dialog',
     {
-      'aria-label': menu?.title ?? '',
-      onclose: () => actions.change({ menu: null }),
+      'aria-label': menu?.title ?? 'QR code',
+      onclose: close,
       onclick: (/** @type {Event} */ event) =>
-        event.target === event.currentTarget && actions.change({ menu: null }),
+        (showsInvitation || event.target === event.currentTarget) && close(),
     },
+    showsInvitation && invitation && invitationView(invitation),
     menu &&
       h(
         'div',
@@ -139,10 +154,11 @@ function reportView({ report }, actions) {
 }
 
 /** @type {(state: State, actions: Actions) => VNode} */
-function noLabView({ canAct, lesson }, actions) {
+function noLabView({ canAct, lesson, room, invitation }, actions) {
   return h(
     'main',
     { class: 'bare' },
+    canAct && room && invitation && invitationView(invitation),
     h('p', {}, lesson ? "The lesson's cluster will be here." : 'No cluster is running.'),
     canAct &&
       !lesson &&
@@ -182,8 +198,8 @@ export function pageView(state, actions) {
     { class: `page ${lesson ? 'with-lesson' : ''} ${canAct ? 'acting' : ''}` },
     topBar(state, actions),
     picture,
-    lesson && lessonView(lesson, canAct, actions),
+    lesson && lessonView(lesson, state, actions),
     reportView(state, actions),
-    menuView(state, actions),
+    dialogView(state, actions),
   );
 }

@@ -105,10 +105,47 @@ interface Sample {
 
 interface Lesson {
   title: string;
-  cues: { kind: string; text: string; detail: string; choices: string[] }[];
+  cues: {
+    kind: string;
+    text: string;
+    detail: string;
+    choices: string[];
+    line: number;
+    asked_at: number;
+  }[];
   activity: string;
   prompt: number;
   waiting_for: '' | 'go' | 'prediction' | 'choice' | 'close';
+}
+
+/** From lab/ui/page/poll.cpp. */
+interface Poll {
+  id: string;
+  line: number;
+  stage: 'open' | 'closed' | 'marked';
+  votes: number;
+  tally: { label: string; votes: number; right: boolean | null }[];
+}
+
+interface VoterPoll {
+  id: string;
+  question: string;
+  hint: string;
+  options: { value: string; label: string }[];
+  stage: Poll['stage'];
+  vote: string | null;
+  truth: string | null;
+  right: boolean | null;
+}
+
+interface VoterState {
+  lesson: string | null;
+  polls: VoterPoll[];
+}
+
+interface Invitation {
+  url: string;
+  qr: string[];
 }
 
 interface ReplayData {
@@ -130,6 +167,9 @@ interface State {
   samples: Sample[];
   lesson: Lesson | null;
   lessons: { name: string; title: string; part: string }[];
+  room: { url: string; polls: Poll[] } | null;
+  invitation: Invitation | null;
+  showsInvitation: boolean;
   connected: boolean;
   canAct: boolean;
   menu: { title: string; choices: Choice[] } | null;
@@ -143,6 +183,8 @@ interface Actions {
   choose(title: string, choices: Choice[]): void;
   change(part: Partial<State>): void;
   lesson(action: string, values?: Record<string, string>): void;
+  showTally(poll: string): void;
+  saveVotes(): void;
   seek(frame: number): void;
   play(playing: boolean): void;
 }
