@@ -8,7 +8,8 @@
 #include "lab/cluster/context.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
-#include "lab/command/parser.h"
+#include "lab/command/advice/typed_command.h"
+#include "lab/course/typing_place.h"
 #include "lab/course/what_next.h"
 
 namespace {
@@ -32,7 +33,8 @@ std::optional<lab::Invocation> bare_invocation(const std::vector<std::string>& w
 
 void run_command_line(ctl::Terminal& terminal, const std::vector<std::string>& words) {
   const std::optional<lab::Invocation> bare = bare_invocation(words);
-  const lab::Invocation invocation = bare ? *bare : lab::parse_command(words);
+  const lab::Invocation invocation =
+      bare ? *bare : lab::parse_typed_command(words, lab::place_with_course());
   if (invocation.help) return terminal.show_result({*invocation.help});
   if (invocation.json) terminal.use_json();
   const std::string folder = invocation.lab ? *invocation.lab : default_lab_folder();

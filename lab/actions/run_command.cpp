@@ -1,6 +1,10 @@
 #include "lab/actions/run_command.h"
 
+#include <algorithm>
 #include <string>
+#include <vector>
+
+#include "lab/command/advice/typed_command.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -18,6 +22,14 @@ std::string clock_hint(Context& context) {
   return "\nThe lab's clock is slowed, but a client's timeout is in real time. See: ctl speed 1";
 }
 
+// Empty unless another word of the command names a topic, as in `produce to orders hello`.
+std::string topic_hint(Context& context, const Invocation& invocation, const Refused& refusal) {
+  if (std::ranges::count(refusal.error_names, "UNKNOWN_TOPIC_OR_PARTITION") == 0) return "";
+  std::vector<std::string> topics;
+  for (const auto& [name, topic] : context.snapshot().topics) topics.push_back(name);
+  return advice_for_missing_topic(invocation, topics);
+}
+
 }  // namespace
 
 Output run_command(Context& context, const Invocation& invocation) {
@@ -30,8 +42,12 @@ Output run_command(Context& context, const Invocation& invocation) {
     context.backend()->after_command(context, command);
     return output;
   } catch (const Refused& refusal) {
+    if (command.traits.takes_over) throw;
     const std::string message = refusal.what();
-    if (command.traits.takes_over || context.client_time() - began < kRefusalAtOnceMax ||
+    if (const std::string hint = topic_hint(context, invocation, refusal); !hint.empty()) {
+      throw Refused(message + hint, refusal.error_names);
+    }
+    if (context.client_time() - began < kRefusalAtOnceMax ||
         message.find("clock") != std::string::npos) {
       throw;
     }

@@ -118,7 +118,7 @@ void check_arguments(const Command& command, Arguments& arguments) {
   others.insert(others.end(), firsts.begin(), firsts.end());
   const std::string hint = did_you_mean(first, others);
   throw BadUsage(fmt::format("{} is not a command.{}", in_quotes(first),
-                             hint.empty() ? " They are listed by: ctl --help" : hint));
+                             hint.empty() ? " They are listed by: ctl help" : hint));
 }
 
 }  // namespace
@@ -165,7 +165,7 @@ Invocation parse_command(Words words, const Words& other_words) {
       return {.help = fmt::format("ctl (Brokerlab) {}", kVersion)};
     }
     if (wants_help || words.empty()) return {.help = overview_help("")};
-    throw BadUsage("A command is missing. They are listed by: ctl --help");
+    throw BadUsage("A command is missing. They are listed by: ctl help");
   }
   if (found.name.empty()) refuse_command(next_word, other_words);
   const Command* const command = find_command(found.name);

@@ -8,9 +8,11 @@
 #include "brokerd/base/text.h"
 #include "brokerd/options/options.h"
 #include "lab/cluster/lab_settings.h"
+#include "lab/command/advice/typed_command.h"
 #include "lab/command/shown_command.h"
 #include "lab/command/table.h"
 #include "lab/command/types.h"
+#include "lab/script/command_words.h"
 #include "lab/script/prediction.h"
 
 namespace brokerlab::lab {
@@ -21,7 +23,7 @@ constexpr int kLessonOrderMax = 9999;
 Step command_step(Step::Kind kind, std::vector<std::string> words, std::string name) {
   if (!words.empty() && lower_case(words[0]) == "ctl") words.erase(words.begin());
   if (words.empty()) throw BadUsage("A command is missing.");
-  Invocation invocation = parse_command(words, script_words());
+  Invocation invocation = parse_typed_command(words, {script_words(), true});
   if (invocation.help) throw BadUsage("A script cannot ask for help.");
   if (invocation.lab) throw BadUsage("A script has one lab. Give --lab to `ctl run`.");
   const Command& command = *invocation.command;
@@ -147,7 +149,7 @@ Step plain_step(std::string_view line, const Variables& variables) {
   // These two are read before any variable has a value.
   if (first == "lesson") return {.kind = Step::Kind::kLesson, .heading = parse_heading(line)};
   if (first == "section") return prose_step(Step::Kind::kSection, first, read_prose(rest, {}));
-  return command_step(Step::Kind::kCommand, read_words(line, variables), "");
+  return command_step(Step::Kind::kCommand, read_command_words(line, variables), "");
 }
 
 // Removes one `when NAME=VALUE` from the front of `line`, and says whether it holds.

@@ -1,0 +1,42 @@
+"""A beginner's typing, in ctl, in its shell and in scripts. The table is in advice_test.cpp."""
+
+import os
+import re
+
+from harness import BIN, run
+
+
+def suggestion(error):
+    return re.search(r"^Try: (ctl .*)$", error, re.MULTILINE)[1]
+
+
+def test_what_is_suggested_does_what_was_meant_when_it_is_pasted_into_bash(lab, tmp_path):
+    def retype(line, *words, status=2):
+        command = suggestion(lab.refused(line, *words, status=status))
+        environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+        return run(["bash", "-c", command], env=environment, cwd=tmp_path).stdout
+
+    lab.up()
+    retype("kafka-topics.sh --bootstrap-server x:1 --create --topic t --replica-assignment 1:2:3")
+    value = "it's $(touch ran) `touch ran` {a,b} ~ *"
+    retype("send t", value)
+    retype("produce to t second", status=1)
+    assert retype("consume --topic t --from-beginning").splitlines() == [value, "second"]
+    assert not (tmp_path / "ran").exists()
+    assert retype("who is the leader of t") == "1\n"
+    retype("replicas t")
+    retype("iptables -A INPUT -p tcp --dport 29092 -j DROP")
+    assert lab.broker(2)["faults"]
+    lab.refused("kill broker 3", status=2)
+    assert lab.broker(3)["process"] == "running"
+    retype("kill broker 3")
+    assert lab.broker(3)["process"] == "stopped"
+
+
+def test_a_script_with_such_lines_does_not_start_and_works_once_they_are_replaced(lab):
+    script = "up --timing fast\ncreate topic t\nsudo iptables -A INPUT -j DROP\nkill broker 2\n"
+    errors = lab.script(script, status=2).stderr
+    assert re.findall(r"script.lab:(\d)", errors) == ["2", "3", "4"]
+    lines = re.findall(r"^Try: (.*)$", errors, re.MULTILINE)
+    assert lines == ["ctl topic create t", "ctl isolate 1", "ctl kill 2"]
+    run([BIN / "ctl", "run", "/dev/stdin", "--sim"], stdin="\n".join(["up", *lines]))
