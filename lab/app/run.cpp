@@ -165,6 +165,9 @@ class ScriptRun {
         context_, {script_, name, arguments_.has("--present"), arguments_.has("--json")});
     Player player(context_, *view, variant);
     if (arguments_.has("--observe")) player.observe_checks();
+    for (const char* option : {"--show-checks", "--observe", "--json"}) {
+      if (arguments_.has(option)) player.show_checks();
+    }
     Apps apps(player.context());
     if (arguments_.has("--allow-programs")) player.context().apps = &apps;
     Playback playback(player, *view, script_, first_line_);
@@ -256,27 +259,27 @@ Command run_script_command() {
           .summary = "Play a script or a lesson",
           .example = "run failover --present",
           .traits = kTakesOver,
-          .parameters = {{"SCRIPT", text_type("SCRIPT"), "A .lab file or a lesson", Count::kOne},
-                         {"--present", flag_type(),
-                          "A step at each key press, with the cluster's state"},
-                         {"--from", text_type("SECTION"),
-                          "Play quickly up to this section's name or number"},
-                         {"--review", flag_type(), "Only the sections with your wrong predictions"},
-                         {"--with", text_type("NAME=A,B"),
-                          "Once for each value of a `let` or of `mode`", Count::kAny},
-                         mode_option("Overrides the script's `up`"),
-                         {"--timing", choice_type(timing_names()), "Overrides the script's `up`"},
-                         {"--seed",
-                          integer_type(0, INT64_MAX),
-                          "For placement, partitioning and `pick`",
-                          {},
-                          "1"},
-                         {"--sim", flag_type(), "In the simulator, with no processes"},
-                         {"--kafka", text_type("DIR"), "Play it on the Apache Kafka 3.9 in DIR"},
-                         {"--observe", flag_type(), "Show every partition after each check"},
-                         {"--keep", flag_type(), "Leave the lab running afterwards"},
-                         {"--allow-programs", flag_type(), "Let its `app` lines run your programs"},
-                         {"--junit", text_type("FILE"), "Write a JUnit report there"}},
+          .parameters =
+              {{"SCRIPT", text_type("SCRIPT"), "A .lab file or a lesson", Count::kOne},
+               {"--present", flag_type(), "A step at each key press, with the cluster's state"},
+               {"--from", text_type("SECTION"), "Play quickly up to this section's name or number"},
+               {"--review", flag_type(), "Only the sections with your wrong predictions"},
+               {"--with", text_type("NAME=A,B"), "Once for each value of a `let` or of `mode`",
+                Count::kAny},
+               mode_option("Overrides the script's `up`"),
+               {"--timing", choice_type(timing_names()), "Overrides the script's `up`"},
+               {"--seed",
+                integer_type(0, INT64_MAX),
+                "For placement, partitioning and `pick`",
+                {},
+                "1"},
+               {"--sim", flag_type(), "In the simulator, with no processes"},
+               {"--kafka", text_type("DIR"), "Play it on the Apache Kafka 3.9 in DIR"},
+               {"--show-checks", flag_type(), "In a lesson, show `expect` and `settle` too"},
+               {"--observe", flag_type(), "Show every partition after each check"},
+               {"--keep", flag_type(), "Leave the lab running afterwards"},
+               {"--allow-programs", flag_type(), "Let its `app` lines run your programs"},
+               {"--junit", text_type("FILE"), "Write a JUnit report there"}},
           .check = check_run,
           .run = [](Context& context,
                     const Arguments& arguments) { return ScriptRun(context, arguments).run(); },

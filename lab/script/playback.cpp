@@ -131,7 +131,7 @@ std::optional<Prompt> Playback::play_ending(const PromptReply& reply) {
   if (reply.quits) throw Interrupted();
   for (; !ending_->empty(); ending_->pop_front()) {
     const bool begins_page = ending_->front().kind == Cue::Kind::kRecapHeading;
-    if (auto prompt = begins_page ? player_.pause() : std::nullopt) return prompt;
+    if (auto prompt = begins_page ? player_.pause_before_heading() : std::nullopt) return prompt;
     player_.show(ending_->front());
   }
   return player_.pause();

@@ -10,6 +10,7 @@
 #include "lab/cluster/pending.h"
 #include "lab/script/modes.h"
 #include "lab/script/observation.h"
+#include "lab/script/plain_telling.h"
 #include "lab/script/question.h"
 
 namespace brokerlab::lab {
@@ -45,6 +46,7 @@ Player::Player(const Context& outer, ScriptView& view, Variables pinned)
 
 void Player::begin(const Script& script) {
   context_.script_folder = script.folder();
+  is_lesson_ = heading_of(script) && !is_challenge(script);
   const ClusterMode mode = starting_mode(script, pinned_, {context_.mode, mode_of_lab(context_)});
   variables_[kModeVariable] = mode_name(mode);
   // A heading that names modes has the effect of `run --mode`.
@@ -59,14 +61,16 @@ void Player::note_mode_of_lab() {
 std::optional<Prompt> Player::announce(const Step& step, int line) {
   line_ = line;
   as_json_ = step.invocation.json;
+  if (tells_plainly() && only_tests(step)) return announce_hidden_test(step);
+  if (step.kind == Step::Kind::kSection) return pause_before_heading();
   if (step.runs_a_command()) {
-    show(Cue::Kind::kCommand, step.text, "command", step.text);
+    show(Cue::Kind::kCommand, shown_text(step), "command", step.text);
   } else if (step.kind == Step::Kind::kWait && view_->sets_the_pace()) {
     const Duration span = span_of(step);
     show(Cue::Kind::kWait, "wait " + format_duration(span), "wait_ms", span / Milliseconds(1));
   } else if (step.kind == Step::Kind::kAsk) {
     return ask(step);
-  } else if (step.kind != Step::Kind::kSection) {
+  } else {
     return std::nullopt;
   }
   return pause();
@@ -79,6 +83,8 @@ void Player::play(const Step& step, int line) {
 
 void Player::carry_out(const Step& step, const std::string& prediction) {
   std::string on_kafka;
+  Step shown = step;
+  if (step.runs_a_command()) shown.text = shown_text(step);
   switch (step.kind) {
     case Step::Kind::kLesson:
       show(Cue::Kind::kTitle, printable(step.heading.title), "lesson", step.heading.title);
@@ -127,12 +133,13 @@ void Player::carry_out(const Step& step, const std::string& prediction) {
     const Output seen = observe(context_);
     show(Cue::Kind::kResult, seen.text, "observed", seen.json);
   }
-  recap_.add(step, line_, on_kafka);
+  recap_.add(shown, line_, on_kafka);
   context_.throw_if_interrupted();
 }
 
 void Player::show(const Cue& cue) {
-  any_unread_ = any_unread_ || view_->sets_the_pace();
+  any_unread_ = any_unread_ || view_->sets_the_pace() || view_->predicts();
+  if (cue.kind != Cue::Kind::kOutcome) wait_is_announced_ = false;
   view_->show(cue);
 }
 
@@ -148,6 +155,53 @@ void Player::emit(const Output& item) {
 std::optional<Prompt> Player::pause() {
   if (!view_->sets_the_pace() || !std::exchange(any_unread_, false)) return std::nullopt;
   return Prompt{Prompt::Kind::kGoAhead};
+}
+
+std::optional<Prompt> Player::pause_before_heading() {
+  if (!is_lesson_ || !view_->predicts()) return pause();
+  if (!std::exchange(any_unread_, false)) return std::nullopt;
+  return Prompt{Prompt::Kind::kGoAhead};
+}
+
+void Player::progress(std::string_view message) {
+  const bool names_hidden_fact =
+      !hidden_fact_.empty() && message.find("for " + hidden_fact_ + " ") != std::string_view::npos;
+  view_->progress(names_hidden_fact ? "Waiting for the cluster" : message);
+}
+
+std::string Player::shown_text(const Step& command) {
+  return tells_plainly() ? command_in_seconds(command, [this] { return units(); }) : command.text;
+}
+
+// A teacher can look at the cluster before time passes. Tests that follow each other get one
+// prompt.
+std::optional<Prompt> Player::announce_hidden_test(const Step& test) {
+  if (!view_->sets_the_pace() || !may_wait(test) || wait_is_announced_) return std::nullopt;
+  show({.kind = Cue::Kind::kWait, .line = line_, .text = "wait for the cluster"});
+  wait_is_announced_ = true;
+  return pause();
+}
+
+void Player::run_hidden_test(const Step& test) {
+  const std::string fact = test.runs("expect") ? test.invocation.arguments.text("FACT") : "";
+  hidden_fact_ = fact;
+  Output output;
+  try {
+    output = run_command(context_, test.invocation);
+  } catch (const Refused&) {
+    hidden_fact_.clear();
+    show(Cue::Kind::kCommand, test.text, "command", test.text);
+    throw;
+  }
+  hidden_fact_.clear();
+  // The answer to such a question follows, and says the same.
+  const bool is_asked = std::ranges::any_of(questions_, [&](const OpenQuestion& open) {
+    const Invocation& asked = open.step.invocation;
+    return asked.command != nullptr && asked.arguments.text("FACT") == fact;
+  });
+  const std::string sentence =
+      outcome_sentence(test, output.json, context_.settings().mode, is_asked);
+  if (!sentence.empty()) show(Cue::Kind::kOutcome, sentence, "result", output.json, test.text);
 }
 
 void Player::let(const Step& step) {
@@ -232,6 +286,10 @@ bool Player::attempt(const Step& step) {
 }
 
 void Player::run(const Step& step) {
+  if (tells_plainly() && only_tests(step)) {
+    run_hidden_test(step);
+    return;
+  }
   const Output output = run_command(context_, step.invocation);
   if (!output.streamed) emit(output);
 }
@@ -248,16 +306,18 @@ void Player::run_expecting_refusal(const Step& step) {
                                 step.name, refusal.what()),
                     refusal.error_names);
     }
-    show(refusal_cue(line_, refusal, true));
+    show(refusal_cue(line_, refusal, !tells_plainly()));
     return;
   }
   throw Refused(fmt::format("`{}` should have failed, but it succeeded.", step.text));
 }
 
-Duration Player::span_of(const Step& wait) {
+TimeUnits Player::units() {
   const LabSettings before_up{.timing = context_.timing.value_or(LabSettings().timing)};
-  return parse_duration(wait.text, context_.has_lab() ? context_.units() : before_up.units());
+  return context_.has_lab() ? context_.units() : before_up.units();
 }
+
+Duration Player::span_of(const Step& wait) { return parse_duration(wait.text, units()); }
 
 void Player::wait(Duration span) {
   Wait wait{format_duration(span) + " to pass", span, context_.has_lab(), Milliseconds(50)};

@@ -32,13 +32,18 @@ class Player : private Console {
 
   // A prompt, if the view sets the pace and has something new to read.
   [[nodiscard]] std::optional<Prompt> pause();
+  // The same before a heading. A lesson also stops there for a reader who only makes predictions,
+  // so that its text does not leave the screen unread.
+  [[nodiscard]] std::optional<Prompt> pause_before_heading();
   [[nodiscard]] std::vector<Cue> recap() const;  // It ends with the score, if there is one.
   [[nodiscard]] const std::vector<AnsweredQuestion>& answers() const { return answers_; }
   // True if the user has made a prediction that is not marked yet.
   [[nodiscard]] bool owes_an_answer() const;
   void show(const Cue& cue);
 
-  void observe_checks() { observes_ = true; }   // Show the cluster after each `expect` and `fails`.
+  void observe_checks() { observes_ = true; }  // Show the cluster after each `expect` and `fails`.
+  // A lesson is then shown as any other script is. Call it before `begin`.
+  void show_checks() { shows_checks_ = true; }
   void write_recipes() { recipes_.emplace(); }  // Collects the Kafka commands for the recap.
   void set_view(ScriptView& view) { view_ = &view; }
   [[nodiscard]] Variables& variables() { return variables_; }
@@ -55,18 +60,25 @@ class Player : private Console {
             std::string detail = "");
   void let(const Step& step);
 
+  // See plain_telling.h.
+  [[nodiscard]] bool tells_plainly() const { return is_lesson_ && !shows_checks_; }
+  [[nodiscard]] std::string shown_text(const Step& command);
+  [[nodiscard]] std::optional<Prompt> announce_hidden_test(const Step& test);
+  void run_hidden_test(const Step& test);
+
   [[nodiscard]] std::optional<Prompt> ask(const Step& step);
   void mark(const OpenQuestion& question);
   bool attempt(const Step& step);  // Returns false if the step was refused and is allowed to be.
   void run(const Step& step);
   void run_expecting_refusal(const Step& step);
+  [[nodiscard]] TimeUnits units();
   [[nodiscard]] Duration span_of(const Step& wait);
   void wait(Duration span);
 
   // These functions make the player the console of its commands.
   void emit(const Output& item) override;
   void note(std::string_view message) override { view_->note(message); }
-  void progress(std::string_view message) override { view_->progress(message); }
+  void progress(std::string_view message) override;
   [[nodiscard]] std::string styled(Style style, std::string_view text) const override {
     return view_->styled(style, text);
   }
@@ -84,6 +96,10 @@ class Player : private Console {
   int line_ = 0;
   bool has_own_mode_variable_ = false;  // True after a `let mode`.
   bool observes_ = false;
+  bool is_lesson_ = false;
+  bool shows_checks_ = false;
+  bool wait_is_announced_ = false;  // Since then, only the outcomes of hidden tests were shown.
+  std::string hidden_fact_;         // The fact of the hidden test that is running, if any.
   bool any_unread_ = false;
   bool as_json_ = false;  // The line has --json.
 };

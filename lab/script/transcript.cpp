@@ -21,7 +21,8 @@ std::string paragraph(const Console& console, std::optional<Style> style, const 
 
 bool belongs_to_a_command(const Cue& cue) {
   return cue.kind == Cue::Kind::kCommand || cue.kind == Cue::Kind::kWait ||
-         cue.kind == Cue::Kind::kResult || cue.kind == Cue::Kind::kRefusal;
+         cue.kind == Cue::Kind::kResult || cue.kind == Cue::Kind::kRefusal ||
+         cue.kind == Cue::Kind::kOutcome;
 }
 
 }  // namespace
@@ -66,6 +67,8 @@ std::string format_cue(const Cue& cue, const Console& console, std::size_t width
       return console.styled(Style::kWarning,
                             cue.is_expected ? "refused, as expected: " : "refused: ") +
              cue.text;
+    case Cue::Kind::kOutcome:
+      return block({}, "=> " + cue.text, 3);
     case Cue::Kind::kAdvice:
       return block({}, "- " + cue.text, 2);
     case Cue::Kind::kKafkaCommand: {

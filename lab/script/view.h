@@ -33,6 +33,7 @@ struct Cue {
     kWait,     // Time is about to pass.
     kResult,
     kRefusal,  // A refusal under `fails` or `try`.
+    kOutcome,  // In a lesson, what an `expect` or `settle` saw. `detail` is that command.
     // The end of a lesson:
     kRecapHeading,
     kAdvice,

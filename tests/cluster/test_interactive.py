@@ -56,7 +56,7 @@ def test_a_presentation_takes_a_step_for_each_key_with_the_clock_frozen(cluster,
     terminal.see("$ ctl kill 2", "2 running", "Space: run it")
     assert cluster.broker(2)["process"] == "running"
     terminal.type(" ")
-    terminal.see("2 DOWN", "ENDING", "STALLED", "$ ctl expect", "Space: run it")
+    terminal.see("2 DOWN", "ENDING", "STALLED", "wait for the cluster", "Space: run it")
     assert cluster.status()["frozen"]
     terminal.type(" ")
     terminal.see("You were right.", "Broker 3 took over.", "NO SESSION", "Space: go on")

@@ -46,10 +46,10 @@ def start_busy(lab, runner):
     return child
 
 
-def test_the_first_lesson(runner):
+def test_the_lesson_of_make_demo(runner):
     command = [BIN / "ctl", "run", "failover", "--timing", "fast"]
     text = run(command, env=runner.environment).stdout
-    assert "ok: lost:demo is 0" in text and "ctl up" in "".join(text.splitlines()[-8:])
+    assert "lost no acknowledged record" in text and "ctl up" in "".join(text.splitlines()[-8:])
     assert "The controller elects broker 2" in text
     assert runner.leftovers() == []
 

@@ -10,9 +10,9 @@ namespace {
 constexpr std::size_t kLessonCuesMax = 200;
 
 // In the order of Cue::Kind.
-constexpr const char* kCueNames[] = {"title",   "section", "say",     "question", "answer",
-                                     "right",   "wrong",   "command", "wait",     "result",
-                                     "refusal", "section", "advice",  "kafka",    "score"};
+constexpr const char* kCueNames[] = {
+    "title", "section", "say",     "question", "answer",  "right",  "wrong", "command",
+    "wait",  "result",  "refusal", "outcome",  "section", "advice", "kafka", "score"};
 
 }  // namespace
 

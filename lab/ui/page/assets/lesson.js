@@ -10,6 +10,8 @@ function cueView({ kind, text, detail, choices }) {
   }
   if (kind === 'section') return h('h3', {}, text);
   if (kind === 'command') return h('pre', { class: kind }, `$ ctl ${text}`);
+  if (kind === 'outcome')
+    return h('details', { class: kind }, h('summary', {}, text), h('pre', {}, `$ ctl ${detail}`));
   if (kind === 'kafka') return h('pre', {}, h('b', {}, `ctl ${text}`), `\n${detail}`);
   if (/\S {2,}\S/.test(text)) return h('pre', { class: 'table' }, text);
   if (kind === 'result' || kind === 'refusal' || text.startsWith(' '))
