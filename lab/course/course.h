@@ -44,7 +44,7 @@ void use_course(const Course& course);
 // What a name or a path stands for. A bare name is looked up in the course in use, then in the
 // built-in course, and then as a file. Nothing if it is none of a course's items.
 [[nodiscard]] std::optional<CourseItem> find_course_item(const std::string& name);
-// The name under which `load_script` and `load_challenge` find that item. Any other name is
+// The name under which `load_challenge` finds that item. Any other name is
 // returned as it is.
 [[nodiscard]] std::string source_in_course(const std::string& name);
 // The script of that item, or of that file. Throws BadUsage, and suggests a name.

@@ -274,13 +274,11 @@ std::vector<Command> course_commands() {
     actions.emplace_back(action.name);
     rows.push_back({fmt::format("  {} {}", action.name, action.usage), action.summary});
   }
-  Type action_type = choice_type(actions);
-  action_type.placeholder = "ACTION";
   return {{.words = "course",
            .summary = "List the lessons and challenges, and work through them",
            .example = "course start lose-a-write",
            .traits = kTakesOver,
-           .parameters = {{"ACTION", action_type, "See below", Count::kOptional, "list"},
+           .parameters = {{"ACTION", choice_type(actions), "See below", Count::kOptional, "list"},
                           {"WORD", text_type("WORD"), "What the action needs", Count::kAny},
                           {"--seed", integer_type(0, INT64_MAX), "For start: picks the mystery"},
                           {"--timing", choice_type(timing_names()), "For start (default class)"},

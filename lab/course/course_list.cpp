@@ -17,19 +17,23 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr std::size_t kPassedOverShownMax = 3;
+constexpr std::size_t kTitleWidthMin = 20;  // With very long names, the table is wider than usual.
 
-// `parts` has the part of each row below the first. A heading goes above each new part.
+// `parts` has the part of each row below the first. A heading goes above each new part, and a long
+// title goes on in its own column.
 std::string table_in_parts(Console& console, const std::vector<Row>& rows,
                            const std::vector<std::string>& parts) {
   const std::string table = format_table(rows);
   const std::vector<std::string_view> lines = split(table, '\n');
+  const std::size_t title_column = shown_width(lines[0]) - shown_width(rows[0].back());
   std::string text(lines[0]);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (parts[i] != (i == 0 ? "" : parts[i - 1])) {
       text += "\n";
       if (!parts[i].empty()) text += "\n" + console.styled(Style::kStrong, printable(parts[i]));
     }
-    text.append("\n").append(lines[i + 1]);
+    text += "\n" +
+            wrap(lines[i + 1], title_column, std::max(kLineWidth, title_column + kTitleWidthMin));
   }
   return text;
 }

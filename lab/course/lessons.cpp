@@ -5,8 +5,6 @@
 #include <climits>
 
 #include "brokerd/base/text.h"
-#include "lab/cluster/files.h"
-#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 
@@ -31,13 +29,7 @@ Script load_script(const std::string& name) {
       return {std::string(lesson.name), source_lines(lesson.text)};
     }
   }
-  if (std::optional<Script> script = read_script_file(name)) return std::move(*script);
-  const std::vector<std::string> candidates = lesson_names();
-  const std::string hint = path_exists(name + ".lab")
-                               ? " Did you mean " + in_quotes(name + ".lab") + "?"
-                               : did_you_mean(name, candidates);
-  throw BadUsage(fmt::format("There is no file or lesson called {}.{}\n{}", in_quotes(name), hint,
-                             wrap("The lessons are: " + join(candidates, ", "))));
+  throw BadUsage(fmt::format("There is no built-in lesson called {}.", in_quotes(name)));
 }
 
 }  // namespace brokerlab::lab

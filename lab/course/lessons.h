@@ -16,8 +16,7 @@ struct Lesson {
 [[nodiscard]] std::vector<Lesson> lessons();
 
 [[nodiscard]] std::vector<std::string> lesson_names();  // In teaching order.
-// A lesson's bare name means the lesson, even if a file has that name, and "./NAME" means the file.
-// Throws BadUsage.
+// A built-in lesson. Throws BadUsage. For a name that a user has typed, see course.h.
 [[nodiscard]] Script load_script(const std::string& name);
 
 }  // namespace brokerlab::lab

@@ -142,9 +142,10 @@ std::string cut_to_one_line(const std::string& text) {
 
 Output what_next(Context& context) {
   std::vector<StepGroup> groups = groups_of_steps(context);
-  groups.push_back(
-      {"More:",
-       {{"help", "List all commands"}, {"kill --help", "Read about one command, here `kill`"}}});
+  groups.push_back({"More:",
+                    {{"help", "List all commands"},
+                     {"glossary", "Look up a word, such as ISR"},
+                     {"kill --help", "Read about one command, here `kill`"}}});
   std::size_t column = 0;
   for (const StepGroup& group : groups) {
     for (const NextStep& step : group.steps) column = std::max(column, step.command.size());

@@ -59,6 +59,8 @@ def test_a_folder_is_taught_in_order_and_in_parts(lab, tmp_path):
     ]
     assert "\nweek 1\nlesson2 " in result.stdout and "\u202e" not in result.stdout
     assert "leaves out 'answer.lab'." in result.stderr
+    assert lab.ctl("complete-words -- run l").stdout.split() == ["lesson10", "lesson2"]
+    assert lab.ctl("complete-words -- course start m").stdout == "my task\n"
 
     for title in ("Zero", "Two", "Ten"):
         assert f"This is {title}" in lab.ctl("course next --sim").stdout
@@ -152,6 +154,16 @@ def test_the_page_offers_the_folders_course(lab, tmp_path):
     (folder / "a.lab").write_text(lesson("Edited"))
     assert json.loads(start("a")[1])["done"]
     wait_for(lambda: "Edited" in json.dumps(site.state().get("lesson")))
+    site.request("POST", "/lesson/close", {"X-Brokerlab-Token": site.token})
+    assert stages(lab)["a"] == "new"
+
+    def go_on():
+        prompt = (site.state()["lesson"] or {}).get("prompt", 0)
+        site.request("POST", "/lesson/reply", {"X-Brokerlab-Token": site.token}, prompt=prompt)
+        return stages(lab)["a"] == "done"
+
+    start("a")
+    wait_for(go_on, "the lesson to count as done")
     site.close()
 
 
@@ -161,6 +173,7 @@ def test_run_of_a_challenge_names_the_command_that_starts_it(lab):
 
 
 def test_bare_ctl_follows_the_progress(lab):
+    assert max(map(len, lab.ctl("course").stdout.splitlines())) < 80
     first, second = (item["title"] for item in lab.json("course")[:2])
     assert next_steps(lab)[0] == "course next" and first[:30] in lab.ctl("").stdout
     run([BIN / "ctl", "run", course("lesson")[0], "--sim"])

@@ -114,7 +114,7 @@ class Adviser {
       if (start != std::string::npos && start > 0 && headline[start - 1] == '.')
         headline.resize(start);
     }
-    return headline + *text_;
+    return (place_.is_script ? headline : wrap(headline)) + *text_;
   }
 
  private:

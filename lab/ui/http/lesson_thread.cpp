@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "lab/cluster/throwaway.h"
+#include "lab/course/progress.h"
 #include "lab/course/wrong_predictions.h"
 #include "lab/script/modes.h"
 
@@ -91,6 +92,7 @@ void LessonThread::play_lesson(Context& context) {
   // In front of a room, a prediction is not the user's own.
   if (room_ == nullptr) note_predictions(view_, script_, mode, player.answers());
   if (playback.error()) std::rethrow_exception(playback.error());
+  if (!ending_) note_progress(view_, script_.name, CourseStage::kDone);
   playback.add_ending(player.recap());
   play_on();
 }

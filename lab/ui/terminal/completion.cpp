@@ -6,10 +6,11 @@
 #include "brokerd/base/text.h"
 #include "lab/cluster/fact.h"
 #include "lab/cluster/selectors.h"
+#include "lab/command/advice/phrases.h"
 #include "lab/command/help.h"
 #include "lab/command/parser.h"
 #include "lab/command/vocabulary.h"
-#include "lab/course/lessons.h"
+#include "lab/course/course.h"
 #include "lab/script/script.h"
 
 namespace brokerlab::lab {
@@ -57,6 +58,10 @@ class Candidates {
       return;
     }
     std::size_t arguments = sorted.arguments.size() - sorted.unknown_options.size();
+    if (command.words == "course" && arguments == 1 &&
+        is_one_of(sorted.arguments[0], "start|export|review")) {
+      add_course_items(true);
+    }
     for (const Parameter& parameter : command.parameters) {
       if (typed_.starts_with('-')) {
         if (is_option(parameter)) add(parameter.name);
@@ -77,10 +82,20 @@ class Candidates {
     if (kind == "TOPIC") add_topics("");
     if (kind == "TOPIC-P") add_partitions("");
     if (kind == "FACT") add_facts();
-    if (kind == "SCRIPT") std::ranges::for_each(lesson_names(), [&](auto& name) { add(name); });
+    if (kind == "SCRIPT") add_course_items(false);
     const std::string choices = kind == "OP" ? "==|!=|has|lacks|is|not|above|below" : kind;
     if (choices.find('|') == std::string::npos) return;
     for (const std::string_view choice : split(choices, '|')) add(std::string(choice));
+  }
+
+  void add_course_items(bool with_challenges) {
+    try {
+      for (const CourseItem& item : course_in_use().items) {
+        if (with_challenges || !is_challenge(item.script)) add(item.name);
+      }
+    } catch (const BadUsage&) {
+      // The command itself will say why the course cannot be read.
+    }
   }
 
   // What follows a colon is offered only once that is typed, or the list would fill the screen.

@@ -127,6 +127,7 @@ TEST_CASE("The shell completes commands, options, brokers, topics and facts", "[
       {"expect is", "isr-size: isr:"},
       {"let v = get lost:", "lost:t"},
       {"expect live == 1 w", "within"},
+      {"course ne", "next"},
       {"thaw ", ""}};
   for (const auto& [line, words] : rows) {
     CAPTURE(line);
