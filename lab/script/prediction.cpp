@@ -10,10 +10,10 @@
 namespace brokerlab::lab {
 namespace {
 
-using AnswerWords = std::vector<std::string>;
+using PredictionWords = std::vector<std::string>;
 
 // In lower case, and without punctuation. "Broker2" is two words, and "-1" and "2.5" are one each.
-AnswerWords answer_words(std::string_view typed) {
+PredictionWords prediction_words(std::string_view typed) {
   const std::string text = " " + lower_case(typed) + " ";
   const auto is_digit = [&](std::size_t at) { return text[at] >= '0' && text[at] <= '9'; };
   const auto is_letter = [&](std::size_t at) { return text[at] >= 'a' && text[at] <= 'z'; };
@@ -26,7 +26,7 @@ AnswerWords answer_words(std::string_view typed) {
     if (is_digit(at) && is_letter(at - 1)) spaced += ' ';
     spaced += separates && !is_sign && !is_point ? ' ' : text[at];
   }
-  AnswerWords words;
+  PredictionWords words;
   for (const std::string_view word : split(spaced, ' ')) {
     if (!word.empty()) words.emplace_back(word);
   }
@@ -34,7 +34,7 @@ AnswerWords answer_words(std::string_view typed) {
 }
 
 // Only words that cannot change the meaning are listed. "not", "or" and "more" would change it.
-AnswerWords without_filler(AnswerWords words) {
+PredictionWords without_filler(PredictionWords words) {
   static const std::set<std::string> filler = {
       "i",       "think", "guess",       "it",         "is",       "will",      "be",
       "the",     "and",   "only",        "just",       "still",    "exactly",   "id",
@@ -47,12 +47,12 @@ AnswerWords without_filler(AnswerWords words) {
 }
 
 std::optional<std::int64_t> number_of_word(const std::string& word) {
-  static const AnswerWords small = {"zero",    "one",     "two",       "three",    "four",
-                                    "five",    "six",     "seven",     "eight",    "nine",
-                                    "ten",     "eleven",  "twelve",    "thirteen", "fourteen",
-                                    "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"};
-  static const AnswerWords tens = {"twenty", "thirty",  "forty",  "fifty",
-                                   "sixty",  "seventy", "eighty", "ninety"};
+  static const PredictionWords small = {"zero",    "one",     "two",       "three",    "four",
+                                        "five",    "six",     "seven",     "eight",    "nine",
+                                        "ten",     "eleven",  "twelve",    "thirteen", "fourteen",
+                                        "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"};
+  static const PredictionWords tens = {"twenty", "thirty",  "forty",  "fifty",
+                                       "sixty",  "seventy", "eighty", "ninety"};
   if (const auto found = std::ranges::find(small, word); found != small.end())
     return found - small.begin();
   if (const auto found = std::ranges::find(tens, word); found != tens.end())
@@ -61,14 +61,14 @@ std::optional<std::int64_t> number_of_word(const std::string& word) {
 }
 
 // Kafka's tools print a missing leader as -1.
-bool says_none(const AnswerWords& words) {
+bool says_none(const PredictionWords& words) {
   static const std::set<std::string> phrases = {"none",    "no",    "nobody",  "no one", "noone",
                                                 "nothing", "empty", "neither", "-1"};
   return phrases.contains(join(words, " "));
 }
 
 // "twenty one" is one number.
-std::optional<std::string> understand_number(const AnswerWords& words) {
+std::optional<std::string> understand_number(const PredictionWords& words) {
   if (says_none(words)) return "0";
   const auto first = words.empty() ? std::nullopt : number_of_word(words[0]);
   if (!first || words.size() > 2) return std::nullopt;
@@ -78,7 +78,7 @@ std::optional<std::string> understand_number(const AnswerWords& words) {
   return std::to_string(*first + ones);
 }
 
-std::optional<std::string> understand_nodes(const AnswerWords& words, AnswerForm::Kind kind) {
+std::optional<std::string> understand_nodes(const PredictionWords& words, AnswerForm::Kind kind) {
   if (says_none(words)) return "none";
   if (words.empty() || (kind == AnswerForm::Kind::kNode && words.size() > 1)) return std::nullopt;
   std::vector<std::int64_t> ids;
@@ -93,7 +93,7 @@ std::optional<std::string> understand_nodes(const AnswerWords& words, AnswerForm
   return text;
 }
 
-std::optional<std::string> understand_yes_or_no(const AnswerWords& words, const char* yes,
+std::optional<std::string> understand_yes_or_no(const PredictionWords& words, const char* yes,
                                                 const char* no) {
   static const std::set<std::string> agreeing = {"yes", "y", "yeah", "yep", "true", "t"};
   static const std::set<std::string> denying = {"no", "n", "nope", "false", "f", "no not", "not"};
@@ -105,21 +105,22 @@ std::optional<std::string> understand_yes_or_no(const AnswerWords& words, const 
 
 // By its letter or by its words. A number is never a position, since choices may be numbers.
 std::optional<std::string> understand_choice(const std::vector<std::string>& choices,
-                                             const AnswerWords& words) {
+                                             const PredictionWords& words) {
   for (std::size_t i = 0; i < choices.size(); ++i) {
-    if (words == AnswerWords{choice_letter(i)}) return choice_letter(i);
+    if (words == PredictionWords{choice_letter(i)}) return choice_letter(i);
   }
   const auto only_choice = [&](const auto& fits) -> std::optional<std::string> {
     if (std::ranges::count_if(choices, fits) != 1) return std::nullopt;
     return choice_letter(std::ranges::find_if(choices, fits) - choices.begin());
   };
-  if (auto letter = only_choice([&](const auto& choice) { return answer_words(choice) == words; }))
+  if (auto letter =
+          only_choice([&](const auto& choice) { return prediction_words(choice) == words; }))
     return letter;
-  const auto as_nodes = [](const AnswerWords& some) {
+  const auto as_nodes = [](const PredictionWords& some) {
     return understand_nodes(without_filler(some), AnswerForm::Kind::kNodeList);
   };
   return only_choice([&](const auto& choice) {
-    return as_nodes(words) && as_nodes(words) == as_nodes(answer_words(choice));
+    return as_nodes(words) && as_nodes(words) == as_nodes(prediction_words(choice));
   });
 }
 
@@ -128,9 +129,9 @@ std::optional<std::string> understand_choice(const std::vector<std::string>& cho
 std::string choice_letter(std::size_t index) { return {static_cast<char>('a' + index)}; }
 
 std::optional<std::string> understand(const AnswerForm& form, std::string_view typed) {
-  const AnswerWords all = answer_words(typed);
+  const PredictionWords all = prediction_words(typed);
   if (all.empty()) return std::nullopt;
-  const AnswerWords words = without_filler(all);
+  const PredictionWords words = without_filler(all);
   switch (form.kind) {
     case AnswerForm::Kind::kDiscussion:
       break;
