@@ -133,7 +133,7 @@ std::vector<StepGroup> groups_of_steps(Context& context) {
 }
 
 std::string cut_to_one_line(const std::string& text) {
-  const std::string line = printable(text);
+  std::string line = printable(text);
   if (shown_width(line) <= kLineWidth) return line;
   return std::string(start_that_fits(line, kLineWidth - 3)) + "...";
 }

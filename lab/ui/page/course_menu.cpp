@@ -12,7 +12,7 @@ Json CourseMenu::entries() const {
   for (const CourseItem& item : course_.items) {
     std::string title = item.heading.title;
     std::string part = item.heading.part;
-    if (is_challenge(item.script)) title = "Challenge: " + title;
+    if (is_challenge(item.script)) title.insert(0, "Challenge: ");
     if (part.empty()) part = is_challenge(item.script) ? "Challenges" : "Lessons";
     entries.push_back(Json::object({{"name", item.name}, {"title", title}, {"part", part}}));
   }
