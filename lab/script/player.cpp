@@ -228,6 +228,7 @@ std::optional<Prompt> Player::ask(const Step& step) {
   if (form.kind == AnswerForm::Kind::kDiscussion) return pause();
   if (!view_->predicts()) return std::nullopt;
   any_unread_ = false;
+  ++predictions_asked_for_;
   return Prompt{.kind = Prompt::Kind::kPrediction, .form = form};
 }
 
@@ -260,11 +261,11 @@ std::vector<Cue> Player::recap() const {
   const auto right = std::ranges::count(answers_, true, &AnsweredQuestion::right);
   const auto predicted = right + std::ranges::count(answers_, false, &AnsweredQuestion::right);
   if (predicted == 0) return cues;
-  const auto skipped = std::ssize(answers_) - predicted;
+  const auto skipped = predictions_asked_for_ - predicted;
   std::string text = fmt::format("Your score: {} of {} right.", right, predicted);
   if (skipped > 0) text += fmt::format(" Not marked: {}.", counted(skipped, "question"));
   const Json score =
-      Json::object({{"right", right}, {"predicted", predicted}, {"asked", answers_.size()}});
+      Json::object({{"right", right}, {"predicted", predicted}, {"asked", predictions_asked_for_}});
   cues.push_back(
       {Cue::Kind::kScore, line_, text, Json::object({{"line", line_}, {"score", score}})});
   return cues;

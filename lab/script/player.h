@@ -91,6 +91,7 @@ class Player : private Console {
   std::mt19937_64 random_;
   std::vector<OpenQuestion> questions_;
   std::vector<AnsweredQuestion> answers_;
+  std::int64_t predictions_asked_for_ = 0;  // A question that is played unseen does not count.
   Recap recap_;
   std::optional<Recipes> recipes_;
   int line_ = 0;

@@ -99,7 +99,7 @@ def test_wrong_predictions_are_asked_again_until_they_are_right(quiz, predict, t
 
     quiz.write_text(QUIZ.replace("up --", "say A week later, there is a new line.\nup --"))
     text = predict(["run", quiz, "--sim", "--review"], "b", "")
-    assert "Who will lead?" not in text and "Your score: 1 of 1 right." in text
+    assert "Who will lead?" not in text and "1 of 1 right. Not marked: 1 question." in text
     assert offer() == "1 wrong prediction"
     assert (
         "kraft mode" in run([BIN / "ctl", "run", quiz, "--review", "--mode=kraft"], status=1).stderr
