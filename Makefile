@@ -29,7 +29,8 @@ PAGE_PYTHON := $(BUILD)/playwright-$(PLAYWRIGHT_VERSION)/bin/python
 
 BUILD_PACKAGES := g++ libboost-dev libuv1-dev libcli11-dev libfmt-dev nlohmann-json3-dev \
   librdkafka-dev libisal-dev zlib1g-dev liblz4-dev libsnappy-dev libzstd-dev libcpp-httplib-dev \
-  libedit-dev libncurses-dev libutf8proc-dev libpugixml-dev libsimdjson-dev libqrencode-dev pkgconf kcat
+  libedit-dev libncurses-dev libutf8proc-dev libpugixml-dev libsimdjson-dev libarchive-dev \
+  libxml2-dev libcsv-dev libqrencode-dev pkgconf kcat
 TEST_PACKAGES := catch2 librapidcheck-dev python3-pytest python3-pytest-xdist nftables iproute2 strace \
   python3-confluent-kafka python3-kafka python3-snappy python3-lz4 python3-zstandard \
   python3-prometheus-client man-db zsh libfaketime
@@ -53,8 +54,11 @@ $(BUILD)/obj/tests%: DEFINES = $(call catch2,--cflags)
 HTTPLIB_FLAGS = $(shell pkg-config --silence-errors --cflags cpp-httplib)
 $(BUILD)/obj/lab/ui/http.unit.o $(BUILD)/obj/large/lab-native.unit.o: DEFINES = $(HTTPLIB_FLAGS)
 tidy/lab/ui/http: DEFINES = $(HTTPLIB_FLAGS)
+LIBXML_FLAGS = $(shell pkg-config --silence-errors --cflags libxml-2.0)
+$(BUILD)/obj/lab/classroom/answers.unit.o tidy/lab/classroom/answers: DEFINES = $(LIBXML_FLAGS)
+$(BUILD)/obj/large/lab-native.unit.o: DEFINES += $(LIBXML_FLAGS)
 BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd -lutf8proc
-LAB_LIBS := -lrdkafka -lcpp-httplib -ledit -ltinfo -lpugixml -lsimdjson -lqrencode
+LAB_LIBS := -larchive -lxml2 -lcsv -lrdkafka -lcpp-httplib -ledit -ltinfo -lpugixml -lsimdjson -lqrencode
 
 # Many source files are compiled together, as one unit. Most of the compiler's work is on the
 # library's templates, and it does that work once for each unit. So a first build is quickest with a

@@ -6,7 +6,8 @@
 CODE_FOLDERS := shm brokerd lab ctl tests
 SOURCE_FILES := $(sort $(shell find $(CODE_FOLDERS) -name '*.cpp'))
 HEADERS := $(sort $(shell find $(CODE_FOLDERS) -name '*.h'))
-SINGLE_FILE_FLAGS = $(LANGUAGE) $(WARNINGS) $(HTTPLIB_FLAGS) $(call catch2,--cflags) $(CPPFLAGS)
+SINGLE_FILE_FLAGS = $(LANGUAGE) $(WARNINGS) $(HTTPLIB_FLAGS) $(LIBXML_FLAGS) \
+  $(call catch2,--cflags) $(CPPFLAGS)
 
 # Editors and language servers, such as clangd, read this file.
 all: $(BUILD)/compile_commands.json

@@ -32,7 +32,7 @@ std::vector<CommandGroup> native_commands() {
   add_commands(groups, "Looking", {replay_command()});
   add_commands(groups, "Scripts and the course", {run_script_command(), shell_command()}, "course");
   add_commands(groups, "Scripts and the course",
-               {drill_command(), grade_command(), grader_command()});
+               {drill_command(), grade_command(), grader_command(), answer_replay_command()});
   add_commands(groups, "Your own programs", app_commands());
   add_commands(groups, "This machine", host_commands());
   add_commands(groups, "This machine",

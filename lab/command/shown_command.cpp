@@ -10,7 +10,7 @@ std::string shown_command(std::vector<std::string> words) {
     word = printable(word);
     if (!word.empty() && word.find_first_of(" \"'#$&()*;<>?[\\`|") == std::string::npos) continue;
     std::string quoted = "'";
-    for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+    for (const char letter : word) quoted += letter == '\'' ? R"('"'"')" : std::string(1, letter);
     word = quoted + "'";
   }
   return join(words, " ");

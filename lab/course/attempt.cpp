@@ -13,6 +13,7 @@
 #include "lab/cluster/timeline.h"
 #include "lab/command/shown_command.h"
 #include "lab/command/table.h"
+#include "lab/course/action_log.h"
 #include "lab/course/check_watcher.h"
 #include "lab/script/player.h"
 
@@ -119,6 +120,7 @@ std::vector<std::string> Attempt::unanswered() const {
 
 std::string Attempt::restart_command() const {
   return "ctl course start " + shown_command({challenge.script.name}) +
+         (student.empty() ? "" : " --student " + shown_command({student})) +
          (chosen_mode ? " --mode " + mode_name(*chosen_mode) : "");
 }
 
@@ -143,7 +145,15 @@ std::optional<Attempt> read_attempt(const Context& context) {
                  .hidden = stored["hidden"],
                  .variables = with_prefix_removed(stored, "let."),
                  .replies = with_prefix_removed(stored, "answer."),
-                 .chosen_mode = parse_mode(stored["mode"])};
+                 .chosen_mode = parse_mode(stored["mode"]),
+                 .student = stored["student"]};
+}
+
+Attempt present_attempt(const Context& context) {
+  if (auto attempt = read_attempt(context)) return std::move(*attempt);
+  throw Refused(
+      "No challenge has been started in this lab. Pick one from `ctl course`, and run: "
+      "ctl course start NAME");
 }
 
 void write_attempt(const std::string& lab_folder, const Attempt& attempt) {
@@ -156,21 +166,25 @@ void write_attempt(const std::string& lab_folder, const Attempt& attempt) {
                        {"brief", attempt.brief},
                        {"hidden", attempt.hidden}};
   if (attempt.chosen_mode) stored["mode"] = mode_name(*attempt.chosen_mode);
+  if (!attempt.student.empty()) stored["student"] = attempt.student;
   if (attempt.saw_solution) stored["solution"] = "seen";
   for (const auto& [name, value] : attempt.variables) stored["let." + name] = value;
   for (const auto& [key, value] : attempt.replies) stored["answer." + key] = value;
   replace_file(attempt_file(lab_folder), format_properties(stored));
 }
 
-Attempt begin_attempt(Context& context, Challenge challenge) {
-  Attempt attempt{
-      .challenge = std::move(challenge), .seed = context.seed.value(), .chosen_mode = context.mode};
+Attempt begin_attempt(Context& context, Challenge challenge, std::string student) {
+  Attempt attempt{.challenge = std::move(challenge),
+                  .seed = context.seed.value(),
+                  .chosen_mode = context.mode,
+                  .student = std::move(student)};
   play_set_up(context, attempt);
 
   make_folder(challenge_folder(context.folder), 0);
   replace_file(challenge_copy(context.folder), source_text(attempt.challenge.script.lines));
   write_attempt(context.folder, attempt);
   start_check_watcher(context, attempt);
+  begin_action_log(context);
   return attempt;
 }
 
@@ -197,6 +211,7 @@ void take_replies(Context& context, Attempt& attempt, const std::vector<std::str
                               key, printable(replies[key]), attempt.restart_command()));
   }
   attempt.replies = replies;
+  log_replies(context, words);
   write_attempt(context.folder, attempt);
   if (attempt.unanswered().empty()) give_up_secret(context.folder);
 }

@@ -24,6 +24,7 @@ struct Attempt {
   Variables variables;                     // As the set-up left them.
   Properties replies;                      // The student's replies to the questions.
   std::optional<ClusterMode> chosen_mode;  // From --mode.
+  std::string student;                     // From --student.
 
   [[nodiscard]] std::vector<ChallengeLine> select(ChallengeLine::Kind kind) const {
     return challenge.select(kind, variables);
@@ -36,10 +37,12 @@ struct Attempt {
 
 [[nodiscard]] std::string challenge_folder(const std::string& lab_folder);
 [[nodiscard]] std::optional<Attempt> read_attempt(const Context& context);
+[[nodiscard]] Attempt present_attempt(const Context& context);  // Throws Refused if there is none.
 void write_attempt(const std::string& lab_folder, const Attempt& attempt);
 
 // Plays the set-up unseen in the lab of `context`, which has a seed and no brokers yet.
-[[nodiscard]] Attempt begin_attempt(Context& context, Challenge challenge);
+[[nodiscard]] Attempt begin_attempt(Context& context, Challenge challenge,
+                                    std::string student = "");
 // Stores replies of the form KEY=VALUE, which cannot be changed later. After the last one that is
 // due, nothing is concealed. It throws BadUsage for a malformed reply and Refused for a changed
 // reply, and then stores none.

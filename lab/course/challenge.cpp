@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "brokerd/base/text.h"
 #include "lab/command/table.h"
@@ -18,6 +19,7 @@ namespace {
 using LineKind = ChallengeLine::Kind;
 
 constexpr std::size_t kChallengeMistakesShownMax = 20;
+constexpr double kCheckPointsMax = 1000;
 
 // Removes the first word, and returns it as it was written.
 std::string take_word(std::string_view& text) {
@@ -32,7 +34,35 @@ bool take_keyword(std::string_view& text, std::string_view keyword) {
   return true;
 }
 
-void read_check(std::string_view text, ChallengeLine& line) {
+// Removes `--points N` from the text. It may be anywhere, but not between double quotes.
+std::optional<double> take_points(std::string& text) {
+  constexpr std::string_view kOption = "--points";
+  std::optional<double> points;
+  std::string kept;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view before = rest;
+    const std::string word = lower_case(take_word(rest));
+    const bool is_quoted = std::ranges::count(kept, '"') % 2 == 1;
+    if (is_quoted || split(word, '=')[0] != kOption) {
+      kept += before.substr(0, before.size() - rest.size() - (rest.empty() ? 0 : 1));
+      kept += ' ';
+      continue;
+    }
+    const bool is_first = !points;
+    points = parse_decimal(word == kOption ? take_word(rest) : word.substr(kOption.size() + 1));
+    if (!is_first || !points || !(*points >= 0 && *points <= kCheckPointsMax)) {
+      throw BadUsage(
+          fmt::format("A check takes one --points, with a number from 0 to {}, as in: --points 2.5",
+                      kCheckPointsMax));
+    }
+  }
+  text = trim(kept);
+  return points;
+}
+
+void read_check(std::string written, ChallengeLine& line) {
+  line.points = take_points(written);
+  std::string_view text = written;
   line.judges = true;
   line.kind = take_keyword(text, "always")   ? LineKind::kAlways
               : take_keyword(text, "answer") ? LineKind::kAnswer
@@ -53,6 +83,28 @@ void read_check(std::string_view text, ChallengeLine& line) {
   }
 }
 
+// Undoes `obscured_line`, and leaves any other line as it is.
+std::string readable_line(const std::string& line) {
+  std::string_view digits = line;
+  if (!take_keyword(digits, "obscured")) return line;
+  std::string text;
+  for (; digits.size() >= 2; digits.remove_prefix(2)) {
+    unsigned char byte = 0;
+    if (std::from_chars(digits.data(), digits.data() + 2, byte, 16).ptr != digits.data() + 2) break;
+    text += static_cast<char>(byte);
+  }
+  if (digits.empty() && !text.empty() && text.find_first_of("\r\n") == std::string::npos)
+    return text;
+  throw BadUsage("This line is damaged. Get the file again, and do not edit it.");
+}
+
+void give_default_points(std::vector<ChallengeLine>& lines) {
+  if (std::ranges::none_of(lines, [](auto& line) { return line.points.has_value(); })) return;
+  for (ChallengeLine& line : lines) {
+    if (line.is_check()) line.points = line.points.value_or(1);
+  }
+}
+
 // Sorts the lines, and checks each as far as can be done without a cluster.
 class ChallengeReader {
  public:
@@ -65,7 +117,7 @@ class ChallengeReader {
     if (take_keyword(text, "student")) return begin(Part::kJudging, line, text);
     if (take_keyword(text, "solution")) return begin(Part::kSolution, line, text);
     if (take_keyword(text, "check")) {
-      read_check(text, line);
+      read_check(std::string(text), line);
     } else {
       line.kind = take_keyword(text, "allow")    ? LineKind::kAllow
                   : take_keyword(text, "hint")   ? LineKind::kHint
@@ -190,21 +242,26 @@ Heading challenge_heading(const Script& script) {
 
 Challenge parse_challenge(Script script) {
   Challenge challenge{.script = std::move(script)};
-  const auto& [file, sources] = challenge.script;
+  const std::string& file = challenge.script.name;
+  std::vector<SourceLine>& sources = challenge.script.lines;
   at_line(file, sources.empty() ? 1 : sources[0].number,
           [&] { challenge.heading = challenge_heading(challenge.script); });
   ChallengeReader reader(challenge);
   std::vector<std::string> mistakes;
   for (std::size_t i = 1; i < sources.size() && mistakes.size() < kChallengeMistakesShownMax; ++i) {
-    const SourceLine& source = sources[i];
+    SourceLine& source = sources[i];
     try {
-      at_line(file, source.number, [&] { reader.read(source); });
+      at_line(file, source.number, [&] {
+        source.text = readable_line(source.text);
+        reader.read(source);
+      });
     } catch (const BadUsage& error) {
       mistakes.emplace_back(error.what());
     }
   }
   if (!mistakes.empty()) throw BadUsage(join(mistakes, "\n"));
   at_line(file, sources.back().number, [&] { reader.finish(); });
+  give_default_points(challenge.lines);
   return challenge;
 }
 
@@ -228,6 +285,12 @@ Challenge load_challenge(const std::string& name) {
   }
   throw BadUsage(fmt::format("There is no file or challenge called {}.{} See: ctl course list",
                              in_quotes(name), did_you_mean(name, names)));
+}
+
+std::string obscured_line(std::string_view line) {
+  std::string obscured = "obscured ";
+  for (const char byte : line) obscured += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return obscured;
 }
 
 std::string source_text(const std::vector<SourceLine>& lines) {

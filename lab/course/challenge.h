@@ -1,6 +1,7 @@
 // A parsed challenge file. It sets up a cluster, hands it to the student at `student`, and then
 // judges.
 #pragma once
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,10 @@ struct ChallengeLine {
   std::string guard;    // "when NAME=VALUE ", or empty.
   std::string text;
   std::string complaint;
+  // If one check of a challenge has --points, then all its checks have points: 1 by default.
+  std::optional<double> points;
 
+  [[nodiscard]] bool is_check() const { return judges && kind != Kind::kStep; }
   [[nodiscard]] bool applies(const Variables& variables) const;
 };
 
@@ -47,6 +51,9 @@ struct Challenge {
 
 [[nodiscard]] Heading challenge_heading(const Script& script);
 [[nodiscard]] std::vector<Script> built_in_challenges();
+
+// A line that means the same to `parse_challenge`, and that a person cannot read at a glance.
+[[nodiscard]] std::string obscured_line(std::string_view line);
 
 // Text that reads back as the same lines, with the same numbers.
 [[nodiscard]] std::string source_text(const std::vector<SourceLine>& lines);

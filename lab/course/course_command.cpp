@@ -14,11 +14,14 @@
 #include "lab/course/course.h"
 #include "lab/course/course_export.h"
 #include "lab/course/course_list.h"
+#include "lab/course/handout.h"
 #include "lab/course/judge.h"
 #include "lab/course/progress.h"
 #include "lab/course/review.h"
 #include "lab/course/run_lesson.h"
+#include "lab/course/submit.h"
 #include "lab/course/template.h"
+#include "lab/course/variant.h"
 #include "lab/script/modes.h"
 
 namespace brokerlab::lab {
@@ -50,6 +53,7 @@ Output show_brief(Context& context, const Attempt& attempt) {
   const std::vector<std::string> due = attempt.unanswered();
   if (!due.empty()) next.push_back({"To answer:", "ctl course answer " + join(due, " ")});
   next.push_back({"When you are done:", "ctl course check"});
+  next.push_back({"To hand it in:", "ctl course submit FILE"});
   next.push_back({"If you are stuck:", "ctl course hint"});
   blocks.push_back(format_table(next));
   return {join(blocks, "\n\n"), Json::object({{"name", challenge.script.name},
@@ -92,12 +96,13 @@ Output start_named(Context& context, const Arguments& arguments, const std::stri
   (void)starting_mode(challenge.script, {}, {.chosen = chosen_mode(arguments)});
   clear_lab_for_challenge(context);
   Context own(context.backend(), context.console);  // A shell's context must not keep the seed.
-  own.seed = arguments.has("--seed") ? arguments.integer("--seed")
-                                     : 1 + std::random_device()() % kDrawnSeedMax;
+  const Variant variant =
+      chosen_variant(arguments).value_or(Variant{1 + std::random_device()() % kDrawnSeedMax});
+  own.seed = variant.seed;
   own.mode = chosen_mode(arguments);
   if (arguments.has("--timing")) own.timing = arguments.text("--timing");
   try {
-    const Attempt attempt = begin_attempt(own, std::move(challenge));
+    const Attempt attempt = begin_attempt(own, std::move(challenge), variant.student);
     note_progress(context.console, attempt.challenge.script.name, CourseStage::kStarted);
     return show_brief(context, attempt);
   } catch (const std::exception&) {
@@ -125,13 +130,6 @@ Output start_next_item(Context& context, const Arguments& arguments) {
           Json::object({{"name", Json()}})};
 }
 
-Attempt present_attempt(const Context& context) {
-  if (auto attempt = read_attempt(context)) return std::move(*attempt);
-  throw Refused(
-      "No challenge has been started in this lab. Pick one from `ctl course`, and run: "
-      "ctl course start NAME");
-}
-
 Output show_again(Context& context, const Arguments& /*arguments*/) {
   return show_brief(context, present_attempt(context));
 }
@@ -143,22 +141,28 @@ void require_open(const Attempt& attempt) {
 
 Output check_attempt(Context& context, const Arguments& /*arguments*/) {
   Attempt attempt = present_attempt(context);
-  std::vector<FailedCheck> misses;
-  if (!attempt.passed) {
+  Judgement judgement = nothing_judged(attempt);
+  if (attempt.passed) {
+    for (CheckResult& check : judgement.checks) check.outcome = CheckResult::Outcome::kPassed;
+  } else {
     require_open(attempt);
     Context own(context.backend(), context.console);
-    misses = judge(own, attempt);
+    judgement = judge(own, attempt);
   }
+  const std::vector<CheckResult> misses = judgement.misses();
   const std::string& name = attempt.challenge.script.name;
   std::vector<std::string> lines;
   std::vector<std::string> reasons;
-  for (const FailedCheck& miss : misses) {
-    lines.push_back(wrap(context.console.styled(Style::kBad, "MISS: ") + miss.reason, 6));
-    if (!miss.seen.empty()) lines.push_back(wrap("      " + miss.seen, 6));
+  for (const CheckResult& miss : misses) {
+    const std::string& reason = miss.complaint.empty() ? miss.seen : miss.complaint;
+    lines.push_back(wrap(context.console.styled(Style::kBad, "MISS: ") + reason, 6));
+    if (!miss.complaint.empty()) lines.push_back(wrap("      " + miss.seen, 6));
     reasons.push_back(miss.text());
   }
-  const Json json =
-      Json::object({{"name", name}, {"passed", attempt.passed}, {"reasons", reasons}});
+  const Json json = Json::object({{"name", name},
+                                  {"passed", attempt.passed},
+                                  {"reasons", reasons},
+                                  {"checks", judgement.json()}});
   if (attempt.passed) {
     note_progress(context.console, name,
                   attempt.saw_solution ? CourseStage::kHelped : CourseStage::kDone);
@@ -168,7 +172,7 @@ Output check_attempt(Context& context, const Arguments& /*arguments*/) {
             json};
   }
   context.console.emit({join(lines, "\n"), json});
-  throw Refused(std::ranges::any_of(misses, &FailedCheck::final)
+  throw Refused(std::ranges::any_of(misses, &CheckResult::final)
                     ? "Not passed. To begin again: " + attempt.restart_command()
                     : "Not yet. Go on, and check again. For a hint: ctl course hint");
 }
@@ -228,6 +232,11 @@ Output show_template(Context& /*context*/, const Arguments& /*arguments*/) {
   return {kChallengeTemplate, Json::object({{"template", kChallengeTemplate}})};
 }
 
+Output show_handout(Context& /*context*/, const Arguments& arguments) {
+  const std::string text = handout_of(load_challenge(source_in_course(arguments.text("WORD"))));
+  return {text, Json::object({{"handout", text}})};
+}
+
 struct CourseAction {
   const char* name;
   const char* usage;
@@ -244,8 +253,10 @@ constexpr CourseAction kCourseActions[] = {
     {"check", "", "Judge the state of the cluster", check_attempt},
     {"hint", "", "Give one more hint", give_hint},
     {"answer", "KEY=VALUE...", "Answer a mystery; the first answer counts", take_answer},
+    {"submit", "FILE", "Save your commands as an answer, and try it out", submit_answer},
     {"solution", "", "Show a script that passes", show_solution},
     {"template", "", "Print a challenge to start your own from", show_template},
+    {"handout", "NAME|FILE", "Print a challenge without its solution", show_handout},
     {"export", "NAME", "Print a built-in lesson or challenge, to adapt it", export_item},
     {"use", "FOLDER|built-in", "Follow a folder of lessons and challenges", choose_course},
 };
@@ -257,11 +268,18 @@ const CourseAction& action_in(const Arguments& arguments) {
 void check_course_arguments(const Arguments& arguments) {
   const std::string& action = arguments.text("ACTION");
   const std::size_t words = arguments.all("WORD").size();
-  const bool takes_a_word = action == "start" || action == "export" || action == "use";
+  const bool takes_a_word = action == "start" || action == "export" || action == "use" ||
+                            action == "submit" || action == "handout";
   if (action == "review" && words == 1) return;
   if (action != "answer" && words != (takes_a_word ? 1 : 0)) {
     throw BadUsage(std::string(
         trim(fmt::format("Write: ctl course {} {}", action, action_in(arguments).usage))));
+  }
+  // It throws for --seed with --student, and must do so before the old lab is cleared.
+  (void)chosen_variant(arguments);
+  if (arguments.has("--student") && action != "start" && action != "next") {
+    throw BadUsage(
+        "--student chooses a challenge's variant. Write: ctl course start NAME --student ID");
   }
 }
 
@@ -281,6 +299,7 @@ std::vector<Command> course_commands() {
            .parameters = {{"ACTION", choice_type(actions), "See below", Count::kOptional, "list"},
                           {"WORD", text_type("WORD"), "What the action needs", Count::kAny},
                           {"--seed", integer_type(0, INT64_MAX), "For start: picks the mystery"},
+                          student_option("For start: the variant of this student"),
                           {"--timing", choice_type(timing_names()), "For start (default class)"},
                           mode_option("For start, next, review and list"),
                           {"--present", flag_type(), "For a lesson: a step at each key press"},

@@ -8,6 +8,7 @@
 #include "lab/cluster/concealment.h"
 #include "lab/cluster/files.h"
 #include "lab/command/table.h"
+#include "lab/course/action_log.h"
 #include "lab/course/allowance.h"
 #include "lab/course/check_watcher.h"
 
@@ -44,10 +45,13 @@ Output run_under_rules(const Command& command, Context& context, const Arguments
       throw Refused(*objection + "\nTo leave the challenge: ctl down");
     }
   }
-  Output output = command.run(context, arguments);
+  const auto run = [&] { return command.run(context, arguments); };
   if (attempt && attempt->open && !command.only_looks(arguments)) {
+    Output output = run_and_log(context, command, arguments, run);
     note_breaches(context, *attempt);
+    return output;
   }
+  Output output = run();
   // The lab is the user's own again, and the next `course start` must not clear it away.
   if (attempt && command.words == "up") remove_tree(challenge_folder(context.folder));
   return output;

@@ -5,7 +5,8 @@ namespace brokerlab::lab {
 
 inline constexpr const char* kChallengeTemplate = R"(# Try it:    ctl course start FILE
 # Test it:   ctl grade FILE --solution
-# Grade it:  ctl grade FILE ANSWERS_FOLDER --csv grades.csv
+# Share it:  ctl course handout FILE > for-students.lab
+# Grade it:  ctl grade FILE ANSWERS --csv grades.csv
 challenge "Move the leader without an outage"
 
 # The set-up is a script. The student sees only what it says.
@@ -20,7 +21,7 @@ allow start 1 2 3 without --set
 
 student
 
-# Each check that misses tells the student its `else`.
+# Each check that misses tells the student its `else`. For partial credit, add --points N.
 check always offline == 0 else "For a moment, the partition had no leader."
 check leader:orders-0 == 2 else "Broker 2 does not lead."
 check isr:orders-0 == 1,2,3 else "A replica is missing from the ISR."

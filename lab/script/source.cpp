@@ -165,9 +165,13 @@ bool is_before_a_program(const std::vector<std::string>& words) {
 
 }  // namespace
 
-std::vector<SourceLine> source_lines(std::string_view source) {
+std::string plain_source(std::string_view source) {
   const bool utf16 = source.starts_with("\xff\xfe") || source.starts_with("\xfe\xff");
-  const std::string text = utf16 ? plain_text(from_utf16(std::string(source))) : plain_text(source);
+  return utf16 ? plain_text(from_utf16(std::string(source))) : plain_text(source);
+}
+
+std::vector<SourceLine> source_lines(std::string_view source) {
+  const std::string text = plain_source(source);
   std::vector<SourceLine> lines;
   int number = 0;
   bool continued = false;

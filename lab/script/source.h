@@ -18,6 +18,9 @@ struct SourceLine {
   std::string text;  // With no blanks around it, and no "$ ctl " in front.
 };
 
+// The text in UTF-8, with one kind of line end and plain blanks. Throws BadUsage.
+[[nodiscard]] std::string plain_source(std::string_view source);
+
 // The script's lines, without blank lines and comments. It takes UTF-8 or UTF-16, a BOM, and any
 // kind of line end. A line that ends in a blank and a backslash goes on in the next.
 [[nodiscard]] std::vector<SourceLine> source_lines(std::string_view source);

@@ -1,7 +1,7 @@
 """For each challenge: right answers other than its own, and what a student might well try in vain.
 
-A semicolon ends a line. The first wrong answer is also graded on real processes. The mysteries have
-seed 1.
+A semicolon ends a line. The cluster settles between commands, unless `wait 0s` is between them.
+The first wrong answer is also graded on real processes. The mysteries have seed 1.
 """
 
 from typing import NamedTuple
@@ -64,7 +64,8 @@ ANSWERS = {
     "fool-a-producer": Answers(
         right=[
             f"{ZOMBIE}; produce t x --acks 1 --to 1",
-            "isolate 1 --from peers; produce t x --acks 1 --to 1; isolate 1 --from registry",
+            "isolate 1 --from peers; produce t x --acks 1 --to 1; wait 0s; "
+            "isolate 1 --from registry",
             "split 1 2,3 --registry-with 2; settle; produce t x --acks 1 --to 1; heal",
         ],
         wrong=[
@@ -135,7 +136,7 @@ ANSWERS = {
         ],
         wrong=[
             f"{CLICKS}; restart all",
-            f"{CLICKS}; restart 3; restart 1; settle; restart 2",
+            f"{CLICKS}; restart 3; wait 0s; restart 1; settle; restart 2",
             "restart all",
             IN_TURN,
             "reassign clicks-0 3 --wait; stop 1 2; start 1 2; settle; reassign clicks-0 1 --wait; "

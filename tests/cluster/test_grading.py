@@ -63,7 +63,7 @@ def test_an_answer_stays_within_its_lab_and_its_limits(homework, tmp_path):
         "fails kill 1\nstop 1": "does not allow `kill`",
         f"stop 1 --lab {tmp_path}/other": "--lab",
         f"run {tmp_path}/exercise.lab": "run",
-        "down": "cannot use `down`",
+        "down\nstop 1": "cannot use `down`",
         "freeze": "cannot use `freeze`",
         "metrics --serve": "--serve",
         "metrics --serve --port 9": "cannot use",

@@ -1,4 +1,4 @@
-// `grade`, and the process that it starts for each answer.
+// `grade`, the process that it starts for each answer, and the replay of `course submit`.
 #pragma once
 #include "lab/command/command.h"
 
@@ -6,5 +6,6 @@ namespace brokerlab::lab {
 
 [[nodiscard]] Command grade_command();
 [[nodiscard]] Command grader_command();
+[[nodiscard]] Command answer_replay_command();
 
 }  // namespace brokerlab::lab

@@ -1,160 +1,108 @@
-// The grader is the process that runs one answer: it sets the exercise up in a lab of its own,
-// plays the answer under the rules, and has the outcome judged.
+#include "lab/classroom/grade/grader.h"
+
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
+#include "lab/actions/run_command.h"
 #include "lab/backends/process/process_backend.h"
 #include "lab/backends/sim/play/simulation.h"
+#include "lab/classroom/answers/find_answer.h"
+#include "lab/classroom/grade/answer_run.h"
 #include "lab/classroom/grade/commands.h"
-#include "lab/classroom/grade/job.h"
-#include "lab/classroom/grade/limits.h"
-#include "lab/cluster/clients.h"
 #include "lab/cluster/files.h"
-#include "lab/cluster/load_report.h"
 #include "lab/command/table.h"
-#include "lab/course/judge.h"
-#include "lab/course/rules.h"
-#include "lab/script/player.h"
 
 namespace brokerlab::lab {
 namespace {
 
-// Shows nothing, and interrupts whatever is still running at its deadline.
-class DeadlineView : public SilentView {
- public:
-  using SilentView::SilentView;
+constexpr std::size_t kExplainedTopicsMax = 4;
 
-  void keep_time_by(const Context& context) { context_ = &context; }
-  void allow(Duration span) { deadline_ = context_->client_time() + span; }
-  void progress(std::string_view /*message*/) override {}
-  [[nodiscard]] bool interrupted() const override {
-    return context_->client_time() >= deadline_ || console_.interrupted();
-  }
-
- private:
-  const Context* context_ = nullptr;
-  Duration deadline_{};
+struct GradedRun {
+  Grade grade;
+  bool has_paused = false;
+  bool has_skipped_pause = false;
 };
 
-// True for a `course` command that a student types before or after an answer, and may paste with
-// it.
-bool is_course_command(const std::string& line) {
-  if (first_word(line) != "course") return false;
-  const std::string action =
-      first_word(trim(std::string_view(line).substr(first_word(line).size())));
-  return action == "start" || action == "check" || action == "hint" || action == "show";
+FoundAnswer answer_to_play(const JobFolder& folder, const Job& job, const Attempt& attempt) {
+  if (!job.plays_solution)
+    return find_answer(read_file(folder.answer()).value(), job.exercise_name);
+  FoundAnswer solution;
+  for (const auto& [number, text] : solution_of(attempt.challenge, attempt.variables)) {
+    solution.lines.push_back({number, text});
+  }
+  return solution;
 }
 
-// It has a player of its own, so it can neither read nor change the exercise's variables.
-class AnswerRun {
- public:
-  AnswerRun(Context& context, Attempt& attempt)
-      : context_(context),
-        attempt_(attempt),
-        silent_view_(context.console),
-        player_(context, silent_view_) {}
-
-  // Returns nothing if the answer ran to its end.
-  std::optional<Grade> run(std::vector<SourceLine> lines) {
-    if (lines.size() > kAnswerLinesMax) {
-      return Grade{Grade::Verdict::kRejected,
-                   fmt::format("An answer may have at most {} lines.", kAnswerLinesMax)};
-    }
-    std::erase_if(lines, [](const SourceLine& line) { return is_course_command(line.text); });
-    int number = 0;
-    const auto placed = [&](Grade::Verdict verdict, const std::string& reason) {
-      return Grade{verdict, fmt::format("Line {}: {}", number, reason)};
-    };
-    try {
-      for (const auto pass : {&AnswerRun::check, &AnswerRun::play}) {
-        for (const SourceLine& line : lines) {
-          number = line.number;
-          (this->*pass)(line);
-          context_.throw_if_interrupted();
-        }
-      }
-    } catch (const Interrupted&) {
-      return placed(Grade::Verdict::kTimeout, "The time ran out.");
-    } catch (const BadUsage& error) {
-      return placed(Grade::Verdict::kRejected, gist_of(error));
-    } catch (const Refused& error) {
-      return placed(Grade::Verdict::kFailed, gist_of(error));
-    }
-    return std::nullopt;
-  }
-
- private:
-  static void reject_for(const std::optional<std::string>& reason) {
-    if (reason) throw BadUsage(*reason);
-  }
-
-  static void check_step(const Step& step) {
-    // With the exercise's seed, `pick` would choose exactly what the exercise has chosen.
-    if (step.choices.size() > 1) throw BadUsage("An answer cannot use `pick`.");
-    if (step.invocation.command == nullptr) return;
-    reject_for(reach_beyond_lab(*step.invocation.command, step.invocation.arguments));
-  }
-
-  void check(const SourceLine& line) {
-    if (!answer_words(line.text, checker_.variables())) check_step(checker_.check(line.text));
-  }
-
-  void play(const SourceLine& line) {
-    if (const auto words = answer_words(line.text, player_.variables())) {
-      return take_replies(context_, attempt_, *words);
-    }
-    const Step step = parse_step(line.text, player_.variables());
-    check_step(step);
-    if (const Command* const command = step.invocation.command) {
-      // The command would refuse too, but `fails` would turn that refusal into a success.
-      const Arguments& arguments = step.invocation.arguments;
-      reject_for(objection_to(context_, attempt_, *command, arguments));
-      reject_for(excess_of(*command, arguments, context_.snapshot(),
-                           std::ssize(context_.clients().running_loads())));
-    }
-    player_.play(step, line.number);
-  }
-
-  Context& context_;
-  Attempt& attempt_;
-  SilentView silent_view_;
-  Player player_;
-  ScriptChecker checker_;
-};
-
-Grade examine(Context& context, DeadlineView& deadline, const JobFolder& folder, const Job& job) {
-  std::vector<SourceLine> answer;
+std::string explain_topics(Context& context) {
+  std::vector<std::string> parts;
   try {
-    answer = source_lines(read_file(folder.answer()).value());
-  } catch (const BadUsage& error) {
-    return {Grade::Verdict::kRejected, error.what()};
+    for (const auto& [name, topic] : context.snapshot().topics) {
+      if (name.starts_with("__") || parts.size() == kExplainedTopicsMax) continue;
+      parts.push_back(run_command(context, parse_command({"why", "topic:" + name})).text);
+    }
+  } catch (const std::runtime_error& error) {
+    parts.emplace_back(error.what());  // The grade stands without its explanation.
   }
+  return join(parts, "\n\n");
+}
+
+// `stop` is what has ended the answer early, if anything. What it had done by then is still judged.
+Grade judge_answer(Context& context, Attempt& attempt, const FoundAnswer& answer,
+                   const AnswerRun& run, const std::optional<Grade>& stop) {
+  Grade grade{.judgement = judge_handed_in(context, attempt)};
+  std::vector<std::string> reasons;
+  if (stop) reasons.push_back(stop->reason);
+  for (const CheckResult& miss : grade.judgement.misses()) reasons.push_back(miss.text());
+  grade.verdict = reasons.empty() ? Grade::Verdict::kPassed : Grade::Verdict::kFailed;
+  if (reasons.empty()) return grade;
+  if (!run.first_error.empty()) reasons.push_back(run.first_error);
+  if (!answer.skipped.empty()) {
+    const auto& [number, reason] = answer.skipped[0];
+    reasons.push_back(fmt::format("Line {} was passed over: {}", number, reason));
+  }
+  // Some checks hold from the start, and doing nothing must not earn their points.
+  if (!answer.acts()) {
+    reasons.emplace_back("The answer has no command that does anything.");
+    grade.judgement = nothing_judged(attempt);
+  }
+  grade.reason = join(reasons, " ");
+  return grade;
+}
+
+GradedRun examine(Context& context, DeadlineView& deadline, const JobFolder& folder,
+                  const Job& job) {
   deadline.allow(job.lab_time_limit());
   Attempt attempt = begin_attempt(
       context,
       parse_challenge({job.exercise_name, source_lines(read_file(folder.exercise()).value())}));
-  if (job.plays_solution) answer = solution_of(attempt.challenge, attempt.variables);
+  const FoundAnswer answer = answer_to_play(folder, job, attempt);
 
   deadline.allow(job.time_limit);
-  if (const auto grade = AnswerRun(context, attempt).run(answer)) return *grade;
+  AnswerRun run(context, deadline, attempt, job);
+  const std::optional<Grade> stop = run.run(answer.lines);
 
   deadline.allow(job.lab_time_limit());
-  std::vector<std::string> reasons;
+  Grade grade = stop.value_or(
+      Grade{Grade::Verdict::kTimeout, "The checks did not end on the cluster that it left."});
+  grade.judgement = nothing_judged(attempt);
   try {
-    for (const FailedCheck& miss : judge(context, attempt)) reasons.push_back(miss.text());
+    if (!stop || stop->verdict == Grade::Verdict::kFailed) {
+      grade = judge_answer(context, attempt, answer, run, stop);
+      if (job.asks_why) grade.why = explain_topics(context);
+    }
   } catch (const Interrupted&) {
-    return {Grade::Verdict::kTimeout, "The checks did not end on the cluster that it left."};
+    // The grade says already that the time ran out, or which line failed.
   }
-  return {reasons.empty() ? Grade::Verdict::kPassed : Grade::Verdict::kFailed, join(reasons, " ")};
+  grade.played = std::move(run.played);
+  return {std::move(grade), run.has_paused, run.has_skipped_pause};
 }
 
-Output run_grader(Context& outer, const Arguments& arguments) {
-  const JobFolder folder{arguments.text("FOLDER")};
-  const Job job = folder.read_job();
-  DeadlineView deadline(outer.console);
-  Context context(job.simulated ? std::make_shared<sim::Simulation>(job.seed, folder.lab())
-                                : open_process_lab(folder.lab()),
-                  deadline);
+GradedRun run_in_lab(const JobFolder& folder, const std::string& lab, const Job& job,
+                     Console& console) {
+  DeadlineView deadline(console);
+  Context context(
+      job.simulated ? std::make_shared<sim::Simulation>(job.seed, lab) : open_process_lab(lab),
+      deadline);
   context.seed = job.seed;
   context.mode = job.pace.mode;
   context.throwaway = true;
@@ -162,24 +110,62 @@ Output run_grader(Context& outer, const Arguments& arguments) {
   std::optional<StarvationGauge> gauge;
   if (context.clock().takes_real_time()) gauge.emplace();
   prepare_lab(context, job.pace);
-  Grade grade;
+  GradedRun run;
   try {
-    grade = examine(context, deadline, folder, job);
+    run = examine(context, deadline, folder, job);
   } catch (const Interrupted&) {
-    grade = {Grade::Verdict::kLabFault, "The exercise's set-up did not end in time."};
+    run.grade = {Grade::Verdict::kLabFault, "The exercise's set-up did not end in time."};
   } catch (const std::exception& error) {
-    grade = {Grade::Verdict::kLabFault, gist_of(error)};
+    run.grade = {Grade::Verdict::kLabFault, gist_of(error)};
   }
   // A pass is as doubtful as a failure, because a lost session may have done the student's work.
   const auto starvation = gauge ? gauge->starvation(context) : std::nullopt;
-  if (starvation && grade.verdict != Grade::Verdict::kRejected) {
-    grade = {Grade::Verdict::kStarved, *starvation};
+  if (starvation && run.grade.verdict != Grade::Verdict::kRejected) {
+    run.grade = {Grade::Verdict::kStarved, *starvation};
   }
-  folder.write_grade(grade);
-  return {};
+  return run;
+}
+
+// A miss hangs on timing if other pauses, and nothing else, turn it into a pass. The simulator can
+// show that quickly, and with no race.
+std::optional<std::string> timing_advice(const JobFolder& folder, const Job& job,
+                                         const GradedRun& miss, Console& console) {
+  const auto passes_with = [&](Pauses pauses) {
+    Job trial = job;
+    trial.simulated = true;
+    trial.asks_why = false;
+    trial.pauses = pauses;
+    const std::string lab = fmt::format("{}/trial-{}", folder.path, raw(pauses));
+    return run_in_lab(folder, lab, trial, console).grade.verdict == Grade::Verdict::kPassed;
+  };
+  const char* advice = nullptr;
+  if (miss.has_paused && passes_with(Pauses::kNowhere)) {
+    advice =
+        "The miss hangs on timing: the answer passes if each command follows the last at once. The "
+        "grader lets the cluster settle before each command. To prevent that, put the line `wait "
+        "0s` before the command.";
+  } else if ((miss.has_skipped_pause || job.pauses == Pauses::kNowhere) &&
+             passes_with(Pauses::kEverywhere)) {
+    advice =
+        "The miss hangs on timing: the answer passes if the cluster settles before each command. "
+        "Where it waits too briefly, write `settle`.";
+  }
+  if (advice == nullptr || (!job.simulated && passes_with(job.pauses))) return std::nullopt;
+  return advice;
 }
 
 }  // namespace
+
+Grade grade_job(const JobFolder& folder, Console& console) {
+  const Job job = folder.read_job();
+  GradedRun run = run_in_lab(folder, folder.lab(), job, console);
+  if (run.grade.verdict != Grade::Verdict::kFailed) return run.grade;
+  if (const auto advice = timing_advice(folder, job, run, console)) {
+    run.grade.reason += " " + *advice;
+    run.grade.hangs_on_timing = true;
+  }
+  return run.grade;
+}
 
 Command grader_command() {
   return {.words = "exercise grader",
@@ -187,7 +173,11 @@ Command grader_command() {
           .example = "exercise grader FOLDER",
           .use = Command::Use::kInternal,
           .parameters = {{"FOLDER", text_type("FOLDER"), "The job", Count::kOne}},
-          .run = run_grader};
+          .run = [](Context& context, const Arguments& arguments) {
+            const JobFolder folder{arguments.text("FOLDER")};
+            folder.write_grade(grade_job(folder, context.console));
+            return Output();
+          }};
 }
 
 }  // namespace brokerlab::lab

@@ -9,8 +9,6 @@
 
 namespace brokerlab::lab {
 
-inline constexpr std::size_t kAnswerBytesMax = 100'000;
-inline constexpr std::size_t kAnswerLinesMax = 1'000;
 inline constexpr std::int64_t kGradedDiskBytesMax = 100'000'000;
 inline constexpr std::int64_t kGradedBrokersMax = 9;  // Unless the exercise itself starts more.
 inline constexpr std::int64_t kGradedPartitionsMax = 200;

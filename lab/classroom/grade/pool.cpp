@@ -12,6 +12,7 @@
 #include "lab/backends/process/process_backend.h"
 #include "lab/classroom/grade/limits.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/throwaway.h"
 #include "lab/course/challenge.h"
 
 namespace brokerlab::lab {
@@ -57,13 +58,12 @@ class GraderProcess {
   }
 
   void begin(const Script& exercise, const Job& job) {
-    const std::string answer = job.plays_solution ? "" : read_answer(submission_.path);
     make_folder(folder_.path);
-    replace_file(folder_.answer(), answer);
+    replace_file(folder_.answer(), submission_.text);
     replace_file(folder_.exercise(), source_text(exercise.lines));
     folder_.write_job(job);
     // The grader enforces its own time limits. This deadline is for a grader that hangs.
-    deadline_ = began_ + job.time_limit + 3 * job.lab_time_limit();
+    deadline_ = began_ + job.time_limit + 4 * job.lab_time_limit();
     grader_ = spawn_detached({.argv = {sibling_program("ctl"), "--lab", folder_.lab(), "exercise",
                                        "grader", folder_.path},
                               .log = folder_.log(),
@@ -125,10 +125,13 @@ class Pool {
     Submission& submission = *waiting_.front();
     waiting_.pop_front();
     Job job = pattern_;
-    job.plays_solution = submission.path.empty();
+    job.plays_solution = submission.is_solution;
+    job.seed = submission.variant.seed;
+    job.pace.mode = submission.mode;
     for (int run = 0; run < submission.runs; ++run) {
       job.pace.stretch *= kStretchPerRun;
       job.time_limit *= kStretchPerRun;
+      job.slowdown *= kStretchPerRun;
     }
     ++submission.runs;
     try {
@@ -137,8 +140,6 @@ class Pool {
                         submission)
           .begin(exercise_, job);
       return;
-    } catch (const BadUsage& error) {
-      submission.grade = Grade{Grade::Verdict::kRejected, error.what()};
     } catch (const std::runtime_error& error) {
       submission.grade = Grade{Grade::Verdict::kLabFault, error.what()};
     }
@@ -157,7 +158,9 @@ class Pool {
     Submission& submission = grader.submission();
     submission.took = grader.elapsed();
     if (grade->verdict != Grade::Verdict::kStarved) {
-      submission.grade = Grade{grade->verdict, printable(trim(grade->reason))};
+      if (grade->verdict != Grade::Verdict::kPassed) grade->reason += submission.remark;
+      grade->reason = printable(trim(grade->reason));
+      submission.grade = std::move(grade);
     } else if (submission.runs < kRunsMax) {
       waiting_.push_back(&submission);
     } else {
@@ -188,8 +191,10 @@ class Pool {
 
 }  // namespace
 
-void grade_all(Context& context, const Script& exercise, const Job& pattern, std::size_t at_once,
+void grade_all(Console& console, const Script& exercise, const Job& pattern, std::size_t at_once,
                std::vector<Submission>& submissions) {
+  const TemporaryFolder scratch(console);
+  Context context(open_process_lab(scratch.path()), console);
   Pool(context, exercise, pattern, submissions).run(at_once);
 }
 

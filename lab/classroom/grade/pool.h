@@ -2,14 +2,16 @@
 #pragma once
 #include <vector>
 
-#include "lab/classroom/grade/answers.h"
+#include "lab/classroom/grade/submission.h"
 #include "lab/script/script.h"
 
 namespace brokerlab::lab {
 
-// Gives every submission a grade. The labs are made below the folder of `context`. A run that was
-// starved is repeated with longer timers.
-void grade_all(Context& context, const Script& exercise, const Job& pattern, std::size_t at_once,
+inline constexpr const char* kDefaultAnswerTimeLimit = "50session";
+
+// Gives every submission a grade. Each job is `pattern` with the submission's variant and mode. A
+// run that was starved is repeated with longer timers.
+void grade_all(Console& console, const Script& exercise, const Job& pattern, std::size_t at_once,
                std::vector<Submission>& submissions);
 
 }  // namespace brokerlab::lab

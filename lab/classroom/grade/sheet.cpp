@@ -6,6 +6,7 @@
 #include <map>
 
 #include "brokerd/base/text.h"
+#include "lab/command/csv.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -15,18 +16,27 @@ namespace {
 constexpr std::size_t kNameColumnMax = 30;
 constexpr std::size_t kVerdictColumn = 9;
 
-// A spreadsheet takes a cell that begins with one of = + - @ for a formula, even between quotes.
-std::string csv_text(std::string_view text) {
-  const std::string plain = printable(text);
-  const bool is_formula = trim(plain).find_first_of("=+-@") == 0;
-  std::string cell = is_formula ? "\"'" : "\"";
-  for (const char letter : plain) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
-}
-
 Style style_of(Grade::Verdict verdict) {
   if (verdict == Grade::Verdict::kPassed) return Style::kGood;
   return verdict == Grade::Verdict::kLabFault ? Style::kWarning : Style::kBad;
+}
+
+std::string reason_and_warning(const Submission& each) {
+  return std::string(trim(each.grade->reason + " " + each.warning));
+}
+
+// What the table says beside the verdict.
+std::string points_and_reason(const Submission& each) {
+  const Grade& grade = *each.grade;
+  if (!grade.has_mark() || grade.judgement.worth() == 0) return reason_and_warning(each);
+  return std::string(trim(fmt::format("Points: {} of {}. {}", format_points(grade.points()),
+                                      format_points(grade.worth()), reason_and_warning(each))));
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json points_or_null(const Grade& grade, double points) {
+  return grade.has_mark() ? Json::verbatim(format_points(points)) : Json();
 }
 
 std::string grades_table(const Console& console, const std::vector<Submission>& submissions) {
@@ -48,9 +58,10 @@ std::string grades_table(const Console& console, const std::vector<Submission>& 
   std::vector<std::string> rows = {
       row(faint("ANSWER"), faint("VERDICT"), narrow ? faint("REASON") : "")};
   for (const Submission& each : submissions) {
-    const auto& [verdict, reason] = *each.grade;
+    const Grade::Verdict verdict = each.grade->verdict;
     rows.push_back(row(printable(each.name),
-                       console.styled(style_of(verdict), verdict_name(verdict)), reason));
+                       console.styled(style_of(verdict), verdict_name(verdict)),
+                       points_and_reason(each)));
   }
   return join(rows, "\n");
 }
@@ -64,10 +75,24 @@ Output show_grades(const Console& console, const Job& job,
   std::vector<Json> answers;
   answers.reserve(submissions.size());
   for (const Submission& each : submissions) {
+    const Grade& grade = *each.grade;
+    const SiteStudent student = each.student.value_or(SiteStudent());
     answers.push_back(Json::object({{"answer", each.name},
                                     {"passed", has_passed(each)},
-                                    {"verdict", verdict_name(each.grade->verdict)},
-                                    {"reason", each.grade->reason},
+                                    {"verdict", verdict_name(grade.verdict)},
+                                    {"reason", grade.reason},
+                                    {"points", points_or_null(grade, grade.points())},
+                                    {"max_points", points_or_null(grade, grade.worth())},
+                                    {"checks", grade.judgement.json()},
+                                    {"hangs_on_timing", grade.hangs_on_timing},
+                                    {"warning", text_or_null(each.warning)},
+                                    {"site", text_or_null(student.site)},
+                                    {"site_id", text_or_null(student.id)},
+                                    {"file", text_or_null(each.file)},
+                                    {"passed_over", each.passed_over},
+                                    {"student", text_or_null(each.variant.student)},
+                                    {"seed", each.variant.seed},
+                                    {"mode", mode_name(each.mode)},
                                     {"runs", each.runs},
                                     {"time_ms", each.took / Milliseconds(1)}}));
   }
@@ -79,11 +104,14 @@ Output show_grades(const Console& console, const Job& job,
 }
 
 std::string grades_as_csv(const std::vector<Submission>& submissions) {
-  std::string csv = "answer,verdict,reason,runs,seconds\r\n";
+  std::string csv = "answer,verdict,reason,runs,seconds,points,max_points,student\r\n";
   for (const Submission& each : submissions) {
-    csv += fmt::format("{},{},{},{},{:.1f}\r\n", csv_text(each.name),
-                       verdict_name(each.grade->verdict), csv_text(each.grade->reason), each.runs,
-                       in_seconds(each.took));
+    const Grade& grade = *each.grade;
+    const auto cell = [&](double points) { return grade.has_mark() ? format_points(points) : ""; };
+    csv += fmt::format("{},{},{},{},{:.1f},{},{},{}\r\n", csv_text(each.name),
+                       verdict_name(grade.verdict), csv_text(reason_and_warning(each)), each.runs,
+                       in_seconds(each.took), cell(grade.points()), cell(grade.worth()),
+                       csv_text(each.variant.student));
   }
   return csv;
 }

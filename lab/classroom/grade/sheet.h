@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "lab/classroom/grade/answers.h"
+#include "lab/classroom/grade/submission.h"
 
 namespace brokerlab::lab {
 

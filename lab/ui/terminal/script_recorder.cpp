@@ -53,9 +53,7 @@ std::vector<std::string> opening_lines(const LabSettings& settings, const Snapsh
     up.insert(up.end(), {"--racks", join(racks, ",")});
   add_settings(up, "--set", settings.chosen());
 
-  std::vector<std::string> lines = {
-      "# The brokers and topics that were there, without their records and faults.",
-      shown_command(up)};
+  std::vector<std::string> lines = {std::string(kSavedPreambleComment), shown_command(up)};
   for (const BrokerStatus& broker : cluster.brokers) {
     if (raw(broker.id) >= end) lines.push_back(fmt::format("start {}", broker.id));
   }

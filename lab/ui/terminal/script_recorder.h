@@ -1,12 +1,17 @@
 // What was typed at the shell, kept as a script that does the same in a new lab.
 #pragma once
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lab/cluster/context.h"
 #include "lab/script/step.h"
 
 namespace brokerlab::lab {
+
+// The grader knows the opening lines of a saved script by this comment, also in old files.
+inline constexpr std::string_view kSavedPreambleComment =
+    "# The brokers and topics that were there, without their records and faults.";
 
 class ScriptRecorder {
  public:

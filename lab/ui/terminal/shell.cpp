@@ -12,6 +12,7 @@
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
 #include "lab/command/shown_command.h"
+#include "lab/course/action_log.h"
 #include "lab/script/player.h"
 #include "lab/script/transcript.h"
 #include "lab/ui/terminal/completion.h"
@@ -25,7 +26,8 @@ namespace {
 constexpr const char* kShellHelp =
     "At the shell's prompt, leave out the word `ctl`. There are also:\n"
     "  say, let, wait, fails   As in a script\n"
-    "  save FILE [--force]     Write what you have typed as a script, for `ctl run`\n"
+    "  save FILE [--force]     Write what you have typed as a script, for `ctl run`.\n"
+    "                          In a challenge, write it as an answer to hand in.\n"
     "  exit                    Leave, as Ctrl-D does. The lab stays as it is.\n"
     "Tab completes, the arrows and Ctrl-R recall, and Ctrl-C ends a command.";
 
@@ -191,17 +193,23 @@ class Shell {
     if (sorted.error || words.size() != 2) throw BadUsage("Write `save` and a file: save demo.lab");
     const std::string path =
         words[1].starts_with("~/") ? environment("HOME") + words[1].substr(1) : words[1];
-    if (recorder_.text().empty()) throw BadUsage("There is nothing to save yet. Begin with `up`.");
+    const std::optional<Attempt> attempt = read_attempt(player_.context());
+    const std::string text =
+        attempt ? logged_answer(player_.context(), *attempt) : recorder_.text();
+    if (text.empty()) throw BadUsage("There is nothing to save yet. Begin with `up`.");
     if (path_exists(path) && !forced && !saved_.contains(path)) {
       throw BadUsage(
           fmt::format("{} exists. Choose another name, or add --force.", in_quotes(path)));
     }
-    replace_file(path, recorder_.text());
+    replace_file(path, text);
     saved_.insert(path);
     // A bare name could mean a lesson.
     const bool bare = path.find_first_of("./") == std::string::npos;
-    console_.emit({"Saved. To play it: ctl " + shown_command({"run", (bare ? "./" : "") + path}),
-                   Json::object({{"saved", path}})});
+    const std::string next_step =
+        attempt ? "Saved as an answer. To be sure that it passes: " +
+                      shown_command({"course", "submit", path})
+                : "Saved. To play it: ctl " + shown_command({"run", (bare ? "./" : "") + path});
+    console_.emit({next_step, Json::object({{"saved", path}})});
   }
 
   const Context& outer_;

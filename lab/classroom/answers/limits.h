@@ -1,0 +1,23 @@
+// The limits on what students hand in. They are far above what an honest answer needs.
+#pragma once
+#include <cstddef>
+
+namespace brokerlab::lab {
+
+inline constexpr std::size_t kAnswerBytesMax = 100'000;  // Of an answer's text.
+inline constexpr std::size_t kAnswerLinesMax = 1'000;    // Of the commands that are found in it.
+// Of a file that holds more than the text: a document with pictures, or a student's own archive.
+inline constexpr std::size_t kHandedFileBytesMax = 20'000'000;
+inline constexpr std::size_t kHandedPathBytesMax = 1'000;
+
+struct ArchiveLimits {
+  std::size_t entries;
+  std::size_t unpacked_bytes;
+};
+inline constexpr ArchiveLimits kDownloadLimits{10'000, 1'000'000'000};
+inline constexpr ArchiveLimits kInnerArchiveLimits{1'000, kHandedFileBytesMax};
+// Of all the folders and archives of one `grade` together.
+inline constexpr std::size_t kHandedFilesMax = 20'000;
+inline constexpr std::size_t kHandedTextBytesMax = 100'000'000;
+
+}  // namespace brokerlab::lab

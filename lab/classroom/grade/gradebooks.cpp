@@ -1,0 +1,230 @@
+#include "lab/classroom/grade/gradebooks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "brokerd/base/text.h"
+#include "lab/classroom/grade/feedback_page.h"
+#include "lab/cluster/files.h"
+#include "lab/command/table.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr const char* kCanvasFullMarkRow = "Points Possible";
+
+// Both sites write numbers in the teacher's language, so 100.00 may be 100,00.
+std::optional<double> number_in_cell(std::string cell) {
+  std::ranges::replace(cell, ',', '.');
+  return parse_decimal(trim(cell));
+}
+
+// In Moodle's worksheet the full mark is the same in every row. That finds its column in any
+// language. The marks come just before it, and they may all be the same too.
+std::optional<std::size_t> moodle_full_mark_column(const CsvFile& sheet) {
+  if (const auto column = sheet.column("Maximum grade")) return column;
+  if (sheet.rows.size() < 2) return std::nullopt;
+  for (std::size_t column = sheet.rows[0].size() - 1; column > 1; --column) {
+    const std::string& first = sheet.rows[1][column];
+    const auto is_same = [&](const std::vector<std::string>& row) { return row[column] == first; };
+    if (first.find_first_of(".,") != std::string::npos && number_in_cell(first) &&
+        std::all_of(sheet.rows.begin() + 1, sheet.rows.end(), is_same)) {
+      return column;
+    }
+  }
+  return std::nullopt;
+}
+
+// "1001" for "Participant 1001".
+std::string_view number_at_end(std::string_view cell) {
+  cell = trim(cell);
+  return cell.substr(cell.find_last_not_of("0123456789") + 1);
+}
+
+// Moodle takes some marks out of a name before it names a folder.
+std::string ascii_letters_of(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](unsigned char letter) { return std::isalpha(letter) == 0; });
+  return letters;
+}
+
+std::string verdict_and_reason(const Grade& grade) {
+  return std::string(trim(capitalized(verdict_name(grade.verdict)) + ". " + grade.reason));
+}
+
+Json scaled_points(double points, const Grade& grade, std::optional<double> out_of) {
+  return Json::verbatim(format_points(points * out_of.value_or(grade.worth()) / grade.worth()));
+}
+
+}  // namespace
+
+// Moodle's importer needs the columns Identifier, Grade and Last modified (grade). It finds the
+// student by the number after "Participant".
+Gradebook Gradebook::moodle(const std::string& path, std::optional<double> out_of) {
+  const std::optional<CsvFile> given = read_csv_file(path);
+  Gradebook book;
+  book.site_ = "moodle";
+  book.path_ = path;
+  book.out_of_ = out_of;
+  book.sheet_ = given.value_or(CsvFile{
+      {{"Identifier", "Full name", "Grade", "Last modified (grade)", "Feedback comments"}}});
+  const CsvFile& sheet = book.sheet_;
+  const std::optional<std::size_t> full_mark = moodle_full_mark_column(sheet);
+  const bool is_english = sheet.column("Identifier") && sheet.column("Grade");
+  const bool has_participants = sheet.rows.size() > 1 && !number_at_end(sheet.rows[1][0]).empty();
+  if ((!is_english && !(full_mark && has_participants)) || sheet.column("Scale")) {
+    throw BadUsage(fmt::format(
+        "--moodle: {} is not the worksheet of an assignment that is graded in points. In Moodle, "
+        "choose \"Download grading worksheet\".",
+        in_quotes(path)));
+  }
+  book.id_column_ = sheet.column("Identifier").value_or(0);
+  book.mark_column_ = is_english ? *sheet.column("Grade") : *full_mark - 1;
+  book.name_column_ = sheet.column("Full name");
+  book.comment_column_ = sheet.column("Feedback comments");
+  if (full_mark && sheet.rows.size() > 1) {
+    const std::string& cell = sheet.rows[1][*full_mark];
+    if (number_in_cell(cell)) book.out_of_ = number_in_cell(cell);
+    book.has_decimal_comma_ = cell.find(',') != std::string::npos;
+  }
+  // A sheet that we began has no full mark, and takes more students the next time.
+  book.is_new_ = !full_mark;
+  return book;
+}
+
+// Canvas's importer needs Student and ID first, and Section just before the assignments. It finds
+// the student by ID, and the assignment by its heading, which is "TITLE" or "TITLE (NUMBER)".
+Gradebook Gradebook::canvas(const std::string& path, std::optional<double> out_of,
+                            const std::string& assignment) {
+  const std::optional<CsvFile> given = read_csv_file(path);
+  Gradebook book;
+  book.site_ = "canvas";
+  book.path_ = path;
+  book.out_of_ = out_of;
+  book.sheet_ = given.value_or(
+      CsvFile{{{"Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment},
+               {kCanvasFullMarkRow, "", "", "", "", ""}}});
+  const CsvFile& sheet = book.sheet_;
+  const std::optional<std::size_t> section = sheet.column("Section");
+  if (!sheet.column("ID") || !section) {
+    throw BadUsage(
+        fmt::format("--canvas: {} exists, and is not a gradebook that Canvas has exported. Choose "
+                    "another name.",
+                    in_quotes(path)));
+  }
+  book.id_column_ = *sheet.column("ID");
+  book.name_column_ = sheet.column("Student");
+  std::vector<std::string> titles;
+  std::vector<std::size_t> columns;
+  for (std::size_t column = *section + 1; column < sheet.rows[0].size(); ++column) {
+    const std::string& heading = sheet.rows[0][column];
+    const bool has_number = heading.ends_with(')') && heading.find(" (") != std::string::npos;
+    const std::string title = has_number ? heading.substr(0, heading.rfind(" (")) : heading;
+    if (has_number) titles.push_back(in_quotes(heading));
+    if (lower_case(title) == lower_case(assignment) || heading == assignment)
+      columns.push_back(column);
+  }
+  if (columns.size() != 1) {
+    throw BadUsage(fmt::format("--canvas: {} has {} column {}. Name one with --assignment{}.",
+                               in_quotes(path), columns.empty() ? "no" : "more than one",
+                               in_quotes(assignment),
+                               titles.empty() ? "" : ": " + listed(titles, "or")));
+  }
+  book.mark_column_ = columns[0];
+  // Canvas's own export has a number in each assignment's heading. Ours has none.
+  book.is_new_ = !given || titles.empty();
+  for (const std::vector<std::string>& row : sheet.rows) {
+    if (book.is_new_ || trim(row[0]) != kCanvasFullMarkRow) continue;
+    if (number_in_cell(row[columns[0]]) > 0) book.out_of_ = number_in_cell(row[columns[0]]);
+    book.has_decimal_comma_ = row[columns[0]].find(',') != std::string::npos;
+  }
+  return book;
+}
+
+std::vector<std::string>* Gradebook::row_of(const SiteStudent& student) {
+  // Anonymous grading gives an ID that no gradebook has.
+  if (student.site != site_ || student.id.empty() || student.name == "anon") return nullptr;
+  for (std::size_t i = 1; i < sheet_.rows.size(); ++i) {
+    std::vector<std::string>& row = sheet_.rows[i];
+    if (number_at_end(row[id_column_]) != student.id) continue;
+    // In an assignment for teams, Moodle's number is the team's, and may be another person's too.
+    const bool is_another =
+        site_ == "moodle" && name_column_ &&
+        ascii_letters_of(student.name).find(ascii_letters_of(row[*name_column_])) ==
+            std::string::npos;
+    return is_another ? nullptr : &row;
+  }
+  if (!is_new_) return nullptr;
+  std::vector<std::string>& row = sheet_.rows.emplace_back(sheet_.rows[0].size());
+  row[id_column_] = (site_ == "moodle" ? "Participant " : "") + student.id;
+  // A spreadsheet would take a name that begins with one of these for a formula.
+  const std::size_t start = std::min(student.name.find_first_not_of("=+-@ "), student.name.size());
+  if (name_column_) row[*name_column_] = printable(student.name.substr(start));
+  return &row;
+}
+
+void Gradebook::enter_mark(std::vector<std::string>& row, const Grade& grade) const {
+  std::string mark = scaled_points(grade.points(), grade, out_of_).text();
+  if (has_decimal_comma_) std::ranges::replace(mark, '.', ',');
+  row[mark_column_] = mark;
+  // Moodle shows a comment as HTML.
+  if (comment_column_) row[*comment_column_] = html_text(verdict_and_reason(grade));
+}
+
+std::string Gradebook::enter(const std::vector<Submission>& submissions) {
+  std::int64_t entered = 0;
+  std::vector<std::string> unmarked;
+  std::vector<std::string> unknown;
+  for (const Submission& each : submissions) {
+    if (each.is_solution) continue;
+    std::vector<std::string>* const row = each.student ? row_of(*each.student) : nullptr;
+    if (row == nullptr || !each.grade->has_mark()) {
+      (row == nullptr ? unknown : unmarked).push_back(in_quotes(each.name));
+      continue;
+    }
+    enter_mark(*row, *each.grade);
+    ++entered;
+    if (is_new_ && trim(sheet_.rows[1][0]) == kCanvasFullMarkRow) {
+      sheet_.rows[1][mark_column_] = format_points(out_of_.value_or(each.grade->worth()));
+    }
+  }
+  replace_file(absolute_path(path_), sheet_.text());
+  std::string message =
+      fmt::format("Entered {} in {}{}.", counted(entered, "mark"), in_quotes(path_),
+                  out_of_ ? ", out of " + format_points(*out_of_) : "");
+  if (!out_of_) message += " They are the challenge's own points. To scale them, give --out-of.";
+  if (!unmarked.empty())
+    message += " These are left for you to mark: " + listed(unmarked, "and") + ".";
+  if (unknown.empty()) return message;
+  return fmt::format("{} These match no student of {}: {}.", message, capitalized(site_),
+                     listed(unknown, "and"));
+}
+
+// Gradescope may show this before the deadline, so it has nothing from `why`.
+std::string gradescope_results(const Submission& submission, std::optional<double> out_of) {
+  const Grade& grade = *submission.grade;
+  std::vector<Json> tests;
+  for (const CheckResult& check : grade.judgement.checks) {
+    Json::Fields fields = {
+        {"name", check.check},
+        {"status", check.outcome == CheckResult::Outcome::kPassed ? "passed" : "failed"},
+        {"output",
+         check.outcome == CheckResult::Outcome::kNotJudged ? "It was not judged." : check.text()}};
+    if (grade.judgement.worth() > 0) {
+      fields.emplace_back("score", scaled_points(check.points(), grade, out_of));
+      fields.emplace_back("max_score", scaled_points(check.worth, grade, out_of));
+    }
+    tests.push_back(Json::object(fields));
+  }
+  return Json::object({{"score", scaled_points(grade.points(), grade, out_of)},
+                       {"execution_time", submission.took / std::chrono::seconds(1)},
+                       {"output", verdict_and_reason(grade)},
+                       {"output_format", "text"},
+                       {"tests", Json::array(tests)}})
+             .text() +
+         "\n";
+}
+
+}  // namespace brokerlab::lab

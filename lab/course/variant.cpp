@@ -1,0 +1,41 @@
+#include "lab/course/variant.h"
+
+#include <fmt/core.h>
+
+#include "brokerd/base/crc32c.h"
+#include "brokerd/base/text.h"
+
+namespace brokerlab::lab {
+namespace {
+
+constexpr std::size_t kStudentIdBytesMax = 200;
+
+void check_student_id(const std::string& id) {
+  if (!trim(id).empty() && id.size() <= kStudentIdBytesMax && printable(id) == id) return;
+  throw BadUsage(
+      fmt::format("{} is not a student's ID. Give a name, a number or an address, of at most {} "
+                  "bytes.",
+                  in_quotes(id), kStudentIdBytesMax));
+}
+
+}  // namespace
+
+Variant variant_of_student(std::string_view id) {
+  const std::string student = lower_case(trim(id));
+  return {crc32c(student), student};
+}
+
+Parameter student_option(std::string summary) {
+  return {"--student", {"ID", check_student_id}, std::move(summary)};
+}
+
+std::optional<Variant> chosen_variant(const Arguments& arguments) {
+  if (arguments.has("--student") && arguments.has("--seed")) {
+    throw BadUsage("--student and --seed both choose the variant. Give only one of them.");
+  }
+  if (arguments.has("--student")) return variant_of_student(arguments.text("--student"));
+  if (!arguments.has("--seed")) return std::nullopt;
+  return Variant{static_cast<std::uint64_t>(arguments.integer("--seed"))};
+}
+
+}  // namespace brokerlab::lab

@@ -1,0 +1,25 @@
+// Which variant of a challenge a student has. The seed decides each `pick` of the set-up.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "lab/command/command.h"
+
+namespace brokerlab::lab {
+
+struct Variant {
+  std::uint64_t seed = 0;
+  std::string student;  // The ID from which the seed was computed, if any.
+};
+
+// Capitals, and blanks around the ID, make no difference. Answers that were handed in depend on
+// this function, so it must give the same seeds in every release.
+[[nodiscard]] Variant variant_of_student(std::string_view id);
+
+[[nodiscard]] Parameter student_option(std::string summary);  // --student
+// The variant that --seed or --student names. Throws BadUsage if both are given.
+[[nodiscard]] std::optional<Variant> chosen_variant(const Arguments& arguments);
+
+}  // namespace brokerlab::lab
