@@ -36,7 +36,8 @@ std::string format_cue(const Cue& cue, const Console& console, std::size_t width
            std::string(std::min(shown_width(cue.text), width), rule);
   };
   const auto answer = [&](Style style) {
-    return block({}, "Q: " + cue.detail, 3) + "\n" + block(style, "A: " + cue.text, 3);
+    const std::string question = cue.detail.empty() ? "" : block({}, "Q: " + cue.detail, 3) + "\n";
+    return question + block(style, "A: " + cue.text, 3);
   };
   switch (cue.kind) {
     case Cue::Kind::kTitle:
@@ -95,7 +96,11 @@ bool stands_apart(const Cue& earlier, const Cue& later) {
 
 void Transcript::show(const Cue& cue) {
   const std::string gap = last_ && stands_apart(*last_, cue) ? "\n" : "";
-  console_.emit({gap + format_cue(cue, console_), cue.json});
+  // An answer repeats its question only if something has come between them.
+  Cue shown = cue;
+  if (last_ && last_->kind == Cue::Kind::kQuestion && last_->line == cue.truth.asked_at)
+    shown.detail.clear();
+  console_.emit({gap + format_cue(shown, console_), cue.json});
   last_ = cue;
 }
 

@@ -43,7 +43,8 @@ def test_a_lesson_tells_outcomes_and_shows_no_check(command):
 
 def test_an_outcome_is_not_told_twice_when_an_answer_tells_it(command):
     text = run(command(LESSON + 'ask "How many?" offline\nexpect offline == 0\n')).stdout
-    assert text.count("No partition is offline.") == 1
+    assert text.count("No partition is offline.") == text.count("How many?") == 1
+    assert text.count("Who will lead?") == 2  # An outcome comes between it and its answer.
 
 
 @pytest.mark.parametrize("words", [[LESSON, "--show-checks"], [LESSON, "--observe"], [STEPS]])
