@@ -138,6 +138,10 @@ def test_the_shell_completes_recalls_and_survives_control_c(cluster, open_termin
     assert "\n2,3,1\n" in terminal.enter("get repl\tft\t1")
     assert "\n2,3,1\n" in terminal.enter("\x1b[A")
     assert "Did you mean 'kill'?" in terminal.enter("kil 3")
+    terminal.enter("kill 3 \\")
+    terminal.enter("")  # As Ctrl-C does, this drops the command.
+    assert "Try: ctl topic list" in terminal.enter("kafka-topics.sh \\") + terminal.enter("--list")
+    assert cluster.broker(3)["process"] == "running"
     assert "\n3\n" in terminal.enter("$ ctl Get \u201cleader:ftest-2\u201d")
     terminal.type("wait 1h\r")
     terminal.see("Waiting for")

@@ -11,8 +11,11 @@
 #include "lab/actions/run_command.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
+#include "lab/command/advice/phrases.h"
 #include "lab/command/shown_command.h"
 #include "lab/course/action_log.h"
+#include "lab/course/typing_place.h"
+#include "lab/script/command_words.h"
 #include "lab/script/player.h"
 #include "lab/script/transcript.h"
 #include "lab/ui/terminal/completion.h"
@@ -106,8 +109,7 @@ class Shell {
 
   int run() {
     int failures = 0;
-    while (const std::optional<std::string> typed =
-               editor_ ? editor_->read_line(prompt()) : read_plain_line(console_)) {
+    while (const std::optional<std::string> typed = read_whole_line()) {
       outer_.throw_if_interrupted();
       console_.begin_line();
       try {
@@ -125,6 +127,21 @@ class Shell {
   }
 
  private:
+  // A line that ends in a blank and a backslash goes on in the next, as pasted lines often do.
+  std::optional<std::string> read_whole_line() {
+    std::optional<std::string> text =
+        editor_ ? editor_->read_line(prompt()) : read_plain_line(console_);
+    while (text && trim(*text).ends_with(" \\") && text->size() <= kScriptLineBytesMax) {
+      const std::optional<std::string> more =
+          editor_ ? editor_->read_line("> ") : read_plain_line(console_);
+      // After Ctrl-C, half of a command must not run.
+      if (editor_ && more.value_or("").empty()) return "";
+      if (!more) break;
+      text->append("\n").append(*more);
+    }
+    return text;
+  }
+
   // Each line gets the lab as it is now: another terminal may have replaced it.
   Context& fresh_context() {
     player_.context().lifecycle().close();
@@ -158,10 +175,11 @@ class Shell {
     const Variables variables = player_.variables();
     recorder_.before_line(player_.context());
     try {
-      if (std::ranges::count(script_words(), word) > 0) {
+      // With no text after it, `next` is not a line of a lesson, but a wish to go on.
+      if (std::ranges::count(script_words(), word) > 0 && !is_one_of(line, "next|next lesson")) {
         player_.play(parse_step(line, variables), 0);
       } else {
-        run_words(read_words(line, variables));
+        run_words(read_command_words(line, variables));
       }
     } catch (const Refused&) {
       recorder_.add(line, variables, true);
@@ -171,7 +189,8 @@ class Shell {
   }
 
   void run_words(const std::vector<std::string>& words) {
-    const Invocation invocation = parse_command(words, words_beside_commands());
+    const Invocation invocation =
+        parse_typed_command(words, place_with_course(words_beside_commands()));
     if (invocation.help) {
       const std::string page =
           *invocation.help + (words.size() == 1 ? std::string("\n\n") + kShellHelp : "");
