@@ -1,5 +1,5 @@
 # make               build build/bin/ctl and build/bin/brokerd
-# make demo          build, then play the first lesson on a live cluster
+# make demo          build, then play the lesson failover on a live cluster
 # make test          build, then run the unit tests and the cluster tests
 # make test-clients  fetch Java, Go and JavaScript clients and Kafka's tools, and test with them
 # make test-page     test the page in Chromium

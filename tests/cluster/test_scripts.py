@@ -1,4 +1,4 @@
-"""ctl run: scripts, their throwaway labs, and the first lesson."""
+"""ctl run: scripts, their throwaway labs, and the lesson of `make demo`."""
 
 import json
 import os
