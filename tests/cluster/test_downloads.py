@@ -201,6 +201,11 @@ def test_a_worksheet_may_be_in_another_language(grade, tmp_path):
     assert sheet(tmp_path / "w.csv", ";")[1][3:5] == ["7,5", "10,00"]
 
 
+def test_marks_are_never_entered_against_a_full_mark_that_cannot_be_read(grade, tmp_path):
+    write_files(tmp_path, {"w.csv": ENGLISH + "Participant 1000,Zoë,,,NaN,Yes,-,-,\n"})
+    assert "is no number" in grade(moodle([HALF]), "--moodle", "w.csv", status=2)[1]
+
+
 def test_new_sheets_have_the_columns_that_each_importer_needs(grade, tmp_path):
     words = ["--moodle", "m.csv", "--canvas", "c.csv", "--assignment", "HW 1", "--out-of", "8"]
     for _ in range(2):

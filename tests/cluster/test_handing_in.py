@@ -70,7 +70,7 @@ def test_a_long_pause_is_repeated_if_the_pass_depends_on_it(lab, tmp_path):
     lab.expect("acked:t above 1 within 60s")
     lab.ctl("load stop")
     lab.ctl("course check")
-    assert lab.json("course submit", answer)["passed"]
+    assert lab.json("course submit", answer)["passed"] and "\nwait " in answer.read_text()
 
 
 def test_a_written_answer_gets_pauses_and_a_miss_says_if_it_hangs_on_timing(tmp_path):
@@ -103,7 +103,9 @@ def test_a_student_gets_a_variant_of_a_handout_and_the_grader_uses_the_same(lab,
     seed = lab.json("course start", handout, "--student", "Ann", "--timing", "fast")["seed"]
     assert "without a solution" in lab.refused("course solution")
     assert "no answer yet" in lab.refused("course submit", tmp_path / "ann.txt")
+    (lab.folder / "challenge/actions").unlink()  # As if release 1.1.0 had begun the attempt.
     [hidden] = lab.json("course answer broker=1")["hidden"]
+    assert "were not noted" in lab.refused("course submit", tmp_path / "ann.txt")
     sick = int(hidden.split()[1])
 
     answers.mkdir()

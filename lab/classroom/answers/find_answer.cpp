@@ -179,7 +179,11 @@ class WrittenText {
       item.text = item.text.substr(2, item.text.size() - 4);
     }
     if (!is_ctl_command(item.text) && read_code_spans(line.number, item)) return;
-    if (take(line.number, item.is_item ? without_remark(item.text) : item.text)) return;
+    // Outside a list, only the value that `produce` writes can end in a full stop.
+    const bool ends_a_sentence = starts_with_ctl(item.text) && item.text.ends_with('.') &&
+                                 second_word(item.text) != "produce";
+    if (take(line.number, item.is_item || ends_a_sentence ? without_remark(item.text) : item.text))
+      return;
     // As in "Stop the followers: ctl stop 2 3" and "Answer: broker=3".
     const std::size_t colon = item.text.find(": ");
     if (colon == std::string_view::npos) return;
@@ -203,6 +207,9 @@ class WrittenText {
     }
     // Among lines that begin with `ctl`, a line such as "Produce a record" is a heading.
     if ((uses_ctl_ && is_capitalized(text) && !has_arguments(text)) || !is_bare_command(text)) {
+      if (starts_a_command(word) && has_arguments(text)) {
+        found_.skipped.push_back({number, "It is a sentence, or a command with a mistake."});
+      }
       return false;
     }
     found_.lines.push_back({number, std::string(text)});
@@ -214,7 +221,9 @@ class WrittenText {
     const std::vector<std::string_view> spans = code_spans(item.text);
     if (spans.empty() || item.text.starts_with("say ")) return false;
     const std::string_view before = trim(item.text.substr(0, item.text.find('`')));
-    const bool is_step = item.is_numbered || before.empty() || before.ends_with(':');
+    const bool ends_the_line = item.text.ends_with('`') || item.text.ends_with("`.");
+    const bool is_step = item.is_numbered || (item.is_item && before.empty()) ||
+                         (ends_the_line && (before.empty() || before.ends_with(':')));
     for (const std::string_view span : spans) {
       if (is_ctl_command(span)) {
         (is_step ? shell_ : mentions_).read(number, span);

@@ -24,10 +24,7 @@ struct Candidate {
   std::string problem;
   bool is_unread = false;  // It may hold an answer that we cannot see.
 
-  [[nodiscard]] std::string name() const {
-    std::string_view name = split(file->path, '/').back();
-    return in_quotes(name);
-  }
+  [[nodiscard]] std::string name() const { return in_quotes(split(file->path, '/').back()); }
 };
 
 Candidate examine_file(const HandedFile& file, const std::string& challenge) {
@@ -45,7 +42,7 @@ Candidate examine_file(const HandedFile& file, const std::string& challenge) {
     } else if (!answer.lines.empty() || answer.is_blank) {
       candidate.rank = answer.is_blank ? Rank::kBlank : Rank::kOnlyLooks;
     } else if (answer.skipped.empty()) {
-      candidate.problem = "No command was found in it.";
+      candidate.problem = "No command was found in it. Write each one in a line of its own.";
     } else {
       candidate.problem =
           fmt::format("Line {}: {}", answer.skipped[0].number, answer.skipped[0].reason);

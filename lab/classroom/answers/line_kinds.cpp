@@ -103,7 +103,13 @@ bool is_bare_command(std::string_view line) {
     return false;
   }
   if (std::ranges::binary_search(answer_first_words(), word)) {
-    return is_valid_line(std::string(line)) || !reads_as_a_sentence(line);
+    const bool is_valid = is_valid_line(std::string(line));
+    if (!is_capitalized(line)) return is_valid || !reads_as_a_sentence(line);
+    // A word processor gives commands a capital, but "Step 2" and "Run 1" are headings.
+    if (!is_valid) return line.find(" --") != std::string_view::npos;
+    const Command* const command =
+        starts_a_command(word) ? parse_written_command(line).command : nullptr;
+    return command == nullptr || !command->traits.takes_over;
   }
   // A line with a typing mistake must be reported. To leave it out would change the answer.
   if (word.ends_with(':') || reads_as_a_sentence(line)) return false;
@@ -127,7 +133,9 @@ std::optional<PromptedLine> after_prompt(std::string_view line) {
   if (line.starts_with("\u279c") && line.find("ctl ") != std::string_view::npos) {
     return PromptedLine{line.substr(line.rfind(' ', line.find("ctl ")) + 1)};
   }
-  std::size_t end = std::string_view::npos;
+  // A prompt may lack the blank at its end.
+  std::size_t end = line.find("$ctl ");
+  if (end != std::string_view::npos) ++end;
   for (const std::string_view mark :
        {"$ ", "$\t", "% ", "# ", "> ", "\u276f ", "\u00bb ", "\u03bb "}) {
     if (const std::size_t at = line.find(mark); at != std::string_view::npos) {

@@ -211,7 +211,8 @@ void ShellReader::add_ctl_command(std::string_view command, const std::string& i
                                   bool may_fail) {
   const std::string word = first_word(command);
   if (std::ranges::count(blocks_, false, &std::optional<Loop>::has_value) > 0) {
-    if (word == "course" || word == "down") return;  // As in a function that clears up at the end.
+    // A function may clear up at the end, or only pass its arguments on to ctl.
+    if (word == "course" || word == "down" || command == "\"$@\"") return;
     throw BadUsage(fmt::format(
         "Line {}: No shell runs an answer, so a command in a function, an `if` or such a loop "
         "cannot be followed. Write each command in a line of its own.",

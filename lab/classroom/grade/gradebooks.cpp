@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include "brokerd/base/text.h"
 #include "lab/classroom/grade/feedback_page.h"
@@ -18,7 +19,8 @@ constexpr const char* kCanvasFullMarkRow = "Points Possible";
 // Both sites write numbers in the teacher's language, so 100.00 may be 100,00.
 std::optional<double> number_in_cell(std::string cell) {
   std::ranges::replace(cell, ',', '.');
-  return parse_decimal(trim(cell));
+  const std::optional<double> number = parse_decimal(trim(cell));
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 // In Moodle's worksheet the full mark is the same in every row. That finds its column in any
@@ -86,7 +88,12 @@ Gradebook Gradebook::moodle(const std::string& path, std::optional<double> out_o
   book.comment_column_ = sheet.column("Feedback comments");
   if (full_mark && sheet.rows.size() > 1) {
     const std::string& cell = sheet.rows[1][*full_mark];
-    if (number_in_cell(cell)) book.out_of_ = number_in_cell(cell);
+    book.out_of_ = number_in_cell(cell);
+    if (!book.out_of_) {
+      throw BadUsage(fmt::format(
+          "--moodle: The full mark in {} is {}, which is no number. Download the worksheet again.",
+          in_quotes(path), in_quotes(cell)));
+    }
     book.has_decimal_comma_ = cell.find(',') != std::string::npos;
   }
   // A sheet that we began has no full mark, and takes more students the next time.

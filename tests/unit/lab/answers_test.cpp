@@ -58,6 +58,8 @@ TEST_CASE("Sentences are passed over, and typing mistakes are not", "[answers]")
       {"start by stopping both followers\nstop 2 3\nwhen the leader dies it is lost", "stop 2 3"},
       {"ctl is the program that I used\nProduce a record\nctl produce t x", "produce t x"},
       {"Stop 2 3\nSettle\nElect preferred", "Stop 2 3; Settle; Elect preferred"},
+      {"Grade 12\nStep 1\nLoad test 2 was fine\nRun 1\nctl stop 2.", "stop 2"},
+      {"ctl stop 2\nNote: `ctl heal` is not needed.\n`ctl kill 1` would be wrong.", "stop 2"},
       {"stpo 2\nstart 2 --foce\nctl strat 3", "stpo 2; start 2 --foce; strat 3"},
       {"I tried flush.ms first.\nKafka does not sync.\nWhy it works", ""},
   });
@@ -99,6 +101,7 @@ TEST_CASE("In a terminal session only what was typed counts", "[answers]") {
 
 TEST_CASE("A session keeps its timing, its shell and its last attempt", "[answers]") {
   require_commands({
+      {"ann@box:~$ctl kill 1\nKilled.", "?kill 1"},
       {"$ ctl kill 1; ctl start 1\nKilled.", "?kill 1; wait 0s; ?start 1"},
       {"$ ctl shell\nctl> kill 1\nKilled.\nctl (frozen)> wait 1s\nctl> save a.lab\nctl> exit",
        "?kill 1; ?wait 1s"},
@@ -117,6 +120,7 @@ TEST_CASE("A shell script is read, and never run", "[answers]") {
        "stop 2; stop 3; ?kill 1"},
       {"#!/bin/sh\nCTL=./bin/ctl\nT=t\necho x | \"$CTL\" produce $T\nsleep 3",
        "let T = t; ?produce $T x; wait 0.5session; try settle"},
+      {"set -e\nctl() { ./bin/ctl \"$@\"; }\nctl heal", "heal"},
       {"set -e\nctl kill $(ctl get leader:t-0)", "let result1 = get leader:t-0; kill ${result1}"},
       {"set -e\nfor b in 1 2; do\n  ctl restart $b\ndone",
        "let b = 1; restart $b; let b = 2; restart $b"},
