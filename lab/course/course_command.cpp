@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <climits>
 #include <random>
 
 #include "brokerd/base/text.h"
@@ -12,64 +11,23 @@
 #include "lab/command/table.h"
 #include "lab/course/check_watcher.h"
 #include "lab/course/commands.h"
+#include "lab/course/course.h"
+#include "lab/course/course_export.h"
+#include "lab/course/course_list.h"
+#include "lab/course/handout.h"
 #include "lab/course/judge.h"
-#include "lab/course/lessons.h"
 #include "lab/course/progress.h"
+#include "lab/course/review.h"
+#include "lab/course/run_lesson.h"
+#include "lab/course/submit.h"
 #include "lab/course/template.h"
+#include "lab/course/variant.h"
 #include "lab/script/modes.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr std::uint64_t kDrawnSeedMax = 9999;  // Short enough to read out in class.
-
-struct CourseItem {
-  std::string name;
-  bool is_challenge = false;
-  Heading heading;
-};
-
-std::vector<CourseItem> course_items() {
-  std::vector<CourseItem> items;
-  for (const std::string& name : lesson_names()) {
-    items.push_back({name, false, heading_of(load_script(name)).value_or(Heading{name})});
-  }
-  for (const Script& script : built_in_challenges()) {
-    items.push_back({script.name, true, challenge_heading(script)});
-  }
-  std::ranges::stable_sort(
-      items, {}, [](const CourseItem& item) { return item.heading.order.value_or(INT_MAX); });
-  return items;
-}
-
-Output list_course(Context& context, const Arguments& arguments) {
-  const std::optional<ClusterMode> chosen = chosen_mode(arguments);
-  std::map<std::string, CourseStage> progress = read_progress(context.console);
-  const auto faint = [&](const char* text) { return context.console.styled(Style::kFaint, text); };
-  std::vector<Row> rows = {
-      {faint("NAME"), faint("KIND"), faint("MODE"), faint("PROGRESS"), faint("TITLE")}};
-  std::vector<Json> items;
-  std::string next;
-  for (const auto& [name, is_challenge, heading] : course_items()) {
-    std::vector<std::string> modes;
-    for (const ClusterMode mode : modes_of(heading)) modes.push_back(mode_name(mode));
-    if (chosen && std::ranges::count(modes, mode_name(*chosen)) == 0) continue;
-    const CourseStage stage = progress[name];
-    const char* const kind = is_challenge ? "challenge" : "lesson";
-    rows.push_back({name, kind, modes.size() > 1 ? "both" : modes[0],
-                    stage == CourseStage::kNew ? "" : stage_name(stage), heading.title});
-    items.push_back(Json::object({{"name", name},
-                                  {"kind", kind},
-                                  {"modes", modes},
-                                  {"title", heading.title},
-                                  {"part", heading.part.empty() ? Json() : Json(heading.part)},
-                                  {"progress", stage_name(stage)}}));
-    if (next.empty() && stage < CourseStage::kHelped) {
-      next = "\n\nNext: ctl course start " + name + (chosen ? " --mode " + mode_name(*chosen) : "");
-    }
-  }
-  return {format_table(rows) + next, Json::array(items)};
-}
 
 std::vector<std::string> lines_in(const std::string& text) {
   if (text.empty()) return {};
@@ -95,6 +53,7 @@ Output show_brief(Context& context, const Attempt& attempt) {
   const std::vector<std::string> due = attempt.unanswered();
   if (!due.empty()) next.push_back({"To answer:", "ctl course answer " + join(due, " ")});
   next.push_back({"When you are done:", "ctl course check"});
+  next.push_back({"To hand it in:", "ctl course submit FILE"});
   next.push_back({"If you are stuck:", "ctl course hint"});
   blocks.push_back(format_table(next));
   return {join(blocks, "\n\n"), Json::object({{"name", challenge.script.name},
@@ -106,16 +65,10 @@ Output show_brief(Context& context, const Attempt& attempt) {
 }
 
 Output play_lesson(Context& context, const Arguments& arguments, const std::string& name) {
-  std::vector<std::string> words = {"run"};
-  for (const char* option : {"--seed", "--timing", "--mode"}) {
-    if (arguments.has(option)) words.insert(words.end(), {option, arguments.text(option)});
-  }
-  words.insert(words.end(), {"--", name});
-  const Invocation run = parse_command(words);
-  // A separate context makes the lesson play in a throwaway lab.
-  Context apart(context.backend(), context.console);
-  Output output = run.command->run(apart, run.arguments);
-  note_progress(context.console, lower_case(name), CourseStage::kDone);
+  std::vector<std::string> options;
+  if (arguments.has("--mode")) options = {"--mode", arguments.text("--mode")};
+  Output output = run_lesson(context, arguments, name, options);
+  if (find_course_item(name)) output.text = "\nTo go on with the course: ctl course next";
   return output;
 }
 
@@ -130,30 +83,26 @@ void clear_lab_for_challenge(Context& context) {
   context.lifecycle().purge(context);
 }
 
-Output start_item(Context& context, const Arguments& arguments) {
-  const std::string& name = arguments.text("WORD");
-  std::vector<std::string> names;
-  for (const CourseItem& item : course_items()) {
-    if (item.name == lower_case(name) && !item.is_challenge) {
-      return play_lesson(context, arguments, name);
-    }
-    names.push_back(item.name);
+Output start_named(Context& context, const Arguments& arguments, const std::string& name) {
+  Script script = load_item_or_file(name);
+  if (!is_challenge(script)) return play_lesson(context, arguments, name);
+  for (const char* flag : kLessonFlags) {
+    if (!arguments.has(flag)) continue;
+    throw BadUsage(fmt::format("{} is for lessons, and {} is a challenge. Leave it out: ctl {}",
+                               flag, in_quotes(name), shown_command({"course", "start", name})));
   }
-  if (std::ranges::count(names, lower_case(name)) == 0 && !path_exists(name)) {
-    throw BadUsage(fmt::format("There is no lesson, challenge or file called {}.{} See: ctl course",
-                               in_quotes(name), did_you_mean(name, names)));
-  }
-  Challenge challenge = load_challenge(name);
+  Challenge challenge = parse_challenge(std::move(script));
   // A challenge that has no meaning in this mode is refused before the lab is cleared.
   (void)starting_mode(challenge.script, {}, {.chosen = chosen_mode(arguments)});
   clear_lab_for_challenge(context);
   Context own(context.backend(), context.console);  // A shell's context must not keep the seed.
-  own.seed = arguments.has("--seed") ? arguments.integer("--seed")
-                                     : 1 + std::random_device()() % kDrawnSeedMax;
+  const Variant variant =
+      chosen_variant(arguments).value_or(Variant{1 + std::random_device()() % kDrawnSeedMax});
+  own.seed = variant.seed;
   own.mode = chosen_mode(arguments);
   if (arguments.has("--timing")) own.timing = arguments.text("--timing");
   try {
-    const Attempt attempt = begin_attempt(own, std::move(challenge));
+    const Attempt attempt = begin_attempt(own, std::move(challenge), variant.student);
     note_progress(context.console, attempt.challenge.script.name, CourseStage::kStarted);
     return show_brief(context, attempt);
   } catch (const std::exception&) {
@@ -163,11 +112,22 @@ Output start_item(Context& context, const Arguments& arguments) {
   }
 }
 
-Attempt present_attempt(const Context& context) {
-  if (auto attempt = read_attempt(context)) return std::move(*attempt);
-  throw Refused(
-      "No challenge has been started in this lab. Pick one from `ctl course`, and run: "
-      "ctl course start NAME");
+Output start_item(Context& context, const Arguments& arguments) {
+  return start_named(context, arguments, arguments.text("WORD"));
+}
+
+Output start_next_item(Context& context, const Arguments& arguments) {
+  // To start another challenge would delete the student's work on this one.
+  if (const std::optional<Attempt> attempt = read_attempt(context); attempt && attempt->open) {
+    throw Refused(
+        "You are in a challenge.\nTo see it again: ctl course show\nTo leave it: ctl down");
+  }
+  const Course course = course_in_use();
+  const CourseItem* const next =
+      course.next(read_progress(context.console), chosen_mode(arguments));
+  if (next != nullptr) return start_named(context, arguments, next->name);
+  return {"Nothing is left to do in this course. To list it: ctl course",
+          Json::object({{"name", Json()}})};
 }
 
 Output show_again(Context& context, const Arguments& /*arguments*/) {
@@ -181,32 +141,38 @@ void require_open(const Attempt& attempt) {
 
 Output check_attempt(Context& context, const Arguments& /*arguments*/) {
   Attempt attempt = present_attempt(context);
-  std::vector<FailedCheck> misses;
-  if (!attempt.passed) {
+  Judgement judgement = nothing_judged(attempt);
+  if (attempt.passed) {
+    for (CheckResult& check : judgement.checks) check.outcome = CheckResult::Outcome::kPassed;
+  } else {
     require_open(attempt);
     Context own(context.backend(), context.console);
-    misses = judge(own, attempt);
+    judgement = judge(own, attempt);
   }
+  const std::vector<CheckResult> misses = judgement.misses();
   const std::string& name = attempt.challenge.script.name;
   std::vector<std::string> lines;
   std::vector<std::string> reasons;
-  for (const FailedCheck& miss : misses) {
-    lines.push_back(wrap(context.console.styled(Style::kBad, "MISS: ") + miss.reason, 6));
-    if (!miss.seen.empty()) lines.push_back(wrap("      " + miss.seen, 6));
+  for (const CheckResult& miss : misses) {
+    const std::string& reason = miss.complaint.empty() ? miss.seen : miss.complaint;
+    lines.push_back(wrap(context.console.styled(Style::kBad, "MISS: ") + reason, 6));
+    if (!miss.complaint.empty()) lines.push_back(wrap("      " + miss.seen, 6));
     reasons.push_back(miss.text());
   }
-  const Json json =
-      Json::object({{"name", name}, {"passed", attempt.passed}, {"reasons", reasons}});
+  const Json json = Json::object({{"name", name},
+                                  {"passed", attempt.passed},
+                                  {"reasons", reasons},
+                                  {"checks", judgement.json()}});
   if (attempt.passed) {
     note_progress(context.console, name,
                   attempt.saw_solution ? CourseStage::kHelped : CourseStage::kDone);
-    return {fmt::format("{} {}\n`ctl course` shows what is next, and `ctl down` stops this lab.",
+    return {fmt::format("{} {}\n`ctl course next` goes on, and `ctl down` stops this lab.",
                         context.console.styled(Style::kGood, "Passed:"),
                         printable(attempt.challenge.heading.title)),
             json};
   }
   context.console.emit({join(lines, "\n"), json});
-  throw Refused(std::ranges::any_of(misses, &FailedCheck::final)
+  throw Refused(std::ranges::any_of(misses, &CheckResult::final)
                     ? "Not passed. To begin again: " + attempt.restart_command()
                     : "Not yet. Go on, and check again. For a hint: ctl course hint");
 }
@@ -266,6 +232,11 @@ Output show_template(Context& /*context*/, const Arguments& /*arguments*/) {
   return {kChallengeTemplate, Json::object({{"template", kChallengeTemplate}})};
 }
 
+Output show_handout(Context& /*context*/, const Arguments& arguments) {
+  const std::string text = handout_of(load_challenge(source_in_course(arguments.text("WORD"))));
+  return {text, Json::object({{"handout", text}})};
+}
+
 struct CourseAction {
   const char* name;
   const char* usage;
@@ -276,12 +247,18 @@ struct CourseAction {
 constexpr CourseAction kCourseActions[] = {
     {"list", "", "The course in teaching order, with your progress", list_course},
     {"start", "NAME|FILE", "Play a lesson, or set up a challenge in the lab", start_item},
+    {"next", "", "Start the first one that you have not finished", start_next_item},
+    {"review", "[NAME]", "Ask the questions again that you got wrong", review_predictions},
     {"show", "", "Say again what the challenge asks", show_again},
     {"check", "", "Judge the state of the cluster", check_attempt},
     {"hint", "", "Give one more hint", give_hint},
     {"answer", "KEY=VALUE...", "Answer a mystery; the first answer counts", take_answer},
+    {"submit", "FILE", "Save your commands as an answer, and try it out", submit_answer},
     {"solution", "", "Show a script that passes", show_solution},
     {"template", "", "Print a challenge to start your own from", show_template},
+    {"handout", "NAME|FILE", "Print a challenge without its solution", show_handout},
+    {"export", "NAME", "Print a built-in lesson or challenge, to adapt it", export_item},
+    {"use", "FOLDER|built-in", "Follow a folder of lessons and challenges", choose_course},
 };
 
 const CourseAction& action_in(const Arguments& arguments) {
@@ -291,9 +268,18 @@ const CourseAction& action_in(const Arguments& arguments) {
 void check_course_arguments(const Arguments& arguments) {
   const std::string& action = arguments.text("ACTION");
   const std::size_t words = arguments.all("WORD").size();
-  if (action != "answer" && words != (action == "start" ? 1 : 0)) {
+  const bool takes_a_word = action == "start" || action == "export" || action == "use" ||
+                            action == "submit" || action == "handout";
+  if (action == "review" && words == 1) return;
+  if (action != "answer" && words != (takes_a_word ? 1 : 0)) {
     throw BadUsage(std::string(
         trim(fmt::format("Write: ctl course {} {}", action, action_in(arguments).usage))));
+  }
+  // It throws for --seed with --student, and must do so before the old lab is cleared.
+  (void)chosen_variant(arguments);
+  if (arguments.has("--student") && action != "start" && action != "next") {
+    throw BadUsage(
+        "--student chooses a challenge's variant. Write: ctl course start NAME --student ID");
   }
 }
 
@@ -306,17 +292,18 @@ std::vector<Command> course_commands() {
     actions.emplace_back(action.name);
     rows.push_back({fmt::format("  {} {}", action.name, action.usage), action.summary});
   }
-  Type action_type = choice_type(actions);
-  action_type.placeholder = "ACTION";
   return {{.words = "course",
            .summary = "List the lessons and challenges, and work through them",
            .example = "course start lose-a-write",
            .traits = kTakesOver,
-           .parameters = {{"ACTION", action_type, "See below", Count::kOptional, "list"},
+           .parameters = {{"ACTION", choice_type(actions), "See below", Count::kOptional, "list"},
                           {"WORD", text_type("WORD"), "What the action needs", Count::kAny},
                           {"--seed", integer_type(0, INT64_MAX), "For start: picks the mystery"},
+                          student_option("For start: the variant of this student"),
                           {"--timing", choice_type(timing_names()), "For start (default class)"},
-                          mode_option("For start, and for list")},
+                          mode_option("For start, next, review and list"),
+                          {"--present", flag_type(), "For a lesson: a step at each key press"},
+                          {"--sim", flag_type(), "For a lesson: in the simulator"}},
            .check = check_course_arguments,
            .run =
                [](Context& context, const Arguments& arguments) {

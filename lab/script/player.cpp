@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "brokerd/base/counted.h"
 #include "brokerd/base/text.h"
 #include "lab/actions/run_command.h"
 #include "lab/cluster/pending.h"
 #include "lab/script/modes.h"
 #include "lab/script/observation.h"
+#include "lab/script/plain_telling.h"
 #include "lab/script/question.h"
 
 namespace brokerlab::lab {
@@ -44,6 +46,7 @@ Player::Player(const Context& outer, ScriptView& view, Variables pinned)
 
 void Player::begin(const Script& script) {
   context_.script_folder = script.folder();
+  is_lesson_ = heading_of(script) && !is_challenge(script);
   const ClusterMode mode = starting_mode(script, pinned_, {context_.mode, mode_of_lab(context_)});
   variables_[kModeVariable] = mode_name(mode);
   // A heading that names modes has the effect of `run --mode`.
@@ -58,21 +61,16 @@ void Player::note_mode_of_lab() {
 std::optional<Prompt> Player::announce(const Step& step, int line) {
   line_ = line;
   as_json_ = step.invocation.json;
+  if (tells_plainly() && only_tests(step)) return announce_hidden_test(step);
+  if (step.kind == Step::Kind::kSection) return pause_before_heading();
   if (step.runs_a_command()) {
-    show(Cue::Kind::kCommand, step.text, "command", step.text);
+    show(Cue::Kind::kCommand, shown_text(step), "command", step.text);
   } else if (step.kind == Step::Kind::kWait && view_->sets_the_pace()) {
     const Duration span = span_of(step);
     show(Cue::Kind::kWait, "wait " + format_duration(span), "wait_ms", span / Milliseconds(1));
   } else if (step.kind == Step::Kind::kAsk) {
-    const std::string form =
-        answer_form(step, mode_of_lab(context_).value_or(ClusterMode::kZooKeeper));
-    show(Cue::Kind::kQuestion, printable(step.text), "ask", step.text, form);
-    if (!form.empty() && !view_->predicts()) return std::nullopt;
-    if (!form.empty()) {
-      any_unread_ = false;
-      return Prompt{Prompt::Kind::kPrediction};
-    }
-  } else if (step.kind != Step::Kind::kSection) {
+    return ask(step);
+  } else {
     return std::nullopt;
   }
   return pause();
@@ -85,6 +83,8 @@ void Player::play(const Step& step, int line) {
 
 void Player::carry_out(const Step& step, const std::string& prediction) {
   std::string on_kafka;
+  Step shown = step;
+  if (step.runs_a_command()) shown.text = shown_text(step);
   switch (step.kind) {
     case Step::Kind::kLesson:
       show(Cue::Kind::kTitle, printable(step.heading.title), "lesson", step.heading.title);
@@ -96,8 +96,11 @@ void Player::carry_out(const Step& step, const std::string& prediction) {
       show(Cue::Kind::kSay, printable(step.text), "say", step.text);
       break;
     case Step::Kind::kAsk:
-      if (step.invocation.command != nullptr)
+      if (step.waits_for_expect) {
         questions_.push_back({step, line_, std::string(trim(prediction))});
+      } else if (!step.choices.empty()) {
+        mark({step, line_, std::string(trim(prediction))});
+      }
       break;
     case Step::Kind::kWait:
       wait(span_of(step));
@@ -123,17 +126,20 @@ void Player::carry_out(const Step& step, const std::string& prediction) {
       break;
   }
   if (step.runs("up")) note_mode_of_lab();
-  if (step.runs("expect")) mark_questions();
+  if (step.runs("expect")) {
+    for (const OpenQuestion& question : std::exchange(questions_, {})) mark(question);
+  }
   if (observes_ && (step.runs("expect") || step.kind == Step::Kind::kFails)) {
     const Output seen = observe(context_);
     show(Cue::Kind::kResult, seen.text, "observed", seen.json);
   }
-  recap_.add(step, line_, on_kafka);
+  recap_.add(shown, line_, on_kafka);
   context_.throw_if_interrupted();
 }
 
 void Player::show(const Cue& cue) {
-  any_unread_ = any_unread_ || view_->sets_the_pace();
+  any_unread_ = any_unread_ || view_->sets_the_pace() || view_->predicts();
+  if (cue.kind != Cue::Kind::kOutcome) wait_is_announced_ = false;
   view_->show(cue);
 }
 
@@ -151,6 +157,53 @@ std::optional<Prompt> Player::pause() {
   return Prompt{Prompt::Kind::kGoAhead};
 }
 
+std::optional<Prompt> Player::pause_before_heading() {
+  if (!is_lesson_ || !view_->predicts()) return pause();
+  if (!std::exchange(any_unread_, false)) return std::nullopt;
+  return Prompt{Prompt::Kind::kGoAhead};
+}
+
+void Player::progress(std::string_view message) {
+  const bool names_hidden_fact =
+      !hidden_fact_.empty() && message.find("for " + hidden_fact_ + " ") != std::string_view::npos;
+  view_->progress(names_hidden_fact ? "Waiting for the cluster" : message);
+}
+
+std::string Player::shown_text(const Step& command) {
+  return tells_plainly() ? command_in_seconds(command, [this] { return units(); }) : command.text;
+}
+
+// A teacher can look at the cluster before time passes. Tests that follow each other get one
+// prompt.
+std::optional<Prompt> Player::announce_hidden_test(const Step& test) {
+  if (!view_->sets_the_pace() || !may_wait(test) || wait_is_announced_) return std::nullopt;
+  show({.kind = Cue::Kind::kWait, .line = line_, .text = "wait for the cluster"});
+  wait_is_announced_ = true;
+  return pause();
+}
+
+void Player::run_hidden_test(const Step& test) {
+  const std::string fact = test.runs("expect") ? test.invocation.arguments.text("FACT") : "";
+  hidden_fact_ = fact;
+  Output output;
+  try {
+    output = run_command(context_, test.invocation);
+  } catch (const Refused&) {
+    hidden_fact_.clear();
+    show(Cue::Kind::kCommand, test.text, "command", test.text);
+    throw;
+  }
+  hidden_fact_.clear();
+  // The answer to such a question follows, and says the same.
+  const bool is_asked = std::ranges::any_of(questions_, [&](const OpenQuestion& open) {
+    const Invocation& asked = open.step.invocation;
+    return asked.command != nullptr && asked.arguments.text("FACT") == fact;
+  });
+  const std::string sentence =
+      outcome_sentence(test, output.json, context_.settings().mode, is_asked);
+  if (!sentence.empty()) show(Cue::Kind::kOutcome, sentence, "result", output.json, test.text);
+}
+
 void Player::let(const Step& step) {
   // A pinned `pick` draws too, so that later ones come out the same for every pinned value.
   const std::string value =
@@ -161,19 +214,61 @@ void Player::let(const Step& step) {
   if (step.name == kModeVariable) has_own_mode_variable_ = true;
 }
 
-void Player::mark_questions() {
-  for (const auto& [step, line, prediction] : std::exchange(questions_, {})) {
-    const MarkedAnswer marked = mark_question(context_, step, prediction);
-    answers_.push_back({line, step.text, marked.answer});
-    Cue::Kind kind = Cue::Kind::kAnswer;
-    if (marked.right) kind = *marked.right ? Cue::Kind::kRight : Cue::Kind::kWrong;
-    show(kind, marked.text, "answer",
-         Json::object({{"asked_at", line},
-                       {"value", marked.answer},
-                       {"prediction", marked.right ? Json(prediction) : Json()},
-                       {"right", marked.right}}),
-         printable(step.text));
-  }
+std::optional<Prompt> Player::ask(const Step& step) {
+  const AnswerForm form =
+      answer_form(step, mode_of_lab(context_).value_or(ClusterMode::kZooKeeper));
+  Json::Fields fields = {{"line", line_}, {"ask", step.text}};
+  if (!step.choices.empty()) fields.emplace_back("choices", step.choices);
+  show({.kind = Cue::Kind::kQuestion,
+        .line = line_,
+        .text = printable(step.text),
+        .json = Json::object(fields),
+        .detail = form.hint,
+        .form = form});
+  if (form.kind == AnswerForm::Kind::kDiscussion) return pause();
+  if (!view_->predicts()) return std::nullopt;
+  any_unread_ = false;
+  ++predictions_asked_for_;
+  return Prompt{.kind = Prompt::Kind::kPrediction, .form = form};
+}
+
+void Player::mark(const OpenQuestion& question) {
+  const auto& [step, line, prediction] = question;
+  MarkedAnswer marked = mark_question(context_, step, prediction);
+  marked.truth.asked_at = line;
+  answers_.push_back({line, step.text, marked.truth.value, marked.right});
+  Cue::Kind kind = Cue::Kind::kAnswer;
+  if (marked.right) kind = *marked.right ? Cue::Kind::kRight : Cue::Kind::kWrong;
+  const Json answer = Json::object({{"asked_at", line},
+                                    {"value", marked.truth.value},
+                                    {"prediction", prediction.empty() ? Json() : Json(prediction)},
+                                    {"right", marked.right}});
+  show({.kind = kind,
+        .line = line_,
+        .text = marked.text,
+        .json = Json::object({{"line", line_}, {"answer", answer}}),
+        .detail = printable(step.text),
+        .truth = marked.truth});
+}
+
+bool Player::owes_an_answer() const {
+  return std::ranges::any_of(questions_,
+                             [](const OpenQuestion& open) { return !open.prediction.empty(); });
+}
+
+std::vector<Cue> Player::recap() const {
+  std::vector<Cue> cues = recap_.cues();
+  const auto right = std::ranges::count(answers_, true, &AnsweredQuestion::right);
+  const auto predicted = right + std::ranges::count(answers_, false, &AnsweredQuestion::right);
+  if (predicted == 0) return cues;
+  const auto skipped = predictions_asked_for_ - predicted;
+  std::string text = fmt::format("Your score: {} of {} right.", right, predicted);
+  if (skipped > 0) text += fmt::format(" Not marked: {}.", counted(skipped, "question"));
+  const Json score =
+      Json::object({{"right", right}, {"predicted", predicted}, {"asked", predictions_asked_for_}});
+  cues.push_back(
+      {Cue::Kind::kScore, line_, text, Json::object({{"line", line_}, {"score", score}})});
+  return cues;
 }
 
 bool Player::attempt(const Step& step) {
@@ -192,6 +287,10 @@ bool Player::attempt(const Step& step) {
 }
 
 void Player::run(const Step& step) {
+  if (tells_plainly() && only_tests(step)) {
+    run_hidden_test(step);
+    return;
+  }
   const Output output = run_command(context_, step.invocation);
   if (!output.streamed) emit(output);
 }
@@ -208,16 +307,18 @@ void Player::run_expecting_refusal(const Step& step) {
                                 step.name, refusal.what()),
                     refusal.error_names);
     }
-    show(refusal_cue(line_, refusal, true));
+    show(refusal_cue(line_, refusal, !tells_plainly()));
     return;
   }
   throw Refused(fmt::format("`{}` should have failed, but it succeeded.", step.text));
 }
 
-Duration Player::span_of(const Step& wait) {
+TimeUnits Player::units() {
   const LabSettings before_up{.timing = context_.timing.value_or(LabSettings().timing)};
-  return parse_duration(wait.text, context_.has_lab() ? context_.units() : before_up.units());
+  return context_.has_lab() ? context_.units() : before_up.units();
 }
+
+Duration Player::span_of(const Step& wait) { return parse_duration(wait.text, units()); }
 
 void Player::wait(Duration span) {
   Wait wait{format_duration(span) + " to pass", span, context_.has_lab(), Milliseconds(50)};

@@ -21,7 +21,8 @@ std::string paragraph(const Console& console, std::optional<Style> style, const 
 
 bool belongs_to_a_command(const Cue& cue) {
   return cue.kind == Cue::Kind::kCommand || cue.kind == Cue::Kind::kWait ||
-         cue.kind == Cue::Kind::kResult || cue.kind == Cue::Kind::kRefusal;
+         cue.kind == Cue::Kind::kResult || cue.kind == Cue::Kind::kRefusal ||
+         cue.kind == Cue::Kind::kOutcome;
 }
 
 }  // namespace
@@ -35,7 +36,8 @@ std::string format_cue(const Cue& cue, const Console& console, std::size_t width
            std::string(std::min(shown_width(cue.text), width), rule);
   };
   const auto answer = [&](Style style) {
-    return block({}, "Q: " + cue.detail, 3) + "\n" + block(style, "A: " + cue.text, 3);
+    const std::string question = cue.detail.empty() ? "" : block({}, "Q: " + cue.detail, 3) + "\n";
+    return question + block(style, "A: " + cue.text, 3);
   };
   switch (cue.kind) {
     case Cue::Kind::kTitle:
@@ -44,9 +46,15 @@ std::string format_cue(const Cue& cue, const Console& console, std::size_t width
     case Cue::Kind::kRecapHeading:
       return underlined('-');
     case Cue::Kind::kSay:
+    case Cue::Kind::kScore:
       return block(Style::kStrong, cue.text, 0);
-    case Cue::Kind::kQuestion:
-      return block(Style::kWarning, "Q: " + cue.text, 3);
+    case Cue::Kind::kQuestion: {
+      std::string text = block(Style::kWarning, "Q: " + cue.text, 3);
+      for (std::size_t i = 0; i < cue.form.choices.size(); ++i) {
+        text += "\n" + block({}, "   " + choice_letter(i) + ") " + cue.form.choices[i], 6);
+      }
+      return text;
+    }
     case Cue::Kind::kAnswer:
     case Cue::Kind::kWrong:
       return answer(Style::kWarning);
@@ -60,6 +68,8 @@ std::string format_cue(const Cue& cue, const Console& console, std::size_t width
       return console.styled(Style::kWarning,
                             cue.is_expected ? "refused, as expected: " : "refused: ") +
              cue.text;
+    case Cue::Kind::kOutcome:
+      return block({}, "=> " + cue.text, 3);
     case Cue::Kind::kAdvice:
       return block({}, "- " + cue.text, 2);
     case Cue::Kind::kKafkaCommand: {
@@ -86,7 +96,11 @@ bool stands_apart(const Cue& earlier, const Cue& later) {
 
 void Transcript::show(const Cue& cue) {
   const std::string gap = last_ && stands_apart(*last_, cue) ? "\n" : "";
-  console_.emit({gap + format_cue(cue, console_), cue.json});
+  // An answer repeats its question only if something has come between them.
+  Cue shown = cue;
+  if (last_ && last_->kind == Cue::Kind::kQuestion && last_->line == cue.truth.asked_at)
+    shown.detail.clear();
+  console_.emit({gap + format_cue(shown, console_), cue.json});
   last_ = cue;
 }
 

@@ -56,7 +56,7 @@ def test_a_presentation_takes_a_step_for_each_key_with_the_clock_frozen(cluster,
     terminal.see("$ ctl kill 2", "2 running", "Space: run it")
     assert cluster.broker(2)["process"] == "running"
     terminal.type(" ")
-    terminal.see("2 DOWN", "ENDING", "STALLED", "$ ctl expect", "Space: run it")
+    terminal.see("2 DOWN", "ENDING", "STALLED", "wait for the cluster", "Space: run it")
     assert cluster.status()["frozen"]
     terminal.type(" ")
     terminal.see("You were right.", "Broker 3 took over.", "NO SESSION", "Space: go on")
@@ -138,6 +138,10 @@ def test_the_shell_completes_recalls_and_survives_control_c(cluster, open_termin
     assert "\n2,3,1\n" in terminal.enter("get repl\tft\t1")
     assert "\n2,3,1\n" in terminal.enter("\x1b[A")
     assert "Did you mean 'kill'?" in terminal.enter("kil 3")
+    terminal.enter("kill 3 \\")
+    terminal.enter("")  # As Ctrl-C does, this drops the command.
+    assert "Try: ctl topic list" in terminal.enter("kafka-topics.sh \\") + terminal.enter("--list")
+    assert cluster.broker(3)["process"] == "running"
     assert "\n3\n" in terminal.enter("$ ctl Get \u201cleader:ftest-2\u201d")
     terminal.type("wait 1h\r")
     terminal.see("Waiting for")

@@ -1,4 +1,4 @@
-"""ctl run: scripts, their throwaway labs, and the first lesson."""
+"""ctl run: scripts, their throwaway labs, and the lesson of `make demo`."""
 
 import json
 import os
@@ -46,10 +46,10 @@ def start_busy(lab, runner):
     return child
 
 
-def test_the_first_lesson(runner):
+def test_the_lesson_of_make_demo(runner):
     command = [BIN / "ctl", "run", "failover", "--timing", "fast"]
     text = run(command, env=runner.environment).stdout
-    assert "ok: lost:demo is 0" in text and "ctl up" in "".join(text.splitlines()[-8:])
+    assert "lost no acknowledged record" in text and "ctl up" in "".join(text.splitlines()[-8:])
     assert "The controller elects broker 2" in text
     assert runner.leftovers() == []
 
@@ -150,7 +150,7 @@ def test_a_seed_repeats_placement_and_picks(runner):
 
 def test_a_script_that_cannot_be_read_is_a_usage_error(lab, tmp_path):
     assert "Did you mean 'failover'?" in lab.refused("run failovr", status=2)
-    assert "Is a directory" in lab.refused("run", tmp_path, status=2)
+    assert "is a folder" in lab.refused("run", tmp_path, status=2)
     assert "too big" in lab.refused("run /dev/zero", status=2)
 
 
@@ -172,9 +172,9 @@ say It was acks=$acks.
 
 def test_with_plays_each_value_and_sets_the_damage_side_by_side(runner):
     text = runner.run(ZOMBIE, "--with", "ACKS=1,all").stdout
-    assert text.index(
-        "A: True. The number of acknowledged records that t has lost is 1."
-    ) < text.index("A: False. The number of acknowledged records that t has lost is 0.")
+    assert text.index("A: True. Topic t has lost 1 acknowledged record.") < text.index(
+        "A: False. Topic t has lost no acknowledged record."
+    )
     rows = [line.split() for line in text.splitlines()[-9:]]
     assert rows[0] == ["acks=1", "acks=all"]
     assert ["Lost", "1", "0"] in rows and ["Failed", "0", "1"] in rows
@@ -195,10 +195,7 @@ def test_with_goes_on_after_a_failure_and_checks_every_value_first(runner):
 def test_from_first_brings_the_lab_to_the_state_that_the_section_expects(runner):
     text = runner.run(ZOMBIE, "--from", "result", "--with", "acks=1").stdout
     assert text.startswith("The result\n") and "kill" not in text
-    assert (
-        "A: True. The number of acknowledged records that t has lost is 1." in text
-        and "It was acks=1." in text
-    )
+    assert "A: True. Topic t has lost 1 acknowledged record." in text and "It was acks=1." in text
     assert "2. The result" in runner.run(ZOMBIE, "--from", "3", status=2).stderr
 
 

@@ -11,7 +11,11 @@
 #include "lab/actions/run_command.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/state_folder.h"
+#include "lab/command/advice/phrases.h"
 #include "lab/command/shown_command.h"
+#include "lab/course/action_log.h"
+#include "lab/course/typing_place.h"
+#include "lab/script/command_words.h"
 #include "lab/script/player.h"
 #include "lab/script/transcript.h"
 #include "lab/ui/terminal/completion.h"
@@ -25,7 +29,8 @@ namespace {
 constexpr const char* kShellHelp =
     "At the shell's prompt, leave out the word `ctl`. There are also:\n"
     "  say, let, wait, fails   As in a script\n"
-    "  save FILE [--force]     Write what you have typed as a script, for `ctl run`\n"
+    "  save FILE [--force]     Write what you have typed as a script, for `ctl run`.\n"
+    "                          In a challenge, write it as an answer to hand in.\n"
     "  exit                    Leave, as Ctrl-D does. The lab stays as it is.\n"
     "Tab completes, the arrows and Ctrl-R recall, and Ctrl-C ends a command.";
 
@@ -104,8 +109,7 @@ class Shell {
 
   int run() {
     int failures = 0;
-    while (const std::optional<std::string> typed =
-               editor_ ? editor_->read_line(prompt()) : read_plain_line(console_)) {
+    while (const std::optional<std::string> typed = read_whole_line()) {
       outer_.throw_if_interrupted();
       console_.begin_line();
       try {
@@ -123,6 +127,21 @@ class Shell {
   }
 
  private:
+  // A line that ends in a blank and a backslash goes on in the next, as pasted lines often do.
+  std::optional<std::string> read_whole_line() {
+    std::optional<std::string> text =
+        editor_ ? editor_->read_line(prompt()) : read_plain_line(console_);
+    while (text && trim(*text).ends_with(" \\") && text->size() <= kScriptLineBytesMax) {
+      const std::optional<std::string> more =
+          editor_ ? editor_->read_line("> ") : read_plain_line(console_);
+      // After Ctrl-C, half of a command must not run.
+      if (editor_ && more.value_or("").empty()) return "";
+      if (!more) break;
+      text->append("\n").append(*more);
+    }
+    return text;
+  }
+
   // Each line gets the lab as it is now: another terminal may have replaced it.
   Context& fresh_context() {
     player_.context().lifecycle().close();
@@ -156,10 +175,11 @@ class Shell {
     const Variables variables = player_.variables();
     recorder_.before_line(player_.context());
     try {
-      if (std::ranges::count(script_words(), word) > 0) {
+      // With no text after it, `next` is not a line of a lesson, but a wish to go on.
+      if (std::ranges::count(script_words(), word) > 0 && !is_one_of(line, "next|next lesson")) {
         player_.play(parse_step(line, variables), 0);
       } else {
-        run_words(read_words(line, variables));
+        run_words(read_command_words(line, variables));
       }
     } catch (const Refused&) {
       recorder_.add(line, variables, true);
@@ -169,7 +189,8 @@ class Shell {
   }
 
   void run_words(const std::vector<std::string>& words) {
-    const Invocation invocation = parse_command(words, words_beside_commands());
+    const Invocation invocation =
+        parse_typed_command(words, place_with_course(words_beside_commands()));
     if (invocation.help) {
       const std::string page =
           *invocation.help + (words.size() == 1 ? std::string("\n\n") + kShellHelp : "");
@@ -191,17 +212,23 @@ class Shell {
     if (sorted.error || words.size() != 2) throw BadUsage("Write `save` and a file: save demo.lab");
     const std::string path =
         words[1].starts_with("~/") ? environment("HOME") + words[1].substr(1) : words[1];
-    if (recorder_.text().empty()) throw BadUsage("There is nothing to save yet. Begin with `up`.");
+    const std::optional<Attempt> attempt = read_attempt(player_.context());
+    const std::string text =
+        attempt ? logged_answer(player_.context(), *attempt) : recorder_.text();
+    if (text.empty()) throw BadUsage("There is nothing to save yet. Begin with `up`.");
     if (path_exists(path) && !forced && !saved_.contains(path)) {
       throw BadUsage(
           fmt::format("{} exists. Choose another name, or add --force.", in_quotes(path)));
     }
-    replace_file(path, recorder_.text());
+    replace_file(path, text);
     saved_.insert(path);
     // A bare name could mean a lesson.
     const bool bare = path.find_first_of("./") == std::string::npos;
-    console_.emit({"Saved. To play it: ctl " + shown_command({"run", (bare ? "./" : "") + path}),
-                   Json::object({{"saved", path}})});
+    const std::string next_step =
+        attempt ? "Saved as an answer. To be sure that it passes: " +
+                      shown_command({"course", "submit", path})
+                : "Saved. To play it: ctl " + shown_command({"run", (bare ? "./" : "") + path});
+    console_.emit({next_step, Json::object({{"saved", path}})});
   }
 
   const Context& outer_;
