@@ -25,6 +25,7 @@ PAGE = TESTS.parent / "docs/fidelity.md"
 PROCESSORS = len(os.sched_getaffinity(0))
 KAFKAS_AT_ONCE = {"lessons": PROCESSORS / 2, "rules": PROCESSORS, "random": 3 * PROCESSORS}
 KAFKAS_MAX = 8  # Each takes up to 1.5 GB.
+LABS_AT_ONCE_MIN = 10  # Ours mostly wait.
 LABS_PER_KAFKA = 4
 KAFKA_PLAYS_MAX = 4
 VERDICT_HEADING = "Checks", "Values", "Clients' errors", "Lost in the end", "Outcome"
@@ -109,7 +110,8 @@ def compare_plays_once(mode, part, chosen):
     # A quorum has six JVMs, and holds needless elections if they are short of processor time.
     at_once = PROCESSORS / 2 if mode == KRAFT else KAFKAS_AT_ONCE[part]
     width = min(math.ceil(at_once), KAFKAS_MAX)
-    with ThreadPoolExecutor(width) as kafkas, ThreadPoolExecutor(LABS_PER_KAFKA * width) as labs:
+    lab_count = max(LABS_PER_KAFKA * width, LABS_AT_ONCE_MIN)
+    with ThreadPoolExecutor(width) as kafkas, ThreadPoolExecutor(lab_count) as labs:
         on_kafka = [kafkas.submit(plays.play_on_kafka, play) for play in chosen]
         try:
             return list(labs.map(compare_play, chosen, on_kafka))

@@ -71,6 +71,11 @@ FIXED_BUGS = {
     "4997": REPLICA_LACKS_RECORD,
     # Since the fix of 17988 the checker excuses what this bug does, so that fix is undone too.
     # A unit test in damage_test.cpp catches the broker's bug by itself.
+    "10603": FixedBug(
+        "The checker forgets that a KRaft broker's coordinator writes before the broker registers",
+        REPLICAS_DISAGREE,
+        [Change(PARTITION_CHECKER, " || has_overwritten)", ")")],
+    ),
     "15686": FixedBug(
         "Recovery forgets an epoch whose first record compaction has removed",
         REPLICAS_DISAGREE,

@@ -76,7 +76,8 @@ Finding explain_lack_of_controller(const Evidence& evidence) {
     finding.reasons.emplace_back(claim::NoMajorityConnected{});
   }
   const bool is_any_slow = std::ranges::any_of(cluster.voters(), [&](BrokerId voter) {
-    return cluster.faults.find(shm::Fault::Kind::kSlow, raw(voter)) != nullptr;
+    return cluster.faults.find(shm::Fault::Kind::kSlow, raw(voter)) != nullptr ||
+           cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(voter)) != nullptr;
   });
   for (const BrokerStatus& voter : cluster.controllers) {
     if (!can_elect && !is_any_slow && is_deaf_voter(cluster, voter))

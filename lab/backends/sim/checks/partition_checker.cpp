@@ -143,7 +143,11 @@ void PartitionChecker::check_replica(BrokerId broker, const Partition& partition
     if (!has_recovered && partition.is_leader()) {
       // A KRaft broker serves nobody until it has registered, and that ends its leadership. So it
       // needs no excuse, and the checks must not start again from its log.
-      if (cluster_.mode() == ClusterMode::kZooKeeper) excuse(LossCause::kLostDisk);
+      // But its own group coordinator writes, and may do so in the place of what was lost.
+      const bool has_overwritten = recorded_.isr == BrokerList{broker} &&
+                                   first_lacking(broker, retained_from_, log.high_watermark());
+      if (cluster_.mode() == ClusterMode::kZooKeeper || has_overwritten)
+        excuse(LossCause::kLostDisk);
       if (cluster_.mode() == ClusterMode::kKraft && excuse_) return;
     }
   }
