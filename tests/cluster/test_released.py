@@ -7,6 +7,7 @@ import pytest
 from harness import ROOT, run
 
 RELEASES = sorted(path for path in (ROOT / "tests/cluster/released").iterdir() if path.is_dir())
+KRAFT_RELEASES = [path for path in RELEASES if path.name not in ("1.0.0", "1.1.0")]
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
@@ -44,3 +45,19 @@ def test_a_released_recording_replays(lab, tmp_path, release):
     page = (tmp_path / "page.html").read_text()
     replay = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
     assert {"session-expired", "log-truncated"} <= {event["kind"] for event in replay["events"]}
+
+
+@pytest.mark.parametrize("release", KRAFT_RELEASES, ids=lambda path: path.name)
+def test_a_released_kraft_lab_has_its_metadata_records_and_history(lab, tmp_path, release):
+    run(["tar", "-C", lab.folder.parent, "--no-same-owner", "-xf", release / "kraft-lab.tar.gz"])
+    assert lab.json("up --ports auto")["timing"] == "fast"
+    lab.expect("isr:orders-0 == 1,2,3 within 60s")
+    assert lab.get("controllers") == "101,102,103"
+    assert lab.kcat("-C", "-t", "orders", "-e", "-q").stdout.split() == list("abcdefg")
+    assert lab.get("config:orders:min.insync.replicas") == "2"
+    unread = lab.ctl("consume orders --group billing --timeout 30session").stdout.split()
+    assert unread == list("defg")
+    assert (lab.get("acked:orders"), lab.get("lost:orders")) == ("8", "1")
+    assert "broker-fenced" in [event["kind"] for event in lab.events()]
+    lab.ctl("replay", release / "kraft-story.rec", "--html", tmp_path / "page.html")
+    assert "vote-granted" in (tmp_path / "page.html").read_text()
