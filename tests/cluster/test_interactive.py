@@ -126,10 +126,18 @@ def test_a_wait_counts_down_and_even_a_crash_restores_the_terminal(present):
 def test_a_plain_run_at_a_terminal_waits_for_a_prediction(cluster, open_terminal, tmp_path):
     (tmp_path / "s.lab").write_text(LESSON)
     terminal = open_terminal("run", tmp_path / "s.lab")
+
+    def pass_headings(*counts):
+        for count in counts:
+            wait_for(lambda n=count: terminal.text().count("(Enter goes on.)") == n, "a prompt")
+            terminal.type("\r")
+
+    pass_headings(1, 2)
     terminal.see("Type your prediction")
     wait_for(lambda: cluster.status()["frozen"], "the clock to freeze")
     terminal.type("1\r")
     terminal.see("A: The leader of ftest-1 is broker 3. You said '1'.")
+    pass_headings(3, 4)
     assert terminal.finish() == 0
 
 
