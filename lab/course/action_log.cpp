@@ -167,7 +167,8 @@ void log_replies(Context& context, const std::vector<std::string>& replies) {
 std::string logged_answer(Context& context, const Attempt& attempt, LongPauses long_pauses) {
   std::vector<std::string> lines = {
       fmt::format("{} It does again what you did in the challenge.", kAnswerHeader),
-      start_line(context, attempt)};
+      start_line(context, attempt),
+      std::string(kAnswerTitleComment) + printable(attempt.challenge.heading.title)};
   const std::vector<LoggedAction> actions = read_actions(context, attempt);
   Duration last_end{};
   const auto add_wait = [&](Duration until) {

@@ -12,6 +12,9 @@
 
 namespace brokerlab::lab {
 
+// A saved answer has the challenge's title after this.
+inline constexpr std::string_view kAnswerTitleComment = "# Challenge: ";
+
 void begin_action_log(Context& context);
 // Calls `run`, and logs the command unless `run` throws BadUsage.
 [[nodiscard]] Output run_and_log(Context& context, const Command& command,

@@ -16,6 +16,7 @@
 #include "lab/course/course_list.h"
 #include "lab/course/handout.h"
 #include "lab/course/judge.h"
+#include "lab/course/picks.h"
 #include "lab/course/progress.h"
 #include "lab/course/review.h"
 #include "lab/course/run_lesson.h"
@@ -37,6 +38,7 @@ std::vector<std::string> lines_in(const std::string& text) {
 
 Output show_brief(Context& context, const Attempt& attempt) {
   const Challenge& challenge = attempt.challenge;
+  const ClusterMode mode = starting_mode(challenge.script, {}, {.chosen = attempt.chosen_mode});
   std::vector<std::string> blocks = {
       context.console.styled(Style::kStrong, printable(challenge.heading.title))};
   for (const std::string& line : lines_in(attempt.brief)) blocks.push_back(wrap(line));
@@ -48,6 +50,11 @@ Output show_brief(Context& context, const Attempt& attempt) {
         "This is mystery number {}. No view shows the fault until you answer, and your first "
         "answer counts. The lab's files would tell you, so please do not read them.",
         attempt.seed)));
+  } else if (attempt.student.empty() && !picks_of(challenge, mode, attempt.seed).empty()) {
+    blocks.push_back(fmt::format("This is variant number {}.", attempt.seed));
+  }
+  if (const std::string advice = grading_advice(attempt, mode); !advice.empty()) {
+    blocks.push_back(advice);
   }
   std::vector<Row> next;
   const std::vector<std::string> due = attempt.unanswered();

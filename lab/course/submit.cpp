@@ -7,6 +7,7 @@
 #include "lab/command/parser.h"
 #include "lab/command/table.h"
 #include "lab/course/action_log.h"
+#include "lab/course/picks.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -46,6 +47,10 @@ Output submit_answer(Context& context, const Arguments& arguments) {
     } else {
       miss.reset();
     }
+  }
+  if (const std::string advice = grading_advice(attempt, context.settings().mode);
+      !advice.empty()) {
+    context.console.note(advice);
   }
   const Json json = Json::object({{"saved", path}, {"passed", !miss}, {"reason", miss}});
   if (!miss) {

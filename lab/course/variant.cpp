@@ -1,6 +1,10 @@
 #include "lab/course/variant.h"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <cstdlib>
+#include <memory>
 
 #include "brokerd/base/crc32c.h"
 #include "brokerd/base/text.h"
@@ -20,8 +24,17 @@ void check_student_id(const std::string& id) {
 
 }  // namespace
 
+std::string folded_name(std::string_view name) {
+  const std::string text(name);
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> folded(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+  // A file's name need not be UTF-8.
+  if (!folded) return lower_case(trim(name));
+  return std::string(trim(reinterpret_cast<const char*>(folded.get())));
+}
+
 Variant variant_of_student(std::string_view id) {
-  const std::string student = lower_case(trim(id));
+  const std::string student = folded_name(id);
   return {crc32c(student), student};
 }
 

@@ -14,8 +14,11 @@ struct Variant {
   std::string student;  // The ID from which the seed was computed, if any.
 };
 
-// Capitals, and blanks around the ID, make no difference. Answers that were handed in depend on
-// this function, so it must give the same seeds in every release.
+// It is the same for "Zoë" and " ZOË", whether the ë is stored as one character or as two.
+[[nodiscard]] std::string folded_name(std::string_view name);
+
+// It folds the ID first. Answers that were handed in depend on this function, so it must give the
+// same seeds in every release.
 [[nodiscard]] Variant variant_of_student(std::string_view id);
 
 [[nodiscard]] Parameter student_option(std::string summary);  // --student

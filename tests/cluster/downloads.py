@@ -21,6 +21,7 @@ def word_document(commands):
     # Word splits a paragraph into runs wherever its spelling checker has something to say.
     run = '<w:r><w:t xml:space="preserve">{}</w:t></w:r>'
     body = each(f"<w:p>{run.format('ct')}{run.format('l {}')}</w:p>", map(html.escape, commands))
+    body = body.replace("-", "</w:t><w:noBreakHyphen/><w:t xml:space='preserve'>")
     return zipped(
         {"word/document.xml": f'<w:document xmlns:w="w"><w:body>{body}</w:body></w:document>'}
     )

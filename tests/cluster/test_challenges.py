@@ -20,6 +20,7 @@ def assert_graded(folder, words, right, wrong):
     (folder / "answers").mkdir()
     for name, script in scripts.items():
         (folder / "answers" / name).write_text(script.replace("; ", "\n"))
+    words = words if "--seed" in words else [*words, "--seed", "1"]
     given = verdicts(*words, folder / "answers", "--solution", status=1)
     assert {scripts.get(name, name): verdict for name, verdict in given.items()} == (
         dict.fromkeys(["(solution)", *right], "passed") | dict.fromkeys(wrong, "failed")

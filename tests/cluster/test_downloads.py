@@ -55,7 +55,7 @@ def sheet(path, delimiter=","):
 
 @pytest.mark.parametrize(("site", "unpacked"), [(moodle, False), (canvas, True)])
 def test_each_student_gets_one_row_whatever_the_form(grade, tmp_path, site, unpacked):
-    students = forms(["stop 1", "start 1"])
+    students = forms(["stop leader:t-0", "start 1"])
     files = site(students)
     rows, _ = grade(write_files(tmp_path / "all", files) if unpacked else files, status=0)
     assert sorted(row["site_id"] for row in rows) == [str(1000 + n) for n in range(len(students))]
@@ -94,10 +94,30 @@ def test_without_a_sites_names_each_file_stays_a_row(grade, tmp_path):
 
 def test_no_shell_runs_an_answer_and_a_forbidden_command_rejects_it(grade, tmp_path):
     script = f"#!/bin/sh\ntouch {tmp_path}/ran\nctl stop 1 >{tmp_path}/ran\nctl start 1\n"
-    session = "$ ctl kill 1\nThis challenge does not allow `kill`.\n$ ctl stop 1\n$ ctl start 1\n"
+    session = "$ ctl kill 1\nKilled broker 1.\n$ ctl stop 1\n$ ctl start 1\n"
     rows, _ = grade({"a.sh": script, "b.txt": session, "c.md": "```\nup\nstop 1\nstart 1\n```"})
     assert [row["verdict"] for row in rows] == ["passed", "rejected", "rejected"]
     assert not (tmp_path / "ran").exists()
+
+
+def test_what_did_nothing_in_the_students_lab_costs_no_points(grade):
+    refused = "".join(
+        f"$ ctl {line}\nThis challenge does not allow `{line.split()[0]}`.\n"
+        for line in ("kill 2", "up")
+    )
+    answers = {"a.txt": refused + "$ ctl stop 1\n$ ctl start 1\n", "b.txt": refused}
+    rows, _ = grade(answers | {"c.txt": "stop 1\nwhy not\nreplicas x-0\nstart 1\n"})
+    assert [row["points"] for row in rows] == [4, 0, 4]
+
+
+@pytest.mark.parametrize("unpacked", [False, True])
+def test_a_dot_in_front_of_a_name_costs_no_row(grade, tmp_path, unpacked):
+    hidden = {".a.txt": RIGHT["a.txt"]}
+    files = moodle([hidden, HALF | hidden, {".DS_Store": "\0"}])
+    files |= {".Ann_7_assignsubmission_file/a.txt": RIGHT["a.txt"], ".git/x": "", **hidden}
+    rows, _ = grade(write_files(tmp_path / "all", files) if unpacked else files)
+    points = {row["site_id"] or row["answer"]: row["points"] for row in rows}
+    assert points == {"1000": 4, "1001": 3, "1002": None, "7": 4, ".a.txt": 4}
 
 
 def test_an_archive_is_limited_and_one_students_harms_no_other(grade, tmp_path):
@@ -125,8 +145,9 @@ def test_damage_in_a_download_is_named(grade, tmp_path):
     write_files(tmp_path, {"damaged.zip": bytes(whole), "short.zip": bytes(whole[:-40])})
     [bad, good], _ = grade("damaged.zip")
     assert "cannot be unpacked" in bad["reason"] and good["passed"]
-    [row], _ = grade("short.zip")
-    assert "cut short" in row["reason"]
+    [row], messages = grade("short.zip", "--per-student", "--moodle", "w.csv")
+    assert "cut short" in row["reason"] and row["student"] is None
+    assert "could not be read" in messages and "no student" not in messages
 
 
 def test_a_tar_archive_is_read_too(grade, tmp_path):
@@ -180,8 +201,11 @@ GERMAN = "ID;Name;Status;Bewertung;Bestwertung;Änderbar;Geändert (Abgabe);Geä
 
 def test_moodles_worksheet_is_filled_in_and_otherwise_unchanged(grade, tmp_path):
     names = ["Zoë O'Neil 0", "Zoë O'Neil 1", "Zoë O'Neil 2", "Another Person", "Sent Nothing"]
-    line = '"Participant {}","{}",Submitted,{},10.00,Yes,"Monday, 4 May",-,"a ""b""\nc"\n'
-    rows = [line.format(1000 + n, name, "1.00") for n, name in enumerate(names)]
+    line = '"Participant {}","{}",Submitted,{},10.00,Yes,"Monday, 4 May",-,"{}"\n'
+    rows = [
+        line.format(1000 + n, name, *(("", "") if n < 2 else ("1.00", 'a ""b""\nc')))
+        for n, name in enumerate(names)
+    ]
     path = write_files(tmp_path, {"w.csv": "\ufeff" + ENGLISH + "".join(rows)}) / "w.csv"
     before = sheet(path)
     _, messages = grade(moodle([RIGHT, HALF, PDF, RIGHT]), "--moodle", path)
@@ -193,6 +217,38 @@ def test_moodles_worksheet_is_filled_in_and_otherwise_unchanged(grade, tmp_path)
     assert [row[:3] + row[4:8] for row in after] == [row[:3] + row[4:8] for row in before]
     assert "left for you to mark: 'Zoë O'Neil 2_1002'" in messages
     assert "match no student of Moodle: 'Zoë O'Neil 3_1003'" in messages
+
+
+def test_what_the_teacher_has_entered_stays(grade, tmp_path):
+    cells = [("9.00", "Late"), ("", "See me"), ("1.00", "Failed. An earlier run.")]
+    line = "Participant {},Zoë,,{},10.00,Yes,-,-,{}\n"
+    worksheet = ENGLISH + "".join(line.format(1000 + n, *each) for n, each in enumerate(cells))
+    export = "Student,ID,Section,HW (1)\nPoints Possible,,,4\nA,1000,,EX\nB,1001,,2\nC,1002,,\n"
+    write_files(tmp_path, {"w.csv": worksheet, "c.csv": export})
+    words = ["--moodle", "w.csv", "--canvas", "c.csv", "--assignment", "HW"]
+
+    def entered(*more):
+        _, messages = grade(moodle([RIGHT] * 3) | canvas([RIGHT] * 3), *words, *more, status=0)
+        assert "keeps 'EX' in place of 4" in messages
+        in_moodle = [(row[3], row[8]) for row in sheet(tmp_path / "w.csv")[1:]]
+        return in_moodle, [row[3] for row in sheet(tmp_path / "c.csv")[2:]]
+
+    assert entered() == ([cells[0], ("10", "See me"), cells[2]], ["EX", "2", "4"])
+    replaced = [("10", "Late"), ("10", "See me"), ("10", "Passed.")]
+    assert entered("--replace-marks") == (replaced, ["EX", "4", "4"])
+
+
+def test_the_csv_replaces_no_other_file_and_loses_no_mark(grade, tmp_path):
+    write_files(tmp_path, {"w.csv": ENGLISH, "mine.json": "{}"})
+    assert "use --moodle" in grade(HALF, "--csv", "w.csv", status=2)[1]
+    grade(HALF, "--gradescope", "mine.json", status=2)
+    assert (tmp_path / "w.csv").read_text() == ENGLISH
+    grade(HALF, "--csv", "out.csv")
+    by_hand = (tmp_path / "out.csv").read_bytes().replace(b",3,4,", b",3.5,4,")
+    (tmp_path / "out.csv").write_bytes(by_hand)
+    for _ in range(2):
+        grade(HALF, "--csv", "out.csv")
+    assert [path.read_bytes() for path in tmp_path.glob("out.csv.*")] == [by_hand]
 
 
 def test_a_worksheet_may_be_in_another_language(grade, tmp_path):

@@ -67,7 +67,7 @@ def test_an_answer_stays_within_its_lab_and_its_limits(homework, tmp_path):
         "freeze": "cannot use `freeze`",
         "metrics --serve": "--serve",
         "metrics --serve --port 9": "cannot use",
-        "events --follow": "never ends",
+        "events --follow": "cannot use `events --follow`",
         "start 4 --port 19092": "--port",
         "start 4 --set advertised.listeners=PLAINTEXT://127.0.0.1:9": "cannot set",
         "start 4 5 6 7 8 9 10": "at most 9 brokers",

@@ -21,6 +21,17 @@ solution
 """
 
 
+TWO_VARIANTS = """challenge "Stop one"
+up {}
+let one = pick 2 3
+allow stop
+student
+check live lacks $one
+solution
+  stop 2
+"""
+
+
 def graded(*words, status):
     return json.loads(run([BIN / "ctl", "grade", "--json", *words], status=status).stdout)[
         "answers"
@@ -118,6 +129,38 @@ def test_a_student_gets_a_variant_of_a_handout_and_the_grader_uses_the_same(lab,
     assert bob["seed"] != seed and "'di.txt' also names the student 'ann'" in cy["warning"]
     assert [row["seed"] for row in graded(own, answers, "--sim", status=None)] == [1, *[seed] * 3]
     assert len(graded(own, answers, "--sim", "--student", "ann", status=0)) == 4
+
+
+def test_the_solution_is_played_in_each_variant(tmp_path):
+    (tmp_path / "hw.lab").write_text(TWO_VARIANTS.format(""))
+    rows = graded(tmp_path / "hw.lab", "--solution", "--sim", status=1)
+    verdicts = {row["answer"]: row["verdict"] for row in rows}
+    assert verdicts == {"(solution, one=2)": "passed", "(solution, one=3)": "failed"}
+
+
+def test_a_forgotten_id_is_told_to_the_student_and_to_the_teacher(lab, tmp_path):
+    own, handout, answer = tmp_path / "homework.lab", tmp_path / "hw1.lab", tmp_path / "ann.lab"
+    own.write_text(TWO_VARIANTS.format(""))
+    handout.write_text(lab.ctl("course handout", own).stdout)
+    brief = lab.ctl("course start", handout, "--seed", "3", "--timing", "fast").stdout
+    assert "This is variant number 3." in brief and "hw1.lab --student ID" in brief
+    lab.ctl("stop 3")
+    assert "You gave no --student" in lab.ctl("course submit", answer).stderr
+    (tmp_path / "bare").mkdir()
+    (tmp_path / "bare/ann.lab").write_text("stop 3")
+    words = [answer, tmp_path / "bare", "--sim", "--student", "ann@example.edu"]
+    forgot, unsaid = (row["reason"] for row in graded(own, *words, status=1))
+    assert "began the challenge without --student" in forgot and "alone with --seed 3" in forgot
+    assert "hw1" not in forgot and "does not say which variant" in unsaid
+
+
+@pytest.mark.parametrize(("up", "mode"), [("--mode kraft", "kraft"), ("", "zookeeper")])
+def test_an_answer_chooses_its_mode_only_if_the_challenge_does_not(tmp_path, up, mode):
+    (tmp_path / "hw.lab").write_text(TWO_VARIANTS.format(up))
+    (tmp_path / "a.lab").write_text("course start hw --seed 1 --mode zookeeper\nstop 2")
+    graded(tmp_path / "hw.lab", tmp_path / "a.lab", "--sim", "--csv", tmp_path / "g.csv", status=0)
+    headings, row = (tmp_path / "g.csv").read_text().splitlines()
+    assert headings.endswith(",seed,mode") and row.endswith(f",1,{mode}")
 
 
 def test_a_handout_that_is_no_mystery_stays_readable(lab):

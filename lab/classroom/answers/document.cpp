@@ -43,10 +43,11 @@ constexpr UnreadableKind kUnreadableKinds[] = {
 // HTML, Word and LibreOffice mark paragraphs in much the same way, so one walk reads all three.
 void append_markup_text(const xmlNode* node, int depth, std::string& text) {
   using Names = std::set<std::string_view>;
-  static const Names unseen = {"head",      "script",   "style",      "del",
-                               "instrText", "Fallback", "annotation", "tracked-changes"};
-  static const Names line_breaks = {"br", "line-break"};
-  static const Names blanks = {"tab", "s", "td"};
+  static const Names unseen = {"head",     "script",     "style",
+                               "del",      "moveFrom",   "instrText",
+                               "Fallback", "annotation", "tracked-changes"};
+  static const Names line_breaks = {"br", "cr", "line-break"};
+  static const Names blanks = {"tab", "ptab", "s", "td", "th"};
   static const Names paragraphs = {"p",  "h",  "div", "li", "tr", "pre",
                                    "h1", "h2", "h3",  "h4", "h5", "h6"};
   if (depth > kMarkupDepthMax) refuse_document("a document with too many levels");
@@ -61,6 +62,7 @@ void append_markup_text(const xmlNode* node, int depth, std::string& text) {
     end_paragraph();
     if (line_breaks.contains(name)) text += '\n';
     if (blanks.contains(name)) text += ' ';
+    if (name == "noBreakHyphen") text += '-';
     append_markup_text(node->children, depth + 1, text);
     end_paragraph();
   }
@@ -102,6 +104,22 @@ std::string unpacked_text(const std::string& name, const std::string& bytes) {
                                        "UTF-8", kMarkupOptions));
 }
 
+// A word processor has hyphens and blanks of its own, which look like the plain ones.
+std::string with_plain_marks(std::string_view text) {
+  constexpr std::pair<std::string_view, std::string_view> kMarks[] = {
+      {"\u2010", "-"}, {"\u2011", "-"}, {"\u2212", "-"}, {"\u00ad", ""},  {"\u2060", ""},
+      {"\u2002", " "}, {"\u2003", " "}, {"\u2009", " "}, {"\u3000", " "}, {"\u2028", "\n"}};
+  std::string plain;
+  while (!text.empty()) {
+    const auto* const mark = std::ranges::find_if(
+        kMarks, [&](const auto& each) { return text.starts_with(each.first); });
+    const bool is_plain = mark == std::end(kMarks);
+    plain += is_plain ? text.substr(0, 1) : mark->second;
+    text.remove_prefix(is_plain ? 1 : mark->first.size());
+  }
+  return plain;
+}
+
 }  // namespace
 
 std::string text_of_document(std::string_view name, const std::string& bytes) {
@@ -109,7 +127,7 @@ std::string text_of_document(std::string_view name, const std::string& bytes) {
   if (unpacked.size() > kAnswerBytesMax) {
     throw BadUsage(fmt::format("An answer may have at most {} bytes.", kAnswerBytesMax));
   }
-  std::string text = plain_source(unpacked);
+  std::string text = with_plain_marks(plain_source(unpacked));
   if (text.find('\0') != std::string::npos) refuse_document("a binary file");
   return text;
 }

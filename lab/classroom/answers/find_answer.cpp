@@ -7,21 +7,17 @@
 #include <set>
 
 #include "brokerd/base/text.h"
+#include "lab/classroom/answers/attempts.h"
 #include "lab/classroom/answers/limits.h"
 #include "lab/classroom/answers/line_kinds.h"
+#include "lab/classroom/answers/session.h"
 #include "lab/command/table.h"
 #include "lab/course/judge.h"
-#include "lab/script/modes.h"
+#include "lab/script/step.h"
 #include "lab/ui/terminal/script_recorder.h"
 
 namespace brokerlab::lab {
 namespace {
-
-using TextLines = std::vector<SourceLine>;
-
-std::string second_word(std::string_view line) {
-  return first_word(trim(line.substr(first_word(line).size())));
-}
 
 // Unlike `source_lines`, this keeps comments, blank lines and prompts.
 TextLines lines_as_shown(std::string_view text) {
@@ -36,7 +32,7 @@ TextLines lines_as_shown(std::string_view text) {
     if (continues) line = trim(line.substr(0, line.size() - 1));
     ++number;
     if (!std::exchange(continued, continues)) {
-      lines.push_back({number, std::string(line)});
+      lines.push_back({number, std::string(line), line.empty() ? 0 : shown.find(line[0])});
       continue;
     }
     // A shell shows this prompt for the rest of a command.
@@ -48,7 +44,7 @@ TextLines lines_as_shown(std::string_view text) {
 
 // The lines with which the shell's `save` builds the cluster. The challenge has done that already.
 void remove_saved_preamble(TextLines& lines) {
-  auto line = std::ranges::find(lines, kSavedPreambleComment, &SourceLine::text);
+  auto line = std::ranges::find(lines, kSavedPreambleComment, &TextLine::text);
   if (line == lines.end()) return;
   const auto first = ++line;
   if (line == lines.end() || first_word(line->text) != "up") return;
@@ -62,70 +58,15 @@ void remove_saved_preamble(TextLines& lines) {
   lines.erase(first, line);
 }
 
-bool is_comment_or_blank(const SourceLine& line) {
-  return line.text.empty() || line.text.starts_with('#');
-}
-
-// A session has prompts, and output between them. With prompts alone it is only a list of commands.
-bool is_terminal_session(const TextLines& lines) {
-  bool has_prompt = false;
-  bool has_output = false;
-  for (const SourceLine& line : lines) {
-    if (is_comment_or_blank(line)) continue;
-    const ListItem item = without_list_marker(line.text);
-    if (const std::optional<PromptedLine> prompted = after_prompt(item.text)) {
-      if (prompted->is_ctl_shell) return true;
-      has_prompt = has_prompt || prompted->typed.find("ctl ") != std::string_view::npos;
-    } else if (!has_output) {
-      has_output = !is_ctl_command(item.text) && !is_bare_command(item.text);
-    }
-  }
-  return has_prompt && has_output;
-}
-
-// What had no effect when it was typed has none here.
-void drop_typing_mistakes(FoundLines& found, std::size_t first) {
-  static const std::set<std::string> shell_words = {"shell", "save", "exit", "quit"};
-  std::vector<AnswerLine> kept(found.lines.begin(), found.lines.begin() + static_cast<long>(first));
-  for (std::size_t i = first; i < found.lines.size(); ++i) {
-    const AnswerLine& line = found.lines[i];
-    const std::string word = first_word(line.text);
-    try {
-      if (shell_words.contains(word)) continue;
-      const bool is_command = std::ranges::count(script_words(), word) == 0 && word != "answer";
-      if (!is_command || !parse_written_command(line.text).help) kept.push_back(line);
-    } catch (const BadUsage& error) {
-      found.skipped.push_back({line.number, gist_of(error)});
-    }
-  }
-  found.lines = std::move(kept);
-}
-
-void read_terminal_session(const TextLines& lines, FoundLines& found) {
-  const std::size_t first = found.lines.size();
-  ShellReader shell(ShellReader::Source::kTyped, found);
-  for (const auto& [number, text] : lines) {
-    const std::optional<PromptedLine> prompted = after_prompt(without_list_marker(text).text);
-    if (!prompted || prompted->typed.empty() || prompted->typed.starts_with('#')) continue;
-    if (prompted->is_ctl_shell && !starts_with_ctl(prompted->typed)) {
-      found.lines.push_back({number, std::string(prompted->typed), true});
-    } else if (prompted->typed.find("ctl") != std::string_view::npos ||
-               prompted->typed.find_first_of("=-") != std::string_view::npos) {
-      shell.read(number, prompted->typed);
-    }
-  }
-  drop_typing_mistakes(found, first);
-}
-
 bool is_shell_script(const TextLines& lines) {
-  const auto is_shell_syntax = [](const SourceLine& line) {
+  const auto is_shell_syntax = [](const TextLine& line) {
     const std::string& text = line.text;
     return text.starts_with("#!") || text.starts_with("set -") || text.ends_with("; do") ||
            text.ends_with("; done") || text.ends_with("; then") || text.ends_with("; fi") ||
            text.find("=$(ctl ") != std::string::npos || text.starts_with("ctl shell <<");
   };
-  const auto names_ctl = [](const SourceLine& line) {
-    return !is_comment_or_blank(line) && lower_case(line.text).find("ctl") != std::string::npos;
+  const auto names_ctl = [](const TextLine& line) {
+    return !line.is_comment_or_blank() && lower_case(line.text).find("ctl") != std::string::npos;
   };
   return std::ranges::any_of(lines, is_shell_syntax) && std::ranges::any_of(lines, names_ctl);
 }
@@ -144,17 +85,6 @@ std::vector<std::string_view> code_spans(std::string_view line) {
   return spans;
 }
 
-// In a list, a command may be followed by a remark or a full stop.
-std::string_view without_remark(std::string_view text) {
-  if (text.find_first_of("\"'") != std::string_view::npos) return text;
-  for (const std::string_view mark : {" - ", " \u2013 ", " \u2014 ", " (", " -> ", " // "}) {
-    text = trim(text.substr(0, text.find(mark)));
-  }
-  const bool may_be_a_sentence = is_capitalized(text) && !starts_with_ctl(text);
-  if (text.ends_with('.') && (!may_be_a_sentence || has_arguments(text))) text.remove_suffix(1);
-  return text;
-}
-
 // A script, a list, or sentences with commands in them.
 class WrittenText {
  public:
@@ -162,13 +92,13 @@ class WrittenText {
       : found_(found),
         shell_(ShellReader::Source::kWritten, found),
         mentions_(ShellReader::Source::kWritten, mentioned),
-        uses_ctl_(std::ranges::any_of(lines, [](const SourceLine& line) {
+        uses_ctl_(std::ranges::any_of(lines, [](const TextLine& line) {
           return is_ctl_command(without_list_marker(line.text).text) ||
                  line.text.find("`ctl ") != std::string::npos;
         })) {}
 
-  void read(const SourceLine& line) {
-    if (is_comment_or_blank(line)) return;
+  void read(const TextLine& line) {
+    if (line.is_comment_or_blank()) return;
     ListItem item = without_list_marker(line.text);
     if (const auto prompted = after_prompt(item.text);
         prompted && starts_with_ctl(prompted->typed)) {
@@ -207,7 +137,8 @@ class WrittenText {
     }
     // Among lines that begin with `ctl`, a line such as "Produce a record" is a heading.
     if ((uses_ctl_ && is_capitalized(text) && !has_arguments(text)) || !is_bare_command(text)) {
-      if (starts_a_command(word) && has_arguments(text)) {
+      const bool is_short = !is_capitalized(text) && std::ranges::count(text, ' ') < 3;
+      if (starts_a_command(word) && !is_harmless_word(word) && (has_arguments(text) || is_short)) {
         found_.skipped.push_back({number, "It is a sentence, or a command with a mistake."});
       }
       return false;
@@ -240,15 +171,51 @@ class WrittenText {
   bool uses_ctl_;
 };
 
+void read_shell_script(const TextLines& lines, FoundLines& found) {
+  ShellReader shell(ShellReader::Source::kScript, found);
+  for (const TextLine& line : lines) shell.read(line.number, line.text);
+}
+
+void read_written_text(const TextLines& lines, FoundLines& found, FoundLines& mentioned) {
+  WrittenText written(lines, found, mentioned);
+  for (const TextLine& line : lines) written.read(line);
+}
+
+// No answer can play these, but they change nothing in its lab, so they must not cost its mark.
+bool pass_over_if_harmless(const AnswerLine& line, std::vector<SkippedLine>& skipped) {
+  const std::string word = first_word(line.text);
+  if (word == "course" || std::ranges::count(script_words(), word) > 0) return false;
+  try {
+    const Invocation invocation = parse_written_command(line.text);
+    if (invocation.command == nullptr) return true;  // It asks for help.
+    const Command& command = *invocation.command;
+    const Arguments& arguments = invocation.arguments;
+    const bool can_be_played = command.traits.in_answers && !invocation.lab &&
+                               !arguments.has("--follow") && !arguments.has("--serve");
+    const bool has_its_own_lab = command.traits.takes_over && !invocation.lab;
+    if (!has_its_own_lab && (can_be_played || !command.only_looks(arguments))) return false;
+    skipped.push_back(
+        {line.number, fmt::format("An answer cannot use `{}`, so it is not played, "
+                                  "nor is anything that was done in it.",
+                                  command.traits.in_answers ? line.text : command.words)});
+  } catch (const BadUsage& error) {
+    if (!is_harmless_word(word)) return false;
+    skipped.push_back({line.number, gist_of(error)});
+  }
+  return true;
+}
+
 void read_section(const TextLines& lines, FoundLines& found, FoundLines& mentioned) {
   if (is_terminal_session(lines) && !lines[0].text.starts_with("#!")) {
-    read_terminal_session(lines, found);
+    const auto first_prompt = std::ranges::find_if(lines, has_prompt);
+    const TextLines above(lines.begin(), first_prompt);
+    const bool has_script = is_shell_script(above);
+    if (has_script) read_shell_script(above, found);
+    read_terminal_session(has_script ? TextLines(first_prompt, lines.end()) : lines, found);
   } else if (is_shell_script(lines)) {
-    ShellReader shell(ShellReader::Source::kScript, found);
-    for (const auto& [number, text] : lines) shell.read(number, text);
+    read_shell_script(lines, found);
   } else {
-    WrittenText written(lines, found, mentioned);
-    for (const SourceLine& line : lines) written.read(line);
+    read_written_text(lines, found, mentioned);
   }
 }
 
@@ -256,7 +223,7 @@ void read_section(const TextLines& lines, FoundLines& found, FoundLines& mention
 std::vector<TextLines> fenced_blocks(const TextLines& lines) {
   std::vector<TextLines> blocks;
   bool is_inside = false;
-  for (const SourceLine& line : lines) {
+  for (const TextLine& line : lines) {
     const std::string_view text = without_list_marker(line.text).text;
     const bool is_fence =
         (text.starts_with("```") && code_spans(text).empty()) || text.starts_with("~~~");
@@ -265,60 +232,6 @@ std::vector<TextLines> fenced_blocks(const TextLines& lines) {
     is_inside = is_inside != is_fence;
   }
   return blocks;
-}
-
-bool line_acts(const AnswerLine& line) {
-  std::string_view text = line.text;
-  const std::string word = first_word(text);
-  if (word == "say" || word == "let" || word == "wait") return false;
-  if (word == "try" || word == "fails") text = trim(text.substr(word.size()));
-  if (word == "course") return second_word(text) == "answer";
-  try {
-    const Invocation invocation = parse_written_command(text);
-    return invocation.command != nullptr && invocation.command->words != "down" &&
-           !invocation.command->only_looks(invocation.arguments);
-  } catch (const BadUsage&) {
-    return true;  // It is `answer`, or it is a mistake that must be reported.
-  }
-}
-
-struct AttemptInText {
-  int first_line = 0;
-  FoundAnswer answer;
-};
-
-// Each `course start` gives the student a new cluster, so it begins another attempt.
-std::vector<AttemptInText> attempts_in(const std::vector<AnswerLine>& lines) {
-  std::vector<AttemptInText> attempts(1);
-  for (const AnswerLine& line : lines) {
-    if (first_word(line.text) != "course" || second_word(line.text) == "answer") {
-      attempts.back().answer.lines.push_back(line);
-      continue;
-    }
-    if (second_word(line.text) != "start") continue;
-    try {
-      const Arguments arguments = parse_command(read_words(line.text, {})).arguments;
-      if (!arguments.has("WORD")) continue;
-      FoundAnswer answer{.challenge = short_challenge_name(arguments.text("WORD")),
-                         .variant = chosen_variant(arguments),
-                         .mode = chosen_mode(arguments)};
-      attempts.push_back({line.number, std::move(answer)});
-    } catch (const BadUsage&) {
-      // It started nothing, or we cannot know what it started.
-    }
-  }
-  return attempts;
-}
-
-// `course start` prints the seed that it has drawn, so a pasted session has it.
-std::optional<Variant> printed_variant(const TextLines& lines, int first_line) {
-  constexpr std::string_view kBrief = "This is mystery number ";
-  for (const auto& [number, text] : lines) {
-    if (number < first_line || !text.starts_with(kBrief)) continue;
-    const auto seed = parse_integer(split(std::string_view(text).substr(kBrief.size()), '.')[0]);
-    if (seed && *seed >= 0) return Variant{static_cast<std::uint64_t>(*seed)};
-  }
-  return std::nullopt;
 }
 
 // A shell script sets variables for other programs too, from values that we do not have.
@@ -337,71 +250,113 @@ void remove_unused_variables(std::vector<AnswerLine>& lines) {
   std::erase_if(lines, [](const AnswerLine& line) { return line.text.empty(); });
 }
 
-FoundAnswer last_attempt(const FoundLines& found, const TextLines& lines,
-                         const std::string& challenge) {
-  std::vector<AttemptInText> attempts = attempts_in(found.lines);
-  const auto rank = [&](const AttemptInText& attempt) {
-    return std::tuple(attempt.answer.acts(), attempt.answer.challenge == challenge,
-                      attempt.first_line);
+struct CommandsInText : FoundLines {
+  bool is_only_mentioned = false;
+};
+
+CommandsInText commands_in_text(const TextLines& lines) {
+  const auto read = [&](const std::vector<TextLines>& sections, FoundLines& mentioned) {
+    FoundLines found;
+    for (const TextLines& section : sections) read_section(section, found, mentioned);
+    if (std::max(found.lines.size(), mentioned.lines.size()) > kAnswerLinesMax) {
+      throw BadUsage(fmt::format("An answer may have at most {} lines.", kAnswerLinesMax));
+    }
+    for (FoundLines* const each : {&found, &mentioned}) {
+      std::erase_if(each->lines, [&](const AnswerLine& line) {
+        return pass_over_if_harmless(line, each->skipped);
+      });
+    }
+    return found;
   };
-  auto [first_line, answer] = std::move(*std::ranges::max_element(attempts, {}, rank));
-  if (!answer.variant) answer.variant = printed_variant(lines, first_line);
-  for (const SkippedLine& line : found.skipped) {
-    if (line.number > first_line) answer.skipped.push_back(line);
+  FoundLines mentioned;
+  // If code blocks have the commands, then the text around them only talks about those commands.
+  FoundLines found = read(fenced_blocks(lines), mentioned);
+  if (!found.acts()) found = read({lines}, mentioned);
+  if (!found.acts() && mentioned.acts()) return {std::move(mentioned), true};
+  return {std::move(found)};
+}
+
+// "# ctl stop 2" is a comment, or a command after root's prompt.
+bool may_have_roots_prompt(const TextLine& line) {
+  return line.text.starts_with("# ") && is_ctl_command(trim(std::string_view(line.text).substr(1)));
+}
+
+TextLines with_roots_prompts(TextLines lines) {
+  for (TextLine& line : lines) {
+    if (may_have_roots_prompt(line)) line.text[0] = '$';
   }
-  while (!answer.lines.empty() && (first_word(answer.lines.back().text) == "down" ||
-                                   answer.lines.back().text == "wait 0s")) {
-    answer.lines.pop_back();
+  return lines;
+}
+
+// Whatever form the text was taken to have, no command in it is left out without a word.
+void note_unread_commands(const TextLines& lines, FoundLines& found) {
+  FoundLines all;
+  FoundLines mentioned;
+  try {
+    read_written_text(with_roots_prompts(lines), all, mentioned);
+  } catch (const BadUsage&) {
+    // What it has found by then is still worth a note.
   }
-  remove_unused_variables(answer.lines);
-  return std::move(answer);
+  std::set<int> numbers;
+  std::set<std::string> commands;
+  for (const SkippedLine& line : found.skipped) numbers.insert(line.number);
+  for (const AnswerLine& line : found.lines) {
+    numbers.insert(line.number);
+    commands.insert(plain_command(line.text));
+  }
+  std::vector<SkippedLine> unread;
+  for (const AnswerLine& line : all.lines) {
+    if (numbers.contains(line.number) || !commands.insert(plain_command(line.text)).second ||
+        !is_valid_line(line.text) || !line.acts()) {
+      continue;
+    }
+    const bool is_comment =
+        may_have_roots_prompt(*std::ranges::find(lines, line.number, &TextLine::number));
+    unread.push_back(
+        {line.number,
+         is_comment ? "It begins with #, so it is a comment. If that is root's prompt, remove it."
+                    : fmt::format("{} was taken for output or a remark. If it belongs to the "
+                                  "answer, write it as the other commands are written.",
+                                  in_quotes(line.text))});
+  }
+  found.skipped.insert(found.skipped.begin(), unread.begin(), unread.end());
 }
 
 }  // namespace
-
-bool FoundAnswer::acts() const { return std::ranges::any_of(lines, line_acts); }
 
 std::string FoundAnswer::fingerprint() const {
   std::string all;
   for (const AnswerLine& line : lines) {
     const std::string word = first_word(line.text);
-    if (!line_acts(line) && word != "wait" && word != "let") continue;
-    for (const std::string_view part : split(line.text, ' ')) {
-      if (part.starts_with('#')) break;
-      if (!part.empty() && part != "course" && part != "try") all += lower_case(part) + ' ';
-    }
-    all += '\n';
+    if (line.acts() || word == "wait" || word == "let") all += plain_command(line.text) + '\n';
   }
   return all;
 }
 
-FoundAnswer find_answer(std::string_view text, const std::string& challenge) {
+FoundAnswer find_answer(std::string_view text, const WantedChallenge& wanted) {
   TextLines lines = lines_as_shown(text);
   remove_saved_preamble(lines);
-  FoundLines found;
-  FoundLines mentioned;
-  // If code blocks have the commands, then the text around them only talks about those commands.
-  for (const TextLines& block : fenced_blocks(lines)) read_section(block, found, mentioned);
-  if (std::ranges::none_of(found.lines, line_acts)) {
-    found = {};
-    read_section(lines, found, mentioned);
+  remove_printed_lists(lines);
+  CommandsInText found = commands_in_text(lines);
+  if (!found.acts() && std::ranges::any_of(lines, may_have_roots_prompt)) {
+    if (CommandsInText typed = commands_in_text(with_roots_prompts(lines)); typed.acts()) {
+      found = std::move(typed);
+      found.is_only_mentioned = true;
+    }
   }
-  if (std::max(found.lines.size(), mentioned.lines.size()) > kAnswerLinesMax) {
-    throw BadUsage(fmt::format("An answer may have at most {} lines.", kAnswerLinesMax));
+  mark_refused_commands(lines, found);
+  note_unread_commands(lines, found);
+  FoundAnswer answer = last_attempt(found, lines, wanted);
+  while (!answer.lines.empty() && (first_word(answer.lines.back().text) == "down" ||
+                                   answer.lines.back().text == "wait 0s")) {
+    answer.lines.pop_back();
   }
-  const bool is_only_mentioned = std::ranges::none_of(found.lines, line_acts) &&
-                                 std::ranges::any_of(mentioned.lines, line_acts);
-  FoundAnswer answer =
-      last_attempt(is_only_mentioned ? mentioned : found, lines, short_challenge_name(challenge));
-  answer.is_only_mentioned = is_only_mentioned;
-  answer.is_blank = answer.lines.empty() &&
-                    (!found.lines.empty() || std::ranges::all_of(lines, is_comment_or_blank));
+  remove_unused_variables(answer.lines);
+  answer.is_only_mentioned = found.is_only_mentioned;
+  answer.is_blank =
+      answer.lines.empty() &&
+      (!found.lines.empty() || std::ranges::all_of(lines, &TextLine::is_comment_or_blank));
   return answer;
-}
-
-std::string short_challenge_name(std::string_view name) {
-  std::string lowered = lower_case(name.substr(name.rfind('/') + 1));
-  return lowered.ends_with(".lab") ? lowered.substr(0, lowered.rfind('.')) : lowered;
 }
 
 }  // namespace brokerlab::lab

@@ -11,24 +11,26 @@
 
 namespace brokerlab::lab {
 
+// The challenge that is graded.
+struct WantedChallenge {
+  std::string name;
+  std::string title;
+};
+
 struct FoundAnswer : FoundLines {
   // These three are from the `course start` before the lines, if there is one.
-  std::string challenge;
+  std::string other_challenge;  // Its name, if it is surely not the wanted one.
   std::optional<Variant> variant;
   std::optional<ClusterMode> mode;
 
   bool is_blank = false;           // The text has nothing but comments and lines that are skipped.
-  bool is_only_mentioned = false;  // The commands are in the middle of sentences.
+  bool is_only_mentioned = false;  // The commands are inside sentences, or after a #.
 
-  [[nodiscard]] bool acts() const;  // True if a line changes the cluster or answers a question.
   // It is the same for two texts that give the same commands with the same waits.
   [[nodiscard]] std::string fingerprint() const;
 };
 
-// If the text begins `challenge` several times, the last attempt is the answer. Throws BadUsage.
-[[nodiscard]] FoundAnswer find_answer(std::string_view text, const std::string& challenge);
-
-// "hw1" for "course/HW1.lab".
-[[nodiscard]] std::string short_challenge_name(std::string_view name);
+// If the text begins the challenge several times, the last attempt is the answer. Throws BadUsage.
+[[nodiscard]] FoundAnswer find_answer(std::string_view text, const WantedChallenge& wanted);
 
 }  // namespace brokerlab::lab

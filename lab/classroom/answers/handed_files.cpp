@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <optional>
+#include <set>
 
 #include "brokerd/base/text.h"
 #include "lab/classroom/answers/archive.h"
@@ -21,14 +23,26 @@ mode_t mode_of(const std::string& path) {
   return ::lstat(path.c_str(), &status) == 0 ? status.st_mode : 0;
 }
 
-// What an operating system or an editor adds by itself.
+// What an operating system, an editor or a tool adds by itself. Any other name with a dot in front
+// may be a student's, or that of an answer.
 bool is_system_clutter(std::string_view name) {
-  return (name.starts_with('.') && name != "." && name != "..") || name.starts_with("~$") ||
-         name == "__MACOSX" || name == "Thumbs.db" || name == "desktop.ini";
+  static const std::set<std::string_view> names = {
+      "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini",    ".directory", ".localized",
+      ".git",     ".github",   ".gitkeep",  ".gitattributes", ".gitignore", ".hg",
+      ".svn",     ".idea",     ".vscode",   ".venv",          ".cache",     ".ipynb_checkpoints"};
+  return names.contains(name) || name.starts_with("._") || name.starts_with("~$") ||
+         name.starts_with(".~lock.") || name.starts_with(".#") ||
+         (name.starts_with('.') && name.ends_with(".swp"));
 }
 
-bool is_worth_reading(const std::string& path) {
-  return std::ranges::none_of(split(path, '/'), is_system_clutter);
+// The folder in which the path's first piece of clutter is, or nothing if it has none.
+std::optional<std::string> folder_of_clutter(const std::string& path) {
+  std::string folder;
+  for (const std::string_view name : split(path, '/')) {
+    if (is_system_clutter(name)) return folder;
+    folder.append(name).append("/");
+  }
+  return std::nullopt;
 }
 
 // Unlike a BadUsage, it is not the problem of one file.
@@ -40,6 +54,7 @@ class HandedFileSearch {
       : own_paths_(own_paths), console_(console) {}
 
   void add_folder(const std::string& folder, const std::string& prefix) {
+    add_place(prefix);
     for (const std::string& name : list_folder(folder)) {
       const std::string path = fmt::format("{}/{}", folder, name);
       const mode_t mode = mode_of(path);
@@ -75,6 +90,10 @@ class HandedFileSearch {
   std::vector<HandedFile> files;
 
  private:
+  void add_place(const std::string& folder) {
+    if (!folder.empty() && places_.insert(folder).second) add({.path = folder, .is_folder = true});
+  }
+
   // If `read` fails, all that it has added is replaced by one file that names the cause.
   void noting_problems(const std::string& name, const std::function<void()>& read) {
     const std::size_t files_before = files.size();
@@ -102,8 +121,16 @@ class HandedFileSearch {
         add_archive({.bytes = entry.bytes}, name + "/");
       });
     };
+    const auto is_worth_reading = [&](const std::string& path) {
+      const std::optional<std::string> folder = folder_of_clutter(path);
+      if (folder && folder->size() <= kHandedPathBytesMax) add_place(prefix + *folder);
+      return !folder;
+    };
     read_archive(source, is_inner ? kInnerArchiveLimits : kDownloadLimits, is_worth_reading, take);
-    if (files.size() == files_before) throw BadUsage("It is an archive with no files.");
+    if (std::all_of(files.begin() + static_cast<long>(files_before), files.end(),
+                    [](const HandedFile& file) { return file.is_folder; })) {
+      throw BadUsage("It is an archive with no files.");
+    }
   }
 
   void count_work(std::size_t bytes) {
@@ -121,6 +148,7 @@ class HandedFileSearch {
 
   const std::vector<std::string>& own_paths_;
   Console& console_;
+  std::set<std::string> places_;
   std::size_t text_bytes_ = 0;
   std::size_t inner_bytes_ = 0;  // What students' own archives have unpacked to.
 };

@@ -27,7 +27,7 @@ struct Candidate {
   [[nodiscard]] std::string name() const { return in_quotes(split(file->path, '/').back()); }
 };
 
-Candidate examine_file(const HandedFile& file, const std::string& challenge) {
+Candidate examine_file(const HandedFile& file, const WantedChallenge& challenge) {
   using Rank = Candidate::Rank;
   if (!file.problem.empty()) return {.file = &file, .problem = file.problem, .is_unread = true};
   Candidate candidate{.file = &file};
@@ -55,6 +55,20 @@ Candidate examine_file(const HandedFile& file, const std::string& challenge) {
   return candidate;
 }
 
+// A student may not know of a hidden file, such as .bash_history, so it counts only by itself.
+void pass_over_hidden_files(std::vector<Candidate>& candidates) {
+  const auto is_hidden = [](const Candidate& each) {
+    return split(each.file->path, '/').back().starts_with('.');
+  };
+  const auto is_plain_answer = [&](const Candidate& each) {
+    return !is_hidden(each) && each.rank >= Candidate::Rank::kMentioned;
+  };
+  if (std::ranges::none_of(candidates, is_plain_answer)) return;
+  for (Candidate& each : candidates) {
+    if (is_hidden(each)) each = {.file = each.file, .problem = "It is a hidden file."};
+  }
+}
+
 std::vector<std::string> at_most_a_few(std::vector<std::string> items) {
   const std::size_t count = items.size();
   if (count <= kFilesNamedMax) return items;
@@ -79,12 +93,15 @@ bool is_stray_file(const HandedFile& file) {
 }  // namespace
 
 HandedIn pick_answer(std::string name, const std::vector<HandedFile>& files,
-                     const std::string& challenge) {
+                     const WantedChallenge& challenge) {
   HandedIn handed{.name = std::move(name)};
-  if (files.empty()) return {.name = handed.name, .problem = "No file was handed in."};
   std::vector<Candidate> candidates;
   candidates.reserve(files.size());
-  for (const HandedFile& file : files) candidates.push_back(examine_file(file, challenge));
+  for (const HandedFile& file : files) {
+    if (!file.is_folder) candidates.push_back(examine_file(file, challenge));
+  }
+  if (candidates.empty()) return {.name = handed.name, .problem = "No file was handed in."};
+  pass_over_hidden_files(candidates);
   // Only the kind of text decides, and never the mark that it would get.
   const Candidate& chosen = *std::ranges::max_element(candidates, {}, [](const Candidate& each) {
     return std::pair(each.rank, each.answer.variant.has_value());
@@ -107,7 +124,7 @@ HandedIn pick_answer(std::string name, const std::vector<HandedFile>& files,
     handed.problem = fmt::format(
         "There are different answers in {}, so none was graded. Ask the student which one counts.",
         listed(at_most_a_few(rivals), "and"));
-  } else if (files.size() > 1 && !has_answer &&
+  } else if (candidates.size() > 1 && !has_answer &&
              (!chosen.problem.empty() || std::ranges::any_of(candidates, &Candidate::is_unread))) {
     handed.problem = join(at_most_a_few(causes), " ");
     handed.passed_over.clear();
@@ -121,7 +138,7 @@ HandedIn pick_answer(std::string name, const std::vector<HandedFile>& files,
 }
 
 std::vector<HandedIn> sort_by_student(const std::vector<HandedFile>& files,
-                                      const std::string& challenge, Console& console) {
+                                      const WantedChallenge& challenge, Console& console) {
   std::vector<std::string> paths;
   paths.reserve(files.size());
   for (const HandedFile& file : files) paths.push_back(file.path);
@@ -136,6 +153,7 @@ std::vector<HandedIn> sort_by_student(const std::vector<HandedFile>& files,
   std::vector<std::string> strays;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const std::optional<SiteStudent>& student = students[i];
+    if (!student && files[i].is_folder) continue;
     if (!student && files.size() > 1 && is_stray_file(files[i])) {
       strays.push_back(in_quotes(files[i].path));
       continue;

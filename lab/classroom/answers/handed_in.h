@@ -23,9 +23,10 @@ struct HandedIn {
 
 // Files belong together only if a site has named them so.
 [[nodiscard]] std::vector<HandedIn> sort_by_student(const std::vector<HandedFile>& files,
-                                                    const std::string& challenge, Console& console);
+                                                    const WantedChallenge& challenge,
+                                                    Console& console);
 // For files that are known to be one student's. There may be none.
 [[nodiscard]] HandedIn pick_answer(std::string name, const std::vector<HandedFile>& files,
-                                   const std::string& challenge);
+                                   const WantedChallenge& challenge);
 
 }  // namespace brokerlab::lab

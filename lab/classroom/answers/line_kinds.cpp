@@ -7,6 +7,7 @@
 #include "brokerd/base/text.h"
 #include "lab/classroom/answers/shell_reader.h"
 #include "lab/command/vocabulary.h"
+#include "lab/course/lessons.h"
 #include "lab/script/step.h"
 
 namespace brokerlab::lab {
@@ -46,21 +47,6 @@ Variables any_values_for(std::string_view line) {
   return variables;
 }
 
-bool is_valid_line(const std::string& line) {
-  const std::string word = first_word(line);
-  if (word == "answer" || word == "when") return line.find('=') != std::string::npos;
-  try {
-    if (starts_a_command(word)) {
-      (void)parse_written_command(line);
-    } else {
-      (void)parse_step(line, any_values_for(line));
-    }
-  } catch (const BadUsage&) {
-    return false;
-  }
-  return true;
-}
-
 bool reads_as_a_sentence(std::string_view line) {
   const auto is_plain_word = [](std::string_view word) {
     return word.size() > 1 && std::ranges::all_of(word, [](unsigned char letter) {
@@ -86,6 +72,64 @@ Invocation parse_written_command(std::string_view line) {
   return parse_command(read_words(line, any_values_for(line)));
 }
 
+std::string second_word(std::string_view line) {
+  return first_word(trim(line.substr(first_word(line).size())));
+}
+
+bool is_valid_line(const std::string& line) {
+  const std::string word = first_word(line);
+  if (word == "answer" || word == "when") return line.find('=') != std::string::npos;
+  try {
+    if (starts_a_command(word)) {
+      (void)parse_written_command(line);
+    } else {
+      (void)parse_step(line, any_values_for(line));
+    }
+  } catch (const BadUsage&) {
+    return false;
+  }
+  return true;
+}
+
+bool command_acts(std::string_view line) {
+  const std::string word = first_word(line);
+  if (word == "say" || word == "let" || word == "wait") return false;
+  if (word == "try" || word == "fails") line = trim(line.substr(word.size()));
+  if (word == "course") return second_word(line) == "answer";
+  try {
+    const Invocation invocation = parse_written_command(line);
+    return invocation.command != nullptr && invocation.command->words != "down" &&
+           !invocation.command->only_looks(invocation.arguments);
+  } catch (const BadUsage&) {
+    return !is_harmless_word(first_word(line));
+  }
+}
+
+std::string plain_command(std::string_view line) {
+  std::string plain;
+  for (const std::string_view part : split(line, ' ')) {
+    if (part.starts_with('#')) break;
+    if (!part.empty() && part != "course" && part != "try") plain += lower_case(part) + ' ';
+  }
+  return plain;
+}
+
+bool is_lesson_name(std::string_view word) {
+  static const std::vector<std::string> names = lesson_names();
+  return std::ranges::count(names, word) > 0;
+}
+
+bool is_harmless_word(const std::string& word) {
+  // These only look too, but they decide how long an answer waits, and whether it goes on.
+  if (word == "expect" || word == "settle" || !starts_a_command(word)) return false;
+  for (const CommandGroup& group : command_groups()) {
+    for (const Command& command : group.commands) {
+      if (first_word(command.words) == word && command.use != Command::Use::kLooks) return false;
+    }
+  }
+  return true;
+}
+
 bool has_arguments(std::string_view line) {
   return line.find_first_of("0123456789=$") != std::string_view::npos ||
          line.find(" --") != std::string_view::npos;
@@ -104,17 +148,23 @@ bool is_bare_command(std::string_view line) {
   }
   if (std::ranges::binary_search(answer_first_words(), word)) {
     const bool is_valid = is_valid_line(std::string(line));
-    if (!is_capitalized(line)) return is_valid || !reads_as_a_sentence(line);
+    // A few plain words, such as "why" or "start here", are more likely prose than a mistake.
+    if (!is_capitalized(line)) {
+      return is_valid || (has_arguments(line) && !reads_as_a_sentence(line));
+    }
     // A word processor gives commands a capital, but "Step 2" and "Run 1" are headings.
     if (!is_valid) return line.find(" --") != std::string_view::npos;
     const Command* const command =
         starts_a_command(word) ? parse_written_command(line).command : nullptr;
-    return command == nullptr || !command->traits.takes_over;
+    return command == nullptr || command->traits.in_answers;
   }
   // A line with a typing mistake must be reported. To leave it out would change the answer.
   if (word.ends_with(':') || reads_as_a_sentence(line)) return false;
   const std::optional<std::string> meant = closest(word, answer_first_words());
-  return meant && *meant != "say" && is_valid_line(*meant + std::string(line.substr(word.size())));
+  if (!meant || *meant == "say" || is_harmless_word(*meant)) return false;
+  // Many lone words are near a command: "done" is no mistake for `down`, nor "steps" for `step`.
+  if (word.size() == line.size() && !std::ranges::is_permutation(word, *meant)) return false;
+  return is_valid_line(*meant + std::string(line.substr(word.size())));
 }
 
 bool is_ctl_command(std::string_view line) {
@@ -164,6 +214,16 @@ ListItem without_list_marker(std::string_view line) {
   if (rest.find_first_of(".):-") == 0) return {trim(rest.substr(1)), true, true};
   // The shell's `history` prints numbers with no mark.
   return starts_with_ctl(rest) ? ListItem{rest, true, true} : ListItem{line};
+}
+
+std::string_view without_remark(std::string_view text) {
+  if (text.find_first_of("\"'") != std::string_view::npos) return text;
+  for (const std::string_view mark : {" - ", " \u2013 ", " \u2014 ", " (", " -> ", " // "}) {
+    text = trim(text.substr(0, text.find(mark)));
+  }
+  const bool may_be_a_sentence = is_capitalized(text) && !starts_with_ctl(text);
+  if (text.ends_with('.') && (!may_be_a_sentence || has_arguments(text))) text.remove_suffix(1);
+  return text;
 }
 
 std::string as_a_terminal_shows(std::string_view line) {

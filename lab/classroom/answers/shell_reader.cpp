@@ -7,6 +7,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/classroom/answers/limits.h"
+#include "lab/classroom/answers/line_kinds.h"
 #include "lab/cluster/lab_settings.h"
 #include "lab/command/errors.h"
 #include "lab/course/action_log.h"
@@ -100,6 +101,10 @@ std::string here_document_end(std::string_view line) {
 }
 
 }  // namespace
+
+bool AnswerLine::acts() const { return !was_refused && command_acts(text); }
+
+bool FoundLines::acts() const { return std::ranges::any_of(lines, &AnswerLine::acts); }
 
 bool starts_with_ctl(std::string_view line) {
   std::string word = first_word(line);
@@ -211,8 +216,8 @@ void ShellReader::add_ctl_command(std::string_view command, const std::string& i
                                   bool may_fail) {
   const std::string word = first_word(command);
   if (std::ranges::count(blocks_, false, &std::optional<Loop>::has_value) > 0) {
-    // A function may clear up at the end, or only pass its arguments on to ctl.
-    if (word == "course" || word == "down" || command == "\"$@\"") return;
+    // A function may clear up at the end, or look, or only pass its arguments on to ctl.
+    if (word == "course" || word == "down" || is_harmless_word(word) || command == "\"$@\"") return;
     throw BadUsage(fmt::format(
         "Line {}: No shell runs an answer, so a command in a function, an `if` or such a loop "
         "cannot be followed. Write each command in a line of its own.",

@@ -11,7 +11,10 @@ namespace brokerlab::lab {
 struct AnswerLine {
   int number = 0;  // Of the line in the student's file.
   std::string text;
-  bool may_fail = false;  // A person, or a shell, would have gone on after an error.
+  bool may_fail = false;     // A person, or a shell, would have gone on after an error.
+  bool was_refused = false;  // The text shows that the student's own lab did not let it run.
+
+  [[nodiscard]] bool acts() const;  // True if it changes the cluster or answers a question.
 };
 
 // Something that the student may have meant to count, and that is not played.
@@ -23,6 +26,8 @@ struct SkippedLine {
 struct FoundLines {
   std::vector<AnswerLine> lines;
   std::vector<SkippedLine> skipped;
+
+  [[nodiscard]] bool acts() const;  // True if one of the lines does.
 };
 
 [[nodiscard]] bool starts_with_ctl(std::string_view line);  // Also ./build/bin/ctl and $CTL.
@@ -43,6 +48,7 @@ class ShellReader {
 
   // Throws BadUsage for a command that only a shell could follow, such as one inside an `if`.
   void read(int number, std::string_view line);
+  [[nodiscard]] bool is_in_a_block() const { return !blocks_.empty(); }
 
  private:
   struct Loop {

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kKeptOutputBytesMax = 4'000;  // For one line.
 
-// It rejects the answer even in a line that may fail.
+// It rejects the answer even in a line that may fail, unless the student's lab has refused it too.
 struct ForbiddenLine : BadUsage {
   using BadUsage::BadUsage;
 };
@@ -80,7 +80,9 @@ std::optional<Grade> AnswerRun::run(const std::vector<AnswerLine>& lines) {
 }
 
 void AnswerRun::check(const AnswerLine& line) {
-  if (!answer_words(line.text, checker_.variables())) check_answer_step(checker_.check(line.text));
+  if (answer_words(line.text, checker_.variables())) return;
+  const Step step = checker_.check(line.text);
+  if (!line.was_refused) check_answer_step(step);
 }
 
 void AnswerRun::play(const AnswerLine& line) {
@@ -89,12 +91,20 @@ void AnswerRun::play(const AnswerLine& line) {
       replies ? Step{.kind = Step::Kind::kSay} : parse_step(line.text, player_.variables());
   pause_before(step);
   played.push_back({line.number, line.text});
+  // The mark is for what an answer does. A look that fails, or that a mystery refuses, does
+  // nothing.
+  const bool only_looks = step.kind == Step::Kind::kCommand && !step.runs("expect") &&
+                          !step.runs("settle") &&
+                          step.invocation.command->only_looks(step.invocation.arguments);
   const auto goes_on_after = [&](const std::exception& error) {
     view_.note(error.what());
-    if (line.may_fail && first_error.empty()) {
+    if (only_looks) return true;
+    const bool is_forbidden = dynamic_cast<const ForbiddenLine*>(&error) != nullptr;
+    const bool goes_on = is_forbidden ? line.was_refused : line.may_fail;
+    if (goes_on && first_error.empty()) {
       first_error = fmt::format("Line {} had failed: {}", line.number, gist_of(error));
     }
-    return line.may_fail && dynamic_cast<const ForbiddenLine*>(&error) == nullptr;
+    return goes_on;
   };
   try {
     if (replies) return take_replies(context_, attempt_, *replies);

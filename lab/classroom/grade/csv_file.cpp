@@ -52,7 +52,10 @@ std::string CsvFile::text() const {
 }
 
 std::optional<CsvFile> read_csv_file(const std::string& path) {
-  const std::string whole = read_file(path, kCsvFileBytesMax).value_or("");
+  return parse_csv_file(read_file(path, kCsvFileBytesMax).value_or(""), path);
+}
+
+std::optional<CsvFile> parse_csv_file(const std::string& whole, const std::string& path) {
   CsvFile file{.rows = {{}}, .has_bom = whole.starts_with(kUtf8Bom)};
   const std::string_view text = std::string_view(whole).substr(file.has_bom ? kUtf8Bom.size() : 0);
   if (text.find_first_not_of(" \r\n") == std::string_view::npos) return std::nullopt;

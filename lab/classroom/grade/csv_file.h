@@ -18,5 +18,8 @@ struct CsvFile {
 
 // Nothing if there is no such file, or if it is empty. Throws BadUsage.
 [[nodiscard]] std::optional<CsvFile> read_csv_file(const std::string& path);
+// The same for a text. `path` is for the message.
+[[nodiscard]] std::optional<CsvFile> parse_csv_file(const std::string& whole,
+                                                    const std::string& path);
 
 }  // namespace brokerlab::lab

@@ -15,6 +15,7 @@
 #include "lab/command/table.h"
 #include "lab/course/challenge.h"
 #include "lab/course/course.h"
+#include "lab/course/picks.h"
 #include "lab/script/modes.h"
 
 namespace brokerlab::lab {
@@ -36,6 +37,14 @@ constexpr OutputOption kGradeOutputs[] = {{"--csv", "grades.csv"},
                                           {"--gradescope", "results.json"},
                                           {"--feedback", "feedback"}};
 
+// A gradebook is filled in and not replaced, so it has checks of its own.
+bool may_replace(std::string_view option, const std::string& path) {
+  constexpr std::size_t kFirstBytes = 1024;
+  if (option != "--csv" && option != "--gradescope") return true;
+  const std::string start = read_file(path, kFirstBytes).value_or("");
+  return option == "--csv" ? is_grades_csv(start) : start.starts_with(R"({"score":)");
+}
+
 void check_output_path(const OutputOption& option, const std::string& path) {
   const std::string whole = absolute_path(path);
   struct stat status {};
@@ -43,11 +52,15 @@ void check_output_path(const OutputOption& option, const std::string& path) {
   const std::string_view name = option.name;
   const bool is_other_kind =
       exists && (name == "--feedback" ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode));
-  const bool is_other_file = exists && name == "--gradescope" && !path.ends_with(".json");
+  const bool is_other_file =
+      exists && !is_other_kind && status.st_size > 0 && !may_replace(name, path);
   if (path.empty() || is_other_kind || is_other_file || lower_case(path).ends_with(".lab") ||
       lower_case(path).ends_with(".zip")) {
-    throw BadUsage(fmt::format("{} would overwrite {}. Give it a name such as {}.", name,
-                               in_quotes(path), option.example));
+    throw BadUsage(fmt::format(
+        "{} would overwrite {}. Give it a new name, such as {}.{}", name, in_quotes(path),
+        path == option.example ? "new-" + path : option.example,
+        name == "--csv" && is_other_file ? " To fill in a site's file, use --moodle or --canvas."
+                                         : ""));
   }
   const bool is_folder = exists && S_ISDIR(status.st_mode);
   if (::access((is_folder ? whole : whole.substr(0, whole.rfind('/') + 1)).c_str(), W_OK) != 0) {
@@ -86,6 +99,7 @@ std::vector<Gradebook> open_gradebooks(const Challenge& exercise, const Argument
         arguments.text("--canvas"), chosen_full_mark(arguments),
         arguments.has("--assignment") ? arguments.text("--assignment") : exercise.heading.title));
   }
+  for (Gradebook& book : books) book.replaces_marks = arguments.has("--replace-marks");
   return books;
 }
 
@@ -95,28 +109,31 @@ std::vector<HandedIn> handed_in_for(Console& console, const Challenge& exercise,
   std::vector<std::string> own_paths = checked_output_paths(arguments);
   own_paths.push_back(absolute_path(exercise.script.name));
   const std::vector<HandedFile> files = read_handed_files(paths, own_paths, console);
+  const WantedChallenge wanted{exercise.script.name, exercise.heading.title};
   // Gradescope runs its grader once for each student.
-  if (arguments.has("--gradescope")) return {pick_answer(paths[0], files, exercise.script.name)};
-  std::vector<HandedIn> handed = sort_by_student(files, exercise.script.name, console);
+  if (arguments.has("--gradescope")) return {pick_answer(paths[0], files, wanted)};
+  std::vector<HandedIn> handed = sort_by_student(files, wanted, console);
   if (!paths.empty() && handed.empty()) throw BadUsage("There is no file to grade in that folder.");
   return handed;
 }
 
 std::vector<Submission> submissions_for(Console& console, const Challenge& exercise,
                                         const Arguments& arguments) {
-  VariantChoice choice{chosen_variant(arguments), chosen_mode(arguments),
-                       arguments.has("--per-student")};
+  const VariantChoice choice{chosen_variant(arguments), chosen_mode(arguments),
+                             arguments.has("--per-student")};
   std::vector<Submission> submissions =
-      make_submissions(handed_in_for(console, exercise, arguments), exercise.script, choice);
+      make_submissions(handed_in_for(console, exercise, arguments), exercise, choice);
   if (!arguments.has("--solution")) return submissions;
   if (std::ranges::count(exercise.lines, ChallengeLine::Kind::kSolution, &ChallengeLine::kind) ==
       0) {
     throw BadUsage(exercise.script.name + " has no `solution`.");
   }
-  choice.per_student = false;
-  submissions.insert(submissions.begin(),
-                     make_submissions({{.name = "(solution)"}}, exercise.script, choice)[0]);
-  submissions[0].is_solution = true;
+  const std::vector<Submission> solutions = solution_submissions(exercise, choice);
+  if (solutions.size() == kListedVariantsMax) {
+    console.note(fmt::format("The solution is played in only {} variants. There may be more.",
+                             kListedVariantsMax));
+  }
+  submissions.insert(submissions.begin(), solutions.begin(), solutions.end());
   return submissions;
 }
 
@@ -148,9 +165,7 @@ Output run_grade(Context& context, const Arguments& arguments) {
   grade_all(console, exercise.script, job, at_once, submissions);
 
   console.emit(show_grades(console, job, submissions));
-  if (arguments.has("--csv")) {
-    replace_file(absolute_path(arguments.text("--csv")), grades_as_csv(submissions));
-  }
+  if (arguments.has("--csv")) write_grades_csv(console, arguments.text("--csv"), submissions);
   for (Gradebook& gradebook : gradebooks) console.note(wrap(gradebook.enter(submissions)));
   if (arguments.has("--gradescope")) write_gradescope_results(submissions.back(), arguments);
   if (arguments.has("--feedback")) {
@@ -176,6 +191,10 @@ void check_grade_arguments(const Arguments& arguments) {
   if (arguments.has("--assignment") && !arguments.has("--canvas")) {
     throw BadUsage("--assignment names a column for Canvas. Add --canvas FILE.");
   }
+  if (arguments.has("--replace-marks") && !arguments.has("--moodle") &&
+      !arguments.has("--canvas")) {
+    throw BadUsage("--replace-marks is for a gradebook. Add --moodle FILE or --canvas FILE.");
+  }
   if (arguments.has("--out-of") && !arguments.has("--moodle") && !arguments.has("--canvas") &&
       !arguments.has("--gradescope")) {
     throw BadUsage("--out-of scales the marks for a site. Add --moodle, --canvas or --gradescope.");
@@ -198,7 +217,7 @@ Command grade_command() {
       .parameters =
           {{"EXERCISE", text_type("EXERCISE"), "A challenge, by name or file", Count::kOne},
            {"ANSWER", text_type("ANSWER"), "Files, folders, or a course site's zip", Count::kAny},
-           {"--solution", flag_type(), "Grade the challenge's own solution too"},
+           {"--solution", flag_type(), "Grade its own solution too, in each variant"},
            {"--seed", integer_type(0, INT64_MAX), "The variant (default: the answer's, or 1)"},
            student_option("The variant of this student"),
            {"--per-student", flag_type(), "For each answer, the variant of its student"},
@@ -207,6 +226,7 @@ Command grade_command() {
            {"--moodle", text_type("FILE"), "Fill in Moodle's grading worksheet"},
            {"--canvas", text_type("FILE"), "Write or fill in a gradebook for Canvas"},
            {"--assignment", text_type("TITLE"), "The column in Canvas's gradebook"},
+           {"--replace-marks", flag_type(), "Replace marks that the gradebook has already"},
            {"--gradescope", text_type("FILE"), "Write one student's results.json"},
            {"--out-of", {"N", check_full_mark}, "Scale a site's marks to this full mark"},
            {"--jobs", integer_type(1, kJobsMax), "At once (default 8 for each core)"},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 
@@ -47,13 +48,21 @@ std::string_view number_at_end(std::string_view cell) {
 
 // Moodle takes some marks out of a name before it names a folder.
 std::string ascii_letters_of(std::string_view name) {
-  std::string letters = lower_case(name);
+  std::string letters = folded_name(name);
   std::erase_if(letters, [](unsigned char letter) { return std::isalpha(letter) == 0; });
   return letters;
 }
 
 std::string verdict_and_reason(const Grade& grade) {
   return std::string(trim(capitalized(verdict_name(grade.verdict)) + ". " + grade.reason));
+}
+
+// True for a comment that `grade` has written.
+bool begins_with_a_verdict(const std::string& comment) {
+  using enum Grade::Verdict;
+  return std::ranges::any_of(std::array{kPassed, kFailed, kRejected, kTimeout}, [&](auto verdict) {
+    return comment.starts_with(verdict_and_reason({verdict}));
+  });
 }
 
 Json scaled_points(double points, const Grade& grade, std::optional<double> out_of) {
@@ -172,29 +181,57 @@ std::vector<std::string>* Gradebook::row_of(const SiteStudent& student) {
   return &row;
 }
 
-void Gradebook::enter_mark(std::vector<std::string>& row, const Grade& grade) const {
+bool Gradebook::enter_mark(std::vector<std::string>& row, const Grade& grade) const {
   std::string mark = scaled_points(grade.points(), grade, out_of_).text();
+  const std::string_view cell = trim(row[mark_column_]);
+  const std::optional<double> before = number_in_cell(row[mark_column_]);
+  const bool is_free = cell.empty() || cell == "-" || (before && replaces_marks);
+  // A site rounds a mark to two decimals.
+  const bool is_same = before && std::abs(*before - number_in_cell(mark).value_or(0)) < 0.006;
+  if (!is_free && !is_same) return false;
   if (has_decimal_comma_) std::ranges::replace(mark, '.', ',');
-  row[mark_column_] = mark;
+  if (!is_same) row[mark_column_] = mark;
+  if (!comment_column_) return true;
+  std::string& comment = row[*comment_column_];
   // Moodle shows a comment as HTML.
-  if (comment_column_) row[*comment_column_] = html_text(verdict_and_reason(grade));
+  if (trim(comment).empty() || (replaces_marks && begins_with_a_verdict(comment))) {
+    comment = html_text(verdict_and_reason(grade));
+  }
+  return true;
 }
 
 std::string Gradebook::enter(const std::vector<Submission>& submissions) {
+  // In a sheet that we began, new marks must have the full mark of those that stay.
+  const bool has_own_full_mark =
+      is_new_ && sheet_.rows.size() > 1 && trim(sheet_.rows[1][0]) == kCanvasFullMarkRow;
+  if (has_own_full_mark && !replaces_marks && number_in_cell(sheet_.rows[1][mark_column_]) > 0) {
+    out_of_ = number_in_cell(sheet_.rows[1][mark_column_]);
+  }
   std::int64_t entered = 0;
   std::vector<std::string> unmarked;
+  std::vector<std::string> unread;
   std::vector<std::string> unknown;
+  std::vector<std::string> kept;
+  std::vector<std::string> doubtful;
   for (const Submission& each : submissions) {
     if (each.is_solution) continue;
+    const Grade& grade = *each.grade;
+    const std::string name = in_quotes(each.name);
     std::vector<std::string>* const row = each.student ? row_of(*each.student) : nullptr;
-    if (row == nullptr || !each.grade->has_mark()) {
-      (row == nullptr ? unknown : unmarked).push_back(in_quotes(each.name));
-      continue;
-    }
-    enter_mark(*row, *each.grade);
-    ++entered;
-    if (is_new_ && trim(sheet_.rows[1][0]) == kCanvasFullMarkRow) {
-      sheet_.rows[1][mark_column_] = format_points(out_of_.value_or(each.grade->worth()));
+    if (row == nullptr) {
+      (!each.student && !each.problem.empty() ? unread : unknown).push_back(name);
+    } else if (!grade.has_mark()) {
+      unmarked.push_back(name);
+    } else if (!enter_mark(*row, grade)) {
+      kept.push_back(fmt::format("{} keeps {} in place of {}", name,
+                                 in_quotes((*row)[mark_column_]),
+                                 scaled_points(grade.points(), grade, out_of_).text()));
+    } else {
+      ++entered;
+      if (each.has_doubtful_mark()) doubtful.push_back(name);
+      if (has_own_full_mark) {
+        sheet_.rows[1][mark_column_] = format_points(out_of_.value_or(grade.worth()));
+      }
     }
   }
   replace_file(absolute_path(path_), sheet_.text());
@@ -202,11 +239,16 @@ std::string Gradebook::enter(const std::vector<Submission>& submissions) {
       fmt::format("Entered {} in {}{}.", counted(entered, "mark"), in_quotes(path_),
                   out_of_ ? ", out of " + format_points(*out_of_) : "");
   if (!out_of_) message += " They are the challenge's own points. To scale them, give --out-of.";
-  if (!unmarked.empty())
-    message += " These are left for you to mark: " + listed(unmarked, "and") + ".";
-  if (unknown.empty()) return message;
-  return fmt::format("{} These match no student of {}: {}.", message, capitalized(site_),
-                     listed(unknown, "and"));
+  const auto name_them = [&](const std::string& lead, const std::vector<std::string>& names) {
+    if (!names.empty()) message += fmt::format(" {}: {}.", lead, listed(names, "and"));
+  };
+  name_them("These could not be read, and their rows say why", unread);
+  name_them("These are left for you to mark", unmarked);
+  name_them("These may have solved another variant, so check their marks", doubtful);
+  name_them("These match no student of " + capitalized(site_), unknown);
+  name_them("What the file had already stays", kept);
+  if (!kept.empty() && !replaces_marks) message += " To replace the numbers, add --replace-marks.";
+  return message;
 }
 
 // Gradescope may show this before the deadline, so it has nothing from `why`.

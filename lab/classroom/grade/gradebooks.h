@@ -22,9 +22,13 @@ class Gradebook {
   // Writes the file, and returns a message that says who is not in it.
   [[nodiscard]] std::string enter(const std::vector<Submission>& submissions);
 
+  // Without this, a mark that is there stays. Text, such as Canvas's EX for "excused", always does.
+  bool replaces_marks = false;
+
  private:
   [[nodiscard]] std::vector<std::string>* row_of(const SiteStudent& student);
-  void enter_mark(std::vector<std::string>& row, const Grade& grade) const;
+  // Returns false if the cell has something else, which must stay.
+  [[nodiscard]] bool enter_mark(std::vector<std::string>& row, const Grade& grade) const;
 
   std::string site_;
   std::string path_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "brokerd/base/text.h"
 #include "lab/actions/run_command.h"
 #include "lab/backends/process/process_backend.h"
@@ -16,6 +18,7 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr std::size_t kExplainedTopicsMax = 4;
+constexpr std::size_t kNamedSkippedLinesMax = 3;
 
 struct GradedRun {
   Grade grade;
@@ -25,7 +28,8 @@ struct GradedRun {
 
 FoundAnswer answer_to_play(const JobFolder& folder, const Job& job, const Attempt& attempt) {
   if (!job.plays_solution)
-    return find_answer(read_file(folder.answer()).value(), job.exercise_name);
+    return find_answer(read_file(folder.answer()).value(),
+                       {job.exercise_name, attempt.challenge.heading.title});
   FoundAnswer solution;
   for (const auto& [number, text] : solution_of(attempt.challenge, attempt.variables)) {
     solution.lines.push_back({number, text});
@@ -56,9 +60,12 @@ Grade judge_answer(Context& context, Attempt& attempt, const FoundAnswer& answer
   grade.verdict = reasons.empty() ? Grade::Verdict::kPassed : Grade::Verdict::kFailed;
   if (reasons.empty()) return grade;
   if (!run.first_error.empty()) reasons.push_back(run.first_error);
-  if (!answer.skipped.empty()) {
-    const auto& [number, reason] = answer.skipped[0];
+  for (std::size_t i = 0; i < std::min(answer.skipped.size(), kNamedSkippedLinesMax); ++i) {
+    const auto& [number, reason] = answer.skipped[i];
     reasons.push_back(fmt::format("Line {} was passed over: {}", number, reason));
+  }
+  if (answer.skipped.size() > kNamedSkippedLinesMax) {
+    reasons.emplace_back("The page of --feedback names more such lines.");
   }
   // Some checks hold from the start, and doing nothing must not earn their points.
   if (!answer.acts()) {

@@ -7,11 +7,13 @@ namespace brokerlab::lab {
 namespace {
 
 Output replay_saved_answer(Context& context, const Arguments& arguments) {
-  const Script exercise = present_attempt(context).challenge.script;
+  const Challenge challenge = present_attempt(context).challenge;
+  const Script& exercise = challenge.script;
   const std::string& path = arguments.text("ANSWER");
-  std::vector<Submission> submissions = make_submissions(
-      {pick_answer(path, read_handed_files({path}, {}, context.console), exercise.name)}, exercise,
-      {});
+  std::vector<Submission> submissions =
+      make_submissions({pick_answer(path, read_handed_files({path}, {}, context.console),
+                                    {exercise.name, challenge.heading.title})},
+                       challenge, {});
   Job job{.exercise_name = exercise.name};
   job.time_limit = parse_duration(kDefaultAnswerTimeLimit, job.pace.lab_settings().units());
   grade_all(context.console, exercise, job, 1, submissions);

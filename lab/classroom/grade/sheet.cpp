@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "brokerd/base/text.h"
+#include "lab/classroom/grade/csv_file.h"
+#include "lab/cluster/files.h"
 #include "lab/command/csv.h"
 #include "lab/command/table.h"
 
@@ -15,6 +18,8 @@ namespace {
 // A longer name would leave no room for the reasons, so those get lines of their own.
 constexpr std::size_t kNameColumnMax = 30;
 constexpr std::size_t kVerdictColumn = 9;
+constexpr std::string_view kGradeHeadings =
+    "answer,verdict,reason,runs,seconds,points,max_points,student,seed,mode";
 
 Style style_of(Grade::Verdict verdict) {
   if (verdict == Grade::Verdict::kPassed) return Style::kGood;
@@ -68,6 +73,35 @@ std::string grades_table(const Console& console, const std::vector<Submission>& 
 
 bool has_passed(const Submission& each) { return each.grade->verdict == Grade::Verdict::kPassed; }
 
+std::string grades_as_csv(const std::vector<Submission>& submissions) {
+  std::string csv = std::string(kGradeHeadings) + "\r\n";
+  for (const Submission& each : submissions) {
+    const Grade& grade = *each.grade;
+    const auto cell = [&](double points) { return grade.has_mark() ? format_points(points) : ""; };
+    csv += fmt::format("{},{},{},{},{:.1f},{},{},{},{},{}\r\n", csv_text(each.name),
+                       verdict_name(grade.verdict), csv_text(reason_and_warning(each)), each.runs,
+                       in_seconds(each.took), cell(grade.points()), cell(grade.worth()),
+                       csv_text(each.variant.student), each.variant.seed, mode_name(each.mode));
+  }
+  return csv;
+}
+
+// For each row, its name with its verdict and its points.
+std::set<std::string> marks_in(const std::string& csv, const std::string& path) {
+  std::set<std::string> marks;
+  try {
+    const CsvFile file = parse_csv_file(csv, path).value_or(CsvFile{{{}}});
+    const std::optional<std::size_t> points = file.column("points");
+    for (std::size_t i = 1; i < file.rows.size(); ++i) {
+      const std::vector<std::string>& row = file.rows[i];
+      marks.insert(fmt::format("{}\n{}\n{}", row[0], row[1], points ? row[*points] : ""));
+    }
+  } catch (const BadUsage&) {
+    marks = {csv};  // We cannot tell what it holds.
+  }
+  return marks;
+}
+
 }  // namespace
 
 Output show_grades(const Console& console, const Job& job,
@@ -103,17 +137,24 @@ Output show_grades(const Console& console, const Job& job,
                         {"answers", Json::array(answers)}})};
 }
 
-std::string grades_as_csv(const std::vector<Submission>& submissions) {
-  std::string csv = "answer,verdict,reason,runs,seconds,points,max_points,student\r\n";
-  for (const Submission& each : submissions) {
-    const Grade& grade = *each.grade;
-    const auto cell = [&](double points) { return grade.has_mark() ? format_points(points) : ""; };
-    csv += fmt::format("{},{},{},{},{:.1f},{},{},{}\r\n", csv_text(each.name),
-                       verdict_name(grade.verdict), csv_text(reason_and_warning(each)), each.runs,
-                       in_seconds(each.took), cell(grade.points()), cell(grade.worth()),
-                       csv_text(each.variant.student));
+bool is_grades_csv(std::string_view first_bytes) {
+  const std::string_view headings = first_bytes.substr(0, first_bytes.find_first_of("\r\n"));
+  return headings.starts_with("answer,verdict,reason") && kGradeHeadings.starts_with(headings);
+}
+
+void write_grades_csv(Console& console, const std::string& path,
+                      const std::vector<Submission>& submissions) {
+  const std::string before = read_file(path).value_or("");
+  const std::string csv = grades_as_csv(submissions);
+  // The teacher may have written a mark into it, or may have graded other answers into it.
+  if (!before.empty() && !std::ranges::includes(marks_in(csv, path), marks_in(before, path))) {
+    std::string copy = path + ".old";
+    for (int number = 2; path_exists(copy); ++number) copy = fmt::format("{}.old{}", path, number);
+    replace_file(absolute_path(copy), before);
+    console.note(wrap(
+        fmt::format("{} had other marks. It is kept as {}.", in_quotes(path), in_quotes(copy))));
   }
-  return csv;
+  replace_file(absolute_path(path), csv);
 }
 
 std::string count_grades(const std::vector<Submission>& submissions) {
@@ -124,10 +165,16 @@ std::string count_grades(const std::vector<Submission>& submissions) {
   for (const auto& [verdict, count] : counts) {
     parts.push_back(fmt::format("{} {}", count, verdict_name(verdict)));
   }
-  return fmt::format("{}: {}.{}", counted(std::ssize(submissions), "answer"), join(parts, ", "),
+  const auto doubtful = std::ranges::count_if(submissions, &Submission::has_doubtful_mark);
+  const std::string doubts =
+      doubtful == 0 ? ""
+                    : fmt::format("\n{} may have lost points by solving another variant.",
+                                  counted(doubtful, "answer"));
+  return fmt::format("{}: {}.{}{}", counted(std::ssize(submissions), "answer"), join(parts, ", "),
                      counts.contains(Grade::Verdict::kLabFault)
                          ? " A lab-fault says nothing about the answer."
-                         : "");
+                         : "",
+                     doubts);
 }
 
 }  // namespace brokerlab::lab

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "brokerd/base/text.h"
+#include "lab/course/picks.h"
 #include "lab/script/modes.h"
 
 namespace brokerlab::lab {
@@ -20,7 +21,7 @@ std::string id_from_name(const HandedIn& handed) {
   if (handed.student)
     return handed.student->site == "canvas" ? handed.student->id : handed.student->name;
   const std::string name(split(handed.name, '/').back());
-  return name.substr(0, name.rfind('.'));
+  return name.rfind('.') == 0 ? name : name.substr(0, name.rfind('.'));
 }
 
 Variant variant_for(const HandedIn& handed, const VariantChoice& choice) {
@@ -30,15 +31,40 @@ Variant variant_for(const HandedIn& handed, const VariantChoice& choice) {
   return own && !own->student.empty() ? *own : variant_of_student(id_from_name(handed));
 }
 
-std::string remark_on(const Submission& each, const Script& exercise) {
+// It is empty if the answer surely solves the variant with which it is graded.
+std::string remark_on_variant(const Submission& each, const Challenge& exercise,
+                              const VariantChoice& choice) {
+  const std::optional<Variant>& own = each.answer.variant;
+  const std::string picks = picks_of(exercise, each.mode, each.variant.seed);
+  const std::string graded = variant_name(each.variant);
+  if (!own) {
+    const bool is_same_for_all = choice.variant && choice.variant->student.empty();
+    if (picks.empty() || is_same_for_all) return "";
+    return fmt::format(
+        " It was graded with {}, but it does not say which variant it solves. The student may have "
+        "had another one.",
+        graded);
+  }
+  if (picks_of(exercise, each.mode, own->seed) == picks) return "";
+  return fmt::format(
+      " It solves another variant: the student began the challenge {}, and it was graded with {}. "
+      "To grade what the student solved, grade this file alone with {}.",
+      own->student.empty() && !each.variant.student.empty() ? "without --student"
+                                                            : "with " + variant_name(*own),
+      graded, variant_name(*own));
+}
+
+std::string remark_on(const Submission& each) {
   const FoundAnswer& answer = each.answer;
   std::string remark;
-  if (!answer.challenge.empty() && answer.challenge != short_challenge_name(exercise.name)) {
-    remark += fmt::format(" It begins the challenge {}.", in_quotes(answer.challenge));
+  if (!answer.other_challenge.empty()) {
+    remark += fmt::format(" It answers another challenge, {}.", in_quotes(answer.other_challenge));
   }
-  if (answer.variant ? answer.variant->seed != each.variant.seed : !each.variant.student.empty()) {
-    remark += fmt::format(" It was graded with {}, but it names {}.", variant_name(each.variant),
-                          answer.variant ? variant_name(*answer.variant) : "no student");
+  // The picks are the same, but the seed also places the replicas of a topic with no --assignment.
+  if (!each.may_solve_another_variant && answer.variant &&
+      answer.variant->seed != each.variant.seed) {
+    remark += fmt::format(" It names {}, and was graded with {}, which picks the same.",
+                          variant_name(*answer.variant), variant_name(each.variant));
   }
   if (answer.mode && *answer.mode != each.mode) {
     remark += fmt::format(" It was graded with --mode {}, but it names --mode {}.",
@@ -66,24 +92,52 @@ void warn_of_shared_ids(std::vector<Submission>& submissions) {
 
 }  // namespace
 
-std::vector<Submission> make_submissions(std::vector<HandedIn> handed, const Script& exercise,
+std::vector<Submission> make_submissions(std::vector<HandedIn> handed, const Challenge& exercise,
                                          const VariantChoice& choice) {
-  const ClusterMode usual_mode = starting_mode(exercise, {}, {.chosen = choice.mode});
+  const ClusterMode usual_mode = starting_mode(exercise.script, {}, {.chosen = choice.mode});
+  const bool is_mode_fixed = choice.mode || required_mode(exercise);
   std::vector<Submission> submissions;
   for (HandedIn& one : handed) {
     Submission& each = submissions.emplace_back(Submission{std::move(one)});
-    each.variant = variant_for(each, choice);
     each.mode = usual_mode;
+    if (!each.problem.empty()) {
+      // Nothing is played, and the name of a damaged download is not the ID of a student.
+      each.variant = choice.variant.value_or(Variant{kDefaultGradingSeed});
+      each.grade = Grade{Grade::Verdict::kRejected, printable(each.problem)};
+      continue;
+    }
+    each.variant = variant_for(each, choice);
     try {
-      if (!choice.mode) each.mode = starting_mode(exercise, {}, {.chosen = each.answer.mode});
+      if (!is_mode_fixed) {
+        each.mode = starting_mode(exercise.script, {}, {.chosen = each.answer.mode});
+      }
     } catch (const BadUsage&) {
       // The exercise has no meaning in the answer's mode. The remark says so.
     }
-    each.remark = remark_on(each, exercise);
-    if (!each.problem.empty())
-      each.grade = Grade{Grade::Verdict::kRejected, printable(each.problem)};
+    const bool is_an_attempt = each.answer.acts() && each.answer.other_challenge.empty();
+    const std::string on_variant = is_an_attempt ? remark_on_variant(each, exercise, choice) : "";
+    each.may_solve_another_variant = !on_variant.empty();
+    each.remark = on_variant + remark_on(each);
   }
   warn_of_shared_ids(submissions);
+  return submissions;
+}
+
+std::vector<Submission> solution_submissions(const Challenge& exercise,
+                                             const VariantChoice& choice) {
+  const ClusterMode mode = starting_mode(exercise.script, {}, {.chosen = choice.mode});
+  const std::vector<std::uint64_t> seeds =
+      choice.variant ? std::vector{choice.variant->seed} : seeds_of_variants(exercise, mode);
+  std::vector<Submission> submissions;
+  for (const std::uint64_t seed : seeds) {
+    Submission& each = submissions.emplace_back();
+    each.name = seeds.size() == 1 ? "(solution)"
+                                  : fmt::format("(solution, {})", picks_of(exercise, mode, seed));
+    each.is_solution = true;
+    each.variant = choice.variant.value_or(Variant{seed});
+    each.mode = mode;
+    if (seeds.size() > 1) each.remark = fmt::format(" This variant is --seed {}.", seed);
+  }
   return submissions;
 }
 

@@ -6,6 +6,7 @@
 
 #include "lab/classroom/answers/handed_in.h"
 #include "lab/classroom/grade/job.h"
+#include "lab/course/challenge.h"
 
 namespace brokerlab::lab {
 
@@ -17,9 +18,16 @@ struct Submission : HandedIn {
   ClusterMode mode = ClusterMode::kZooKeeper;
   std::string remark;   // It is added to the reason if the answer fails.
   std::string warning;  // It is for the teacher, whatever the verdict.
+  bool may_solve_another_variant = false;
   std::optional<Grade> grade;
   int runs = 0;
   Duration took{};  // How long the last run took.
+
+  // True if its points may have been lost only because of the variant.
+  [[nodiscard]] bool has_doubtful_mark() const {
+    return may_solve_another_variant && grade->has_mark() &&
+           grade->verdict != Grade::Verdict::kPassed;
+  }
 };
 
 // What the teacher has said. It wins over what an answer says.
@@ -31,7 +39,10 @@ struct VariantChoice {
 
 // Gives each its variant and mode, and a grade at once if there is nothing to run.
 [[nodiscard]] std::vector<Submission> make_submissions(std::vector<HandedIn> handed,
-                                                       const Script& exercise,
+                                                       const Challenge& exercise,
                                                        const VariantChoice& choice);
+// A row for the solution in each variant, or only in the one that the teacher has chosen.
+[[nodiscard]] std::vector<Submission> solution_submissions(const Challenge& exercise,
+                                                           const VariantChoice& choice);
 
 }  // namespace brokerlab::lab

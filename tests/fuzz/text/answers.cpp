@@ -10,7 +10,7 @@ namespace {
 void run_answers(std::string_view input) {
   static_cast<void>(lab::students_named_by({std::string(input)}));
   try {
-    const lab::FoundAnswer answer = lab::find_answer(input, "hw");
+    const lab::FoundAnswer answer = lab::find_answer(input, {"hw", "Homework"});
     require(answer.lines.size() <= lab::kAnswerLinesMax, "an answer is within its limit");
     require(!answer.acts() || !answer.fingerprint().empty(), "an answer differs from none");
   } catch (const lab::BadUsage&) {

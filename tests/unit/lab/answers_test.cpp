@@ -1,5 +1,6 @@
 // Finding the answer in what a student has written, and the student in a file's name.
 #include "brokerd/base/text.h"
+#include "lab/classroom/answers/document.h"
 #include "lab/classroom/answers/find_answer.h"
 #include "lab/classroom/answers/site_names.h"
 #include "lab/command/table.h"
@@ -9,11 +10,16 @@
 namespace brokerlab::lab {
 namespace {
 
-// The lines, with "; " between them, and a ? before each that may fail.
+const WantedChallenge kHomework{"hw", "Move the leader"};
+
+// The lines, with "; " between them, a ? before each that may fail, and a ! if it was refused.
 std::string commands_found_in(std::string_view text) {
   std::vector<std::string> lines;
-  for (const AnswerLine& line : find_answer(text, "hw").lines) {
-    lines.push_back((line.may_fail ? "?" : "") + std::string(trim(line.text)));
+  for (const AnswerLine& line : find_answer(text, kHomework).lines) {
+    lines.push_back((line.was_refused ? "!"
+                     : line.may_fail  ? "?"
+                                      : "") +
+                    std::string(trim(line.text)));
   }
   return join(lines, "; ");
 }
@@ -28,6 +34,15 @@ void require_commands(std::initializer_list<TextWithCommands> rows) {
     CAPTURE(text);
     CHECK(commands_found_in(text) == commands);
   }
+}
+
+// The numbers of the lines that were passed over, each with its reason.
+std::string notes_on(std::string_view text) {
+  std::string notes;
+  for (const auto& [number, reason] : find_answer(text, kHomework).skipped) {
+    notes += std::to_string(number) + ": " + reason + "\n";
+  }
+  return notes;
 }
 
 std::string students_of(const std::vector<std::string>& paths) {
@@ -96,7 +111,8 @@ TEST_CASE("In a terminal session only what was typed counts", "[answers]") {
       "ls\nkill 1\n" + prompt + "./build/bin/ctl stop 2 | cat\nExpected lost:t > 0\n" + prompt +
       "ctl course check\nNext: ctl heal\n" + prompt + "ctl down --purge\n";
   CHECK(commands_found_in(text) == "?stop 2");
-  CHECK(find_answer(text, "hw").skipped.size() == 1);
+  CHECK(mentions(notes_on(text), "5: 'stpo' is not a command"));
+  CHECK(mentions(notes_on(text), "9: 'kill 1' was taken for output"));
 }
 
 TEST_CASE("A session keeps its timing, its shell and its last attempt", "[answers]") {
@@ -110,6 +126,89 @@ TEST_CASE("A session keeps its timing, its shell and its last attempt", "[answer
        "$ ctl course start next\n$ ctl kill 3",
        "?kill 2"},
   });
+}
+
+TEST_CASE("A prompt in one line does not hide the commands that have none", "[answers]") {
+  require_commands({
+      {"course start hw --seed 4\nstop 1\nsettle\nstart 1\nctl> status",
+       "?stop 1; ?settle; ?start 1; ?status"},
+      {"stop 1\nwait 0.5session\n$ ctl course check\nNot yet.", "?stop 1; ?wait 0.5session"},
+      {"Name: Ann\nstop 1\n$ ctl kill 2\nKilled broker 2.\n1. `start 1`\nctl heal",
+       "?stop 1; ?kill 2; ?start 1; ?heal"},
+      {"set -e\nfor b in 1 2; do\nctl stop $b\ndone\n$ ctl course check\nNot yet.",
+       "let b = 1; stop $b; let b = 2; stop $b"},
+      {"$ for b in 1 2; do\n> ctl stop $b\n> done\nStopped.\n$ ctl heal",
+       "let b = 1; ?stop $b; let b = 2; ?stop $b; ?heal"},
+      {"$ cat answer.lab\nstop 1\n$ ctl course check\nNot yet.", "?stop 1"},
+      // These only repeat what was typed, or are output.
+      {"produce t x\nProof:\n$ ctl produce t x\nOK", "?produce t x"},
+      {"ctl course start hw\nYou may look, and run:\nheal\nproduce t --acks all\n$ ctl stop 1",
+       "?stop 1"},
+      {"$ ctl course solution\nkill 2\n$ ctl stop 1\nTry:\n  ctl heal\nproduce orders.", "?stop 1"},
+  });
+  CHECK(find_answer("course start hw --seed 4\nstop 1\nctl> stop 1", kHomework).variant->seed == 4);
+}
+
+TEST_CASE("A command that is not played is named", "[answers]") {
+  CHECK(mentions(notes_on("stop 1\n```\nctl start 1\n```"), "1: 'stop 1' was taken for"));
+  CHECK(mentions(notes_on("#!/bin/sh\nstop 1\nctl start 1"), "2: 'stop 1' was taken for"));
+  CHECK(mentions(notes_on("$ ctl stop 1\nThen: ctl start 1"), "2: 'start 1' was taken for"));
+  CHECK(mentions(notes_on("# ctl stop 1\nctl start 1"), "1: It begins with #"));
+  CHECK(mentions(notes_on("stop 1\nelect prefered"), "2: It is a sentence, or a command with"));
+  CHECK(notes_on("1. `ctl stop 1`\n```\nctl stop 1\n```").empty());
+  CHECK(commands_found_in("# ctl stop 1\nStopped broker 1.\n# ctl start 1") == "?stop 1; ?start 1");
+}
+
+TEST_CASE("What cannot act on the challenge's lab is no part of the answer", "[answers]") {
+  const std::string line =
+      GENERATE("watch", "web --share", "grade hw.lab a.lab", "shell", "run acks", "doctor", "labs",
+               "record a.rec", "events --follow", "metrics --serve", "why", "kill --help");
+  CAPTURE(line);
+  CHECK(commands_found_in("$ ctl stop 1\nStopped.\n$ ctl " + line) == "?stop 1");
+  CHECK(commands_found_in("ctl stop 1\nctl " + line) == "stop 1");
+}
+
+TEST_CASE("A session counts only while the challenge's rules held", "[answers]") {
+  require_commands({
+      {"$ ctl kill 1\nThis challenge does not allow `kill`. You may only look.\n$ ctl kill 2",
+       "!kill 1; ?kill 2"},
+      {"$ ctl freeze\nFrozen.\n$ ctl stop 1\n$ ctl step\n$ ctl thaw", "?stop 1"},
+      {"freeze\nrun a.lab --lab x", "freeze; run a.lab --lab x"},
+      {"$ ctl stop 1\n$ ctl course check\nPassed: Move the leader\n$ ctl kill 2", "?stop 1"},
+      {"$ ctl stop 1\nStopped.\n$ ctl down\n$ ctl up\n$ ctl kill 2", "?stop 1"},
+      {"$ ctl stop 1\n$ ctl course next\nYou are in a challenge.\n$ ctl stop 2",
+       "?stop 1; ?stop 2"},
+      {"a@b:~$ ctl stop 1\na@b:~$ ctl course start acks\n$ ctl up\nUp.\na@b:~$ ctl stop 2",
+       "?stop 1; ?stop 2"},
+  });
+}
+
+TEST_CASE("The attempt at the graded challenge is found under the handout's name", "[answers]") {
+  const std::string own = "$ ctl course start hw1.lab\nOK\n$ ctl stop 1\n";
+  const std::string titled = "$ ctl course start hw1.lab\nMove the leader\n$ ctl stop 1\n";
+  const std::string later = "\n$ ctl kill 2\n";
+  CHECK(commands_found_in(own + "$ ctl course start lose-a-write" + later) == "?stop 1");
+  CHECK(commands_found_in(own + "$ ctl course next" + later) == "?stop 1");
+  CHECK(commands_found_in(titled + "$ ctl course start hw2.lab" + later) == "?stop 1");
+  CHECK(commands_found_in(titled + "$ ctl course start hw1.lab" + later) == "?kill 2");
+  CHECK(mentions(complaint([&] { return notes_on(own + "$ ctl course start hw2.lab" + later); }),
+                 "Lines 1 and 4 begin different challenges"));
+  CHECK(find_answer(own, kHomework).other_challenge.empty());
+  CHECK(
+      find_answer("course start hw2.lab\n# Challenge: Another\nheal", kHomework).other_challenge ==
+      "hw2");
+}
+
+TEST_CASE("A few words of prose are no command", "[answers]") {
+  const std::string words = GENERATE("why", "WHY", "why it works", "start", "start here", "done",
+                                     "steps", "Step", "answer", "topic", "try again", "wait a bit");
+  CAPTURE(words);
+  CHECK(commands_found_in("stop 1\n" + words + "\nstart 1") == "stop 1; start 1");
+}
+
+TEST_CASE("A word processor's hyphens are hyphens", "[answers]") {
+  CHECK(text_of_document("a.txt", "reas\u00adsign t\u20110\u20032") == "reassign t-0 2");
+  CHECK(text_of_document("a.html", "<p>t&#8209;0</p>") == "t-0\n");
 }
 
 TEST_CASE("A shell script is read, and never run", "[answers]") {
@@ -143,12 +242,19 @@ TEST_CASE("Only a saved preamble and a closing down are skipped", "[answers]") {
 }
 
 TEST_CASE("An answer names its variant", "[answers]") {
-  const FoundAnswer own = find_answer("course start hw --student ' Ann' --mode kraft\nheal", "hw");
+  const FoundAnswer own =
+      find_answer("course start hw --student ' Ann' --mode kraft\nheal", kHomework);
   CHECK(own.variant->student == "ann");
   CHECK(own.mode == ClusterMode::kKraft);
   const char* const session =
       "$ ctl course start hw\nThis is mystery number 77. No view\n$ ctl course answer a=1";
-  CHECK(find_answer(session, "hw").variant->seed == 77);
+  CHECK(find_answer(session, kHomework).variant->seed == 77);
+  CHECK(find_answer("$ ctl course start hw\nThis is variant number 9.\n$ ctl heal", kHomework)
+            .variant->seed == 9);
+  for (const char* const id : {"ZO\u00cb", "Zoe\u0308", "ZOE\u0308 "}) {
+    CHECK(variant_of_student(id).student == "zo\u00eb");
+  }
+  CHECK(variant_of_student("Jos\xe9").student == "jos\xe9");
   // The check value of CRC-32C. Answers that were handed in depend on it.
   CHECK(variant_of_student("123456789").seed == 0xe3069283);
 }

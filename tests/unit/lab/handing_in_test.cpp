@@ -5,6 +5,7 @@
 #include "lab/classroom/grade/grader.h"
 #include "lab/command/capturing_console.h"
 #include "lab/course/action_log.h"
+#include "lab/course/picks.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
 
@@ -54,10 +55,10 @@ const std::vector<TypedAttempts> kTypedAttempts = {
 
 class SimulatedStudent {
  public:
-  explicit SimulatedStudent(const std::string& challenge) {
+  explicit SimulatedStudent(const std::string& challenge, std::uint64_t seed = 1) {
     ::setenv("XDG_STATE_HOME", scratch_.path.c_str(), 1);
     make_folder(context_.folder);
-    run_line("course start " + challenge + " --seed 1");
+    run_line("course start " + challenge + " --seed " + std::to_string(seed));
   }
   SimulatedStudent(const SimulatedStudent&) = delete;
   SimulatedStudent& operator=(const SimulatedStudent&) = delete;
@@ -75,6 +76,7 @@ class SimulatedStudent {
     return complaint<Refused>([&] { run_line("course check"); }).empty();
   }
 
+  Variables variables() { return present_attempt(context_).variables; }
   std::string answer() { return logged_answer(context_, present_attempt(context_)); }
 
   Grade grade() {
@@ -124,6 +126,18 @@ TEST_CASE("What passes when typed passes when handed in, and a near miss says wh
       }
     }
   }
+}
+
+TEST_CASE("The variants that are listed are those that the set-up picks", "[handing-in]") {
+  constexpr ClusterMode kMode = ClusterMode::kZooKeeper;
+  const Challenge challenge = load_challenge("mystery-cut");
+  const std::vector<std::uint64_t> seeds = seeds_of_variants(challenge, kMode);
+  REQUIRE(seeds.size() == 9);
+  for (const std::uint64_t seed : {seeds[1], seeds[8]}) {
+    Variables picked = SimulatedStudent("mystery-cut", seed).variables();
+    CHECK(picks_of(challenge, kMode, seed) == "sick=" + picked["sick"] + " cut=" + picked["cut"]);
+  }
+  CHECK(seeds_of_variants(load_challenge("lose-a-write"), kMode).size() == 1);
 }
 
 TEST_CASE("A pause that was too short when typed is too short when handed in", "[handing-in]") {
