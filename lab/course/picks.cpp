@@ -104,7 +104,7 @@ std::string grading_advice(const Attempt& attempt, ClusterMode mode) {
         "variant than this one.");
   }
   if (sentences.empty()) return "";
-  return wrap(join(sentences, " ") + " To begin again:") + "\n  " + right.restart_command();
+  return wrap(join(sentences, " ")) + "\nTo begin again: " + right.restart_command();
 }
 
 }  // namespace brokerlab::lab

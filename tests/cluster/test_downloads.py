@@ -262,6 +262,25 @@ def test_marks_are_never_entered_against_a_full_mark_that_cannot_be_read(grade, 
     assert "is no number" in grade(moodle([HALF]), "--moodle", "w.csv", status=2)[1]
 
 
+@pytest.mark.parametrize(
+    ("row", "outcome"),
+    [
+        ('Points\u00a0Possible,,,"1,000.00"', "750"),
+        ('Points Possible,,,"1.000,40"', "750,3"),
+        ('Points Possible,,,"1,000"', "can be read in two ways"),
+        ("Points Possible,,,n/a", "is no number"),
+        ("Puntos posibles,,,20", "Give it with --out-of"),
+    ],
+)
+def test_canvass_full_mark_is_read_or_asked_for(grade, tmp_path, row, outcome):
+    write_files(tmp_path, {"c.csv": f"Student,ID,Section, HW (1) \n{row}\nA,1000.0,,\n"})
+    is_mark = outcome[0].isdigit()
+    words = ["--canvas", "c.csv", "--assignment", "hw"]
+    _, messages = grade(canvas([HALF]), *words, status=1 if is_mark else 2)
+    assert sheet(tmp_path / "c.csv")[2][3] == (outcome if is_mark else "")
+    assert is_mark or outcome in messages
+
+
 def test_new_sheets_have_the_columns_that_each_importer_needs(grade, tmp_path):
     words = ["--moodle", "m.csv", "--canvas", "c.csv", "--assignment", "HW 1", "--out-of", "8"]
     for _ in range(2):

@@ -306,8 +306,11 @@ void note_unread_commands(const TextLines& lines, FoundLines& found) {
   }
   std::vector<SkippedLine> unread;
   for (const AnswerLine& line : all.lines) {
-    if (numbers.contains(line.number) || !commands.insert(plain_command(line.text)).second ||
-        !is_valid_line(line.text) || !line.acts()) {
+    const bool is_row_of_help =
+        line.text.find("   ") != std::string::npos && !has_arguments(line.text);
+    if (numbers.contains(line.number) || is_row_of_help ||
+        !commands.insert(plain_command(line.text)).second || !is_valid_line(line.text) ||
+        !line.acts()) {
       continue;
     }
     const bool is_comment =
@@ -336,7 +339,7 @@ std::string FoundAnswer::fingerprint() const {
 FoundAnswer find_answer(std::string_view text, const WantedChallenge& wanted) {
   TextLines lines = lines_as_shown(text);
   remove_saved_preamble(lines);
-  remove_printed_lists(lines);
+  remove_printed_commands(lines);
   CommandsInText found = commands_in_text(lines);
   if (!found.acts() && std::ranges::any_of(lines, may_have_roots_prompt)) {
     if (CommandsInText typed = commands_in_text(with_roots_prompts(lines)); typed.acts()) {

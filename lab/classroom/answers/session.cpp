@@ -207,7 +207,13 @@ void read_terminal_session(const TextLines& lines, FoundLines& found) {
   found.skipped.insert(found.skipped.end(), session.skipped.begin(), session.skipped.end());
 }
 
-void remove_printed_lists(TextLines& lines) {
+void remove_printed_commands(TextLines& lines) {
+  for (TextLine& line : lines) {
+    if (line.text.find("To begin again: ctl course start ") != std::string::npos ||
+        (line.text.starts_with("To leave ") && line.text.ends_with(": ctl down"))) {
+      line.text.clear();
+    }
+  }
   for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
     if (!lines[i].text.ends_with("You may look, and run:") &&
         !lines[i].text.ends_with("What the lab had done:")) {

@@ -13,8 +13,8 @@ namespace brokerlab::lab {
 // repeat what was typed. Throws BadUsage.
 void read_terminal_session(const TextLines& lines, FoundLines& found);
 
-// Blanks the lists of commands that a challenge prints, such as those that it allows.
-void remove_printed_lists(TextLines& lines);
+// Blanks the commands that a challenge prints, such as the list of those that it allows.
+void remove_printed_commands(TextLines& lines);
 // Sets `was_refused` for each command below which the text has the lab's refusal.
 void mark_refused_commands(const TextLines& lines, FoundLines& found);
 

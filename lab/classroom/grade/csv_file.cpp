@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "brokerd/base/text.h"
 #include "lab/cluster/files.h"
 #include "lab/command/errors.h"
+#include "lab/course/variant.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -27,8 +27,7 @@ void end_csv_row(int /*last_byte*/, void* rows) { static_cast<CsvRows*>(rows)->e
 }  // namespace
 
 std::optional<std::size_t> CsvFile::column(const std::string& heading) const {
-  const auto found = std::ranges::find(
-      rows[0], lower_case(heading), [](const std::string& cell) { return lower_case(trim(cell)); });
+  const auto found = std::ranges::find(rows[0], folded_name(heading), folded_name);
   if (found == rows[0].end()) return std::nullopt;
   return found - rows[0].begin();
 }

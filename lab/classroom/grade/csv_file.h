@@ -11,7 +11,7 @@ struct CsvFile {
   char separator = ',';  // A spreadsheet may have saved it with semicolons or tabs.
   bool has_bom = false;
 
-  // Capitals make no difference.
+  // Capitals, and blanks around it, make no difference.
   [[nodiscard]] std::optional<std::size_t> column(const std::string& heading) const;
   [[nodiscard]] std::string text() const;
 };

@@ -17,11 +17,35 @@ namespace {
 
 constexpr const char* kCanvasFullMarkRow = "Points Possible";
 
-// Both sites write numbers in the teacher's language, so 100.00 may be 100,00.
-std::optional<double> number_in_cell(std::string cell) {
-  std::ranges::replace(cell, ',', '.');
-  const std::optional<double> number = parse_decimal(trim(cell));
+// Both sites write numbers in the teacher's language, so 1,000.00 may be 1.000,00 or 1 000,00.
+bool uses_decimal_comma(std::string_view cell) {
+  const std::size_t mark = cell.find_last_of(".,");
+  return mark != std::string_view::npos && cell[mark] == ',';
+}
+
+std::optional<double> number_in_cell(std::string_view cell) {
+  std::string digits = folded_name(cell);
+  std::erase(digits, ' ');
+  std::erase(digits, uses_decimal_comma(cell) ? '.' : ',');
+  std::ranges::replace(digits, ',', '.');
+  const std::optional<double> number = parse_decimal(digits);
   return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+// Every mark is scaled to it, so a doubt about it stops the grading.
+double full_mark_in(std::string_view cell, const std::string& path) {
+  const std::optional<double> number = number_in_cell(cell);
+  const std::size_t mark = trim(cell).find_first_of(".,");
+  const bool may_be_thousands = mark != std::string_view::npos && trim(cell).size() - mark == 4;
+  if (number && !may_be_thousands) return *number;
+  throw BadUsage(fmt::format("The full mark in {} is {}, which {}", in_quotes(path),
+                             in_quotes(cell),
+                             number ? "can be read in two ways. Write it with two decimals."
+                                    : "is no number. Download the file again."));
+}
+
+bool is_canvas_full_mark_row(const std::vector<std::string>& row) {
+  return std::ranges::count(row, folded_name(kCanvasFullMarkRow), folded_name) > 0;
 }
 
 // In Moodle's worksheet the full mark is the same in every row. That finds its column in any
@@ -40,9 +64,10 @@ std::optional<std::size_t> moodle_full_mark_column(const CsvFile& sheet) {
   return std::nullopt;
 }
 
-// "1001" for "Participant 1001".
+// "1001" for "Participant 1001", and for the "1001.0" that some programs make of a number.
 std::string_view number_at_end(std::string_view cell) {
   cell = trim(cell);
+  if (cell.ends_with(".0")) cell.remove_suffix(2);
   return cell.substr(cell.find_last_not_of("0123456789") + 1);
 }
 
@@ -87,7 +112,8 @@ Gradebook Gradebook::moodle(const std::string& path, std::optional<double> out_o
   const bool has_participants = sheet.rows.size() > 1 && !number_at_end(sheet.rows[1][0]).empty();
   if ((!is_english && !(full_mark && has_participants)) || sheet.column("Scale")) {
     throw BadUsage(fmt::format(
-        "--moodle: {} is not the worksheet of an assignment that is graded in points. In Moodle, "
+        "--moodle: {} is not the worksheet of an assignment that is graded in points, with its "
+        "headings in the first line. In Moodle, "
         "choose \"Download grading worksheet\".",
         in_quotes(path)));
   }
@@ -97,13 +123,8 @@ Gradebook Gradebook::moodle(const std::string& path, std::optional<double> out_o
   book.comment_column_ = sheet.column("Feedback comments");
   if (full_mark && sheet.rows.size() > 1) {
     const std::string& cell = sheet.rows[1][*full_mark];
-    book.out_of_ = number_in_cell(cell);
-    if (!book.out_of_) {
-      throw BadUsage(fmt::format(
-          "--moodle: The full mark in {} is {}, which is no number. Download the worksheet again.",
-          in_quotes(path), in_quotes(cell)));
-    }
-    book.has_decimal_comma_ = cell.find(',') != std::string::npos;
+    book.out_of_ = full_mark_in(cell, path);
+    book.has_decimal_comma_ = uses_decimal_comma(cell);
   }
   // A sheet that we began has no full mark, and takes more students the next time.
   book.is_new_ = !full_mark;
@@ -126,8 +147,8 @@ Gradebook Gradebook::canvas(const std::string& path, std::optional<double> out_o
   const std::optional<std::size_t> section = sheet.column("Section");
   if (!sheet.column("ID") || !section) {
     throw BadUsage(
-        fmt::format("--canvas: {} exists, and is not a gradebook that Canvas has exported. Choose "
-                    "another name.",
+        fmt::format("--canvas: {} exists, and is not a gradebook that Canvas has exported, with "
+                    "the headings in its first line. Export it again, or choose another name.",
                     in_quotes(path)));
   }
   book.id_column_ = *sheet.column("ID");
@@ -135,26 +156,33 @@ Gradebook Gradebook::canvas(const std::string& path, std::optional<double> out_o
   std::vector<std::string> titles;
   std::vector<std::size_t> columns;
   for (std::size_t column = *section + 1; column < sheet.rows[0].size(); ++column) {
-    const std::string& heading = sheet.rows[0][column];
+    const std::string heading = folded_name(sheet.rows[0][column]);
     const bool has_number = heading.ends_with(')') && heading.find(" (") != std::string::npos;
     const std::string title = has_number ? heading.substr(0, heading.rfind(" (")) : heading;
-    if (has_number) titles.push_back(in_quotes(heading));
-    if (lower_case(title) == lower_case(assignment) || heading == assignment)
+    if (has_number) titles.push_back(in_quotes(trim(sheet.rows[0][column])));
+    if (title == folded_name(assignment) || heading == folded_name(assignment))
       columns.push_back(column);
   }
   if (columns.size() != 1) {
-    throw BadUsage(fmt::format("--canvas: {} has {} column {}. Name one with --assignment{}.",
-                               in_quotes(path), columns.empty() ? "no" : "more than one",
-                               in_quotes(assignment),
-                               titles.empty() ? "" : ": " + listed(titles, "or")));
+    throw BadUsage(
+        fmt::format("--canvas: {} has {} column {} after Section. Name one with --assignment{}.",
+                    in_quotes(path), columns.empty() ? "no" : "more than one",
+                    in_quotes(assignment), titles.empty() ? "" : ": " + listed(titles, "or")));
   }
   book.mark_column_ = columns[0];
   // Canvas's own export has a number in each assignment's heading. Ours has none.
   book.is_new_ = !given || titles.empty();
-  for (const std::vector<std::string>& row : sheet.rows) {
-    if (book.is_new_ || trim(row[0]) != kCanvasFullMarkRow) continue;
-    if (number_in_cell(row[columns[0]]) > 0) book.out_of_ = number_in_cell(row[columns[0]]);
-    book.has_decimal_comma_ = row[columns[0]].find(',') != std::string::npos;
+  if (book.is_new_) return book;
+  const auto row = std::ranges::find_if(sheet.rows, is_canvas_full_mark_row);
+  if (row != sheet.rows.end()) {
+    const std::string& cell = (*row)[columns[0]];
+    // An assignment for extra credit has 0 points possible.
+    if (const double full_mark = full_mark_in(cell, path); full_mark > 0) book.out_of_ = full_mark;
+    book.has_decimal_comma_ = uses_decimal_comma(cell);
+  } else if (!out_of) {
+    throw BadUsage(fmt::format(
+        "--canvas: {} has no row \"{}\", so the full mark is not known. Give it with --out-of.",
+        in_quotes(path), kCanvasFullMarkRow));
   }
   return book;
 }
@@ -203,7 +231,7 @@ bool Gradebook::enter_mark(std::vector<std::string>& row, const Grade& grade) co
 std::string Gradebook::enter(const std::vector<Submission>& submissions) {
   // In a sheet that we began, new marks must have the full mark of those that stay.
   const bool has_own_full_mark =
-      is_new_ && sheet_.rows.size() > 1 && trim(sheet_.rows[1][0]) == kCanvasFullMarkRow;
+      is_new_ && sheet_.rows.size() > 1 && is_canvas_full_mark_row(sheet_.rows[1]);
   if (has_own_full_mark && !replaces_marks && number_in_cell(sheet_.rows[1][mark_column_]) > 0) {
     out_of_ = number_in_cell(sheet_.rows[1][mark_column_]);
   }

@@ -156,6 +156,7 @@ TEST_CASE("A command that is not played is named", "[answers]") {
   CHECK(mentions(notes_on("# ctl stop 1\nctl start 1"), "1: It begins with #"));
   CHECK(mentions(notes_on("stop 1\nelect prefered"), "2: It is a sentence, or a command with"));
   CHECK(notes_on("1. `ctl stop 1`\n```\nctl stop 1\n```").empty());
+  CHECK(notes_on("$ ctl help\n  produce     Write records\n$ ctl heal").empty());
   CHECK(commands_found_in("# ctl stop 1\nStopped broker 1.\n# ctl start 1") == "?stop 1; ?start 1");
 }
 
@@ -173,6 +174,8 @@ TEST_CASE("A session counts only while the challenge's rules held", "[answers]")
       {"$ ctl kill 1\nThis challenge does not allow `kill`. You may only look.\n$ ctl kill 2",
        "!kill 1; ?kill 2"},
       {"$ ctl freeze\nFrozen.\n$ ctl stop 1\n$ ctl step\n$ ctl thaw", "?stop 1"},
+      {"ctl up\nThis challenge does not allow `up`.\nTo leave the challenge: ctl down\nctl heal",
+       "!up; heal"},
       {"freeze\nrun a.lab --lab x", "freeze; run a.lab --lab x"},
       {"$ ctl stop 1\n$ ctl course check\nPassed: Move the leader\n$ ctl kill 2", "?stop 1"},
       {"$ ctl stop 1\nStopped.\n$ ctl down\n$ ctl up\n$ ctl kill 2", "?stop 1"},
@@ -251,6 +254,7 @@ TEST_CASE("An answer names its variant", "[answers]") {
   CHECK(find_answer(session, kHomework).variant->seed == 77);
   CHECK(find_answer("$ ctl course start hw\nThis is variant number 9.\n$ ctl heal", kHomework)
             .variant->seed == 9);
+  CHECK(!find_answer("To begin again: ctl course start hw --student ID\nheal", kHomework).variant);
   for (const char* const id : {"ZO\u00cb", "Zoe\u0308", "ZOE\u0308 "}) {
     CHECK(variant_of_student(id).student == "zo\u00eb");
   }
