@@ -112,6 +112,7 @@ class ScriptRun {
         throw BadUsage(fmt::format("{} is a challenge. To take it: ctl {}", printable(name),
                                    shown_command({"course", "start", name})));
       }
+      note_if_course_is_lost(context_.console, script_);
       is_in_course_ = find_course_item(name).has_value();
       variants_ = variants_of(script_, arguments_.all("--with"));
       if (compares() && context_.folder_chosen) {

@@ -52,6 +52,30 @@ std::optional<CourseItem> item_with_path(const std::string& path) {
   return std::nullopt;
 }
 
+bool is_path_of_script(const std::string& name) {
+  return name.find('/') != std::string::npos ||
+         (name.find('.') != std::string::npos && path_exists(name));
+}
+
+// Why the course in use cannot be read, or "".
+std::string trouble_with_course() {
+  try {
+    if (!chosen_course_folder().empty()) (void)course_in_use();
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+// "a.lab" and "week 1/a.lab" both name the course's file "week 1/a.lab".
+const CourseItem* item_with_file_name(const Course& course, const std::string& name) {
+  if (course.folder.empty() || path_exists(name)) return nullptr;
+  for (const CourseItem& item : course.items) {
+    if (lower_case(item.script.name).ends_with("/" + lower_case(name))) return &item;
+  }
+  return nullptr;
+}
+
 [[noreturn]] void refuse_item_name(const std::string& name) {
   std::vector<std::string> names;
   for (const Course& course : {course_in_use(), built_in_course()}) {
@@ -140,18 +164,25 @@ void use_course(const Course& course) {
 }
 
 std::optional<CourseItem> find_course_item(const std::string& name) {
-  const bool is_path = name.find('/') != std::string::npos ||
-                       (name.find('.') != std::string::npos && path_exists(name));
-  if (is_path) return item_with_path(name);
-  const Course course = course_in_use();
+  if (is_path_of_script(name) && path_exists(name)) return item_with_path(name);
+  const Course course = trouble_with_course().empty() ? course_in_use() : built_in_course();
   if (const CourseItem* const item = course.find(name)) return *item;
+  if (const CourseItem* const item = item_with_file_name(course, name)) return *item;
   if (course.folder.empty()) return std::nullopt;
   const Course built_in = built_in_course();
   if (const CourseItem* const item = built_in.find(name)) return *item;
   return std::nullopt;
 }
 
+void note_if_course_is_lost(Console& console, const Script& script) {
+  const std::string trouble = trouble_with_course();
+  if (trouble.empty() || built_in_course().find(script.name) == nullptr) return;
+  console.note(fmt::format("{}\nThis is the built-in {}.", trouble, in_quotes(script.name)));
+}
+
 std::string source_in_course(const std::string& name) {
+  // The lost course may have had its own challenge of this name, which would give other marks.
+  if (!is_path_of_script(name)) (void)course_in_use();
   const std::optional<CourseItem> item = find_course_item(name);
   return item ? item->script.name : name;
 }

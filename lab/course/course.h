@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lab/command/console.h"
 #include "lab/course/progress.h"
 #include "lab/script/script.h"
 
@@ -42,10 +43,14 @@ struct Course {
 void use_course(const Course& course);
 
 // What a name or a path stands for. A bare name is looked up in the course in use, then in the
-// built-in course, and then as a file. Nothing if it is none of a course's items.
+// built-in course, and then as a file. A file name that is not found here is looked up in the
+// course's folder. A course that cannot be read is passed over. Nothing if it is none of a course's
+// items.
 [[nodiscard]] std::optional<CourseItem> find_course_item(const std::string& name);
-// The name under which `load_challenge` finds that item. Any other name is
-// returned as it is.
+// Says so if `script` is a built-in one, and the course in use was passed over.
+void note_if_course_is_lost(Console& console, const Script& script);
+// The name under which `load_challenge` finds that item. Any other name is returned as it is.
+// Throws BadUsage for a bare name if the course in use cannot be read.
 [[nodiscard]] std::string source_in_course(const std::string& name);
 // The script of that item, or of that file. Throws BadUsage, and suggests a name.
 [[nodiscard]] Script load_item_or_file(const std::string& name);

@@ -93,6 +93,7 @@ void clear_lab_for_challenge(Context& context) {
 Output start_named(Context& context, const Arguments& arguments, const std::string& name) {
   Script script = load_item_or_file(name);
   if (!is_challenge(script)) return play_lesson(context, arguments, name);
+  note_if_course_is_lost(context.console, script);
   for (const char* flag : kLessonFlags) {
     if (!arguments.has(flag)) continue;
     throw BadUsage(fmt::format("{} is for lessons, and {} is a challenge. Leave it out: ctl {}",
@@ -278,7 +279,16 @@ void check_course_arguments(const Arguments& arguments) {
   const bool takes_a_word = action == "start" || action == "export" || action == "use" ||
                             action == "submit" || action == "handout";
   if (action == "review" && words == 1) return;
-  if (action != "answer" && words != (takes_a_word ? 1 : 0)) {
+  const std::size_t wanted = takes_a_word ? 1 : 0;
+  if (words == wanted + 1 && (action == "export" || action == "handout" || action == "template")) {
+    std::vector<std::string> line = {"course", action};
+    if (takes_a_word) line.push_back(arguments.all("WORD").front());
+    throw BadUsage(
+        fmt::format("`course {}` prints its text, and takes no file to write.\nIn bash, > saves "
+                    "it: ctl {} > {}",
+                    action, shown_command(line), shown_command({arguments.all("WORD").back()})));
+  }
+  if (action != "answer" && words != wanted) {
     throw BadUsage(std::string(
         trim(fmt::format("Write: ctl course {} {}", action, action_in(arguments).usage))));
   }

@@ -6,6 +6,7 @@
 
 #include "brokerd/base/counted.h"
 #include "brokerd/base/text.h"
+#include "lab/cluster/files.h"
 #include "lab/command/shown_command.h"
 #include "lab/command/table.h"
 #include "lab/course/course.h"
@@ -110,6 +111,12 @@ Output list_course(Context& context, const Arguments& arguments) {
 
 Output choose_course(Context& context, const Arguments& arguments) {
   const std::string& folder = arguments.text("WORD");
+  const bool is_misspelled = lower_case(folder) != "built-in" && !path_exists(folder) &&
+                             closest(folder, {"built-in", "default"});
+  if (is_misspelled) {
+    throw BadUsage(fmt::format("There is no folder called {}.\nTry: ctl course use built-in",
+                               in_quotes(folder)));
+  }
   const Course course =
       lower_case(folder) == "built-in" ? built_in_course() : read_course_folder(folder);
   use_course(course);

@@ -93,6 +93,20 @@ def test_each_course_has_its_own_progress(lab, tmp_path):
     assert stages(lab) == {"acks": "done", "b": "done"}
 
 
+def test_a_file_of_the_course_is_found_by_its_name_from_any_folder(lab, tmp_path):
+    lab.ctl("course use", write_course(tmp_path / "mine", {"one/My-a.lab": lesson("Theirs")}))
+
+    def start(name, status=0):
+        return run([BIN / "ctl", "course", "start", name, "--sim"], cwd=tmp_path, status=status)
+
+    for name in ("My-a.lab", "one/my-a.lab"):
+        assert "This is Theirs." in start(name).stdout
+    assert stages(lab) == {"my-a": "done"}
+    start("a.lab", status=2)
+    write_course(tmp_path, {"My-a.lab": lesson("Here")})
+    assert "This is Here." in start("My-a.lab").stdout
+
+
 def test_a_lesson_that_fails_is_not_done(lab, tmp_path):
     failing = lesson("A") + "expect live == 2\n"
     lab.ctl("course use", write_course(tmp_path / "mine", {"a.lab": failing}))
@@ -133,6 +147,10 @@ def test_a_folder_that_is_no_course_is_refused_and_one_that_has_gone_is_named(la
     for line in ("course", "course next", "run a"):
         assert "ctl course use built-in" in lab.refused(line, status=2)
     assert "course use built-in" in next_steps(lab)
+    notes = run([BIN / "ctl", "course", "start", "acks", "--sim"]).stderr
+    assert notes.count("Your course cannot be read.") == 1 and "the built-in 'acks'" in notes
+    assert "cannot be read" in lab.refused("grade lose-a-write --solution --sim", status=2)
+    assert lab.refused("course use builtin", status=2).endswith("Try: ctl course use built-in\n")
     run([BIN / "ctl", "run", moved / "a.lab", "--sim"])
 
 

@@ -145,6 +145,31 @@ class Adviser {
                                });
   }
 
+  // `--student Ann Lee`, `--assignment 1 2 3`, `course use my lessons`
+  bool accept_joined_value() {
+    const auto is_an_option = [](const std::string& word) { return word.starts_with('-'); };
+    for (std::size_t first = 2; first < words_.size(); ++first) {
+      const std::string before = lower_case(words_[first - 1]);
+      const bool is_assignment = before == "--assignment";
+      const bool takes_a_name = is_one_of(before, "--student|--from|--group") ||
+                                (first == 2 && is_one_of(words_[0], "course") && before == "use");
+      if ((!is_assignment && !takes_a_name) || is_an_option(words_[first])) continue;
+      CommandWords words = words_;
+      while (first + 1 < words.size() && !is_an_option(words[first + 1])) {
+        std::string& value = words[first];
+        const bool has_mark = value.ends_with(',') || value.ends_with(':');
+        if (!is_assignment || !has_mark) value += is_assignment ? ':' : ' ';
+        value += words[first + 1];
+        words.erase(words.begin() + static_cast<std::ptrdiff_t>(first) + 1);
+        if (accept({words, is_assignment ? "Put colons between the replicas of one partition, and "
+                                           "commas between partitions."
+                                         : "A name with a blank in it needs quotes."}))
+          return true;
+      }
+    }
+    return false;
+  }
+
   // `ctl failover`, `ctl course lose a write`, `ctl play mine.lab`
   bool accept_course_item() {
     CommandWords name;
@@ -177,8 +202,12 @@ class Adviser {
     if (wants_help_ && words_.size() == 1 && accept({{words_[0], "--help"}})) return;
     if ((wants_help_ || is_one_of(words_[0], "what|whats|what's|explain|define")) && accept_term())
       return;
+    // A fitting would drop the "my" of `course use my lessons`.
+    if (is_one_of(words_[0], "course") && accept_joined_value()) return;
     const Command* const typed = command_at_start(words_);
-    if (typed != nullptr && (accept_a_fitting({words_}) || has_misspelled_option)) return;
+    if (typed != nullptr &&
+        (accept_a_fitting({words_}) || has_misspelled_option || accept_joined_value()))
+      return;
     const std::vector<Advice> meanings = meanings_of(words_, place_.other_words);
     for (const Advice& meaning : meanings) {
       if (accept_a_fitting(meaning)) return;

@@ -246,6 +246,25 @@ TEST_CASE("Other words for the course and for help", "[advice]") {
   });
 }
 
+TEST_CASE("One value that was typed as several words", "[advice]") {
+  check_typings({
+      {"course start lose-a-write --student Ann Lee",
+       "course start lose-a-write --student 'Ann Lee'"},
+      {"course start --student Ann B Lee failover", "course start --student 'Ann B Lee' failover"},
+      {"course use my lessons", "course use 'my lessons'"},
+      {"run failover --from The crash --sim", "run failover --from 'The crash' --sim"},
+      {"topic create u --assignment 1 2 3", "topic create u --assignment 1:2:3"},
+      {"topic create u --assignment 1:2, 2:3", "topic create u --assignment 1:2,2:3"},
+  });
+}
+
+TEST_CASE("A file after a command that only prints", "[advice]") {
+  for (const std::string line : {"course export acks", "course handout a.lab", "course template"}) {
+    CHECK(error_at_terminal(words_of(line + " mine/x.lab"))
+              .ends_with("ctl " + line + " > mine/x.lab"));
+  }
+}
+
 TEST_CASE("A pasted line of a Kafka tool", "[advice]") {
   check_typings({
       {"kafka-topics.sh --bootstrap-server localhost:9092 --create --topic t --partitions 3 "
