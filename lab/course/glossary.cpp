@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/context.h"
@@ -73,19 +74,31 @@ Output list_glossary() {
           Json::array(entries)};
 }
 
+// "preferred leader" for "preferred" or "pref". The middle of a word has another meaning.
+bool has_word_that_begins(const std::string& term, const std::string& key) {
+  for (std::size_t at = 0; key.size() > 2 && at < term.size(); ++at) {
+    const bool begins_word = at == 0 || glossary_key(term.substr(at - 1, 1)).empty();
+    if (begins_word && glossary_key(term.substr(at)).starts_with(key)) return true;
+  }
+  return false;
+}
+
 [[noreturn]] void refuse_unknown_term(const std::string& wanted) {
   const std::string key = glossary_key(wanted);
+  std::set<const GlossaryEntry*> parts;  // "topic" and "partition" for "topic partition".
+  for (const std::string_view word : split(wanted, ' ')) parts.insert(find_in_glossary(word));
   std::vector<std::string> names;
-  std::vector<std::string> longer_terms;  // "preferred leader" for "preferred".
+  std::vector<std::string> related;
   for (const GlossaryEntry& entry : glossary()) {
     names.push_back(entry.term);
     names.insert(names.end(), entry.other_names.begin(), entry.other_names.end());
-    if (key.size() > 2 && glossary_key(entry.term).find(key) != std::string::npos)
-      longer_terms.push_back(in_quotes(entry.term));
+    if (parts.contains(&entry) || has_word_that_begins(entry.term, key))
+      related.push_back(in_quotes(entry.term));
   }
-  const std::string hint = longer_terms.empty()
-                               ? did_you_mean(wanted, names)
-                               : fmt::format(" Did you mean {}?", listed(longer_terms, "or"));
+  // One word may be the beginning of a term. Several words more likely hold a typing error.
+  std::string hint = did_you_mean(wanted, names);
+  if (!related.empty() && (hint.empty() || wanted.find(' ') == std::string::npos))
+    hint = fmt::format(" Did you mean {}?", listed(related, "or"));
   throw BadUsage(fmt::format("The glossary has no entry for {}.{}\nTo list its words: ctl glossary",
                              in_quotes(wanted), hint));
 }

@@ -31,6 +31,13 @@ def test_the_list_fits_a_small_terminal():
     [
         ("isr", "ISR"),
         ("in-sync replicas", "ISR"),
+        ("in-sync replica", "ISR"),
+        ("kafka", "Kafka"),
+        ("assignment", "assignment"),
+        ("messages", "record"),
+        ("generation", "generation"),
+        ("leader election", "election"),
+        ("log end offset", "log end"),
         ("High Water Mark?", "high watermark"),
         ("hw", "high watermark"),
         ("partitions", "partition"),
@@ -49,6 +56,9 @@ def test_a_word_is_found_as_a_student_would_type_it(typed, term):
     [
         ("partiton", "Did you mean 'partition'?"),
         ("preferred", "'preferred election' or 'preferred leader'"),
+        ("topic partition", "Did you mean 'partition' or 'topic'?"),
+        ("high watermrk", "Did you mean 'high watermark'?"),
+        ("clean", "no entry for 'clean'.\n"),
         ("", "To list its words: ctl glossary"),
         ("\x1b[2Jbanana", r"\x1b[2Jbanana"),
     ],

@@ -1,5 +1,5 @@
 // No lesson uses a word of the glossary before the course has explained it. A lesson explains a
-// word by saying the first sentence of its entry.
+// word by saying the first sentence of its entry. The quizzes are checked in the same plays.
 #include <cctype>
 #include <map>
 #include <set>
@@ -17,13 +17,21 @@
 namespace brokerlab::lab {
 namespace {
 
-// Keeps the lesson's own words, and leaves out the commands and what they print.
+struct PlayedLesson {
+  std::vector<std::string> prose;    // The lesson's own words.
+  std::vector<std::string> printed;  // What its commands print, except for `up`.
+  std::vector<std::string> answers;  // The true answer to each question.
+};
+
 class ProseCollector : public SilentView {
  public:
   using SilentView::SilentView;
 
   void show(const Cue& cue) override {
     using Kind = Cue::Kind;
+    if (cue.kind == Kind::kCommand) is_after_up_ = first_word(cue.text) == "up";
+    if (cue.kind == Kind::kResult && !is_after_up_) played_.printed.push_back(cue.text);
+    if (cue.kind == Kind::kAnswer) played_.answers.push_back(cue.truth.value);
     if (cue.kind == Kind::kCommand || cue.kind == Kind::kResult || cue.kind == Kind::kRefusal ||
         cue.kind == Kind::kKafkaCommand)
       return;
@@ -38,19 +46,22 @@ class ProseCollector : public SilentView {
     }
   }
 
-  std::vector<std::string> finish() {
+  PlayedLesson finish() {
     paragraphs_.insert(paragraphs_.end(), {heading_, title_});
-    return std::move(paragraphs_);
+    played_.prose = std::move(paragraphs_);
+    return std::move(played_);
   }
 
  private:
   std::vector<std::string> paragraphs_;
+  PlayedLesson played_;
+  bool is_after_up_ = false;
   std::string title_;
   std::string heading_;
 };
 
-const std::vector<std::string>& prose_of(const Script& lesson, ClusterMode mode) {
-  static std::map<std::pair<std::string, ClusterMode>, std::vector<std::string>> played;
+const PlayedLesson& played_lesson(const Script& lesson, ClusterMode mode) {
+  static std::map<std::pair<std::string, ClusterMode>, PlayedLesson> played;
   const auto [known, is_new] = played.try_emplace({lesson.name, mode});
   if (!is_new) return known->second;
   CapturingConsole console([] { return false; });
@@ -105,7 +116,8 @@ std::vector<const GlossaryEntry*> terms_in(const std::string& sentence) {
     // `ctl run LESSON` is a command, and no explanation is needed to type it.
     if (words[first] == "ctl") break;
     if (first > 0 && words[first - 1] == "lesson" && words[first].find('-') != std::string::npos)
-      continue;  // A lesson's name.
+      continue;                                         // A lesson's name.
+    if (words[first].starts_with("message")) continue;  // It is also a word of plain English.
     std::string phrase;
     const GlossaryEntry* longest = nullptr;
     std::size_t last_of_longest = first;
@@ -148,7 +160,8 @@ CourseReader read_course(std::optional<ClusterMode> chosen) {
     const std::vector<ClusterMode> modes = modes_of(heading_of(lesson).value());
     const ClusterMode mode = chosen.value_or(modes.front());
     if (std::ranges::count(modes, mode) == 0) continue;
-    for (const std::string& paragraph : prose_of(lesson, mode)) reader.read(name, paragraph);
+    for (const std::string& paragraph : played_lesson(lesson, mode).prose)
+      reader.read(name, paragraph);
   }
   return reader;
 }
@@ -157,6 +170,7 @@ CourseReader read_course(std::optional<ClusterMode> chosen) {
 
 TEST_CASE("A word counts as explained only from its definition on", "[course]") {
   CourseReader reader;
+  reader.read("first", find_in_glossary("Kafka")->definition());
   reader.read("early", "Two brokers fail. " + find_in_glossary("broker")->definition());
   reader.read("late", "Set broker.rack on each broker. Its leader epochs rise.");
   CHECK(reader.early_uses ==
@@ -169,6 +183,31 @@ TEST_CASE("No lesson uses a word before the course has explained it", "[course]"
                                                      ClusterMode::kZooKeeper, ClusterMode::kKraft);
   INFO("The mode is " << (chosen ? mode_name(*chosen) : "each lesson's own"));
   CHECK(read_course(chosen).early_uses == "");
+}
+
+TEST_CASE("The first lessons explain the words that their commands print", "[course]") {
+  const ClusterMode mode = ClusterMode::kZooKeeper;  // A beginner gets the default.
+  CourseReader reader;
+  for (const char* name : {"basics", "consumer-groups"}) {
+    const PlayedLesson& lesson = played_lesson(load_script(name), mode);
+    for (const std::string& paragraph : lesson.prose) reader.read(name, paragraph);
+    for (const std::string& output : lesson.printed) reader.read(name, output);
+  }
+  CHECK(reader.early_uses == "");
+}
+
+TEST_CASE("About half the claims of each quiz are true", "[course]") {
+  const ClusterMode mode = GENERATE(ClusterMode::kZooKeeper, ClusterMode::kKraft);
+  int quizzes = 0;
+  for (const std::string& name : lesson_names()) {
+    if (!name.starts_with("claims-")) continue;
+    ++quizzes;
+    const std::vector<std::string>& answers = played_lesson(load_script(name), mode).answers;
+    const auto percent_true = 100 * std::ranges::count(answers, "true") / std::ssize(answers);
+    CAPTURE(name, percent_true);
+    CHECK((percent_true >= 40 && percent_true <= 60));
+  }
+  CHECK(quizzes >= 4);
 }
 
 TEST_CASE("The glossary names the lesson that explains each word", "[course]") {
