@@ -11,6 +11,7 @@
 #include "lab/script/modes.h"
 #include "lab/script/observation.h"
 #include "lab/script/plain_telling.h"
+#include "lab/script/possible_answers.h"
 #include "lab/script/question.h"
 
 namespace brokerlab::lab {
@@ -46,6 +47,7 @@ Player::Player(const Context& outer, ScriptView& view, Variables pinned)
 
 void Player::begin(const Script& script) {
   context_.script_folder = script.folder();
+  lines_ = script.lines;
   is_lesson_ = heading_of(script) && !is_challenge(script);
   const ClusterMode mode = starting_mode(script, pinned_, {context_.mode, mode_of_lab(context_)});
   variables_[kModeVariable] = mode_name(mode);
@@ -61,6 +63,11 @@ void Player::note_mode_of_lab() {
 std::optional<Prompt> Player::announce(const Step& step, int line) {
   line_ = line;
   as_json_ = step.invocation.json;
+  if (std::optional<Prompt> prompt = announce_step(step)) return prompt;
+  return pause_if_screen_is_full();
+}
+
+std::optional<Prompt> Player::announce_step(const Step& step) {
   if (tells_plainly() && only_tests(step)) return announce_hidden_test(step);
   if (step.kind == Step::Kind::kSection) return pause_before_heading();
   if (step.runs_a_command()) {
@@ -97,9 +104,9 @@ void Player::carry_out(const Step& step, const std::string& prediction) {
       break;
     case Step::Kind::kAsk:
       if (step.waits_for_expect) {
-        questions_.push_back({step, line_, std::string(trim(prediction))});
+        questions_.push_back({step, line_, std::string(trim(prediction)), last_form_});
       } else if (!step.choices.empty()) {
-        mark({step, line_, std::string(trim(prediction))});
+        mark({step, line_, std::string(trim(prediction)), last_form_});
       }
       break;
     case Step::Kind::kWait:
@@ -153,8 +160,14 @@ void Player::emit(const Output& item) {
 }
 
 std::optional<Prompt> Player::pause() {
-  if (!view_->sets_the_pace() || !std::exchange(any_unread_, false)) return std::nullopt;
+  if (!view_->sets_the_pace() || !std::exchange(any_unread_, false))
+    return pause_if_screen_is_full();
   return Prompt{Prompt::Kind::kGoAhead};
+}
+
+std::optional<Prompt> Player::pause_if_screen_is_full() const {
+  if (!view_->holds_text_back()) return std::nullopt;
+  return Prompt{.only_shows_more = true};
 }
 
 std::optional<Prompt> Player::pause_before_heading() {
@@ -215,8 +228,12 @@ void Player::let(const Step& step) {
 }
 
 std::optional<Prompt> Player::ask(const Step& step) {
-  const AnswerForm form =
-      answer_form(step, mode_of_lab(context_).value_or(ClusterMode::kZooKeeper));
+  AnswerForm form = answer_form(step, mode_of_lab(context_).value_or(ClusterMode::kZooKeeper));
+  if (view_->predicts() && step.invocation.command != nullptr && context_.has_lab()) {
+    add_possible_answers(form, step.invocation.arguments.text("FACT"), context_.snapshot());
+    allow_nodes_to_come(form, lines_, line_);
+  }
+  last_form_ = form;
   Json::Fields fields = {{"line", line_}, {"ask", step.text}};
   if (!step.choices.empty()) fields.emplace_back("choices", step.choices);
   show({.kind = Cue::Kind::kQuestion,
@@ -225,16 +242,17 @@ std::optional<Prompt> Player::ask(const Step& step) {
         .json = Json::object(fields),
         .detail = form.hint,
         .form = form});
-  if (form.kind == AnswerForm::Kind::kDiscussion) return pause();
-  if (!view_->predicts()) return std::nullopt;
+  const bool is_discussion = form.kind == AnswerForm::Kind::kDiscussion;
+  if (!view_->predicts()) return is_discussion ? pause() : std::nullopt;
   any_unread_ = false;
+  if (is_discussion) return Prompt{Prompt::Kind::kGoAhead};
   ++predictions_asked_for_;
   return Prompt{.kind = Prompt::Kind::kPrediction, .form = form};
 }
 
 void Player::mark(const OpenQuestion& question) {
-  const auto& [step, line, prediction] = question;
-  MarkedAnswer marked = mark_question(context_, step, prediction);
+  const auto& [step, line, prediction, form] = question;
+  MarkedAnswer marked = mark_question(context_, step, form, prediction);
   marked.truth.asked_at = line;
   answers_.push_back({line, step.text, marked.truth.value, marked.right});
   Cue::Kind kind = Cue::Kind::kAnswer;

@@ -30,7 +30,7 @@ class Player : private Console {
   void carry_out(const Step& step, const std::string& prediction = "");
   void play(const Step& step, int line);  // Runs both halves, with no prompt.
 
-  // A prompt, if the view sets the pace and has something new to read.
+  // A prompt, if the view sets the pace and has something new to read, or if its screen is full.
   [[nodiscard]] std::optional<Prompt> pause();
   // The same before a heading. A lesson also stops there for a reader who only makes predictions,
   // so that its text does not leave the screen unread.
@@ -54,7 +54,11 @@ class Player : private Console {
     Step step;
     int line = 0;
     std::string prediction;
+    AnswerForm form;
   };
+
+  [[nodiscard]] std::optional<Prompt> announce_step(const Step& step);
+  [[nodiscard]] std::optional<Prompt> pause_if_screen_is_full() const;
 
   void show(Cue::Kind kind, const std::string& text, const std::string& field, const Json& value,
             std::string detail = "");
@@ -89,6 +93,8 @@ class Player : private Console {
   Variables pinned_;
   Variables variables_;
   std::mt19937_64 random_;
+  std::vector<SourceLine> lines_;  // The script's lines. The shell has none.
+  AnswerForm last_form_;           // Of the question that was announced last.
   std::vector<OpenQuestion> questions_;
   std::vector<AnsweredQuestion> answers_;
   std::int64_t predictions_asked_for_ = 0;  // A question that is played unseen does not count.

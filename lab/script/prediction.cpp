@@ -1,10 +1,13 @@
 #include "lab/script/prediction.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <set>
 
 #include "brokerd/base/text.h"
+#include "lab/command/errors.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -12,13 +15,17 @@ namespace {
 
 using PredictionWords = std::vector<std::string>;
 
-// In lower case, and without punctuation. "Broker2" is two words, and "-1" and "2.5" are one each.
+// In lower case, and without punctuation. "Broker2" is two words. "-1", "2.5" and "can't" are one.
 PredictionWords prediction_words(std::string_view typed) {
-  const std::string text = " " + lower_case(typed) + " ";
+  constexpr std::string_view kPhoneApostrophe = "\u2019";
+  std::string text = " " + lower_case(typed) + " ";
+  for (std::size_t at = 0; (at = text.find(kPhoneApostrophe, at)) != std::string::npos;)
+    text.replace(at, kPhoneApostrophe.size(), "'");
   const auto is_digit = [&](std::size_t at) { return text[at] >= '0' && text[at] <= '9'; };
   const auto is_letter = [&](std::size_t at) { return text[at] >= 'a' && text[at] <= 'z'; };
   std::string spaced;
   for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+    if (text[at] == '\'' && is_letter(at - 1) && is_letter(at + 1)) continue;
     const bool is_sign = text[at] == '-' && text[at - 1] == ' ' && is_digit(at + 1);
     const bool is_point = text[at] == '.' && is_digit(at - 1) && is_digit(at + 1);
     const bool separates =
@@ -41,7 +48,8 @@ PredictionWords without_filler(PredictionWords words) {
       "number",  "b",     "broker",      "brokers",    "node",     "nodes",     "controller",
       "leader",  "leads", "controllers", "replica",    "replicas", "isr",       "record",
       "records", "write", "writes",      "message",    "messages", "partition", "partitions",
-      "offset",  "epoch", "duplicate",   "duplicates", "of",       "them"};
+      "offset",  "epoch", "duplicate",   "duplicates", "of",       "them",      "its",
+      "answer"};
   std::erase_if(words, [](const std::string& word) { return filler.contains(word); });
   return words;
 }
@@ -69,7 +77,7 @@ bool says_none(const PredictionWords& words) {
 
 // "twenty one" is one number.
 std::optional<std::string> understand_number(const PredictionWords& words) {
-  if (says_none(words)) return "0";
+  if (says_none(words) && words[0] != "-1") return "0";
   const auto first = words.empty() ? std::nullopt : number_of_word(words[0]);
   if (!first || words.size() > 2) return std::nullopt;
   if (words.size() == 1) return std::to_string(*first);
@@ -93,21 +101,76 @@ std::optional<std::string> understand_nodes(const PredictionWords& words, Answer
   return text;
 }
 
-std::optional<std::string> understand_yes_or_no(const PredictionWords& words, const char* yes,
+// "Yes, it can", "no, it won't" and "that is not true" are all understood.
+std::optional<std::string> understand_yes_or_no(PredictionWords words, const char* yes,
                                                 const char* no) {
-  static const std::set<std::string> agreeing = {"yes", "y", "yeah", "yep", "true", "t"};
-  static const std::set<std::string> denying = {"no", "n", "nope", "false", "f", "no not", "not"};
-  const std::string phrase = join(words, " ");
-  if (agreeing.contains(phrase)) return yes;
-  if (denying.contains(phrase)) return no;
+  using Words = std::set<std::string>;
+  static const Words echoes = {"can", "could", "would", "does", "do",   "did",   "has",  "have",
+                               "are", "was",   "they",  "we",   "that", "thats", "this", "so"};
+  static const Words negations = {"not",     "cant",   "cannot", "couldnt", "wont",
+                                  "wouldnt", "doesnt", "dont",   "didnt",   "isnt",
+                                  "arent",   "wasnt",  "hasnt",  "never"};
+  static const Words agreeing = {"yes",  "y", "yeah",  "yep",    "sure",
+                                 "true", "t", "right", "correct"};
+  static const Words denying = {"no", "n", "nope", "false", "f", "wrong", "incorrect", "untrue"};
+  static const Words fit_a_negation = {"no", "n", "nope", "true", "right", "correct"};
+  const auto drop = [&](const Words& some) {
+    return std::erase_if(words, [&](const std::string& word) { return some.contains(word); });
+  };
+  const auto are_all = [&](const Words& some) {
+    return std::ranges::all_of(words, [&](const std::string& word) { return some.contains(word); });
+  };
+  drop(echoes);
+  if (const std::size_t negated = drop(negations); negated > 0)
+    return negated == 1 && are_all(fit_a_negation) ? std::optional<std::string>(no) : std::nullopt;
+  if (words.empty()) return std::nullopt;
+  if (are_all(agreeing)) return yes;
+  if (are_all(denying)) return no;
   return std::nullopt;
+}
+
+// Replaces "all of them", "all three" or "both" by a count or by ids. Other words are not changed.
+PredictionWords with_all_spelled_out(const AnswerForm& form, PredictionWords words) {
+  static const std::set<std::string> totals = {"all", "every", "everything", "everyone", "both"};
+  if (words.empty() || !totals.contains(words[0])) return words;
+  PredictionWords count(words.begin() + 1, words.end());
+  if (words[0] == "both" && count.empty()) count = {"2"};
+  if (says_none(count)) return words;
+  if (form.kind == AnswerForm::Kind::kNumber && !count.empty()) return count;
+  if (!count.empty() && understand_number(count) != std::to_string(form.all.size())) return words;
+  words.clear();
+  for (const std::int64_t number : form.all) words.push_back(std::to_string(number));
+  return words;
+}
+
+// A number or some nodes, of which the form allows only those that are possible.
+std::optional<std::string> understand_amount(const AnswerForm& form, const PredictionWords& typed) {
+  // "No records" is 0, but a bare "no" answers another kind of question.
+  if (typed.back() == "no") return std::nullopt;
+  const PredictionWords words = with_all_spelled_out(form, without_filler(typed));
+  if (form.kind == AnswerForm::Kind::kNumber) {
+    std::optional<std::string> number = understand_number(words);
+    return number && number->starts_with('-') && !form.may_be_negative ? std::nullopt : number;
+  }
+  const auto is_absent = [&](const std::string& word) {
+    return !form.ids.contains(number_of_word(word).value_or(-1));
+  };
+  if (!form.ids.empty() && !says_none(words) && std::ranges::any_of(words, is_absent))
+    return std::nullopt;
+  return understand_nodes(words, form.kind);
 }
 
 // By its letter or by its words. A number is never a position, since choices may be numbers.
 std::optional<std::string> understand_choice(const std::vector<std::string>& choices,
                                              const PredictionWords& words) {
+  static const std::set<std::string> leads = {"option", "choice", "answer", "letter", "the",  "is",
+                                              "it",     "its",    "i",      "think",  "guess"};
+  PredictionWords named = words;
+  std::erase_if(named, [](const std::string& word) { return leads.contains(word); });
   for (std::size_t i = 0; i < choices.size(); ++i) {
-    if (words == PredictionWords{choice_letter(i)}) return choice_letter(i);
+    if (named == PredictionWords{choice_letter(i)} ||
+        words == prediction_words(choice_letter(i) + " " + choices[i]))
+      return choice_letter(i);
   }
   const auto only_choice = [&](const auto& fits) -> std::optional<std::string> {
     if (std::ranges::count_if(choices, fits) != 1) return std::nullopt;
@@ -142,17 +205,24 @@ std::optional<std::string> understand(const AnswerForm& form, std::string_view t
     case AnswerForm::Kind::kChoice:
       return understand_choice(form.choices, all);
     case AnswerForm::Kind::kNumber:
-      return understand_number(words);
     case AnswerForm::Kind::kNode:
     case AnswerForm::Kind::kNodeSet:
     case AnswerForm::Kind::kNodeList:
-      return understand_nodes(words, form.kind);
+      return understand_amount(form, all);
     case AnswerForm::Kind::kText:
       // The value may be anything. Here "no" is more likely the opposite of "yes" than "none".
       if (auto said = understand_yes_or_no(all, "yes", "no")) return said;
       return understand_nodes(words, AnswerForm::Kind::kNodeList).value_or(lower_case(trim(typed)));
   }
   return std::nullopt;
+}
+
+std::string why_not_understood(AnswerForm form, std::string_view typed) {
+  std::vector<std::string> ids;
+  for (const std::int64_t id : form.ids) ids.push_back(std::to_string(id));
+  form.ids.clear();
+  if (!understand(form, typed)) return in_quotes(typed) + " was not understood.";
+  return fmt::format("{} is not possible. The ids are {}.", in_quotes(typed), listed(ids, "and"));
 }
 
 }  // namespace brokerlab::lab

@@ -10,7 +10,6 @@
 #include "lab/explain/facts/comparison.h"
 #include "lab/explain/facts/query.h"
 #include "lab/script/fact_sentence.h"
-#include "lab/script/modes.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -45,6 +44,18 @@ bool claim_holds(Context& context, const Invocation& expect) {
   }
 }
 
+// A claim that compares two facts is told with both, since one of them alone proves nothing.
+std::string evidence_for(Context& context, const Step& question, const Answer& answer) {
+  const Arguments& arguments = question.invocation.arguments;
+  const ClusterMode mode = context.settings().mode;
+  std::string text = fact_sentence(arguments.text("FACT"), answer, mode);
+  if (!wants_yes_or_no(question) || answer.kind == Answer::Kind::kText) return text;
+  const std::string& other = arguments.text("VALUE");
+  if (!names_a_fact(other)) return text;
+  const Answer other_answer = answer_query(context, context.snapshot(), parse_query(other));
+  return text + " " + fact_sentence(other, other_answer, mode);
+}
+
 // The true answer, and the sentences that tell it.
 std::pair<Answer, std::string> true_answer(Context& context, const Step& question) {
   if (!question.choices.empty()) {
@@ -57,7 +68,7 @@ std::pair<Answer, std::string> true_answer(Context& context, const Step& questio
   }
   const std::string& fact = question.invocation.arguments.text("FACT");
   const Answer answer = answer_query(context, context.snapshot(), parse_query(fact));
-  const std::string text = fact_sentence(fact, answer, context.settings().mode);
+  const std::string text = evidence_for(context, question, answer);
   if (!wants_yes_or_no(question) || answer.kind == Answer::Kind::kUnknown) return {answer, text};
   const bool yes = claim_holds(context, question.invocation);
   const std::string word = says_true_or_false(question) ? fmt::format("{}", yes)
@@ -87,13 +98,13 @@ AnswerForm answer_form(const Step& question, ClusterMode mode) {
   return {AnswerForm::Kind::kYesOrNo, "yes or no"};
 }
 
-MarkedAnswer mark_question(Context& context, const Step& question, const std::string& prediction) {
+MarkedAnswer mark_question(Context& context, const Step& question, AnswerForm form,
+                           const std::string& prediction) {
   const auto [answer, text] = true_answer(context, question);
   MarkedAnswer marked{.truth = {.value = answer_text(answer)}, .text = text};
   if (answer.kind == Answer::Kind::kUnknown) return marked;
-  // A multiple choice may be asked before there is a cluster.
-  const ClusterMode mode = mode_of_lab(context).value_or(ClusterMode::kZooKeeper);
-  marked.truth.is_right = std::bind_front(matches, answer_form(question, mode), answer);
+  form.ids.clear();  // A node may have been added since the question.
+  marked.truth.is_right = std::bind_front(matches, std::move(form), answer);
   if (prediction.empty()) return marked;
   marked.right = marked.truth.is_right(prediction);
   marked.text +=

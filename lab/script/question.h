@@ -17,9 +17,9 @@ struct MarkedAnswer {
 };
 
 [[nodiscard]] AnswerForm answer_form(const Step& question, ClusterMode mode);
-// Looks at the cluster now, if the question is about a fact. `prediction` is as it was typed, or
-// "".
-[[nodiscard]] MarkedAnswer mark_question(Context& context, const Step& question,
+// Looks at the cluster now, if the question is about a fact. `form` is the one with which it was
+// asked. `prediction` is as it was typed, or "".
+[[nodiscard]] MarkedAnswer mark_question(Context& context, const Step& question, AnswerForm form,
                                          const std::string& prediction);
 
 }  // namespace brokerlab::lab

@@ -61,6 +61,8 @@ struct Prompt {
   Kind kind = Kind::kGoAhead;
   std::string failure;  // For kChoice.
   AnswerForm form;      // For kPrediction.
+  // For kGoAhead: the script has stopped only because the view holds text back.
+  bool only_shows_more = false;
 };
 
 struct PromptReply {
@@ -80,6 +82,7 @@ class ScriptView : public Console {
   // A script stops for a view that says yes to one of these: see Prompt.
   [[nodiscard]] virtual bool sets_the_pace() const { return false; }
   [[nodiscard]] virtual bool predicts() const { return false; }
+  [[nodiscard]] virtual bool holds_text_back() const { return false; }  // Its screen is full.
   // Only for a program that can wait for its user: see `play_to_end`. It may throw Interrupted.
   [[nodiscard]] virtual PromptReply await_reply(const Prompt& /*prompt*/) { return {}; }
 

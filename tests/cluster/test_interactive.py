@@ -129,7 +129,7 @@ def test_a_plain_run_at_a_terminal_waits_for_a_prediction(cluster, open_terminal
 
     def pass_headings(*counts):
         for count in counts:
-            wait_for(lambda n=count: terminal.text().count("(Enter goes on.)") == n, "a prompt")
+            wait_for(lambda n=count: terminal.text().count("(Enter goes on") == n, "a prompt")
             terminal.type("\r")
 
     pass_headings(1, 2)
@@ -137,7 +137,7 @@ def test_a_plain_run_at_a_terminal_waits_for_a_prediction(cluster, open_terminal
     wait_for(lambda: cluster.status()["frozen"], "the clock to freeze")
     terminal.type("1\r")
     terminal.see("A: The leader of ftest-1 is broker 3. You said '1'.")
-    pass_headings(3, 4)
+    pass_headings(3, 4, 5)  # The last one offers the steps on Kafka.
     assert terminal.finish() == 0
 
 

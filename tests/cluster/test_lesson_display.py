@@ -20,6 +20,7 @@ expect isr:t-0 lacks 1 for 1session
 expect lost:t == 0
 """
 LESSON = "lesson L\n" + STEPS
+PROMPT = re.compile(r"^(\(Enter goes on|Type your prediction).*\n", re.MULTILINE)
 
 
 @pytest.fixture
@@ -92,16 +93,62 @@ def test_a_presentation_stops_once_before_time_passes(command):
         terminal.close()
 
 
-def test_at_a_terminal_a_lesson_waits_before_each_heading(command):
-    lesson = "lesson L\nsay Welcome.\nsection First\nup\nproduction Take care.\n"
-    terminal = Terminal(command(lesson), os.environ)
+def read_at_terminal(command, reply=lambda page: "", status=0):
+    """The text between one reply and the next, each with its prompt, at 80 by 24."""
+    terminal = Terminal(command, os.environ)
+    pages, start = [], 0
+
+    def waits():
+        return PROMPT.search(terminal.text(), start) or terminal.child.poll() is not None
+
     try:
-        pages = ["Welcome.", "3 brokers up", "Take care.", "The same steps on Kafka"]
-        for count, next_page in enumerate(pages[1:], 1):
-            prompts = ".*".join([re.escape("(Enter goes on.)")] * count)
-            wait_for(lambda p=prompts: re.search(p, terminal.text(), re.DOTALL), "a prompt")
-            assert next_page not in terminal.text()
-            terminal.type("\r")
-        assert terminal.finish() == 0
+        while (prompt := wait_for(waits, "a prompt or the end", 60)) is not True:
+            pages.append(terminal.text()[start:])
+            assert pages[-1].endswith(prompt[0]), "It did not wait."
+            typed = reply(pages[-1])
+            start = prompt.end() + len(typed) + 1
+            terminal.type(typed + "\r")
+        assert terminal.finish() == status
+        return [*pages, terminal.text()[start:]]
     finally:
         terminal.close()
+
+
+def test_at_a_terminal_a_lesson_waits_before_each_heading_and_offers_kafkas_commands(command):
+    lesson = "lesson L\nsay Welcome.\nsection First\nup\nproduction Take care.\nnext Go on.\n"
+    pages = read_at_terminal(command(lesson))
+    parts = ["Welcome.", "3 brokers up", "Take care.", "To see them, type yes.", "Go on."]
+    assert all(part in page for part, page in zip(parts, pages, strict=True))
+    assert "kafka-server-start.sh" not in "".join(pages)
+
+
+@pytest.mark.parametrize("lesson", ["basics", "consumer-groups"])
+def test_no_text_of_a_lesson_scrolls_away_unread(lesson):
+    command = [BIN / "ctl", "run", lesson, "--sim"]
+    pages = read_at_terminal(command, lambda page: "yes" if "type yes" in page else "")
+    for page in pages:
+        rows = sum(len(line.expandtabs()[1:]) // 80 + 1 for line in page.split("\n"))
+        assert rows <= 24, page
+    shown = PROMPT.sub("", "".join(pages))
+    assert re.sub("These are shell commands.*\n", "", shown) == run(command).stdout
+
+
+def test_a_lesson_that_fails_on_a_full_screen_shows_all_its_text(command):
+    lesson = "lesson L\nup\n" + "say Text.\n" * 13 + "expect live == 1\n"
+    for lines in range(3):  # One of these leaves no room for the check.
+        text = "".join(
+            read_at_terminal(command(lesson.replace("up\n", "up\n" + "say\n" * lines)), status=1)
+        )
+        assert text.count("Text.") == 13 and "$ ctl expect live == 1\n" in text
+
+
+def test_only_a_lesson_stops_at_a_full_screen_but_every_discussion_waits(command):
+    script = "say Text.\n" * 40 + 'ask "Why?"\nask "Which?" --right This --wrong That\n'
+    first, second, _ = read_at_terminal(command(script))
+    assert first.count("Text.") == 40 and "Why?" in first and "Which?" in second
+
+
+def test_a_claim_about_two_facts_is_answered_with_both(command):
+    claim = "leader:t-0 == controller"
+    text = run(command(LESSON + f'ask "True or false?" {claim}\nexpect lost:t == 0\n')).stdout
+    assert "A: False. The leader of t-0 is broker 2. The controller is broker 3.\n" in text

@@ -60,12 +60,13 @@ def predict():
 
 
 def test_a_quiz_understands_words_asks_again_and_ends_with_a_score(quiz, predict):
-    text = predict(["run", quiz, "--sim"], "A)", "not 1", "broker two", "3 and 2", "", "none")
+    text = predict(["run", quiz, "--sim"], "A)", "not 1", "99", "broker two", "3 and 2", "", "none")
     assert "   a) A majority\n   b) The whole ISR\nType your prediction (a or b)" in text
     assert "The answer is b) The whole ISR. Nobody else is waited for. You said 'A)'." in text
     assert text.index("The answer is b)") < text.index("ctl up")
     assert text.index("The answer is a) Broker 1.") > text.index("ctl kill 1")
     assert "'not 1' was not understood." in text and text.count("You were right.") == 3
+    assert "'99' is not possible. The ids are 1, 2 and 3." in text
     assert text.splitlines()[-2:] == [
         "Your score: 3 of 4 right. Not marked: 1 question.",
         "To try 1 wrong prediction again: ctl course review",
