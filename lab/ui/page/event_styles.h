@@ -4,7 +4,7 @@
 
 namespace brokerlab::lab {
 
-// From a kind's name to its `EventStyle` (assets/types.d.ts), for the kinds that have one.
+// From a kind's name to its `EventStyle` (assets/scene.d.ts), for the kinds that have one.
 [[nodiscard]] Json event_styles();
 
 }  // namespace brokerlab::lab

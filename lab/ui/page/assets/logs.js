@@ -1,5 +1,6 @@
 // Each partition: its leader and ISR on record, and every replica's log as a row of cells.
 import { h } from './dom.js';
+import { openMenu } from './menu.js';
 
 const EPOCH_COLOURS = 6;
 const TRUNCATION_SHOWN_MS = 8000;
@@ -94,7 +95,7 @@ function replicaRow(replica, partition, scene, { first, step, cells }, cuts) {
   );
 }
 
-/** @type {(partition: Partition, state: State, scene: Scene, cuts: Truncation[], cells: number, actions: Actions) => VNode} */
+/** @type {(partition: Partition, state: PictureState, scene: Scene, cuts: Truncation[], cells: number, actions: PictureActions) => VNode} */
 function partitionCard(partition, state, scene, cuts, cells, actions) {
   const { name, leader, epoch, isr, elr, trouble, grave } = partition;
   const span = spanOf(partition, cuts, cells);
@@ -109,7 +110,11 @@ function partitionCard(partition, state, scene, cuts, cells, actions) {
     h(
       'header',
       {},
-      h('button', { disabled: !state.canAct, onclick: () => actions.choose(name, choices) }, name),
+      h(
+        'button',
+        { disabled: !state.canAct, onclick: () => openMenu(actions, name, choices) },
+        name,
+      ),
       h(
         'span',
         { class: 'record' },
@@ -127,7 +132,7 @@ function partitionCard(partition, state, scene, cuts, cells, actions) {
   );
 }
 
-/** @type {(state: State, scene: Scene, actions: Actions) => Child} */
+/** @type {(state: PictureState, scene: Scene, actions: PictureActions) => Child} */
 export function logsView(state, scene, actions) {
   const cuts = recentTruncations(state.events, scene.time_ms);
   const many = scene.partitions.length > 4;
@@ -137,7 +142,7 @@ export function logsView(state, scene, actions) {
   const shown = many
     ? scene.partitions.toSorted((a, b) => urgency(b) - urgency(a))
     : scene.partitions;
-  const cells = many || state.lesson ? 10 : 24;
+  const cells = many ? 10 : 24;
   const troubled = scene.partitions.filter(({ trouble }) => trouble).length;
   const total = scene.partitions.length + scene.partitions_not_drawn;
   return [
@@ -150,7 +155,6 @@ export function logsView(state, scene, actions) {
       shown.length === 0 && h('p', {}, 'There is no topic yet.'),
       shown.length === 0 &&
         state.canAct &&
-        !state.lesson &&
         h(
           'button',
           { onclick: () => actions.run('topic create orders --partitions 3') },

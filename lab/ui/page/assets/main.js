@@ -2,6 +2,8 @@
 import { patch } from './dom.js';
 import { pageView } from './page.js';
 import { followRoom } from './phone.js';
+import { pictureDrawn } from './picture.js';
+import { isReplay, startReplay } from './replay.js';
 
 const KEPT_MAX = 1500; // The most events, and the most samples, that are kept.
 const RETRY_MS = 500;
@@ -18,16 +20,11 @@ const pageState = {
   showsInvitation: false,
   connected: true,
   canAct: false,
-  menu: null,
+  holdsBack: false,
   report: null,
-  chosenEvent: null,
-  replay: null,
 };
 
-/** @type {ReplayData | null} */
-const replayData = JSON.parse(document.getElementById('replay')?.textContent ?? 'null');
 let drawingDue = false;
-let playTimer = 0;
 let promptFocused = -1;
 
 function draw() {
@@ -35,8 +32,9 @@ function draw() {
   patch(/** @type {Element} */ (document.getElementById('page')), [
     pageView(pageState, pageActions),
   ]);
-  const dialog = document.querySelector('dialog');
-  const wantsDialog = pageState.menu || pageState.showsInvitation;
+  pictureDrawn(pageState);
+  const dialog = /** @type {HTMLDialogElement | null} */ (document.getElementById('invitation'));
+  const wantsDialog = pageState.showsInvitation;
   if (wantsDialog && !dialog?.open) dialog?.showModal();
   if (!wantsDialog && dialog?.open) dialog.close();
   // Each new prompt takes the focus, so that Enter walks through a lesson.
@@ -78,12 +76,9 @@ const pageActions = {
     if (!drawingDue) requestAnimationFrame(draw);
     drawingDue = true;
   },
-  choose(title, choices) {
-    if (pageState.canAct) pageActions.change({ menu: { title, choices } });
-  },
   async run(line) {
     const report = { line, text: '…', done: true };
-    pageActions.change({ menu: null, report, chosenEvent: null });
+    pageActions.change({ report });
     Object.assign(report, await post('/command', { line }));
     pageActions.change({});
   },
@@ -103,28 +98,6 @@ const pageActions = {
     link.href = URL.createObjectURL(new Blob(['\ufeff', result.text], { type: 'text/csv' }));
     link.download = 'votes.csv';
     link.click();
-  },
-  seek(frame) {
-    if (!replayData) return;
-    const { scene, events } = replayData.frames[frame];
-    const playing = !!pageState.replay?.playing && frame < replayData.frames.length - 1;
-    pageActions.change({
-      scene,
-      events: replayData.events.slice(Math.max(events - KEPT_MAX, 0), events),
-      samples: replayData.samples,
-      replay: { frame, frames: replayData.frames.length, playing },
-    });
-    clearTimeout(playTimer);
-    if (!playing) return;
-    // Long waits are shortened, and a step that took no time is shown for a moment.
-    const gap = replayData.frames[frame + 1].scene.time_ms - scene.time_ms;
-    playTimer = setTimeout(() => pageActions.seek(frame + 1), Math.min(Math.max(gap, 80), 1000));
-  },
-  play(playing) {
-    const { replay } = pageState;
-    if (!replay) return;
-    replay.playing = playing;
-    pageActions.seek(playing && replay.frame === replay.frames - 1 ? 0 : replay.frame);
   },
 };
 
@@ -157,7 +130,7 @@ async function follow() {
 }
 
 export function main() {
-  if (replayData) pageActions.seek(replayData.frames.length - 1);
+  if (isReplay()) startReplay(pageActions);
   else if (location.pathname === '/vote') void followRoom();
   else void follow();
 }

@@ -1,6 +1,7 @@
 // The brokers, their links and the cuts in them. A broker's wire to the registry or the controllers
 // leaves it upwards, and its wire from the clients downwards.
 import { h, pressable } from './dom.js';
+import { openMenu } from './menu.js';
 import { voterWord } from './quorum.js';
 
 const NET = { width: 440, height: 330, top: 22, bottom: 308 };
@@ -68,7 +69,7 @@ function cutMark(from, to, short) {
   );
 }
 
-/** @type {(one: Place, other: Place, scene: Scene, radius: number, actions: Actions) => VNode} */
+/** @type {(one: Place, other: Place, scene: Scene, radius: number, actions: PictureActions) => VNode} */
 function peerLink(one, other, scene, radius, actions) {
   const [a, b] = [one.broker.id, other.broker.id];
   const there = one.broker.cannot_reach.includes(b);
@@ -85,7 +86,7 @@ function peerLink(one, other, scene, radius, actions) {
   const look = there || back ? 'cut' : scene.brokers.length > 5 ? 'faint' : '';
   return h(
     'g',
-    { class: `link ${look}`, ...pressable(label, () => actions.choose(label, choices)) },
+    { class: `link ${look}`, ...pressable(label, () => openMenu(actions, label, choices)) },
     h('line', { ...line, class: 'reach' }),
     h('line', line),
     there && cutMark(one, other, radius + 14),
@@ -93,7 +94,7 @@ function peerLink(one, other, scene, radius, actions) {
   );
 }
 
-/** @type {(place: Place, party: string, whole: boolean, actions: Actions) => VNode} */
+/** @type {(place: Place, party: string, whole: boolean, actions: PictureActions) => VNode} */
 function wire(place, party, whole, actions) {
   const { id } = place.broker;
   const end = { x: place.x, y: party === 'clients' ? NET.bottom : NET.top };
@@ -107,7 +108,7 @@ function wire(place, party, whole, actions) {
     'g',
     {
       class: `link ${whole ? 'faint' : 'cut'}`,
-      ...pressable(label, () => actions.choose(label, choices)),
+      ...pressable(label, () => openMenu(actions, label, choices)),
     },
     h('line', { ...line, class: 'reach' }),
     h('line', line),
@@ -128,7 +129,7 @@ function brokerWord(broker, scene) {
   return broker.faults.some((fault) => !/^(cut from|cannot connect)/.test(fault)) ? 'FAULT' : '';
 }
 
-/** @type {(place: Place, scene: Scene, radius: number, actions: Actions) => VNode} */
+/** @type {(place: Place, scene: Scene, radius: number, actions: PictureActions) => VNode} */
 function brokerNode({ broker, x, y }, scene, radius, actions) {
   const word = brokerWord(broker, scene);
   const inOffice = scene.controller === broker.id;
@@ -140,7 +141,7 @@ function brokerNode({ broker, x, y }, scene, radius, actions) {
     {
       class: `broker ${word.toLowerCase()}`,
       transform: `translate(${x} ${y})`,
-      ...pressable(label, () => actions.choose(label, nodeChoices(broker, scene))),
+      ...pressable(label, () => openMenu(actions, label, nodeChoices(broker, scene))),
     },
     h('circle', { r: radius }),
     h(
@@ -156,7 +157,7 @@ function brokerNode({ broker, x, y }, scene, radius, actions) {
   );
 }
 
-/** @type {(voter: Voter, x: number, width: number, scene: Scene, actions: Actions) => VNode} */
+/** @type {(voter: Voter, x: number, width: number, scene: Scene, actions: PictureActions) => VNode} */
 function voterBox(voter, x, width, scene, actions) {
   const word = voterWord(voter, scene);
   const label = [`Controller ${voter.id}`, word.toLowerCase(), ...voter.faults].join(', ');
@@ -165,7 +166,7 @@ function voterBox(voter, x, width, scene, actions) {
     'g',
     {
       class: `bar voter ${look} ${voter.faults.length > 0 || voter.process === 'paused' ? 'fault' : ''}`,
-      ...pressable(label, () => actions.choose(label, nodeChoices(voter, scene))),
+      ...pressable(label, () => openMenu(actions, label, nodeChoices(voter, scene))),
     },
     h('rect', { x, y: 1, width: width - 3, height: NET.top - 1, rx: 5 }),
     h('text', { x: x + width / 2, y: 16 }, width > 100 ? `${voter.id} ${word}` : voter.id),
@@ -173,7 +174,7 @@ function voterBox(voter, x, width, scene, actions) {
 }
 
 /** The registry fills the top bar. In KRaft mode the controllers share it.
- * @type {(scene: Scene, actions: Actions) => Child} */
+ * @type {(scene: Scene, actions: PictureActions) => Child} */
 function metadataBar(scene, actions) {
   const { voters, outage } = scene;
   const name = voters.length > 0 ? 'Controllers' : outage ? 'Registry' : 'Registry (ZooKeeper)';
@@ -189,7 +190,7 @@ function metadataBar(scene, actions) {
       'g',
       {
         class: `bar ${outage ? 'out' : ''}`,
-        ...pressable(label, () => actions.choose(label, choices)),
+        ...pressable(label, () => openMenu(actions, label, choices)),
       },
       h('rect', { x: 2, y: 1, width, height: NET.top - 1, rx: 5 }),
       h('text', { x: 2 + width / 2, y: 16 }, label),
@@ -198,7 +199,7 @@ function metadataBar(scene, actions) {
   ];
 }
 
-/** @type {(scene: Scene, actions: Actions) => VNode} */
+/** @type {(scene: Scene, actions: PictureActions) => VNode} */
 export function networkView(scene, actions) {
   const places = placeBrokers(scene.brokers);
   const radius = Math.max(Math.min(34, 200 / places.length), 10);

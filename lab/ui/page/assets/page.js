@@ -1,18 +1,10 @@
 // The whole page, as a function of its state.
 import { h, seconds } from './dom.js';
 import { lessonView } from './lesson.js';
-import { logsView } from './logs.js';
-import { networkView } from './network.js';
-import { alertsView, clientsView, registryView } from './panels.js';
-import { plotsView } from './plots.js';
-import { quorumView } from './quorum.js';
+import { openMenu } from './menu.js';
+import { pictureView } from './picture.js';
+import { isReplay, replayControls } from './replay.js';
 import { invitationView } from './room.js';
-import { timelineView } from './timeline.js';
-
-/** @type {(event: Event) => string} */
-function valueIn(event) {
-  return /** @type {HTMLInputElement} */ (event.target).value;
-}
 
 function swapTheme() {
   const { style } = document.documentElement;
@@ -44,7 +36,11 @@ function liveControls({ scene, lessons, room }, actions) {
       scene && [
         scene.frozen ? button('Thaw', 'thaw') : button('Freeze', 'freeze'),
         button('Step', 'step'),
-        h('button', { onclick: () => actions.choose('The speed of the clock', speeds) }, 'Speed'),
+        h(
+          'button',
+          { onclick: () => openMenu(actions, 'The speed of the clock', speeds) },
+          'Speed',
+        ),
         button('Heal', 'heal'),
       ],
     ),
@@ -76,23 +72,10 @@ function liveControls({ scene, lessons, room }, actions) {
   ];
 }
 
-/** @type {(replay: NonNullable<State['replay']>, actions: Actions) => Child} */
-function replayControls({ frame, frames, playing }, actions) {
-  return [
-    h('button', { onclick: () => actions.play(!playing) }, playing ? 'Pause' : 'Play'),
-    h('input', {
-      type: 'range',
-      'aria-label': 'Moment',
-      max: frames - 1,
-      value: frame,
-      oninput: (/** @type {Event} */ event) => actions.seek(Number(valueIn(event))),
-    }),
-  ];
-}
-
 /** @type {(state: State, actions: Actions) => VNode} */
 function topBar(state, actions) {
-  const { scene, replay, canAct, connected } = state;
+  const { scene, canAct, connected } = state;
+  const replay = isReplay();
   const pace = scene?.frozen ? 'FROZEN' : scene && scene.speed !== 1 ? `${scene.speed}×` : '';
   return h(
     'header',
@@ -102,7 +85,7 @@ function topBar(state, actions) {
     h('strong', { class: 'pace' }, pace),
     h('strong', { class: 'bad', role: 'alert' }, connected ? '' : 'No connection. Trying again…'),
     replay
-      ? replayControls(replay, actions)
+      ? replayControls(actions)
       : canAct
         ? liveControls(state, actions)
         : h(
@@ -116,26 +99,17 @@ function topBar(state, actions) {
 }
 
 /** @type {(state: State, actions: Actions) => VNode} */
-function dialogView({ menu, invitation, showsInvitation }, actions) {
-  const close = () => actions.change({ menu: null, showsInvitation: false });
+function dialogView({ invitation, showsInvitation }, actions) {
+  const close = () => actions.change({ showsInvitation: false });
   return h(
     'dialog',
     {
-      'aria-label': menu?.title ?? 'QR code',
+      id: 'invitation',
+      'aria-label': 'QR code',
       onclose: close,
-      onclick: (/** @type {Event} */ event) =>
-        (showsInvitation || event.target === event.currentTarget) && close(),
+      onclick: close,
     },
     showsInvitation && invitation && invitationView(invitation),
-    menu &&
-      h(
-        'div',
-        {},
-        h('h2', {}, menu.title),
-        menu.choices.map(({ label, line }) =>
-          h('button', { onclick: () => actions.run(line) }, label, h('code', {}, `ctl ${line}`)),
-        ),
-      ),
   );
 }
 
@@ -172,32 +146,11 @@ function noLabView({ canAct, lesson, room, invitation }, actions) {
 /** @type {(state: State, actions: Actions) => VNode} */
 export function pageView(state, actions) {
   const { scene, lesson, canAct } = state;
-  const picture = scene
-    ? h(
-        'main',
-        { class: state.connected ? '' : 'stale' },
-        alertsView(scene),
-        h(
-          'section',
-          { class: 'cluster' },
-          networkView(scene, actions),
-          scene.voters.length > 0 ? quorumView(scene) : registryView(scene),
-        ),
-        h(
-          'section',
-          { class: 'data' },
-          h('div', { class: 'topics' }, clientsView(scene, actions, canAct)),
-          logsView(state, scene, actions),
-        ),
-        h('section', { class: 'past' }, timelineView(state, scene, actions)),
-        h('section', { class: 'trends' }, plotsView(state, scene)),
-      )
-    : noLabView(state, actions);
   return h(
     'div',
     { class: `page ${lesson ? 'with-lesson' : ''} ${canAct ? 'acting' : ''}` },
     topBar(state, actions),
-    picture,
+    scene ? pictureView(state, scene, actions) : noLabView(state, actions),
     lesson && lessonView(lesson, state, actions),
     reportView(state, actions),
     dialogView(state, actions),

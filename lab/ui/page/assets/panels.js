@@ -36,7 +36,7 @@ export function registryView({ brokers, controller }) {
   );
 }
 
-/** @type {(scene: Scene, actions: Actions, canAct: boolean) => Child} */
+/** @type {(scene: Scene, actions: PictureActions, canAct: boolean) => Child} */
 export function clientsView({ clients, partitions }, actions, canAct) {
   const topics = new Set(partitions.map(({ name }) => name.replace(/-\d+$/, '')));
   topics.delete('__consumer_offsets');

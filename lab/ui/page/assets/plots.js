@@ -10,7 +10,7 @@ const SERIES = [
   ['lag', 'Follower lag', 'records'],
 ];
 
-/** @type {(state: State, scene: Scene) => VNode} */
+/** @type {(state: PictureState, scene: Scene) => VNode} */
 export function plotsView({ samples, events }, { time_ms: now }) {
   const span = Math.max(Math.min(now, PLOT.window_ms), 5000);
   const from = Math.max(now - span, 0);

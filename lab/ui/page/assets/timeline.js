@@ -4,6 +4,9 @@ import { h, pressable, seconds, styleOf } from './dom.js';
 
 const LANES = { width: 820, height: 150, left: 66, axis: 16, marks: 11 };
 
+/** @type {string | null} */
+let chosenEvent = null;
+
 /** @typedef {{ event: LabEvent, count: number, cause: Mark | undefined, column: number }} Mark */
 
 /** Events of one kind, actor and cause are one mark. Marks that differ only in their actor share a
@@ -31,8 +34,8 @@ function marksOf(events) {
   return marks;
 }
 
-/** @type {(state: State, scene: Scene, actions: Actions) => Child} */
-export function timelineView({ events, chosenEvent }, scene, actions) {
+/** @type {(state: PictureState, scene: Scene, actions: PictureActions) => Child} */
+export function timelineView({ events }, scene, actions) {
   const controllers = scene.voters.filter(({ is_broker }) => !is_broker);
   // Every node signs its events as a broker, even if it is only a controller.
   const names = new Map(controllers.map(({ id }) => [`broker-${id}`, `node-${id}`]));
@@ -53,10 +56,15 @@ export function timelineView({ events, chosenEvent }, scene, actions) {
   const yOf = (actor) => (actors.indexOf(actor) + 0.5) * gap;
   const [half, tall] = [pitch / 2 - 3, Math.min(gap / 2 - 0.5, 9)];
   const told = chosen ?? all.at(-1);
+  /** @type {(id: string | null) => void} */
+  const choose = (id) => {
+    chosenEvent = id;
+    actions.change({});
+  };
   /** @type {(by: number) => void} */
   const move = (by) => {
     const next = told ? all[Math.max(all.indexOf(told) + by, 0)] : undefined;
-    actions.change({ chosenEvent: next?.event.id ?? null });
+    choose(next?.event.id ?? null);
   };
 
   /** @type {(mark: Mark) => Child} */
@@ -87,9 +95,7 @@ export function timelineView({ events, chosenEvent }, scene, actions) {
       {
         class: `mark ${event.actor === 'ctl' ? 'action' : ''} ${mark === told ? 'told' : ''}`,
         transform: `translate(${xOf(mark)} ${yOf(event.actor)})`,
-        ...pressable(event.text, () =>
-          actions.change({ chosenEvent: mark === chosen ? null : event.id }),
-        ),
+        ...pressable(event.text, () => choose(mark === chosen ? null : event.id)),
         tabindex: -1,
       },
       h('rect', { x: -half, y: -tall, width: 2 * half, height: 2 * tall, rx: 4 }),
