@@ -11,6 +11,8 @@ namespace {
 
 constexpr Milliseconds kRefusalAtOnceMax{500};
 
+thread_local CommandGuard::Check guard_of_thread;
+
 // Empty if the clock is not what kept the command waiting.
 std::string clock_hint(Context& context) {
   if (!context.has_lab()) return "";
@@ -32,8 +34,15 @@ std::string topic_hint(Context& context, const Invocation& invocation, const Ref
 
 }  // namespace
 
+CommandGuard::CommandGuard(Check check) : outer_(std::move(guard_of_thread)) {
+  guard_of_thread = std::move(check);
+}
+
+CommandGuard::~CommandGuard() { guard_of_thread = std::move(outer_); }
+
 Output run_command(Context& context, const Invocation& invocation) {
   const Command& command = *invocation.command;
+  if (guard_of_thread) guard_of_thread(context, invocation);
   command.require_features(context.limits(), invocation.arguments);
   context.backend()->before_command();
   const Duration began = context.client_time();

@@ -1,8 +1,8 @@
 // ctl's commands: the portable ones, and those that need processes, threads, sockets or a terminal.
 #include "lab/command/vocabulary.h"
 #include "lab/app/app_commands.h"
-#include "lab/app/live_simulation.h"
 #include "lab/app/portable/commands.h"
+#include "lab/app/portable/rewindable_run.h"
 #include "lab/app/run.h"
 #include "lab/backends/process/keeper.h"
 #include "lab/backends/process/load_worker.h"
@@ -20,15 +20,11 @@
 namespace brokerlab::lab {
 namespace {
 
-std::shared_ptr<Backend> make_live_simulation(const std::string& folder) {
-  return std::make_shared<LiveSimulation>(1, folder);
-}
-
 std::vector<CommandGroup> native_commands() {
   std::vector<CommandGroup> groups = portable_commands(serve_metrics);
   add_commands(groups, "Faults", {chaos_command()});
   add_commands(groups, "Looking",
-               {watch_command(), web_command(open_process_lab, make_live_simulation)}, "record");
+               {watch_command(), web_command(open_process_lab, make_rewindable_run)}, "record");
   add_commands(groups, "Looking", {replay_command()});
   add_commands(groups, "Scripts and the course", {run_script_command(), shell_command()}, "course");
   add_commands(groups, "Scripts and the course",

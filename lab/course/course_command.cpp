@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <random>
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/concealment.h"
@@ -27,8 +26,6 @@
 
 namespace brokerlab::lab {
 namespace {
-
-constexpr std::uint64_t kDrawnSeedMax = 9999;  // Short enough to read out in class.
 
 std::vector<std::string> lines_in(const std::string& text) {
   if (text.empty()) return {};
@@ -104,8 +101,7 @@ Output start_named(Context& context, const Arguments& arguments, const std::stri
   (void)starting_mode(challenge.script, {}, {.chosen = chosen_mode(arguments)});
   clear_lab_for_challenge(context);
   Context own(context.backend(), context.console);  // A shell's context must not keep the seed.
-  const Variant variant =
-      chosen_variant(arguments).value_or(Variant{1 + std::random_device()() % kDrawnSeedMax});
+  const Variant variant = chosen_variant(arguments).value_or(drawn_variant());
   own.seed = variant.seed;
   own.mode = chosen_mode(arguments);
   if (arguments.has("--timing")) own.timing = arguments.text("--timing");
@@ -169,6 +165,7 @@ Output check_attempt(Context& context, const Arguments& /*arguments*/) {
   }
   const Json json = Json::object({{"name", name},
                                   {"passed", attempt.passed},
+                                  {"final", std::ranges::any_of(misses, &CheckResult::final)},
                                   {"reasons", reasons},
                                   {"checks", judgement.json()}});
   if (attempt.passed) {

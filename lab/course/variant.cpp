@@ -6,12 +6,15 @@
 #include <cstdlib>
 #include <memory>
 
+#include <random>
+
 #include "brokerd/base/crc32c.h"
 #include "brokerd/base/text.h"
 
 namespace brokerlab::lab {
 namespace {
 
+constexpr std::uint64_t kDrawnSeedMax = 9999;  // Short enough to read out in class.
 constexpr std::size_t kStudentIdBytesMax = 200;
 
 void check_student_id(const std::string& id) {
@@ -37,6 +40,8 @@ Variant variant_of_student(std::string_view id) {
   const std::string student = folded_name(id);
   return {crc32c(student), student};
 }
+
+Variant drawn_variant() { return {1 + std::random_device()() % kDrawnSeedMax}; }
 
 Parameter student_option(std::string summary) {
   return {"--student", {"ID", check_student_id}, std::move(summary)};

@@ -21,6 +21,8 @@ struct Variant {
 // same seeds in every release.
 [[nodiscard]] Variant variant_of_student(std::string_view id);
 
+[[nodiscard]] Variant drawn_variant();  // At random.
+
 [[nodiscard]] Parameter student_option(std::string summary);  // --student
 // The variant that --seed or --student names. Throws BadUsage if both are given.
 [[nodiscard]] std::optional<Variant> chosen_variant(const Arguments& arguments);

@@ -20,15 +20,19 @@ void with_clock(Backend& backend, const std::function<void(LabClock&)>& action) 
 
 }  // namespace
 
-ClockHold::ClockHold(const Context& context) : backend_(context.backend()) {
-  with_clock(*backend_, [&](LabClock& clock) {
-    was_frozen_ = clock.frozen();
-    clock.set_frozen(true);
-  });
+bool is_clock_frozen(const Context& context) {
+  bool frozen = false;
+  with_clock(*context.backend(), [&](LabClock& clock) { frozen = clock.frozen(); });
+  return frozen;
+}
+
+ClockHold::ClockHold(const Context& context, bool stays_frozen)
+    : backend_(context.backend()), stays_frozen_(stays_frozen) {
+  with_clock(*backend_, [&](LabClock& clock) { clock.set_frozen(true); });
 }
 
 ClockHold::~ClockHold() {
-  with_clock(*backend_, [&](LabClock& clock) { clock.set_frozen(was_frozen_); });
+  with_clock(*backend_, [&](LabClock& clock) { clock.set_frozen(stays_frozen_); });
 }
 
 ClockSpeedUp::ClockSpeedUp(const Context& context) : backend_(context.backend()) {

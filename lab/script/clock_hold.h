@@ -1,4 +1,4 @@
-// Changes to the lab clock that last for a scope. Both do nothing where there is no lab.
+// Changes to the lab clock that last for a scope. They do nothing where there is no lab.
 #pragma once
 #include <memory>
 #include <optional>
@@ -9,17 +9,19 @@
 
 namespace brokerlab::lab {
 
-// Freezes the clock while somebody talks or thinks. A clock that was frozen before stays so.
+[[nodiscard]] bool is_clock_frozen(const Context& context);
+
+// Freezes the clock while somebody talks or thinks. Afterwards it runs, unless it `stays_frozen`.
 class ClockHold {
  public:
-  explicit ClockHold(const Context& context);
+  ClockHold(const Context& context, bool stays_frozen);
   ClockHold(const ClockHold&) = delete;
   ClockHold& operator=(const ClockHold&) = delete;
   ~ClockHold();
 
  private:
   std::shared_ptr<Backend> backend_;
-  bool was_frozen_ = false;
+  bool stays_frozen_;
 };
 
 // Speeds the clock up during a wait that nobody watches, as far as a busy machine can follow.

@@ -30,6 +30,8 @@ Playback::Playback(Player& player, ScriptView& view, const Script& script, int f
       script_(script),
       first_line_(first_line),
       catch_up_view_(view, first_line - 1),
+      has_frozen_clock_((view.predicts() || view.sets_the_pace()) &&
+                        is_clock_frozen(player.context())),
       outcome_{script.name} {
   player.begin(script);
   if (may_have_recap(script)) player.write_recipes();
@@ -59,7 +61,7 @@ std::optional<Prompt> Playback::resume(const PromptReply& reply) {
   for (PromptReply due = reply; !prompt && has_lines_left(); due = {}) prompt = play_line(due);
   if (!prompt) player_.set_view(view_);
   if (!prompt && ending_) prompt = play_ending(reply);
-  if (prompt) hold_.emplace(player_.context());
+  if (prompt) hold_.emplace(player_.context(), has_frozen_clock_);
   return prompt;
 }
 
@@ -81,8 +83,9 @@ std::optional<Prompt> Playback::play_line(const PromptReply& reply) {
   }
   check_.took = std::chrono::steady_clock::now() - began;
   announced_.reset();
-  if (check_.result == Check::Result::kFailed && view_.sets_the_pace())
-    return Prompt{Prompt::Kind::kChoice, check_.message};
+  const bool may_go_on =
+      is_closed_ ? line_error_ && !is_closed_() : check_.result == Check::Result::kFailed;
+  if (may_go_on && view_.sets_the_pace()) return Prompt{Prompt::Kind::kChoice, check_.message};
   end_line(PromptReply::Choice::kStop);
   return std::nullopt;
 }
@@ -97,7 +100,8 @@ std::optional<Prompt> Playback::try_line(const SourceLine& line, const PromptRep
     if (!announced_) {
       if (has_caught_up) view_.progress("");
       announced_ = parse_step(line.text, player_.variables());
-      is_check_ = announced_->kind == Step::Kind::kFails || announced_->runs("expect") ||
+      is_expect_ = announced_->runs("expect");
+      is_check_ = announced_->kind == Step::Kind::kFails || is_expect_ ||
                   (announced_->kind == Step::Kind::kCommand && is_check(announced_->text));
       prompt = player_.announce(*announced_, line.number);
       if (prompt) return;
@@ -105,6 +109,9 @@ std::optional<Prompt> Playback::try_line(const SourceLine& line, const PromptRep
     std::optional<ClockSpeedUp> speed_up;
     if (hurried && only_waits(*announced_)) speed_up.emplace(player_.context());
     player_.carry_out(*announced_, reply.prediction);
+    for (const char* words : {"freeze", "step", "thaw", "up", "down"}) {
+      if (announced_->runs(words)) has_frozen_clock_ = is_clock_frozen(player_.context());
+    }
   });
   return prompt;
 }
@@ -115,6 +122,7 @@ void Playback::end_line(PromptReply::Choice choice) {
   if (error && choice == PromptReply::Choice::kRetry) return;
   if (error || is_check_) outcome_.checks.push_back(check_);
   if (!error_) error_ = error;
+  if (error && is_expect_ && choice == PromptReply::Choice::kGoOn) player_.drop_questions();
   ++next_;
   if (!error || choice == PromptReply::Choice::kGoOn) return;
   for (; next_ < script_.lines.size(); ++next_) {

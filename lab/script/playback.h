@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <deque>
 #include <exception>
+#include <functional>
 #include <optional>
 #include <set>
 
@@ -42,6 +43,10 @@ class Playback {
   // and between them are played quickly, and the rest are not played.
   void show_only(std::set<int> lines);
 
+  // From now on any error of a line gives a prompt, and so does an interruption, which then only
+  // skips that line. That ends once the script `is_closed`.
+  void ask_after_any_failure(std::function<bool()> is_closed) { is_closed_ = std::move(is_closed); }
+
   // Plays on, with the reply to the last prompt. It returns the next prompt, or nothing at the end.
   // A line that fails ends the script, unless the view wants to go on.
   [[nodiscard]] std::optional<Prompt> resume(const PromptReply& reply = {});
@@ -49,6 +54,7 @@ class Playback {
   // It throws Interrupted if the user quits there.
   void add_ending(const std::vector<Cue>& cues);
 
+  [[nodiscard]] std::size_t lines_played() const { return next_; }
   [[nodiscard]] const ScriptOutcome& outcome() const { return outcome_; }
   // The exception of the first line that failed, with FILE:LINE.
   [[nodiscard]] const std::exception_ptr& error() const { return error_; }
@@ -68,12 +74,16 @@ class Playback {
   std::set<int> shown_lines_;  // It is empty if all are shown.
   CatchUpView catch_up_view_;
   bool was_hurried_ = false;
+  std::function<bool()> is_closed_;
+  // Whatever somebody does to the clock meanwhile, each line finds it as the script has left it.
+  bool has_frozen_clock_;
   std::optional<ClockHold> hold_;  // It is set during a prompt.
 
   std::size_t next_ = 0;           // An index into the script's lines.
   std::optional<Step> announced_;  // That line's step, if the prompt is between its two halves.
   Check check_;                    // The result of that line.
   bool is_check_ = false;
+  bool is_expect_ = false;
   std::exception_ptr line_error_;  // It is set if the prompt is about that line's failure.
 
   std::optional<std::deque<Cue>> ending_;

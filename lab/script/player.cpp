@@ -274,6 +274,12 @@ bool Player::owes_an_answer() const {
                              [](const OpenQuestion& open) { return !open.prediction.empty(); });
 }
 
+void Player::drop_questions() {
+  for (const OpenQuestion& open : std::exchange(questions_, {})) {
+    view_->note("This question is not marked: " + printable(open.step.text));
+  }
+}
+
 std::vector<Cue> Player::recap() const {
   std::vector<Cue> cues = recap_.cues();
   const auto right = std::ranges::count(answers_, true, &AnsweredQuestion::right);

@@ -39,6 +39,8 @@ class Player : private Console {
   [[nodiscard]] const std::vector<AnsweredQuestion>& answers() const { return answers_; }
   // True if the user has made a prediction that is not marked yet.
   [[nodiscard]] bool owes_an_answer() const;
+  // The `expect` that they waited for has failed, and a later moment would give another answer.
+  void drop_questions();
   void show(const Cue& cue);
 
   void observe_checks() { observes_ = true; }  // Show the cluster after each `expect` and `fails`.

@@ -166,7 +166,8 @@ def test_the_page_offers_the_folders_course(lab, tmp_path):
         return site.request("POST", "/lesson/start", {"X-Brokerlab-Token": site.token}, name=name)
 
     assert start(folder / "a.lab")[0] == 404
-    assert "ctl course start b" in start("b")[1]
+    assert json.loads(start("b")[1])["done"]
+    assert wait_for(lambda: site.state().get("challenge"), "the set-up", 60)["open"]
     (folder / "a.lab").write_text(lesson("A") + "kil 1\n")
     assert "a.lab:5: 'kil'" in start("a")[1]
     (folder / "a.lab").write_text(lesson("Edited"))

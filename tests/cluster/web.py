@@ -22,18 +22,20 @@ class Site:
         site.port = urlsplit(json.loads(self.request("GET", "/room")[1])["url"]).port
         return site
 
-    def request(self, method, path, headers=(), source="127.0.0.1", **query):
+    def request(self, method, path, headers=(), source="127.0.0.1", body=None, **query):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, 60, (source, 0))
-        connection.request(method, f"{path}?{urlencode(query)}", headers=dict(headers))
+        connection.request(method, f"{path}?{urlencode(query)}", body, dict(headers))
         response = connection.getresponse()
         return response.status, response.read().decode()
 
     def state(self, **query):
         return json.loads(self.request("GET", "/state", **query)[1])
 
+    def act(self, path, **query):
+        return json.loads(self.request("POST", path, {"X-Brokerlab-Token": self.token}, **query)[1])
+
     def command(self, line):
-        headers = {"X-Brokerlab-Token": self.token}
-        return json.loads(self.request("POST", "/command", headers, line=line)[1])
+        return self.act("/command", line=line)
 
     def close(self):
         self.process.terminate()

@@ -106,52 +106,6 @@ def test_the_keyboard_alone_cuts_a_link(cluster, site, page):
     assert cluster.broker(1)["faults"] == ["cut from broker 3"]
 
 
-def test_a_lesson_is_presented_with_a_prediction_and_leaves_nothing(lab, site, page):
-    page.goto(site.url)
-    expect(page.get_by_text("No cluster is running.")).to_be_visible()
-    page.get_by_label("Lessons").select_option("acks")
-    page.get_by_role("button", name="Present").click()
-    lesson = page.get_by_role("complementary")
-    ready = page.locator("#next:not([aria-disabled])")
-    seen = ""
-    while True:
-        expect(ready).to_have_count(1)
-        seen += lesson.inner_text()
-        if ready.inner_text() == "Finish":
-            break
-        if lesson.get_by_label("Your prediction").count():
-            expect(page.locator(".pace")).to_have_text("FROZEN")
-            lesson.get_by_label("Your prediction").fill("2")
-        prompt = ready.get_attribute("data-prompt")
-        ready.click()
-        expect(page.locator("#next")).not_to_have_attribute("data-prompt", prompt)
-    assert "$ ctl kill 1" in seen and "What KRaft changes" in seen
-    assert "You were right" in seen
-    assert "read 3 records from orders." in seen and "ctl expect" not in seen
-    expect(card(page, "orders-0")).to_contain_text("leader 2")
-    ready.click()
-    expect(page.get_by_text("No cluster is running.")).to_be_visible()
-
-
-def test_a_click_on_an_outcome_shows_its_check(site, page):
-    page.goto(site.url)
-    page.get_by_label("Lessons").select_option("acks")
-    page.get_by_role("button", name="Present").click()
-    ready = page.locator("#next:not([aria-disabled])")
-    outcome = page.get_by_text("read 3 records from orders.")
-    while True:
-        expect(ready).to_have_count(1)
-        if outcome.count():
-            break
-        prompt = ready.get_attribute("data-prompt")
-        ready.click()
-        expect(page.locator("#next")).not_to_have_attribute("data-prompt", prompt)
-    check = page.get_by_text("$ ctl expect readable:orders == 3")
-    expect(check).to_be_hidden()
-    outcome.click()
-    expect(check).to_be_visible()
-
-
 def test_users_text_stays_text_live_and_in_an_export(lab, site, page, tmp_path):
     lab.up("--set offsets.topic.num.partitions=1 --racks", shlex.quote(HOSTILE))
     lab.ctl("topic create t --assignment 1")

@@ -51,7 +51,7 @@ def test_a_teacher_sees_the_count_then_the_tally_then_the_truth(site, page, open
     ann, ben = open_phone(site.vote_url), open_phone(site.vote_url)
     voters = [Voter(site) for _ in range(58)]
     expect(ann.get_by_text("Keep this page open.")).to_be_visible()
-    page.get_by_role("button", name="Present").click()
+    page.get_by_role("button", name="A vote").click()
     lesson = page.get_by_role("complementary")
     rows = lesson.get_by_role("list", name="Tally").get_by_role("listitem")
 

@@ -2,10 +2,10 @@
 #pragma once
 #include <cstddef>
 
+#include "lab/course/answer_limits.h"
+
 namespace brokerlab::lab {
 
-inline constexpr std::size_t kAnswerBytesMax = 100'000;  // Of an answer's text.
-inline constexpr std::size_t kAnswerLinesMax = 1'000;    // Of the commands that are found in it.
 // Of a file that holds more than the text: a document with pictures, or a student's own archive.
 inline constexpr std::size_t kHandedFileBytesMax = 20'000'000;
 inline constexpr std::size_t kHandedPathBytesMax = 1'000;

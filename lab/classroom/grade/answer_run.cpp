@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "lab/classroom/grade/limits.h"
 #include "lab/cluster/clients.h"
 #include "lab/cluster/load_report.h"
+#include "lab/course/answer_limits.h"
 #include "lab/course/rules.h"
 
 namespace brokerlab::lab {

@@ -10,9 +10,9 @@
 #include "brokerd/base/text.h"
 #include "lab/backends/process/process.h"
 #include "lab/backends/process/process_backend.h"
-#include "lab/classroom/grade/limits.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/throwaway.h"
+#include "lab/course/answer_limits.h"
 #include "lab/course/challenge.h"
 
 namespace brokerlab::lab {

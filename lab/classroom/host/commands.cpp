@@ -15,7 +15,7 @@
 #include "lab/command/man_page.h"
 #include "lab/command/parser.h"
 #include "lab/command/table.h"
-#include "lab/ui/terminal/completion.h"
+#include "lab/course/completion.h"
 
 namespace brokerlab::lab {
 namespace {

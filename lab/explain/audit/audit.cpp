@@ -11,6 +11,7 @@
 #include "lab/cluster/protocol/probe.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/explain/audit/log_files.h"
+#include "lab/explain/audit/quiet_audits.h"
 #include "lab/explain/audit/retry_finder.h"
 #include "lab/explain/audit/tap_notes.h"
 
@@ -40,6 +41,7 @@ const ReplicaView* leader_view(const Snapshot& cluster, const PartitionStatus& s
 // A leader hears of its election a moment after the registry does. That does not count as an
 // outage.
 Snapshot snapshot_after_hand_overs(Context& context, const std::string& topic) {
+  if (QuietAudits::are_quiet) return context.snapshot();
   Snapshot cluster;
   (void)context.wait_until({"new leaders to hear of it", kHandOverWaitMax}, [&] {
     cluster = context.snapshot();
@@ -49,6 +51,17 @@ Snapshot snapshot_after_hand_overs(Context& context, const std::string& topic) {
     });
   });
   return cluster;
+}
+
+Reasons ask_leader(Context& context, const Snapshot& cluster, BrokerId leader,
+                   const std::string& topic, const std::vector<std::int32_t>& partitions) {
+  if (!QuietAudits::are_quiet) return probe_leader(context, cluster, leader, topic, partitions);
+  const BrokerStatus* const status = cluster.find(leader);
+  Reasons faults;
+  if (status != nullptr && may_answer(cluster, *status)) return faults;
+  for (const std::int32_t index : partitions)
+    faults[index] = fmt::format("broker {} does not answer", leader);
+  return faults;
 }
 
 Reasons find_unreadable(Context& context, const Snapshot& cluster, const std::string& topic) {
@@ -62,7 +75,7 @@ Reasons find_unreadable(Context& context, const Snapshot& cluster, const std::st
     }
   }
   for (const auto& [leader, partitions] : led) {
-    Reasons faults = probe_leader(context, cluster, leader, topic, partitions);
+    Reasons faults = ask_leader(context, cluster, leader, topic, partitions);
     for (const std::int32_t index : partitions) {
       if (faults.contains(index)) {
         reasons[index] = faults[index];
@@ -242,7 +255,9 @@ Audit take_audit(Context& context, const std::string& topic) {
   }
   (void)context.wait_until({"writes with acks=0 to arrive", kUnansweredWriteTravelMax}, [&] {
     check_against_logs(context, outside, audit);
-    return !may_yet_arrive(audit);
+    if (!may_yet_arrive(audit)) return true;
+    audit.misses_clients = audit.misses_clients || QuietAudits::are_quiet;  // It cannot know yet.
+    return QuietAudits::are_quiet;
   });
   return audit;
 }

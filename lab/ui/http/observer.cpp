@@ -25,20 +25,25 @@ void rest_for(const std::stop_token& stop, Duration span) {
 
 }  // namespace
 
-Observer::Observer(ViewerUpdates& updates, std::shared_ptr<Backend> lab)
+Observer::Observer(ViewerUpdates& updates)
     : updates_(updates),
-      lab_(std::move(lab)),
       looker_(std::bind_front(&Observer::keep_looking, this)),
       auditor_(std::bind_front(&Observer::keep_auditing, this)) {}
 
 void Observer::turn_to(std::shared_ptr<Backend> lab) {
   const std::scoped_lock lock(mutex_);
-  lab_ = std::move(lab);
+  if (lab || target_.lab) updates_.publish(&PageFeed::restart);
+  target_ = {std::move(lab), target_.number + 1};
 }
 
-std::shared_ptr<Backend> Observer::lab() const {
+Observer::Target Observer::target() const {
   const std::scoped_lock lock(mutex_);
-  return lab_;
+  return target_;
+}
+
+void Observer::publish(const Target& of, const std::function<void(PageFeed&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  if (of.number == target_.number) updates_.publish(change);
 }
 
 Audits Observer::audits_of(const std::string& identity) const {
@@ -48,28 +53,33 @@ Audits Observer::audits_of(const std::string& identity) const {
 
 void Observer::keep_looking(const std::stop_token& stop) {
   CapturingConsole console([&] { return stop.stop_requested(); });
-  Context context(lab()->open_again(), console);
+  Target seen;
+  std::optional<Context> context;
   std::optional<LiveView> view;
   std::string identity;
   RealClock::time_point posted_at;
   while (!stop.stop_requested()) {
     const auto began = RealClock::now();
     try {
-      if (const auto shown = lab(); shown->folder() != context.folder) {
+      if (const Target shown = target(); shown.number != seen.number) {
         view.reset();
-        context.turn_to(shown->open_again());
+        context.reset();
+        identity.clear();
+        if (shown.lab) context.emplace(shown.lab->open_again(), console);
+        seen = shown;
       }
-      const BackendTurn turn(*context.backend());
-      const std::string present = updates_.has_viewers() ? page_identity(context) : "";
-      if (std::exchange(identity, present) != present) {
+      const std::string present = context && updates_.has_viewers() ? page_identity(*context) : "";
+      if (std::exchange(identity, present) != present && context) {
         view.reset();
-        context.lifecycle().close();
-        updates_.restart();
+        context->lifecycle().close();
+        publish(seen, &PageFeed::restart);
       }
-      if (!view && !present.empty()) view.emplace(context);
+      if (!view && !present.empty()) view.emplace(*context);
       const bool is_due = began - posted_at >= kQuietPostInterval;
       if (auto update = view ? view->look(audits_of(identity), is_due) : std::nullopt) {
-        updates_.post(std::move(update->scene), update->events, update->samples);
+        publish(seen, [&](PageFeed& feed) {
+          feed.post(std::move(update->scene), update->events, update->samples);
+        });
         posted_at = RealClock::now();
       }
     } catch (const std::exception&) {
@@ -84,10 +94,11 @@ void Observer::keep_auditing(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const std::clock_t began = std::clock();
     try {
-      Context context(lab()->open_again(), console);
-      const BackendTurn turn(*context.backend());
-      const std::string identity = updates_.has_viewers() ? page_identity(context) : "";
-      Audits audits = identity.empty() ? Audits() : audit_for_page(context);
+      std::optional<Context> context;
+      if (const auto lab = target().lab; lab && updates_.has_viewers())
+        context.emplace(lab->open_again(), console);
+      const std::string identity = context ? page_identity(*context) : "";
+      Audits audits = identity.empty() ? Audits() : audit_for_page(*context);
       const std::scoped_lock lock(mutex_);
       audited_ = identity;
       audits_ = std::move(audits);

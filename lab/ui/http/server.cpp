@@ -6,6 +6,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <utility>
 
@@ -69,27 +70,47 @@ bool is_from_stranger(const HttpOptions& options, int port, const httplib::Reque
          io::check_peer(lab, io::SocketAddress::of(*ours), io::SocketAddress::of(*theirs));
 }
 
-HttpResponse answer(const HttpOptions& options, int port, const HttpServer::Handler& handler,
-                    const httplib::Request& request) {
+// Nothing if the request may be served.
+std::optional<HttpResponse> refusal_of(const HttpOptions& options, int port,
+                                       const httplib::Request& request) {
   if (!options.shared && !is_addressed_to_us(request)) {
-    return {403, "Ask for 127.0.0.1 or localhost.\n"};
+    return HttpResponse{403, "Ask for 127.0.0.1 or localhost.\n"};
   }
   const bool posts = request.method == "POST" && !options.token.empty();
   const bool votes = posts && options.shared && request.path == kVotePath;
   const bool acts = posts && !votes;
-  if (votes && has_body(request)) return {413, "A vote has no body. Put it in the query.\n"};
-  if (votes && is_from_another_site(request)) return {403, "Another site may not vote.\n"};
+  if (votes && has_body(request))
+    return HttpResponse{413, "A vote has no body. Put it in the query.\n"};
+  if (votes && is_from_another_site(request))
+    return HttpResponse{403, "Another site may not vote.\n"};
   if (!posts && request.method != "GET" && request.method != "HEAD") {
-    return {405, "That method is not served.\n"};
+    return HttpResponse{405, "That method is not served.\n"};
   }
   if (acts && !may_act(options, request)) {
-    return {403, "You may only look. To act, open the address that `ctl web` printed.\n"};
+    return HttpResponse{403,
+                        "You may only look. To act, open the address that `ctl web` printed.\n"};
   }
   if ((acts || !options.shared) && is_from_stranger(options, port, request)) {
-    return {403,
-            "This port serves only its owner and root. The owner can let others look with "
-            "`ctl web --share`, or open the whole lab with `ctl up --allow-other-users`.\n"};
+    return HttpResponse{
+        403,
+        "This port serves only its owner and root. The owner can let others look with "
+        "`ctl web --share`, or open the whole lab with `ctl up --allow-other-users`.\n"};
   }
+  if (acts && has_body(request)) {
+    const auto length = parse_integer(request.get_header_value("Content-Length"));
+    if (options.shared || request.has_header("Transfer-Encoding") || !length || *length < 0 ||
+        *length > std::int64_t{kHttpBodyBytesMax}) {
+      return HttpResponse{413, "That text is too long for the page.\n"};
+    }
+  }
+  return std::nullopt;
+}
+
+HttpResponse answer(const HttpOptions& options, const HttpServer::Handler& handler,
+                    const httplib::Request& request) {
+  const bool posts = request.method == "POST";
+  const bool votes = posts && options.shared && request.path == kVotePath;
+  const bool acts = posts && !votes;
   try {
     using enum HttpRequest::Kind;
     return handler({.path = request.path,
@@ -97,10 +118,16 @@ HttpResponse answer(const HttpOptions& options, int port, const HttpServer::Hand
                     .kind = votes  ? kVote
                             : acts ? kAct
                                    : kLook,
-                    .address = request.remote_addr});
+                    .address = request.remote_addr,
+                    .body = request.body});
   } catch (const std::exception& error) {
     return {500, fmt::format("{}\n", error.what())};
   }
+}
+
+void write_response(const HttpResponse& answered, httplib::Response& response) {
+  response.status = answered.status;
+  response.set_content(answered.body, answered.content_type);
 }
 
 // The library's pool would accept every connection at once, until no file could be opened. This one
@@ -165,20 +192,30 @@ HttpServer::HttpServer(const HttpOptions& options, Handler handler)
   server.set_default_headers({{"X-Content-Type-Options", "nosniff"},
                               {"X-Frame-Options", "DENY"},
                               {"Cache-Control", "no-store"}});
-  server.set_pre_routing_handler([options, state = state_.get(), handler = std::move(handler)](
+  const auto serve = [options, handler = std::move(handler)](const httplib::Request& request,
+                                                             httplib::Response& response) {
+    write_response(answer(options, handler, request), response);
+  };
+  server.Post("/[a-z/]{1,40}", serve);
+  server.set_pre_routing_handler([options, state = state_.get(), serve](
                                      const httplib::Request& request, httplib::Response& response) {
     // The library would compress the answer, which costs more than it saves here.
     httplib::Headers& headers = const_cast<httplib::Request&>(request).headers;
     headers.erase("Accept-Encoding");
     // In a crowd, nobody may keep a thread between requests. The reply repeats this header. A body
-    // is never read, so that connection is of no further use either.
+    // may be left unread, so that connection is of no further use either.
     if (state->busy_threads > kHttpConnectionsMax / 2 || has_body(request)) {
       headers.erase("Connection");
       headers.emplace("Connection", "close");
     }
-    const HttpResponse answered = answer(options, state->port, handler, request);
-    response.status = answered.status;
-    response.set_content(answered.body, answered.content_type);
+    if (const auto refusal = refusal_of(options, state->port, request)) {
+      write_response(*refusal, response);
+    } else if (request.method == "POST" && has_body(request)) {
+      return httplib::Server::HandlerResponse::Unhandled;  // The library reads it, and calls
+                                                           // `serve`.
+    } else {
+      serve(request, response);
+    }
     return httplib::Server::HandlerResponse::Handled;
   });
 

@@ -11,6 +11,8 @@ namespace brokerlab::lab {
 // the kernel's queue, where they use none of this process's file descriptors.
 inline constexpr std::size_t kHttpConnectionsMax = 160;
 
+inline constexpr std::size_t kHttpBodyBytesMax = std::size_t{1} << 20;
+
 // The one path to which anybody may POST, on a shared server.
 inline constexpr const char* kVotePath = "/vote";
 
@@ -24,6 +26,7 @@ struct HttpRequest {
   std::map<std::string, std::string> query;
   Kind kind = Kind::kLook;
   std::string address;  // The sender's IP address.
+  std::string body;     // Only of a kAct, and not on a shared server.
 
   [[nodiscard]] std::string value(const std::string& name) const {
     return query.contains(name) ? query.at(name) : "";

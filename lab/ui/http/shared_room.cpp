@@ -66,7 +66,8 @@ HttpResponse SharedRoom::take_vote(const HttpRequest& request) {
 }
 
 void SharedRoom::post() {
-  updates_.post_room(Json::object({{"url", url_}, {"polls", room_.polls_for_projector()}}));
+  const Json room = Json::object({{"url", url_}, {"polls", room_.polls_for_projector()}});
+  updates_.publish([&](PageFeed& feed) { feed.set("room", room); });
 }
 
 }  // namespace brokerlab::lab

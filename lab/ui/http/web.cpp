@@ -2,96 +2,18 @@
 #include <fmt/core.h>
 
 #include "brokerd/base/text.h"
-#include "lab/cluster/throwaway.h"
 #include "lab/cluster/timing.h"
 #include "lab/command/table.h"
-#include "lab/script/single_line.h"
 #include "lab/ui/http/commands.h"
 #include "lab/ui/http/host_addresses.h"
-#include "lab/ui/http/lesson_thread.h"
+#include "lab/ui/http/live_site.h"
 #include "lab/ui/http/serving.h"
-#include "lab/ui/http/shared_room.h"
 #include "lab/ui/page/assets.h"
-#include "lab/ui/page/course_menu.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr std::size_t kHostNameBytesMax = 253;
-
-class LiveSite {
- public:
-  LiveSite(const Context& home, BackendMaker make_backend, std::optional<std::string> timing,
-           bool shared)
-      : home_(home.folder),
-        make_backend_(std::move(make_backend)),
-        timing_(std::move(timing)),
-        observer_(updates_, home.backend()) {
-    if (shared) room_.emplace(updates_);
-  }
-
-  void invite_to(const std::string& url) { room_->invite_to(url); }
-
-  HttpResponse answer(const HttpRequest& request) {
-    if (auto response = room_ ? room_->answer(request) : std::nullopt) return std::move(*response);
-    if (request.kind == HttpRequest::Kind::kAct) return act(request);
-    if (request.path == "/" || (room_ && request.path == kVotePath))
-      return html_response(document_);
-    if (request.path == "/lessons") return json_response(lessons_);
-    if (request.path != "/state") return {404, "There is no such page.\n"};
-    return json_response(
-        updates_.await(request.value("run"), parse_integer(request.value("after")).value_or(0)));
-  }
-
-  void close() {
-    closing_ = true;
-    updates_.close();
-  }
-
- private:
-  HttpResponse act(const HttpRequest& request) {
-    if (request.path == "/command") {
-      const std::shared_ptr<Backend> lab = observer_.lab();
-      const auto [done, text] = run_single_line(*lab, lab->folder() != home_, request.value("line"),
-                                                [this] { return closing_.load(); });
-      return json_response(Json::object({{"done", done}, {"text", text}}));
-    }
-    const std::scoped_lock lock(lesson_mutex_);
-    if (request.path == "/lesson/start") {
-      std::optional<Script> script;
-      try {
-        script = menu_.lesson(request.value("name"));
-      } catch (const BadUsage& error) {
-        return json_response(Json::object({{"done", false}, {"text", error.what()}}));
-      }
-      if (!script) return {404, "There is no such lesson.\n"};
-      lesson_.reset();
-      lesson_.emplace(updates_, observer_, room_ ? &*room_ : nullptr, make_backend_,
-                      std::move(*script), timing_);
-    } else if (request.path == "/lesson/reply") {
-      const auto prompt = parse_integer(request.value("prompt"));
-      if (lesson_ && prompt) lesson_->reply(*prompt, request.value("answer"));
-    } else if (request.path == "/lesson/close") {
-      lesson_.reset();
-    } else {
-      return {404, "There is no such action.\n"};
-    }
-    return json_response(Json::object({{"done", true}, {"text", ""}}));
-  }
-
-  std::string home_;
-  BackendMaker make_backend_;
-  std::optional<std::string> timing_;
-  std::string document_ = page_document({});
-  CourseMenu menu_;
-  Json lessons_ = menu_.entries();
-  std::atomic<bool> closing_ = false;
-  ViewerUpdates updates_;
-  Observer observer_;
-  std::optional<SharedRoom> room_;
-  std::mutex lesson_mutex_;
-  std::optional<LessonThread> lesson_;
-};
 
 Type host_type() {
   return {
@@ -134,26 +56,25 @@ Invitation invitation_to(int port, const Arguments& arguments) {
                       site, kVotePath, remark)};
 }
 
-Output run_web(const BackendMaker& make_real, const BackendMaker& make_simulated, Context& outer,
+Output run_web(const BackendMaker& make_real, const SimulatedRunMaker& simulate, Context& context,
                const Arguments& arguments) {
   const bool simulates = arguments.has("--sim");
-  if (simulates && outer.folder_chosen)
+  if (simulates && context.folder_chosen)
     throw BadUsage("A simulated lab has no folder to choose. Leave out --lab or --sim.");
-  Context context(outer.backend(), outer.console);
-  std::optional<ThrowawayLab> simulated;
-  if (simulates) simulated.emplace(context, make_simulated);
-  std::optional<std::string> timing;
-  if (arguments.has("--timing")) timing = arguments.text("--timing");
+  PageOptions options{simulate, simulates ? nullptr : context.backend(), make_real};
+  if (arguments.has("--timing")) options.timing = arguments.text("--timing");
+  std::optional<std::string> script;
+  if (arguments.has("FILE")) script = arguments.text("FILE");
   const bool shares = arguments.has("--share");
-  LiveSite site(context, simulates ? make_simulated : make_real, timing, shares);
+  LiveSite site(std::move(options), shares, script);
+  const std::string lab_folder = simulates ? "" : context.folder;
   const std::string token = unguessable_text();
   const auto answer = std::bind_front(&LiveSite::answer, &site);
   // The class gets a server of its own, so that no crowd can use up the teacher's connections.
   std::optional<HttpServer> class_server;
   if (shares)
-    class_server.emplace(HttpOptions{chosen_port(arguments), token, true, context.folder}, answer);
-  const HttpServer server({shares ? 0 : chosen_port(arguments), token, false, context.folder},
-                          answer);
+    class_server.emplace(HttpOptions{chosen_port(arguments), token, true, lab_folder}, answer);
+  const HttpServer server({shares ? 0 : chosen_port(arguments), token, false, lab_folder}, answer);
   std::string advice = "Open that address. Anyone with the whole address can act on the lab.";
   if (simulates)
     advice +=
@@ -173,22 +94,22 @@ Output run_web(const BackendMaker& make_real, const BackendMaker& make_simulated
 
 }  // namespace
 
-Command web_command(const BackendMaker& make_real, const BackendMaker& make_simulated) {
+Command web_command(const BackendMaker& make_real, const SimulatedRunMaker& simulate) {
   return {.words = "web",
-          .summary = "Show the cluster live on a page, and present lessons there",
+          .summary = "Open the lab on a page: the course, and the cluster live",
           .example = "web --port 8080 --share",
           .use = Command::Use::kLooks,
           .traits = {.takes_over = true, .never_ends = true, .ignores_challenge = true},
           .needs = {Feature::kJournals},
-          .parameters = {port_parameter(),
-                         {"--share", flag_type(),
-                          "Let others look, and answer predictions on their phones"},
-                         {"--address", host_type(),
-                          "For --share: this machine's address in the QR code"},
-                         {"--timing", choice_type(timing_names()), "For lessons (default class)"},
-                         {"--sim", flag_type(), "With a simulated cluster, and no processes"}},
+          .parameters =
+              {{"FILE", text_type("FILE"), "A script or a challenge of your own, to start there"},
+               port_parameter(),
+               {"--share", flag_type(), "Let others look, and answer predictions on their phones"},
+               {"--address", host_type(), "For --share: this machine's address in the QR code"},
+               {"--timing", choice_type(timing_names()), "For the course (default class)"},
+               {"--sim", flag_type(), "With a simulated cluster, and no processes"}},
           .check = check_web,
-          .run = std::bind_front(run_web, make_real, make_simulated)};
+          .run = std::bind_front(run_web, make_real, simulate)};
 }
 
 }  // namespace brokerlab::lab

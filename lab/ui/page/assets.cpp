@@ -13,10 +13,13 @@ std::string unguessable_text() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
-std::string page_document(const Json& replay) {
-  std::string data;  // In JSON a < can only be in a string, where it might end the element.
-  for (const char letter : replay.text())
-    data.append(letter == '<' ? "\\u003c" : std::string(1, letter));
+std::string page_document(const Json& replay, const Json& story) {
+  const auto in_element = [](const Json& json) {
+    std::string data;  // In JSON a < can only be in a string, where it might end the element.
+    for (const char letter : json.text())
+      data.append(letter == '<' ? "\\u003c" : std::string(1, letter));
+    return data;
+  };
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <head>
@@ -30,12 +33,14 @@ std::string page_document(const Json& replay) {
 <body>
 <div id="page"><noscript>This page needs JavaScript.</noscript></div>
 <script id="replay" type="application/json">{2}</script>
+<script id="story" type="application/json">{5}</script>
 <script id="event-styles" type="application/json">{4}</script>
 <script type="module" nonce="{0}">{3}</script>
 </body>
 </html>
 )",
-                     unguessable_text(), page_style(), data, page_script(), event_styles().text());
+                     unguessable_text(), page_style(), in_element(replay), page_script(),
+                     event_styles().text(), in_element(story));
 }
 
 }  // namespace brokerlab::lab

@@ -11,8 +11,8 @@ namespace brokerlab::lab {
 [[nodiscard]] std::string_view page_script();
 
 // One file that needs no other. With a null `replay` it shows the lab of the server that it came
-// from.
-[[nodiscard]] std::string page_document(const Json& replay);
+// from. A replay may have the `story` of a lesson beside it.
+[[nodiscard]] std::string page_document(const Json& replay, const Json& story = {});
 
 [[nodiscard]] std::string unguessable_text();
 

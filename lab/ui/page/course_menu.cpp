@@ -1,37 +1,60 @@
 #include "lab/ui/page/course_menu.h"
 
-#include <fmt/core.h>
+#include <vector>
 
-#include "lab/command/shown_command.h"
+#include "lab/cluster/lab_settings.h"
+#include "lab/command/capturing_console.h"
 #include "lab/course/course_folder.h"
+#include "lab/course/glossary.h"
+#include "lab/script/modes.h"
 
 namespace brokerlab::lab {
 
 Json CourseMenu::entries() const {
+  CapturingConsole console;
+  std::map<std::string, CourseStage> progress = read_progress(console);
+  const std::string next_name = next();
   std::vector<Json> entries;
   for (const CourseItem& item : course_.items) {
-    std::string title = item.heading.title;
     std::string part = item.heading.part;
-    if (is_challenge(item.script)) title.insert(0, "Challenge: ");
     if (part.empty()) part = is_challenge(item.script) ? "Challenges" : "Lessons";
-    entries.push_back(Json::object({{"name", item.name}, {"title", title}, {"part", part}}));
+    std::vector<std::string> modes;
+    for (const ClusterMode mode : modes_of(item.heading)) modes.push_back(mode_name(mode));
+    entries.push_back(Json::object({{"name", item.name},
+                                    {"title", item.heading.title},
+                                    {"part", part},
+                                    {"kind", item.kind()},
+                                    {"modes", modes},
+                                    {"stage", stage_name(progress[item.script.name])},
+                                    {"next", item.name == next_name}}));
   }
   return entries;
 }
 
-std::optional<Script> CourseMenu::lesson(const std::string& name) const {
+std::optional<CourseItem> CourseMenu::item(const std::string& name) const {
   if (course_.find(name) == nullptr) return std::nullopt;
   const Course now = course_.folder.empty() ? course_ : read_course_folder(course_.folder);
   const CourseItem* const item = now.find(name);
   if (item == nullptr) return std::nullopt;
   if (const std::string mistakes = item->mistakes(); !mistakes.empty()) throw BadUsage(mistakes);
-  if (is_challenge(item->script)) {
-    throw BadUsage(fmt::format(
-        "A challenge begins in a terminal. This page then shows its cluster, unless `ctl web` has "
-        "--sim. Type: ctl {}",
-        shown_command({"course", "start", item->name})));
+  return *item;
+}
+
+std::string CourseMenu::next() const {
+  CapturingConsole console;
+  const CourseItem* const item = course_.next(read_progress(console));
+  return item == nullptr ? "" : item->name;
+}
+
+Json glossary_json() {
+  std::vector<Json> entries;
+  for (const GlossaryEntry& entry : glossary()) {
+    entries.push_back(Json::object({{"term", entry.term},
+                                    {"other_names", entry.other_names},
+                                    {"meaning", entry.meaning},
+                                    {"lesson", entry.lesson}}));
   }
-  return item->script;
+  return entries;
 }
 
 }  // namespace brokerlab::lab

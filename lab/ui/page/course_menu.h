@@ -1,4 +1,5 @@
-// The page's menu of lessons and challenges, from the course that was in use when it was made.
+// The page's lessons and challenges, from the course that was in use when it was made, and the
+// glossary.
 #pragma once
 #include <optional>
 #include <string>
@@ -10,15 +11,16 @@ namespace brokerlab::lab {
 
 class CourseMenu {
  public:
-  [[nodiscard]] Json entries() const;
-
+  [[nodiscard]] Json entries() const;  // With the user's progress.
   // Nothing if the menu has no such name, so the page cannot make us read any other file. A file
-  // is read again, so a teacher sees an edit at once. Throws BadUsage if it has a mistake, or if
-  // only a terminal can play it.
-  [[nodiscard]] std::optional<Script> lesson(const std::string& name) const;
+  // is read again, so a teacher sees an edit at once. Throws BadUsage if it has a mistake.
+  [[nodiscard]] std::optional<CourseItem> item(const std::string& name) const;
+  [[nodiscard]] std::string next() const;  // The first that is not finished, or "".
 
  private:
   Course course_ = course_in_use();
 };
+
+[[nodiscard]] Json glossary_json();
 
 }  // namespace brokerlab::lab

@@ -9,7 +9,6 @@
 #include "lab/cluster/clients.h"
 #include "lab/cluster/concealment.h"
 #include "lab/cluster/metadata.h"
-#include "lab/cluster/tasks.h"
 #include "lab/explain/audit/audit.h"
 
 namespace brokerlab::lab {
@@ -48,7 +47,6 @@ LiveView::LiveView(Context& context)
 
 std::optional<PageUpdate> LiveView::look(const Audits& audits, bool is_due) {
   context_.metadata().expire_sessions();
-  context_.tasks().hurry();
   Timeline news = journals_.read();
   filter_.apply(news);
   // An action is recorded just before it takes effect, so the next look is not delayed either.

@@ -35,7 +35,9 @@ void Room::end_lesson() {
 }
 
 void Room::follow(const Cue& cue) {
-  if (cue.form.kind != AnswerForm::Kind::kDiscussion) {
+  const bool is_open_already =
+      !polls_.empty() && is_open(polls_.back().id()) && polls_.back().question().line == cue.line;
+  if (cue.form.kind != AnswerForm::Kind::kDiscussion && !is_open_already) {
     close_poll();
     polls_.emplace_back(cue);
   }

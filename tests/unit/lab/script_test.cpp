@@ -2,9 +2,9 @@
 #include "lab/script/script.h"
 
 #include "lab/command/table.h"
+#include "lab/course/completion.h"
 #include "lab/course/lessons.h"
 #include "lab/script/outcome.h"
-#include "lab/ui/terminal/completion.h"
 #include "lab/ui/terminal/screen.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"

@@ -56,7 +56,9 @@ export function patch(parent, children) {
   let present = parent.firstChild;
   for (const child of children) {
     const tag = typeof child === 'string' ? '#text' : child.tag;
-    if (present?.nodeName.toLowerCase() !== tag) {
+    // An element with another `key` is another element, so it keeps no typed text and no scroll.
+    const key = typeof child === 'string' ? undefined : child.attributes.key;
+    if (present?.nodeName.toLowerCase() !== tag || drawnAs.get(present)?.attributes.key !== key) {
       const space = tag === 'svg' ? SVG_SPACE : parent.namespaceURI;
       const made = tag === '#text' ? new Text() : document.createElementNS(space, tag);
       if (present) present.replaceWith(made);

@@ -1,31 +1,47 @@
-// Keeps the state, from the server or from the replay that the document holds, and draws it.
+// Keeps the state, from the lab or from the replay that the document holds, and draws it.
+import { dialogDrawn } from './dialog.js';
 import { patch } from './dom.js';
-import { pageView } from './page.js';
+import { learnGlossary } from './glossary.js';
+import { watchKeys } from './keys.js';
+import { lessonDrawn } from './lesson.js';
+import { openLinkInAddress } from './link.js';
+import { applyTheme, isUnderWay, pageView } from './page.js';
 import { followRoom } from './phone.js';
 import { pictureDrawn } from './picture.js';
 import { isReplay, startReplay } from './replay.js';
+import { chooseTransport } from './transport.js';
 
 const KEPT_MAX = 1500; // The most events, and the most samples, that are kept.
-const RETRY_MS = 500;
 
 /** @type {State} */
 const pageState = {
   scene: null,
   events: [],
   samples: [],
-  lesson: null,
-  lessons: [],
-  room: null,
-  invitation: null,
-  showsInvitation: false,
   connected: true,
   canAct: false,
   holdsBack: false,
+  heldBack: [],
+  activity: null,
+  lesson: null,
+  challenge: null,
+  verdict: null,
+  time: null,
+  moves: null,
   report: null,
+  room: null,
+  invitation: null,
+  course: [],
+  screen: 'lab',
+  isReady: false,
+  isLocal: false,
+  trouble: '',
 };
 
+/** @type {Transport | undefined} */
+let pageTransport;
 let drawingDue = false;
-let promptFocused = -1;
+let runShown = '';
 
 function draw() {
   drawingDue = false;
@@ -33,40 +49,8 @@ function draw() {
     pageView(pageState, pageActions),
   ]);
   pictureDrawn(pageState);
-  const dialog = /** @type {HTMLDialogElement | null} */ (document.getElementById('invitation'));
-  const wantsDialog = pageState.showsInvitation;
-  if (wantsDialog && !dialog?.open) dialog?.showModal();
-  if (!wantsDialog && dialog?.open) dialog.close();
-  // Each new prompt takes the focus, so that Enter walks through a lesson.
-  const prompt = pageState.lesson?.waiting_for ? pageState.lesson.prompt : promptFocused;
-  if (prompt !== promptFocused)
-    /** @type {HTMLElement | null} */ (document.querySelector('aside input, #next'))?.focus();
-  promptFocused = pageState.lesson ? prompt : -1;
-}
-
-/** The token is in the address's fragment, which no request or referrer carries. It is moved from
- * there, so that a projector does not show it. @type {() => string} */
-function tokenOfTab() {
-  if (location.hash) {
-    sessionStorage.setItem('token', location.hash.slice(1));
-    history.replaceState(null, '', '/');
-  }
-  return sessionStorage.getItem('token') ?? '';
-}
-
-/** @type {(path: string, values: Record<string, string>) => Promise<{done: boolean, text: string}>} */
-async function post(path, values) {
-  try {
-    const headers = { 'X-Brokerlab-Token': tokenOfTab() };
-    const response = await fetch(`${path}?${new URLSearchParams(values)}`, {
-      method: 'POST',
-      headers,
-    });
-    const isJson = response.headers.get('Content-Type') === 'application/json';
-    return isJson ? await response.json() : { done: response.ok, text: await response.text() };
-  } catch {
-    return { done: false, text: '`ctl web` does not answer. Is it still running?' };
-  }
+  dialogDrawn();
+  lessonDrawn(pageState);
 }
 
 /** @type {Actions} */
@@ -76,61 +60,99 @@ const pageActions = {
     if (!drawingDue) requestAnimationFrame(draw);
     drawingDue = true;
   },
+  async request(path, values) {
+    return pageTransport?.request(path, values);
+  },
+  async ask(path, values) {
+    const answer = await pageActions.request(path, values);
+    if (!answer.done) pageActions.change({ report: { line: '', ...answer } });
+    return answer;
+  },
+  // The report comes with the news, at the moment when the picture shows the command's end.
   async run(line) {
-    const report = { line, text: '…', done: true };
-    pageActions.change({ report });
-    Object.assign(report, await post('/command', { line }));
-    pageActions.change({});
+    const { report } = pageState;
+    const answer = await pageActions.request('/command', { line, at: 'shown' });
+    if (!answer.done && pageState.report === report && !pageState.activity?.simulated)
+      pageActions.change({ report: { line, ...answer } });
   },
-  async lesson(action, values = {}) {
-    const result = await post(`/lesson/${action}`, values);
-    pageActions.change({ report: result.done ? null : { line: 'run', ...result } });
+  async save(path) {
+    const { done, text, file } = await pageActions.ask(path);
+    if (!done) return;
+    pageActions.download(file, text);
+    const isAnswer = path === '/answer';
+    const grade = pageState.activity?.simulated ? 'ctl grade --sim' : 'ctl grade';
+    const use = isAnswer ? `Hand it in: \`${grade}\` plays it.` : 'It opens in any browser.';
+    pageActions.change({ report: { line: '', done, text: `Saved ${file}. ${use}` } });
   },
-  async showTally(poll) {
-    const result = await post('/room/tally', { poll });
-    if (!result.done) pageActions.change({ report: { line: 'web', ...result } });
-  },
-  async saveVotes() {
-    const result = await post('/room/csv', {});
-    if (!result.done) return pageActions.change({ report: { line: 'web', ...result } });
+  download(name, text) {
     const link = document.createElement('a');
-    // Reading the reply as text has removed its byte order mark.
-    link.href = URL.createObjectURL(new Blob(['\ufeff', result.text], { type: 'text/csv' }));
-    link.download = 'votes.csv';
+    link.href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
+    link.download = name;
     link.click();
+  },
+  async showCourse() {
+    pageActions.change({ screen: 'course' });
+    await loadCourse();
   },
 };
 
-async function follow() {
-  let seen = { run: '', after: '0' };
-  for (;;) {
-    try {
-      const signal = AbortSignal.timeout(5000);
-      const news = await (await fetch(`/state?${new URLSearchParams(seen)}`, { signal })).json();
-      const kept = news.run === seen.run ? pageState : { events: [], samples: [] };
-      seen = { run: news.run, after: String(news.version) };
-      pageActions.change({
-        scene: news.scene,
-        lesson: news.lesson,
-        room: news.room,
-        events: [...kept.events, ...news.events].slice(-KEPT_MAX),
-        samples: [...kept.samples, ...news.samples].slice(-KEPT_MAX),
-        connected: true,
-        canAct: tokenOfTab() !== '',
-      });
-      if (pageState.lessons.length === 0)
-        pageActions.change({ lessons: await (await fetch('/lessons')).json() });
-      if (news.room && news.room.url !== pageState.invitation?.url)
-        pageActions.change({ invitation: await (await fetch('/room')).json() });
-    } catch {
-      pageActions.change({ connected: false });
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    }
+async function loadCourse() {
+  const course = await pageActions.request('/lessons');
+  if (Array.isArray(course)) pageActions.change({ course });
+}
+
+/** Asks for what the news does not carry. It is asked again after a lost connection. */
+async function greetLab() {
+  const [hello, glossary] = await Promise.all([
+    pageActions.request('/hello'),
+    pageActions.request('/glossary'),
+    loadCourse(),
+  ]);
+  if (Array.isArray(glossary)) learnGlossary(glossary);
+  pageActions.change({ canAct: hello.done, isReady: true });
+  openLinkInAddress(pageState, pageActions);
+}
+
+/** @type {(news: News) => void} */
+function takeNews({ run, events, samples, ...parts }) {
+  if (runShown === '' || !pageState.connected) void greetLab();
+  const kept = run === runShown ? pageState : { events: [], samples: [] };
+  runShown = run;
+  const { scene, lesson, room } = parts;
+  const time = parts.time === undefined ? pageState.time : parts.time;
+  const heldBack = lesson?.held_back ?? [];
+  const hadLesson = pageState.lesson !== null;
+  pageActions.change({
+    ...parts,
+    scene: scene && time?.paused ? { ...scene, frozen: true } : scene,
+    events: [...kept.events, ...events].slice(-KEPT_MAX),
+    samples: [...kept.samples, ...samples].slice(-KEPT_MAX),
+    heldBack,
+    holdsBack: heldBack.length > 0,
+    connected: true,
+    trouble: '',
+  });
+  if (hadLesson && !lesson) void loadCourse();
+  if (room && room.url !== pageState.invitation?.url) {
+    void pageActions
+      .request('/room')
+      .then((invitation) => invitation.url && pageActions.change({ invitation }));
   }
 }
 
 export function main() {
-  if (isReplay()) startReplay(pageActions);
-  else if (location.pathname === '/vote') void followRoom();
-  else void follow();
+  applyTheme();
+  if (location.pathname === '/vote') return void followRoom();
+  watchKeys(pageState, pageActions);
+  if (isReplay()) return startReplay(pageActions);
+  pageTransport = chooseTransport();
+  pageActions.change({ isLocal: pageTransport.isLocal });
+  pageTransport.follow(takeNews, (trouble) => pageActions.change({ connected: false, trouble }));
+  addEventListener('hashchange', () => {
+    if (location.hash.startsWith('#run=')) openLinkInAddress(pageState, pageActions);
+    else if (location.hash && !pageState.isLocal) location.reload(); // It is a new token.
+  });
+  addEventListener('beforeunload', (event) => {
+    if (pageState.isLocal && isUnderWay(pageState)) event.preventDefault();
+  });
 }

@@ -1,18 +1,100 @@
-// What the server sends, from lab/ui/http/viewer_updates.cpp. scene.d.ts has the scene.
+// What the lab sends, from lab/ui/page. scene.d.ts has the scene.
+
+/** From lesson_play.cpp. */
+interface Cue {
+  kind: string;
+  text: string;
+  detail: string;
+  choices: string[];
+  options: string[];
+  line: number;
+  asked_at: number;
+}
 
 interface Lesson {
   title: string;
-  cues: {
-    kind: string;
-    text: string;
-    detail: string;
-    choices: string[];
-    line: number;
-    asked_at: number;
-  }[];
+  cues: Cue[];
   activity: string;
   prompt: number;
   waiting_for: '' | 'go' | 'prediction' | 'choice' | 'close';
+  sections: { name: string; line: number }[];
+  section: number;
+  strayed: boolean;
+  held_back: string[];
+}
+
+/** From challenge_view.cpp. */
+interface Challenge {
+  title: string;
+  seed: number;
+  student: string;
+  brief: string[];
+  allowed: string[];
+  questions: { key: string; choices: string[]; reply: string | null }[];
+  hidden: string[];
+  hints: string[];
+  hints_left: number;
+  breach: string;
+  open: boolean;
+  passed: boolean;
+}
+
+/** What `course check --json` prints. */
+interface Verdict {
+  passed: boolean;
+  final: boolean;
+  checks: { outcome: string; reason: string; seen: string }[];
+}
+
+/** From page_session.cpp. */
+interface Activity {
+  kind: 'free' | 'lesson' | 'challenge';
+  name: string;
+  title: string;
+  mode: string;
+  own_script: boolean;
+  home: boolean;
+  simulated: boolean;
+}
+
+interface LabReport {
+  line: string;
+  text: string;
+  done: boolean;
+  running?: boolean;
+}
+
+/** From lab/app/portable/rewindable_run.cpp. Its moments go on while the lab's clock is frozen. */
+interface RunTime {
+  first_ms: number;
+  shown_ms: number;
+  last_ms: number;
+  first_move: number;
+  moves_shown: number;
+  paused: boolean;
+  waiting: boolean;
+}
+
+interface CourseItem {
+  name: string;
+  title: string;
+  part: string;
+  kind: 'lesson' | 'challenge';
+  modes: string[];
+  stage: 'new' | 'started' | 'helped' | 'done';
+  next: boolean;
+}
+
+interface GlossaryEntry {
+  term: string;
+  other_names: string[];
+  meaning: string;
+  lesson: string;
+}
+
+interface Mistake {
+  line: number;
+  text: string;
 }
 
 /** From lab/ui/page/poll.cpp. */
@@ -45,22 +127,58 @@ interface Invitation {
   qr: string[];
 }
 
+/** The parts of the news that come only when they have changed. */
+interface Parts {
+  activity: Activity | null;
+  challenge: Challenge | null;
+  verdict: Verdict | null;
+  time: RunTime | null;
+  moves: { number: number; moment_ms: number; line: string }[] | null;
+  report: LabReport | null;
+}
+
+/** From feed.cpp. */
+interface News extends Partial<Parts> {
+  run: string;
+  scene: Scene | null;
+  lesson: Lesson | null;
+  room: { url: string; polls: Poll[] } | null;
+  events: LabEvent[];
+  samples: Sample[];
+}
+
+/** The way to the lab: over HTTP to `ctl web`, or to a Worker. */
+interface Transport {
+  /** The lab runs in this tab, and ends with it. */
+  isLocal: boolean;
+  /** On a failure the answer is `{ done: false, text }`. */
+  request(path: string, values?: Record<string, string>): Promise<any>;
+  follow(take: (news: News) => void, lose: (reason: string) => void): void;
+}
+
 // What the page keeps.
 
-interface State extends PictureState {
+interface State extends PictureState, Parts {
+  heldBack: string[];
   lesson: Lesson | null;
-  lessons: { name: string; title: string; part: string }[];
-  room: { url: string; polls: Poll[] } | null;
+  room: News['room'];
   invitation: Invitation | null;
-  showsInvitation: boolean;
-  report: { line: string; text: string; done: boolean } | null;
+  course: CourseItem[];
+  screen: 'lab' | 'course' | 'editor';
+  isReady: boolean;
+  isLocal: boolean;
+  trouble: string;
 }
 
 interface Actions extends PictureActions {
   change(part: Partial<State>): void;
-  lesson(action: string, values?: Record<string, string>): void;
-  showTally(poll: string): void;
-  saveVotes(): void;
+  request: Transport['request'];
+  /** As `request`, and it shows a refusal. */
+  ask: Transport['request'];
+  /** Downloads the file that the lab answers with. */
+  save(path: string): Promise<void>;
+  download(name: string, text: string): void;
+  showCourse(): Promise<void>;
 }
 
 type Attributes = Record<string, string | number | boolean | null | ((event: never) => void)>;

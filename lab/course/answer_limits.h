@@ -1,14 +1,19 @@
-// What an untrusted answer may not do, whatever the exercise allows.
+// What an untrusted answer may not do, whatever the exercise allows. A link of the page has the
+// same limits.
 #pragma once
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "lab/cluster/snapshot.h"
 #include "lab/command/command.h"
 
 namespace brokerlab::lab {
 
+inline constexpr std::size_t kAnswerBytesMax = 100'000;  // Of an answer's text.
+inline constexpr std::size_t kAnswerLinesMax = 1'000;    // Of the commands that are found in it.
 inline constexpr std::int64_t kGradedDiskBytesMax = 100'000'000;
 inline constexpr std::int64_t kGradedBrokersMax = 9;  // Unless the exercise itself starts more.
 inline constexpr std::int64_t kGradedPartitionsMax = 200;
@@ -23,6 +28,13 @@ inline constexpr std::int64_t kGradedRateMax = 1'000;
                                                           const Arguments& arguments);
 [[nodiscard]] std::optional<std::string> excess_of(const Command& command,
                                                    const Arguments& arguments,
-                                                   const Snapshot& cluster, std::int64_t loads);
+                                                   const Snapshot& cluster, std::int64_t loads,
+                                                   std::string_view who = "An answer");
+
+// The KEY=VALUE words with which the command changes a broker's settings.
+[[nodiscard]] std::vector<std::string> broker_settings_in(const Command& command,
+                                                          const Arguments& arguments);
+// False for a broker's setting that is a path, an address or its identity, or is unknown.
+[[nodiscard]] bool stays_in_lab(const std::string& name);
 
 }  // namespace brokerlab::lab

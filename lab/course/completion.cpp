@@ -1,4 +1,4 @@
-#include "lab/ui/terminal/completion.h"
+#include "lab/course/completion.h"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "lab/classroom/grade/limits.h"
+#include "lab/course/answer_limits.h"
 
 #include <fmt/core.h>
 
@@ -13,23 +13,6 @@
 
 namespace brokerlab::lab {
 namespace {
-
-// Paths and addresses are all free text, so no setting of that type may be changed but the rack.
-bool stays_in_lab(const std::string& name) {
-  const ConfigKey* key = find_broker_key(name);
-  if (key == nullptr) key = find_broker_key(name, ClusterMode::kKraft);
-  const bool is_identity =
-      name.starts_with("broker.id") || name == "node.id" || name == "process.roles";
-  if (key == nullptr || name.starts_with("zookeeper.") || is_identity) {
-    return false;
-  }
-  const bool is_text = key->type == ConfigKey::Type::kString || key->type == ConfigKey::Type::kList;
-  return !is_text || !key->choices.empty() || name == "broker.rack";
-}
-
-std::vector<std::string> broker_settings_in(const Command& command, const Arguments& arguments) {
-  return arguments.all(command.words == "config broker" ? "SETTING" : "--set");
-}
 
 std::int64_t partitions_after(const Arguments& arguments, const Snapshot& cluster) {
   std::int64_t count = 0;
@@ -53,11 +36,24 @@ std::int64_t brokers_after(const Arguments& arguments, const Snapshot& cluster) 
   return std::ssize(brokers);
 }
 
-std::string over_limit(std::int64_t limit, std::string_view what) {
-  return fmt::format("An answer may have at most {} {}.", limit, what);
+}  // namespace
+
+// Paths and addresses are all free text, so no setting of that type may be changed but the rack.
+bool stays_in_lab(const std::string& name) {
+  const ConfigKey* key = find_broker_key(name);
+  if (key == nullptr) key = find_broker_key(name, ClusterMode::kKraft);
+  const bool is_identity =
+      name.starts_with("broker.id") || name == "node.id" || name == "process.roles";
+  if (key == nullptr || name.starts_with("zookeeper.") || is_identity) {
+    return false;
+  }
+  const bool is_text = key->type == ConfigKey::Type::kString || key->type == ConfigKey::Type::kList;
+  return !is_text || !key->choices.empty() || name == "broker.rack";
 }
 
-}  // namespace
+std::vector<std::string> broker_settings_in(const Command& command, const Arguments& arguments) {
+  return arguments.all(command.words == "config broker" ? "SETTING" : "--set");
+}
 
 std::optional<std::string> reach_beyond_lab(const Command& command, const Arguments& arguments) {
   if (!command.traits.in_answers) {
@@ -75,12 +71,17 @@ std::optional<std::string> reach_beyond_lab(const Command& command, const Argume
 }
 
 std::optional<std::string> excess_of(const Command& command, const Arguments& arguments,
-                                     const Snapshot& cluster, std::int64_t loads) {
+                                     const Snapshot& cluster, std::int64_t loads,
+                                     std::string_view who) {
+  const auto over_limit = [&](std::int64_t limit, std::string_view what) {
+    return fmt::format("{} may have at most {} {}.", who, limit, what);
+  };
   const auto exceeds = [&](const char* option, std::int64_t limit) {
     return arguments.has(option) && arguments.integer(option) > limit;
   };
-  if (command.words == "start" && brokers_after(arguments, cluster) >
-                                      std::max(kGradedBrokersMax, std::ssize(cluster.brokers))) {
+  if (command.words == "start" &&
+      brokers_after(arguments, cluster) >
+          std::max<std::int64_t>(kGradedBrokersMax, std::ssize(cluster.brokers))) {
     return over_limit(kGradedBrokersMax, "brokers");
   }
   if ((command.words == "topic create" || command.words == "topic alter") &&
