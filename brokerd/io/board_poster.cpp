@@ -42,6 +42,7 @@ void BoardPoster::post_now() {
   // Only thousands of very long topic names fill a slot. The lab then sees part of the replicas.
   for (bool posted = writer_->post(payload); !posted; posted = writer_->post(encode_view(*view))) {
     view->replicas.resize(view->replicas.size() / 2);
+    view->groups.reset();
   }
 }
 

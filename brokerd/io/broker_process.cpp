@@ -47,7 +47,7 @@ class BrokerProcess : public Process {
         tap_(lab, config.id, loop_, *this),
         traps_(controls_, config.id, known_voters(config), journal_,
                std::bind_front(&BrokerProcess::on_trap, this)),
-        network_(loop_, config, journal_, traps_, network_limits(config)),
+        network_(loop_, config, journal_, traps_, tap_, network_limits(config)),
         disk_faults_(controls_, config.id, [this] { node_.keep_session_alive(); }),
         disk_(loop_, disk_faults_, config.log_dir, lab.sync_ledger(config.id)),
         node_({loop_, network_, disk_, join_lab(config, lab), random_, journal_, tap_, *this},

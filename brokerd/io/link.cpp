@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "brokerd/io/addresses.h"
+#include "brokerd/io/common/stopped_frame.h"
+#include "brokerd/wire/headers.h"
 
 namespace brokerlab::io {
 namespace {
@@ -40,6 +42,7 @@ Link::Link(Links& links, BrokerId peer, PortKind port, Endpoint at)
 void Link::send_and_tell(wire::Frame frame, OnLeaving on_leaving) {
   spring_reply_trap();
   if (hung_up_) return;
+  if (is_cut()) note_stopped_frame(frame);
   std::size_t bytes = 0;
   for (const Bytes& piece : frame) bytes += piece.size();
   Instant due = passage_ends(links_.sending_until, bytes);
@@ -89,7 +92,7 @@ void Link::advance() {
   send_what_is_due();
   if (!receiver_) return;
   if (hung_up_ || (parked_ && socket_.has_ended())) return hand_over(std::nullopt);
-  if (is_cut()) return;
+  if (is_cut()) return note_stopped_client();
   parked_ = false;
   if (!outbox_.empty() || socket_.is_writing()) return;
   if (socket_.peek() != nullptr) return deliver_frame();
@@ -122,12 +125,44 @@ void Link::deliver_frame() {
   if (!is_due(*next_frame_due_)) return;
   if (accepted_ && frame.size() >= sizeof(wire::ApiKey)) {
     const auto api = wire::load<wire::ApiKey>(frame.data());
+    learn_of_request(frame);
     if (links_.traps.spring(api, TrapMoment::kBeforeHandling)) return hand_over(std::nullopt);
     if (is_cut()) return;  // The trap has isolated this broker.
     if (links_.traps.is_set(api, TrapMoment::kAtReply)) trapped_request_ = api;
   }
   next_frame_due_.reset();
+  has_noted_stop_ = false;
   hand_over(socket_.take());
+}
+
+void Link::learn_of_request(const Bytes& frame) {
+  request_ = wire::load<wire::ApiKey>(frame.data());
+  if (client_id_ || !is_from_client()) return;
+  wire::Reader reader(frame, 0, false);
+  client_id_ = TraceEntry::Name(wire::read_request_header(reader).client_id.value_or("")).view();
+}
+
+void Link::note_stopped_frame(const wire::Frame& frame) {
+  using enum TraceEntry::Kind;
+  constexpr std::size_t kSizeBytes = sizeof(std::int32_t);
+  if (!accepted_ && frame.front().size() < kSizeBytes + sizeof(wire::ApiKey)) return;
+  TraceEntry entry =
+      accepted_ ? stopped_frame(kStoppedReply, request_, opener_, client_id_.value_or(""))
+                : stopped_frame(kStoppedRequest,
+                                wire::load<wire::ApiKey>(frame.front().data() + kSizeBytes),
+                                acceptor_, "");
+  links_.tap.trace(entry);
+}
+
+// A broker notes its own requests when it sends them. A client cannot.
+void Link::note_stopped_client() {
+  const Bytes* const frame = socket_.peek();
+  if (!is_from_client() || frame == nullptr || frame->size() < sizeof(wire::ApiKey)) return;
+  if (std::exchange(has_noted_stop_, true)) return;
+  learn_of_request(*frame);
+  TraceEntry entry =
+      stopped_frame(TraceEntry::Kind::kStoppedRequest, request_, opener_, client_id_.value_or(""));
+  links_.tap.trace(entry);
 }
 
 void Link::spring_reply_trap() {

@@ -26,6 +26,7 @@ struct Links {
   shm::Voters voters;
   Journal& journal;
   Traps& traps;
+  Tap& tap;
   std::set<Link*> all;
   Instant sending_until;  // Under a rate limit, when the frames so far will have passed.
   Instant receiving_until;
@@ -62,6 +63,9 @@ class Link : public Connection {
   void advance();
   void send_what_is_due();
   void deliver_frame();
+  void note_stopped_frame(const wire::Frame& frame);
+  void note_stopped_client();
+  void learn_of_request(const Bytes& frame);
   void spring_reply_trap();
   void hand_over(std::optional<Bytes> frame);
 
@@ -76,6 +80,9 @@ class Link : public Connection {
   bool parked_ = false;
   bool hung_up_ = false;                         // By a trap.
   std::optional<wire::ApiKey> trapped_request_;  // Being handled, with a trap set for its reply.
+  wire::ApiKey request_{};  // These three are for the tap, on an accepted link.
+  std::optional<std::string> client_id_;
+  bool has_noted_stop_ = false;  // Of the request that is next to be delivered.
   std::deque<Outgoing> outbox_;
   std::optional<Instant> next_frame_due_;
   Receiver receiver_;

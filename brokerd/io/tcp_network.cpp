@@ -12,8 +12,8 @@
 namespace brokerlab::io {
 
 TcpNetwork::TcpNetwork(EventLoop& loop, const BrokerConfig& config, Journal& journal, Traps& traps,
-                       Limits limits)
-    : links_{loop, config.id, known_voters(config), journal, traps},
+                       Tap& tap, Limits limits)
+    : links_{loop, config.id, known_voters(config), journal, traps, tap},
       limits_(limits),
       lab_(LabFolder{config.lab_dir}),
       advertised_(config.listeners.advertised),

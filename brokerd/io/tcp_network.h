@@ -17,7 +17,7 @@ class TcpNetwork : public Network {
     std::size_t connections_max = 0;
   };
 
-  TcpNetwork(EventLoop& loop, const BrokerConfig& config, Journal& journal, Traps& traps,
+  TcpNetwork(EventLoop& loop, const BrokerConfig& config, Journal& journal, Traps& traps, Tap& tap,
              Limits limits);
 
   std::optional<std::string> listen(const Endpoint& at, Acceptor acceptor) override;

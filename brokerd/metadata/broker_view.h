@@ -73,6 +73,42 @@ struct MetricView {
   }
 };
 
+// A view is posted often, so it has only this much of a coordinator's groups.
+inline constexpr std::size_t kGroupsViewedMax = 8;
+inline constexpr std::size_t kMembersViewedMax = 16;
+inline constexpr std::size_t kGroupPartitionsViewedMax = 64;
+
+struct GroupPartitionView {
+  TopicPartition partition;
+  std::int32_t member = -1;  // The place in `GroupView::clients` of the member that holds it.
+  Offset committed = kNoOffset;
+
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.partition.topic);
+    wire.field(self.partition.index);
+    wire.field(self.member);
+    wire.field(self.committed);
+  }
+};
+
+struct GroupView {
+  std::string name;
+  std::string state;  // Kafka's name for it, such as "Stable".
+  std::int32_t generation = 0;
+  std::vector<std::string> clients;            // The client id of each member.
+  std::vector<GroupPartitionView> partitions;  // Those that are assigned or have a commit.
+  bool is_whole = true;                        // False if a limit has cut one of the two lists.
+
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.name);
+    wire.field(self.state);
+    wire.field(self.generation);
+    wire.field(self.clients);
+    wire.field(self.partitions);
+    wire.field(self.is_whole);
+  }
+};
+
 struct BrokerView {
   BrokerId id = kNoBroker;
   BrokerState state = BrokerState::kNotRunning;
@@ -91,6 +127,7 @@ struct BrokerView {
   std::vector<ReplicaView> replicas;
   std::vector<MetricView> metrics;
   std::optional<QuorumView> quorum;  // Every node has it in KRaft mode, and none with ZooKeeper.
+  std::optional<std::vector<GroupView>> groups;  // Only if it coordinates any.
 
   static void describe(auto& wire, auto& self) {
     wire.field(self.id);
@@ -108,6 +145,7 @@ struct BrokerView {
     wire.field(self.replicas);
     wire.field(self.metrics);
     wire.tagged(0, self.quorum);
+    wire.tagged(1, self.groups);
   }
 };
 

@@ -26,6 +26,10 @@ struct TraceEntry {
     kAppend,         // The leader appended the offsets [from, to).
     kWait,           // The high watermark cannot reach `to` until `brokers` have fetched.
     kHighWatermark,  // It rose from `from` to `to`.
+    // The I/O layer notes these two when a cut stops a frame. They go from `broker` to `peer`, or
+    // to `client`. Only a client's request goes the other way, because a client has no tap.
+    kStoppedRequest,
+    kStoppedReply,
   };
   using Name = ShortText<40>;
 

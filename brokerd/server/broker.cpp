@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "brokerd/coordinator/group_view.h"
 #include "brokerd/events/broker.h"
 #include "brokerd/log/meta_properties.h"
 #include "brokerd/server/refusals.h"
@@ -136,6 +137,7 @@ void Broker::add_to_view(BrokerView& view, Metrics& metrics) const {
   view.replicas = last_replicas_;
   metrics = context_.metrics;
   if (replicas_) replicas_->add_to_view(view, metrics);
+  if (groups_) add_groups_to_view(*groups_, view);
   mode_.control_plane->add_to_view(view, metrics);
 }
 

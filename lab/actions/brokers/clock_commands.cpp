@@ -7,7 +7,9 @@
 #include "brokerd/base/text.h"
 #include "brokerd/events/ctl.h"
 #include "lab/cluster/backend.h"
+#include "lab/cluster/event_search.h"
 #include "lab/cluster/pending.h"
+#include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/timeline.h"
 #include "lab/command/table.h"
 
@@ -125,6 +127,9 @@ Output run_step(Context& context, const Arguments& arguments) {
   Json::Fields fields = clock_fields(context);
   fields.emplace_back("stepped_ms", moved / Milliseconds(1));
   fields.emplace_back("events", items);
+  // The idle partitions of __consumer_offsets would push the user's own out of sight.
+  if (events.size() > kStepEventsShownMax)
+    OffsetsTopicFilter(EventSearch(context).groups()).apply(events);
   return {describe_step(context, context.snapshot(), moved, events), Json::object(fields)};
 }
 

@@ -109,15 +109,13 @@ void Cluster::start(BrokerId id, EventId cause) {
     crash();
   };
   process.host.on_exit = [this, id, &process](const std::string& failure) {
-    if (mode() == ClusterMode::kKraft && !process.has_crashed)
-      machine(id).last_view = process.broker.view();
+    if (!process.has_crashed) machine(id).last_view = process.broker.view();
     machine(id).failure = failure;
     last_exit_ms_ = clients_.loop.unix_time_ms();
     world_.scheduler.after(Duration::zero(), lifetime_.guard([this, id] {
       const auto ended = running_.find(id);
       if (ended == running_.end() || find(id) != nullptr) return;
-      if (mode() == ClusterMode::kKraft && ended->second->has_crashed)
-        machine(id).last_view = ended->second->broker.view();
+      if (ended->second->has_crashed) machine(id).last_view = ended->second->broker.view();
       running_.erase(ended);
     }));
   };

@@ -26,7 +26,7 @@ class Cluster {
     Drive drive;
     std::int32_t port = 9092;
     std::int64_t starts = 0;
-    std::optional<BrokerView> last_view;  // In KRaft mode, of the last process that has ended.
+    std::optional<BrokerView> last_view;  // Of the last process that has ended.
     std::string failure;                  // Why its last process gave up, if it did.
   };
 

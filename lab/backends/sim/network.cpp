@@ -4,6 +4,8 @@
 #include <deque>
 #include <list>
 
+#include "brokerd/io/common/stopped_frame.h"
+
 namespace brokerlab::sim {
 
 // One connection. It lasts while either side holds it, or something is on its way.
@@ -23,6 +25,7 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
 
   // An empty `frame` marks the end of the stream.
   void send(Side from, std::optional<Bytes> frame, Connection::OnLeaving on_leaving = nullptr) {
+    if (frame && phase_ != Phase::kBroken && is_cut()) note_stopped(from, *frame);
     const Duration delay = frame ? slowness(from, frame->size()) : Duration::zero();
     ends_[from].outbox.push_back(
         {std::move(frame), network_.scheduler_.lab_now() + delay, std::move(on_leaving)});
@@ -104,6 +107,21 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
     return ends_[side].receiver && !ends_[side].arrived.empty() && !is_cut();
   }
 
+  // As in brokerd/io/link.cpp, the broker that sends a frame notes it, unless a client sends it.
+  void note_stopped(Side from, const Bytes& frame) {
+    using enum TraceEntry::Kind;
+    if (frame.size() < sizeof(wire::ApiKey)) return;
+    auto [self, other] = parties_;
+    if (from == kAcceptor || self == kClients) std::swap(self, other);
+    TraceEntry entry =
+        io::stopped_frame(from == kOpener ? kStoppedRequest : kStoppedReply,
+                          from == kOpener ? wire::load<wire::ApiKey>(frame.data()) : last_request_,
+                          raw(other), kClientId);
+    entry.time = network_.scheduler_.lab_now();
+    entry.broker = self;
+    network_.taps_[self].store(entry);
+  }
+
   // A slowed broker's delay applies to what it sends, and its rate applies to both directions.
   [[nodiscard]] Duration slowness(Side from, std::size_t bytes) const {
     Duration extra{};
@@ -164,7 +182,7 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
       const auto api = wire::load<wire::ApiKey>(frame->data());
       if (!spring(api, io::TrapMoment::kBeforeHandling) || is_cut()) return;
       if (end.loop->is_held() || end.loop->has_ended()) return offer(side);
-      request_ = api;
+      request_ = last_request_ = api;
     }
     if (frame) end.arrived.pop_front();  // The marker for the end of the stream stays in the queue.
     std::exchange(end.receiver, nullptr)(std::move(frame));
@@ -186,6 +204,7 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
   std::array<End, 2> ends_;
   const Trap* trap_ = nullptr;           // The acceptor's trap, once it has accepted.
   std::optional<wire::ApiKey> request_;  // The request that the acceptor is handling.
+  wire::ApiKey last_request_{};          // The same, also after its trap has sprung.
 };
 
 class SimulatedNetwork::Socket : public Connection {

@@ -8,6 +8,7 @@
 #include "brokerd/io/common/trap_rules.h"
 #include "lab/backends/sim/conditions.h"
 #include "lab/backends/sim/loop.h"
+#include "lab/backends/sim/tap.h"
 
 namespace brokerlab::sim {
 
@@ -20,8 +21,8 @@ class SimulatedNetwork {
   // be closed.
   using Trap = std::function<bool(wire::ApiKey, io::TrapMoment)>;
 
-  SimulatedNetwork(Scheduler& scheduler, Conditions& conditions)
-      : scheduler_(scheduler), conditions_(conditions) {}
+  SimulatedNetwork(Scheduler& scheduler, Conditions& conditions, BrokerTaps& taps)
+      : scheduler_(scheduler), conditions_(conditions), taps_(taps) {}
 
   void review_faults();  // Delivers what a cut no longer holds up.
   // Resets every connection that `party` has. What was on its way is lost.
@@ -41,6 +42,7 @@ class SimulatedNetwork {
 
   Scheduler& scheduler_;
   Conditions& conditions_;
+  BrokerTaps& taps_;
   std::map<std::string, Listener> listeners_;  // By address.
   std::vector<std::weak_ptr<Link>> links_;
 };

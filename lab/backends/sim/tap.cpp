@@ -31,9 +31,11 @@ void MemoryTap::store(std::size_t number, const TapNote& note) {
 
 ClientBook& MemoryTap::client_book() { return book_ ? *book_ : book_.emplace(kept_.clients); }
 
-void MemoryTap::store_trace(TraceEntry& entry) {
-  entry.serial = kept_.rings[0].count + kept_.rings[1].count;
-  BrokerTap::Ring& ring = kept_.rings[entry.is_idle];
+void MemoryTap::store_trace(TraceEntry& entry) { kept_.store(entry); }
+
+void BrokerTap::store(TraceEntry& entry) {
+  entry.serial = rings[0].count + rings[1].count;
+  Ring& ring = rings[entry.is_idle];
   ++ring.count;
   ring.latest.push_back(entry);
   if (ring.latest.size() > (entry.is_idle != 0 ? kIdleEntriesMax : kBusyEntriesMax)) {

@@ -23,6 +23,8 @@ struct BrokerTap {
   };
   ClientNotes clients;
   std::array<Ring, 2> rings;  // The second is for idle traffic.
+
+  void store(TraceEntry& entry);  // It gives the entry its serial number.
 };
 
 using BrokerTaps = std::map<BrokerId, BrokerTap>;

@@ -19,7 +19,7 @@ struct World : Conditions {
   std::vector<TapNote> tap_notes;
   BrokerTaps broker_taps;
   TimeOff time_off;
-  SimulatedNetwork network{scheduler, *this};
+  SimulatedNetwork network{scheduler, *this, broker_taps};
   MemoryRegistry registry{scheduler, journal, *this};
 };
 

@@ -115,22 +115,6 @@ std::string describe_wait(const TraceEntry& entry) {
                      entry.broker_count > behind.size() ? ", and more" : "");
 }
 
-std::string describe_trace_entry(const TraceEntry& entry) {
-  switch (entry.kind) {
-    case TraceEntry::Kind::kRequest:
-      return describe_request(entry);
-    case TraceEntry::Kind::kReply:
-      return describe_reply(entry);
-    case TraceEntry::Kind::kAppend:
-      return "appends " + name_offsets(entry.from, entry.to);
-    case TraceEntry::Kind::kWait:
-      return describe_wait(entry);
-    case TraceEntry::Kind::kHighWatermark:
-      return fmt::format("high watermark rises from {} to {}", entry.from, entry.to);
-  }
-  return "";
-}
-
 std::optional<Style> style_of_trace_entry(const TraceEntry& entry) {
   if (entry.kind == TraceEntry::Kind::kWait) return Style::kWarning;
   if (entry.error != Error::kNone) return Style::kBad;
@@ -151,6 +135,26 @@ void draw_arrow(std::string& lanes, std::size_t from, std::size_t to) {
 }
 
 }  // namespace
+
+std::string describe_trace_entry(const TraceEntry& entry) {
+  switch (entry.kind) {
+    case TraceEntry::Kind::kRequest:
+      return describe_request(entry);
+    case TraceEntry::Kind::kReply:
+      return describe_reply(entry);
+    case TraceEntry::Kind::kAppend:
+      return "appends " + name_offsets(entry.from, entry.to);
+    case TraceEntry::Kind::kWait:
+      return describe_wait(entry);
+    case TraceEntry::Kind::kHighWatermark:
+      return fmt::format("high watermark rises from {} to {}", entry.from, entry.to);
+    case TraceEntry::Kind::kStoppedRequest:
+      return to_string(entry.api) + " is stopped by a cut";
+    case TraceEntry::Kind::kStoppedReply:
+      return to_string(entry.api) + " reply is stopped by a cut";
+  }
+  return "";
+}
 
 void TraceDiagram::add_lane(BrokerId broker) {
   if (broker != kNoBroker && lanes_.insert(broker).second) needs_heading_ = true;

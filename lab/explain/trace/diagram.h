@@ -13,6 +13,9 @@
 
 namespace brokerlab::lab {
 
+// What one line says, without its partition.
+[[nodiscard]] std::string describe_trace_entry(const TraceEntry& entry);
+
 class TraceDiagram {
  public:
   // If `names_partitions`, each line begins with the partition that it is about.

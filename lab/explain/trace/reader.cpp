@@ -23,6 +23,9 @@ std::string_view name_of_trace_kind(TraceEntry::Kind kind) {
       return "wait";
     case TraceEntry::Kind::kHighWatermark:
       return "high-watermark";
+    case TraceEntry::Kind::kStoppedRequest:
+    case TraceEntry::Kind::kStoppedReply:
+      return "stopped";
   }
   return "unknown";
 }
@@ -58,6 +61,7 @@ std::vector<TraceLine> TraceReader::read() {
 
 // Idle traffic names no partition, so `shows_all` adds it to that of one partition too.
 bool TraceReader::is_wanted(const TraceEntry& entry) const {
+  if (is_stopped(entry)) return filter_.shows_stopped;
   if (entry.topic.view().empty()) {
     const bool is_mere_receipt = entry.kind == TraceEntry::Kind::kReply &&
                                  entry.peer != kNoBroker && entry.error == Error::kNone;

@@ -16,11 +16,18 @@ struct TraceLine {
   std::optional<TopicPartition> partition;  // With the topic's whole name.
 };
 
+[[nodiscard]] inline bool is_stopped(const TraceEntry& entry) {
+  return entry.kind == TraceEntry::Kind::kStoppedRequest ||
+         entry.kind == TraceEntry::Kind::kStoppedReply;
+}
+
 struct TraceFilter {
   std::optional<TopicPartition> partition;
   // Also idle traffic, replies between brokers that say nothing, and the partitions of
   // __consumer_offsets.
   bool shows_all = false;
+  // Also the frames that a cut has stopped. They would give away a mystery's hidden cut.
+  bool shows_stopped = false;
 };
 
 class TraceReader {
