@@ -62,6 +62,17 @@ std::optional<std::int64_t> GroupReport::total_lag() const {
   return total;
 }
 
+void add_high_watermarks(const Snapshot& cluster, GroupReport& report) {
+  add_untouched_partitions(cluster, report);
+  for (auto& [id, progress] : report.partitions) {
+    const ReplicaView* const leader = view_at_leader(cluster, id);
+    if (leader == nullptr) continue;
+    progress.high_watermark = leader->high_watermark;
+    progress.log_start = leader->log_start;
+    progress.is_beyond_log = progress.committed > leader->log_end;
+  }
+}
+
 GroupReport ask_coordinator(Context& context, const Snapshot& cluster, const std::string& group,
                             Duration timeout) {
   const PartitionStatus* const found = home_of_group(cluster, group);
@@ -92,15 +103,7 @@ GroupReport ask_coordinator(Context& context, const Snapshot& cluster, const std
   }
   // This is taken after the commits, because otherwise a group that keeps up would seem to be ahead
   // of the log.
-  const Snapshot later = context.snapshot();
-  add_untouched_partitions(later, report);
-  for (auto& [id, progress] : report.partitions) {
-    const ReplicaView* const leader = view_at_leader(later, id);
-    if (leader == nullptr) continue;
-    progress.high_watermark = leader->high_watermark;
-    progress.log_start = leader->log_start;
-    progress.is_beyond_log = progress.committed > leader->log_end;
-  }
+  add_high_watermarks(context.snapshot(), report);
   return report;
 }
 

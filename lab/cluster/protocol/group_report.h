@@ -41,6 +41,9 @@ struct GroupReport {
   [[nodiscard]] std::optional<std::int64_t> total_lag() const;
 };
 
+// Completes a report that has the group's assignments and commits.
+void add_high_watermarks(const Snapshot& cluster, GroupReport& report);
+
 // One try. Throws Refused, with Kafka's error, if no coordinator can answer at present.
 [[nodiscard]] GroupReport ask_coordinator(Context& context, const Snapshot& cluster,
                                           const std::string& group, Duration timeout);

@@ -10,7 +10,9 @@ namespace brokerlab::lab {
 namespace {
 
 // Past this, frames are left out evenly. A browser opens this much quickly.
-constexpr std::size_t kFramesBytesMax = std::size_t{24} << 20;
+constexpr std::size_t kFramesBytesMax = std::size_t{12} << 20;
+// Past this, only the last few events before each frame are kept. The timeline shows no more.
+constexpr std::size_t kEventsBytesMax = std::size_t{6} << 20;
 constexpr std::int64_t kSamplesMax = 4000;
 constexpr Milliseconds kBurstGap{3};  // Events that follow each other so closely share a frame.
 
@@ -52,21 +54,42 @@ class FrameBuilder {
   }
 
   [[nodiscard]] Json result() const {
-    std::vector<Json> events;
-    events.reserve(recording_.events.size());
-    for (const JournalEntry& entry : recording_.events) {
-      events.push_back(Json::verbatim(to_json_line(entry)));
+    for (std::size_t most = recording_.events.size();; most /= 2) {
+      if (const auto replay = result_with_events(most)) return *replay;
     }
-    return Json::object({{"frames", frames_}, {"events", events}, {"samples", samples_}});
   }
 
  private:
+  struct Frame {
+    Json scene;
+    std::size_t played = 0;  // How many events came before it.
+  };
+
+  // It keeps at most that many events between two frames. Nothing if they are too large.
+  [[nodiscard]] std::optional<Json> result_with_events(std::size_t most) const {
+    std::vector<Json> frames;
+    std::vector<Json> events;
+    std::size_t next = 0;
+    std::size_t bytes = 0;
+    for (const auto& [scene, played] : frames_) {
+      for (next = std::max(next, played - std::min(played, most)); next < played; ++next) {
+        bytes += events.emplace_back(Json::verbatim(to_json_line(recording_.events[next])))
+                     .text()
+                     .size();
+        if (bytes > kEventsBytesMax) return std::nullopt;
+      }
+      frames.push_back(Json::object({{"scene", scene}, {"events", events.size()}}));
+    }
+    return Json::object({{"frames", frames}, {"events", events}, {"samples", samples_}});
+  }
+
   void run_until(Instant time) {
     for (; sampled_ + tick_ <= time && bytes_ <= kFramesBytesMax; sampled_ += tick_) {
       play_traffic_until(sampled_ + tick_);
       const Snapshot& cluster = cluster_.snapshot_at(sampled_ + tick_).cluster;
-      const bool session_is_ending = std::ranges::any_of(
-          cluster.brokers, [&](auto& each) { return each.session && !cluster.beats(each); });
+      const bool session_is_ending = std::ranges::any_of(cluster.brokers, [&](auto& each) {
+        return each.session && !renews_session(cluster, each);
+      });
       if (std::exchange(had_traffic_, false) || session_is_ending) offer_frame(cluster.now);
       samples_.push_back(sample_json(cluster, double(std::exchange(acked_, 0)) / in_seconds(tick_),
                                      std::exchange(wait_, std::nullopt)));
@@ -90,9 +113,8 @@ class FrameBuilder {
   }
 
   void add_frame(Instant time) {
-    frames_.push_back(Json::object(
-        {{"scene", page_snapshot_json(cluster_.snapshot_at(time))}, {"events", played_}}));
-    bytes_ += frames_.back().text().size();
+    frames_.push_back({page_snapshot_json(cluster_.snapshot_at(time)), played_});
+    bytes_ += frames_.back().scene.text().size();
   }
 
   const Recording& recording_;
@@ -108,7 +130,7 @@ class FrameBuilder {
   std::int64_t acked_ = 0;  // These three since the last sample.
   bool had_traffic_ = false;
   std::optional<Duration> wait_;
-  std::vector<Json> frames_;
+  std::vector<Frame> frames_;
   std::vector<Json> samples_;
 };
 

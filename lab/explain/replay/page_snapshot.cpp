@@ -24,9 +24,29 @@ bool reaches_metadata(const Snapshot& cluster, BrokerId broker) {
       cluster.voters(), [&](BrokerId voter) { return cluster.reaches_controller(broker, voter); });
 }
 
+// It adds the troubles that no broker reports, because they lie in the network.
+PartitionTrouble drawn_trouble(const Snapshot& cluster, const PartitionStatus& partition) {
+  const PartitionTrouble reported = trouble_of(cluster, partition);
+  if (reported.grave) return reported;
+  const shm::Party leader = raw(partition.leader());
+  if (cluster.faults.find_cut(shm::kClients, leader) != nullptr) return {"UNREACHABLE", true};
+  const auto cannot_fetch = [&](BrokerId member) {
+    const BrokerStatus* const follower = cluster.find(member);
+    return raw(member) != leader &&
+           (follower == nullptr || follower->state != ProcessState::kRunning ||
+            cluster.faults.find_cut(raw(member), leader) != nullptr);
+  };
+  const bool waits = partition.state && std::ranges::any_of(partition.state->isr, cannot_fetch);
+  return waits ? PartitionTrouble{"WAITS FOR ISR"} : reported;
+}
+
 Json drawn_voter(const Snapshot& cluster, const BrokerStatus& voter) {
   const QuorumView* const view = voter.quorum();
   const auto if_known = [](Offset offset) { return offset == kNoOffset ? Json() : Json(offset); };
+  BrokerList unreached = cluster.voters();
+  std::erase_if(unreached, [&](BrokerId other) {
+    return other == voter.id || cluster.reaches_controller(voter.id, other);
+  });
   const Json belief = view == nullptr
                           ? Json()
                           : Json::object({{"role", quorum_role_name(voter, *view)},
@@ -38,6 +58,7 @@ Json drawn_voter(const Snapshot& cluster, const BrokerStatus& voter) {
   return Json::object({{"id", voter.id},
                        {"process", name_of(voter.state)},
                        {"is_broker", voter.is_broker},
+                       {"cannot_reach", unreached},
                        {"faults", describe_faults(cluster.faults, voter.id, voters_of(cluster))},
                        {"belief", belief}});
 }
@@ -54,9 +75,10 @@ Json drawn_broker(const PageSnapshot& page, const BrokerStatus& broker) {
   const Json session =
       !broker.session
           ? Json()
-          : Json::object({{"left_ms", broker.session->left / Milliseconds(1)},
-                          {"timeout_ms", broker.session->timeout / Milliseconds(1)},
-                          {"ending", !cluster.beats(broker) && !cluster.sessions_stand_still()}});
+          : Json::object(
+                {{"left_ms", broker.session->left / Milliseconds(1)},
+                 {"timeout_ms", broker.session->timeout / Milliseconds(1)},
+                 {"ending", !renews_session(cluster, broker) && !cluster.sessions_stand_still()}});
   return Json::object({{"id", broker.id},
                        {"process", name_of(broker.state)},
                        {"rack", broker.rack},
@@ -101,7 +123,7 @@ Json drawn_partition(const Snapshot& cluster, const PartitionStatus& partition) 
     replicas.push_back(drawn_replica(cluster, partition.partition, id));
   }
   const LeaderAndIsr state = partition.state.value_or(LeaderAndIsr{});
-  const auto [trouble, grave] = trouble_of(cluster, partition);
+  const auto [trouble, grave] = drawn_trouble(cluster, partition);
   return Json::object({{"name", to_string(partition.partition)},
                        {"leader", id_or_null(state.leader)},
                        {"epoch", state.leader_epoch},
@@ -162,13 +184,24 @@ std::vector<ProducerCounts> producers_to_draw(const OutsideAudit& audit) {
   return drawn;
 }
 
-Json page_snapshot_json(const PageSnapshot& page) {
+bool renews_session(const Snapshot& cluster, const BrokerStatus& broker) {
+  const bool is_starting = !broker.view || broker.view->state == BrokerState::kStarting ||
+                           broker.view->state == BrokerState::kRecovery;
+  return cluster.beats(broker) && !(broker.registered && is_starting);
+}
+
+Json page_snapshot_json(const PageSnapshot& page, const Json::Fields& live) {
   const Snapshot& cluster = page.cluster;
   std::vector<const PartitionStatus*> drawn = partitions_in_use(cluster);
   const std::size_t total = drawn.size();
+  std::int64_t troubled_not_drawn = 0;
   if (total > kPartitionsDrawnMax) {
+    const auto is_troubled = [&](auto* one) { return !drawn_trouble(cluster, *one).name.empty(); };
+    std::ranges::stable_partition(drawn, is_troubled);
     std::ranges::stable_partition(drawn,
-                                  [&](auto* one) { return trouble_of(cluster, *one).grave; });
+                                  [&](auto* one) { return drawn_trouble(cluster, *one).grave; });
+    troubled_not_drawn =
+        std::count_if(drawn.begin() + kPartitionsDrawnMax, drawn.end(), is_troubled);
     drawn.resize(kPartitionsDrawnMax);
   }
   const auto each = [](const auto& items, const auto& draw) {
@@ -177,19 +210,24 @@ Json page_snapshot_json(const PageSnapshot& page) {
     for (const auto& item : items) all.push_back(draw(item));
     return all;
   };
-  return Json::object(
-      {{"time_ms", milliseconds_of(cluster.now.time_since_epoch())},
-       {"frozen", cluster.frozen},
-       {"speed", cluster.speed},
-       {"outage", cluster.faults.outage},
-       {"controller", id_or_null(cluster.controller)},
-       {"controller_epoch", cluster.controller_epoch},
-       {"voters", each(cluster.controllers, [&](auto& one) { return drawn_voter(cluster, one); })},
-       {"brokers", each(cluster.brokers, [&](auto& one) { return drawn_broker(page, one); })},
-       {"partitions", each(drawn, [&](auto* one) { return drawn_partition(cluster, *one); })},
-       {"partitions_not_drawn", total - drawn.size()},
-       {"clients",
-        each(page.clients, [](auto& one) { return drawn_clients(one.first, one.second); })}});
+  Json::Fields fields{
+      {"time_ms", milliseconds_of(cluster.now.time_since_epoch())},
+      {"frozen", cluster.frozen},
+      {"speed", cluster.speed},
+      {"outage", cluster.faults.outage},
+      {"controller", id_or_null(cluster.controller)},
+      {"controller_epoch", cluster.controller_epoch},
+      {"voters", each(cluster.controllers, [&](auto& one) { return drawn_voter(cluster, one); })},
+      {"brokers", each(cluster.brokers, [&](auto& one) { return drawn_broker(page, one); })},
+      {"partitions", each(drawn, [&](auto* one) { return drawn_partition(cluster, *one); })},
+      {"partitions_not_drawn", total - drawn.size()},
+      {"troubled_not_drawn", troubled_not_drawn},
+      {"sessions_stand_still", cluster.sessions_stand_still()},
+      {"power_lost", page.power_lost},
+      {"clients",
+       each(page.clients, [](auto& one) { return drawn_clients(one.first, one.second); })}};
+  fields.insert(fields.end(), live.begin(), live.end());
+  return Json::object(fields);
 }
 
 Json sample_json(const Snapshot& cluster, double writes_per_second, std::optional<Duration> wait) {

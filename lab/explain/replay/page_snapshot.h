@@ -36,9 +36,14 @@ struct PageSnapshot {
   Snapshot cluster;
   BrokerList reporters;  // Those with a node in /lab_reachability.
   std::map<std::string, ClientCounts> clients;
+  BrokerList power_lost;  // Stopped brokers whose logs may be shorter than they last posted.
 };
 
-[[nodiscard]] Json page_snapshot_json(const PageSnapshot& page);
+// `live` has the fields that only a running lab can give.
+[[nodiscard]] Json page_snapshot_json(const PageSnapshot& page, const Json::Fields& live = {});
+
+// A process that is still starting does not renew the session of the process before it.
+[[nodiscard]] bool renews_session(const Snapshot& cluster, const BrokerStatus& broker);
 
 // One point of each plot. Lag is how many records the furthest follower is behind its leader.
 [[nodiscard]] Json sample_json(const Snapshot& cluster, double writes_per_second,

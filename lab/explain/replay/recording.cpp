@@ -108,6 +108,7 @@ Recording take_recording(Context& context) {
   OffsetsTopicFilter().apply(recording.events);
   recording.end = context.now();
   for (const BrokerStatus& broker : cluster.brokers) {
+    if (broker.rack) recording.racks[broker.id] = *broker.rack;
     if (!broker.view) continue;
     for (const ReplicaView& log : broker.view->replicas) {
       recording.logs.emplace_back(broker.id, log);

@@ -33,6 +33,7 @@ struct Recording {
   Duration stretch{};        // Of `traffic`.
   BrokerList voters;         // The controllers of a lab in KRaft mode, in order of id.
   bool is_combined = false;  // Each of them is a broker too.
+  std::map<BrokerId, std::string> racks;
   Timeline events;
   std::vector<Traffic> traffic;  // In order of time.
   // As they were at the end:

@@ -89,6 +89,8 @@ void read_line(const Parsed& line, Recording& recording) {
     }
     recording.voters.assign(voters.begin(), voters.end());
     recording.is_combined = line.value("combined", false);
+    for (const Parsed& rack : line.value("racks", Parsed::array()))
+      recording.racks[rack.at(0).get<BrokerId>()] = rack.at(1).get<std::string>();
   } else if (line.contains("traffic")) {
     recording.traffic.push_back(
         {Instant{microseconds(number_in(line, "time_us"))}, partition_in(line, "traffic"),
@@ -163,6 +165,10 @@ std::string format_recording(const Recording& recording) {
   if (!recording.voters.empty()) {
     head.insert(head.end(), {{"voters", recording.voters}, {"combined", recording.is_combined}});
   }
+  std::vector<Json> racks;
+  racks.reserve(recording.racks.size());
+  for (const auto& [broker, rack] : recording.racks) racks.push_back(Json::array({broker, rack}));
+  if (!racks.empty()) head.emplace_back("racks", racks);
   add(Json::object(head));
   for (const JournalEntry& entry : recording.events) add(Json::verbatim(to_json_line(entry)));
   for (const Traffic& traffic : recording.traffic) add(traffic_line(traffic));

@@ -20,7 +20,8 @@ void end_process(BrokerStatus& broker) {
 void begin_process(BrokerStatus& broker) {
   end_process(broker);
   broker.state = ProcessState::kRunning;
-  broker.view = BrokerView{.replicas = broker.last_view.value_or(BrokerView{}).replicas};
+  broker.view = BrokerView{.state = BrokerState::kStarting,
+                           .replicas = broker.last_view.value_or(BrokerView{}).replicas};
   for (ReplicaView& log : broker.view->replicas) {
     log.role = Role::kNone;
     log.leader = kNoBroker;
@@ -53,7 +54,7 @@ void add_outside_traffic(std::vector<ProducerCounts>& producers, const Traffic& 
 }  // namespace
 
 ReplayedCluster::ReplayedCluster(const Recording& recording)
-    : session_(recording.session), is_combined_(recording.is_combined) {
+    : session_(recording.session), is_combined_(recording.is_combined), racks_(recording.racks) {
   Snapshot& cluster = page_.cluster;
   if (!recording.voters.empty()) cluster.mode = ClusterMode::kKraft;
   for (const BrokerId id : recording.voters) {
@@ -103,12 +104,15 @@ void ReplayedCluster::pass_time(Instant time) {
   for (BrokerStatus& each : cluster.brokers) {
     if (!each.session || cluster.sessions_stand_still()) continue;
     Duration& left = each.session->left;
-    left = cluster.beats(each) ? session_ : std::max(left - passed, Duration::zero());
+    left = renews_session(cluster, each) ? session_ : std::max(left - passed, Duration::zero());
   }
 }
 
 const PageSnapshot& ReplayedCluster::snapshot_at(Instant time) {
   pass_time(time);
+  for (BrokerStatus& each : page_.cluster.brokers) {
+    if (racks_.contains(each.id)) each.rack = racks_.at(each.id);
+  }
   if (is_combined_) {
     for (BrokerStatus& voter : page_.cluster.controllers) voter = broker(voter.id);
   }
@@ -172,6 +176,7 @@ struct ReplayedCluster::EventReader {
     if (subject != nullptr) subject->last_view.reset();
   }
   void on(const event::BrokerRegistered& /*event*/) {
+    if (subject_runs()) subject->view->state = BrokerState::kRunning;
     if (subject == nullptr || cluster.is_kraft()) return;
     subject->registered = true;
     subject->session = shm::SessionStatus{.timeout = replay.session_, .left = replay.session_};
@@ -218,6 +223,10 @@ struct ReplayedCluster::EventReader {
     const BrokerId leader = broker_of_actor(entry.actor).value_or(kNoBroker);
     if (const ReplicaView* const log = replay.log_on(leader, *entry.event.partition)) {
       replay.copy_from_leader(*entry.event.partition, subject_of(entry), log->log_end);
+      // The reply to its fetch has told the follower the high watermark too.
+      const Offset committed = log->high_watermark;
+      if (ReplicaView* const copy = replay.log_on(subject_of(entry), *entry.event.partition))
+        copy->high_watermark = std::max(copy->high_watermark, std::min(committed, copy->log_end));
     }
   }
 

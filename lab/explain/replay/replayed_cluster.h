@@ -36,6 +36,7 @@ class ReplayedCluster {
 
   Duration session_;
   bool is_combined_;  // Then `brokers` has the nodes, and `controllers` gets copies of them.
+  std::map<BrokerId, std::string> racks_;
   PageSnapshot page_;
 };
 

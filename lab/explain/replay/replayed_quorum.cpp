@@ -38,6 +38,8 @@ void replay_quorum(Snapshot& cluster, const JournalEntry& entry, BrokerStatus& s
   const EventDetails& what = entry.event.what;
   const shm::SessionStatus whole_session{.timeout = session, .left = session};
   replay_role(actor, what);
+  if (what.is<event::BrokerJoined, event::BrokerUnfenced>() && subject.view)
+    subject.view->state = BrokerState::kRunning;
   // A broker that sends its registration a second time stays unfenced.
   if (what.is<event::BrokerJoined>() && subject.registered) return;
   if (what.is<event::BrokerJoined, event::BrokerFenced, event::BrokerUnfenced,

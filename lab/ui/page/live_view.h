@@ -9,6 +9,8 @@
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/timeline.h"
 #include "lab/explain/replay/page_snapshot.h"
+#include "lab/explain/replay/stopped_disks.h"
+#include "lab/ui/page/message_window.h"
 
 namespace brokerlab::lab {
 
@@ -35,11 +37,16 @@ class LiveView {
 
  private:
   void add_loads(PageSnapshot& scene);
+  [[nodiscard]] Json::Fields live_fields(const PageSnapshot& scene,
+                                         const std::vector<TraceLine>& lines);
   [[nodiscard]] std::vector<Json> sample(const Snapshot& cluster);
 
   Context& context_;
   TimelineReader journals_;
   OffsetsTopicFilter filter_;
+  TraceReader trace_;
+  MessageWindow messages_;
+  StoppedDisks disks_;
   bool had_news_ = false;
   Instant sampled_at_;
   std::map<BrokerId, std::int64_t> writes_;

@@ -1,29 +1,13 @@
-// The brokers, their links and the cuts in them. A broker's wire to the registry or the controllers
-// leaves it upwards, and its wire from the clients downwards.
+// The brokers, the clients, their links and the cuts in them.
 import { h, pressable } from './dom.js';
-import { openMenu } from './menu.js';
+import { openMenu, rovingGroup, rovingItem } from './menu.js';
+import { holdsBack } from './panels.js';
+import { BAR_HEIGHT, VOTERS_LEFT, pointOnWay, shareOfCut, wayBetween } from './places.js';
 import { voterWord } from './quorum.js';
 
-const NET = { width: 440, height: 330, top: 22, bottom: 308 };
-
-/** @typedef {{ broker: Broker, x: number, y: number }} Place */
-
-/** @type {(brokers: Broker[]) => Place[]} */
-function placeBrokers(brokers) {
-  const count = brokers.length;
-  // Turned so that no broker stands straight above another, where their wires would meet.
-  const turn = count % 2 === 1 ? -Math.PI / 2 : -Math.PI / 2 - Math.PI / (2 * count);
-  const middle = count === 3 ? 192 : 168;
-  return brokers.map((broker, index) => {
-    const angle = turn + (2 * Math.PI * index) / count;
-    const reach = count === 1 ? 0 : 1;
-    return {
-      broker,
-      x: NET.width / 2 + reach * 172 * Math.cos(angle),
-      y: middle + reach * 98 * Math.sin(angle),
-    };
-  });
-}
+/** `there` is true if `from` cannot connect to `to`, and `back` if `to` cannot connect to `from`.
+ * @typedef {{ from: Place, to: Place, label: string, look: string, choices: Choice[],
+ *   there: boolean, back?: boolean }} Wire */
 
 /** @type {(scene: Scene) => string} */
 function metadataParty({ voters }) {
@@ -49,93 +33,115 @@ function nodeChoices({ id, process, faults }, scene) {
   return all.filter(([offered]) => offered).map(([, label, line]) => ({ label, line }));
 }
 
-/** @type {(x: number, y: number, degrees: number) => VNode} */
-function blockedArrow(x, y, degrees) {
+/** A cut is an arrow that runs into a wall. @type {(way: Way, share: number) => VNode} */
+export function cutMark(way, share) {
+  const { x, y, degrees } = pointOnWay(way, share);
   return h('path', {
     class: 'block',
-    d: 'M-9,-7 L3,0 L-9,7 Z M5,-9 h4 v18 h-4 Z',
+    d: 'M-14,-6 L-3,0 L-14,6 Z M-2,-11 h4 v22 h-4 Z',
     transform: `translate(${x} ${y}) rotate(${degrees})`,
   });
 }
 
-/** A cut is drawn as an arrow that runs into a wall, just before the end that it cannot reach.
- * @type {(from: {x: number, y: number}, to: {x: number, y: number}, short: number) => VNode} */
-function cutMark(from, to, short) {
-  const angle = Math.atan2(to.y - from.y, to.x - from.x);
-  return blockedArrow(
-    to.x - short * Math.cos(angle),
-    to.y - short * Math.sin(angle),
-    (angle * 180) / Math.PI,
+/** @type {(nodes: (Broker | Voter)[], layout: Layout) => Wire[]} */
+function peerWires(nodes, { places }) {
+  return nodes.flatMap((one, index) =>
+    nodes.slice(index + 1).flatMap((other) => {
+      const [a, b] = [one.id, other.id];
+      const [from, to] = [places.get(String(a)), places.get(String(b))];
+      if (!from || !to) return [];
+      const [there, back] = [one.cannot_reach.includes(b), other.cannot_reach.includes(a)];
+      const cuts = [there && `${a} cannot connect to ${b}`, back && `${b} cannot connect to ${a}`];
+      const label = [`Link ${a} to ${b}`, ...cuts.filter(Boolean)].join(', ');
+      const choices = [
+        { label: 'Cut', line: `cut ${a} ${b}` },
+        { label: `Drop ${a} → ${b}`, line: `cut ${a} ${b} --one-way` },
+        { label: `Drop ${b} → ${a}`, line: `cut ${b} ${a} --one-way` },
+        { label: 'Heal all', line: 'heal' },
+      ];
+      return { from, to, label, choices, there, back, look: nodes.length > 5 ? 'faint' : '' };
+    }),
   );
 }
 
-/** @type {(one: Place, other: Place, scene: Scene, radius: number, actions: PictureActions) => VNode} */
-function peerLink(one, other, scene, radius, actions) {
-  const [a, b] = [one.broker.id, other.broker.id];
-  const there = one.broker.cannot_reach.includes(b);
-  const back = other.broker.cannot_reach.includes(a);
-  const cuts = [there && `${a} cannot connect to ${b}`, back && `${b} cannot connect to ${a}`];
-  const label = [`Link ${a} to ${b}`, ...cuts.filter(Boolean)].join(', ');
-  const choices = [
-    { label: 'Cut', line: `cut ${a} ${b}` },
-    { label: `Drop ${a} → ${b}`, line: `cut ${a} ${b} --one-way` },
-    { label: `Drop ${b} → ${a}`, line: `cut ${b} ${a} --one-way` },
-    { label: 'Heal all', line: 'heal' },
+/** A broker's wire goes up to the registry or the active controller. From below it has a wire for
+ * each client that uses it. @type {(broker: Broker, state: PictureState, scene: Scene, layout: Layout) => Wire[]} */
+function outerWires(broker, state, scene, { places, clients, floor }) {
+  const { id } = broker;
+  const place = places.get(String(id));
+  if (!place) return [];
+  /** @type {(party: string, whole: boolean) => Omit<Wire, 'from' | 'to'>} */
+  const about = (party, whole) => ({
+    label: `Link ${id} to the ${party}${whole ? '' : ', cut'}`,
+    choices: [
+      { label: 'Cut', line: `isolate ${id} --from ${party}` },
+      { label: 'Heal', line: `heal ${id}` },
+    ],
+    there: !whole,
+    look: 'faint',
+  });
+  /** @type {(y: number) => Place} */
+  const onBar = (y) => ({ kind: 'bar', x: place.x, y, radius: 0, width: 0 });
+  const active = places.get(String(scene.controller));
+  const above = active?.kind === 'voter' ? active : onBar(BAR_HEIGHT);
+  const below = { ...about('clients', broker.clients_reach), to: place };
+  const users = clients.flatMap(({ party, brokers }) => {
+    const [from, use] = [places.get(party), brokers.find((each) => each.broker === id)];
+    const isMistaken = use?.does_not_lead && !holdsBack(state, 'belief');
+    return from && use ? { ...below, from, look: isMistaken ? 'mistaken' : 'used' } : [];
+  });
+  return [
+    { ...about(metadataParty(scene), broker.reaches_registry), from: place, to: above },
+    ...(users.length > 0 ? users : [{ ...below, from: onBar(floor) }]),
   ];
-  const line = { x1: one.x, y1: one.y, x2: other.x, y2: other.y };
-  const look = there || back ? 'cut' : scene.brokers.length > 5 ? 'faint' : '';
-  return h(
-    'g',
-    { class: `link ${look}`, ...pressable(label, () => openMenu(actions, label, choices)) },
-    h('line', { ...line, class: 'reach' }),
-    h('line', line),
-    there && cutMark(one, other, radius + 14),
-    back && cutMark(other, one, radius + 14),
-  );
 }
 
-/** @type {(place: Place, party: string, whole: boolean, actions: PictureActions) => VNode} */
-function wire(place, party, whole, actions) {
-  const { id } = place.broker;
-  const end = { x: place.x, y: party === 'clients' ? NET.bottom : NET.top };
-  const label = `Link ${id} to the ${party}${whole ? '' : ', cut'}`;
-  const choices = [
-    { label: 'Cut', line: `isolate ${id} --from ${party}` },
-    { label: 'Heal', line: `heal ${id}` },
-  ];
-  const line = { x1: place.x, y1: place.y, x2: end.x, y2: end.y };
+/** @type {(wire: Wire, index: number, layout: Layout, actions: PictureActions) => VNode} */
+function wireView({ from, to, label, look, choices, there, back }, index, layout, actions) {
+  const way = wayBetween(from, to);
+  const { start, bend, end } = way;
+  const d = `M${start.x},${start.y} Q${bend.x},${bend.y} ${end.x},${end.y}`;
+  const share = shareOfCut(layout, from, to);
   return h(
     'g',
     {
-      class: `link ${whole ? 'faint' : 'cut'}`,
+      class: `link ${there || back ? 'cut' : look}`,
       ...pressable(label, () => openMenu(actions, label, choices)),
+      ...rovingItem(index === 0),
     },
-    h('line', { ...line, class: 'reach' }),
-    h('line', line),
-    !whole && (party === 'clients' ? blockedArrow(end.x, end.y - 9, -90) : cutMark(place, end, 10)),
+    h('path', { d, class: 'reach' }),
+    h('path', { d, class: 'wire' }),
+    there && cutMark(way, share),
+    !!back && cutMark(wayBetween(to, from), share),
   );
 }
 
-/** @type {(broker: Broker, scene: Scene) => string} */
-function brokerWord(broker, scene) {
+/** @type {(broker: Broker, state: PictureState, scene: Scene) => string} */
+function brokerWord(broker, state, scene) {
   if (broker.process !== 'running') return broker.process === 'paused' ? 'PAUSED' : 'DOWN';
   const usurps = scene.partitions.some(
     ({ leader, replicas }) =>
       leader !== broker.id && replicas.some((r) => r.broker === broker.id && r.role === 'leader'),
   );
-  if (usurps || (broker.believes_controller && scene.controller !== broker.id)) return 'ZOMBIE';
+  const isZombie = usurps || (broker.believes_controller && scene.controller !== broker.id);
+  if (isZombie && !holdsBack(state, 'belief')) return 'ZOMBIE';
   if (broker.fenced) return 'FENCED';
   // A cut between two brokers is drawn on their link, and is the fault of neither.
   return broker.faults.some((fault) => !/^(cut from|cannot connect)/.test(fault)) ? 'FAULT' : '';
 }
 
-/** @type {(place: Place, scene: Scene, radius: number, actions: PictureActions) => VNode} */
-function brokerNode({ broker, x, y }, scene, radius, actions) {
-  const word = brokerWord(broker, scene);
+/** @type {(broker: Broker, place: Place, state: PictureState, scene: Scene, actions: PictureActions) => VNode} */
+function brokerNode(broker, { x, y, radius }, state, scene, actions) {
+  const word = brokerWord(broker, state, scene);
   const inOffice = scene.controller === broker.id;
   const notes = [inOffice && 'controller', word.toLowerCase(), ...broker.faults].filter(Boolean);
   const label = [`Broker ${broker.id}`, ...notes].join(', ');
-  const small = { 'font-size': Math.max(radius * 0.36, 9.5) };
+  const isRoomy = radius >= 28;
+  const below = [
+    !isRoomy && word && h('tspan', { class: 'word' }, word),
+    broker.rack !== null && `rack ${broker.rack}`,
+    !!scene.groups?.some(({ coordinator }) => coordinator === broker.id) && 'coordinator',
+  ].filter(Boolean);
   return h(
     'g',
     {
@@ -146,41 +152,45 @@ function brokerNode({ broker, x, y }, scene, radius, actions) {
     h('circle', { r: radius }),
     h(
       'text',
-      { class: 'id', y: radius * (word ? 0.12 : 0.3), 'font-size': radius * 0.9 },
+      {
+        class: 'id',
+        y: radius * (word && isRoomy ? 0.12 : 0.34),
+        'font-size': Math.max(radius * 0.9, 14),
+      },
       broker.id,
     ),
-    h('text', { class: 'word', y: radius * 0.56, ...small }, word),
+    isRoomy && h('text', { class: 'word', y: radius * 0.54, 'font-size': radius * 0.33 }, word),
     inOffice &&
-      h('rect', { class: 'office', x: -38, y: -radius - 9, width: 76, height: 16, rx: 8 }),
-    inOffice && h('text', { class: 'office', y: -radius + 3 }, 'controller'),
-    broker.rack !== null && h('text', { class: 'rack', y: radius + 12 }, `rack ${broker.rack}`),
+      h('rect', { class: 'office', x: -38, y: -radius - 11, width: 76, height: 16, rx: 8 }),
+    inOffice && h('text', { class: 'office', y: -radius + 1 }, 'controller'),
+    below.map((note, index) => h('text', { class: 'note', y: radius + 13 + 12 * index }, note)),
   );
 }
 
-/** @type {(voter: Voter, x: number, width: number, scene: Scene, actions: PictureActions) => VNode} */
-function voterBox(voter, x, width, scene, actions) {
+/** @type {(voter: Voter, box: Place, scene: Scene, actions: PictureActions) => VNode} */
+function voterBox(voter, { x, width }, scene, actions) {
   const word = voterWord(voter, scene);
   const label = [`Controller ${voter.id}`, word.toLowerCase(), ...voter.faults].join(', ');
   const look = word === 'active' ? 'active' : voter.process === 'stopped' ? 'out' : '';
+  const text = `${voter.id} ${word}`;
   return h(
     'g',
     {
       class: `bar voter ${look} ${voter.faults.length > 0 || voter.process === 'paused' ? 'fault' : ''}`,
       ...pressable(label, () => openMenu(actions, label, nodeChoices(voter, scene))),
     },
-    h('rect', { x, y: 1, width: width - 3, height: NET.top - 1, rx: 5 }),
-    h('text', { x: x + width / 2, y: 16 }, width > 100 ? `${voter.id} ${word}` : voter.id),
+    h('rect', { x: x - width / 2, y: 1, width, height: BAR_HEIGHT - 1, rx: 5 }),
+    h('text', { x, y: 17 }, text.length * 7.6 < width ? text : voter.id),
   );
 }
 
 /** The registry fills the top bar. In KRaft mode the controllers share it.
- * @type {(scene: Scene, actions: PictureActions) => Child} */
-function metadataBar(scene, actions) {
+ * @type {(scene: Scene, layout: Layout, actions: PictureActions) => Child} */
+function metadataBar(scene, layout, actions) {
   const { voters, outage } = scene;
   const name = voters.length > 0 ? 'Controllers' : outage ? 'Registry' : 'Registry (ZooKeeper)';
   const label = outage && voters.length === 0 ? `${name}: OUT` : name;
-  const width = voters.length > 0 ? 88 : NET.width - 4;
-  const share = (NET.width - width - 4) / voters.length;
+  const width = voters.length > 0 ? VOTERS_LEFT - 4 : layout.width - 4;
   const choices = [
     { label: 'Outage', line: 'outage' },
     { label: 'Heal all', line: 'heal' },
@@ -192,34 +202,82 @@ function metadataBar(scene, actions) {
         class: `bar ${outage ? 'out' : ''}`,
         ...pressable(label, () => openMenu(actions, label, choices)),
       },
-      h('rect', { x: 2, y: 1, width, height: NET.top - 1, rx: 5 }),
-      h('text', { x: 2 + width / 2, y: 16 }, label),
+      h('rect', { x: 2, y: 1, width, height: BAR_HEIGHT - 1, rx: 5 }),
+      h('text', { x: 2 + width / 2, y: 17 }, label),
     ),
-    voters.map((voter, index) => voterBox(voter, width + 5 + index * share, share, scene, actions)),
+    voters.map((voter, index) => voterBox(voter, layout.voterBoxes[index], scene, actions)),
   ];
 }
 
-/** @type {(scene: Scene, actions: PictureActions) => VNode} */
-export function networkView(scene, actions) {
-  const places = placeBrokers(scene.brokers);
-  const radius = Math.max(Math.min(34, 200 / places.length), 10);
-  return h(
-    'svg',
-    { viewBox: `0 0 ${NET.width} ${NET.height}`, class: 'network', 'aria-label': 'The network' },
-    places.map((place) => [
-      wire(place, metadataParty(scene), place.broker.reaches_registry, actions),
-      wire(place, 'clients', place.broker.clients_reach, actions),
-    ]),
-    places.map((one, index) =>
-      places.slice(index + 1).map((other) => peerLink(one, other, scene, radius, actions)),
-    ),
-    metadataBar(scene, actions),
+/** @type {(client: Party, state: PictureState) => string} */
+export function describeClient({ role, id, brokers }, state) {
+  const uses = brokers.map(({ broker, partitions, more, does_not_lead: mistaken }) => {
+    const names = [...partitions, ...(more > 0 ? [`${more} more`] : [])].join(', ');
+    const doubt = mistaken && !holdsBack(state, 'belief') && `, which does not lead ${mistaken}`;
+    return `broker ${broker}${names && ` for ${names}`}${doubt || ''}`;
+  });
+  return `The ${role} ${id} last used ${uses.join('; ') || 'no leader'}.`;
+}
+
+/** @type {(scene: Scene, layout: Layout, choose: (party: string) => void) => Child} */
+function clientsBar({ parties = [] }, { width, height, floor, clients, places }, choose) {
+  const left = parties.length - clients.length;
+  const middle = (floor + height) / 2 + 4;
+  return [
     h(
       'g',
       { class: 'bar' },
-      h('rect', { x: 2, y: NET.bottom, width: NET.width - 4, height: NET.top - 1, rx: 5 }),
-      h('text', { x: NET.width / 2, y: NET.bottom + 15 }, 'Clients'),
+      h('rect', { x: 2, y: floor, width: width - 4, height: height - floor - 1, rx: 5 }),
+      clients.length === 0 && h('text', { class: 'quiet', x: width / 2, y: middle }, 'Clients'),
+      left > 0 && h('text', { class: 'quiet', x: width - 44, y: middle }, `${left} more`),
     ),
-    places.map((place) => brokerNode(place, scene, radius, actions)),
+    clients.map(({ party, role, id, silent_ms }) => {
+      const { x = 0, y = 0, width: room = 0 } = places.get(party) ?? {};
+      const letters = Math.floor(room / 8.4);
+      return h(
+        'g',
+        {
+          class: `client ${silent_ms > 5000 ? 'silent' : ''}`,
+          transform: `translate(${x} ${y})`,
+          ...pressable(`The ${role} ${id}`, () => choose(party)),
+        },
+        h('rect', { x: -room / 2, width: room, height: height - y - 4, rx: 5 }),
+        h('text', { class: 'note', y: 13 }, role),
+        h('text', { y: 29 }, id.length > letters ? `${id.slice(0, letters - 1)}…` : id),
+      );
+    }),
+  ];
+}
+
+/** The nodes come before the links, so that Tab reaches them first.
+ * @type {(state: PictureState, scene: Scene, layout: Layout, actions: PictureActions, chooseClient: (party: string) => void) => VNode} */
+export function networkView(state, scene, layout, actions, chooseClient) {
+  const wires = [
+    ...peerWires(scene.brokers, layout),
+    ...peerWires(
+      scene.voters.filter(({ is_broker }) => !is_broker),
+      layout,
+    ),
+    ...scene.brokers.flatMap((broker) => outerWires(broker, state, scene, layout)),
+  ];
+  const viewBox = `0 0 ${layout.width} ${layout.height}`;
+  return h(
+    'div',
+    { class: 'network', role: 'group', 'aria-label': 'The network' },
+    h(
+      'svg',
+      { viewBox, class: 'nodes' },
+      scene.brokers.map((broker) => {
+        const place = layout.places.get(String(broker.id));
+        return !!place && brokerNode(broker, place, state, scene, actions);
+      }),
+      metadataBar(scene, layout, actions),
+      clientsBar(scene, layout, chooseClient),
+    ),
+    h(
+      'svg',
+      { viewBox, class: 'links', ...rovingGroup() },
+      wires.map((wire, index) => wireView(wire, index, layout, actions)),
+    ),
   );
 }

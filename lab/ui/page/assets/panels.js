@@ -1,52 +1,90 @@
 // The registry's ephemeral nodes, the clients' counts, and the alerts.
 import { h, seconds } from './dom.js';
+import { openMenu } from './menu.js';
+import { followRecord } from './trail.js';
 
-/** @type {(path: string, broker: Broker) => VNode} */
-export function sessionRow(path, { session }) {
+/** True while a lesson has still to ask for it. @type {(state: PictureState, what: 'belief' | 'lost') => boolean} */
+export function holdsBack({ heldBack = [] }, what) {
+  return heldBack.includes(what);
+}
+
+/** @type {(acks: number) => string} */
+function acksName(acks) {
+  return `acks=${acks < 0 ? 'all' : acks}`;
+}
+
+/** @type {(topic: string) => Choice[]} */
+function loadChoices(topic) {
+  const line = `load start ${topic}`;
+  return [
+    { label: 'With acks=all', line },
+    { label: 'With acks=1', line: `${line} --acks 1` },
+    { label: 'With acks=0', line: `${line} --acks 0` },
+    { label: 'Read by a group', line: `${line} --group readers` },
+  ];
+}
+
+/** @type {(path: string, broker: Broker, scene: Scene) => VNode} */
+export function sessionRow(path, { session }, { sessions_stand_still: standsStill }) {
   const share = session && session.timeout_ms > 0 ? session.left_ms / session.timeout_ms : 0;
   return h(
     'li',
-    { class: session?.ending ? 'ending' : '' },
+    { class: standsStill ? 'still' : session?.ending ? 'ending' : '' },
     h('code', {}, path),
     h('span', { class: 'gauge' }, h('span', { style: `width:${Math.min(share, 1) * 100}%` })),
     h(
       'span',
       { class: 'left' },
-      session?.ending ? `ends in ${seconds(session.left_ms)}` : 'renewed',
+      standsStill
+        ? 'stands still'
+        : session?.ending
+          ? `ends in ${seconds(session.left_ms)}`
+          : 'renewed',
     ),
   );
 }
 
 /** @type {(scene: Scene) => VNode} */
-export function registryView({ brokers, controller }) {
+export function registryView(scene) {
+  const { brokers, controller } = scene;
   const rows = [
     ...brokers
       .filter(({ id }) => id === controller)
-      .map((b) => sessionRow(`/controller = ${b.id}`, b)),
-    ...brokers.filter((b) => b.registered).map((b) => sessionRow(`/brokers/ids/${b.id}`, b)),
-    ...brokers.filter((b) => b.reports).map((b) => sessionRow(`/lab_reachability/${b.id}`, b)),
+      .map((b) => sessionRow(`/controller = ${b.id}`, b, scene)),
+    ...brokers.filter((b) => b.registered).map((b) => sessionRow(`/brokers/ids/${b.id}`, b, scene)),
+    ...brokers
+      .filter((b) => b.reports)
+      .map((b) => sessionRow(`/lab_reachability/${b.id}`, b, scene)),
   ];
   return h(
     'ul',
     {
-      class: `znodes ${rows.length > 5 ? 'many' : ''}`,
+      class: 'znodes',
       'aria-label': 'Ephemeral nodes and their sessions',
     },
     rows.length > 0 ? rows : h('li', {}, 'No session is open.'),
   );
 }
 
-/** @type {(scene: Scene, actions: PictureActions, canAct: boolean) => Child} */
-export function clientsView({ clients, partitions }, actions, canAct) {
+/** @type {(state: PictureState, scene: Scene, actions: PictureActions) => Child} */
+export function clientsView(state, scene, actions) {
+  const { clients, partitions } = scene;
   const topics = new Set(partitions.map(({ name }) => name.replace(/-\d+$/, '')));
   topics.delete('__consumer_offsets');
   /** @type {(count: number | null | undefined, word: string, alarm?: string) => VNode} */
   const tally = (count, word, alarm = '') =>
     h('span', { class: count ? alarm : '' }, h('b', {}, count ?? '?'), ` ${word}`);
+  // A recording has losses only at its end, and only if they could be counted then.
+  /** @type {(lost: number | null) => Child} */
+  const losses = (lost) =>
+    !holdsBack(state, 'lost') && (lost !== null || !!scene.messages) && tally(lost, 'lost', 'bad');
   return [...topics].map((topic) => {
     const counts = clients.find((each) => each.topic === topic);
     const load = counts?.load;
-    const line = `load ${load ? 'stop' : 'start'} ${topic}`;
+    const startOrStop = () =>
+      load
+        ? actions.run(`load stop ${topic}`)
+        : openMenu(actions, `Start a load on ${topic}`, loadChoices(topic));
     const outside = counts?.outside ?? [];
     const total = h(
       'p',
@@ -57,21 +95,33 @@ export function clientsView({ clients, partitions }, actions, canAct) {
             tally(counts.acked, 'acknowledged'),
             // No broker knows how many writes of an outside client have failed.
             (outside.length === 0 || counts.failed > 0) && tally(counts.failed, 'failed', 'warn'),
-            tally(counts.lost, 'lost', 'bad'),
+            losses(counts.lost),
             counts.read !== null && tally(counts.read, 'read'),
-            !!load && tally(load.pending, 'waiting'),
+            !!load && [
+              tally(load.pending, 'waiting'),
+              h('span', { class: 'record' }, acksName(load.acks)),
+            ],
           ]
         : h('span', {}, 'no writes'),
-      canAct &&
-        h('button', { onclick: () => actions.run(line) }, load ? 'Stop load' : 'Start load'),
+      h(
+        'span',
+        { class: 'buttons' },
+        !!scene.trails &&
+          h(
+            'button',
+            { onclick: () => followRecord(topic, state, scene, actions) },
+            'Follow one record',
+          ),
+        state.canAct && h('button', { onclick: startOrStop }, load ? 'Stop load' : 'Start load'),
+      ),
     );
     const producers = outside.map(({ client, acks, acked, lost }) =>
       h(
         'p',
         { class: 'clients outside' },
         h('span', { class: 'client-id', title: client }, client),
-        tally(acked, `${acks ? 'acknowledged' : 'received'} with acks=${acks < 0 ? 'all' : acks}`),
-        tally(lost, 'lost', 'bad'),
+        tally(acked, `${acks ? 'acknowledged' : 'received'} with ${acksName(acks)}`),
+        losses(lost),
       ),
     );
     return [total, producers];
@@ -111,8 +161,8 @@ function disputes({ brokers, partitions, controller, voters }) {
   });
 }
 
-/** @type {(scene: Scene) => VNode} */
-export function alertsView(scene) {
+/** @type {(state: PictureState, scene: Scene) => VNode} */
+export function alertsView(state, scene) {
   const faults = scene.brokers
     .filter((broker) => broker.faults.length > 0)
     .map(({ id, faults }) => `Broker ${id}: ${faults.join('; ')}.`);
@@ -131,7 +181,7 @@ export function alertsView(scene) {
   return h(
     'div',
     { class: 'alerts', role: 'status' },
-    disputes(scene).map((text) => h('p', { class: 'grave' }, text)),
+    !holdsBack(state, 'belief') && disputes(scene).map((text) => h('p', { class: 'grave' }, text)),
     faults.length > 0 && h('p', {}, faults.join(' ')),
   );
 }

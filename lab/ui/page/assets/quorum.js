@@ -25,17 +25,17 @@ function voterRow(voter, scene) {
   );
 }
 
-/** @type {(broker: Broker) => VNode} */
-function registrationRow(broker) {
+/** @type {(broker: Broker, scene: Scene) => VNode} */
+function registrationRow(broker, scene) {
   const name = `broker ${broker.id}`;
-  if (broker.registered && broker.session) return sessionRow(name, broker);
+  if (broker.registered && broker.session) return sessionRow(name, broker, scene);
   const state = broker.fenced ? 'fenced' : broker.registered ? 'unfenced' : 'not registered';
   return h('li', {}, h('code', {}, name), h('b', { class: broker.fenced ? 'bad' : '' }, state));
 }
 
 /** @type {(scene: Scene) => Child} */
 export function quorumView(scene) {
-  const headings = ['Controller', 'Role', 'Epoch', 'Vote', 'Committed / end'];
+  const headings = ['Node', 'Role', 'Epoch', 'Vote', 'Committed/end'];
   return [
     h(
       'table',
@@ -50,10 +50,10 @@ export function quorumView(scene) {
     h(
       'ul',
       {
-        class: `znodes registrations ${scene.brokers.length > 3 ? 'many' : ''}`,
+        class: 'znodes registrations',
         'aria-label': 'The brokers and their sessions',
       },
-      scene.brokers.map(registrationRow),
+      scene.brokers.map((broker) => registrationRow(broker, scene)),
     ),
   ];
 }

@@ -1,5 +1,6 @@
 // Plays the recording that the document holds, if it holds one.
 import { h } from './dom.js';
+import { forgetChosenEvent } from './timeline.js';
 
 const REPLAY_EVENTS_SHOWN = 1500;
 
@@ -15,6 +16,7 @@ export function isReplay() {
 function seekFrame(frame, actions) {
   if (!replayData) return;
   const { scene, events } = replayData.frames[frame];
+  forgetChosenEvent();
   replayer.frame = frame;
   replayer.playing &&= frame < replayData.frames.length - 1;
   actions.change({

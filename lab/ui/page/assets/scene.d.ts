@@ -1,4 +1,4 @@
-// What the picture is sent, from lab/explain/replay/page_snapshot.cpp.
+// What the picture is sent, from lab/explain/replay/page_snapshot.cpp and lab/ui/page/.
 
 interface Broker {
   id: number;
@@ -20,6 +20,7 @@ interface Voter {
   id: number;
   process: Broker['process'];
   is_broker: boolean;
+  cannot_reach: number[];
   faults: string[];
   belief: {
     role: string;
@@ -63,6 +64,55 @@ interface Clients {
   load: { rate: number; acks: number; pending: number } | null;
 }
 
+/** `from` and `to` name a node by its id, and a client as `Party.party` does. */
+interface Message {
+  id: number;
+  after: number | null;
+  time_ms: number;
+  from: string;
+  to: string;
+  look: string;
+  label: string;
+  text: string;
+}
+
+/** The steps of one record. */
+interface Trail {
+  id: number;
+  topic: string;
+  partition: number;
+  steps: Message[];
+  answered: boolean;
+  read: boolean;
+  ending: string;
+}
+
+/** A producer or a consumer, with the brokers that it last used. */
+interface Party {
+  party: string;
+  role: 'producer' | 'consumer';
+  id: string;
+  silent_ms: number;
+  brokers: { broker: number; partitions: string[]; more: number; does_not_lead: string | null }[];
+}
+
+interface Group {
+  name: string;
+  coordinator: number;
+  /** It is null while the coordinator is down. */
+  state: string | null;
+  generation: number;
+  members: string[];
+  partitions: {
+    name: string;
+    member: number | null;
+    committed: number | null;
+    lag: number | null;
+  }[];
+  whole: boolean;
+  lag: number | null;
+}
+
 interface Scene {
   time_ms: number;
   frozen: boolean;
@@ -74,7 +124,17 @@ interface Scene {
   brokers: Broker[];
   partitions: Partition[];
   partitions_not_drawn: number;
+  troubled_not_drawn: number;
+  sessions_stand_still: boolean;
+  power_lost: number[];
   clients: Clients[];
+  // A recording has none of these.
+  messages?: Message[];
+  sampled?: boolean;
+  stopped?: Message[];
+  trails?: Trail[];
+  parties?: Party[];
+  groups?: Group[];
 }
 
 /** From event_styles.cpp. */
@@ -113,6 +173,40 @@ interface Choice {
   line: string;
 }
 
+// Where things are drawn.
+
+interface Size {
+  width: number;
+  height: number;
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+interface Place extends Point {
+  kind: 'broker' | 'voter' | 'client' | 'bar';
+  radius: number;
+  width: number;
+}
+
+interface Way {
+  start: Point;
+  bend: Point;
+  end: Point;
+  length: number;
+}
+
+interface Layout extends Size {
+  /** The top of the clients' bar. */
+  floor: number;
+  places: Map<string, Place>;
+  voterBoxes: Place[];
+  clients: Party[];
+  isCrowded: boolean;
+}
+
 // What the picture needs of the page around it.
 
 interface PictureState {
@@ -123,6 +217,7 @@ interface PictureState {
   canAct: boolean;
   /** A question is still to be answered, so the picture draws no conclusion. */
   holdsBack: boolean;
+  heldBack?: string[];
 }
 
 interface PictureActions {
