@@ -7,6 +7,8 @@ test-page: all $(PAGE_PYTHON)
 
 screenshot: all $(PAGE_PYTHON)
 	@BROKERLAB_BUILD=$(BUILD) $(PAGE_PYTHON) tests/page/screenshot.py docs/page.png
+	@.make/require-packages $(call unless_found,img2webp,webp)
+	@BROKERLAB_BUILD=$(BUILD) $(PAGE_PYTHON) tests/page/animation.py docs/failover.webp
 
 page-packages: test-packages
 	@.make/require-packages $(call unless_found,chromium,chromium) fonts-dejavu-core python3-venv

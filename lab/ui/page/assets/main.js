@@ -20,7 +20,6 @@ const pageState = {
   samples: [],
   connected: true,
   canAct: false,
-  holdsBack: false,
   heldBack: [],
   activity: null,
   lesson: null,
@@ -128,7 +127,6 @@ function takeNews({ run, events, samples, ...parts }) {
     events: [...kept.events, ...events].slice(-KEPT_MAX),
     samples: [...kept.samples, ...samples].slice(-KEPT_MAX),
     heldBack,
-    holdsBack: heldBack.length > 0,
     connected: true,
     trouble: '',
   });

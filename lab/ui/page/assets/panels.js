@@ -4,7 +4,7 @@ import { openMenu } from './menu.js';
 import { followRecord } from './trail.js';
 
 /** True while a lesson has still to ask for it. @type {(state: PictureState, what: 'belief' | 'lost') => boolean} */
-export function holdsBack({ heldBack = [] }, what) {
+export function holdsBack({ heldBack }, what) {
   return heldBack.includes(what);
 }
 

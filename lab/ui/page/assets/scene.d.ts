@@ -215,9 +215,8 @@ interface PictureState {
   samples: Sample[];
   connected: boolean;
   canAct: boolean;
-  /** A question is still to be answered, so the picture draws no conclusion. */
-  holdsBack: boolean;
-  heldBack?: string[];
+  /** What a lesson has still to ask for. The picture draws no such conclusion. */
+  heldBack: string[];
 }
 
 interface PictureActions {

@@ -1,0 +1,89 @@
+"""The picture of a cluster: its messages, its clients, and how it takes clicks and keys."""
+
+import pytest
+from playwright.sync_api import expect
+from web import Site
+
+HOSTILE = "<img src=x onerror=document.title=1>"
+
+
+@pytest.fixture
+def simulated(lab, page):
+    site = Site(lab, simulated=True)
+
+    def run(*lines):
+        for line in lines:
+            reply = site.command(line)
+            assert reply["done"], reply
+
+    run("up", "topic create t --assignment 1:2:3")
+    page.goto(site.url)
+    expect(page.get_by_role("article", name="t-0")).to_be_visible()
+    yield run
+    site.close()
+
+
+def test_one_record_is_followed_to_a_consumer(simulated, page):
+    page.get_by_role("button", name="Follow one record").click()
+    steps = page.get_by_role("list", name="The steps of one record")
+    expect(steps).to_contain_text("Broker 1 appends it to t-0, at offset 0.")
+    steps.get_by_role("button", name="The consumer gets the record").click()
+    expect(page.locator(".caption")).to_contain_text("The consumer gets the record")
+    expect(page.locator("#flights .message")).to_have_text(["records"])
+
+
+def test_with_a_frozen_clock_a_message_waits_to_be_clicked(simulated, page):
+    simulated("freeze", "produce t a")
+    ack = page.locator("#flights .ack.resting")
+    ack.dispatch_event("pointerdown")
+    expect(page.locator(".caption")).to_contain_text("1 → producer ctl: t-0: acknowledges offset 0")
+    page.get_by_role("button", name="Requests").click()
+    expect(page.locator(".requests [aria-current]")).to_contain_text("acknowledges offset 0")
+
+
+def test_a_repeated_click_or_key_only_opens_the_menu(simulated, page):
+    broker = page.get_by_role("button", name="Broker 2")
+    broker.focus()
+    page.keyboard.down("Enter")
+    kill = page.get_by_role("button", name="Kill")
+    expect(kill).to_be_focused()
+    page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
+    kill.dispatch_event("click", {"detail": 2})
+    page.get_by_role("button", name="Pause ctl pause 2").click()
+    expect(broker).to_have_accessible_name("Broker 2, paused")
+
+
+def test_the_focus_stays_with_its_partition_when_they_are_sorted(simulated, page):
+    simulated("topic create u --assignment 1,1,1,1,3")
+    page.get_by_role("button", name="t-0", exact=True).focus()
+    expect(page.get_by_role("article")).to_have_count(6)
+    page.keyboard.press("ArrowRight")
+    simulated("kill 3")
+    expect(page.locator("article.card")).to_have_accessible_name("u-4")
+    expect(page.get_by_role("button", name="u-0", exact=True)).to_be_focused()
+
+
+def test_on_a_phone_a_log_fits_and_its_text_can_be_read(simulated, page):
+    simulated("produce t --count 50")
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator(".logs.narrow")).to_contain_text("50 / 50")
+    assert page.evaluate("document.body.scrollWidth") == 390
+    for text in (".cells i", ".lanes .actor"):
+        assert page.locator(text).first.bounding_box()["height"] >= 11
+
+
+def test_an_outside_client_is_drawn_and_a_cut_stops_it(cluster, site, page):
+    cluster.ctl("freeze")
+    settings = ("-Xacks=1", f"-Xclient.id={HOSTILE}")
+    cluster.kcat("-P", "-t", "ftest", "-p", "1", *settings, stdin="a\n")
+    page.goto(site.url)
+    page.get_by_role("button", name=f"The producer {HOSTILE}").click()
+    expect(page.locator(".caption")).to_contain_text("last used broker 2 for ftest-1.")
+    assert page.locator("img").count() == 0
+
+    cluster.ctl("isolate 2 --from clients")
+    cluster.spawn(["kcat", "-L", "-m", "60", "-b", cluster.broker(2)["address"], settings[1]])
+    expect(page.locator("#flights .message.stopped")).to_have_text(["ApiVersions"])
+    cluster.ctl("heal")
+    expect(page.locator("#flights .message.stopped")).to_have_count(0)
