@@ -3,6 +3,8 @@
 # make test          build, then run the unit tests and the cluster tests
 # make test-clients  fetch Java, Go and JavaScript clients and Kafka's tools, and test with them
 # make test-page     test the page in Chromium
+# make browser       build build/brokerlab.html, the whole lab in one file; it fetches Emscripten
+# make test-browser  test that file in Chromium, and compare its simulator with the native one
 # make test-sanitized  run the tests of `make test` with AddressSanitizer, UBSan and ThreadSanitizer
 # make mutants       plant classic bugs, or with BUG=NAME one, and see the simulator catch them
 # make fuzz          fuzz each parser for FUZZ_SECONDS, or with FUZZ=NAME one of them
@@ -91,8 +93,8 @@ large/lab-cluster := $(call folders,lab/command lab/cluster lab/explain)
 large/lab-actions := $(call folders,lab/actions)
 large/lab-scripts := $(filter-out $(large/simulator) $(large/lab-cluster) $(large/lab-actions), \
   $(PORTABLE_LAB))
-large/lab-native := $(filter-out $(PORTABLE_LAB) lab/ui/terminal/terminfo lab/ui/http/guard, \
-  $(call folders,lab ctl))
+large/lab-native := $(filter-out $(PORTABLE_LAB) lab/ui/terminal/terminfo lab/ui/http/guard \
+  lab/app/browser,$(call folders,lab ctl))
 
 large_unit_of = $(strip $(foreach unit,$(LARGE_UNITS),$(if $(filter $(1),$($(unit))),$(unit))))
 unit_of = $(or $(if $(filter large,$(UNITS)),$(call large_unit_of,$(1))),$(1))
@@ -101,7 +103,7 @@ files_of_unit = $(filter-out %/main.cpp,$(sort $(wildcard $(addsuffix /*.cpp,$(o
 
 SHM := $(call objects,shm)
 BROKERD := $(call objects,brokerd)
-LAB := $(call objects,lab) $(BUILD)/obj/lab/embedded.unit.o
+LAB := $(filter-out %/lab/app/browser.unit.o,$(call objects,lab)) $(BUILD)/obj/lab/embedded.unit.o
 PORTABLE := $(sort $(foreach folder,$(PORTABLE_FOLDERS),$(BUILD)/obj/$(call unit_of,$(folder)).unit.o)) \
   $(BUILD)/obj/lab/embedded.unit.o
 CTL := $(call objects,ctl)
@@ -182,5 +184,5 @@ tidy/%: $(BUILD)/units/%.cpp FORCE | lint-packages
 	  -fno-caret-diagnostics
 
 include .make/single_files.mk tests/clients/clients.mk tests/page/page.mk tests/fuzz/fuzz.mk
-include tests/mutants/mutants.mk tests/fidelity/fidelity.mk tests/bench/bench.mk .make/install.mk
+include .make/browser.mk tests/mutants/mutants.mk tests/fidelity/fidelity.mk tests/bench/bench.mk .make/install.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

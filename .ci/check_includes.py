@@ -22,19 +22,20 @@ BACKEND_USERS = ("lab/backends/kafka/", "lab/search/", "lab/classroom/", "lab/ap
 # These parts of lab/ have no process, thread or socket, so that they can be built for a browser.
 PORTABLE = """lab/command/ lab/cluster/ lab/explain/ lab/actions/ lab/script/ lab/course/
     lab/backends/sim/ lab/search/random_faults. lab/search/seeded/ lab/ui/page/ lab/app/portable/
-    brokerd/io/common/""".split()
+    lab/app/browser/ brokerd/io/common/""".split()
 
 # The broker's logic may use only what computes. Anything else must come through brokerd/seam.
 PURE_LIBRARIES = set(
-    """algorithm array bit bitset cassert cctype charconv chrono cmath compare concepts cstddef
-    cstdint cstdlib cstring deque functional iterator limits list map memory numeric optional queue
-    ranges set span stdexcept string string_view tuple type_traits unordered_map unordered_set
-    utility variant vector fmt/core.h fmt/format.h nlohmann/json.hpp isa-l/crc.h lz4frame.h
-    snappy-c.h utf8proc.h zlib.h zstd.h CLI/App.hpp CLI/Config.hpp CLI/Formatter.hpp""".split()
+    """algorithm array bit bitset cassert cctype cerrno charconv chrono cmath compare concepts
+    cstddef cstdint cstdlib cstring deque functional iterator limits list map memory numeric
+    optional queue ranges set span stdexcept string string_view tuple type_traits unordered_map
+    unordered_set utility variant vector fmt/core.h fmt/format.h nlohmann/json.hpp isa-l/crc.h
+    lz4frame.h snappy-c.h utf8proc.h zlib.h zstd.h CLI/App.hpp CLI/Config.hpp
+    CLI/Formatter.hpp""".split()
 )
 # Portable code may also read and write files.
 PORTABLE_LIBRARIES = PURE_LIBRARIES | set(
-    """cerrno climits cstdio ctime exception filesystem initializer_list random sstream fmt/ranges.h
+    """climits cstdio ctime exception filesystem initializer_list random sstream fmt/ranges.h
     fcntl.h iconv.h poll.h sys/file.h sys/stat.h unistd.h pugixml.hpp simdjson.h""".split()
 )
 # The registry's vocabulary. A broker that saw the faults or the board would be no model of Kafka.

@@ -13,12 +13,15 @@ OTHER_FILES = $(foreach page,$(MAN_PAGES),$(page):share/man/man1/$(notdir $(page
   ctl/completion.bash:share/bash-completion/completions/ctl \
   ctl/completion.zsh:$(ZSH_FUNCTIONS)/_ctl \
   $(foreach page,README.md LICENSE $(wildcard docs/*.md docs/*.png),$(page):share/doc/brokerlab/$(page))
+# Only `make browser` builds it, and then it is packed and installed with the rest.
+BROWSER_PLACE := share/brokerlab/brokerlab.html
+BROWSER_FILE = $(addsuffix :$(BROWSER_PLACE),$(wildcard $(BUILD)/brokerlab.html))
 
 # The shell does not know the ~ of `make install PREFIX=~/.local` if it is in quotes.
 root = $(DESTDIR)$(if $(filter ~/%,$(PREFIX)),$(HOME)$(PREFIX:~%=%),$(PREFIX))
 place = for pair in $(2); do \
   install -D -m $(1) "$${pair%:*}" "$(root)/$${pair\#\#*:}" || exit; done
-place_all = $(call place,755,$(PROGRAMS)); $(call place,644,$(OTHER_FILES))
+place_all = $(call place,755,$(PROGRAMS)); $(call place,644,$(OTHER_FILES) $(BROWSER_FILE))
 
 # With the programs, so that `sudo make install` leaves nothing of root's in the build.
 all: $(MAN_PAGES)
@@ -30,9 +33,14 @@ install: all
 	@echo "Installed $(root)/bin/ctl. Next: ctl doctor"
 
 uninstall:
-	@for pair in $(PROGRAMS) $(OTHER_FILES); do rm -f "$(root)/$${pair##*:}" || exit; done
+	@for pair in $(PROGRAMS) $(OTHER_FILES) $(BROWSER_PLACE); do \
+	  rm -f "$(root)/$${pair##*:}" || exit; done
+	@rmdir "$(root)/$(dir $(BROWSER_PLACE))" 2>/dev/null || true
 	@rmdir "$(root)/share/doc/brokerlab/docs" "$(root)/share/doc/brokerlab" 2>/dev/null || true
 	@echo "Removed Brokerlab from $(root). Labs and progress, in ~/.local/state/brokerlab, are kept."
+
+# A package must not have an older one than its programs.
+deb portable: $(wildcard $(BUILD)/brokerlab.html)
 
 deb: override root = $(BUILD)/deb/root/usr
 deb: override ZSH_FUNCTIONS = share/zsh/vendor-completions

@@ -1,6 +1,6 @@
 """Runs the named suites of a build, and adds up their results.
 
-Usage: run.py BUILD unit|cluster|clients|page|recipes...
+Usage: run.py BUILD unit|cluster|clients|page|browser|recipes...
 """
 
 import os
@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 TESTS = Path(__file__).resolve().parent
 SUITE_SECONDS_MAX = 1800  # A suite that hangs is ended, and counts as a failure.
 # A cluster test mostly waits for its lab's timers. A JVM or a browser does not.
-WORKERS_PER_CORE = {"cluster": 3, "clients": 1, "page": 1, "recipes": 1}
+WORKERS_PER_CORE = {"cluster": 3, "clients": 1, "page": 1, "browser": 1, "recipes": 1}
 WORKERS_MAX = 16
 
 

@@ -5,7 +5,7 @@ export default [
   js.configs.recommended,
   { files: ['lab/**'], rules: { 'no-undef': 'off' } },
   {
-    files: ['tests/**'],
+    files: ['tests/**', '.make/**'],
     languageOptions: {
       sourceType: 'commonjs',
       globals: { console: 'writable', process: 'readonly' },

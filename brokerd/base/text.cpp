@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
+#include <cstdlib>
 
 #include "brokerd/base/unicode.h"
 
@@ -62,15 +64,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-template <class Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  Number value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc{} || stop != end) return std::nullopt;
-  return value;
-}
-
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -99,10 +92,26 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
-  return parse_whole<std::int64_t>(text);
+  std::int64_t value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
 }
 
-std::optional<double> parse_decimal(std::string_view text) { return parse_whole<double>(text); }
+// Emscripten's library has no std::from_chars for a double.
+std::optional<double> parse_decimal(std::string_view text) {
+  // strtod would also take blanks or a plus sign in front, and hexadecimal numbers.
+  if (text.empty() || text.find_first_of(" \t\n\v\f\r+") == 0 ||
+      text.find_first_of("xX") != std::string_view::npos)
+    return std::nullopt;
+  const std::string terminated(text);
+  char* stop = nullptr;
+  errno = 0;
+  const double value = std::strtod(terminated.c_str(), &stop);
+  if (errno != 0 || stop != terminated.c_str() + terminated.size()) return std::nullopt;
+  return value;
+}
 
 std::string printable(std::string_view text) { return with_hex_escapes(text, is_unprintable); }
 

@@ -16,7 +16,7 @@ constexpr std::int64_t kUncountedBytes = kLeaderEpochAt;  // The length counts w
 constexpr Offset kBaseOffsetMax{INT64_MAX / 2};           // So that adding a delta cannot overflow.
 
 std::uint32_t checksum_of(const char* batch, std::int64_t size) {
-  return crc32c({batch + kAttributesAt, size - kAttributesAt});
+  return crc32c({batch + kAttributesAt, static_cast<std::size_t>(size) - kAttributesAt});
 }
 
 }  // namespace

@@ -3,11 +3,11 @@
 // hold up its own connection and no other.
 #pragma once
 #include <functional>
-#include <map>
 #include <memory>
 #include <string>
 
 #include "brokerd/base/listener_address.h"
+#include "brokerd/net/closing_order.h"
 #include "brokerd/seam/platform.h"
 
 namespace brokerlab {
@@ -57,7 +57,7 @@ class SocketServer {
   Platform platform_;
   Duration idle_max_;
   Handler handler_;
-  std::map<std::uint64_t, Client> clients_;
+  ClosingMap<std::uint64_t, Client> clients_;
   std::uint64_t clients_accepted_ = 0;
   bool is_closed_ = false;
   Timer idle_check_;

@@ -1,8 +1,8 @@
 // One node's connections to the other voters. Each carries one request at a time.
 // Kafka: RequestManager.
 #pragma once
-#include <map>
 
+#include "brokerd/net/closing_order.h"
 #include "brokerd/net/peer_client.h"
 #include "brokerd/raft/options.h"
 #include "brokerd/wire/quorum.h"
@@ -56,7 +56,7 @@ class Peers {
   Platform platform_;
   const Options& options_;
   std::function<void()> on_ready_;
-  std::map<BrokerId, Peer> peers_;
+  ClosingMap<BrokerId, Peer> peers_;
   Instant trying_since_;
   Duration longest_pause_{};
 };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "brokerd/log/log_manager.h"
+#include "brokerd/net/closing_order.h"
 #include "brokerd/replication/fetch_sessions.h"
 #include "brokerd/replication/partition.h"
 #include "brokerd/replication/replica_fetcher.h"
@@ -73,7 +74,7 @@ class ReplicaManager {
   // The replicas that have been offered a role since the broker started. Each has a log in `logs_`.
   std::map<TopicPartition, Partition> partitions_;
   // One for each broker that leads a replica of ours. This broker itself is never among them.
-  std::map<BrokerId, ReplicaFetcher> fetchers_;
+  ClosingMap<BrokerId, ReplicaFetcher> fetchers_;
   bool stopping_ = false;
   Timer lag_check_;
 };

@@ -14,7 +14,7 @@ void Clock::run_timers_due_by(Instant time) {
   while (!timers_.empty()) {
     const auto [turn, timer] = *timers_.begin();
     if (turn.first > time || turn.second >= started_before) return;
-    const std::function<void()> task = std::move(timer->task_);  // It may destroy its timer.
+    const auto task = std::exchange(timer->task_, nullptr);  // It may destroy its timer.
     timer->cancel();
     task();
   }

@@ -2,6 +2,7 @@
 #pragma once
 #include <map>
 
+#include "brokerd/net/closing_order.h"
 #include "brokerd/wire/update_metadata.h"
 #include "brokerd/zookeeper/broker_channel.h"
 #include "brokerd/zookeeper/orders.h"
@@ -46,7 +47,7 @@ class Announcer {
   const TopicDeletions& deletions_;
   DeletionHandler on_deleted_;
   // After each decision, there is one for each registered broker.
-  std::map<BrokerId, BrokerChannel> channels_;
+  ClosingMap<BrokerId, BrokerChannel> channels_;
   std::map<TopicPartition, EventId> causes_;
 };
 

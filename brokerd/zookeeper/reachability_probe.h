@@ -5,9 +5,9 @@
 // which is within half the limit and so before any ISR shrinks. It is cleared only after answering
 // for a whole limit, so that a link that comes and goes does not move leaders back and forth.
 #pragma once
-#include <map>
 
 #include "brokerd/context/broker_context.h"
+#include "brokerd/net/closing_order.h"
 
 namespace brokerlab::zookeeper {
 
@@ -40,7 +40,7 @@ class ReachabilityProbe {
   void report(const BrokerList& unreachable);
 
   BrokerContext& broker_;
-  std::map<BrokerId, Peer> peers_;
+  ClosingMap<BrokerId, Peer> peers_;
   BrokerList reported_;
   bool has_node_ = false;
   Timer timer_;

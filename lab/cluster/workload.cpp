@@ -1,7 +1,7 @@
 #include "lab/cluster/workload.h"
 
 #include <fmt/core.h>
-#include <zlib.h>
+#include <isa-l/crc.h>
 #include <algorithm>
 
 #include "brokerd/base/text.h"
@@ -78,7 +78,8 @@ std::string acks_name(std::int16_t acks) {
 }
 
 std::int32_t partition_of_key(std::string_view key, std::size_t partition_count) {
-  const auto hash = ::crc32_z(0, reinterpret_cast<const Bytef*>(key.data()), key.size());
+  const std::uint32_t hash =
+      crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(key.data()), key.size());
   return static_cast<std::int32_t>(hash % partition_count);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -24,13 +23,10 @@ constexpr double kSizeMax = 1e15;
 std::optional<double> parse_quantity(std::string_view text,
                                      const std::map<std::string, double>& units) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
-  double number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + digits, number);
+  const std::optional<double> number = parse_decimal(text.substr(0, digits));
   const auto unit = units.find(lower_case(trim(text.substr(digits))));
-  if (error != std::errc{} || stop != text.data() + digits || unit == units.end()) {
-    return std::nullopt;
-  }
-  return number * unit->second;
+  if (!number || unit == units.end()) return std::nullopt;
+  return *number * unit->second;
 }
 
 std::pair<std::string, std::string> parse_setting(std::string_view text) {

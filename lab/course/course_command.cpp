@@ -185,7 +185,7 @@ Output check_attempt(Context& context, const Arguments& /*arguments*/) {
 Output give_hint(Context& context, const Arguments& /*arguments*/) {
   Attempt attempt = present_attempt(context);
   const std::vector<ChallengeLine> all = attempt.select(ChallengeLine::Kind::kHint);
-  attempt.hints_seen = std::min(attempt.hints_seen + 1, std::ssize(all));
+  attempt.hints_seen = std::min<std::int64_t>(attempt.hints_seen + 1, std::ssize(all));
   write_attempt(context.folder, attempt);
   std::vector<std::string> hints;
   std::vector<std::string> lines;

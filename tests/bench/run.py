@@ -10,7 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 USUAL = ["versus", "basics", "course", "grading", "page", "journals"]
-ALL = [*USUAL, "build", "chaos", "long_cut", "scale", "steadiness", "tap"]
+ALL = [*USUAL, "browser", "build", "chaos", "long_cut", "scale", "steadiness", "tap"]
 
 
 def main():

@@ -64,7 +64,8 @@ std::vector<BrokerList> seeded_placement(const Snapshot& cluster, const NewTopic
     return {};
   }
   std::mt19937_64 random(seed ^ crc32c(topic.name));
-  const PlacementDraws draws{random() % brokers.size(), random() % brokers.size()};
+  const auto draw = [&] { return static_cast<std::size_t>(random() % brokers.size()); };
+  const PlacementDraws draws{draw(), draw()};
   return assign_replicas(brokers, topic.partition_count, topic.replication_factor, draws);
 }
 

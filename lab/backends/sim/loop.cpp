@@ -40,7 +40,8 @@ void Loop::end_stall() {
 // As with libuv, overdue timers fire before anything that has arrived meanwhile is seen.
 void Loop::catch_up() {
   if (is_held()) return;
-  std::vector<Task> held = std::exchange(held_, {});
+  ClosingList<Task> held;
+  held.swap(held_);
   run([this] { run_timers_due_by(now()); });
   for (Task& task : held) run(std::move(task));
 }

@@ -2,9 +2,9 @@
 // here, which is what lets it be paused, killed, and checked after every task.
 #pragma once
 #include <optional>
-#include <vector>
 
 #include "brokerd/base/lifetime.h"
+#include "brokerd/net/closing_order.h"
 #include "lab/backends/sim/scheduler.h"
 
 namespace brokerlab::sim {
@@ -76,7 +76,7 @@ class Loop : public Clock {
   bool is_stall_task_due_ = false;
   std::optional<Instant> stalled_until_;
   std::optional<std::int64_t> steps_left_;
-  std::vector<Task> held_;
+  ClosingList<Task> held_;
   std::optional<Instant> wake_at_;
   Lifetime lifetime_;
 };

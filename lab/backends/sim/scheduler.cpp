@@ -23,7 +23,8 @@ std::uint64_t Dice::next() {
 }
 
 Duration Dice::up_to(Duration longest) {
-  return Duration{1 + static_cast<std::int64_t>(below(longest.count()))};
+  // Not `below`: in a browser a size_t holds only four seconds of nanoseconds.
+  return Duration{1 + next() % static_cast<std::uint64_t>(longest.count())};
 }
 
 std::size_t Scheduler::keep(Task task) {

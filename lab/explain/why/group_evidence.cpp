@@ -91,16 +91,16 @@ void add_deliveries(const std::string& topic, std::vector<OneRead> reads, Delive
   const auto record_of = [](const OneRead& read) {
     return std::tuple(read.partition, read.offset, read.id);
   };
-  std::ranges::sort(reads, {},
-                    [&](const OneRead& read) { return std::pair(record_of(read), read.time); });
+  std::ranges::stable_sort(
+      reads, {}, [&](const OneRead& read) { return std::pair(record_of(read), read.time); });
   std::vector<std::size_t> repeats;  // Their places in `reads`.
   for (std::size_t i = 1; i < reads.size(); ++i) {
     if (record_of(reads[i - 1]) == record_of(reads[i])) repeats.push_back(i);
   }
   deliveries.first += std::ssize(reads) - std::ssize(repeats);
   deliveries.repeated += std::ssize(repeats);
-  std::ranges::sort(repeats, {},
-                    [&](std::size_t i) { return std::pair(reads[i].partition, reads[i].place); });
+  std::ranges::stable_sort(
+      repeats, {}, [&](std::size_t i) { return std::pair(reads[i].partition, reads[i].place); });
   Reread* run = nullptr;
   for (const std::size_t i : repeats) {
     const OneRead& read = reads[i];

@@ -1,6 +1,7 @@
 // Durations, sizes and names as they are typed, and text as it is laid out.
 #include "lab/command/types.h"
 
+#include "brokerd/base/text.h"
 #include "lab/command/table.h"
 #include "tests/catch.h"
 #include "tests/unit/lab/support.h"
@@ -22,6 +23,16 @@ TEST_CASE("A duration has a unit, which may follow the timing profile", "[lab]")
   }
   CHECK(
       mentions(complaint([&] { return parse_duration("99999999999999999999h", units); }), "year"));
+}
+
+TEST_CASE("A decimal number is all of its text, in one plain form", "[lab]") {
+  CHECK(parse_decimal("-1.5e2") == -150);
+  CHECK(parse_decimal("1e+2") == 100);
+  CHECK(parse_decimal(std::string_view("2.55", 3)) == 2.5);
+  for (const char* text : {"", " 1", "1 ", "+1", "0x10", "1,5", "1e999", "."}) {
+    CAPTURE(text);
+    CHECK(!parse_decimal(text));
+  }
 }
 
 TEST_CASE("Sizes count in thousands, unless they say KiB, and a rate is per second", "[lab]") {

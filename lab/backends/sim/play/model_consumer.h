@@ -1,5 +1,6 @@
 // Reads a topic, either alone from the start, or in a group from the group's committed offsets.
 #pragma once
+#include "brokerd/net/closing_order.h"
 #include "lab/backends/sim/play/model_client.h"
 #include "lab/backends/sim/play/model_member.h"
 
@@ -32,7 +33,7 @@ class ModelConsumer {
   ClientRun& run_;
   OnRecord on_record_;
   Positions positions_;  // Only for the partitions that are assigned to it.
-  std::vector<std::unique_ptr<Reader>> readers_;
+  ClosingList<std::unique_ptr<Reader>> readers_;
   std::int64_t records_read_ = 0;
   std::optional<ModelMember> member_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 #include <deque>
 
+#include "brokerd/net/closing_order.h"
 #include "lab/backends/sim/play/model_client.h"
 
 namespace brokerlab::sim {
@@ -34,7 +35,7 @@ class ModelProducer {
   ClientRun& run_;
   Duration timeout_;
   TimeoutClock clock_;
-  std::map<std::int32_t, std::unique_ptr<PartitionWriter>> writers_;  // By partition.
+  ClosingMap<std::int32_t, std::unique_ptr<PartitionWriter>> writers_;  // By partition.
   lab::WritesByPartition writes_;
   std::int64_t pending_ = 0;
   bool timed_out_ = false;

@@ -1,8 +1,8 @@
 // The simulator's clients, which are models of librdkafka's.
 #pragma once
-#include <map>
 #include <memory>
 
+#include "brokerd/net/closing_order.h"
 #include "lab/cluster/clients.h"
 
 namespace brokerlab::sim {
@@ -38,7 +38,7 @@ class SimulatedClients : public lab::Clients {
   void close(lab::Context& context, ModelConsumer& consumer);
 
   Simulation& simulation_;
-  std::map<std::string, std::shared_ptr<ModelLoad>> loads_;  // By topic.
+  ClosingMap<std::string, std::shared_ptr<ModelLoad>> loads_;  // By topic.
 };
 
 }  // namespace brokerlab::sim

@@ -1,5 +1,6 @@
 // How the page reaches its lab. lab/ui/page/page_session.cpp answers the requests.
 import { remember, remembered } from './storage.js';
+import { workerTransport } from './worker_transport.js';
 
 const RETRY_MS = 500;
 const STATE_TIMEOUT_MS = 5000;
@@ -45,5 +46,6 @@ function httpTransport() {
 
 /** @type {() => Transport} */
 export function chooseTransport() {
-  return httpTransport();
+  const builtIn = document.getElementById('browser-lab');
+  return builtIn ? workerTransport(builtIn) : httpTransport();
 }
