@@ -12,7 +12,7 @@ MAN_PAGES := $(BUILD)/ctl.1 $(BUILD)/brokerd.1
 OTHER_FILES = $(foreach page,$(MAN_PAGES),$(page):share/man/man1/$(notdir $(page))) \
   ctl/completion.bash:share/bash-completion/completions/ctl \
   ctl/completion.zsh:$(ZSH_FUNCTIONS)/_ctl \
-  $(foreach page,README.md LICENSE $(wildcard docs/*.md docs/*.png),$(page):share/doc/brokerlab/$(page))
+  $(foreach page,README.md LICENSE $(wildcard docs/*.md docs/*.png docs/*.webp),$(page):share/doc/brokerlab/$(page))
 # Only `make browser` builds it, and then it is packed and installed with the rest.
 BROWSER_PLACE := share/brokerlab/brokerlab.html
 BROWSER_FILE = $(addsuffix :$(BROWSER_PLACE),$(wildcard $(BUILD)/brokerlab.html))

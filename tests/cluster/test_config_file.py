@@ -151,7 +151,7 @@ def test_the_page_reads_no_file(lab):
     site = Site(lab)
     answer = site.command(f"up --ports auto --config {FILES}/msk.properties")
     site.close()
-    assert "cannot be run from here" in json.dumps(answer)
+    assert "The page cannot use --config" in json.dumps(answer)
 
 
 def test_sim_prints_a_script_that_needs_no_file(tmp_path):

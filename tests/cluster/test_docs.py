@@ -55,7 +55,7 @@ def anchors(text):
 
 
 def test_every_link_leads_to_something_that_is_installed_with_the_manual():
-    installed = {*PAGES, ROOT / "LICENSE", *ROOT.glob("docs/*.png")}
+    installed = {*PAGES, ROOT / "LICENSE", *ROOT.glob("docs/*.png"), *ROOT.glob("docs/*.webp")}
     for page, text in PAGES.items():
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
             path = (page.parent / target).resolve() if target else page

@@ -125,6 +125,7 @@ TEST_CASE("A link and going back give the same run, however time was cut up", "[
   page.run("kill 1");
   page.watch_for(std::chrono::seconds(8), Milliseconds(230));
   page.run("freeze");
+  page.watch_for(std::chrono::seconds(2));  // The messages that were on their way arrive.
   const PageJson first = page.news();
   REQUIRE(leader_on(page) == 2);
   const std::string link = page.ok("/link");
@@ -143,7 +144,7 @@ TEST_CASE("A link and going back give the same run, however time was cut up", "[
   CHECK(page.part("time")["paused"] == true);
   CHECK(page.part("events").size() < first["events"].size());
   page.ok("/play");
-  page.watch_for(std::chrono::seconds(16));
+  page.watch_for(std::chrono::seconds(20));
   is_the_same(page);
 }
 
@@ -327,14 +328,14 @@ TEST_CASE("A script's mistakes have their lines, and no variable gets it to a fi
   CHECK(mistakes[0]["line"] == 3);
   CHECK(mistakes[1]["line"] == 4);
 
-  const char* const setting = "let key = pick num.io.threads log.dirs\nup\nstart 4 --set $key=1\n";
+  const char* const setting = "let key = pick num.partitions log.dirs\nup\nstart 4 --set $key=1\n";
   const char* const in_challenge =
       "challenge \"C\"\nup\nstudent\nlet n = get controller\nstart 4 --set log.dirs=$n\ncheck live "
       "has 1\n";
   std::string seen;
   for (const char* seed : {"1", "2", "3", "4"}) {
-    page.ok("/script/start", {{"text", setting}, {"seed", seed}});
-    seen += page.go_on_until("the end");
+    const std::string refusal = page.refusal("/script/start", {{"text", setting}, {"seed", seed}});
+    seen += refusal.empty() ? page.go_on_until("the end") : refusal;
   }
   CHECK(mentions(seen, "The page cannot set 'log.dirs'"));
   page.ok("/script/start", {{"text", in_challenge}});

@@ -25,7 +25,7 @@ class TestCluster : private lab::Console {
       REQUIRE(trouble.empty());
     }
   }
-  [[nodiscard]] lab::Context& context() { return context_; }
+  [[nodiscard]] lab::Context& context() { return run.context(); }
   void run_tasks(int count) {
     static_cast<void>(
         world.scheduler.run_until([&] { return count-- == 0; }, std::chrono::seconds{1}));
