@@ -45,7 +45,7 @@ NOT_IN_BROWSER := brokerd/log/compression.cpp lab/script/junit.cpp \
   $(filter-out $(addprefix shm/,faults.cpp tree.cpp watches.cpp znode.cpp),$(wildcard shm/*.cpp))
 WEB_UNITS := $(sort $(foreach folder,$(PORTABLE_FOLDERS),$(or $(call large_unit_of,$(folder)),$(folder))))
 WEB_OBJECTS := $(WEB_UNITS:%=$(WEB)/obj/%.o) $(WEB)/obj/lab/embedded.o \
-  $(WEB)/obj/lab/app/browser/no_codecs.o $(LIBRARY_SOURCES:%=$(WEB)/obj/libraries/%.o)
+  $(addprefix $(WEB)/obj/lab/app/browser/,file_locks.o no_codecs.o) $(LIBRARY_SOURCES:%=$(WEB)/obj/libraries/%.o)
 
 WEB_OPTIMIZE = -Os
 WEB_FLAGS = -fwasm-exceptions $(WEB_OPTIMIZE) -isystem $(WEB)/include

@@ -1,5 +1,6 @@
 """Debian's Chromium, kept from reaching for anything but our pages."""
 
+import os
 import shutil
 from contextlib import contextmanager
 
@@ -23,7 +24,10 @@ expect.set_options(timeout=30_000)
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        # Chromium makes a socket in TMPDIR, and a test's own TMPDIR is too long for its name.
+        environment = os.environ | {"TMPDIR": "/tmp"}
+        program = shutil.which("chromium")
+        yield playwright.chromium.launch(executable_path=program, args=QUIET, env=environment)
 
 
 @pytest.fixture(scope="session")

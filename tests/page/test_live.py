@@ -96,9 +96,10 @@ def test_the_keyboard_alone_cuts_a_link(cluster, site, page):
     page.goto(site.url)
     link = page.get_by_role("button", name="Link 1 to 3", exact=True)
     expect(link).to_have_count(1)
-    for _ in range(40):
-        if not link.evaluate("link => link === document.activeElement"):
-            page.keyboard.press("Tab")
+    for key, goal in ("Tab", "Link "), ("ArrowRight", "Link 1 to 3"):
+        for _ in range(40):
+            if not page.evaluate("document.activeElement.ariaLabel ?? ''").startswith(goal):
+                page.keyboard.press(key)
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Cut ctl cut 1 3")).to_be_focused()
     page.keyboard.press("Enter")

@@ -42,7 +42,7 @@ def test_with_a_frozen_clock_a_message_waits_to_be_clicked(simulated, page):
 
 
 def test_a_repeated_click_or_key_only_opens_the_menu(simulated, page):
-    broker = page.get_by_role("button", name="Broker 2")
+    broker = page.locator(".broker").nth(1)
     broker.focus()
     page.keyboard.down("Enter")
     kill = page.get_by_role("button", name="Kill")

@@ -195,7 +195,7 @@ function fitCards(cards, hasTiles) {
   const needed = cards.reduce((sum, { replicas }) => sum + 40 + 21 * replicas.length, 0);
   const room = hasTiles ? 0.9 : Math.min(height / needed, width / 450, 1.4);
   const scale = Math.max(Math.floor(room * 20) / 20, 0.9);
-  const isNarrow = width < 340;
+  const isNarrow = width < 380;
   const cells = Math.floor((width / scale - (isNarrow ? 30 : 235)) / 20);
   return { scale, cells: Math.min(Math.max(cells, 6), 36), isNarrow };
 }
