@@ -80,12 +80,12 @@ def test_a_link_opens_the_same_run(tab):
     tab.run("topic create t --assignment 1:2:3")
     tab.run("stop 1")
     tab.read(leader_is(2))
-    events = tab.run("events --kind leader-elected")
+    events = tab.run("events --partition t-0")
     assert "broker 2" in events
     tab.click(button("Link"))
     tab.open(tab.read('//*[@id = "link"]', "value"))
     tab.read(leader_is(2))
-    assert tab.run("events --kind leader-elected") == events
+    assert tab.run("events --partition t-0") == events
 
 
 @only_in_chromium

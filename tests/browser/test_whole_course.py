@@ -30,10 +30,13 @@ class PortableLab(subprocess.Popen):
             assert lesson["waiting_for"] != "choice", (name, lesson["cues"][-1])
             self.ask("/lesson/reply", prompt=str(lesson["prompt"]), answer="")
             self.ask("/skip")
-        assert lesson or self.news["challenge"]["open"], name
+        if not lesson:
+            assert self.news["challenge"]["open"], name
+            self.ask("/command", line="status")  # A link with no command would run on when opened.
 
     def run_in(self, link):
         self.ask("/link/open", text=link)
+        assert self.news["time"]["paused"]
         return {part: self.news[part] for part in ("lesson", "challenge", "scene")}
 
 

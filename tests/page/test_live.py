@@ -164,10 +164,11 @@ def test_a_replay_scrubs_offline_with_no_broker_running(cluster, page, tmp_path)
     expect(page.locator(".clients")).to_contain_text("18 acknowledged")
 
     slider = page.get_by_label("Moment")
-    while "leader 2" not in card(page, "ftest-1").inner_text():
+    while "STALLED" not in card(page, "ftest-1").inner_text():
+        assert slider.input_value() != "0"
         slider.press("ArrowLeft")
         page.evaluate("new Promise(requestAnimationFrame)")
-    expect(card(page, "ftest-1")).to_contain_text("STALLED")
+    expect(card(page, "ftest-1")).to_contain_text("leader 2")
     expect(page.locator(".clients")).to_contain_text("9 acknowledged")
     page.get_by_role("button", name="Play").click()
     expect(card(page, "ftest-1")).to_contain_text("leader 3")
