@@ -9,9 +9,9 @@ from harness import BIN
 
 
 class Site:
-    def __init__(self, lab, *words, simulated=False):
+    def __init__(self, lab, *words, simulated=False, timing="fast"):
         command = [BIN / "ctl", "web", "--sim"] if simulated else lab.command("web")
-        self.process = lab.spawn([*command, "--timing", "fast", *words])
+        self.process = lab.spawn([*command, "--timing", timing, *words])
         self.url = self.process.stdout.readline().strip()
         address = urlsplit(self.url)
         self.host, self.port, self.token = address.netloc, address.port, address.fragment

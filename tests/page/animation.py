@@ -17,7 +17,7 @@ from harness import Lab  # noqa: E402
 from web import Site  # noqa: E402
 
 FRAME_MS = 80
-WINDOW = {"width": 960, "height": 560}
+WINDOW = {"width": 960, "height": 600}
 OPENING = [
     "up --set zookeeper.session.timeout.ms=3000",
     "topic create orders --assignment 2:3:1",
@@ -56,14 +56,14 @@ def draw_frames(page, site, updates, folder):
         while not waiting:  # The page asks again when it has taken the update.
             page.evaluate("0")
         page.clock.run_for(FRAME_MS)
-        page.screenshot(path=folder / f"{now:09}.png", clip=page.locator("main").bounding_box())
+        page.screenshot(path=folder / f"{now:09}.png")
     return sorted(folder.glob("*.png"))[3:]  # In the first, the picture is still finding its size.
 
 
 with tempfile.TemporaryDirectory() as folder:
     lab = Lab(Path(folder) / "lab")
     try:
-        site = Site(lab, "--timing", "class", simulated=True)
+        site = Site(lab, simulated=True, timing="class")
         updates = collect_updates(site)
         with chromium() as browser:
             frames = draw_frames(browser.new_page(viewport=WINDOW), site, updates, Path(folder))
