@@ -29,7 +29,9 @@ function withPolicy(page) {
 
 /** @type {() => string} */
 function licenceElement() {
-  const texts = licences.map((pair) => pair.split(':')).map(([name, path]) => `${name}\n\n${textOf(path)}`);
+  const texts = licences
+    .map((pair) => pair.split(':'))
+    .map(([name, path]) => `${name}\n\n${textOf(path)}`);
   const text = texts.join(`\n${'='.repeat(80)}\n`).replace(/<(?=!--|\/?script)/gi, '< ');
   return `<script id="licences" type="text/plain">\n${text}</script>\n`;
 }
@@ -44,5 +46,7 @@ function labElement() {
 
 require(resolve(glue))().then((lab) => {
   const page = withPolicy(lab.UTF8ToString(lab._lab_page()));
-  process.stdout.write(replaced(page, /(?=<\/body>\s*<\/html>\s*$)/, labElement() + licenceElement()));
+  process.stdout.write(
+    replaced(page, /(?=<\/body>\s*<\/html>\s*$)/, labElement() + licenceElement()),
+  );
 });

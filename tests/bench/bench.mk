@@ -2,14 +2,14 @@
 
 .PHONY: bench bench-packages
 
-# Only `versus`, which is one of the usual ones, needs Kafka, and only two need a browser.
+# Only `versus` needs Kafka, and only two need a browser. All three are among the usual ones.
 runs = $(if $(BENCH),$(filter $(1),$(BENCH)),$(1))
-BENCH_PYTHON := $(if $(call runs,page)$(filter browser,$(BENCH)),$(PAGE_PYTHON),$(PYTHON))
+BENCH_PYTHON := $(if $(call runs,page browser),$(PAGE_PYTHON),$(PYTHON))
 
 bench: all $(BUILD)/bin/pump $(BENCH_PYTHON) $(if $(call runs,versus),$(addsuffix /libs,$(KAFKAS))) | bench-packages
 	@$(KAFKA_FOLDERS) $(BENCH_PYTHON) -B tests/bench/run.py $(BUILD) $(BENCH)
 
-bench: $(filter browser,$(BENCH))
+bench: $(call runs,browser)
 
 bench-packages: test-packages
 	@.make/require-packages python3-kazoo

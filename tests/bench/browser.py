@@ -15,7 +15,8 @@ RUN_MS = 300_000
 
 # It presses the button as soon as it is there, and notes when the first broker is drawn.
 START_AT_ONCE = """new MutationObserver((_, observer) => {
-  const start = [...document.querySelectorAll('button')].find((each) => each.textContent === 'Start three brokers');
+  const buttons = [...document.querySelectorAll('button')];
+  const start = buttons.find((each) => each.textContent === 'Start three brokers');
   if (start && !window.pressed) window.pressed = start.click() ?? true;
   if (!document.querySelector('.network')) return;
   document.body.dataset.startedMs = performance.now();
@@ -25,7 +26,8 @@ START_AT_ONCE = """new MutationObserver((_, observer) => {
 COUNT_FRAMES = """new Promise((resolve) => {
   const began = performance.now();
   let frames = 0;
-  const count = (now) => now - began < 1000 ? (frames++, requestAnimationFrame(count)) : resolve(frames);
+  const count = (now) =>
+    now - began < 1000 ? (frames++, requestAnimationFrame(count)) : resolve(frames);
   requestAnimationFrame(count);
 })"""
 
@@ -37,7 +39,8 @@ GO_BACK = """(moment) => new Promise((resolve) => {
   const bar = document.querySelector('.time-bar input');
   bar.value = moment;
   bar.dispatchEvent(new Event('input', { bubbles: true }));
-  const look = () => Math.abs(parseFloat(clock()) - parseFloat(before)) > 10 ? resolve(performance.now() - began) : requestAnimationFrame(look);
+  const moved = () => Math.abs(parseFloat(clock()) - parseFloat(before)) > 10;
+  const look = () => moved() ? resolve(performance.now() - began) : requestAnimationFrame(look);
   look();
 })"""
 

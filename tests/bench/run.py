@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-USUAL = ["versus", "basics", "course", "grading", "page", "journals"]
-ALL = [*USUAL, "browser", "build", "chaos", "long_cut", "scale", "steadiness", "tap"]
+USUAL = ["versus", "basics", "course", "grading", "page", "browser", "journals"]
+ALL = [*USUAL, "build", "chaos", "long_cut", "scale", "steadiness", "tap"]
 
 
 def main():

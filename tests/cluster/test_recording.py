@@ -115,3 +115,43 @@ def test_only_a_file_of_the_same_kind_is_written_over(cluster, recording, tmp_pa
     assert "did not make it" in cluster.refused("record", notes, status=2)
     assert "did not make it" in cluster.refused("replay", recording, "--html", recording, status=2)
     assert notes.read_text() == "mine"
+
+
+def test_a_file_to_hand_out_has_the_mode_of_any_other(cluster, recording, tmp_path):
+    cluster.ctl("replay", recording, "--html", tmp_path / "r.html")
+    (tmp_path / "other").touch()
+    assert (tmp_path / "r.html").stat().st_mode == (tmp_path / "other").stat().st_mode
+
+
+def replayed_scenes(lab, tmp_path, *lines):
+    lab.up("--racks a,b,c --set zookeeper.session.timeout.ms=60000")
+    for line in ("topic create t --assignment 1:2:3", *lines):
+        lab.ctl(line)
+    lab.ctl("record", tmp_path / "r.rec")
+    return [frame["scene"] for frame in replay_data(lab, tmp_path / "r.rec")["frames"]]
+
+
+def logs_of(scene):
+    replicas = [replica for each in scene["partitions"] for replica in each["replicas"]]
+    return [(replica["high_watermark"], replica["end"]) for replica in replicas]
+
+
+def test_followers_copy_a_write_with_acks_1_unless_one_is_paused(lab, tmp_path):
+    writes = ("produce t a --acks 1 --to 1", "produce u a b --acks 1 --to 1")
+    lines = ("topic create u --assignment 1:2", "settle", "pause 3", *writes, "freeze")
+    before_the_end = replayed_scenes(lab, tmp_path, *lines)[-2]
+    assert logs_of(before_the_end) == [(0, 1), (0, 1), (0, 0), (2, 2), (2, 2)]
+
+
+def test_a_replay_ends_with_the_logs_and_racks_of_stopped_brokers(lab, tmp_path):
+    lines = ("settle", "cut 3 1", "slow 2 1ms", "produce t a b --acks 1")
+    lines += ("expect log-end:t-0@2 == 2 within 60s",)
+    last = replayed_scenes(lab, tmp_path, *lines, "kill 1 2 3", "down")[-1]
+    assert [end for _, end in logs_of(last)] == [2, 2, 0]
+    assert [broker["rack"] for broker in last["brokers"]] == ["a", "b", "c"]
+
+
+def test_a_replay_follows_a_wiped_folder_through_a_swap(lab, tmp_path):
+    lines = ("produce t a b", "kill 2 3", "wipe 3", "swap 2 3", "freeze")
+    for scene in replayed_scenes(lab, tmp_path, *lines)[-2:]:
+        assert [end for _, end in logs_of(scene)] == [2, 0, 2]

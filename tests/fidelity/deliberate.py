@@ -33,6 +33,11 @@ RACES = [
         "The two are killed together. It depends on which is fenced first.",
     ),
     Deliberate(
+        r"^kraft-isr-and-raft: line (3[6-9]|4\d): (epoch|elr):orders-0 ",
+        "In `kraft-isr-and-raft`, the leader epoch and the eligible replica differ after two kills",
+        "Brokers 1 and 2 are killed together. It depends on which is fenced first.",
+    ),
+    Deliberate(
         r"^kraft-racks: line \d+: (elr:legacy-\d+ is \[[34]\] here, and \[[34]\]|epoch:legacy-)",
         "In `kraft-racks`, broker 3 or 4 stays eligible, and the leader epoch differs by one",
         "The two are killed together. It depends on which is fenced first.",

@@ -22,7 +22,8 @@ ino_t file_written_by(int descriptor) {
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" int flock(int descriptor, int operation) {
   static std::map<ino_t, int> holders;
-  std::erase_if(holders, [](const auto& lock) { return file_written_by(lock.second) != lock.first; });
+  std::erase_if(holders,
+                [](const auto& lock) { return file_written_by(lock.second) != lock.first; });
   struct stat status {};
   if (::fstat(descriptor, &status) != 0) return -1;
   if (holders.contains(status.st_ino)) {

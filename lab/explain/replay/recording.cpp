@@ -5,6 +5,7 @@
 #include "lab/cluster/lifecycle.h"
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/explain/audit/audit.h"
+#include "lab/explain/replay/stopped_disks.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -107,12 +108,14 @@ Recording take_recording(Context& context) {
   recording.events = TimelineReader(context).read();
   OffsetsTopicFilter().apply(recording.events);
   recording.end = context.now();
+  StoppedDisks disks;
+  for (const JournalEntry& entry : recording.events) disks.take(entry);
+  const BrokerList unsure = disks.correct(cluster);
   for (const BrokerStatus& broker : cluster.brokers) {
     if (broker.rack) recording.racks[broker.id] = *broker.rack;
-    if (!broker.view) continue;
-    for (const ReplicaView& log : broker.view->replicas) {
-      recording.logs.emplace_back(broker.id, log);
-    }
+    const std::optional<BrokerView>& view = broker.view ? broker.view : broker.last_view;
+    if (!view || contains(unsure, broker.id)) continue;
+    for (const ReplicaView& log : view->replicas) recording.logs.emplace_back(broker.id, log);
   }
   return recording;
 }

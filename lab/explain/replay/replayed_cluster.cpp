@@ -34,10 +34,25 @@ void end_session(Snapshot& cluster, BrokerStatus& broker) {
   if (cluster.controller == broker.id) cluster.controller = kNoBroker;
 }
 
+ReplicaView& log_in(BrokerView& view, const TopicPartition& partition) {
+  std::vector<ReplicaView>& all = view.replicas;
+  const auto place = std::ranges::lower_bound(all, partition, {}, &ReplicaView::partition);
+  const bool has_it = place != all.end() && place->partition == partition;
+  return has_it ? *place : *all.insert(place, {.partition = partition});
+}
+
 void set_end(ReplicaView& log, Offset end) {
   log.log_end = end;
   log.high_watermark = std::min(log.high_watermark, end);
   std::erase_if(log.epochs, [&](const EpochView& epoch) { return epoch.start >= end; });
+}
+
+bool is_unhindered(const Snapshot& cluster, BrokerId id) {
+  const BrokerStatus* const broker = cluster.find(id);
+  return broker != nullptr && broker->state == ProcessState::kRunning &&
+         std::ranges::none_of(cluster.faults.faults, [&](const shm::Fault& fault) {
+           return fault.kind != shm::Fault::Kind::kCut && fault.subject == raw(id);
+         });
 }
 
 void add_outside_traffic(std::vector<ProducerCounts>& producers, const Traffic& traffic) {
@@ -81,10 +96,7 @@ PartitionStatus* ReplayedCluster::record_of(const TopicPartition& partition) {
 // Null unless that broker runs.
 ReplicaView* ReplayedCluster::log_on(BrokerId id, const TopicPartition& partition) {
   if (page_.cluster.find(id) == nullptr || !broker(id).view) return nullptr;
-  std::vector<ReplicaView>& all = broker(id).view->replicas;
-  const auto place = std::ranges::lower_bound(all, partition, {}, &ReplicaView::partition);
-  const bool has_it = place != all.end() && place->partition == partition;
-  return has_it ? &*place : &*all.insert(place, {.partition = partition});
+  return &log_in(*broker(id).view, partition);
 }
 
 void ReplayedCluster::expect_expiry(const JournalEntry& expiry) {
@@ -140,9 +152,9 @@ struct ReplayedCluster::EventReader {
       event::MemberDropped, event::RebalanceStarted, event::GenerationStarted, event::GroupStable,
       event::GroupEmpty, event::MemberRejoined, event::CommitFailed, event::OffsetsRewound,
       event::OffsetsDeleted, event::GroupDeleted, event::OffsetsTopicNeeded,
-      event::OffsetsTopicRefused, event::Start, event::Stop, event::Swap, event::Isolate,
-      event::Cut, event::Split, event::Slow, event::DiskFault, event::Trap, event::Outage,
-      event::Heal, event::Glitch, event::Speed, event::TopicRequested, event::PartitionsRequested,
+      event::OffsetsTopicRefused, event::Start, event::Stop, event::Isolate, event::Cut,
+      event::Split, event::Slow, event::DiskFault, event::Trap, event::Outage, event::Heal,
+      event::Glitch, event::Speed, event::TopicRequested, event::PartitionsRequested,
       event::DeletionRequested, event::ConfigRequested, event::ElectionRequested,
       event::ReassignmentRequested, event::ThrottleRequested, event::ThrottleLifted,
       event::LoadStarted, event::LoadStopped, event::WriterReplaced, event::App, event::Hidden>;
@@ -174,6 +186,13 @@ struct ReplayedCluster::EventReader {
   }
   void on(const event::Wipe& /*event*/) {
     if (subject != nullptr) subject->last_view.reset();
+  }
+  void on(const event::Swap& /*event*/) {
+    if (subject == nullptr) return;
+    const BrokerId first = std::exchange(replay.first_of_swap_, subject->id);
+    if (first == kNoBroker) return;
+    std::swap(replay.broker(first).last_view, subject->last_view);
+    replay.first_of_swap_ = kNoBroker;
   }
   void on(const event::BrokerRegistered& /*event*/) {
     if (subject_runs()) subject->view->state = BrokerState::kRunning;
@@ -336,6 +355,25 @@ void ReplayedCluster::commit(const TopicPartition& partition, Offset offset) {
   }
 }
 
+// The reply to a write with acks=1 says nothing of the followers. But a member of the ISR has a
+// fetch waiting at the leader, so it gets the records at once, unless a fault is in the way.
+void ReplayedCluster::replicate(const TopicPartition& partition, BrokerId leader, Offset end) {
+  const Snapshot& cluster = page_.cluster;
+  const PartitionStatus* const record = record_of(partition);
+  if (record == nullptr || record->leader() != leader || !is_unhindered(cluster, leader)) return;
+  const BrokerList& isr = record->state->isr;
+  std::size_t copies = 0;
+  for (const BrokerId member : isr) {
+    if (!is_unhindered(cluster, member) || cluster.faults.find_cut(raw(member), raw(leader)))
+      continue;
+    copy_from_leader(partition, member, end);
+    ++copies;
+  }
+  // In KRaft mode a small ISR may hold the high watermark back, and a recording has no settings.
+  if (copies == (cluster.is_kraft() ? record->assignment.replicas : isr).size())
+    commit(partition, end);
+}
+
 void ReplayedCluster::play(const Traffic& traffic) {
   pass_time(traffic.time);
   ClientCounts& counts = page_.clients[traffic.partition.topic];
@@ -346,18 +384,21 @@ void ReplayedCluster::play(const Traffic& traffic) {
   ReplicaView* const log = log_on(traffic.broker, traffic.partition);
   if (log != nullptr && log->role == Role::kLeader) {
     log->log_end = std::max(log->log_end, traffic.written);
+    replicate(traffic.partition, traffic.broker, traffic.written);
   }
   commit(traffic.partition, traffic.committed);
 }
 
 void ReplayedCluster::finish(const Recording& recording) {
   for (const auto& [id, last] : recording.logs) {
-    ReplicaView* const log = log_on(id, last.partition);
-    if (log == nullptr) continue;
-    log->log_start = last.log_start;
-    log->high_watermark = last.high_watermark;
-    log->log_end = last.log_end;
-    log->epochs = last.epochs;
+    if (page_.cluster.find(id) == nullptr) continue;
+    std::optional<BrokerView>& view = broker(id).view ? broker(id).view : broker(id).last_view;
+    if (!view) continue;
+    ReplicaView& log = log_in(*view, last.partition);
+    log.log_start = last.log_start;
+    log.high_watermark = last.high_watermark;
+    log.log_end = last.log_end;
+    log.epochs = last.epochs;
   }
   for (const auto& [topic, lost] : recording.lost) page_.clients[topic].lost = lost;
   for (const auto& [topic, all] : recording.producers) page_.clients[topic].outside = all;

@@ -28,6 +28,7 @@ class ReplayedCluster {
   void change_partition(const TopicPartition& partition, const event::PartitionChange& change);
   void commit(const TopicPartition& partition, Offset offset);
   void copy_from_leader(const TopicPartition& partition, BrokerId follower, Offset end);
+  void replicate(const TopicPartition& partition, BrokerId leader, Offset end);
   void pass_time(Instant time);
 
   [[nodiscard]] BrokerStatus& broker(BrokerId id);
@@ -37,6 +38,7 @@ class ReplayedCluster {
   Duration session_;
   bool is_combined_;  // Then `brokers` has the nodes, and `controllers` gets copies of them.
   std::map<BrokerId, std::string> racks_;
+  BrokerId first_of_swap_ = kNoBroker;  // A swap is recorded once for each of its two brokers.
   PageSnapshot page_;
 };
 

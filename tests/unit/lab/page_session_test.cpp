@@ -320,7 +320,8 @@ TEST_CASE("A link that is damaged or too large is refused, and the run stays", "
   CHECK(mentions(page.part("report")["text"], "at most 9 brokers"));
 }
 
-TEST_CASE("A script's mistakes have their lines, and no variable gets round the page's rules", "[page]") {
+TEST_CASE("A script's mistakes have their lines, and no variable gets round the page's rules",
+          "[page]") {
   TestPage page;
   const PageJson mistakes =
       page.ask("/script/check", {{"text", "up\n\nkil 1\nrecord x\n"}})["mistakes"];
@@ -328,9 +329,11 @@ TEST_CASE("A script's mistakes have their lines, and no variable gets round the 
   CHECK(mistakes[0]["line"] == 3);
   CHECK(mistakes[1]["line"] == 4);
 
-  const char* const setting = "let key = pick num.partitions num.io.threads\nup\nstart 4 --set $key=1\n";
+  const char* const setting =
+      "let key = pick num.partitions num.io.threads\nup\nstart 4 --set $key=1\n";
   const char* const in_challenge =
-      "challenge \"C\"\nup\nstudent\nlet n = get controller\nstart 4 --set num.io.threads=$n\ncheck live "
+      "challenge \"C\"\nup\nstudent\nlet n = get controller\nstart 4 --set "
+      "num.io.threads=$n\ncheck live "
       "has 1\n";
   std::string seen;
   for (const char* seed : {"1", "2", "3", "4"}) {
@@ -339,7 +342,8 @@ TEST_CASE("A script's mistakes have their lines, and no variable gets round the 
   }
   CHECK(mentions(seen, "The page cannot set 'num.io.threads'"));
   page.ok("/script/start", {{"text", in_challenge}});
-  CHECK(mentions(page.refusal("/command", {{"line", "course check"}}), "cannot set 'num.io.threads'"));
+  CHECK(mentions(page.refusal("/command", {{"line", "course check"}}),
+                 "cannot set 'num.io.threads'"));
 }
 
 TEST_CASE("The command line completes, helps, and reaches no file or program", "[page]") {

@@ -169,7 +169,9 @@ TEST_CASE("Troubles are drawn first, also past the limit", "[picture]") {
   WatchedCluster lab;
   lab.after({"topic delete t", "topic create a --partitions 130 --replication-factor 1",
              "topic create z --assignment 1:2,1:2"});
-  const Scene scene = lab.after({"cut 1 2", "produce z a --partition 0 --acks 1", "produce z b --partition 1 --acks 1", "expect under-replicated == 2 within 60s"});
+  const Scene scene =
+      lab.after({"cut 1 2", "produce z a --partition 0 --acks 1",
+                 "produce z b --partition 1 --acks 1", "expect under-replicated == 2 within 60s"});
   CHECK(scene["partitions"][1]["name"] == "z-1");
   CHECK(scene["partitions"][1]["trouble"] == "UNDER-REPLICATED");
   CHECK(lab.after({"isolate 1 --inbound"})["partitions"][0]["trouble"] == "UNREACHABLE");
