@@ -30,7 +30,7 @@ def play_lesson(tab, name):
     shown, prompt = "", ""
     while not prompt.startswith("close"):
         next_prompt = f'//*[@id = "next"][not(@aria-disabled)][@data-prompt != "{prompt}"]'
-        ready = f'{next_prompt} | {button("Skip ahead")}'
+        ready = f"{next_prompt} | {button('Skip ahead')}"
         while not (prompt := tab.read(ready, "dataset.prompt")):
             # The wait may end at any moment, so the button may be gone before a real click lands.
             tab.evaluate("document.querySelector('.time-bar button').click()")

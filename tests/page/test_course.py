@@ -132,3 +132,31 @@ def test_a_script_shows_its_mistake_and_is_recorded_with_its_text(simulated, pag
     download.value.save_as(tmp_path / "replay.html")
     page.goto((tmp_path / "replay.html").as_uri())
     expect(page.get_by_role("complementary")).to_contain_text("Hello <b>class</b>.")
+
+
+def play(page, script):
+    button(page, "Script").click()
+    page.get_by_label("Your script").fill(script)
+    button(page, "Play it").click()
+
+
+def test_the_last_prompt_offers_a_recording_before_the_lab_is_deleted(simulated, page):
+    play(page, "up\nsay Goodbye.\n")
+    while not next_prompt(page).startswith("close"):
+        go_on(page, page.locator("#next").click)
+    with page.expect_download() as download:
+        button(page, "Record").click()
+    assert "Goodbye." in download.value.path().read_text()
+
+
+def test_after_a_choice_from_a_menu_the_keys_belong_to_the_lesson(simulated, page):
+    play(page, 'up\nask "Who is the controller?" controller\nexpect controller == 1\n')
+    while not next_prompt(page).startswith("prediction"):
+        go_on(page, page.locator("#next").click)
+    button(page, "Broker 2").click()
+    page.get_by_role("button", name="Why?").click()
+    expect(page.get_by_label("Your prediction")).to_be_focused()
+    page.keyboard.type("only 1")
+    while not go_on(page, lambda: page.keyboard.press("Enter")).startswith("close"):
+        pass
+    expect(page.locator(".question.right")).to_be_visible()

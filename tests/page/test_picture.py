@@ -87,3 +87,47 @@ def test_an_outside_client_is_drawn_and_a_cut_stops_it(cluster, site, page):
     expect(page.locator("#flights .message.stopped")).to_have_text(["ApiVersions"])
     cluster.ctl("heal")
     expect(page.locator("#flights .message.stopped")).to_have_count(0)
+
+
+def test_the_focus_stays_with_its_partition_when_others_come_before_it(simulated, page):
+    partition = page.get_by_role("button", name="t-0", exact=True)
+    partition.focus()
+    simulated("topic create a --assignment 1,2")
+    expect(page.get_by_role("article")).to_have_count(3)
+    expect(partition).to_be_focused()
+
+
+def test_a_session_drains_also_after_a_start_and_stands_still_in_an_outage(simulated, page):
+    session = page.get_by_role("listitem").filter(has_text="/brokers/ids/2")
+    simulated("freeze", "kill 2", "step 0.25session")
+    expect(session).to_contain_text("ends in")
+    simulated("outage")
+    expect(session).to_contain_text("stands still")
+    expect(session.locator(".gauge")).to_be_visible()
+
+
+def test_close_actions_share_a_label_and_the_theme_is_kept(simulated, page):
+    simulated("freeze", "pause 2", "kill 3")
+    expect(page.locator(".plots text.fault").last).to_contain_text("pause, kill")
+    page.get_by_label("Light or dark").click()
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_going_back_forgets_the_chosen_event(simulated, page):
+    simulated("stop 2", "stop 3")
+    told = page.locator("p.told .text")
+    expect(page.get_by_role("button", name="Broker 3, down")).to_be_visible()
+    page.get_by_label("Earlier event").evaluate(
+        """async (button) => {
+          for (let left = 60; left > 0; left -= 1) {
+            button.click();
+            await new Promise(requestAnimationFrame);
+          }
+        }"""
+    )
+    first = told.inner_text()
+    page.get_by_role("button", name="History").click()
+    page.get_by_role("button", name="ctl stop 3").click()
+    expect(page.get_by_role("button", name="Broker 3, down")).to_have_count(0)
+    expect(told).not_to_have_text(first)

@@ -51,18 +51,41 @@ function patchAttributes(element, node) {
   drawnAs.set(element, node);
 }
 
+/** An element keeps its focus, typed text and scroll for as long as it keeps its `key`, also when
+ * others come or go before it. @type {(node: VNode | string | null | undefined) => unknown} */
+function keyOf(node) {
+  return typeof node === 'string' ? undefined : node?.attributes.key;
+}
+
+/** Returns the sibling with that key. If there is none, it removes nothing and returns `first`.
+ * @type {(key: unknown, first: ChildNode | null) => ChildNode | null} */
+function removeUpTo(key, first) {
+  const passed = [];
+  for (let node = first; node; node = node.nextSibling) {
+    if (keyOf(drawnAs.get(node)) === key) {
+      for (const each of passed) each.remove();
+      return node;
+    }
+    passed.push(node);
+  }
+  return first;
+}
+
 /** @type {(parent: Element, children: (VNode | string)[]) => void} */
 export function patch(parent, children) {
+  const keysToCome = new Set(children.map(keyOf));
+  keysToCome.delete(undefined);
   let present = parent.firstChild;
   for (const child of children) {
     const tag = typeof child === 'string' ? '#text' : child.tag;
-    // An element with another `key` is another element, so it keeps no typed text and no scroll.
-    const key = typeof child === 'string' ? undefined : child.attributes.key;
-    if (present?.nodeName.toLowerCase() !== tag || drawnAs.get(present)?.attributes.key !== key) {
+    const key = keyOf(child);
+    if (keysToCome.delete(key)) present = removeUpTo(key, present);
+    const presentKey = keyOf(present && drawnAs.get(present));
+    if (present?.nodeName.toLowerCase() !== tag || presentKey !== key) {
       const space = tag === 'svg' ? SVG_SPACE : parent.namespaceURI;
       const made = tag === '#text' ? new Text() : document.createElementNS(space, tag);
-      if (present) present.replaceWith(made);
-      else parent.append(made);
+      if (present && !keysToCome.has(presentKey)) present.replaceWith(made);
+      else parent.insertBefore(made, present);
       present = made;
     }
     if (typeof child === 'string') {

@@ -1,5 +1,11 @@
 // Keys and clicks that mean the same anywhere on the page.
 
+/** What is typed next goes to the lesson's prompt, if there is one. */
+export function focusLesson() {
+  const control = document.querySelector('[name=prediction]') ?? document.getElementById('next');
+  if (control instanceof HTMLElement) control.focus({ preventScroll: true });
+}
+
 /** @type {(state: State, actions: Actions) => void} */
 export function watchKeys(state, actions) {
   // A double click, or an Enter that is held down, would press whatever comes next too.

@@ -3,6 +3,7 @@ import { dialogButton, openDialog } from './dialog.js';
 import { h } from './dom.js';
 import { editPresentScript } from './editor.js';
 import { withTerms } from './glossary.js';
+import { focusLesson } from './keys.js';
 import { leaveActivity, panelHeader } from './page.js';
 import { openPollView, roomScoreView, tallyView } from './room.js';
 
@@ -215,7 +216,5 @@ export function lessonDrawn({ lesson, room }) {
   lessonSeen.prompt = prompt;
   if (!lesson?.waiting_for) return;
   lessonSeen.cuesRead = lesson.cues.length;
-  if (document.activeElement?.closest('footer, dialog')) return;
-  const control = document.querySelector('aside input') ?? document.getElementById('next');
-  if (control instanceof HTMLElement) control.focus({ preventScroll: true });
+  if (!document.activeElement?.closest('footer, dialog')) focusLesson();
 }

@@ -137,6 +137,7 @@ function partitionBox({ name, trouble, grave }, look, order, press, heading, bod
     'article',
     {
       class: `${look} ${grave ? 'grave' : trouble ? 'troubled' : ''}`,
+      key: name,
       'aria-label': name,
       style: `order:${order}`,
     },

@@ -9,6 +9,7 @@ import { applyTheme, isUnderWay, pageView } from './page.js';
 import { followRoom } from './phone.js';
 import { pictureDrawn } from './picture.js';
 import { isReplay, startReplay } from './replay.js';
+import { forgetChosenEvent } from './timeline.js';
 import { chooseTransport } from './transport.js';
 
 const KEPT_MAX = 1500; // The most events, and the most samples, that are kept.
@@ -116,6 +117,7 @@ async function greetLab() {
 function takeNews({ run, events, samples, ...parts }) {
   if (runShown === '' || !pageState.connected) void greetLab();
   const kept = run === runShown ? pageState : { events: [], samples: [] };
+  if (run !== runShown) forgetChosenEvent();
   runShown = run;
   const { scene, lesson, room } = parts;
   const time = parts.time === undefined ? pageState.time : parts.time;

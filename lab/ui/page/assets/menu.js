@@ -1,6 +1,7 @@
 // The menu of a broker, a link or a partition, in which each choice is a line for ctl. And how the
 // picture takes clicks and keys.
 import { h } from './dom.js';
+import { focusLesson } from './keys.js';
 
 /** @type {{ title: string, choices: Choice[] } | null} */
 let openedMenu = null;
@@ -94,6 +95,6 @@ export function menuDrawn({ scene }) {
   if (openedMenu && !dialog?.open) dialog?.showModal();
   if (!openedMenu && dialog?.open) dialog.close();
   // In a lesson, Enter then goes on with the lesson.
-  if (hasChosen) document.getElementById('next')?.focus();
+  if (hasChosen) focusLesson();
   hasChosen = false;
 }
