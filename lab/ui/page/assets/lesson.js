@@ -10,8 +10,16 @@ import { openPollView, roomScoreView, tallyView } from './room.js';
 /** What the panel showed when it was last scrolled and focused. */
 const lessonSeen = { story: '', prompt: '', heading: '', cuesRead: 0 };
 
-/** @type {(cue: Cue, prose: (text: string) => Child) => Child} */
-function cueView({ kind, text, detail, choices }, prose) {
+/** The longest line of a cue. A command's results share theirs, so that their columns line up.
+ * @type {(cues: Cue[], cue: Cue) => number} */
+function columnsOf(cues, cue) {
+  const together = cues.filter(({ kind, line }) => kind === cue.kind && line === cue.line);
+  return Math.max(...together.flatMap(({ text }) => text.split('\n').map(({ length }) => length)));
+}
+
+/** @type {(cue: Cue, cues: Cue[], prose: (text: string) => Child) => Child} */
+function cueView(cue, cues, prose) {
+  const { kind, text, detail, choices } = cue;
   if (choices.length > 0) {
     const items = choices.map((choice) => h('li', {}, choice));
     return h('div', { class: 'question' }, text, h('ol', { type: 'a' }, items));
@@ -23,8 +31,7 @@ function cueView({ kind, text, detail, choices }, prose) {
   if (kind === 'kafka') return h('pre', {}, h('b', {}, `ctl ${text}`), `\n${detail}`);
   if (/\S {2,}\S/.test(text)) {
     // The style makes the letters as large as lets the longest line fit.
-    const columns = Math.max(...text.split('\n').map((line) => line.length));
-    return h('pre', { class: 'table', style: `--columns:${columns}` }, text);
+    return h('pre', { class: 'table', style: `--columns:${columnsOf(cues, cue)}` }, text);
   }
   if (kind === 'result' || kind === 'refusal' || text.startsWith(' '))
     return h('pre', { class: kind }, text);
@@ -49,7 +56,7 @@ function storyView(cues, isAsking, polls, actions) {
     return h(
       'div',
       { class: isAsked && 'asked' },
-      cueView(followsQuestion ? { ...cue, detail: '' } : cue, (text) =>
+      cueView(followsQuestion ? { ...cue, detail: '' } : cue, cues, (text) =>
         withTerms(text, linked, actions),
       ),
       !!poll && !(isAsked && polls.at(-1)?.stage === 'open') && tallyView(poll),

@@ -43,7 +43,10 @@ function clientsWithRoom(parties, width) {
 }
 
 /** @type {(scene: Scene, size: Size) => Layout} */
-export function layOutNetwork({ brokers, voters, parties = [] }, { width, height }) {
+export function layOutNetwork({ brokers, voters, parties = [] }, size) {
+  // With less height the ring would be flat, so the whole drawing is made smaller instead.
+  const height = Math.max(size.height, brokers.length > 3 || voters.length > 0 ? 330 : 250);
+  const width = (size.width * height) / Math.max(size.height, 1);
   /** @type {Map<string, Place>} */
   const places = new Map();
   const share = (width - VOTERS_LEFT) / voters.length;
