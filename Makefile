@@ -55,10 +55,10 @@ $(BUILD)/obj/tests%: DEFINES = $(call catch2,--cflags)
 # The header of httplib must be told which options its library was built with.
 HTTPLIB_FLAGS = $(shell pkg-config --silence-errors --cflags cpp-httplib)
 $(BUILD)/obj/lab/ui/http.unit.o $(BUILD)/obj/large/lab-native.unit.o: DEFINES = $(HTTPLIB_FLAGS)
-tidy/lab/ui/http: DEFINES = $(HTTPLIB_FLAGS)
+tidy/lab/ui/http tidy/large/lab-native: DEFINES = $(HTTPLIB_FLAGS)
 LIBXML_FLAGS = $(shell pkg-config --silence-errors --cflags libxml-2.0)
 $(BUILD)/obj/lab/classroom/answers.unit.o tidy/lab/classroom/answers: DEFINES = $(LIBXML_FLAGS)
-$(BUILD)/obj/large/lab-native.unit.o: DEFINES += $(LIBXML_FLAGS)
+$(BUILD)/obj/large/lab-native.unit.o tidy/large/lab-native: DEFINES += $(LIBXML_FLAGS)
 BROKER_LIBS := -luv -lfmt -lisal -lz -llz4 -lsnappy -lzstd -lutf8proc
 LAB_LIBS := -larchive -lxml2 -lcsv -lrdkafka -lcpp-httplib -ledit -ltinfo -lpugixml -lsimdjson -lqrencode
 
@@ -173,8 +173,9 @@ lint-packages: test-packages
 lint: tidy | lint-packages
 	@.ci/lint $(BUILD)
 
-# `make tidy/brokerd/log` checks one folder.
-tidy: $(addprefix tidy/,$(call folders,shm brokerd lab ctl tests) $(wildcard */main.cpp tests/*/main.cpp tests/*/*/main.cpp))
+# It checks the units of the build. `make tidy/brokerd/log` checks one folder.
+tidy: $(patsubst $(BUILD)/obj/%.unit.o,tidy/%,$(call objects,shm brokerd lab ctl tests)) \
+  $(addprefix tidy/,$(wildcard */main.cpp tests/*/main.cpp tests/*/*/main.cpp))
 tidy/%/main.cpp: FORCE | lint-packages
 	@echo "tidy    $*/main.cpp"
 	@clang-tidy-16 --quiet $*/main.cpp -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics

@@ -4,7 +4,7 @@
 .PHONY: test-sanitized test-sanitized-quick test-threads sanitized-programs sanitizer-packages
 
 SANITIZER_CXX ?= clang++-16
-sanitized_make = $(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(1) UNITS=folder CXX='$(SANITIZER_CXX)'
+sanitized_make = $(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(1) CXX='$(SANITIZER_CXX)'
 # They start, kill and recover brokers, send them good requests and bad, and run some forty seeds.
 QUICK_CLUSTER_TESTS := test_failover.py or test_recovery.py or test_bad_requests.py or test_a_seed_
 
@@ -40,6 +40,7 @@ ifeq ($(SANITIZE),thread)
 override CXXFLAGS += -fsanitize=thread
 override LDFLAGS += -fsanitize=thread
 TESTS := $(call objects,tests/unit/shm)
+SHM := $(BUILD)/obj/shm.unit.o
 BROKERD :=
 LAB :=
 endif
@@ -47,5 +48,6 @@ endif
 ifdef SANITIZE
 override CXXFLAGS += -fno-omit-frame-pointer -gline-tables-only
 # Optimizing instrumented code takes long, and pays only where the simulator spends its time.
-override OPTIMIZE = $(if $(filter brokerd/% shm lab/backends/sim%,$*),-O1,-O0)
+BUSY_UNITS := brokerd/% shm lab/backends/sim% large/broker-% large/kraft large/simulator
+override OPTIMIZE = $(if $(filter $(BUSY_UNITS),$*),-O1,-O0)
 endif

@@ -1,6 +1,7 @@
 #include "brokerd/seam/clock.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brokerlab {
 

@@ -9,6 +9,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/files.h"
+#include "lab/cluster/lab_settings.h"
 #include "lab/course/course.h"
 #include "lab/course/lessons.h"
 #include "lab/course/state_log.h"

@@ -219,6 +219,7 @@ std::optional<std::string> understand(const AnswerForm& form, std::string_view t
 
 std::string why_not_understood(AnswerForm form, std::string_view typed) {
   std::vector<std::string> ids;
+  ids.reserve(form.ids.size());
   for (const std::int64_t id : form.ids) ids.push_back(std::to_string(id));
   form.ids.clear();
   if (!understand(form, typed)) return in_quotes(typed) + " was not understood.";

@@ -40,7 +40,9 @@ class Structure {
     any_command_ = true;
     if (step.runs("expect")) open_question_.reset();
     if (std::exchange(needs_up_, false) && command->words != "up" && command->words != "down") {
-      throw BadUsage("There is no cluster yet. Begin with `up`, or give `ctl run` a --lab.");
+      throw BadUsage(
+          "There is no cluster yet. Begin with `up`. In a terminal, you can give `ctl run` a --lab "
+          "instead.");
     }
   }
 

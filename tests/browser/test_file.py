@@ -1,6 +1,7 @@
 """brokerlab.html, opened from the disk, as a student uses it."""
 
 import json
+import re
 
 import pytest
 from harness import BIN, run
@@ -83,9 +84,24 @@ def test_a_link_opens_the_same_run(tab):
     events = tab.run("events --partition t-0")
     assert "broker 2" in events
     tab.click(button("Link"))
-    tab.open(tab.read('//*[@id = "link"]', "value"))
+    link = tab.read('//*[@id = "link"]', "value")
+    tab.open(link)
     tab.read(leader_is(2))
     assert tab.run("events --partition t-0") == events
+
+    tab.open(FILE.as_uri())
+    tab.click(button("Open a link"))
+    tab.enter('//input[@name = "link"]', link)
+    tab.read(leader_is(2))
+
+
+@only_in_chromium
+def test_every_command_of_ctl_is_known(tab):
+    tab.click(button("Start three brokers"))
+    names = set(re.findall(r"^  ([a-z]+)\b", run([BIN / "ctl", "help"]).stdout, re.MULTILINE))
+    assert "watch" in names
+    for name in sorted(names - {"ctl", "run"}):
+        assert "is not a command" not in tab.run(f"{name} --help")
 
 
 @only_in_chromium

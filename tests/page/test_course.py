@@ -160,3 +160,18 @@ def test_after_a_choice_from_a_menu_the_keys_belong_to_the_lesson(simulated, pag
     while not go_on(page, lambda: page.keyboard.press("Enter")).startswith("close"):
         pass
     expect(page.locator(".question.right")).to_be_visible()
+
+
+def test_to_follow_a_record_in_a_lesson_writes_nothing(simulated, page):
+    play(page, "up\ntopic create t\nproduce t a\nsettle\nexpect readable:t == 1\n")
+    while "$ ctl expect" not in page.locator(".story").inner_text():
+        go_on(page, page.locator("#next").click)
+    button(page, "Follow one record").click()
+    expect(page.get_by_role("list", name="The steps of one record")).to_contain_text("at offset 0")
+
+
+def test_a_file_that_is_not_utf_8_is_refused(simulated, page, tmp_path):
+    (tmp_path / "ansi.lab").write_bytes("up\nsay Café au lait\n".encode("cp1252"))
+    button(page, "Script").click()
+    page.locator("input[type=file]").set_input_files(tmp_path / "ansi.lab")
+    expect(page.get_by_role("dialog")).to_contain_text("Save it as UTF-8")

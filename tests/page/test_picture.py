@@ -1,5 +1,7 @@
 """The picture of a cluster: its messages, its clients, and how it takes clicks and keys."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from web import Site
@@ -131,3 +133,13 @@ def test_going_back_forgets_the_chosen_event(simulated, page):
     page.get_by_role("button", name="ctl stop 3").click()
     expect(page.get_by_role("button", name="Broker 3, down")).to_have_count(0)
     expect(told).not_to_have_text(first)
+
+
+def test_under_a_load_the_write_that_is_stuck_is_followed(simulated, page):
+    simulated("load start t", "freeze", "step 1s", "pause 3", "step 1s")
+    expect(page.get_by_role("button", name="Broker 3, paused")).to_be_visible()
+    expect(page.locator(".clock")).to_have_text(re.compile(r"^([2-9]|\d\d+)\."))
+    page.get_by_role("button", name="Follow one record").click()
+    steps = page.get_by_role("list", name="The steps of one record")
+    expect(steps).to_contain_text("Broker 2 gets a copy")
+    expect(steps).to_contain_text("The producer has had no answer yet")

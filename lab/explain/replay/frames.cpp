@@ -103,8 +103,9 @@ class FrameBuilder {
       cluster_.play(all[traffic_played_]);
       acked_ += all[traffic_played_].acked;
       had_traffic_ = true;
-      if (all[traffic_played_].client) continue;
-      wait_ = std::max(wait_.value_or(Duration::zero()), all[traffic_played_].wait);
+      const Traffic& traffic = all[traffic_played_];
+      if (!traffic.client && traffic.acked + traffic.failed > 0)
+        wait_ = std::max(wait_.value_or(Duration::zero()), traffic.wait);
     }
   }
 

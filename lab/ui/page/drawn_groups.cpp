@@ -1,5 +1,6 @@
 #include "lab/ui/page/drawn_groups.h"
 
+#include "brokerd/base/text.h"
 #include "lab/cluster/json_forms.h"
 #include "lab/cluster/protocol/group_report.h"
 #include "lab/cluster/selectors.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/metadata/topic_name.h"
+#include "brokerd/seam/tap.h"
 #include "brokerd/wire/quorum.h"
 
 namespace brokerlab::lab {
@@ -15,6 +16,7 @@ constexpr std::array<std::size_t, 3> kSampledMessagesMax{40, 24, 12};
 constexpr std::array<std::size_t, 3> kSlowedMessagesMax{80, 48, 32};
 constexpr std::size_t kStoppedMessagesMax = 48;
 constexpr std::size_t kTrailsMax = 4;
+constexpr Milliseconds kStuckWriteWait{200};
 constexpr std::size_t kRememberedKeysMax = 4096;  // A table that grows past this starts afresh.
 
 // These are in real time. A write's steps take about this long to draw.
@@ -56,7 +58,9 @@ void MessageWindow::take(const std::vector<TraceLine>& lines, bool has_gap, cons
   speed_ = cluster.speed;
   keeps_all_ = cluster.frozen || cluster.speed < 1;
   if (has_gap) std::ranges::for_each(trails_, &RecordTrail::note_gap);
+  if (has_gap) unsampled_.clear();
   for (const TraceLine& line : lines) take_line(line, loaded_topics);
+  keep_stuck_trails(cluster);
   for (RecordTrail& trail : trails_) trail.check_leader(cluster);
   std::erase_if(stopped_, [&](const auto& each) {
     return !is_still_stopped(cluster, each.second.line.entry);
@@ -87,20 +91,40 @@ bool MessageWindow::is_on_a_trail(const DrawnMessage& message, bool is_loaded) {
   const TraceEntry& entry = message.line.entry;
   bool is_step = false;
   for (RecordTrail& trail : trails_) is_step = trail.take(message) || is_step;
+  const TopicPartition& partition = *message.line.partition;
+  if (const auto found = unsampled_.find(partition); found != unsampled_.end()) {
+    found->second.take(message);
+    if (!found->second.waits()) unsampled_.erase(found);
+  }
   if (entry.kind != TraceEntry::Kind::kRequest || entry.api != wire::ApiKey::kProduce)
     return is_step;
   // One record that ctl writes by itself is what "Follow one record" asks for.
   const bool is_by_hand = !is_loaded && entry.records == 1 && entry.client.view() == kClientId;
-  if (!is_by_hand && !is_due(to_string(*message.line.partition), kTrailRest, "trails",
-                             kTrailsAtOnceMax, entry.time)) {
+  if (!is_by_hand &&
+      !is_due(to_string(partition), kTrailRest, "trails", kTrailsAtOnceMax, entry.time)) {
+    if (!unsampled_.contains(partition)) unsampled_.try_emplace(partition, ++last_id_, message);
     return false;
   }
+  keep_trail({++last_id_, message});
+  return true;
+}
+
+// A write that is stuck holds up its producer, so no later one would come to be sampled.
+void MessageWindow::keep_stuck_trails(const Snapshot& cluster) {
+  std::erase_if(unsampled_, [&](const auto& each) {
+    const RecordTrail& trail = each.second;
+    if (cluster.now - trail.sent_at() < kStuckWriteWait) return false;
+    if (trail.waits()) keep_trail(trail);
+    return true;
+  });
+}
+
+void MessageWindow::keep_trail(RecordTrail trail) {
   if (trails_.size() == kTrailsMax) {
     const auto answered = std::ranges::find_if(trails_, &RecordTrail::is_answered);
     trails_.erase(answered != trails_.end() ? answered : trails_.begin());
   }
-  trails_.emplace_back(++last_id_, message);
-  return true;
+  trails_.push_back(std::move(trail));
 }
 
 bool MessageWindow::is_sampled(const DrawnMessage& message) {

@@ -35,6 +35,8 @@ class MessageWindow {
 
   void take_line(const TraceLine& line, const std::set<std::string>& loaded_topics);
   [[nodiscard]] bool is_on_a_trail(const DrawnMessage& message, bool is_loaded);
+  void keep_stuck_trails(const Snapshot& cluster);
+  void keep_trail(RecordTrail trail);
   [[nodiscard]] bool is_sampled(const DrawnMessage& message);
   [[nodiscard]] bool is_due(const std::string& subject, Duration rest, const std::string& budget,
                             std::size_t budget_max, Instant now);
@@ -49,6 +51,7 @@ class MessageWindow {
   std::array<std::deque<DrawnMessage>, 3> shelves_;
   std::map<Link, DrawnMessage> stopped_;  // The latest that a cut has stopped, by its two ends.
   std::deque<RecordTrail> trails_;
+  std::map<TopicPartition, RecordTrail> unsampled_;  // A write that has no answer yet.
   std::map<std::string, Instant> sampled_at_;
   std::map<std::string, std::deque<Instant>> budgets_;
   std::set<std::tuple<std::string, std::string, wire::ApiKey>> unanswered_;  // Of the samples.

@@ -17,6 +17,9 @@ namespace {
 
 constexpr std::int64_t kProducedBytesMax = 10'000'000;  // By one simulated `produce`.
 constexpr const char* kSimulatedOnPage = "A simulated cluster on the page";
+// A browser's program lacks these, and would say that they do not exist.
+constexpr std::string_view kInstalledCommands[] = {
+    "app", "chaos", "doctor", "drill", "grade", "labs", "replay", "shell", "sim", "watch", "web"};
 
 [[noreturn]] void refuse_on_page(const std::string& what) {
   throw BadUsage(fmt::format("The page cannot {}. That needs `ctl` in a terminal.", what));
@@ -52,6 +55,8 @@ PageCommand parse_page_command(const std::string& line) {
     words[0] = "start";
     words.insert(words.begin(), "course");
   }
+  if (!words.empty() && std::ranges::count(kInstalledCommands, words[0]) > 0)
+    refuse_on_page(fmt::format("run `{}`", words[0]));
   PageCommand command{lines[0].text, parse_typed_command(words, {})};
   if (command.invocation.lab) refuse_on_page("choose another lab");
   if (command.is("course")) {
@@ -76,6 +81,11 @@ void check_reach(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   if (command.words == "record") throw BadUsage("To save a recording, press Record.");
   if (!may_run_on_page(command)) refuse_on_page(fmt::format("run `{}`", command.words));
+  if (command.words == "down" && arguments.has("--purge")) {
+    throw BadUsage(
+        "The page cannot use --purge. For a new simulated cluster, press Course, and then Start "
+        "three brokers. `start 4` adds a broker. To delete a real lab, use `ctl` in a terminal.");
+  }
   for (const Parameter& parameter : command.parameters) {
     const std::string& name = parameter.name;
     const bool reaches_out = parameter.type.placeholder == "FILE" || name == "--follow" ||

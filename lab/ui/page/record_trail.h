@@ -20,6 +20,8 @@ class RecordTrail {
   void note_gap();  // Some entries of the tap were missed.
 
   [[nodiscard]] bool is_answered() const { return is_answered_; }
+  [[nodiscard]] bool waits() const { return !is_answered_ && ending_.empty(); }
+  [[nodiscard]] Instant sent_at() const { return produce_.entry.time; }
   [[nodiscard]] Json json() const;
 
  private:

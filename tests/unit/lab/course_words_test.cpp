@@ -182,7 +182,7 @@ TEST_CASE("No lesson uses a word before the course has explained it", "[course]"
   const std::optional<ClusterMode> chosen = GENERATE(as<std::optional<ClusterMode>>{}, std::nullopt,
                                                      ClusterMode::kZooKeeper, ClusterMode::kKraft);
   INFO("The mode is " << (chosen ? mode_name(*chosen) : "each lesson's own"));
-  CHECK(read_course(chosen).early_uses == "");
+  CHECK_THAT(read_course(chosen).early_uses, Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("The first lessons explain the words that their commands print", "[course]") {
@@ -193,7 +193,7 @@ TEST_CASE("The first lessons explain the words that their commands print", "[cou
     for (const std::string& paragraph : lesson.prose) reader.read(name, paragraph);
     for (const std::string& output : lesson.printed) reader.read(name, output);
   }
-  CHECK(reader.early_uses == "");
+  CHECK_THAT(reader.early_uses, Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("About half the claims of each quiz are true", "[course]") {

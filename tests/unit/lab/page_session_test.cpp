@@ -191,7 +191,7 @@ TEST_CASE("A wait is shown at its pace, and no use of the clock ends a lesson", 
   page.run("freeze");
   page.reply();
   page.watch_for(std::chrono::seconds(2));
-  CHECK(page.part("lesson")["waiting_for"] == "");
+  CHECK(page.part("lesson")["waiting_for"].get<std::string>().empty());
   page.run("freeze");
   page.watch_for(std::chrono::seconds(20));
   CHECK(leader_on(page) == 1);

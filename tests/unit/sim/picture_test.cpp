@@ -81,7 +81,7 @@ TEST_CASE("A trail ends where another record may take its offset", "[picture]") 
       {"produce t kept --to 2", "heal", "settle", "elect preferred t-0", "settle", "consume t"});
   REQUIRE(scene["trails"][0]["id"] == id);
   CHECK(scene["trails"][0]["read"] == false);
-  CHECK(scene["trails"][0]["ending"] != "");
+  CHECK(!scene["trails"][0]["ending"].get<std::string>().empty());
 }
 
 TEST_CASE("Messages stop at a cut until it is healed, unless a mystery hides it", "[picture]") {

@@ -34,7 +34,8 @@ function mysteryView({ questions, hidden, open }, { canAct }, actions) {
     { class: 'mystery', 'aria-label': 'Your answer', onsubmit },
     questions.map(mysteryQuestionView),
     isDue && canAct && h('button', {}, 'Answer'),
-    isDue && h('p', { class: 'soft' }, 'No view shows the fault yet. Your first answer counts.'),
+    isDue &&
+      h('p', { class: 'soft' }, 'No view shows the fault yet. An attempt takes only one answer.'),
     hidden.length > 0 && h('p', {}, 'What the lab had done:'),
     hidden.map((line) => h('pre', { class: 'command' }, `$ ctl ${line}`)),
   );

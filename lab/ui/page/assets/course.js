@@ -118,6 +118,9 @@ function freePlayCard(state, actions) {
       {},
       isPlaying ? 'Your cluster is there. ' : !hasLab(state) && 'No cluster is running. ',
       'Kill brokers, cut the network, and ask why.',
+      isPlaying &&
+        !state.activity?.simulated &&
+        ' It keeps its mode and its data. For a new one, run `ctl down --purge` in a terminal.',
     ),
     h(
       'p',

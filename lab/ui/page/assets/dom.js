@@ -44,7 +44,10 @@ function patchAttributes(element, node) {
   for (const name of Object.keys({ ...before, ...node.attributes })) {
     const value = node.attributes[name] ?? null;
     if (value === before[name]) continue;
-    if (name.startsWith('on') || name === 'value') Reflect.set(element, name, value);
+    // A handler that returned false would cancel its event, so what it returns is dropped.
+    if (typeof value === 'function')
+      Reflect.set(element, name, (/** @type {never} */ event) => void value(event));
+    else if (name.startsWith('on') || name === 'value') Reflect.set(element, name, value);
     else if (value === null || value === false) element.removeAttribute(name);
     else element.setAttribute(name, inPlainOrder(String(value)));
   }

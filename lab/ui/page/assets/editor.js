@@ -1,5 +1,6 @@
 // The screen on which one writes or opens a script. The lab finds its mistakes.
 import { modeChoiceView, startChoices, studentView } from './course.js';
+import { openDialog } from './dialog.js';
 import { h } from './dom.js';
 import { begin } from './page.js';
 import { remember, remembered } from './storage.js';
@@ -61,8 +62,14 @@ async function openScriptFile(event, actions) {
   if (!file) return;
   const bytes = new Uint8Array(await file.slice(0, SCRIPT_FILE_BYTES_MAX).arrayBuffer());
   const encoding = { 0xff: 'utf-16le', 0xfe: 'utf-16be' }[bytes[0]] ?? 'utf-8';
-  setDraft(actions, new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n'), file.name);
   input.value = '';
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: true });
+    setDraft(actions, text.replace(/\r\n?/g, '\n'), file.name);
+  } catch {
+    const text = `${file.name} is not UTF-8 text. Save it as UTF-8, and open it again.`;
+    openDialog(actions, 'That file cannot be opened', () => h('p', {}, text));
+  }
 }
 
 /** @type {(line: number) => void} */

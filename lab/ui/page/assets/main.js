@@ -22,6 +22,7 @@ const pageState = {
   connected: true,
   canAct: false,
   heldBack: [],
+  countsRecords: false,
   activity: null,
   lesson: null,
   challenge: null,
@@ -132,6 +133,7 @@ function takeNews({ run, events, samples, ...parts }) {
     connected: true,
     trouble: '',
   });
+  pageActions.change({ countsRecords: !!(pageState.lesson ?? pageState.challenge) });
   if (hadLesson && !lesson) void loadCourse();
   if (room && room.url !== pageState.invitation?.url) {
     void pageActions

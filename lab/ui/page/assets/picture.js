@@ -25,7 +25,7 @@ let actionsOfPicture = null;
 
 /** @type {(state: PictureState, scene: Scene) => string} */
 function captionOf(state, scene) {
-  const step = trailStepNow(0);
+  const step = trailStepNow(performance.now());
   if (step) return step.message.text;
   if (pointedAt.message) return describeMessage(pointedAt.message);
   const client = scene.parties?.find(({ party }) => party === pointedAt.client);

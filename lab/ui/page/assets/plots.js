@@ -45,6 +45,12 @@ export function plotsView({ samples, events }, { time_ms: now }) {
   /** @type {(item: {time_ms: number}) => number} */
   const xOf = ({ time_ms }) => ((time_ms - from) / span) * width;
   const shown = samples.filter(inSight);
+  // Nothing is measured in the part of a run that a link has skipped.
+  const [last = -Infinity, before = last] = shown
+    .slice(-2)
+    .map(({ time_ms }) => time_ms)
+    .reverse();
+  const isCurrent = now - last <= 1500 + 2 * (last - before);
 
   const rows = SERIES.map(([key, title, unit], index) => {
     const base = PLOT.top + (index + 1) * row - 3;
@@ -56,7 +62,8 @@ export function plotsView({ samples, events }, { time_ms: now }) {
       return `${at > 0 && shown[at - 1][key] !== null ? 'L' : 'M'}${xOf(sample).toFixed(1)},${y.toFixed(1)} h0`;
     });
     const latest = shown.at(-1)?.[key] ?? null;
-    const now = latest === null ? 'no load' : `${Math.round(latest)} ${unit}`;
+    const amount = `${Math.round(latest ?? 0)} ${unit}`.replace(/^1 records/, '1 record');
+    const now = latest === null || !isCurrent ? 'not measured' : amount;
     return [
       h('line', { x1: 0, x2: width, y1: base, y2: base }),
       h('path', { d: steps.join('') }),

@@ -217,6 +217,8 @@ interface PictureState {
   canAct: boolean;
   /** What a lesson has still to ask for. The picture draws no such conclusion. */
   heldBack: string[];
+  /** A lesson or a challenge counts the records, so the picture must write none by itself. */
+  countsRecords: boolean;
 }
 
 interface PictureActions {

@@ -1,7 +1,7 @@
 // "Follow one record": the steps of one write, shown one after the other.
 import { h, seconds } from './dom.js';
 
-const TRAIL_STEP_MS = { moving: 1100, whole: 1900 };
+const TRAIL_STEP_MS = { moving: 1100, whole: 1900, last: 8000 };
 
 /** `step` is the one in sight, since the time `since`. `reads` is true until the page has started
  * a consumer for a record that it wrote itself.
@@ -18,24 +18,38 @@ export function stopFollowing() {
   followed = null;
 }
 
-/** It takes the topic's next write. If nobody writes, the page does.
+/** It takes a write that is stuck, or else the topic's next write. If nobody writes, the page does,
+ * or in a lesson it takes the last write.
  * @type {(topic: string, state: PictureState, scene: Scene, actions: PictureActions) => void} */
-export function followRecord(topic, { canAct }, { clients, trails = [], time_ms }, actions) {
+export function followRecord(topic, state, { clients, trails = [], time_ms }, actions) {
+  const ofTopic = trails.filter((each) => each.topic === topic);
   const hasLoad = !!clients.find((each) => each.topic === topic)?.load;
-  const isBusy = trails.some(
-    ({ topic: name, steps: [{ from, time_ms: sent }] }) =>
-      name === topic && from !== 'producer ctl' && time_ms - sent < 5000,
+  const isBusy = ofTopic.some(
+    ({ steps: [{ from, time_ms: sent }] }) => from !== 'producer ctl' && time_ms - sent < 5000,
   );
-  const writes = canAct && !hasLoad && !isBusy;
+  const isQuiet = !hasLoad && !isBusy;
+  const stuck = ofTopic.findLast(({ answered, ending }) => !answered && !ending);
+  const trail = stuck ?? ((isQuiet && state.countsRecords && ofTopic.at(-1)) || null);
+  const writes = state.canAct && isQuiet && !state.countsRecords && !trail;
   const afterId = Math.max(0, ...trails.map(({ id }) => id));
-  followed = { topic, afterId, trail: null, step: 0, since: 0, plays: true, reads: writes };
+  followed = {
+    topic,
+    afterId,
+    trail,
+    step: 0,
+    since: performance.now(),
+    plays: true,
+    reads: writes,
+  };
   if (writes) actions.run(`produce ${topic} --count 1`);
   actions.change({});
 }
 
 /** @type {(now: number) => { message: Message, progress: number } | null} */
 export function trailStepNow(now) {
-  if (!followed?.trail) return null;
+  // Some time after the last step, the network shows all messages again.
+  if (!followed?.trail || (followed.plays && now - followed.since > TRAIL_STEP_MS.last))
+    return null;
   const progress = Math.min((now - followed.since) / TRAIL_STEP_MS.moving, 1);
   return { message: followed.trail.steps[followed.step], progress };
 }
@@ -68,10 +82,11 @@ export function advanceTrail({ trails = [], time_ms }, actions) {
   trailTimer = setTimeout(() => actions.change({}), followed.since + TRAIL_STEP_MS.whole - now);
 }
 
-/** @type {(trail: Trail) => string} */
-function restOfTrail({ ending, answered, read }) {
+/** @type {(trail: Trail, isFrozen: boolean) => string} */
+function restOfTrail({ ending, answered, read }, isFrozen) {
   if (ending) return ending;
-  if (!answered) return 'The producer has had no answer yet.';
+  if (!answered)
+    return `The producer has had no answer yet.${isFrozen ? ' The clock is frozen: press Step or Thaw.' : ''}`;
   return read ? '' : 'No consumer has read the record yet.';
 }
 
@@ -80,7 +95,7 @@ export function trailView({ frozen }, actions) {
   if (!followed) return null;
   const { trail, topic, step } = followed;
   if (!trail) {
-    const hint = frozen ? ' A load writes nothing while the clock is frozen.' : '';
+    const hint = frozen ? ' The clock is frozen.' : '';
     return h('p', {}, `No new write to ${topic} has reached a broker yet.${hint}`);
   }
   /** @type {(index: number) => void} */
@@ -88,7 +103,7 @@ export function trailView({ frozen }, actions) {
     if (followed) Object.assign(followed, { step: index, since: performance.now(), plays: false });
     actions.change({});
   };
-  const rest = restOfTrail(trail);
+  const rest = restOfTrail(trail, frozen);
   return h(
     'ol',
     { class: 'steps', 'aria-label': 'The steps of one record' },
