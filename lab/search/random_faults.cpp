@@ -40,10 +40,8 @@ std::span<const RandomFault> faults_with_zookeeper() {
   using enum FaultMoment;
   static constexpr RandomFault kFaults[] = {
       // First the steps that only a settled script takes. They wait for their answer, while the
-      // search's
-      // steps give up before it comes. A write goes to one broker, because it is luck which broker
-      // a
-      // client asks for metadata.
+      // search's steps give up before it comes. A write goes to one broker, because it is luck
+      // which broker a client asks for metadata.
       {kCrash, {0, 3, 0}, "kill {leader}"},
       {kCrash, {0, 4, 3}, "restart {running}", "restart", kRestarts},
       {kWipe, {0, 4, 0}, "wipe {stopped}"},

@@ -42,6 +42,11 @@ def test_the_quick_kraft_seeds_keep_every_invariant_and_meet_the_hard_cases(tmp_
     assert {path for path, runs in report["paths"].items() if runs == 0} <= {"replica-set-aside"}
 
 
+def test_the_repair_ends_an_endless_move_of_a_partition_that_has_no_leader(tmp_path):
+    report = sim("--mode", "kraft", "--seed", 42316, "--out", tmp_path)
+    assert report["violations"] == [] and report["paths"]["leader-elected:unclean"] == 1
+
+
 def test_a_seed_is_played_in_both_modes_unless_one_is_chosen():
     both = sim("--seed", 7)
     assert (both["runs"], both["modes"]) == (1, ["zookeeper", "kraft"])

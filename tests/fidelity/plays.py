@@ -121,10 +121,15 @@ def differences(name, ours, theirs):
     return [each for each in all_differences(ours, theirs) if not race_of(name, each)]
 
 
+def has_failed(play, theirs):
+    failure = theirs["failure"]
+    return bool(failure) and not race_of(play.name, f"on {THEIRS}: {failure}")
+
+
 def play_on_kafka(play):
     result = play.result(THEIRS)
     run = result.load()
-    is_good = run and run.get("checks") and not run["failure"]
+    is_good = run and run.get("checks") and not has_failed(play, run)
     return run if is_good else result.store(perform(THEIRS, play.mode, play.words))
 
 
@@ -158,5 +163,5 @@ def compare(play, theirs):
         differences=differences(play.name, ours, theirs),
         races=[race for race in RACES if race in races],
         simulated=ours["simulated"],
-        is_unlucky=ours.get("out of luck", False) or bool(theirs["failure"]),
+        is_unlucky=ours.get("out of luck", False) or has_failed(play, theirs),
     )

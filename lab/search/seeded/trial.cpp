@@ -152,14 +152,18 @@ void do_operators_part(SimulatedRun& run) {
   for (const lab::PartitionStatus& partition : cluster.topic("t").partitions) {
     if (!partition.state) continue;
     const Assignment& move = partition.assignment;
-    if (std::ranges::any_of(move.adding, [&](BrokerId id) { return contains(move.removing, id); }))
-      run.attempt("reassign " + to_string(partition.partition) + " --cancel --timeout 20session");
+    const bool is_endless =
+        std::ranges::any_of(move.adding, [&](BrokerId id) { return contains(move.removing, id); });
+    const std::string cancel =
+        "reassign " + to_string(partition.partition) + " --cancel --timeout 20session";
+    if (is_endless) run.attempt(cancel);
     const auto has_left = [&](BrokerId id) { return !contains(partition.assignment.replicas, id); };
     const bool waits_for_nobody =
         partition.assignment.is_moving() || std::ranges::any_of(partition.state->elr, has_left);
     if (is_stranded(*partition.state, partition.assignment.replicas) ||
         (waits_for_nobody && partition.leader() == kNoBroker)) {
       run.attempt("elect unclean " + to_string(partition.partition) + " --timeout 20session");
+      if (is_endless) run.attempt(cancel);  // With no leader, the first try was refused.
     }
   }
 }
