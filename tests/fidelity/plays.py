@@ -150,7 +150,8 @@ def compare(play, theirs):
         return Verdict(play.name, theirs["obstacle"])
     result = play.result(OURS)
     ours = result.load()
-    if not ours or differences(play.name, ours, theirs):
+    # A play that was broken off agrees with any other up to there.
+    if not ours or "unlucky" in ours or differences(play.name, ours, theirs):
         ours = result.store(play_with_luck_of(theirs, play))
     facts = [check["facts"] for check in theirs["checks"]]
     races = {race_of(play.name, each) for each in all_differences(ours, theirs)}

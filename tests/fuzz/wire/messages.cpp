@@ -105,9 +105,10 @@ std::string sample_body(std::int16_t version, bool flexible, sim::Dice& dice, co
   return written(message, version, flexible);
 }
 
-// KRaft mode serves newer versions of Fetch than its declaration names.
+// KRaft mode serves newer versions of these than their declarations name.
 wire::Api with_all_versions(wire::Api api) {
   if (api.key == wire::ApiKey::kFetch) api.version_max = 18;
+  if (api.key == wire::ApiKey::kDescribeGroups) api.version_max = 6;
   return api;
 }
 
