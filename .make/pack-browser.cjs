@@ -36,9 +36,24 @@ function licenceElement() {
   return `<script id="licences" type="text/plain">\n${text}</script>\n`;
 }
 
+/** WebKit 2.50 misses the exception of a `call_indirect` that is the last instruction of a `try`.
+ * The linker has padded that call's table index to five bytes, so one of them can become a `nop`.
+ * @type {(wasm: Buffer) => Buffer} */
+function withNopsBeforeHandlers(wasm) {
+  const paddedZero = Buffer.from([0x80, 0x80, 0x80, 0x80, 0x00]);
+  const [callIndirect, nop, handlers] = [0x11, 0x01, [0x07, 0x18, 0x19]];
+  for (let at = wasm.indexOf(paddedZero); at >= 0; at = wasm.indexOf(paddedZero, at + 1)) {
+    const type = wasm.subarray(at - 5, at);
+    const isCall = wasm[at - 6] === callIndirect && type.findIndex((byte) => byte < 0x80) === 4;
+    if (isCall && handlers.includes(wasm[at + 5])) wasm.set([0x00, nop], at + 3);
+  }
+  return wasm;
+}
+
 /** In JSON a < can only be in a string, where it might end the element. @type {() => string} */
 function labElement() {
-  const wasm = gzipSync(readFileSync(glue.replace(/\.js$/, '.wasm')), { level: 9 });
+  const linked = readFileSync(glue.replace(/\.js$/, '.wasm'));
+  const wasm = gzipSync(withNopsBeforeHandlers(linked), { level: 9 });
   const parts = { worker: textOf(glue) + textOf(worker), wasm: wasm.toString('base64') };
   const json = JSON.stringify(parts).replaceAll('<', '\\u003c');
   return `<script id="browser-lab" type="application/json">${json}</script>\n`;

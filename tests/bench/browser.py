@@ -72,13 +72,13 @@ def frames_a_second():
 
 
 def going_back_ms(mode):
-    """To moments in the last third of the run, which take longest to reach."""
+    """To the ends of the last two minutes, which take longest to reach."""
     with chromium_context() as context:
         tab = start_cluster(context, mode, 3, 3)
         for line in ("kill 2", "start 2", "isolate 3", "heal", "restart 1"):
             tab.run(line)
             tab.run(f"step {RUN_MS // 5}ms")
-        return [tab.page.evaluate(GO_BACK, RUN_MS * share // 100) for share in (70, 99, 80, 98, 90)]
+        return [tab.page.evaluate(GO_BACK, RUN_MS * share // 100) for share in (79, 99) * 3]
 
 
 report("The file's size", "MB", 4, [FILE.stat().st_size / 1e6])

@@ -39,10 +39,10 @@ RACES = [
     ),
     Deliberate(
         r"^kraft-(wiped-disk|eligible-limits): on Kafka: \S+ Expected isr:\S+ == 2,3 .* was none",
-        "In `kraft-wiped-disk` and `kraft-eligible-limits`, Kafka leaves the partition offline "
-        "where we elect the wiped broker. The checks after that are not compared.",
-        "Kafka elects it only if it has reported its new log folder before it is unfenced. It did "
-        "in `k29` and `k31`, and in no play of these two. We always take the first order.",
+        "In `kraft-wiped-disk` and `kraft-eligible-limits`, Kafka may leave the partition offline "
+        "where we elect the wiped broker. The checks after that are then not compared.",
+        "Kafka elects it only if it has reported its new log folder before it is unfenced. Kafka "
+        "often loses that race, and we never do.",
     ),
     Deliberate(
         r"^kraft-racks: line \d+: (elr:legacy-\d+ is \[[34]\] here, and \[[34]\]|epoch:legacy-)",
