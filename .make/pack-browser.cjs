@@ -1,5 +1,6 @@
 // Prints the lab as one HTML file: the page, with the Worker and the WebAssembly inside it.
 // Usage: node pack-browser.cjs LAB.js WORKER.js NAME:LICENCE...
+const { Buffer } = require('node:buffer');
 const { createHash } = require('node:crypto');
 const { readFileSync } = require('node:fs');
 const { resolve } = require('node:path');

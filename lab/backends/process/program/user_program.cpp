@@ -172,6 +172,14 @@ void UserProgram::signal(int signal) {
 
 void UserProgram::begin_to_end() { ::shutdown(control_.get(), SHUT_WR); }
 
+UserProgram::~UserProgram() {
+  try {
+    end();
+  } catch (...) {
+    // Its supervisor cannot be heard any more, so there is nothing to wait for.
+  }
+}
+
 void UserProgram::end() {
   begin_to_end();
   while (!exit_status_) receive(0);

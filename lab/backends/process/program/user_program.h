@@ -29,7 +29,7 @@ class UserProgram {
   UserProgram(const std::string& lab, const ProgramPlan& plan);
   UserProgram(const UserProgram&) = delete;
   UserProgram& operator=(const UserProgram&) = delete;
-  ~UserProgram() { end(); }
+  ~UserProgram();
 
   [[nodiscard]] std::int32_t pid() const { return program_.pid; }
   // The status as a shell gives it, once the program and all that it has started have ended.
