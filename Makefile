@@ -34,7 +34,7 @@ BUILD_PACKAGES := g++ libboost-dev libuv1-dev libcli11-dev libfmt-dev nlohmann-j
   libedit-dev libncurses-dev libutf8proc-dev libpugixml-dev libsimdjson-dev libarchive-dev \
   libxml2-dev libcsv-dev libqrencode-dev pkgconf kcat
 TEST_PACKAGES := catch2 librapidcheck-dev python3-pytest python3-pytest-xdist nftables iproute2 strace \
-  python3-confluent-kafka python3-kafka python3-snappy python3-lz4 python3-zstandard \
+  python3-confluent-kafka python3-kafka python3-kazoo python3-snappy python3-lz4 python3-zstandard \
   python3-prometheus-client man-db zsh libfaketime
 # The package $(2), unless the program $(1) is on the PATH from wherever.
 unless_found = $(if $(shell command -v $(1)),,$(2))

@@ -9,6 +9,7 @@ namespace {
 
 class Encoder {
  public:
+  [[nodiscard]] static std::uint32_t version() { return kLogVersion; }
   template <typename T>
   void field(const T& value) {
     static_assert(std::has_unique_object_representations_v<T>, "padding would be stored");
@@ -28,8 +29,9 @@ class Encoder {
 // After the first field that is cut short, ok() is false and nothing more is read.
 class Decoder {
  public:
-  explicit Decoder(std::string_view bytes) : rest_(bytes) {}
+  Decoder(std::string_view bytes, std::uint32_t version) : rest_(bytes), version_(version) {}
 
+  [[nodiscard]] std::uint32_t version() const { return version_; }
   template <typename T>
   void field(T& value) {
     const std::string_view bytes = take(sizeof value);
@@ -59,6 +61,7 @@ class Decoder {
   }
 
   std::string_view rest_;
+  std::uint32_t version_;
   bool ok_ = true;
 };
 
@@ -71,6 +74,7 @@ void describe_transaction(auto& coder, auto& transaction) {
   coder.field(transaction.kind);
   coder.field(transaction.session);
   coder.field(transaction.cause);
+  if (coder.version() >= 2) coder.field(transaction.time_ms);
   if (transaction.kind == Transaction::Kind::kOpenSession) {
     describe_session(coder, transaction.opened);
   }
@@ -80,17 +84,31 @@ void describe_op(auto& coder, auto& op) {
   coder.field(op.kind);
   coder.field(op.ephemeral);
   coder.field(op.sequential);
+  if (coder.version() >= 2) {
+    coder.field(op.container);
+    coder.field(op.is_null);
+  }
   coder.field(op.version);
   coder.field(op.path);
   coder.field(op.data);
 }
 
-static_assert(sizeof(Stat) == 40);
+// The number of children is not stored, because it follows from the other nodes.
 void describe_node(auto& coder, auto& path, auto& node) {
   coder.field(path);
   coder.field(node.data);
-  coder.field(node.stat);
+  coder.field(node.stat.czxid);
+  coder.field(node.stat.mzxid);
+  coder.field(node.stat.pzxid);
+  coder.field(node.stat.version);
+  coder.field(node.stat.cversion);
+  coder.field(node.stat.ephemeral_owner);
   coder.field(node.cause);
+  if (coder.version() < 2) return;
+  coder.field(node.stat.ctime);
+  coder.field(node.stat.mtime);
+  coder.field(node.container);
+  coder.field(node.is_null);
 }
 
 }  // namespace
@@ -103,8 +121,8 @@ std::string encode_transaction(const Transaction& transaction) {
   return encoder.take();
 }
 
-std::optional<Transaction> decode_transaction(std::string_view bytes) {
-  Decoder decoder(bytes);
+std::optional<Transaction> decode_transaction(std::string_view bytes, std::uint32_t version) {
+  Decoder decoder(bytes, version);
   Transaction transaction;
   describe_transaction(decoder, transaction);
   for (std::uint32_t left = decoder.count(); left > 0 && decoder.ok(); --left) {
@@ -124,14 +142,15 @@ std::string Snapshot::encode(const Tree& tree) {
   for (const auto& [id, session] : tree.sessions_) {
     encoder.field(id);
     describe_session(encoder, session);
+    encoder.field(session.czxid);
   }
-  encoder.count(tree.entries_.size());
-  for (const auto& [path, entry] : tree.entries_) describe_node(encoder, path, entry.node);
+  encoder.count(tree.nodes_.size());
+  for (const auto& [path, node] : tree.nodes_) describe_node(encoder, path, node);
   return encoder.take();
 }
 
-std::optional<Tree> Snapshot::decode(std::string_view bytes) {
-  Decoder decoder(bytes);
+std::optional<Tree> Snapshot::decode(std::string_view bytes, std::uint32_t version) {
+  Decoder decoder(bytes, version);
   Tree tree;
   decoder.field(tree.last_zxid_);
   decoder.field(tree.last_session_);
@@ -140,36 +159,39 @@ std::optional<Tree> Snapshot::decode(std::string_view bytes) {
     decoder.field(id);
     if (id == SessionId::kNone) return std::nullopt;
     describe_session(decoder, tree.sessions_[id]);
+    if (version >= 2) decoder.field(tree.sessions_[id].czxid);
     tree.ephemerals_.try_emplace(id);
   }
-  tree.entries_.clear();
+  tree.nodes_.clear();
+  tree.bytes_ = 0;
   for (std::uint32_t left = decoder.count(); left > 0 && decoder.ok(); --left) {
     std::string path;
     Node node;
     describe_node(decoder, path, node);
     if (!add_node(tree, std::move(path), std::move(node))) return std::nullopt;
   }
-  if (!decoder.finished() || tree.entries_.empty()) return std::nullopt;
+  if (!decoder.finished() || tree.nodes_.empty()) return std::nullopt;
   return tree;
 }
 
 // False if the node would break the tree's invariants.
 bool Snapshot::add_node(Tree& tree, std::string path, Node node) {
   const SessionId owner = node.stat.ephemeral_owner;
-  if (tree.entries_.empty()) {
+  if (tree.nodes_.empty()) {
     if (path != "/" || owner != SessionId::kNone) return false;
   } else {
-    if (!is_valid_path(path) || path <= tree.entries_.rbegin()->first) return false;
-    const auto parent = tree.entries_.find(parent_of(path));
-    if (parent == tree.entries_.end()) return false;
-    if (parent->second.node.stat.ephemeral_owner != SessionId::kNone) return false;
-    ++parent->second.child_count;
+    if (!is_valid_path(path) || path <= tree.nodes_.rbegin()->first) return false;
+    const auto parent = tree.nodes_.find(parent_of(path));
+    if (parent == tree.nodes_.end()) return false;
+    if (parent->second.stat.ephemeral_owner != SessionId::kNone) return false;
+    ++parent->second.stat.child_count;
   }
   if (owner != SessionId::kNone) {
     if (!tree.sessions_.contains(owner)) return false;
     tree.ephemerals_[owner].insert(path);
   }
-  tree.entries_.emplace_hint(tree.entries_.end(), std::move(path), Tree::Entry{std::move(node)});
+  tree.bytes_ += path.size() + node.data.size();
+  tree.nodes_.emplace_hint(tree.nodes_.end(), std::move(path), std::move(node));
   return true;
 }
 

@@ -15,6 +15,8 @@ using Party = std::int32_t;
 inline constexpr Party kPeers = -1;  // Every broker but the one at the other end.
 inline constexpr Party kClients = -2;
 inline constexpr Party kRegistry = -3;  // In KRaft mode, it stands for the controllers.
+// The registry's clients that are no brokers, and that can be isolated, count down from here.
+inline constexpr Party kFirstZnodeClient = -100;
 
 // The controllers of a cluster in KRaft mode. With ZooKeeper there are none.
 struct Voters {

@@ -9,20 +9,20 @@
 
 namespace brokerlab::shm {
 
-Preamble Preamble::make(std::string_view magic, std::uint32_t checksum) {
-  Preamble preamble{.version = kFormatVersion, .checksum = checksum};
+Preamble Preamble::make(std::string_view magic, std::uint32_t checksum, std::uint32_t version) {
+  Preamble preamble{.version = version, .checksum = checksum};
   assert(magic.size() == preamble.magic.size());
   magic.copy(preamble.magic.data(), preamble.magic.size());
   return preamble;
 }
 
-void require_format(const MappedFile& file, std::string_view magic) {
+void require_format(const MappedFile& file, std::string_view magic, std::uint32_t newest) {
   const auto& preamble = file.at<Preamble>(0);
   if (bytes_of(preamble.magic) != magic) refuse_damaged(file.path(), "its magic number is wrong");
-  if (preamble.version != kFormatVersion) {
+  if (preamble.version == 0 || preamble.version > newest) {
     throw std::runtime_error(file.path() + " has format version " +
                              std::to_string(preamble.version) + ", and this Brokerlab reads " +
-                             std::to_string(kFormatVersion) +
+                             (newest > 1 ? "1 to " : "") + std::to_string(newest) +
                              ". Use the Brokerlab that made the lab, or start a new lab.");
   }
 }

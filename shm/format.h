@@ -25,12 +25,14 @@ struct Preamble {
   std::uint32_t version;
   std::uint32_t checksum;  // Each format says of what.
 
-  [[nodiscard]] static Preamble make(std::string_view magic, std::uint32_t checksum);
+  [[nodiscard]] static Preamble make(std::string_view magic, std::uint32_t checksum,
+                                     std::uint32_t version = kFormatVersion);
 };
 static_assert(sizeof(Preamble) == 16);
 
-// Refuses a file of another kind or version.
-void require_format(const MappedFile& file, std::string_view magic);
+// Refuses a file of another kind, or of a version that is not from 1 to `newest`.
+void require_format(const MappedFile& file, std::string_view magic,
+                    std::uint32_t newest = kFormatVersion);
 
 // CRC-32C. `before` is the checksum of the bytes that precede these.
 [[nodiscard]] std::uint32_t checksum_of(std::string_view bytes, std::uint32_t before = 0);

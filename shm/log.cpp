@@ -1,8 +1,6 @@
 // The layout of a log file. Every offset read from it is checked before it is followed.
 #include "shm/log.h"
 
-#include "shm/encoding.h"
-
 namespace brokerlab::shm {
 namespace {
 
@@ -71,7 +69,7 @@ bool apply_record(const Record& record, Tree& tree, std::vector<Notification>& c
     return true;
   }
   if (record.kind != RecordKind::kTransaction) return false;
-  const std::optional<Transaction> transaction = decode_transaction(record.payload);
+  const std::optional<Transaction> transaction = decode_transaction(record.payload, record.version);
   return transaction && tree.apply(*transaction, changes).code == Code::kOk;
 }
 
@@ -90,7 +88,7 @@ std::optional<Log> Log::create(const std::string& folder, std::uint64_t serial, 
                   .snapshot_checksum = checksum_of(snapshot),
                   .shut_down = beginning.shut_down,
                   .stamp = beginning.stamp};
-  header.preamble = Preamble::make(kLogMagic, checksum_of(bytes_of(header.facts)));
+  header.preamble = Preamble::make(kLogMagic, checksum_of(bytes_of(header.facts)), kLogVersion);
   header.reserved = records_begin;
   snapshot.copy(file.data() + sizeof header, snapshot.size());
 
@@ -101,7 +99,7 @@ std::optional<Log> Log::create(const std::string& folder, std::uint64_t serial, 
 }
 
 Log::Log(MappedFile file) : file_(std::move(file)) {
-  require_format(file_, kLogMagic);
+  require_format(file_, kLogMagic, kLogVersion);
   const auto& header = file_.at<LogHeader>(0);
   if (header.preamble.checksum != checksum_of(bytes_of(header.facts))) {
     refuse_damaged(file_.path(), "its header's checksum is wrong");
@@ -120,7 +118,7 @@ Tree Log::load_snapshot() const {
   if (checksum_of(bytes) != facts.snapshot_checksum) {
     refuse_damaged(file_.path(), "its snapshot's checksum is wrong");
   }
-  std::optional<Tree> tree = Snapshot::decode(bytes);
+  std::optional<Tree> tree = Snapshot::decode(bytes, version());
   if (!tree || tree->last_zxid() != facts.snapshot_zxid) {
     refuse_damaged(file_.path(), "its snapshot is not a tree");
   }
@@ -147,7 +145,8 @@ Log::Next Log::peek() const {
   if (!file_.holds(offset + sizeof header, facts.payload_bytes)) return damage;
   const std::string_view payload = file_.bytes(offset + sizeof header, facts.payload_bytes);
   if (header.checksum != record_checksum(facts, payload)) return damage;
-  return {.kind = Next::Kind::kRecord, .record = {facts.kind, payload}, .target = offset};
+  return {
+      .kind = Next::Kind::kRecord, .record = {facts.kind, payload, version()}, .target = offset};
 }
 
 void Log::pass(const Next& next) {
@@ -162,6 +161,7 @@ std::size_t Log::room_for(const Record& record) {
 }
 
 std::optional<std::uint64_t> Log::reserve(const Record& record) {
+  if (version() < kLogVersion) return std::nullopt;
   const std::uint64_t offset = file_.at<LogHeader>(0).reserved.fetch_add(room_for(record));
   // A damaged word counts as a full log, and the next generation leaves it behind.
   if (offset < records_end_ || offset != word_aligned(offset)) return std::nullopt;

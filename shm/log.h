@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "shm/encoding.h"
 #include "shm/format.h"
 #include "shm/tree.h"
 
@@ -36,6 +37,7 @@ enum class RecordKind : std::uint32_t {
 struct Record {
   RecordKind kind = RecordKind::kTransaction;
   std::string_view payload;
+  std::uint32_t version = kLogVersion;  // Of the payload's layout.
 };
 
 // Replays one record. False, with the tree unchanged, if it does not fit the tree.
@@ -75,6 +77,7 @@ class Log {
 
   // The offset of room for a record. Once one does not fit none does, so that a stream of small
   // records cannot keep winning against the writer that is rolling the log over.
+  // A log of an older version has no room at all, so the first write moves the tree to a new one.
   [[nodiscard]] std::optional<std::uint64_t> reserve(const Record& record);
   // Each is false if this reader is no longer at the end. Reserved room may then be used again.
   [[nodiscard]] bool publish(std::uint64_t offset, const Record& record);
@@ -83,6 +86,7 @@ class Log {
   [[nodiscard]] static std::size_t room_for(const Record& record);
 
  private:
+  [[nodiscard]] std::uint32_t version() const { return file_.at<Preamble>(0).version; }
   [[nodiscard]] bool swap_link(std::uint64_t link);
 
   MappedFile file_;

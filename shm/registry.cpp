@@ -98,12 +98,13 @@ void Registry::replay() { state_->history.replay(); }
 
 bool Registry::replay_one() { return state_->history.replay_one(); }
 
-Outcome Registry::multi(SessionId session, std::vector<Op> ops, EventId cause) {
+Outcome Registry::multi(SessionId session, std::vector<Op> ops, EventId cause,
+                        std::int64_t time_ms) {
   const bool ends_recovery = std::ranges::any_of(ops, [](const Op& op) {
     return op.kind == Op::Kind::kDelete && op.path == kHostCrashedPath;
   });
-  Outcome outcome =
-      state_->history.commit({.session = session, .ops = std::move(ops), .cause = cause});
+  Outcome outcome = state_->history.commit(
+      {.session = session, .ops = std::move(ops), .cause = cause, .time_ms = time_ms});
   if (ends_recovery && outcome.code == Code::kOk) sync_job()();
   return outcome;
 }

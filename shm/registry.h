@@ -26,7 +26,9 @@ class Registry {
   void replay();
   [[nodiscard]] bool replay_one();  // One record at a time. False at the end.
 
-  [[nodiscard]] Outcome multi(SessionId session, std::vector<Op> ops, EventId cause);
+  // `time_ms` is the time of day for the nodes' stats.
+  [[nodiscard]] Outcome multi(SessionId session, std::vector<Op> ops, EventId cause,
+                              std::int64_t time_ms = 0);
 
   void watch_node(const std::string& path);
   void watch_children(const std::string& path);

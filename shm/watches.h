@@ -19,6 +19,12 @@ class Watches {
   // ZooKeeper, a node that came and went in between fires nothing.
   [[nodiscard]] std::vector<Notification> fire_between(const Tree& before, const Tree& after);
   void clear();
+  void remove_node(const std::string& path) { nodes_.erase(path); }
+  void remove_children(const std::string& path) { children_.erase(path); }
+
+  [[nodiscard]] const std::set<std::string>& of_nodes() const { return nodes_; }
+  [[nodiscard]] const std::set<std::string>& of_children() const { return children_; }
+  [[nodiscard]] std::size_t size() const { return nodes_.size() + children_.size(); }
 
  private:
   std::set<std::string> nodes_;

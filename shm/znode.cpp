@@ -1,4 +1,4 @@
-// ZooKeeper's names for its errors.
+// ZooKeeper's names for its errors and notifications.
 #include "shm/znode.h"
 
 namespace brokerlab::shm {
@@ -23,6 +23,12 @@ std::string_view name_of(Code code) {
       return "BadArguments";
   }
   return "Unknown";
+}
+
+std::string_view name_of(Notification::Kind kind) {
+  constexpr std::string_view kNames[] = {"NodeCreated", "NodeDeleted", "NodeDataChanged",
+                                         "NodeChildrenChanged"};
+  return kNames[static_cast<std::size_t>(kind)];
 }
 
 }  // namespace brokerlab::shm

@@ -40,6 +40,9 @@ struct Stat {
   std::int32_t version = 0;
   std::int32_t cversion = 0;
   SessionId ephemeral_owner = SessionId::kNone;
+  std::int64_t ctime = 0;  // These two are in milliseconds since 1970, and 0 if they are not known.
+  std::int64_t mtime = 0;
+  std::int32_t child_count = 0;
   bool operator==(const Stat&) const = default;
 };
 
@@ -51,6 +54,8 @@ struct Op {
   std::int32_t version = kAnyVersion;  // Set, delete and check fail unless the node is at it.
   bool ephemeral = false;
   bool sequential = false;  // Ten digits are added to the path.
+  bool container = false;   // The node may be deleted once it has had children and has none.
+  bool is_null = false;     // There is no data. ZooKeeper tells that from data of no bytes.
 };
 
 // What came of a list of operations, which apply together or not at all.
@@ -71,5 +76,7 @@ struct Notification {
   EventId cause = EventId::kNone;  // As given with the transaction.
   bool operator==(const Notification&) const = default;
 };
+// ZooKeeper's name for it, such as "NodeDeleted".
+[[nodiscard]] std::string_view name_of(Notification::Kind kind);
 
 }  // namespace brokerlab::shm

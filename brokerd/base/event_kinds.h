@@ -43,6 +43,9 @@ using AllKinds = Kinds<
     struct MemberDropped, struct RebalanceStarted, struct GenerationStarted, struct GroupStable,
     struct GroupEmpty, struct CommitFailed, struct OffsetsRewound, struct OffsetsDeleted,
     struct GroupDeleted, struct OffsetsTopicNeeded, struct OffsetsTopicRefused,
+    // registry.h
+    struct ZnodeChanged, struct ClientAction, struct ClientSession, struct ClientHolds,
+    struct ClientWatches, struct ClientNotified, struct ClientRefused, struct ResourceWrite,
     // ctl.h
     struct LabUp, struct LabDown, struct Start, struct Stop, struct Kill, struct Pause,
     struct Resume, struct Wipe, struct Swap, struct Powercut, struct Isolate, struct Cut,

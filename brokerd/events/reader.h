@@ -13,6 +13,7 @@
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/group.h"
 #include "brokerd/events/quorum.h"
+#include "brokerd/events/registry.h"
 #include "brokerd/events/replica.h"
 
 namespace brokerlab::event {

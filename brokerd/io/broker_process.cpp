@@ -79,8 +79,9 @@ class BrokerProcess : public Process {
   RegistryClient& join_lab(const BrokerConfig& config, const LabFolder& lab) {
     const auto on_ring = [this] { network_.look_at_faults(); };
     if (!config.quorum) {
-      return registry_.emplace(loop_, lab, config.id, registry_tick(config.properties), journal_,
-                               on_ring);
+      return registry_.emplace(
+          loop_, lab, as_session_owner(config.id), registry_tick(config.properties),
+          [this](const shm::Expiry& expiry) { journal_.record(expiry); }, on_ring);
     }
     bell_.emplace(loop_, on_ring);
     journal_.follow_silences(id_claim_.emplace(lab, config.id).try_to_hold());

@@ -15,6 +15,7 @@
 #include "brokerd/config/value_check.h"
 #include "brokerd/io/common/state_folder.h"
 #include "brokerd/io/lab_folder.h"
+#include "brokerd/io/zookeeper_ports.h"
 #include "brokerd/log/meta_properties.h"
 #include "brokerd/seam/registry_client.h"
 #include "brokerd/zookeeper/znodes.h"
@@ -78,11 +79,15 @@ void choose_lab_folder(Properties& properties, std::vector<std::string>& warning
       printable(folder)));
 }
 
-// No ZooKeeper server is ever contacted. Its address becomes the name of a folder, so brokers with
-// the same address form one cluster, as they would on Kafka.
+// No ZooKeeper server is ever contacted. An address that no lab has becomes the name of a folder,
+// so brokers with the same address form one cluster, as they would on Kafka.
 void replace_zookeeper_address(Properties& properties, std::vector<std::string>& warnings) {
   std::string& connect = properties["zookeeper.connect"];
   if (connect.find(':') >= connect.find('/')) return;  // It is a folder.
+  if (const std::optional<LabFolder> lab = lab_at(connect)) {
+    connect = lab->path;
+    return;
+  }
   const std::optional<std::string> state = state_folder();
   if (!state) {
     throw std::runtime_error(
@@ -92,7 +97,8 @@ void replace_zookeeper_address(Properties& properties, std::vector<std::string>&
   connect = fmt::format("{}/zookeeper/{}", *state, as_folder_name(connect));
   warnings.push_back(fmt::format(
       "zookeeper.connect names a server, which is not contacted. The registry is in the folder {}. "
-      "To join a lab of ctl, set zookeeper.connect to that lab's folder.",
+      "To join a lab of ctl, set zookeeper.connect to that lab's folder, or to the address that "
+      "`ctl bootstrap --zookeeper` prints.",
       printable(connect)));
 }
 
@@ -149,7 +155,8 @@ BrokerId recall_or_generate_id(const BrokerConfig& config) {
   }
   shm::Registry registry(LabFolder{config.lab_dir}.shm());
   const auto write = [&](shm::Op op) {
-    return registry.multi(shm::SessionId::kNone, {std::move(op)}, EventId::kNone);
+    return registry.multi(shm::SessionId::kNone, {std::move(op)}, EventId::kNone,
+                          std::chrono::system_clock::now().time_since_epoch() / Milliseconds{1});
   };
   for (const std::string& path : znode::skeleton())
     write(create_node(path));  // Unless it is there.

@@ -12,17 +12,12 @@ std::int64_t wall_clock_ms() {
 
 }  // namespace
 
-EventLoop::EventLoop(const LabFolder& lab, shm::Controls& controls)
+EventLoop::EventLoop(shm::Controls& controls)
     : controls_(controls),
       before_poll_(this, loop_, uv_prepare_init),
       after_poll_(this, loop_, uv_check_init),
       alarm_(this, loop_, uv_timer_init),
-      time_off_(lab, wall_clock_ms()),
       time_off_look_(this, loop_, uv_timer_init) {
-  uv_timer_start(
-      time_off_look_.get(),
-      [](uv_timer_t* handle) noexcept { (void)owner_of<EventLoop>(handle)->ages(); },
-      TimeOffFile::kLookIntervalMs, TimeOffFile::kLookIntervalMs);
   uv_prepare_start(before_poll_.get(), [](uv_prepare_t* handle) noexcept {
     owner_of<EventLoop>(handle)->before_poll();
   });
@@ -30,12 +25,20 @@ EventLoop::EventLoop(const LabFolder& lab, shm::Controls& controls)
                  [](uv_check_t* handle) noexcept { owner_of<EventLoop>(handle)->after_poll(); });
 }
 
+EventLoop::EventLoop(const LabFolder& lab, shm::Controls& controls) : EventLoop(controls) {
+  time_off_.emplace(lab, wall_clock_ms());
+  uv_timer_start(
+      time_off_look_.get(),
+      [](uv_timer_t* handle) noexcept { (void)owner_of<EventLoop>(handle)->ages(); },
+      TimeOffFile::kLookIntervalMs, TimeOffFile::kLookIntervalMs);
+}
+
 std::int64_t EventLoop::unix_time_ms() { return wall_clock_ms(); }
 
 // One reading of the clock serves both, or a sleep between two readings would count as age.
 Ages EventLoop::ages() {
   const std::int64_t now_ms = wall_clock_ms();
-  return {now_ms, &time_off_.look(now_ms)};
+  return {now_ms, time_off_ ? &time_off_->look(now_ms) : nullptr};
 }
 
 void EventLoop::run() { uv_run(loop_, UV_RUN_DEFAULT); }

@@ -2,6 +2,7 @@
 // deadline, and never polls.
 #pragma once
 #include <functional>
+#include <optional>
 
 #include "brokerd/io/time_off_file.h"
 #include "brokerd/io/uv_handle.h"
@@ -13,6 +14,8 @@ namespace brokerlab::io {
 
 class EventLoop : public Clock {
  public:
+  explicit EventLoop(shm::Controls& controls);
+  // For a broker. While such a loop runs, the lab has no time off.
   EventLoop(const LabFolder& lab, shm::Controls& controls);
 
   Instant now() override { return controls_.now(); }
@@ -41,7 +44,7 @@ class EventLoop : public Clock {
   UvHandle<uv_prepare_t> before_poll_;
   UvHandle<uv_check_t> after_poll_;
   UvHandle<uv_timer_t> alarm_;
-  TimeOffFile time_off_;
+  std::optional<TimeOffFile> time_off_;
   UvHandle<uv_timer_t> time_off_look_;  // In real time, so it also runs while the clock is frozen.
   Instant poll_began_;
   int jobs_under_way_ = 0;

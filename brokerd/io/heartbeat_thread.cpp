@@ -10,7 +10,7 @@ constexpr Milliseconds kExpiryReminder{5};  // While the loop is too busy to exp
 
 }  // namespace
 
-HeartbeatThread::HeartbeatThread(const std::string& shm_folder, BrokerId self,
+HeartbeatThread::HeartbeatThread(const std::string& shm_folder, shm::Party self,
                                  const SessionTerms& terms, std::function<void()> wake_loop)
     : controls_(shm_folder),
       heartbeat_(shm_folder),
@@ -41,7 +41,7 @@ void HeartbeatThread::run() {
 
 // Returns how long to sleep, in real time.
 std::optional<Duration> HeartbeatThread::beat_and_watch() {
-  if (!controls_.faults().reaches_registry(raw(self_))) return std::nullopt;
+  if (!controls_.faults().reaches_registry(self_)) return std::nullopt;
   const shm::SessionId session = session_;
   const Instant now = controls_.now();
   // An exact session is also renewed whenever the bell rings, so it has its full timeout left when

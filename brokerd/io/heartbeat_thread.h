@@ -6,7 +6,6 @@
 #include <functional>
 #include <thread>
 
-#include "brokerd/base/ids.h"
 #include "brokerd/base/time.h"
 #include "brokerd/io/common/session_terms.h"
 #include "shm/controls.h"
@@ -17,7 +16,7 @@ namespace brokerlab::io {
 class HeartbeatThread {
  public:
   // `wake_loop` is called on the new thread.
-  HeartbeatThread(const std::string& shm_folder, BrokerId self, const SessionTerms& terms,
+  HeartbeatThread(const std::string& shm_folder, shm::Party self, const SessionTerms& terms,
                   std::function<void()> wake_loop);
   ~HeartbeatThread();
 
@@ -29,7 +28,7 @@ class HeartbeatThread {
 
   shm::Controls controls_;
   shm::Heartbeat heartbeat_;
-  BrokerId self_;
+  shm::Party self_;
   SessionTerms terms_;
   std::function<void()> wake_loop_;
   std::atomic<shm::SessionId> session_ = shm::SessionId::kNone;

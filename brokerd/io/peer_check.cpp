@@ -3,9 +3,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <netinet/tcp.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include <filesystem>
+
+#include "brokerd/io/addresses.h"
 
 namespace brokerlab::io {
 namespace {
@@ -57,10 +60,31 @@ std::optional<std::string> RefusalLog::line_for(const Stranger& stranger,
                     : "its user is unknown, since it had already closed, or comes from another "
                       "machine or container. What it sent is dropped";
   const std::int64_t untold = std::exchange(untold_, 0);
-  return fmt::format(
-      "Refused a connection from {}: {}. A lab serves only its owner and root. To let others in: "
-      "ctl up --allow-other-users{}",
-      address, who, untold == 0 ? "" : fmt::format(" (Refusals not logged: {}.)", untold));
+  return fmt::format("Refused a connection from {}: {}. {}{}", address, who, rule_,
+                     untold == 0 ? "" : fmt::format(" (Refusals not logged: {}.)", untold));
+}
+
+bool admits_peer(const std::optional<LabFolder>& lab, int socket, RefusalLog& refusals,
+                 const std::function<void(const std::string&)>& warn) {
+  sockaddr_in ours{};
+  sockaddr_in theirs{};
+  socklen_t size = sizeof ours;
+  if (::getsockname(socket, reinterpret_cast<sockaddr*>(&ours), &size) != 0 ||
+      ::getpeername(socket, reinterpret_cast<sockaddr*>(&theirs), &size) != 0) {
+    return false;  // It has been reset.
+  }
+  const auto stranger = check_peer(lab, SocketAddress::of(ours), SocketAddress::of(theirs));
+  if (!stranger) return true;
+  // A client that has closed without sending anything has only tested whether the port is open.
+  char first = 0;
+  if (!stranger->user && ::recv(socket, &first, 1, MSG_PEEK | MSG_DONTWAIT) == 0) {
+    return false;
+  }
+  const auto now = std::chrono::steady_clock::now();
+  if (const auto line = refusals.line_for(*stranger, to_string(endpoint_of(theirs)), now)) {
+    warn(*line);
+  }
+  return false;
 }
 
 BacklogWatch::BacklogWatch(LabFolder lab) : lab_(std::move(lab)), ports_(lab_) {

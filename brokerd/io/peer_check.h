@@ -6,6 +6,7 @@
 // is refused.
 #pragma once
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -32,15 +33,25 @@ struct Stranger {
 // end.
 class RefusalLog {
  public:
+  RefusalLog() = default;
+  explicit RefusalLog(const char* rule) : rule_(rule) {}
+
   [[nodiscard]] std::optional<std::string> line_for(const Stranger& stranger,
                                                     const std::string& address,
                                                     std::chrono::steady_clock::time_point now);
 
  private:
+  const char* rule_ =
+      "A lab serves only its owner and root. To let others in: ctl up --allow-other-users";
   std::chrono::steady_clock::time_point minute_ends_;
   std::set<std::optional<uid_t>> named_;
   std::int64_t untold_ = 0;
 };
+
+// Checks the peer of a socket that has just been accepted. It gives `warn` a line about a refusal.
+[[nodiscard]] bool admits_peer(const std::optional<LabFolder>& lab, int socket,
+                               RefusalLog& refusals,
+                               const std::function<void(const std::string&)>& warn);
 
 // The keeper's side.
 class BacklogWatch {

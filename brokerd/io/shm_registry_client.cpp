@@ -1,8 +1,7 @@
 #include "brokerd/io/shm_registry_client.h"
 
 #include <algorithm>
-
-#include "brokerd/zookeeper/znodes.h"
+#include <utility>
 
 namespace brokerlab::io {
 namespace {
@@ -11,13 +10,13 @@ constexpr Milliseconds kRegistrySyncDelay{100};  // A failover's writes are over
 
 }  // namespace
 
-ShmRegistryClient::ShmRegistryClient(EventLoop& loop, const LabFolder& lab, BrokerId self,
-                                     Duration tick, BrokerJournal& journal,
+ShmRegistryClient::ShmRegistryClient(EventLoop& loop, const LabFolder& lab, SessionOwner self,
+                                     Duration tick, ExpiryRecorder record_expiry,
                                      std::function<void()> on_ring)
     : loop_(loop),
       folder_(lab.shm()),
-      self_(self),
-      journal_(journal),
+      self_(std::move(self)),
+      record_expiry_(std::move(record_expiry)),
       on_ring_(std::move(on_ring)),
       registry_(folder_),
       terms_{.tick = tick},
@@ -33,7 +32,7 @@ ShmRegistryClient::ShmRegistryClient(EventLoop& loop, const LabFolder& lab, Brok
 void ShmRegistryClient::connect(Duration session_timeout, Listener listener) {
   terms_ = grant_session(session_timeout, terms_.tick);
   listener_ = std::move(listener);
-  heartbeat_.emplace(folder_, self_, terms_, [bell = bell_.get()] { uv_async_send(bell); });
+  heartbeat_.emplace(folder_, self_.party, terms_, [bell = bell_.get()] { uv_async_send(bell); });
 }
 
 void ShmRegistryClient::close(EventId cause) {
@@ -57,10 +56,12 @@ void ShmRegistryClient::write(std::vector<shm::Op> ops, EventId cause,
                               std::function<void(const shm::Outcome&)> done) {
   enqueue([this, ops = std::move(ops), cause, done = std::move(done), era = sessions_expired_] {
     if (era != sessions_expired_) return done({.code = shm::Code::kSessionExpired});
-    const shm::Outcome outcome = registry_.multi(session_, ops, cause);
+    const shm::Outcome outcome = registry_.multi(session_, ops, cause, loop_.unix_time_ms());
     // If the session expires, the removal of its nodes will say why.
     for (std::size_t i = 0; i < outcome.results.size(); ++i) {
-      if (ops[i].ephemeral) registry_.watch_node(outcome.results[i].path);
+      if (!ops[i].ephemeral) continue;
+      created_.insert(outcome.results[i].path);
+      registry_.watch_node(outcome.results[i].path);
     }
     sync_soon();
     done(outcome);
@@ -72,7 +73,7 @@ void ShmRegistryClient::blame(EventId cause) {
 }
 
 bool ShmRegistryClient::is_reachable() const {
-  return loop_.controls().faults().reaches_registry(raw(self_));
+  return loop_.controls().faults().reaches_registry(self_.party);
 }
 
 void ShmRegistryClient::enqueue(std::function<void()> call) {
@@ -91,21 +92,26 @@ void ShmRegistryClient::take_turn() {
 }
 
 void ShmRegistryClient::catch_up() {
-  for (const shm::Expiry& expiry : registry_.expire_overdue()) journal_.record(expiry);
+  for (const shm::Expiry& expiry : registry_.expire_overdue()) record_expiry_(expiry);
   registry_.replay();
   const std::vector<shm::Notification> notifications = registry_.take_notifications();
   if (registry_.tree().sessions().contains(session_)) {
-    for (const shm::Notification& notification : notifications) listener_.on_watch(notification);
+    for (const shm::Notification& notification : notifications) {
+      if (notification.kind == shm::Notification::Kind::kDeleted) created_.erase(notification.path);
+      listener_.on_watch(notification);
+    }
     return;
   }
   const bool has_expired = session_ != shm::SessionId::kNone;
   registry_.clear_watches();
-  session_ = registry_.open_session(actor_name(self_), terms_.timeout);
+  session_ = registry_.open_session(self_.name, terms_.timeout);
   heartbeat_->keep_alive(session_);
   if (!has_expired) return;
   ++sessions_expired_;
-  const auto removal =
-      std::ranges::find(notifications, znode::broker(self_), &shm::Notification::path);
+  const std::set<std::string> created = std::exchange(created_, {});
+  const auto removal = std::ranges::find_if(notifications, [&](const shm::Notification& change) {
+    return change.kind == shm::Notification::Kind::kDeleted && created.contains(change.path);
+  });
   listener_.on_expired(removal == notifications.end() ? EventId::kNone : removal->cause);
 }
 

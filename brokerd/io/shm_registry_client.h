@@ -1,23 +1,27 @@
-// The broker's ZooKeeper client, on the registry in shared memory.
+// The ZooKeeper client of a broker, or of one of the lab's own clients, on the registry in shared
+// memory.
 //
 // Calls queue up, and are answered in a turn of the loop that first catches up with the registry.
-// While the lab cuts this broker from the registry, no such turn is taken.
+// While the lab cuts its owner from the registry, no such turn is taken.
 #pragma once
 #include <deque>
 #include <optional>
+#include <set>
 
-#include "brokerd/io/broker_journal.h"
 #include "brokerd/io/event_loop.h"
 #include "brokerd/io/heartbeat_thread.h"
+#include "brokerd/seam/registry_client.h"
 #include "shm/registry.h"
 
 namespace brokerlab::io {
 
 class ShmRegistryClient : public RegistryClient {
  public:
+  using ExpiryRecorder = std::function<void(const shm::Expiry&)>;  // Of anybody's session.
+
   // `on_ring` is called on the loop whenever the lab's bell has rung.
-  ShmRegistryClient(EventLoop& loop, const LabFolder& lab, BrokerId self, Duration tick,
-                    BrokerJournal& journal, std::function<void()> on_ring);
+  ShmRegistryClient(EventLoop& loop, const LabFolder& lab, SessionOwner self, Duration tick,
+                    ExpiryRecorder record_expiry, std::function<void()> on_ring);
 
   void connect(Duration session_timeout, Listener listener) override;
   void close(EventId cause) override;
@@ -38,13 +42,14 @@ class ShmRegistryClient : public RegistryClient {
 
   EventLoop& loop_;
   std::string folder_;
-  BrokerId self_;
-  BrokerJournal& journal_;
+  SessionOwner self_;
+  ExpiryRecorder record_expiry_;
   std::function<void()> on_ring_;
   shm::Registry registry_;
   Listener listener_;
   SessionTerms terms_;
   shm::SessionId session_ = shm::SessionId::kNone;
+  std::set<std::string> created_;  // The ephemeral nodes that this session has created.
   std::int64_t sessions_expired_ = 0;
   std::deque<std::function<void()>> calls_;
   Timer next_turn_;

@@ -4,7 +4,6 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "brokerd/io/addresses.h"
 #include "brokerd/io/known_voters.h"
@@ -63,35 +62,14 @@ void TcpNetwork::look_at_faults() {
 void TcpNetwork::accept(const Port& port) {
   auto link =
       std::make_unique<Link>(links_, port.socket.stream(), port.kind, limits_.request_bytes_max);
-  if (!admits(*link)) return;
+  const auto warn = [this](const std::string& line) { links_.journal.warn(line); };
+  if (!admits_peer(lab_, link->descriptor(), refusals_, warn)) return;
   // A crowd of clients must not keep followers and the controller out.
   if (links_.all.size() <= limits_.connections_max || !link->is_from_client()) {
     return port.acceptor(std::move(link));
   }
   links_.journal.warn(fmt::format("Refused a connection from {}: {} are open. Raise `ulimit -Hn`.",
                                   to_string(link->peer()), limits_.connections_max));
-}
-
-bool TcpNetwork::admits(const Link& link) {
-  sockaddr_in ours{};
-  sockaddr_in theirs{};
-  socklen_t size = sizeof ours;
-  if (::getsockname(link.descriptor(), reinterpret_cast<sockaddr*>(&ours), &size) != 0 ||
-      ::getpeername(link.descriptor(), reinterpret_cast<sockaddr*>(&theirs), &size) != 0) {
-    return false;  // It has been reset.
-  }
-  const auto stranger = check_peer(lab_, SocketAddress::of(ours), SocketAddress::of(theirs));
-  if (!stranger) return true;
-  // A client that has closed without sending anything has only tested whether the port is open.
-  char first = 0;
-  if (!stranger->user && ::recv(link.descriptor(), &first, 1, MSG_PEEK | MSG_DONTWAIT) == 0) {
-    return false;
-  }
-  const auto now = std::chrono::steady_clock::now();
-  if (const auto line = refusals_.line_for(*stranger, to_string(link.peer()), now)) {
-    links_.journal.warn(*line);
-  }
-  return false;
 }
 
 }  // namespace brokerlab::io

@@ -42,7 +42,6 @@ class TcpNetwork : public Network {
   };
 
   void accept(const Port& port);
-  [[nodiscard]] bool admits(const Link& link);
 
   Links links_;
   Limits limits_;

@@ -53,7 +53,11 @@ class RegistryClient {
 };
 
 [[nodiscard]] inline shm::Op create_node(std::string path, std::string data = "") {
-  return {.kind = shm::Op::Kind::kCreate, .path = std::move(path), .data = std::move(data)};
+  const bool is_null = data.empty();  // As in the nodes that Kafka creates with no data.
+  return {.kind = shm::Op::Kind::kCreate,
+          .path = std::move(path),
+          .data = std::move(data),
+          .is_null = is_null};
 }
 [[nodiscard]] inline shm::Op create_ephemeral(std::string path, std::string data) {
   shm::Op op = create_node(std::move(path), std::move(data));

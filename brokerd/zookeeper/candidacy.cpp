@@ -4,7 +4,6 @@
 
 #include <cassert>
 
-#include "brokerd/base/text.h"
 #include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::zookeeper {
@@ -39,7 +38,7 @@ void Candidacy::read_controller(EventId cause) {
 
 void Candidacy::try_to_win(const Reading& epoch_node, EventId cause) {
   const auto epoch =
-      after(static_cast<ControllerEpoch>(parse_integer(epoch_node.data).value_or(0)));
+      after(znode::parse_controller_epoch(epoch_node.data).value_or(ControllerEpoch{0}));
   const std::int64_t time = broker_.platform.clock.unix_time_ms();
   std::vector ops{create_ephemeral(znode::kController, znode::encode_controller(broker_.id, time))};
   if (!epoch_node.exists) ops.push_back(create_node(znode::kControllerEpoch, "0"));

@@ -5,8 +5,9 @@
 namespace brokerlab::zookeeper {
 namespace {
 
-Properties settings_in(const Reading& reading) {
-  return znode::parse_config(reading.data).value_or(Properties{});
+// It returns nothing if the node cannot be read. As in Kafka, the settings then stay as they are.
+std::optional<Properties> settings_in(const Reading& reading) {
+  return reading.exists ? znode::parse_config(reading.data) : Properties{};
 }
 
 }  // namespace
@@ -60,15 +61,17 @@ void ConfigWatcher::load_new_topics() {
 }
 
 void ConfigWatcher::apply_broker_settings(const Reading& own, const Reading& defaults) {
-  if (!settings_.set_dynamic(settings_in(own), settings_in(defaults))) return;
+  const auto of_this_broker = settings_in(own);
+  const auto of_all = settings_in(defaults);
+  if (!of_this_broker || !of_all || !settings_.set_dynamic(*of_this_broker, *of_all)) return;
   on_change_(own.stat.mzxid > defaults.stat.mzxid ? own.cause : defaults.cause, std::nullopt);
 }
 
 void ConfigWatcher::apply_topic_settings(const std::string& topic, const Reading& reading) {
   const bool was_loaded = !loaded_topics_.insert(topic).second;
-  Properties overrides = settings_in(reading);
-  if (overrides == settings_.topic_overrides(topic)) return;
-  settings_.set_topic_overrides(topic, std::move(overrides));
+  std::optional<Properties> overrides = settings_in(reading);
+  if (!overrides || *overrides == settings_.topic_overrides(topic)) return;
+  settings_.set_topic_overrides(topic, std::move(*overrides));
   if (was_loaded) on_change_(reading.cause, topic);
 }
 

@@ -7,6 +7,7 @@
 
 #include "brokerd/controller/leader_balance.h"
 #include "brokerd/controller/leader_change.h"
+#include "brokerd/controller/topic_lifecycle.h"
 #include "brokerd/zookeeper/failover.h"
 
 namespace brokerlab::zookeeper {
@@ -173,6 +174,11 @@ void Controller::refresh(Subject subject) {
       store_.read_brokers(std::bind_front(&Controller::refresh_brokers, this));
     } else if (subject == Subject::kTopics) {
       store_.read_new_topics(std::bind_front(&Controller::refresh_topics, this));
+    } else if (subject == Subject::kDeletions) {
+      store_.read_deletions(broker_.settings.flag("delete.topic.enable"),
+                            [this](const std::set<std::string>& topics, EventId cause) {
+                              carry_out(cause, [&](Decision& next) { hide_topics(next, topics); });
+                            });
     } else {
       store_.read_reachability(std::bind_front(&Controller::refresh_reachability, this));
     }

@@ -135,15 +135,35 @@ void ControllerStore::read_reachability(std::function<void(ReachabilityReports, 
   });
 }
 
+std::set<std::string> ControllerStore::sort_marks(const Reading& listing, bool may_delete) {
+  std::set<std::string> topics;
+  for (const std::string& name : listing.children) {
+    if (image_.hidden_topics.contains(name)) continue;
+    (may_delete && image_.topics.contains(name) ? topics : stray_marks_).insert(name);
+  }
+  return topics;
+}
+
+void ControllerStore::read_deletions(bool may_delete,
+                                     std::function<void(std::set<std::string>, EventId)> done) {
+  const auto on_read = [this, may_delete, done](const Readings& nodes) {
+    found_marks_ = sort_marks(nodes[0], may_delete);
+    done(found_marks_, nodes[0].cause);
+  };
+  platform_.registry.read({{znode::kDeleteTopics, Read::What::kChildren, true}},
+                          lifetime_.guard(on_read));
+}
+
 void ControllerStore::read_remainder(std::function<void(MetadataRecords, bool)> done) {
   const auto on_read = [this, done](const Readings& nodes) {
     MetadataRecords records =
         records_in(znode::kProducerIdBlock, nodes[1].data, nodes[1].stat, image_);
-    for (const std::string& name : nodes[0].children) records.emplace_back(HideTopicRecord{name});
+    for (const std::string& name : sort_marks(nodes[0], true))
+      records.emplace_back(HideTopicRecord{name});
     has_crash_mark_ = nodes[2].exists;
     done(std::move(records), has_crash_mark_);
   };
-  platform_.registry.read({{znode::kDeleteTopics, Read::What::kChildren},
+  platform_.registry.read({{znode::kDeleteTopics, Read::What::kChildren, true},
                            {znode::kProducerIdBlock},
                            {shm::kHostCrashedPath}},
                           lifetime_.guard(on_read));
@@ -158,6 +178,7 @@ ControllerStore::Subject ControllerStore::on_watch(const shm::Notification& noti
     return Subject::kBrokers;
   }
   if (path == znode::kTopics) return Subject::kTopics;
+  if (path == znode::kDeleteTopics) return Subject::kDeletions;
   return is_at_or_under(path, znode::kReachability) ? Subject::kReachability : Subject::kOther;
 }
 
@@ -175,8 +196,11 @@ void ControllerStore::write(const Decision& decision, std::function<void(shm::Co
     add(transactions, {set_topic(image_, name)});
   }
   for (const auto* record : only<HideTopicRecord>(records)) {
+    if (found_marks_.erase(record->topic) > 0) continue;
     add(transactions, {create_node(znode::deletion_mark(record->topic))});
   }
+  for (const std::string& name : std::exchange(stray_marks_, {}))
+    add(transactions, {delete_node(znode::deletion_mark(name))});
   for (const auto* record : only<RemoveTopicRecord>(records))
     add_removal(transactions, record->topic);
   for (const auto* record : only<ProducerIdsRecord>(records)) {

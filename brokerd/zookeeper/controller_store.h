@@ -18,7 +18,7 @@ namespace brokerlab::zookeeper {
 
 class ControllerStore {
  public:
-  enum class Subject { kOther, kBrokers, kTopics, kReachability };
+  enum class Subject { kOther, kBrokers, kTopics, kDeletions, kReachability };
   struct Registration {
     BrokerInfo broker;
     EventId cause = EventId::kNone;
@@ -33,12 +33,14 @@ class ControllerStore {
   ControllerStore(Platform platform, const MetadataImage& image, std::int32_t epoch_node_version)
       : platform_(platform), image_(image), epoch_node_version_(epoch_node_version) {}
 
-  // These three also set watches, so the next change is reported through on_watch.
+  // These four also set watches, so the next change is reported through on_watch.
   void read_brokers(std::function<void(Registrations)> done);
   void read_new_topics(std::function<void(NewTopics)> done);  // Those that the image lacks.
   void read_reachability(std::function<void(ReachabilityReports, EventId cause)> done);
-  // Reads the deletions and the producer ids. Only the controller writes them, so it reads them
-  // once.
+  // The topics that somebody else has marked for deletion. The next write removes the other new
+  // marks, and all of them unless `may_delete`.
+  void read_deletions(bool may_delete, std::function<void(std::set<std::string>, EventId)> done);
+  // Reads what a new controller has still to read: the deletions and the producer ids.
   void read_remainder(std::function<void(MetadataRecords, bool host_crashed)> done);
   [[nodiscard]] Subject on_watch(const shm::Notification& notification);
   [[nodiscard]] EventId cause_of_departure(BrokerId broker) { return departures_[broker]; }
@@ -52,6 +54,7 @@ class ControllerStore {
 
   void read_children(const std::string& parent, std::function<bool(const std::string&)> wanted,
                      std::function<void(Children)> done);
+  [[nodiscard]] std::set<std::string> sort_marks(const Reading& listing, bool may_delete);
   void read_states(NewTopics topics, std::function<void(NewTopics)> done);
   [[nodiscard]] std::vector<shm::Op> ops_for(const LeaderAndIsrRecord& record);
   void add_removal(Transactions& transactions, const std::string& name);
@@ -64,6 +67,9 @@ class ControllerStore {
   // For each topic, the partitions that have a state znode. No set is empty, and a topic has an
   // entry exactly when its znode "partitions" exists.
   std::map<std::string, std::set<std::int32_t>> state_nodes_;
+  // The marks of deletion that the next write need not create, and those that it must delete.
+  std::set<std::string> found_marks_;
+  std::set<std::string> stray_marks_;
   bool has_crash_mark_ = false;  // The next write deletes the znode that tells of a host's crash.
   std::map<BrokerId, EventId> departures_;
   Lifetime lifetime_;

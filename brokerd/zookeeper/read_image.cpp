@@ -1,6 +1,6 @@
 #include "brokerd/zookeeper/read_image.h"
 
-#include "brokerd/base/text.h"
+#include "brokerd/metadata/topic_name.h"
 #include "brokerd/zookeeper/znodes.h"
 
 namespace brokerlab::zookeeper {
@@ -10,7 +10,7 @@ namespace {
 MetadataRecords topic_records(const std::string& name, std::string_view payload,
                               const MetadataImage& known) {
   const auto info = znode::parse_topic(payload);
-  if (!info) return {};
+  if (!info || check_topic_name(name)) return {};
   MetadataRecords records;
   if (!known.is_name_taken(name)) records.emplace_back(TopicRecord{name, info->id});
   for (std::int32_t index = 0; index < std::ssize(info->partitions); ++index) {
@@ -25,15 +25,16 @@ MetadataRecords topic_records(const std::string& name, std::string_view payload,
 }
 
 MetadataRecords settings_records(std::string_view path, std::string_view payload) {
-  const auto settings = [&] { return znode::parse_config(payload).value_or(Properties{}); };
+  const std::optional<Properties> settings = znode::parse_config(payload);
+  if (!settings) return {};
   if (const auto topic = znode::child_name(path, znode::kTopicConfigs)) {
-    return {TopicSettingsRecord{*topic, settings()}};
+    return {TopicSettingsRecord{*topic, *settings}};
   }
   if (path == znode::config(znode::kDefaultBrokerEntity)) {
-    return {BrokerSettingsRecord{kNoBroker, settings()}};
+    return {BrokerSettingsRecord{kNoBroker, *settings}};
   }
   if (const auto broker = znode::broker_in(path, znode::kBrokerConfigs)) {
-    return {BrokerSettingsRecord{*broker, settings()}};
+    return {BrokerSettingsRecord{*broker, *settings}};
   }
   return {};
 }
@@ -57,12 +58,14 @@ MetadataRecords records_in(std::string_view path, std::string_view payload, cons
     return broker ? MetadataRecords{RegisterBrokerRecord{*broker}} : MetadataRecords{};
   }
   if (path == znode::kController) {
-    const BrokerId controller = znode::parse_controller(payload).value_or(kNoBroker);
-    return {ControllerRecord{controller, known.controller_epoch}};
+    const auto controller = znode::parse_controller(payload);
+    if (!controller) return {};
+    return {ControllerRecord{*controller, known.controller_epoch}};
   }
   if (path == znode::kControllerEpoch) {
-    const auto epoch = static_cast<ControllerEpoch>(parse_integer(payload).value_or(0));
-    return {ControllerRecord{known.controller, epoch}};
+    const auto epoch = znode::parse_controller_epoch(payload);
+    if (!epoch) return {};
+    return {ControllerRecord{known.controller, *epoch}};
   }
   if (path == znode::kProducerIdBlock) {
     const auto block = znode::parse_producer_ids(payload);
@@ -81,11 +84,14 @@ MetadataRecords records_of_deletion(std::string_view path, const MetadataImage& 
   return {};
 }
 
-MetadataImage read_image(const shm::Tree& tree) {
+MetadataImage read_image(const shm::Tree& tree, std::vector<std::string>* unreadable) {
   MetadataImage image;
   const auto read = [&](const std::string& path) {
     const shm::Node* const node = tree.find(path);
-    if (node != nullptr) image.replay(records_in(path, node->data, node->stat, image));
+    if (node == nullptr || (path == znode::kProducerIdBlock && node->data.empty())) return;
+    const MetadataRecords records = records_in(path, node->data, node->stat, image);
+    if (records.empty() && unreadable != nullptr) unreadable->push_back(path);
+    image.replay(records);
   };
   const auto read_children = [&](const std::string& parent) {
     for (const std::string& name : tree.children(parent)) read(znode::child(parent, name));

@@ -17,7 +17,8 @@ namespace brokerlab::zookeeper {
                                                   const MetadataImage& known);
 
 // All the metadata in the tree. It parses every znode, so keep the result for as long as
-// `tree.last_zxid()` stays the same.
-[[nodiscard]] MetadataImage read_image(const shm::Tree& tree);
+// `tree.last_zxid()` stays the same. `unreadable` gets the paths of the znodes that it ignores.
+[[nodiscard]] MetadataImage read_image(const shm::Tree& tree,
+                                       std::vector<std::string>* unreadable = nullptr);
 
 }  // namespace brokerlab::zookeeper

@@ -6,11 +6,18 @@
 #include "brokerd/base/json_text.h"
 #include "brokerd/base/text.h"
 #include "brokerd/config/listeners.h"
+#include "brokerd/config/value_check.h"
+#include "brokerd/metadata/placement.h"
+#include "shm/host_crash.h"
 
 namespace brokerlab::znode {
 namespace {
 
 using Json = nlohmann::json;
+
+// These leave room to count on, without an overflow.
+constexpr std::int64_t kStoredEpochMax = 2'000'000'000;
+constexpr std::int64_t kStoredProducerIdMax = std::int64_t{1} << 62;
 
 template <class Extract>
 auto parse_with(std::string_view payload, Extract extract)
@@ -22,13 +29,47 @@ auto parse_with(std::string_view payload, Extract extract)
   }
 }
 
+void require_sound(bool is_sound) {
+  if (!is_sound) throw std::invalid_argument("no broker writes such a payload");
+}
+
+template <class Number>
+Number number_between(const Json& json, std::int64_t min, std::int64_t max) {
+  require_sound(json.is_number_integer() && json >= min && json <= max);
+  return static_cast<Number>(json.get<std::int64_t>());
+}
+
+BrokerList broker_list_in(const Json& json) {
+  require_sound(json.is_array() && json.size() <= 2 * kReplicasPerPartitionMax);
+  BrokerList brokers;
+  for (const Json& item : json) {
+    const auto id = number_between<BrokerId>(item, 0, INT32_MAX);
+    require_sound(!contains(brokers, id));
+    brokers.push_back(id);
+  }
+  return brokers;
+}
+
+// A word in the place of a number would be read as 0, and a retention of 0 deletes every record.
+bool has_its_type(const std::string& name, std::string_view value) {
+  const ConfigKey* key = find_topic_key(name);
+  if (key == nullptr) key = find_broker_key(name);
+  using enum ConfigKey::Type;
+  const bool is_whole_number =
+      key != nullptr && (key->type == kInt || key->type == kShort || key->type == kLong);
+  return !is_whole_number || integer_in(value).has_value();
+}
+
 // A replica must be left, whether a move finishes or is cancelled.
 bool is_usable(const Assignment& assignment) {
   const auto has_replica_outside = [&](const BrokerList& list) {
     return std::ranges::any_of(assignment.replicas,
                                [&](BrokerId id) { return !contains(list, id); });
   };
-  return has_replica_outside(assignment.adding) && has_replica_outside(assignment.removing);
+  const auto is_replica = [&](BrokerId id) { return contains(assignment.replicas, id); };
+  return has_replica_outside(assignment.adding) && has_replica_outside(assignment.removing) &&
+         std::ranges::all_of(assignment.adding, is_replica) &&
+         std::ranges::all_of(assignment.removing, is_replica);
 }
 
 }  // namespace
@@ -39,6 +80,12 @@ const std::vector<std::string>& skeleton() {
       "/config",     kTopicConfigs,    kBrokerConfigs, kConfigChanges,  "/admin",
       kDeleteTopics, kProducerIdBlock, kReachability};
   return kPaths;
+}
+
+bool is_of_kafka(std::string_view path) {
+  const std::string_view top = path.substr(0, path.find('/', 1));
+  return top == kController || top == kControllerEpoch || top == shm::kHostCrashedPath ||
+         std::ranges::count(skeleton(), top) > 0;
 }
 
 std::string child(std::string_view parent, std::string_view name) {
@@ -63,8 +110,10 @@ std::optional<std::string> child_name(std::string_view path, std::string_view pa
 }
 
 std::optional<BrokerId> broker_in(std::string_view path, std::string_view parent) {
-  const auto number = parse_integer(child_name(path, parent).value_or(""));
-  if (!number) return std::nullopt;
+  const std::string name = child_name(path, parent).value_or("");
+  const auto number = parse_integer(name);
+  if (!number || *number < 0 || *number > INT32_MAX || name != std::to_string(*number))
+    return std::nullopt;
   return static_cast<BrokerId>(*number);
 }
 
@@ -93,7 +142,15 @@ std::string encode_controller(BrokerId id, std::int64_t timestamp_ms) {
 }
 
 std::optional<BrokerId> parse_controller(std::string_view payload) {
-  return parse_with(payload, [](const Json& json) { return json.at("brokerid").get<BrokerId>(); });
+  return parse_with(payload, [](const Json& json) {
+    return number_between<BrokerId>(json.at("brokerid"), 0, INT32_MAX);
+  });
+}
+
+std::optional<ControllerEpoch> parse_controller_epoch(std::string_view payload) {
+  return parse_with(payload, [](const Json& json) {
+    return number_between<ControllerEpoch>(json, 0, kStoredEpochMax);
+  });
 }
 
 std::string encode_broker(const BrokerInfo& broker, std::int64_t timestamp_ms) {
@@ -116,7 +173,9 @@ std::string encode_broker(const BrokerInfo& broker, std::int64_t timestamp_ms) {
 std::optional<BrokerInfo> parse_broker(BrokerId id, std::string_view payload, std::int64_t czxid) {
   return parse_with(payload, [&](const Json& json) {
     BrokerInfo broker{
-        id, BrokerEpoch{czxid}, {json.at("host").get<std::string>(), json.at("port").get<int>()}};
+        id,
+        BrokerEpoch{czxid},
+        {json.at("host").get<std::string>(), number_between<int>(json.at("port"), 0, UINT16_MAX)}};
     if (json.contains("rack")) broker.rack = json.at("rack").get<std::string>();
     for (const Json& text : json.at("endpoints")) {
       if (const auto listener = parse_listener(text.get<std::string>()))
@@ -147,11 +206,13 @@ std::optional<TopicInfo> parse_topic(std::string_view payload) {
     TopicInfo topic{.id = parse_uuid(json.at("topic_id").get<std::string>()).value()};
     for (std::size_t index = 0; index < json.at("partitions").size(); ++index) {
       const std::string key = std::to_string(index);
-      topic.partitions.push_back({json.at("partitions").at(key).get<BrokerList>(),
-                                  json.at("adding_replicas").value(key, BrokerList{}),
-                                  json.at("removing_replicas").value(key, BrokerList{})});
-      if (!is_usable(topic.partitions.back())) throw std::invalid_argument("no replica");
+      topic.partitions.push_back(
+          {broker_list_in(json.at("partitions").at(key)),
+           broker_list_in(json.at("adding_replicas").value(key, Json::array())),
+           broker_list_in(json.at("removing_replicas").value(key, Json::array()))});
+      require_sound(is_usable(topic.partitions.back()));
     }
+    require_sound(!topic.partitions.empty());
     return topic;
   });
 }
@@ -169,12 +230,16 @@ std::string encode_partition_state(const LeaderAndIsr& state) {
 std::optional<LeaderAndIsr> parse_partition_state(std::string_view payload,
                                                   std::int32_t node_version) {
   return parse_with(payload, [&](const Json& json) {
-    return LeaderAndIsr{.leader = json.at("leader").get<BrokerId>(),
-                        .leader_epoch = json.at("leader_epoch").get<LeaderEpoch>(),
-                        .isr = json.at("isr").get<BrokerList>(),
-                        .partition_epoch = PartitionEpoch{node_version},
-                        .recovering = json.value("leader_recovery_state", 0) == 1,
-                        .controller_epoch = json.at("controller_epoch").get<ControllerEpoch>()};
+    LeaderAndIsr state{
+        .leader = number_between<BrokerId>(json.at("leader"), -1, INT32_MAX),
+        .leader_epoch = number_between<LeaderEpoch>(json.at("leader_epoch"), 0, kStoredEpochMax),
+        .isr = broker_list_in(json.at("isr")),
+        .partition_epoch = PartitionEpoch{node_version},
+        .recovering = json.value("leader_recovery_state", 0) == 1,
+        .controller_epoch =
+            number_between<ControllerEpoch>(json.at("controller_epoch"), 0, kStoredEpochMax)};
+    require_sound(!state.isr.empty());
+    return state;
   });
 }
 
@@ -183,7 +248,11 @@ std::string encode_config(const Properties& settings) {
 }
 
 std::optional<Properties> parse_config(std::string_view payload) {
-  return parse_with(payload, [](const Json& json) { return json.at("config").get<Properties>(); });
+  return parse_with(payload, [](const Json& json) {
+    auto settings = json.at("config").get<Properties>();
+    for (const auto& [name, value] : settings) require_sound(has_its_type(name, value));
+    return settings;
+  });
 }
 
 std::string encode_producer_ids(const ProducerIdsRecord& block) {
@@ -195,9 +264,11 @@ std::string encode_producer_ids(const ProducerIdsRecord& block) {
 
 std::optional<ProducerIdsRecord> parse_producer_ids(std::string_view payload) {
   return parse_with(payload, [](const Json& json) {
-    return ProducerIdsRecord{json.at("broker").get<BrokerId>(),
-                             std::stoll(json.at("block_start").get<std::string>()),
-                             std::stoll(json.at("block_end").get<std::string>())};
+    const ProducerIdsRecord block{json.at("broker").get<BrokerId>(),
+                                  std::stoll(json.at("block_start").get<std::string>()),
+                                  std::stoll(json.at("block_end").get<std::string>())};
+    require_sound(block.last >= 0 && block.last <= kStoredProducerIdMax);
+    return block;
   });
 }
 

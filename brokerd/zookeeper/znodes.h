@@ -1,4 +1,5 @@
-// Kafka's znodes: their paths and their payloads. A parser returns nothing for a damaged payload.
+// Kafka's znodes: their paths and their payloads. Anybody may write to them, so a parser returns
+// nothing for a payload that no broker could have written.
 #pragma once
 #include <map>
 #include <optional>
@@ -27,6 +28,9 @@ inline constexpr const char* kDefaultBrokerEntity = "brokers/<default>";
 // The persistent nodes that a starting broker creates if they are missing. Parents come first.
 [[nodiscard]] const std::vector<std::string>& skeleton();
 
+// True if brokers read this node, or one above it.
+[[nodiscard]] bool is_of_kafka(std::string_view path);
+
 [[nodiscard]] std::string child(std::string_view parent, std::string_view name);
 [[nodiscard]] std::string broker(BrokerId id);
 [[nodiscard]] std::string topic(const std::string& name);
@@ -49,6 +53,7 @@ inline constexpr const char* kDefaultBrokerEntity = "brokers/<default>";
 
 [[nodiscard]] std::string encode_controller(BrokerId id, std::int64_t timestamp_ms);
 [[nodiscard]] std::optional<BrokerId> parse_controller(std::string_view payload);
+[[nodiscard]] std::optional<ControllerEpoch> parse_controller_epoch(std::string_view payload);
 
 [[nodiscard]] std::string encode_broker(const BrokerInfo& broker, std::int64_t timestamp_ms);
 // The broker epoch is not in the payload. It is the zxid that created the znode.

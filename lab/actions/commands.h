@@ -33,11 +33,21 @@ namespace brokerlab::lab {
 [[nodiscard]] std::vector<Command> consumer_group_commands();
 [[nodiscard]] std::vector<FactDefinition> consumer_group_facts();
 
+// registry/
+[[nodiscard]] std::vector<Command> registry_read_commands();
+[[nodiscard]] std::vector<Command> registry_write_commands();
+[[nodiscard]] std::vector<Command> znode_client_commands();
+// Lets those of the commands for which it has a meaning take client:NAME in the place of a broker.
+[[nodiscard]] std::vector<Command> also_for_znode_clients(std::vector<Command> commands);
+[[nodiscard]] Command registry_serve_command();
+[[nodiscard]] Command resource_command();
+[[nodiscard]] FactDefinition resource_definition();
+[[nodiscard]] std::vector<FactDefinition> registry_facts();
+
 // looking/
 [[nodiscard]] std::vector<Command> status_commands();
 [[nodiscard]] std::vector<Command> expect_commands();
 [[nodiscard]] std::vector<Command> event_commands();
-[[nodiscard]] std::vector<Command> registry_commands();
 [[nodiscard]] std::vector<Command> quorum_commands();
 [[nodiscard]] Command audit_command();
 [[nodiscard]] Command replicas_command();

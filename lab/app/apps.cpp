@@ -6,6 +6,7 @@
 
 #include "brokerd/base/text.h"
 #include "brokerd/events/ctl.h"
+#include "lab/actions/registry/port.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -35,13 +36,14 @@ Output Apps::start(const std::string& name, const std::vector<std::string>& word
   } else if (apps_.size() == kAppsMax) {
     throw BadUsage(fmt::format("A script may have at most {} apps. Use a name again.", kAppsMax));
   }
+  Properties values = {{"bootstrap", context_.snapshot().bootstrap()}, {"dir", context_.folder}};
+  if (const auto address = zookeeper_address(context_)) values["zookeeper"] = *address;
   auto program = std::make_unique<UserProgram>(
       context_.folder,
-      ProgramPlan{
-          .words = words,
-          .values = {{"bootstrap", context_.snapshot().bootstrap()}, {"dir", context_.folder}},
-          .folder = context_.script_folder.empty() ? "." : context_.script_folder,
-          .is_lab_throwaway = context_.throwaway});
+      ProgramPlan{.words = words,
+                  .values = values,
+                  .folder = context_.script_folder.empty() ? "." : context_.script_folder,
+                  .is_lab_throwaway = context_.throwaway});
   const App& app = apps_[name] = {name, std::move(program), earlier_output};
   // The program's arguments may hold a password, and a journal may be passed on in a recording.
   const std::string text = fmt::format("Started app {}.", name);

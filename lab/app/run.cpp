@@ -97,7 +97,8 @@ class ScriptRun {
   }
 
   [[nodiscard]] std::shared_ptr<Backend> make_backend(const std::string& folder) const {
-    if (arguments_.has("--kafka")) return make_kafka_lab(folder, arguments_.text("--kafka"));
+    if (arguments_.has("--kafka"))
+      return make_kafka_lab(folder, arguments_.text("--kafka"), arguments_.has("--on-registry"));
     if (!arguments_.has("--sim")) return open_process_lab(folder);
     if (arguments_.has("--present"))
       return std::make_shared<LiveSimulation>(*context_.seed, folder);
@@ -240,6 +241,9 @@ void check_run(const Arguments& arguments) {
   if (arguments.has("--sim") && arguments.has("--kafka")) {
     throw BadUsage("A script is played in one place. Leave out --sim or --kafka.");
   }
+  if (arguments.has("--on-registry") && !arguments.has("--kafka"))
+    throw BadUsage(
+        "--on-registry is for Kafka's brokers, so it needs --kafka. Ours always use it.");
   if (arguments.has("--review") && (arguments.has("--from") || arguments.has("--with"))) {
     throw BadUsage("--review chooses what to play. Leave out --from and --with.");
   }
@@ -276,6 +280,7 @@ Command run_script_command() {
                 "1"},
                {"--sim", flag_type(), "In the simulator, with no processes"},
                {"--kafka", text_type("DIR"), "Play it on the Apache Kafka 3.9 in DIR"},
+               {"--on-registry", flag_type(), "Give that Kafka our registry as its ZooKeeper"},
                {"--show-checks", flag_type(), "In a lesson, show `expect` and `settle` too"},
                {"--observe", flag_type(), "Show every partition after each check"},
                {"--keep", flag_type(), "Leave the lab running afterwards"},

@@ -4,6 +4,7 @@
 #include "lab/app/portable/commands.h"
 #include "lab/app/portable/rewindable_run.h"
 #include "lab/app/run.h"
+#include "lab/backends/process/gateway/server.h"
 #include "lab/backends/process/keeper.h"
 #include "lab/backends/process/load_worker.h"
 #include "lab/backends/process/process_backend.h"
@@ -32,7 +33,8 @@ std::vector<CommandGroup> native_commands() {
   add_commands(groups, "Your own programs", app_commands());
   add_commands(groups, "This machine", host_commands());
   add_commands(groups, "This machine",
-               {keeper_command(), load_worker_command(), supervisor_command()});
+               {keeper_command(), load_worker_command(), supervisor_command(),
+                znode_client_command(), gateway::command()});
   return groups;
 }
 

@@ -22,12 +22,13 @@ struct Answer {
   };
   Kind kind = Kind::kNone;
   std::int64_t number = 0;
-  std::string text;
+  std::string text;  // With kNone it is "none", if the fact is a text at other times.
   BrokerList brokers;
   std::string detail;  // Shown by a failed `expect`: which records were lost, why it is unknown.
 
   [[nodiscard]] static Answer of(std::int64_t number) { return {Kind::kNumber, number}; }
   [[nodiscard]] static Answer of(std::string text) { return {Kind::kText, 0, std::move(text)}; }
+  [[nodiscard]] static Answer no_text() { return {Kind::kNone, 0, "none"}; }
   [[nodiscard]] static Answer unknown(std::string why) {
     return {.kind = Kind::kUnknown, .detail = std::move(why)};
   }
@@ -43,10 +44,11 @@ struct Subject {
     kPartitionOrBelief,  // leader:T-P, or leader:T-P@BROKER
     kBroker,             // restarts:BROKER
     kName,               // consumed:GROUP
+    kPath,               // exists:/PATH
   };
   std::string topic;
   TopicPartition partition;
-  std::string name;                // The key, the group or the broker's selector.
+  std::string name;                // The key, the group, the path or the broker's selector.
   std::optional<BrokerId> viewer;  // After the @.
 };
 

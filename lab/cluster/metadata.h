@@ -9,6 +9,7 @@
 #include "lab/cluster/backend.h"
 #include "lab/cluster/lab_settings.h"
 #include "lab/cluster/metadata_log.h"
+#include "lab/cluster/znode_clients.h"
 #include "shm/sessions.h"
 #include "shm/tree.h"
 
@@ -38,12 +39,18 @@ class Metadata {
     return metadata_files_on_disk(node);
   }
 
-  // These three show the registry itself, for the commands that are about it. They begin with
+  // These reach the registry itself, for the commands that are about it. They begin with
   // require_registry.
   [[nodiscard]] virtual const shm::Tree& registry() = 0;
   [[nodiscard]] virtual std::vector<shm::SessionStatus> sessions() = 0;
   // Watches the node and its children, and returns the watches that have fired since the last call.
   [[nodiscard]] virtual std::vector<shm::Notification> watch(const std::string& path) = 0;
+  // A transaction that belongs to no session.
+  [[nodiscard]] virtual shm::Outcome write(std::vector<shm::Op> ops, EventId cause) = 0;
+
+  [[nodiscard]] virtual ZnodeClients& znode_clients() = 0;
+  // Null in a back end that has no ports.
+  [[nodiscard]] virtual ZooKeeperPort* zookeeper_port() { return nullptr; }
 };
 
 void require_registry(const LabSettings& settings);  // Throws Refused in KRaft mode.

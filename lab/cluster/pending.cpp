@@ -6,6 +6,7 @@
 
 #include "brokerd/base/text.h"
 #include "lab/cluster/quorum.h"
+#include "lab/cluster/registry_snapshot.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -40,11 +41,26 @@ Pending pending_membership(const Snapshot& cluster) {
     if (!cluster.beats(broker)) {
       if (broker.session)
         return Change{fmt::format("broker {}'s session to end", broker.id), false};
+    } else if (broker.has_lost_znode) {
+      continue;  // It registers again only in a new session.
     } else if (!broker.registered || !broker.view) {
       return Change{fmt::format("broker {} to register", broker.id)};
     } else if (broker.view->state != BrokerState::kRunning) {
       return Change{fmt::format("broker {} to finish starting or stopping", broker.id)};
     }
+  }
+  return std::nullopt;
+}
+
+// The session of a user's program may be long, and ends with no effect on the brokers.
+Pending pending_znode_clients(const Snapshot& cluster) {
+  for (const auto& [session, is_renewed, first_nodes, node_count] : cluster.client_sessions) {
+    if (!is_renewed && session.owner.starts_with(kZnodeClientPrefix))
+      return Change{fmt::format("the session of {} to end", session.owner), false};
+  }
+  for (const ZnodeClientStatus& client : cluster.znode_clients) {
+    if (is_about_to_act(cluster, client))
+      return Change{fmt::format("client {} to hear from the registry", client.plan.name)};
   }
   return std::nullopt;
 }
@@ -157,7 +173,9 @@ Pending pending_election(const Snapshot& cluster, const PartitionStatus& partiti
 
 bool can_ask_controller(const Snapshot& cluster, const BrokerStatus& broker) {
   if (cluster.is_kraft()) return cluster.beats(broker);
+  // A broker finds the controller's address only among the registered brokers.
   return broker.view->controller == cluster.controller &&
+         contains(broker.view->live_brokers, cluster.controller) &&
          can_call(cluster, broker.id, cluster.controller);
 }
 
@@ -189,6 +207,7 @@ Pending first_pending(const Snapshot& cluster) {
   } else {
     if (cluster.faults.outage) return std::nullopt;  // Nothing can be decided, and no session ends.
     if (Pending change = pending_membership(cluster)) return change;
+    if (Pending change = pending_znode_clients(cluster)) return change;
     if (cluster.live().empty()) return std::nullopt;
     if (Pending change = pending_control(cluster)) return change;
   }

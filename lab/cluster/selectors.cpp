@@ -33,8 +33,11 @@ Selector parse_selector(std::string_view text) {
   if (!known || stands_alone != selector.subject.empty()) {
     throw BadUsage(
         fmt::format("{} names no broker.{} Give an id, controller, controllers, leader:TOPIC-P, "
-                    "follower:TOPIC-P, coordinator:GROUP, rack:NAME or all.",
-                    in_quotes(text), known ? "" : did_you_mean(selector.name, selector_names())));
+                    "follower:TOPIC-P, coordinator:GROUP, rack:NAME or all.{}",
+                    in_quotes(text), known ? "" : did_you_mean(selector.name, selector_names()),
+                    selector.name == "client"
+                        ? " A client:NAME goes with stop, kill, pause, resume, isolate and heal."
+                        : ""));
   }
   if (selector.name == "leader" || selector.name == "follower") {
     (void)parse_partition(selector.subject);

@@ -11,6 +11,7 @@
 #include "brokerd/config/properties.h"
 #include "brokerd/metadata/broker_view.h"
 #include "brokerd/metadata/image.h"
+#include "lab/cluster/znode_client.h"
 #include "lab/command/errors.h"
 #include "shm/faults.h"
 #include "shm/sessions.h"
@@ -42,6 +43,8 @@ struct BrokerStatus {
   // This stays true after a kill, until the session ends. In KRaft mode it means unfenced.
   bool registered = false;
   std::optional<shm::SessionStatus> session;  // In KRaft mode, as the active controller has it.
+  // Somebody has deleted its znode, and the session in which it registered is still open.
+  bool has_lost_znode = false;
 
   std::optional<BrokerView> view;       // What its present process believes.
   std::optional<BrokerView> last_view;  // What its last process believed, if that has ended.
@@ -59,6 +62,27 @@ struct BrokerStatus {
   // These two are from `view`, and are null if that has no such thing.
   [[nodiscard]] const QuorumView* quorum() const;
   [[nodiscard]] const ReplicaView* replica(const TopicPartition& partition) const;
+};
+
+// One of the lab's own clients of the registry.
+struct ZnodeClientStatus {
+  ZnodeClientPlan plan;
+  ProcessState state = ProcessState::kStopped;
+  std::optional<ProcessIdentity> process;
+  ZnodeClientView view;              // It keeps what a client that has ended believed last.
+  bool is_notification_due = false;  // The node that it watches has changed since it read it.
+
+  [[nodiscard]] bool believes_it_holds() const {
+    return state != ProcessState::kStopped && view.token;
+  }
+};
+
+// An open session of anybody but a broker.
+struct ClientSessionStatus {
+  shm::SessionStatus session;
+  bool is_renewed = false;               // Its owner still sends heartbeats, and they arrive.
+  std::vector<std::string> first_nodes;  // The first few of its ephemeral nodes.
+  std::size_t node_count = 0;
 };
 
 struct PartitionStatus {
@@ -105,6 +129,11 @@ struct Snapshot {
   // During a mystery, the same moment with nothing concealed. Use it to decide how long to wait,
   // and never show it.
   std::shared_ptr<const Snapshot> unconcealed;
+
+  // These three are only for ZooKeeper mode.
+  std::vector<ZnodeClientStatus> znode_clients;      // In order of name.
+  std::vector<ClientSessionStatus> client_sessions;  // The oldest first.
+  std::vector<std::string> unreadable_znodes;        // Those of Kafka's that hold nonsense.
 
   ClusterMode mode = ClusterMode::kZooKeeper;
   // In KRaft mode, every voter, in order of id. A combined node is among `brokers` too.

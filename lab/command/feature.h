@@ -22,6 +22,7 @@ enum class Feature {
   kLastingLab,      // The lab can outlive the command that made it.
   kPortClaims,      // The lab knows on which ports its own brokers listen.
   kOutsideClients,  // A program that is not part of the lab can connect to the brokers.
+  kZooKeeperPort,   // Such a program can connect to the lab's registry.
 };
 
 struct Limits {

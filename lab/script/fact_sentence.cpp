@@ -23,6 +23,7 @@ constexpr ValueForm kSomeBrokers{AnswerForm::Kind::kNodeSet, "broker ids, such a
 constexpr ValueForm kBrokersInOrder{AnswerForm::Kind::kNodeList, "broker ids, such as 1,2"};
 constexpr ValueForm kNumber{AnswerForm::Kind::kNumber, "a number"};
 constexpr ValueForm kYesOrNo{AnswerForm::Kind::kYesOrNo, "yes or no"};
+constexpr ValueForm kClientName{AnswerForm::Kind::kText, "a client's name, or none"};
 constexpr ValueForm kAnyValue{AnswerForm::Kind::kText, "a value"};
 
 // In a sentence, {0} is the topic or partition, {1} the name or key, and {2} the value. {3} is the
@@ -92,6 +93,18 @@ const FactWording* wording_of(const Query& query, ClusterMode mode) {
       {"lag", {kNumber, "the lag of group {1} is {2}"}},
       {"metric", {kNumber, "the metric {1} is {2}"}},
       {"config", {kAnyValue, "the setting {1} of {0} is {2}"}},
+      {"exists", {kYesOrNo, "the znode {1} exists", "there is no znode {1}"}},
+      {"data", {kAnyValue, "the data of {1} is {2}"}},
+      {"children", {kNumber, "the znode {1} has {3}", nullptr, "child node"}},
+      {"owner", {kClientName, "the owner of {1} is {2}", "no session owns {1}"}},
+      {"holders",
+       {kAnyValue, "the list of clients that believe that they hold {1} is {2}",
+        "no client believes that it holds {1}"}},
+      {"notifications", {kNumber, "the clients of {1} have had {3}", nullptr, "notification"}},
+      {"notified", {kNumber, "client {1} has had {3}", nullptr, "notification"}},
+      {"seen", {kAnyValue, "the data that client {1} last read is {2}"}},
+      {"token", {kNumber, "the token of client {1} is {2}", "client {1} has no token"}},
+      {"resource", {kAnyValue, "the value of the resource is {2}"}},
       {"serving", {kYesOrNo, "clients can use partition {0}", "no client can use partition {0}"}},
   };
   const std::string& name = query.fact->name;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "brokerd/base/event.h"
 #include "brokerd/config/settings.h"
 
 namespace brokerlab::io {
@@ -20,6 +21,8 @@ constexpr Duration kExactSessionMin = Milliseconds{100};
 Duration registry_tick(const Properties& settings) {
   return Settings(settings).milliseconds(kRegistryTickKey);
 }
+
+SessionOwner as_session_owner(BrokerId broker) { return {actor_name(broker), raw(broker)}; }
 
 SessionTerms grant_session(Duration asked, Duration tick) {
   if (tick == Duration::zero()) {

@@ -95,7 +95,8 @@ std::string obstacle_to_serving(const Snapshot& cluster, const BrokerStatus& bro
     if (disk != nullptr && Duration{disk->delay_ns} >= kUnaidedChangeMax) return "its disk is slow";
     return broker.view ? obstacle_in_kraft_mode(cluster, broker) : "";
   }
-  if (disk != nullptr && broker.registered && Duration{disk->delay_ns} >= broker.session->timeout) {
+  if (disk != nullptr && broker.registered && broker.session &&
+      Duration{disk->delay_ns} >= broker.session->timeout) {
     return "its disk is too slow";
   }
   if (!broker.view) return "";

@@ -13,6 +13,7 @@
 #include "lab/actions/brokers/launcher.h"
 #include "lab/actions/brokers/mode_options.h"
 #include "lab/actions/commands.h"
+#include "lab/actions/registry/port.h"
 #include "lab/actions/topics/throttle.h"
 #include "lab/cluster/nodes.h"
 #include "lab/cluster/protocol/offsets_topic.h"
@@ -327,14 +328,17 @@ Output report_up(Context& context, const BrokerList& brokers,
         "ctl does not start {}, which you started by hand. Run brokerd again to bring {} back.",
         name_brokers(by_hand), by_hand.size() == 1 ? "it" : "them"));
   }
-  const std::string text = fmt::format("{} up at {}\n{}", counted(std::ssize(brokers), "broker"),
-                                       join(addresses, ","), describe_control(context, cluster));
+  std::string text = fmt::format("{} up at {}\n{}", counted(std::ssize(brokers), "broker"),
+                                 join(addresses, ","), describe_control(context, cluster));
+  const std::optional<std::string> zookeeper = zookeeper_address(context);
+  if (zookeeper) text += "\nThe registry speaks ZooKeeper's protocol at " + *zookeeper;
   Json::Fields fields = {{"lab", context.folder},
                          {"brokers", cluster.live()},
                          {"controller", cluster.controller},
                          {"controllers", cluster.voters()},
                          {"mode", mode_name(cluster.mode)},
                          {"bootstrap", cluster.bootstrap()},
+                         {"zookeeper", zookeeper},
                          {"timing", context.settings().timing}};
   if (!imported) return {text, Json::object(fields)};
   fields.emplace_back("config", imported->json());
@@ -357,6 +361,8 @@ Output run_up(Context& context, const Arguments& arguments) {
   context.lifecycle().upgrade_settings(context);
   const UpChoices choices = read_choices(context, arguments, file, brokers);
   if (!choices.settings.is_kraft()) put_controller_first(brokers, arguments);
+  if (choices.settings.is_kraft() && arguments.has("--zookeeper-port"))
+    throw BadUsage("KRaft mode has no ZooKeeper. Leave out --zookeeper-port.");
   check_choices(context, choices.settings);
   // `kill all` leaves KRaft's controllers running. They must start again with the new settings.
   if (!stored.empty() && std::ranges::any_of(context.snapshot().controllers, has_a_process)) {
@@ -373,6 +379,7 @@ Output run_up(Context& context, const Arguments& arguments) {
        .text = fmt::format("The lab was brought up, with {} timing.", context.settings().timing)});
   context.lifecycle().clear_leftovers(cause);  // Left by a crash, a reboot or `kill all`.
   try {
+    open_zookeeper_port(context, arguments);
     const std::vector<BrokerPlan> plans = plan_brokers(brokers, choices.for_all, arguments);
     if (choices.settings.is_kraft()) {
       start_with_kraft(context, plans, choices.for_all, cause);
@@ -406,7 +413,8 @@ Output run_down(Context& context, const Arguments& arguments) {
   return {"The lab is down and its data is kept. `ctl up` brings it back.", json};
 }
 
-Output run_bootstrap(Context& context, const Arguments&) {
+Output run_bootstrap(Context& context, const Arguments& arguments) {
+  if (arguments.has("--zookeeper")) return show_zookeeper_address(context);
   const std::string addresses = context.snapshot().bootstrap();
   if (addresses.empty()) {
     throw Refused(
@@ -437,6 +445,7 @@ std::vector<Command> cluster_commands() {
             {"--racks", racks_type(), "Given to the brokers in turn"},
             {"--controller", integer_type(0, kBrokerIdMax),
              "The first controller (default: the lowest id)"},
+            zookeeper_port_parameter(),
             config_parameter(),
             set_parameter("A setting for every broker and controller"),
             {"--allow-other-users", flag_type(), "Serve anyone who can reach a port"},
@@ -454,8 +463,11 @@ std::vector<Command> cluster_commands() {
        .example = "bootstrap",
        .use = Command::Use::kLooks,
        .traits = kOnlyPrints,
+       .parameters = {{.name = "--zookeeper",
+                       .type = flag_type(),
+                       .help = "The address of the ZooKeeper port instead",
+                       .needs = Feature::kZooKeeperPort}},
        .run = run_bootstrap},
-
   };
 }
 

@@ -11,6 +11,7 @@
 #include "lab/cluster/faults.h"
 #include "lab/cluster/metadata.h"
 #include "lab/cluster/nodes.h"
+#include "lab/cluster/registry_snapshot.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -296,6 +297,11 @@ Output run_heal(Context& context, const Arguments& arguments) {
     } else if (broker.state == ProcessState::kRunning) {
       context.nodes().blame(broker, EventId::kNone);
     }
+  }
+  for (const ZnodeClientStatus& client : cluster.znode_clients) {
+    const ClientSessionStatus* const own = session_of(cluster, client);
+    if (everything && own != nullptr && client.state == ProcessState::kRunning)
+      context.metadata().znode_clients().blame(own->session.id, EventId::kNone);
   }
   if (!everything && cluster.faults.outage) {
     context.console.note(fmt::format("{}. `ctl heal` with no broker ends that.",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "lab/actions/registry/client_names.h"
 #include "lab/actions/topics/throttle.h"
 #include "lab/actions/topics/under_way.h"
 #include "lab/cluster/clients.h"
@@ -65,8 +66,45 @@ void add_broker_remarks(Context& context, const Snapshot& cluster, const BrokerS
                                    "its heartbeats. It registers only when it starts.",
                                    name)});
   }
+  if (broker.has_lost_znode) {
+    remarks.push_back({Style::kBad, "UNREGISTERED",
+                       fmt::format("{} runs and has its session, but its znode was deleted. It "
+                                   "registers again after: ctl restart {}",
+                                   name, broker.id)});
+  }
+  if (!cluster.is_kraft() && broker.registered && !broker.session) {
+    remarks.push_back(
+        {Style::kWarning, "UNKNOWN",
+         fmt::format("No brokerd has made /brokers/ids/{}. The controller counts that "
+                     "broker as alive, and the lab does not know if it runs.",
+                     broker.id)});
+  }
   if (const auto fatal = broker.process ? std::nullopt : context.nodes().fatal_message(broker.id)) {
     remarks.push_back({Style::kBad, "HALTED", *fatal});
+  }
+}
+
+void add_registry_remarks(const Snapshot& cluster, std::vector<Remark>& remarks) {
+  constexpr int kClientsNamedMax = 5;
+  if (const auto& paths = cluster.unreadable_znodes; !paths.empty()) {
+    remarks.push_back(
+        {Style::kBad, "UNREADABLE",
+         fmt::format("{}{} is not as Kafka writes it, so this page leaves it out. Brokers "
+                     "may still use what they read earlier.",
+                     in_quotes(paths[0]),
+                     paths.size() > 1 ? fmt::format(" (and {} more)", paths.size() - 1) : "")});
+  }
+  int clients = 0;
+  for (const ZnodeClientStatus& client : cluster.znode_clients) {
+    if (client.state == ProcessState::kStopped || ++clients > kClientsNamedMax) continue;
+    remarks.push_back({Style::kFaint, "CLIENT",
+                       fmt::format("{} is {}, and believes that it {}.", client.plan.name,
+                                   state_of_client(cluster, client), belief_of_client(client))});
+  }
+  if (clients > kClientsNamedMax) {
+    remarks.push_back(
+        {Style::kFaint, "CLIENT",
+         fmt::format("And {} more: ctl registry clients", clients - kClientsNamedMax)});
   }
 }
 
@@ -111,6 +149,7 @@ std::vector<Remark> status_remarks(Context& context, const Snapshot& cluster) {
   for (const BrokerStatus* const node : nodes) add_broker_remarks(context, cluster, *node, remarks);
   add_split_brains(cluster, remarks);
   add_work_under_way(cluster, remarks);
+  add_registry_remarks(cluster, remarks);
   for (const auto& [setting, brokers] : lab_settings_of(cluster)) {
     const bool everywhere = brokers.size() == cluster.brokers.size();
     remarks.push_back({Style::kWarning, cluster.is_kraft() ? "NOT KAFKA 4.4" : "NOT KAFKA 3.9",

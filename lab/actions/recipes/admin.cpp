@@ -138,4 +138,24 @@ void write_registry_get(Recipe& recipe) {
   if (!recipe.settings.is_kraft()) recipe.run(zookeeper_shell("get " + recipe.word("PATH")));
 }
 
+void write_registry_create(Recipe& recipe) {
+  const Arguments& arguments = recipe.arguments;
+  if (arguments.has("--parents"))
+    recipe.note("First create each missing node above it, in the same way.");
+  recipe.run(zookeeper_shell(
+      fmt::format("create {}{}{}", arguments.has("--sequential") ? "-s " : "", recipe.word("PATH"),
+                  arguments.has("DATA") ? " " + recipe.word("DATA") : "")));
+}
+
+void write_registry_set(Recipe& recipe) {
+  recipe.run(zookeeper_shell(fmt::format("set{} {} {}", recipe.option("-v", "--version"),
+                                         recipe.word("PATH"), recipe.word("DATA"))));
+}
+
+void write_registry_delete(Recipe& recipe) {
+  recipe.run(zookeeper_shell(
+      fmt::format("{}{} {}", recipe.arguments.has("--recursive") ? "deleteall" : "delete",
+                  recipe.option("-v", "--version"), recipe.word("PATH"))));
+}
+
 }  // namespace brokerlab::lab

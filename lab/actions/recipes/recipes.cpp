@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "brokerd/base/text.h"
 #include "lab/actions/recipes/recipe.h"
 #include "lab/command/table.h"
 
@@ -14,7 +15,14 @@ std::string Recipes::follow(Context& context, const Invocation& invocation,
                             const std::function<bool()>& run) {
   const Command& command = *invocation.command;
   const bool acts = command.use == Command::Use::kActs;
-  const auto [write, remark] = command.on_kafka;
+  const auto is_client = [](const std::string& word) {
+    return lower_case(word).starts_with(kZnodeClientPrefix);
+  };
+  const auto [write, remark] =
+      std::ranges::any_of(invocation.arguments.all("BROKER"), is_client)
+          ? KafkaCounterpart{.remark =
+                                 "Do this to the zookeeper-shell.sh that stands for that client."}
+          : command.on_kafka;
   if (write == nullptr) {
     run();
     if (remark != nullptr) return std::string("# ") + remark;

@@ -39,6 +39,9 @@ void write_group_list(Recipe& recipe);
 void write_group_describe(Recipe& recipe);
 void write_registry_ls(Recipe& recipe);
 void write_registry_get(Recipe& recipe);
+void write_registry_create(Recipe& recipe);
+void write_registry_set(Recipe& recipe);
+void write_registry_delete(Recipe& recipe);
 
 // moves.cpp
 void write_reassign(Recipe& recipe);

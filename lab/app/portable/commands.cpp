@@ -24,8 +24,10 @@ std::vector<Item> joined(std::initializer_list<std::vector<Item>> lists) {
 
 std::vector<CommandGroup> portable_commands(MetricsServer serve_metrics) {
   return {
-      {"Cluster and brokers", joined({cluster_commands(), status_commands(), broker_commands()})},
-      {"Faults", joined({network_fault_commands(), broker_fault_commands()})},
+      {"Cluster and brokers",
+       joined({cluster_commands(), status_commands(), also_for_znode_clients(broker_commands())})},
+      {"Faults",
+       joined({also_for_znode_clients(network_fault_commands()), broker_fault_commands()})},
       {"Topics and data", joined({{topic_create_command()},
                                   describe_commands(),
                                   topic_change_commands(),
@@ -38,10 +40,13 @@ std::vector<CommandGroup> portable_commands(MetricsServer serve_metrics) {
                                   consumer_group_commands()})},
       {"Looking", joined({expect_commands(),
                           event_commands(),
-                          registry_commands(),
                           quorum_commands(),
                           {metrics_command(serve_metrics), why_command(), trace_command(),
                            record_command()}})},
+      {"The registry", joined({registry_read_commands(),
+                               registry_write_commands(),
+                               znode_client_commands(),
+                               {resource_command(), registry_serve_command()}})},
       {"The lab's clock", clock_commands()},
       {"Scripts and the course", joined({course_commands(), {glossary_command()}})},
       {"Searching for trouble", joined({{sim::sim_command()}, sim::glitch_commands()})},
@@ -61,7 +66,9 @@ const std::vector<FactDefinition>& fact_definitions() {
       joined({cluster_facts(),
               {serving_definition(), config_definition(), metric_definition()},
               audit_facts(),
-              consumer_group_facts()});
+              consumer_group_facts(),
+              registry_facts(),
+              {resource_definition()}});
   return facts;
 }
 

@@ -7,6 +7,7 @@
 #include "lab/backends/kafka/firewall.h"
 #include "lab/backends/kafka/kafka_nodes.h"
 #include "lab/backends/kafka/kafka_state.h"
+#include "lab/backends/kafka/zookeeper_client.h"
 #include "lab/backends/process/background.h"
 #include "lab/backends/process/process_backend.h"
 #include "lab/backends/process/take_snapshot.h"
@@ -25,9 +26,17 @@ class KafkaMetadata : public ProcessMetadata {
       : ProcessMetadata(backend, lab), folder_(lab.folder()) {}
 
   const shm::Tree& registry() override {
+    if (runs_on_registry(folder_)) return ProcessMetadata::registry();
     require_registry(read_lab_settings(folder_));
     return tree_ = zookeeper_tree(folder_);
   }
+
+  shm::Outcome write(std::vector<shm::Op> ops, EventId cause) override {
+    return runs_on_registry(folder_) ? ProcessMetadata::write(std::move(ops), cause)
+                                     : write_to_zookeeper(ops);
+  }
+
+  ZooKeeperPort* zookeeper_port() override { return nullptr; }  // KafkaNodes opens it.
 
   // ZooKeeper's client waits up to two seconds between tries to reconnect, and its session does not
   // show this. The requests that its broker made meanwhile are sent only after it has reconnected.
@@ -81,7 +90,9 @@ class KafkaView : public ProcessBackend {
     Lab& lab = lab_.open();
     Snapshot cluster = take_snapshot(
         lab, [&](BrokerStatus& node) { read_beliefs(folder(), lab.controls().now(), node); });
-    if (!cluster.is_kraft() && runs_kafka(folder())) add_kafka_state(folder(), cluster);
+    if (!cluster.is_kraft() && runs_kafka(folder()) && !runs_on_registry(folder())) {
+      add_kafka_state(folder(), cluster, registered_in_);
+    }
     kafka_clock_.last_snapshot_took = real_time() - began;
     return cluster;
   }
@@ -89,6 +100,7 @@ class KafkaView : public ProcessBackend {
  private:
   KafkaMetadata zookeeper_{*this, lab_};
   KafkaClock kafka_clock_{lab_};
+  BrokerSessions registered_in_;
 };
 
 class KafkaLifecycle : public ProcessLifecycle {
@@ -114,8 +126,8 @@ class KafkaLifecycle : public ProcessLifecycle {
 // A back end that can also start Kafka's servers and give them faults.
 class KafkaBackend : public KafkaView {
  public:
-  KafkaBackend(const std::string& folder, const std::string& kafka_folder)
-      : KafkaView(folder), kafka_nodes_(lab_, kafka_folder) {}
+  KafkaBackend(const std::string& folder, const std::string& kafka_folder, bool on_registry)
+      : KafkaView(folder), kafka_nodes_(lab_, kafka_folder, on_registry) {}
 
   Lifecycle& lifecycle() override { return kafka_lifecycle_; }
   KafkaNodes& nodes() override { return kafka_nodes_; }
@@ -140,6 +152,7 @@ const Limits& kafka_limits() {
        {Feature::kJournals, "it needs the brokers' journals, and Kafka keeps none"},
        {Feature::kTap, "only our own broker notes its requests for the lab"},
        {Feature::kOwnRegistry, "it reads the lab's own registry, and not ZooKeeper"},
+       {Feature::kZooKeeperPort, "Kafka's ZooKeeper is always at localhost:2181"},
        {Feature::kLabSettings, "Kafka has no such setting"},
        {Feature::kTraps, "it acts in the middle of a request, which only our own broker allows"},
        {Feature::kDiskFaults,
@@ -152,13 +165,13 @@ const Limits& kafka_limits() {
   return limits;
 }
 
-std::shared_ptr<Backend> make_kafka_lab(const std::string& folder,
-                                        const std::string& kafka_folder) {
+std::shared_ptr<Backend> make_kafka_lab(const std::string& folder, const std::string& kafka_folder,
+                                        bool on_registry) {
   if (folder.find(',') != std::string::npos) {
     throw Refused("Kafka takes the comma in " + printable(folder) +
                   " for the end of a folder's name. Set TMPDIR to a folder without one.");
   }
-  const auto backend = std::make_shared<KafkaBackend>(folder, kafka_folder);
+  const auto backend = std::make_shared<KafkaBackend>(folder, kafka_folder, on_registry);
   enter_own_network();
   return backend;
 }

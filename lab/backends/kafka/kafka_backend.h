@@ -12,9 +12,10 @@ namespace brokerlab::lab {
 [[nodiscard]] const Limits& kafka_limits();
 
 // A new lab in `folder`, with the releases in `kafka_folder`. From here on this process is in a
-// network of its own.
+// network of its own. With `on_registry`, the brokers get the lab's registry as their ZooKeeper.
 [[nodiscard]] std::shared_ptr<Backend> make_kafka_lab(const std::string& folder,
-                                                      const std::string& kafka_folder);
+                                                      const std::string& kafka_folder,
+                                                      bool on_registry);
 // A lab that another process runs, for its loads and tasks. They can look and be clients.
 [[nodiscard]] std::shared_ptr<Backend> open_kafka_lab(const std::string& folder);
 

@@ -11,8 +11,10 @@
 #include "lab/backends/process/background.h"
 #include "lab/backends/process/broker_folder.h"
 #include "lab/backends/process/lab.h"
+#include "lab/backends/process/process_port.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/pending.h"
+#include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -43,13 +45,22 @@ Properties settings_for_kafka(Properties settings) {
   return settings;
 }
 
+// Each broker dials an address of its own, so its session gets its name.
+gateway::Plan gateway_for_kafka() {
+  gateway::Plan plan{.port = kZooKeeperPort};
+  for (BrokerId id{0}; raw(id) <= kBrokerIdMax; id = after(id))
+    plan.known_clients.push_back({address_seen_by(id), io::as_session_owner(id)});
+  return plan;
+}
+
 }  // namespace
 
-KafkaNodes::KafkaNodes(LabHandle& lab, const std::string& kafka_folder)
+KafkaNodes::KafkaNodes(LabHandle& lab, const std::string& kafka_folder, bool on_registry)
     : ProcessNodes(lab),
       folder_(lab.folder()),
       releases_(kafka_folder),
-      nft_(find_tool("nft", "nftables")) {}
+      nft_(find_tool("nft", "nftables")),
+      on_registry_(on_registry) {}
 
 void KafkaNodes::forget_sessions() {
   const auto processes = background_processes(folder_);
@@ -88,14 +99,23 @@ std::vector<std::string> KafkaNodes::broker_command(Context& context, BrokerId b
 }
 
 // With ZooKeeper, an outage is a ZooKeeper that is down. On its return it gives each session a
-// whole new timeout. In KRaft mode the firewall makes the outage.
+// whole new timeout. The gateway makes an outage by itself, and in KRaft mode the firewall does.
+void KafkaNodes::enforce_outage(Context& context, const Snapshot& cluster) {
+  if (cluster.is_kraft()) return;
+  if (on_registry_) {
+    if (!find_background(folder_, gateway::kName)) start_gateway(context, gateway_for_kafka());
+    return;
+  }
+  const auto zookeeper = find_background(folder_, kZooKeeperName);
+  if (zookeeper && cluster.faults.outage) kill_process(*zookeeper);
+  if (!zookeeper && !cluster.faults.outage) start_zookeeper(context);
+}
+
 void KafkaNodes::enforce_faults(Context& context) {
   if (!runs_kafka(folder_)) return;
   // This also saves ZooKeeper's latest state, in case it is about to be stopped.
   const Snapshot cluster = context.snapshot();
-  const auto zookeeper = find_background(folder_, kZooKeeperName);
-  if (zookeeper && cluster.faults.outage) kill_process(*zookeeper);
-  if (!zookeeper && !cluster.faults.outage && !cluster.is_kraft()) start_zookeeper(context);
+  enforce_outage(context, cluster);
 
   const std::string rules = firewall_rules(cluster);
   const std::string stem = witness_stem(folder_, "firewall");

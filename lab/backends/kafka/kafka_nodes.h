@@ -7,7 +7,7 @@ namespace brokerlab::lab {
 
 class KafkaNodes : public ProcessNodes {
  public:
-  KafkaNodes(LabHandle& lab, const std::string& kafka_folder);
+  KafkaNodes(LabHandle& lab, const std::string& kafka_folder, bool on_registry);
 
   [[nodiscard]] const KafkaReleases& releases() const { return releases_; }
   // Makes the firewall and ZooKeeper agree with the fault table.
@@ -24,10 +24,12 @@ class KafkaNodes : public ProcessNodes {
 
  private:
   void start_zookeeper(Context& context);
+  void enforce_outage(Context& context, const Snapshot& cluster);
 
   std::string folder_;
   KafkaReleases releases_;
   std::string nft_;
+  bool on_registry_;
   bool keeps_sessions_ = false;
 };
 

@@ -11,6 +11,7 @@
 #include "brokerd/metadata/metrics.h"
 #include "brokerd/zookeeper/znodes.h"
 #include "lab/backends/kafka/firewall.h"
+#include "lab/backends/process/gateway/plan.h"
 #include "lab/cluster/files.h"
 #include "lab/cluster/registry_snapshot.h"
 
@@ -63,25 +64,26 @@ void read_report(const std::string& stem,
 struct ZooKeeperState {
   shm::Tree tree;
   shm::Zxid last_zxid = 0;
-  std::map<std::string, shm::SessionStatus> holders;  // The owners of the ephemeral nodes, by path.
+  std::map<shm::SessionId, shm::SessionStatus> sessions;
+  std::map<std::string, shm::SessionId> holders;  // The owners of the ephemeral nodes, by path.
 };
 
 ZooKeeperState read_zookeeper(const std::string& lab_folder) {
   const std::string stem = witness_stem(lab_folder, kZooKeeperName);
   ask_witness(stem);
   ZooKeeperState state;
-  std::map<std::int64_t, shm::SessionStatus> sessions;
   std::vector<shm::Notification> unwatched;
   read_report(stem, [&](std::string_view kind, ReportLine& fields) {
     if (kind == "zxid") {
       state.last_zxid = fields.number();
     } else if (kind == "session") {
-      shm::SessionStatus& session = sessions[fields.number()];
+      shm::SessionStatus& session = state.sessions[fields.number<shm::SessionId>()];
       session.timeout = Milliseconds(fields.number());
       session.left = std::max(Milliseconds(fields.number()) - monotonic_time(), Duration::zero());
     } else if (kind == "znode") {
       const std::string path(fields.word());
-      if (const auto owner = fields.number(); owner != 0) state.holders[path] = sessions[owner];
+      if (const auto owner = fields.number<shm::SessionId>(); owner != shm::SessionId::kNone)
+        state.holders[path] = owner;
       (void)state.tree.apply({.ops = {{shm::Op::Kind::kCreate, path, fields.rest()}}}, unwatched);
     }
   });
@@ -206,6 +208,10 @@ std::string witness_stem(const std::string& lab_folder, const std::string& name)
 
 bool runs_kafka(const std::string& lab_folder) { return path_exists(witness_stem(lab_folder, "")); }
 
+bool runs_on_registry(const std::string& lab_folder) {
+  return gateway::read_plan({lab_folder}).has_value();
+}
+
 bool ask_witness(const std::string& stem) {
   sockaddr_un address{.sun_family = AF_UNIX};
   const std::string path = stem + ".socket";
@@ -231,11 +237,9 @@ bool is_connected_to_zookeeper(const std::string& lab_folder, BrokerId broker) {
 
 shm::Tree zookeeper_tree(const std::string& lab_folder) { return read_zookeeper(lab_folder).tree; }
 
-void add_kafka_state(const std::string& lab_folder, Snapshot& cluster) {
-  // We read the brokers' views first, so that none is newer than the metadata that it is compared
-  // with.
-  for (BrokerStatus& broker : cluster.brokers) read_beliefs(lab_folder, cluster.now, broker);
-  const ZooKeeperState zookeeper = read_zookeeper(lab_folder);
+void add_kafka_state(const std::string& lab_folder, Snapshot& cluster,
+                     BrokerSessions& registered_in) {
+  ZooKeeperState zookeeper = read_zookeeper(lab_folder);
   Snapshot recorded = recorded_snapshot(zookeeper.tree);
   cluster.version = zookeeper.last_zxid;
   cluster.controller = recorded.controller;
@@ -246,7 +250,10 @@ void add_kafka_state(const std::string& lab_folder, Snapshot& cluster) {
   for (BrokerStatus& broker : cluster.brokers) {
     const auto holder = zookeeper.holders.find(znode::broker(broker.id));
     broker.registered = holder != zookeeper.holders.end();
-    if (broker.registered) broker.session = holder->second;
+    if (broker.registered) registered_in[broker.id] = holder->second;
+    if (!broker.registered && !zookeeper.sessions.contains(registered_in[broker.id])) continue;
+    broker.session = zookeeper.sessions[registered_in[broker.id]];
+    broker.has_lost_znode = !broker.registered;
   }
 }
 

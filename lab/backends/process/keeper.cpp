@@ -8,6 +8,7 @@
 #include "brokerd/io/tether.h"
 #include "lab/backends/process/background.h"
 #include "lab/backends/process/broker_folder.h"
+#include "lab/backends/process/gateway/plan.h"
 #include "lab/backends/process/lab.h"
 #include "lab/backends/process/ports.h"
 
@@ -63,11 +64,11 @@ std::int32_t PortClaims::claim_free_port() {
 }
 
 // A keeper inherits its claims when it starts, so a new port needs a new keeper.
-void PortClaims::hand_over(Context& context) {
+void PortClaims::hand_over(Context& context, bool has_fewer) {
   const LabLock lock(context);
   const std::string& lab = context.folder;
   const auto old_keeper = find_background(lab, kKeeperName);
-  if (old_keeper && !has_news_) return;
+  if (old_keeper && !has_news_ && !has_fewer) return;
 
   PortClaims all(lab);
   std::vector<Descriptor> guards;
@@ -75,13 +76,16 @@ void PortClaims::hand_over(Context& context) {
                 .environment = {"BROKERLAB_DIR=" + context.folder},
                 .log = context.folder + "/keeper.log",
                 .inherited_descriptors = {all.entries_.descriptor()}};
+  std::vector<std::int32_t> ports;
+  if (const auto plan = gateway::read_plan({lab})) ports.push_back(plan->port);
   for (const BrokerId id : brokers_with_folders(lab)) {
     const Properties settings = BrokerFolder(lab, id).read_settings();
-    for (const std::int32_t port : {listener_port(settings), controller_port(settings)}) {
-      if (port == 0 || !all.claim(port)) continue;
-      launch.inherited_descriptors.push_back(all.claims_[port].get());
-      launch.inherited_descriptors.push_back(guards.emplace_back(keep_from_clients(port)).get());
-    }
+    ports.insert(ports.end(), {listener_port(settings), controller_port(settings)});
+  }
+  for (const std::int32_t port : ports) {
+    if (port == 0 || !all.claim(port)) continue;
+    launch.inherited_descriptors.push_back(all.claims_[port].get());
+    launch.inherited_descriptors.push_back(guards.emplace_back(keep_from_clients(port)).get());
   }
   if (old_keeper) kill_process(*old_keeper);
   (void)start_background(context, kKeeperName, launch);

@@ -21,8 +21,9 @@ class PortClaims {
   // Returns false if another lab has the port.
   bool claim(std::int32_t port);
   [[nodiscard]] std::int32_t claim_free_port();
-  // Makes sure that a keeper runs, and that it holds the ports in each node's settings.
-  void hand_over(Context& context);
+  // Makes sure that a keeper runs, and that it holds the ports in each node's settings and the
+  // ZooKeeper port. `has_fewer` says that it must give up a port.
+  void hand_over(Context& context, bool has_fewer = false);
 
  private:
   io::PortBook book_;

@@ -13,6 +13,8 @@
 #include "lab/backends/process/broker_folder.h"
 #include "lab/backends/process/known_labs.h"
 #include "lab/backends/process/old_settings.h"
+#include "lab/backends/process/process_port.h"
+#include "lab/backends/process/process_znode_clients.h"
 #include "lab/cluster/context.h"
 #include "shm/board.h"
 
@@ -82,6 +84,8 @@ void ProcessLifecycle::store_settings(Context& context, const LabSettings& setti
 
 void ProcessLifecycle::clear_leftovers(EventId cause) {
   Lab& lab = lab_.open();
+  end_znode_clients(lab.folder());
+  end_gateway(lab.folder());
   for (const shm::SessionStatus& session : lab.registry().sessions()) {
     lab.registry().close_session(session.id, cause);
   }
@@ -127,6 +131,7 @@ void ProcessLifecycle::finish_purge() {
   processes.others.insert(processes.others.end(), processes.brokers.begin(),
                           processes.brokers.end());
   end_processes(processes.others, SIGKILL, {});
+  end_gateway({lab_.folder()});
   close();
   finish_deleting_lab(lab_.folder());
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "lab/cluster/lab_clock.h"
 #include "lab/cluster/registry_snapshot.h"
 
 namespace brokerlab::lab {
@@ -49,6 +50,14 @@ std::vector<shm::Notification> ProcessMetadata::watch(const std::string& path) {
   registry.watch_children(path);
   expire_sessions();
   return registry.take_notifications();
+}
+
+shm::Outcome ProcessMetadata::write(std::vector<shm::Op> ops, EventId cause) {
+  shm::Registry& registry = lab_.open().registry();
+  shm::Outcome outcome =
+      registry.multi(shm::SessionId::kNone, std::move(ops), cause, backend_.clock().unix_time_ms());
+  registry.sync_job()();
+  return outcome;
 }
 
 }  // namespace brokerlab::lab

@@ -2,6 +2,8 @@
 // mode in the nodes' copies of the metadata log.
 #pragma once
 #include "lab/backends/process/lab.h"
+#include "lab/backends/process/process_port.h"
+#include "lab/backends/process/process_znode_clients.h"
 #include "lab/cluster/metadata.h"
 
 namespace brokerlab::lab {
@@ -15,10 +17,15 @@ class ProcessMetadata : public Metadata {
   [[nodiscard]] const shm::Tree& registry() override;
   [[nodiscard]] std::vector<shm::SessionStatus> sessions() override;
   [[nodiscard]] std::vector<shm::Notification> watch(const std::string& path) override;
+  [[nodiscard]] shm::Outcome write(std::vector<shm::Op> ops, EventId cause) override;
+  [[nodiscard]] ZnodeClients& znode_clients() override { return znode_clients_; }
+  [[nodiscard]] ZooKeeperPort* zookeeper_port() override { return &port_; }
 
  private:
   Backend& backend_;
   LabHandle& lab_;
+  ProcessZnodeClients znode_clients_{lab_};
+  ProcessZooKeeperPort port_{lab_.folder()};
 };
 
 }  // namespace brokerlab::lab

@@ -11,6 +11,7 @@
 #include "lab/cluster/lab_clock.h"
 #include "lab/cluster/load_report.h"
 #include "lab/cluster/quorum.h"
+#include "lab/cluster/registry_snapshot.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -54,6 +55,12 @@ bool heartbeats_keep_up(const Snapshot& cluster) {
          });
 }
 
+bool znode_clients_keep_up(const Snapshot& cluster) {
+  return !has_registry_sessions(cluster) ||
+         std::ranges::none_of(cluster.znode_clients,
+                              [&](const auto& client) { return is_about_to_act(cluster, client); });
+}
+
 }  // namespace
 
 Instant next_stop(const Snapshot& cluster, const Pulses& pulses, Instant end) {
@@ -65,16 +72,28 @@ Instant next_stop(const Snapshot& cluster, const Pulses& pulses, Instant end) {
     const Duration span = cluster.beats(broker) ? session.timeout / kHopsPerSession : session.left;
     stop = std::min(stop, cluster.now + span);
   }
+  for (const auto& [session, is_renewed, first_nodes, node_count] : cluster.client_sessions) {
+    if (has_registry_sessions(cluster))
+      stop = std::min(stop, cluster.now + (is_renewed ? session.timeout / 2 : session.left));
+  }
   return std::min(end, std::max(stop, cluster.now + microseconds(1)));
 }
 
 Stepper::Stepper(Context& context, Lab& lab)
-    : context_(context), lab_(lab), cluster_(take_snapshot(lab)) {
+    : context_(context), lab_(lab), heartbeat_(lab.folder().shm()), cluster_(take_snapshot(lab)) {
   await_quiet();
+}
+
+// A program sends its heartbeats in real time, and a step is much faster than that.
+void Stepper::renew_client_sessions() {
+  for (const ClientSessionStatus& client : cluster_.client_sessions) {
+    if (client.is_renewed) (void)heartbeat_.beat(client.session.id, client.session.timeout);
+  }
 }
 
 void Stepper::hop_towards(Instant end) {
   if (!lab_.controls().frozen()) throw Refused(kThawedDuringStep);
+  renew_client_sessions();
   const bool loaded = !context_.clients().running_loads().empty();
   if (loaded) end = std::min(end, cluster_.now + kHopUnderLoadMax);
   Instant stop = next_stop(cluster_, pulses_, end);
@@ -125,7 +144,7 @@ void Stepper::await_quiet() {
   }
   const bool beating = context_.wait_until({"the heartbeats", kAnswerWaitMax}, [&] {
     cluster_ = take_snapshot(lab_);
-    return heartbeats_keep_up(cluster_);
+    return heartbeats_keep_up(cluster_) && znode_clients_keep_up(cluster_);
   });
   if (!beating)
     throw Refused("A running broker sends no heartbeat, so the clock stays where it is.");

@@ -7,6 +7,7 @@
 #include "lab/cluster/context.h"
 #include "lab/cluster/snapshot.h"
 #include "shm/board.h"
+#include "shm/heartbeat.h"
 
 namespace brokerlab::lab {
 
@@ -25,9 +26,11 @@ class Stepper {
  private:
   [[nodiscard]] Pulses collect_pulses();
   void await_quiet();
+  void renew_client_sessions();
 
   Context& context_;
   Lab& lab_;
+  shm::Heartbeat heartbeat_;
   Snapshot cluster_;
   Pulses pulses_;
 };

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <thread>
 
-#include "brokerd/base/text.h"
 #include "brokerd/io/port_book.h"
-#include "brokerd/zookeeper/znodes.h"
 #include "lab/backends/process/background.h"
 #include "lab/backends/process/broker_folder.h"
 #include "lab/backends/process/ports.h"
+#include "lab/backends/process/process_port.h"
+#include "lab/backends/process/process_znode_clients.h"
 #include "lab/cluster/registry_snapshot.h"
 #include "shm/board.h"
 
@@ -69,29 +69,6 @@ void read_posts(const Lab& lab, BrokersById& brokers) {
   }
 }
 
-void read_registrations(shm::Registry& registry, BrokersById& brokers) {
-  for (const std::string& name : registry.tree().children(znode::kBrokerIds)) {
-    const auto number = parse_integer(name);
-    if (!number) continue;
-    const auto id = static_cast<BrokerId>(*number);
-    const shm::Node* const node = registry.tree().find(znode::broker(id));
-    const auto info = node ? znode::parse_broker(id, node->data, node->stat.czxid) : std::nullopt;
-    if (!info) continue;
-    BrokerStatus& broker = brokers[id];
-    broker.registered = true;
-    broker.session = {.id = node->stat.ephemeral_owner};
-    if (broker.endpoint.port == 0) broker.endpoint = info->endpoint;
-    if (!broker.rack) broker.rack = info->rack;
-  }
-  for (const shm::SessionStatus& session : registry.sessions()) {
-    const auto id = broker_of_actor(session.owner);
-    if (!id || !brokers.contains(*id)) continue;
-    // Of two processes with one id, the session that counts is the one that holds the node.
-    auto& kept = brokers[*id].session;
-    if (!kept || kept->id == session.id) kept = session;
-  }
-}
-
 // A client that was given a port which the lab no longer holds would reach another cluster.
 void forget_lost_ports(const Lab& lab, std::vector<BrokerStatus>& brokers) {
   std::optional<io::PortBook> ours;
@@ -104,7 +81,7 @@ void forget_lost_ports(const Lab& lab, std::vector<BrokerStatus>& brokers) {
   }
 }
 
-std::vector<BrokerStatus> with_process_states(const Lab& lab, BrokersById brokers) {
+std::vector<BrokerStatus> with_process_states(BrokersById brokers) {
   std::vector<BrokerStatus> nodes;
   for (auto& [id, broker] : brokers) {
     broker.id = id;
@@ -116,7 +93,6 @@ std::vector<BrokerStatus> with_process_states(const Lab& lab, BrokersById broker
     if (broker.view) std::ranges::sort(broker.view->replicas, {}, &ReplicaView::partition);
     nodes.push_back(std::move(broker));
   }
-  forget_lost_ports(lab, nodes);
   return nodes;
 }
 
@@ -129,19 +105,27 @@ Snapshot take_snapshot(Lab& lab, const std::function<void(BrokerStatus&)>& add_t
   // with.
   read_posts(lab, brokers);
 
+  std::vector<BrokerStatus> nodes = with_process_states(std::move(brokers));
+  if (add_to_node) std::ranges::for_each(nodes, add_to_node);
+
   Snapshot cluster;
   if (lab.settings().is_kraft()) {
-    std::vector<BrokerStatus> nodes = with_process_states(lab, std::move(brokers));
-    if (add_to_node) std::ranges::for_each(nodes, add_to_node);
+    forget_lost_ports(lab, nodes);
     cluster = lab.metadata_log().snapshot(std::move(nodes), lab.settings(), lab.controls().now());
+    cluster.faults = lab.controls().faults();
   } else {
+    std::vector<ZnodeClientStatus> clients = read_znode_clients(lab.folder());
     lab.refresh();
+    const std::vector<shm::SessionStatus> sessions = lab.registry().sessions();
     cluster = recorded_snapshot(lab.registry().tree());
     cluster.now = lab.controls().now();
-    read_registrations(lab.registry(), brokers);
-    cluster.brokers = with_process_states(lab, std::move(brokers));
+    add_brokers(cluster, std::move(nodes));
+    forget_lost_ports(lab, cluster.brokers);
+    cluster.znode_clients = std::move(clients);
+    cluster.faults = lab.controls().faults();
+    add_sessions(cluster, lab.registry().tree(), sessions,
+                 sessions_renewed_by_gateway(lab.folder()));
   }
-  cluster.faults = lab.controls().faults();
   cluster.frozen = lab.controls().frozen();
   cluster.speed = lab.controls().speed();
   return cluster;

@@ -7,7 +7,7 @@
 
 namespace brokerlab::lab {
 
-// Waits a moment for any running node whose post is out of date. In KRaft mode, `add_to_node` can
+// Waits a moment for any running node whose post is out of date. `add_to_node` can
 // give each node its view before the metadata is read.
 [[nodiscard]] Snapshot take_snapshot(
     Lab& lab, const std::function<void(BrokerStatus&)>& add_to_node = nullptr);

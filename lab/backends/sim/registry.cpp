@@ -62,16 +62,17 @@ bool MemoryRegistry::is_beating(shm::SessionId session) const {
   return std::ranges::any_of(clients_, [&](const MemoryRegistryClient* client) {
     return client->session_ == session && !client->loop_.is_paused() &&
            !client->loop_.has_ended() &&
-           conditions_.faults.find_cut(raw(client->self_), shm::kRegistry) == nullptr;
+           conditions_.faults.find_cut(client->self_.party, shm::kRegistry) == nullptr;
   });
 }
 
-shm::SessionId MemoryRegistry::open_session(BrokerId owner, const io::SessionTerms& terms) {
+shm::SessionId MemoryRegistry::open_session(const std::string& owner,
+                                            const io::SessionTerms& terms) {
   const shm::SessionId session = after(tree_.last_session());
   terms_[session] = terms;
   apply({.kind = shm::Transaction::Kind::kOpenSession,
          .session = session,
-         .opened = {actor_name(owner), terms.timeout}});
+         .opened = {owner, terms.timeout}});
   return session;
 }
 
@@ -86,7 +87,7 @@ void MemoryRegistry::expire_if_overdue(shm::SessionId session) {
   if (outage_since_ || silence == silences_.end() ||
       silence->second.deadline > scheduler_.lab_now())
     return;
-  const auto& [owner, timeout] = tree_.sessions().at(session);
+  const auto& [owner, timeout, czxid] = tree_.sessions().at(session);
   const EventId expiry =
       world_journal_.record("registry", io::expiry_event({.owner = owner,
                                                           .timeout = timeout,
@@ -103,9 +104,9 @@ void MemoryRegistry::ring_all() {
   for (MemoryRegistryClient* client : clients_) client->ring();
 }
 
-MemoryRegistryClient::MemoryRegistryClient(MemoryRegistry& registry, Loop& loop, BrokerId self,
-                                           Duration tick)
-    : registry_(registry), loop_(loop), self_(self), terms_{.tick = tick} {
+MemoryRegistryClient::MemoryRegistryClient(MemoryRegistry& registry, Loop& loop,
+                                           io::SessionOwner self, Duration tick)
+    : registry_(registry), loop_(loop), self_(std::move(self)), terms_{.tick = tick} {
   registry_.clients_.push_back(this);
 }
 
@@ -140,13 +141,14 @@ void MemoryRegistryClient::write(std::vector<shm::Op> ops, EventId cause,
   calls_.emplace_back(
       [this, ops = std::move(ops), cause, done = std::move(done), era = sessions_expired_] {
         if (era != sessions_expired_) return done({.code = shm::Code::kSessionExpired});
-        done(registry_.apply({.session = session_, .ops = ops, .cause = cause}));
+        done(registry_.apply(
+            {.session = session_, .ops = ops, .cause = cause, .time_ms = loop_.unix_time_ms()}));
       });
   ring();
 }
 
 bool MemoryRegistryClient::is_in_touch() const {
-  return !loop_.has_ended() && registry_.conditions_.faults.reaches_registry(raw(self_));
+  return !loop_.has_ended() && registry_.conditions_.faults.reaches_registry(self_.party);
 }
 
 void MemoryRegistryClient::ring() {
@@ -170,7 +172,7 @@ void MemoryRegistryClient::take_turn() {
 void MemoryRegistryClient::renew_session() {
   watches_.clear();
   fired_.clear();
-  const shm::SessionId old = std::exchange(session_, registry_.open_session(self_, terms_));
+  const shm::SessionId old = std::exchange(session_, registry_.open_session(self_.name, terms_));
   if (old == shm::SessionId::kNone) return;
   ++sessions_expired_;
   listener_->on_expired(expiry_);

@@ -39,7 +39,8 @@ class MemoryRegistry {
   };
 
   [[nodiscard]] bool is_beating(shm::SessionId session) const;
-  [[nodiscard]] shm::SessionId open_session(BrokerId owner, const io::SessionTerms& terms);
+  [[nodiscard]] shm::SessionId open_session(const std::string& owner,
+                                            const io::SessionTerms& terms);
   void close_session(shm::SessionId session, EventId cause);
   void expire_if_overdue(shm::SessionId session);
   void ring_all();
@@ -57,7 +58,7 @@ class MemoryRegistry {
 // Each call takes simulated time, so other processes can run between any two calls.
 class MemoryRegistryClient : public RegistryClient {
  public:
-  MemoryRegistryClient(MemoryRegistry& registry, Loop& loop, BrokerId self, Duration tick);
+  MemoryRegistryClient(MemoryRegistry& registry, Loop& loop, io::SessionOwner self, Duration tick);
   ~MemoryRegistryClient() override;
 
   void connect(Duration session_timeout, Listener listener) override;
@@ -76,7 +77,7 @@ class MemoryRegistryClient : public RegistryClient {
 
   MemoryRegistry& registry_;
   Loop& loop_;
-  BrokerId self_;
+  io::SessionOwner self_;
   io::SessionTerms terms_;
   std::optional<Listener> listener_;  // From connect() to close().
   shm::SessionId session_ = shm::SessionId::kNone;

@@ -18,7 +18,7 @@ Host::Host(World& in, BrokerId self, Drive& drive, Duration registry_tick)
       loop(world.scheduler, world.time_off, id != kClients),
       network(world.network, loop, id, std::bind_front(&Host::spring_trap, this)),
       disk(drive, loop, world, id),
-      registry(world.registry, loop, id, registry_tick),
+      registry(world.registry, loop, io::as_session_owner(id), registry_tick),
       journal(world.journal, world, loop, id),
       tap(world.tap_notes, world.broker_taps[id], id, loop) {
   loop.on_crash = [this] {

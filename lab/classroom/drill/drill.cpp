@@ -11,6 +11,7 @@
 #include "lab/backends/process/process_backend.h"
 #include "lab/classroom/drill/consumer_drill.h"
 #include "lab/classroom/drill/faults.h"
+#include "lab/classroom/drill/lock_drill.h"
 #include "lab/classroom/drill/producer_drill.h"
 #include "lab/classroom/drill/report.h"
 #include "lab/classroom/drill/starters.h"
@@ -24,10 +25,18 @@ namespace brokerlab::lab {
 namespace {
 
 DrillRole role_in(const Arguments& arguments) {
+  if (arguments.has("--lock")) return DrillRole::kLock;
   return arguments.has("--consumer") ? DrillRole::kConsumer : DrillRole::kProducer;
 }
 
+// In the order of DrillRole.
+const std::vector<std::string>& role_names() {
+  static const std::vector<std::string> names = {"producer", "consumer", "lock"};
+  return names;
+}
+
 std::vector<std::string> faults_of(DrillRole role) {
+  if (role == DrillRole::kLock) return names_of_faults(kLockFaults);
   return role == DrillRole::kProducer ? names_of_faults(kProducerFaults)
                                       : names_of_faults(kConsumerFaults);
 }
@@ -41,8 +50,8 @@ std::vector<std::string> chosen_faults(const Arguments& arguments) {
       const std::string& name = chosen.emplace_back(lower_case(trim(part)));
       if (std::ranges::count(known, name) > 0) continue;
       throw BadUsage(fmt::format("--only: The drill of a {} has no fault {}.{} It has {}.",
-                                 arguments.has("--consumer") ? "consumer" : "producer",
-                                 in_quotes(name), did_you_mean(name, known), listed(known, "and")));
+                                 role_names().at(raw(role_in(arguments))), in_quotes(name),
+                                 did_you_mean(name, known), listed(known, "and")));
     }
   }
   return chosen;
@@ -55,6 +64,14 @@ void check_drill(const Arguments& arguments) {
         "  ctl drill --starter producer > producer.py\n"
         "  ctl drill -- python3 producer.py");
   }
+  for (const char* option : {"--consumer", "--no-duplicates", "--config"}) {
+    if (arguments.has("--lock") && arguments.has(option))
+      throw BadUsage(
+          fmt::format("The drill of a lock uses only the registry. Leave out {}.", option));
+  }
+  if (arguments.has("--lock") && arguments.has("--mode") &&
+      parse_mode(arguments.text("--mode")) == ClusterMode::kKraft)
+    throw BadUsage("KRaft mode has no registry in which to keep a lock. Leave out --mode.");
   (void)chosen_faults(arguments);
   if (!arguments.has("--junit")) return;
   const std::string& report = arguments.text("--junit");
@@ -70,7 +87,7 @@ void check_drill(const Arguments& arguments) {
 }
 
 Output show_starter(const std::string& role) {
-  const std::string_view source = role == "producer" ? starter_producer() : starter_consumer();
+  const std::string_view source = starter_program(role);
   return {std::string(trim(source)), Json::object({{"starter", role}, {"source", source}})};
 }
 
@@ -131,84 +148,106 @@ class DrillReport {
 
   void write(std::vector<Check> checks, std::string output = "") const {
     if (!arguments_.has("--junit")) return;
-    write_junit_report(
-        arguments_.text("--junit"),
-        {{.script = arguments_.has("--consumer") ? "drill of a consumer" : "drill of a producer",
-          .variant = "seed " + arguments_.text("--seed"),
-          .checks = std::move(checks),
-          .output = std::move(output)}});
+    write_junit_report(arguments_.text("--junit"),
+                       {{.script = "drill of a " + role_names().at(raw(role_in(arguments_))),
+                         .variant = "seed " + arguments_.text("--seed"),
+                         .checks = std::move(checks),
+                         .output = std::move(output)}});
   }
 
  private:
   const Arguments& arguments_;
 };
 
+struct DrillResult {
+  DrillVerdict verdict;
+  std::string errors;
+  std::function<Output(const Console&)> show;
+};
+
+DrillResult drill_in_role(Context& context, const Arguments& arguments) {
+  const DrillRole role = role_in(arguments);
+  const std::optional<ImportedConfig> imported = configure_drill(context, arguments);
+  const DrillOptions options{arguments.all("PROGRAM"), chosen_faults(arguments),
+                             context.duration(arguments.text("--patience"))};
+  if (role == DrillRole::kLock) {
+    const LockRecord record = drill_lock(context, options);
+    return {record.verdict, record.errors,
+            [record](const Console& console) { return show_lock_drill(console, record); }};
+  }
+  DrillRecord record =
+      (role == DrillRole::kProducer ? drill_producer : drill_consumer)(context, options);
+  if (imported) record.config = imported->json();
+  const DrillVerdict verdict = verdict_on(role, record, arguments.has("--no-duplicates"));
+  return {verdict, record.errors,
+          [=](const Console& console) { return show_drill(console, role, record, verdict); }};
+}
+
 Output run_drill(Context& outer, const Arguments& arguments) {
   if (arguments.has("--starter")) return show_starter(arguments.text("--starter"));
   const DrillReport report(arguments);
-  const DrillRole role = role_in(arguments);
   Context context(outer.backend(), outer.console);
   context.seed = arguments.integer("--seed");
   const ThrowawayLab throwaway(context, open_process_lab, arguments.has("--keep"));
   const StarvationGauge gauge;
-  DrillRecord record;
+  DrillResult result;
   try {
-    const std::optional<ImportedConfig> imported = configure_drill(context, arguments);
-    const DrillOptions options{arguments.all("PROGRAM"), chosen_faults(arguments),
-                               context.duration(arguments.text("--patience"))};
-    record = (role == DrillRole::kProducer ? drill_producer : drill_consumer)(context, options);
-    if (imported) record.config = imported->json();
+    result = drill_in_role(context, arguments);
   } catch (const std::exception& error) {
     report.write({{0, "the drill runs", Check::Result::kError, error.what()}});
     throw;
   }
-  const DrillVerdict verdict = verdict_on(role, record, arguments.has("--no-duplicates"));
+  const DrillVerdict& verdict = result.verdict;
   const CapturingConsole without_colour([] { return false; });
   report.write(checks_of(verdict),
-               fmt::format("{}\n\n{}", show_drill(without_colour, role, record, verdict).text,
-                           record.errors));
-  Output output = show_drill(context.console, role, record, verdict);
+               fmt::format("{}\n\n{}", result.show(without_colour).text, result.errors));
+  Output output = result.show(context.console);
   if (verdict.passed()) return output;
   context.console.emit(output);
   if (const auto starvation = gauge.starvation(context)) {
     context.console.note(*starvation + " If in doubt, run it again with --timing class.");
   }
-  throw Refused(fmt::format("The program has failed the drill with seed {}.", record.seed));
+  throw Refused(fmt::format("The program has failed the drill with seed {}.", *context.seed));
 }
 
 }  // namespace
 
 Command drill_command() {
-  return {.words = "drill",
-          .summary = "Try your own producer or consumer under faults",
-          .example = "drill --seed 7 -- python3 producer.py",
-          .traits = kTakesOver,
-          .parameters =
-              {{"PROGRAM", text_type("PROGRAM"), "After --, with its arguments", Count::kAny},
-               {"--consumer", flag_type(), "The program is a consumer"},
-               {"--starter", choice_type({"producer", "consumer"}),
-                "Only print a program to begin with"},
-               {"--only", text_type("FAULTS"), "Only these, with commas between", Count::kAny},
-               {"--seed", integer_type(0, INT64_MAX), "Orders the faults", {}, "1"},
-               {"--no-duplicates", flag_type(), "A value that is written or processed twice fails"},
-               {"--patience", duration_type(), "For each phase with no fault", {}, "30s"},
-               mode_parameter(),
-               pace_parameter(),
-               config_parameter(),
-               {"--junit", text_type("FILE"), "Write a JUnit report there"},
-               {"--keep", flag_type(), "Leave the lab running afterwards"}},
-          .check = check_drill,
-          .run = run_drill,
-          .details = fmt::format(
-              "A producer gets the bootstrap address and the topic as its last two arguments,\n"
-              "or in the place of {{bootstrap}} and {{topic}}. It reads a value from each line of\n"
-              "its input, writes it to the topic, and prints it once it believes it is safe.\n"
-              "Its faults: {}.\n\n"
-              "A consumer also gets a group, as a third argument or in the place of {{group}}.\n"
-              "It prints the value of each record that it processes, until it gets SIGTERM.\n"
-              "Its faults: {}.",
-              join(faults_of(DrillRole::kProducer), ", "),
-              join(faults_of(DrillRole::kConsumer), ", "))};
+  return {
+      .words = "drill",
+      .summary = "Try your own producer, consumer or lock under faults",
+      .example = "drill --seed 7 -- python3 producer.py",
+      .traits = kTakesOver,
+      .parameters = {{"PROGRAM", text_type("PROGRAM"), "After --, with its arguments", Count::kAny},
+                     {"--consumer", flag_type(), "The program is a consumer"},
+                     {"--lock", flag_type(), "The program takes a lock in the registry"},
+                     {"--starter", choice_type(role_names()), "Only print a program to begin with"},
+                     {"--only", text_type("FAULTS"), "Only these, with commas between",
+                      Count::kAny},
+                     {"--seed", integer_type(0, INT64_MAX), "Orders the faults", {}, "1"},
+                     {"--no-duplicates", flag_type(),
+                      "A value that is written or processed twice fails"},
+                     {"--patience", duration_type(), "For each phase with no fault", {}, "30s"},
+                     mode_parameter(),
+                     pace_parameter(),
+                     config_parameter(),
+                     {"--junit", text_type("FILE"), "Write a JUnit report there"},
+                     {"--keep", flag_type(), "Leave the lab running afterwards"}},
+      .check = check_drill,
+      .run = run_drill,
+      .details = fmt::format(
+          "A producer gets the bootstrap address and the topic as its last two arguments,\n"
+          "or in the place of {{bootstrap}} and {{topic}}. It reads a value from each line of\n"
+          "its input, writes it to the topic, and prints it once it believes it is safe.\n"
+          "Its faults: {}.\n\n"
+          "A consumer also gets a group, as a third argument or in the place of {{group}}.\n"
+          "It prints the value of each record that it processes, until it gets SIGTERM.\n"
+          "Its faults: {}.\n\n"
+          "A lock gets ZooKeeper's address, as its last argument or as {{zookeeper}}. Three\n"
+          "copies run. Each prints its fencing token again and again while it has the lock.\n"
+          "Its faults: {}.",
+          join(faults_of(DrillRole::kProducer), ", "), join(faults_of(DrillRole::kConsumer), ", "),
+          join(faults_of(DrillRole::kLock), ", "))};
 }
 
 }  // namespace brokerlab::lab

@@ -15,14 +15,23 @@ namespace {
 constexpr Milliseconds kDrillPoll{10};
 constexpr std::size_t kErrorBytesReported = std::size_t{64} << 10;
 
-// std::shuffle differs between libraries, and a seed must mean the same drill everywhere.
-template <class Item>
-std::vector<Item> shuffled(std::vector<Item> items, std::mt19937_64& random) {
-  for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[random() % i]);
-  return items;
+}  // namespace
+
+void append_unless_placed(std::vector<std::string>& words, const std::vector<std::string>& names) {
+  const auto has_placeholder = [&](const std::string& word) {
+    return std::ranges::any_of(names, [&](const std::string& name) {
+      return word.find("{" + name + "}") != std::string::npos;
+    });
+  };
+  if (std::ranges::any_of(words, has_placeholder)) return;
+  for (const std::string& name : names) words.push_back("{" + name + "}");
 }
 
-}  // namespace
+// The text is cut only now and then, so that each line is copied a few times at most.
+void keep_error_line(std::string& errors, const std::string& line) {
+  errors += line + '\n';
+  if (errors.size() > 2 * kErrorBytesReported) errors.erase(0, errors.size() - kErrorBytesReported);
+}
 
 DrillRun::DrillRun(Context& lab, DrillOptions chosen, std::vector<std::string> faults)
     : context(lab),
@@ -103,14 +112,7 @@ void DrillRun::start_program(ProgramPlan plan, const std::vector<std::string>& a
   plan.values.insert({{"bootstrap", context.snapshot().bootstrap()}, {"topic", kDrillTopic}});
   plan.separates_errors = true;
   plan.is_lab_throwaway = context.throwaway;
-  const auto has_placeholder = [&](const std::string& word) {
-    return std::ranges::any_of(arguments, [&](const std::string& name) {
-      return word.find("{" + name + "}") != std::string::npos;
-    });
-  };
-  if (std::ranges::none_of(plan.words, has_placeholder)) {
-    for (const std::string& name : arguments) plan.words.push_back("{" + name + "}");
-  }
+  append_unless_placed(plan.words, arguments);
   program.emplace(context.folder, plan);
 }
 
@@ -119,10 +121,8 @@ void DrillRun::read_output() {
   has_lost_lines_ = has_lost_lines_ || program->output().has_lost_lines();
   for (const std::string& line : program->errors().take_lines()) {
     context.console.note(last_lines(line, 1));
-    record.errors += line + '\n';
+    keep_error_line(record.errors, line);
   }
-  record.errors.erase(0,
-                      record.errors.size() - std::min(record.errors.size(), kErrorBytesReported));
 }
 
 void DrillRun::count_line(std::string_view line) {

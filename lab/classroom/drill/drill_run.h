@@ -82,6 +82,18 @@ class DrillRun {
   std::optional<std::string> wrapped_print_;  // How the first line that has a value in it looks.
 };
 
+// Adds a placeholder for each of `names` to a program's words, unless these have one already.
+void append_unless_placed(std::vector<std::string>& words, const std::vector<std::string>& names);
+// Adds a line of standard error to those for the report, of which only the last are kept.
+void keep_error_line(std::string& errors, const std::string& line);
+
+// std::shuffle differs between libraries, and a seed must mean the same drill everywhere.
+template <class Item>
+std::vector<Item> shuffled(std::vector<Item> items, std::mt19937_64& random) {
+  for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[random() % i]);
+  return items;
+}
+
 template <class Fault, std::size_t kCount>
 std::vector<std::string> names_of_faults(const Fault (&faults)[kCount]) {
   std::vector<std::string> names;

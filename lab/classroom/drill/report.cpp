@@ -243,6 +243,24 @@ std::vector<Check> checks_of(const DrillVerdict& verdict) {
           check("progress", verdict.stuck)};
 }
 
+std::string show_verdict(const Console& console, const DrillVerdict& verdict) {
+  std::vector<std::string> lines;
+  for (const Check& check : checks_of(verdict)) lines.push_back(show_check(console, check));
+  return join(lines, "\n");
+}
+
+Json::Fields fields_of(const DrillVerdict& verdict) {
+  std::vector<std::string> reasons = verdict.misformed;
+  reasons.insert(reasons.end(), verdict.unsafe.begin(), verdict.unsafe.end());
+  reasons.insert(reasons.end(), verdict.stuck.begin(), verdict.stuck.end());
+  const bool is_judged = verdict.misformed.empty();
+  return {{"passed", verdict.passed()},
+          {"format", is_judged},
+          {"safety", is_judged ? Json(verdict.unsafe.empty()) : Json()},
+          {"progress", is_judged ? Json(verdict.stuck.empty()) : Json()},
+          {"reasons", reasons}};
+}
+
 Output show_drill(const Console& console, DrillRole role, const DrillRecord& record,
                   const DrillVerdict& verdict) {
   const bool is_producer = role == DrillRole::kProducer;
@@ -258,30 +276,21 @@ Output show_drill(const Console& console, DrillRole role, const DrillRecord& rec
                                    {"fault", phase.story.empty() ? Json() : Json(phase.story)}});
     phases.push_back(Json::object(fields));
   }
-  std::vector<std::string> lines = {format_table(rows), ""};
-  for (const Check& check : checks_of(verdict)) lines.push_back(show_check(console, check));
+  std::vector<std::string> lines = {format_table(rows), "", show_verdict(console, verdict)};
   // A program that has failed needs no warning that it might have failed in another way too.
   const std::vector<std::string> untested =
       verdict.passed() ? record.untested : std::vector<std::string>();
   for (const std::string& sentence : untested)
     lines.push_back('\n' + wrap("Not tested: " + sentence));
 
-  std::vector<std::string> reasons = verdict.misformed;
-  reasons.insert(reasons.end(), verdict.unsafe.begin(), verdict.unsafe.end());
-  reasons.insert(reasons.end(), verdict.stuck.begin(), verdict.stuck.end());
   const DrillCounts total = count_values(record, record.phases);
-  const bool is_judged = verdict.misformed.empty();
-  Json::Fields fields = {
-      {"passed", verdict.passed()},
-      {"format", is_judged},
-      {"safety", is_judged ? Json(verdict.unsafe.empty()) : Json()},
-      {"progress", is_judged ? Json(verdict.stuck.empty()) : Json()},
-      {"reasons", reasons},
-      {"untested", untested},
-      {"seed", record.seed},
-      {"exit_status", record.exit_status},
-      {is_producer ? "lost_values" : "skipped_values", is_producer ? total.lost : total.skipped},
-      {"spells", Json::array(phases)}};
+  Json::Fields fields = fields_of(verdict);
+  fields.insert(fields.end(), {{"untested", untested},
+                               {"seed", record.seed},
+                               {"exit_status", record.exit_status},
+                               {is_producer ? "lost_values" : "skipped_values",
+                                is_producer ? total.lost : total.skipped},
+                               {"spells", Json::array(phases)}});
   for (auto& field : show_counts(role, record, total).fields) fields.push_back(std::move(field));
   if (record.config) fields.emplace_back("config", *record.config);
   return {join(lines, "\n"), Json::object(fields)};

@@ -4,7 +4,6 @@
 
 namespace brokerlab::lab {
 
-[[nodiscard]] std::string_view starter_producer();
-[[nodiscard]] std::string_view starter_consumer();
+[[nodiscard]] std::string_view starter_program(std::string_view role);
 
 }  // namespace brokerlab::lab

@@ -37,8 +37,12 @@ std::vector<std::int64_t> numbers_of(const Answer& answer) {
   return numbers;
 }
 
+bool is_text(const Answer& answer) {
+  return answer.kind == Answer::Kind::kText || !answer.text.empty();
+}
+
 bool is_equal(const Answer& answer, const std::string& value) {
-  if (answer.kind == Answer::Kind::kText) return lower_case(answer.text) == lower_case(value);
+  if (is_text(answer)) return lower_case(answer.text) == lower_case(value);
   if (answer.kind == Answer::Kind::kNumber && parse_integer(value) == answer.number) return true;
   if (answer.kind == Answer::Kind::kSet) {
     return std::ranges::is_permutation(numbers_of(answer), numbers_in(value));
@@ -48,7 +52,7 @@ bool is_equal(const Answer& answer, const std::string& value) {
 
 // `has` wants every item of `value` to be there, and `lacks` wants none of them.
 bool has_or_lacks(const Answer& answer, bool wanted, const std::string& value) {
-  if (answer.kind == Answer::Kind::kText) {
+  if (is_text(answer)) {
     return std::ranges::all_of(split(value, ','), [&](std::string_view item) {
       return (std::ranges::count(split(answer.text, ','), item) > 0) == wanted;
     });

@@ -54,6 +54,11 @@ std::optional<Subject> parse_subject(Subject::Kind kind, std::string text) {
     case Subject::Kind::kName:
       subject.name = text;
       break;
+    case Subject::Kind::kPath:
+      if (!text.starts_with('/')) return std::nullopt;
+      while (text.size() > 1 && text.ends_with('/')) text.pop_back();
+      subject.name = text;
+      break;
   }
   return subject;
 }
@@ -69,7 +74,7 @@ bool names_a_fact(const std::string& text) { return find_fact(fact_name_in(text)
 std::string fact_usage(const FactDefinition& fact) {
   // In the order of Subject::Kind.
   constexpr const char* kSubjects[] = {
-      "", ":TOPIC", ":TOPIC:KEY", ":TOPIC-P", ":TOPIC-P[@ID]", ":BROKER", ":NAME"};
+      "", ":TOPIC", ":TOPIC:KEY", ":TOPIC-P", ":TOPIC-P[@ID]", ":BROKER", ":NAME", ":/PATH"};
   return fact.name + kSubjects[raw(fact.subject)];
 }
 

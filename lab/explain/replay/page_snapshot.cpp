@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "brokerd/base/text.h"
 #include "brokerd/metadata/topic_name.h"
 #include "lab/cluster/faults.h"
 #include "lab/cluster/json_forms.h"
@@ -63,6 +64,21 @@ Json drawn_voter(const Snapshot& cluster, const BrokerStatus& voter) {
                        {"belief", belief}});
 }
 
+Json drawn_session(const Snapshot& cluster, const shm::SessionStatus& session, bool is_renewed) {
+  return Json::object({{"left_ms", session.left / Milliseconds(1)},
+                       {"timeout_ms", session.timeout / Milliseconds(1)},
+                       {"ending", !is_renewed && !cluster.sessions_stand_still()}});
+}
+
+Json drawn_client_session(const Snapshot& cluster, const ClientSessionStatus& client) {
+  std::vector<std::string> nodes = client.first_nodes;
+  for (std::string& path : nodes) path = printable(path);
+  return Json::object({{"owner", printable(client.session.owner)},
+                       {"nodes", nodes},
+                       {"node_count", client.node_count},
+                       {"session", drawn_session(cluster, client.session, client.is_renewed)}});
+}
+
 Json drawn_broker(const PageSnapshot& page, const BrokerStatus& broker) {
   const Snapshot& cluster = page.cluster;
   const shm::FaultTable& faults = cluster.faults;
@@ -73,12 +89,8 @@ Json drawn_broker(const PageSnapshot& page, const BrokerStatus& broker) {
     }
   }
   const Json session =
-      !broker.session
-          ? Json()
-          : Json::object(
-                {{"left_ms", broker.session->left / Milliseconds(1)},
-                 {"timeout_ms", broker.session->timeout / Milliseconds(1)},
-                 {"ending", !renews_session(cluster, broker) && !cluster.sessions_stand_still()}});
+      broker.session ? drawn_session(cluster, *broker.session, renews_session(cluster, broker))
+                     : Json();
   return Json::object({{"id", broker.id},
                        {"process", name_of(broker.state)},
                        {"rack", broker.rack},
@@ -223,6 +235,8 @@ Json page_snapshot_json(const PageSnapshot& page, const Json::Fields& live) {
       {"partitions_not_drawn", total - drawn.size()},
       {"troubled_not_drawn", troubled_not_drawn},
       {"sessions_stand_still", cluster.sessions_stand_still()},
+      {"client_sessions", each(cluster.client_sessions,
+                               [&](auto& one) { return drawn_client_session(cluster, one); })},
       {"power_lost", page.power_lost},
       {"clients",
        each(page.clients, [](auto& one) { return drawn_clients(one.first, one.second); })}};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "brokerd/events/reader.h"
+#include "brokerd/zookeeper/znodes.h"
 #include "lab/cluster/fault_history.h"
 #include "lab/cluster/selectors.h"
 #include "lab/explain/replay/replayed_quorum.h"
@@ -157,7 +158,9 @@ struct ReplayedCluster::EventReader {
       event::Glitch, event::Speed, event::TopicRequested, event::PartitionsRequested,
       event::DeletionRequested, event::ConfigRequested, event::ElectionRequested,
       event::ReassignmentRequested, event::ThrottleRequested, event::ThrottleLifted,
-      event::LoadStarted, event::LoadStopped, event::WriterReplaced, event::App, event::Hidden>;
+      event::LoadStarted, event::LoadStopped, event::WriterReplaced, event::App, event::Hidden,
+      event::ClientAction, event::ClientSession, event::ClientHolds, event::ClientWatches,
+      event::ClientNotified, event::ClientRefused, event::ResourceWrite>;
 
   // Processes and sessions.
   void on(const event::BrokerStarting& /*event*/) {
@@ -202,6 +205,11 @@ struct ReplayedCluster::EventReader {
   }
   void on(const event::SessionExpired& /*event*/) {
     if (subject != nullptr && !cluster.is_kraft()) end_session(cluster, *subject);
+  }
+  void on(const event::ZnodeChanged& change) {
+    if (change.action != "delete") return;
+    if (subject != nullptr) subject->registered = false;
+    if (change.path == znode::kController) cluster.controller = kNoBroker;
   }
 
   // The controller.

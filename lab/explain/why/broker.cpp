@@ -97,6 +97,11 @@ void explain_lack_of_session(const Evidence& evidence, const BrokerStatus& broke
   if (broker.registered || (!broker.process && !has_expired)) return;
   Finding finding{"no-session", {claim::NotRegistered{broker.id}}};
   if (end != nullptr) trace(evidence, finding, end);
+  if (broker.has_lost_znode) {
+    finding.reasons = {claim::Rule{
+        "A broker does not watch its own znode. It registers only when it starts, and in a new "
+        "session."}};
+  }
   if (out.empty()) finding.remedy = Repair(evidence).registers(broker.id).remedy();
   out.push_back(finding);
 }

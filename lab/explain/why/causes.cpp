@@ -3,6 +3,7 @@
 #include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
 #include "brokerd/events/ctl.h"
+#include "brokerd/events/registry.h"
 #include "brokerd/events/replica.h"
 #include "lab/explain/why/folder_owners.h"
 
@@ -179,10 +180,14 @@ const JournalEntry* end_of_registration(const Evidence& evidence, BrokerId broke
   const JournalEntry* const registration = evidence.events.last(
       {.kinds = kinds_of<BrokerRegistered>(), .subject = broker, .before = before});
   return evidence.events.first(
-      {.kinds = kinds_of<SessionExpired, BrokerStopped>(),
+      {.kinds = kinds_of<SessionExpired, BrokerStopped, ZnodeChanged>(),
        .subject = broker,
        .after = registration != nullptr ? registration->id : EventId::kNone,
-       .before = before});
+       .before = before},
+      [](const JournalEntry& entry) {
+        const auto change = entry.event.what.as<ZnodeChanged>();
+        return !change || change->action == "delete";
+      });
 }
 
 void trace(const Evidence& evidence, Finding& finding, const JournalEntry* effect, BrokerId focus) {

@@ -97,6 +97,7 @@ Repair& Repair::registers(BrokerId broker) {
   const BrokerStatus* const status = cluster.find(broker);
   if (status != nullptr && status->view && status->view->state > BrokerState::kRunning)
     restarts(broker);  // It is stopping.
+  if (status != nullptr && status->has_lost_znode) restarts(broker);
   if (status != nullptr && has_lost_registration(cluster, *status))
     chores_.insert(fmt::format(
         "Kill broker {}, wipe it if the controllers have lost their disks, and start it again.",

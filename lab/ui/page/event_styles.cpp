@@ -19,7 +19,8 @@ struct StyleReader {
             GroupDeleted, OffsetsTopicNeeded, OffsetsTopicRefused, LabUp, LabDown, Swap, Trap,
             Glitch, Freeze, Thaw, Speed, TopicRequested, PartitionsRequested, DeletionRequested,
             ConfigRequested, ElectionRequested, ReassignmentRequested, ThrottleRequested,
-            ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, App, Hidden>;
+            ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, App, Hidden, ClientAction,
+            ClientSession>;
 
   void on(const SessionExpired& kind) { label(kind.kName, "expired"); }
   void on(const BrokerLeft& kind) { label(kind.kName, "sees it go"); }
@@ -52,6 +53,13 @@ struct StyleReader {
   void on(const UncleanShutdownDetected& kind) { label(kind.kName, "unclean"); }
   void on(const ElrChanged& kind) { label(kind.kName, "new ELR"); }
   void on(const ReplicaSetAside& kind) { label(kind.kName, "stray"); }
+
+  void on(const ZnodeChanged& kind) { label(kind.kName, "znode"); }
+  void on(const ClientHolds& kind) { label(kind.kName, "holds"); }
+  void on(const ClientWatches& kind) { label(kind.kName, "watches"); }
+  void on(const ClientNotified& kind) { label(kind.kName, "notified"); }
+  void on(const ClientRefused& kind) { label(kind.kName, "refused"); }
+  void on(const ResourceWrite& kind) { label(kind.kName, "resource"); }
 
   void on(const Kill& kind) { mark_in_plots(kind.kName); }
   void on(const Stop& kind) { mark_in_plots(kind.kName); }

@@ -89,8 +89,8 @@ void check_reach(const Invocation& invocation) {
   for (const Parameter& parameter : command.parameters) {
     const std::string& name = parameter.name;
     const bool reaches_out = parameter.type.placeholder == "FILE" || name == "--follow" ||
-                             name == "--port" || name == "--serve" || name == "--purge" ||
-                             name == "--allow-other-users";
+                             name == "--port" || name == "--zookeeper-port" || name == "--serve" ||
+                             name == "--purge" || name == "--allow-other-users";
     if (reaches_out && arguments.has(name)) refuse_on_page("use " + name);
   }
   for (const std::string& setting : broker_settings_in(command, arguments)) {

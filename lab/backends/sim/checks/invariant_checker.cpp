@@ -48,7 +48,8 @@ InvariantChecker::InvariantChecker(Cluster& cluster)
   };
   cluster.on_raft_start = std::bind_front(&QuorumChecker::listen_to, &quorum_);
   follow_registry(cluster.world().registry, registry_image_,
-                  std::bind_front(&InvariantChecker::check_records, this));
+                  std::bind_front(&InvariantChecker::check_records, this),
+                  [this] { is_edited_by_hand_ = true; });
 }
 
 const MetadataImage& InvariantChecker::image() const {
@@ -83,6 +84,7 @@ void InvariantChecker::before_disk_loss(BrokerId broker) {
 }
 
 void InvariantChecker::after_task(const Host& host, const ReplicaManager* replicas) {
+  if (is_edited_by_hand_) return rewritten_.clear();
   const auto& entries = cluster_.world().journal.entries();
   while (events_checked_ < entries.size()) check_event(entries[events_checked_++]);
   if (is_kraft() && host.id != kClients) quorum_.check_node(host.id);
@@ -153,6 +155,7 @@ void InvariantChecker::check_event(const JournalEntry& entry) {
 }
 
 void InvariantChecker::check_records(const std::string& author, const MetadataRecords& records) {
+  if (is_edited_by_hand_) return;
   check_author(author, records);
   for (const MetadataRecord& record : records) {
     if (!registry_image_.apply(record))

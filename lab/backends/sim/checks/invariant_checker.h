@@ -36,9 +36,12 @@ class InvariantChecker {
   void require_something_checked();
 
   [[nodiscard]] const CheckResults& results();
-  // These two are for KRaft mode. Once committed metadata has been lost, nothing more is checked.
+  // For KRaft mode.
   [[nodiscard]] const kraft::ClusterImage& committed_image() const { return quorum_.image(); }
-  [[nodiscard]] bool has_lost_metadata() const { return quorum_.has_lost_metadata(); }
+  // Once committed metadata has been lost, or a person has edited it, nothing more is checked.
+  [[nodiscard]] bool has_lost_metadata() const {
+    return is_edited_by_hand_ || quorum_.has_lost_metadata();
+  }
 
  private:
   struct Commits {
@@ -65,6 +68,7 @@ class InvariantChecker {
   Cluster& cluster_;
   CheckResults results_;
   bool has_thrown_ = false;
+  bool is_edited_by_hand_ = false;
   std::size_t events_checked_ = 0;
   bool has_checked_replica_ = false;
   QuorumChecker quorum_;

@@ -14,6 +14,8 @@ using RecordsHandler = std::function<void(const std::string& author, const Metad
 
 // `handler` must apply the records to `image`. There are no records for a session's end, so the
 // image does not show which brokers have left.
-void follow_registry(MemoryRegistry& registry, const MetadataImage& image, RecordsHandler handler);
+// `on_edit` is called first if somebody who is no broker has changed the metadata.
+void follow_registry(MemoryRegistry& registry, const MetadataImage& image, RecordsHandler handler,
+                     std::function<void()> on_edit);
 
 }  // namespace brokerlab::sim

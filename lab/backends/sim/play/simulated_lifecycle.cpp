@@ -25,6 +25,7 @@ void SimulatedLifecycle::store_settings(lab::Context& /*context*/, const lab::La
 }
 
 void SimulatedLifecycle::clear_leftovers(EventId cause) {
+  simulation_.metadata().znode_clients().forget_all();
   simulation_.world.registry.close_all_sessions(cause);
   (void)simulation_.nodes().change_faults([](shm::FaultTable& table) { table = {}; });
   simulation_.clock().set_frozen(false);

@@ -34,6 +34,9 @@ class KeptHistory : public lab::MetadataHistory {
 
 }  // namespace
 
+SimulatedMetadata::SimulatedMetadata(Simulation& simulation)
+    : simulation_(simulation), znode_clients_(simulation.world) {}
+
 void SimulatedMetadata::expire_sessions() {
   simulation_.require_lab();
   simulation_.catch_up();
@@ -72,6 +75,11 @@ std::vector<shm::SessionStatus> SimulatedMetadata::sessions() {
 std::vector<shm::Notification> SimulatedMetadata::watch(const std::string& /*path*/) {
   simulation_.limits().require(lab::Feature::kFollowing, "registry watch");
   return {};
+}
+
+shm::Outcome SimulatedMetadata::write(std::vector<shm::Op> ops, EventId cause) {
+  return simulation_.world.registry.apply(
+      {.ops = std::move(ops), .cause = cause, .time_ms = simulation_.clock().unix_time_ms()});
 }
 
 }  // namespace brokerlab::sim

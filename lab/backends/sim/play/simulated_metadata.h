@@ -1,5 +1,6 @@
 // The simulator's metadata, which is in a registry in memory, or on the nodes' drives.
 #pragma once
+#include "lab/backends/sim/play/simulated_znode_clients.h"
 #include "lab/cluster/metadata.h"
 
 namespace brokerlab::sim {
@@ -8,7 +9,7 @@ class Simulation;
 
 class SimulatedMetadata : public lab::Metadata {
  public:
-  explicit SimulatedMetadata(Simulation& simulation) : simulation_(simulation) {}
+  explicit SimulatedMetadata(Simulation& simulation);
 
   void expire_sessions() override;
   [[nodiscard]] std::unique_ptr<lab::MetadataHistory> history() override;
@@ -16,9 +17,12 @@ class SimulatedMetadata : public lab::Metadata {
   [[nodiscard]] const shm::Tree& registry() override;
   [[nodiscard]] std::vector<shm::SessionStatus> sessions() override;
   [[nodiscard]] std::vector<shm::Notification> watch(const std::string& path) override;
+  [[nodiscard]] shm::Outcome write(std::vector<shm::Op> ops, EventId cause) override;
+  [[nodiscard]] SimulatedZnodeClients& znode_clients() override { return znode_clients_; }
 
  private:
   Simulation& simulation_;
+  SimulatedZnodeClients znode_clients_;
 };
 
 }  // namespace brokerlab::sim

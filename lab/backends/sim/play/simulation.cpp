@@ -18,6 +18,7 @@ const lab::Limits& simulator_limits() {
       "--sim",
       {{Feature::kTextLogs, "a simulated broker writes no server.log. See `events --broker`"},
        {Feature::kOutsideClients, "a simulated broker has no port to which a program can connect"},
+       {Feature::kZooKeeperPort, "a simulated registry has no port to which a program can connect"},
        {Feature::kFollowing, "it never ends"},
        {Feature::kLastingLab, "a simulated lab ends with the command that made it"}}};
   return limits;
@@ -61,15 +62,10 @@ lab::Snapshot Simulation::snapshot_with_registry() {
   const shm::Tree& registry = world.registry.tree();
   if (recorded_.version != registry.last_zxid()) recorded_ = lab::recorded_snapshot(registry);
   lab::Snapshot seen = recorded_;
-  seen.brokers = look_at_nodes();
-  const std::vector<shm::SessionStatus> sessions = world.registry.sessions();
-  for (lab::BrokerStatus& broker : seen.brokers) {
-    broker.registered = recorded_.find(broker.id) != nullptr;
-    // The oldest session is the one that holds its node.
-    const auto session =
-        std::ranges::find(sessions, actor_name(broker.id), &shm::SessionStatus::owner);
-    if (session != sessions.end()) broker.session = *session;
-  }
+  lab::add_brokers(seen, look_at_nodes());
+  seen.znode_clients = metadata_.znode_clients().statuses();
+  seen.faults = world.faults;
+  lab::add_sessions(seen, registry, world.registry.sessions());
   return seen;
 }
 

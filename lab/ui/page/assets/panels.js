@@ -24,7 +24,7 @@ function loadChoices(topic) {
   ];
 }
 
-/** @type {(path: string, broker: Broker, scene: Scene) => VNode} */
+/** @type {(path: string, owner: Broker | ClientSession, scene: Scene) => VNode} */
 export function sessionRow(path, { session }, { sessions_stand_still: standsStill }) {
   const share = session && session.timeout_ms > 0 ? session.left_ms / session.timeout_ms : 0;
   return h(
@@ -44,10 +44,21 @@ export function sessionRow(path, { session }, { sessions_stand_still: standsStil
   );
 }
 
+/** @type {(client: ClientSession) => string[]} */
+function clientSessionLabels({ owner, nodes, node_count: count }) {
+  const name = owner.replace(/^client:/, '');
+  if (count === 0) return [`${name}: no node`];
+  const more = count > nodes.length ? [`${name}: ${count - nodes.length} more nodes`] : [];
+  return [...nodes.map((path) => `${name}: ${path}`), ...more];
+}
+
 /** @type {(scene: Scene) => VNode} */
 export function registryView(scene) {
   const { brokers, controller } = scene;
   const rows = [
+    ...scene.client_sessions.flatMap((client) =>
+      clientSessionLabels(client).map((label) => sessionRow(label, client, scene)),
+    ),
     ...brokers
       .filter(({ id }) => id === controller)
       .map((b) => sessionRow(`/controller = ${b.id}`, b, scene)),

@@ -113,6 +113,14 @@ interface Group {
   lag: number | null;
 }
 
+/** A session of the registry that is no broker's. `nodes` are the first of its ephemeral nodes. */
+interface ClientSession {
+  owner: string;
+  nodes: string[];
+  node_count: number;
+  session: Broker['session'];
+}
+
 interface Scene {
   time_ms: number;
   frozen: boolean;
@@ -126,6 +134,7 @@ interface Scene {
   partitions_not_drawn: number;
   troubled_not_drawn: number;
   sessions_stand_still: boolean;
+  client_sessions: ClientSession[];
   power_lost: number[];
   clients: Clients[];
   // A recording has none of these.

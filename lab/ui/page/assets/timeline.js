@@ -73,7 +73,6 @@ export function timelineView({ events }, scene, actions, tabs) {
   // Every node signs its events as a broker, even if it is only a controller.
   const names = new Map(controllers.map(({ id }) => [`broker-${id}`, `node-${id}`]));
   const keepers = scene.voters.length > 0 ? [...names.keys()] : ['registry'];
-  const everybody = ['ctl', ...keepers, ...scene.brokers.map(({ id }) => `broker-${id}`)];
   const key = `${events.length} ${events[0]?.id} ${events.at(-1)?.id} ${events.at(-1)?.time_ms}`;
   if (key !== knownMarks.key) knownMarks = { key, marks: marksOf(events) };
   const all = knownMarks.marks;
@@ -84,6 +83,10 @@ export function timelineView({ events }, scene, actions, tabs) {
   const last = chosen ? Math.min(chosen.column + Math.floor(room.width / 300), newest) : newest;
   const columns = fitColumns(all, last, room.width - LANES.left);
   const marks = all.filter(({ column }) => columns.has(column));
+  const usual = ['ctl', ...keepers, ...scene.brokers.map(({ id }) => `broker-${id}`)];
+  // The gateway and the registry's clients have a lane while an event of theirs is in sight.
+  const others = marks.map(({ event }) => event.actor).filter((actor) => !usual.includes(actor));
+  const everybody = [...usual, ...new Set(others.sort())];
   // If the lanes would be too thin, only those with an event in sight are drawn.
   const isTight = everybody.length * LANES.thinnest + LANES.axis > room.height;
   const actors = everybody.filter(
@@ -166,7 +169,7 @@ export function timelineView({ events }, scene, actions, tabs) {
         h('marker', head, h('path', { d: 'M0,-4 L8,0 L0,4 Z' })),
         actors.map((actor) => [
           h('line', { x1: LANES.left, x2: room.width, y1: yOf(actor), y2: yOf(actor) }),
-          h('text', { class: 'actor', y: yOf(actor) + 4 }, names.get(actor) ?? actor),
+          h('text', { class: 'actor', y: yOf(actor) + 4 }, names.get(actor) ?? actor.replace(/^client:/, '')),
         ]),
         marks.map(arrow),
         marks.map(box),

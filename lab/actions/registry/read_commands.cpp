@@ -3,36 +3,13 @@
 
 #include "brokerd/base/text.h"
 #include "lab/actions/commands.h"
+#include "lab/actions/registry/znodes.h"
 #include "lab/actions/stream.h"
 #include "lab/cluster/metadata.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
-
-Type path_type() {
-  return {"PATH", [](const std::string& path) {
-            if (path.starts_with('/')) return;
-            throw BadUsage(in_quotes(path) + " is not a znode's path, such as /controller.");
-          }};
-}
-
-std::string path_argument(const Arguments& arguments) {
-  std::string path = arguments.text("PATH");
-  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
-  return path;
-}
-
-const shm::Node& require_node(const shm::Tree& tree, const std::string& path) {
-  if (const shm::Node* const node = tree.find(path)) return *node;
-  const std::string prefix = path.substr(0, path.rfind('/') + 1);
-  const auto meant =
-      closest(path.substr(prefix.size()),
-              tree.children(prefix == "/" ? "/" : prefix.substr(0, prefix.size() - 1)));
-  throw Refused(fmt::format("NoNode: there is no {}.{}", in_quotes(path),
-                            meant ? " Did you mean " + in_quotes(prefix + *meant) + "?" : ""),
-                {"NoNode"});
-}
 
 Output run_registry_ls(Context& context, const Arguments& arguments) {
   const shm::Tree& tree = context.metadata().registry();
@@ -43,6 +20,8 @@ Output run_registry_ls(Context& context, const Arguments& arguments) {
   for (std::string& name : names) name = printable(name);
   return {join(names, "\n"), json};
 }
+
+Json time_if_known(std::int64_t time_ms) { return time_ms != 0 ? Json(time_ms) : Json(); }
 
 Output run_registry_get(Context& context, const Arguments& arguments) {
   const shm::Tree& tree = context.metadata().registry();
@@ -64,10 +43,13 @@ Output run_registry_get(Context& context, const Arguments& arguments) {
                                               {"czxid", node.stat.czxid},
                                               {"mzxid", node.stat.mzxid},
                                               {"pzxid", node.stat.pzxid},
+                                              {"ctime_ms", time_if_known(node.stat.ctime)},
+                                              {"mtime_ms", time_if_known(node.stat.mtime)},
+                                              {"children", node.stat.child_count},
                                               {"ephemeral_owner", owner}})};
 }
 
-Output describe_node(Context& context, const std::string& path, const std::string& event) {
+Output describe_node(Context& context, const std::string& path, std::string_view event) {
   const shm::Tree& tree = context.metadata().registry();
   const shm::Node* const node = tree.find(path);
   const std::vector<std::string> children = tree.children(path);
@@ -86,39 +68,46 @@ Output describe_node(Context& context, const std::string& path, const std::strin
 
 // As in ZooKeeper, a watch fires once, so quick changes may show as one.
 Output run_registry_watch(Context& context, const Arguments& arguments) {
-  // In the order of shm::Notification::Kind.
-  constexpr const char* kEventNames[] = {"NodeCreated", "NodeDeleted", "NodeDataChanged",
-                                         "NodeChildrenChanged"};
-
   const std::string path = path_argument(arguments);
   // The watch is set first, so that no change after the first line is missed.
   (void)context.metadata().watch(path);
   context.console.emit(describe_node(context, path, "None"));
   return stream_news(context, true, [&] {
     for (const shm::Notification& change : context.metadata().watch(path)) {
-      context.console.emit(describe_node(context, path, kEventNames[raw(change.kind)]));
+      context.console.emit(describe_node(context, path, name_of(change.kind)));
     }
   });
 }
 
+std::string first_paths(const std::set<std::string>& paths) {
+  if (paths.empty()) return "none";
+  const std::string first = printable(*paths.begin());
+  return paths.size() == 1 ? first : fmt::format("{} and {} more", first, paths.size() - 1);
+}
+
 Output run_registry_sessions(Context& context, const Arguments&) {
-  std::vector<Row> rows = {{"SESSION", "OWNER", "TIMEOUT", "LEFT"}};
+  std::vector<Row> rows = {{"SESSION", "OWNER", "TIMEOUT", "LEFT", "NODES"}};
   std::vector<Json> items;
-  for (const shm::SessionStatus& session : context.metadata().sessions()) {
+  const std::vector<shm::SessionStatus> sessions = context.metadata().sessions();
+  const shm::Tree& tree = context.metadata().registry();
+  for (const shm::SessionStatus& session : sessions) {
+    if (!tree.sessions().contains(session.id)) continue;  // It has just ended.
+    const std::set<std::string>& nodes = tree.ephemerals(session.id);
     const std::string id = fmt::format("{:#x}", raw(session.id));
     rows.push_back({id, printable(session.owner), format_duration(session.timeout),
-                    format_duration(session.left)});
+                    format_duration(session.left), first_paths(nodes)});
     items.push_back(Json::object({{"id", id},
                                   {"owner", session.owner},
                                   {"timeout_ms", session.timeout / Milliseconds(1)},
-                                  {"left_ms", session.left / Milliseconds(1)}}));
+                                  {"left_ms", session.left / Milliseconds(1)},
+                                  {"nodes", std::vector(nodes.begin(), nodes.end())}}));
   }
   return {items.empty() ? "No session is open." : format_table(rows), items};
 }
 
 }  // namespace
 
-std::vector<Command> registry_commands() {
+std::vector<Command> registry_read_commands() {
   const Parameter path{"PATH", path_type(), "A znode", Count::kOne};
   return {
       {.words = "registry ls",
