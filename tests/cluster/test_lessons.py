@@ -88,5 +88,10 @@ def test_the_course_has_its_parts():
     assert sum(source(lesson).count('ask "True or false?') for lesson in lessons) >= 25
     assert len(course("challenge")) >= 10
     assert len(set(lessons) - set(course("lesson", "zookeeper"))) >= 8
-    assert set(lessons) - set(course("lesson", "kraft")) == {"half-broker-cures"}
+    assert set(lessons) - set(course("lesson", "kraft")) == {
+        "half-broker-cures",
+        "ephemeral-znodes",
+        "watches",
+        "fencing-tokens",
+    }
     assert not set(lessons) & set(course("challenge"))

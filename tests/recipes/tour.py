@@ -103,6 +103,10 @@ DATA = [
     ),
     ("registry ls /brokers/ids", says(r"^\[1, 2, 3\]")),
     ("registry get /brokers/ids/2", says('"rack":"b c"')),
+    ("""registry create /job- '{"a": 1}' --sequential""", says(r"Created /job-\d{10}")),
+    ("registry create /note", says("Created /note")),
+    ("""registry set /note '{"b": 2}' --version 0""", stored("/note", '{"b": 2}')),
+    ("registry delete /note --version 1", lambda hosts, _: "{" not in hosts.znode("/note")),
     (
         "topic create eu.a --assignment 1:2,2:3 --config cleanup.policy=compact,delete",
         placed("eu.a", (1, [1, 2], [1, 2]), (2, [2, 3], [2, 3])),
