@@ -11,7 +11,8 @@ KAFKAS := $(addprefix $(CLIENTS)/kafka-,$(KAFKA_RELEASES))
 test-clients: all clients | test-packages
 	@$(PYTHON) tests/run.py $(BUILD) clients
 
-clients: kafka-tools $(addsuffix /classes,$(KAFKAS)) $(CLIENTS)/go $(CLIENTS)/node
+clients: kafka-tools $(addsuffix /classes,$(KAFKAS)) $(CLIENTS)/go $(CLIENTS)/node \
+  $(CLIENTS)/curator
 
 kafka-tools: $(addsuffix /bin,$(KAFKAS))
 
@@ -49,6 +50,13 @@ $(CLIENTS)/kafka-%/classes: $(HERE)/java/Driver.java $(CLIENTS)/kafka-%/libs
 	$(call begin,compile)
 	@javac -J-XX:TieredStopAtLevel=1 -proc:none -Xlint:all,-path,-classfile -Werror \
 	  -cp '$(@D)/libs/*' -d $@.new $(filter %.java,$^)
+	$(finish)
+
+$(CLIENTS)/curator: $(HERE)/java/curator.xml $(HERE)/java/Latch.java | java-packages
+	$(call begin,fetch  )
+	@flock $(CLIENTS) mvn --batch-mode --quiet --file $< dependency:copy-dependencies \
+	  -DoutputDirectory=$@.new
+	@javac -J-XX:TieredStopAtLevel=1 -proc:none -cp '$@.new/*' -d $@.new $(HERE)/java/Latch.java
 	$(finish)
 
 # The newest clients need Go 1.26. An older Go, such as Debian 12's, gets the pins of go1.19.mod.

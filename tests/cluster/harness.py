@@ -34,6 +34,12 @@ def run(command, stdin=None, status=0, **options):
     return result
 
 
+def play_text(folder, text, *words, status=0):
+    """Plays a script in a lab of its own, which may be a simulated one."""
+    (folder / "script.lab").write_text(text)
+    return run([BIN / "ctl", "run", folder / "script.lab", *words], status=status)
+
+
 def wait_for(condition, what="a condition", seconds=20):
     """Returns the first true value of `condition()`."""
     deadline = time.monotonic() + seconds

@@ -28,7 +28,7 @@ def starter(role, changes=None):
     for old, new in (changes or {}).items():
         assert source.count(old) == 1, old
         source = source.replace(old, new)
-    return [*(["--consumer"] if role == "consumer" else []), "--", sys.executable, "-c", source]
+    return [*([] if role == "producer" else [f"--{role}"]), "--", sys.executable, "-c", source]
 
 
 def drill(*words, status):

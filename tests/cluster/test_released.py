@@ -39,6 +39,37 @@ def test_a_released_lab_has_its_records_settings_offsets_and_history(lab, releas
     assert (lab.get("lost:orders"), lab.json("audit orders")["removed"]) == ("1", 8)
 
 
+def znodes_of(lab, path="/"):
+    nodes = {path: lab.json("registry get", path)}
+    for name in lab.json("registry ls", path):
+        nodes |= znodes_of(lab, f"{path.rstrip('/')}/{name}")
+    return nodes
+
+
+def log_versions(lab):
+    return {path.read_bytes()[8] for path in lab.folder.glob("shm/boot-*/log.*")}
+
+
+# In the boot in which it was stored, a registry is used as it is. In another, it is first copied.
+@pytest.mark.parametrize("is_same_boot", [True, False])
+def test_the_first_releases_registry_opens_whole_and_takes_writes(lab, monkeypatch, is_same_boot):
+    run(["tar", "-C", lab.folder.parent, "--no-same-owner", "-xf", RELEASES[0] / "lab.tar.gz"])
+    (stored,) = lab.folder.glob("shm/boot-*")
+    boot = stored.name.removeprefix("boot-")
+    monkeypatch.setenv("BROKERLAB_BOOT_ID", boot)
+    before = znodes_of(lab)
+    assert log_versions(lab) == {1}
+    state = before["/brokers/topics/orders/partitions/0/state"]
+    assert json.loads(state["data"])["leader_epoch"] > 0 and state["ctime_ms"] is None
+    monkeypatch.setenv("BROKERLAB_BOOT_ID", boot if is_same_boot else "another")
+    lab.ctl("registry create /new x")
+    assert log_versions(lab) == {2}
+    after = znodes_of(lab)
+    assert after.pop("/new")["ctime_ms"] > 0
+    assert after.pop("/")["children"] == before.pop("/")["children"] + 1
+    assert after == before
+
+
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_a_released_recording_replays(lab, tmp_path, release):
     lab.ctl("replay", release / "story.rec", "--html", tmp_path / "page.html")

@@ -1,7 +1,7 @@
 """Compares Brokerlab with real Kafka, and rewrites the tables in docs/fidelity.md.
 
-Usage: run.py [zookeeper|kraft|replies|lessons|rules|random|LESSON|RULE|random-SEED]...
-A mode compares all of that mode, and writes its tables. Any other name compares only that, and
+Usage: run.py [zookeeper|kraft|registry|replies|lessons|rules|random|LESSON|RULE|random-SEED]...
+A mode, or `registry`, compares all of that, and writes its tables. Any other name compares only that, and
 writes nothing. For KRaft mode, put kraft- before each name except a rule's.
 """
 
@@ -16,6 +16,7 @@ from systems import KRAFT, PREFIXES, TESTS, THEIRS  # isort: skip
 import lessons
 import plays
 import random_scripts
+import registry
 import replies
 import rules
 from deliberate import DELIBERATE, RACES
@@ -173,15 +174,32 @@ def compare_mode(mode, parts, only):
     return not faults and not any(verdict.differences for verdict in sum(of.values(), []))
 
 
+def compare_registry():
+    counts, differences = registry.compare_sequences()
+    verdicts = registry.compare_lessons()
+    names = "sequences", "steps", "errors", "notifications", "reconnections"
+    row = *(f"{counts[name]:,}" for name in names), len(differences)
+    rows = [(f"`{x.name}`", *verdict_columns(x)) for x in verdicts]
+    write_page(
+        [
+            ("sequences", table((*map(str.capitalize, names), "Differences"), row)),
+            ("on the registry", table(("Lesson", *VERDICT_HEADING), *rows)),
+        ]
+    )
+    return not differences and not any(verdict.differences for verdict in verdicts)
+
+
 def main(only):
     modes = {mode: plays_of(mode, only) for mode in PREFIXES}
-    names = set(modes)
+    names = {*modes, "registry"}
     for mode, parts in modes.items():
         names |= {PREFIXES[mode] + part for part in ("replies", *parts)}
         names |= {play.name.split()[0] for part in parts.values() for play in part}
     if not set(only) <= names:
         sys.exit(__doc__)
     outcomes = [compare_mode(mode, parts, only) for mode, parts in modes.items()]
+    if not only or "registry" in only:
+        outcomes.append(compare_registry())
     sys.exit(0 if all(outcomes) else 1)
 
 

@@ -31,7 +31,7 @@ const ZnodeClientStatus& require_client(const Snapshot& cluster, std::string_vie
   std::vector<std::string> names;
   for (const ZnodeClientStatus& client : cluster.znode_clients) {
     if (client.plan.name == bare_client_name(name)) return client;
-    names.push_back(client.plan.name);
+    if (is_present(cluster, client)) names.push_back(client.plan.name);
   }
   throw Refused(fmt::format("There is no client {}. {}", in_quotes(bare_client_name(name)),
                             names.empty() ? "`ctl registry hold` starts one."

@@ -208,7 +208,7 @@ TEST_CASE("A log whose tail is wiped is not taken for a shorter one", "[shm][rec
   count_up(registry, 4);
   Disk disk = copy_disk(scratch.home(kFirstBoot));
   std::string& log = disk.at("log.1");
-  std::fill(log.begin() + 176, log.begin() + 184, '\0');  // The first record's link.
+  std::fill(log.begin() + 200, log.begin() + 208, '\0');  // The first record's link.
   restore_disk(scratch, disk);
   CHECK(mentions(refusal_of([&] { Registry(scratch.folder(), kFirstBoot); }), "before zxid 5"));
 }
@@ -217,10 +217,10 @@ TEST_CASE("A file of another version is refused as such", "[shm][recovery]") {
   const Scratch scratch;
   const Registry registry(scratch.folder(), kFirstBoot);
   Disk disk = copy_disk(scratch.home(kFirstBoot));
-  disk.at("log.1")[offsetof(Preamble, version)] = 2;
+  disk.at("log.1")[offsetof(Preamble, version)] = 3;
   restore_disk(scratch, disk);
   for (const Options& options : {kFirstBoot, kSecondBoot}) {
-    CHECK(mentions(refusal_of([&] { Registry(scratch.folder(), options); }), "format version 2"));
+    CHECK(mentions(refusal_of([&] { Registry(scratch.folder(), options); }), "format version 3"));
   }
 }
 
@@ -230,16 +230,16 @@ TEST_CASE("A record is stored as docs/registry.md shows it", "[shm][recovery]") 
   Registry registry(scratch.folder(), kFirstBoot);
   REQUIRE(registry.multi(kNoSession, {create("/a", "hi")}, EventId{7}).code == Code::kOk);
   std::string hex;
-  for (const unsigned char byte : copy_disk(scratch.home(kFirstBoot)).at("log.1").substr(176, 72)) {
+  for (const unsigned char byte : copy_disk(scratch.home(kFirstBoot)).at("log.1").substr(200, 82)) {
     hex += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
   }
   CHECK(hex ==
         "0000000000000000"
         "0100000000000000"
-        "0100000028000000"
-        "06add99600000000"
-        "020000000000000000070000000000000001000000"
-        "000000ffffffff020000002f61020000006869");
+        "0100000032000000"
+        "924d79ec00000000"
+        "0200000000000000000700000000000000000000000000000001000000"
+        "0000000000ffffffff020000002f61020000006869");
 }
 
 TEST_CASE("A boot id that is not a plain name is refused", "[shm][recovery]") {

@@ -54,6 +54,9 @@ TEST_CASE("An operation is refused with ZooKeeper's error, and changes nothing",
       {create("/a//c"), "BadArguments"},
       {create("/a/.."), "BadArguments"},
       {create("/a/\n"), "BadArguments"},
+      {create("/a/\u0085"), "BadArguments"},
+      {create("/a/\U0001F600"), "BadArguments"},
+      {create("/a/\xff"), "BadArguments"},
       {set("/a", std::string(kNodeBytesMax + 1, 'x')), "BadArguments"},
   }));
   CAPTURE(op.path);
@@ -78,8 +81,9 @@ TEST_CASE("Each operation of a multi sees the last, and reports its own stat", "
   const Outcome outcome =
       small.run({set("/a", "y", 1), set("/a", "z", 2), erase("/a/b"), check("/a", 3)});
   REQUIRE(outcome.code == Code::kOk);
-  CHECK(outcome.results[0].stat == Stat{2, 3, 2, /*version=*/2, /*cversion=*/1});
-  CHECK(outcome.results[1].stat == Stat{2, 3, 2, 3, 1});
+  CHECK(outcome.results[0].stat ==
+        Stat{2, 3, 2, /*version=*/2, /*cversion=*/1, {}, 0, 0, /*child_count=*/1});
+  CHECK(outcome.results[1].stat == Stat{2, 3, 2, 3, 1, {}, 0, 0, 1});
   CHECK(outcome.results[3].stat == Stat{2, 3, 3, 3, 2});
   CHECK(*small.tree.find("/a") == Node{"z", outcome.results[3].stat, EventId{5}});
   CHECK(small.tree.last_zxid() == 3);

@@ -170,6 +170,7 @@ std::optional<Requests::Write> Requests::parse_write(Client& client, OpCode op,
                .sequential = mode == kPersistentSequential || mode == kEphemeralSequential,
                .container = mode == kContainer,
                .is_null = request.data.is_null}};
+  write.wants_stat = op != OpCode::kCreate;
   if (mode < kPersistent || mode > kSequentialWithTtl) {
     write.status = Status::kBadArguments;
   } else if (mode > kContainer) {
@@ -232,8 +233,8 @@ void Requests::write_one(Client& client, OpCode op, wire::Reader& body, const Re
   const auto& [path, stat] = written.results.front();
   if (op == OpCode::kDelete) return reply.succeed();
   if (op == OpCode::kSetData) return reply.succeed(stat_of(stat, write.op.data));
-  op == OpCode::kCreate ? reply.succeed(Text{path})
-                        : reply.succeed(Text{path}, stat_of(stat, write.op.data));
+  write.wants_stat ? reply.succeed(Text{path}, stat_of(stat, write.op.data))
+                   : reply.succeed(Text{path});
 }
 
 // The header of the reply has no error even if the multi has failed. Each result then has one.
@@ -262,10 +263,10 @@ void Requests::write_multi(Client& client, wire::Reader& body, const Reply& repl
     // In the order of shm::Op::Kind.
     constexpr OpCode kResults[] = {OpCode::kCreate, OpCode::kSetData, OpCode::kDelete,
                                    OpCode::kCheck};
-    out.field(MultiHeader{.op = op.container ? OpCode::kCreateAndStat : kResults[raw(op.kind)],
-                          .status = 0});
+    out.field(MultiHeader{
+        .op = writes[i].wants_stat ? OpCode::kCreateAndStat : kResults[raw(op.kind)], .status = 0});
     if (op.kind == shm::Op::Kind::kCreate) out.field(Text{written.results[i].path});
-    if (op.kind == shm::Op::Kind::kSet || op.container)
+    if (op.kind == shm::Op::Kind::kSet || writes[i].wants_stat)
       out.field(stat_of(written.results[i].stat, op.data));
   }
   out.field(MultiHeader{.done = true});

@@ -30,6 +30,7 @@ class Requests {
   struct Write {
     shm::Op op;
     Status status = Status::kOk;
+    bool wants_stat = false;  // Of the node that it creates.
   };
   struct Written {
     Status status = Status::kOk;

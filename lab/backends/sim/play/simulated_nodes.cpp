@@ -50,6 +50,8 @@ std::int64_t SimulatedNodes::start_count(BrokerId broker) {
 }
 
 std::optional<std::string> SimulatedNodes::fatal_message(BrokerId broker) {
+  // Somebody may have written its registration by hand.
+  if (!contains(simulation_.cluster.ids(), broker)) return std::nullopt;
   const std::string& failure = simulation_.cluster.machine(broker).failure;
   return failure.empty() ? std::nullopt : std::optional(failure);
 }
