@@ -21,7 +21,7 @@ ZooKeeperControlPlane::ZooKeeperControlPlane(BrokerContext& broker, const Broker
                }),
       candidacy_(broker) {}
 
-api::Routes ZooKeeperControlPlane::routes() { return mode_routes(configs_); }
+api::Routes ZooKeeperControlPlane::routes() { return mode_routes(configs_, last_controller_); }
 
 // Only the first connection has a time limit. After that, a broker waits until any outage ends.
 void ZooKeeperControlPlane::connect(Listener listener) {
@@ -99,8 +99,10 @@ void ZooKeeperControlPlane::resign(EventId cause) { candidacy_.withdraw(cause, "
 void ZooKeeperControlPlane::leave(EventId cause) { broker_.platform.registry.close(cause); }
 
 // As in Kafka, a broker does not read /controller for this. It believes the last UpdateMetadata.
+// It keeps the address of a controller whose own registration has been deleted.
 const BrokerInfo* ZooKeeperControlPlane::find_controller() const {
-  return broker_.metadata.find(broker_.metadata.controller());
+  const BrokerId id = broker_.metadata.controller();
+  return id != kNoBroker && id == last_controller_.id ? &last_controller_ : nullptr;
 }
 
 bool ZooKeeperControlPlane::is_controller() const { return candidacy_.controller() != nullptr; }

@@ -52,6 +52,7 @@ class ZooKeeperControlPlane : public ControlPlane {
   bool is_registering_ = false;  // At most one registration is under way.
   Timer connection_timer_;
   ConfigWatcher configs_;
+  BrokerInfo last_controller_{kNoBroker};
   std::optional<ReachabilityProbe> probe_;  // It is set only while the broker is registered.
   std::optional<ControlledShutdown> shutdown_;
   Candidacy candidacy_;

@@ -111,11 +111,14 @@ std::map<BrokerId, BrokerInfo> live_brokers_in(const wire::UpdateMetadataRequest
   return live;
 }
 
-void handle_update_metadata(Services services, Call<wire::UpdateMetadataRequest>::Pointer call) {
+void handle_update_metadata(BrokerInfo& last_controller, Services services,
+                            Call<wire::UpdateMetadataRequest>::Pointer call) {
   const Error error = check_controller(services.broker, call->request);
   if (error != Error::kNone) return call->reply({error});
   MetadataCache& cache = services.broker.metadata;
   cache.set_brokers(call->request.controller, live_brokers_in(call->request));
+  if (const BrokerInfo* const controller = cache.find(cache.controller()))
+    last_controller = *controller;
   std::vector<TopicPartition> changed;
   std::set<TopicPartition> deleted;
   for (const auto& topic : call->request.topics) {
@@ -150,10 +153,12 @@ void handle_controlled_shutdown(Services services,
 
 }  // namespace
 
-api::Routes mode_routes(ConfigWatcher& configs) {
+api::Routes mode_routes(ConfigWatcher& configs, BrokerInfo& last_controller) {
   return {api::route_to<wire::LeaderAndIsrRequest>(
               std::bind_front(handle_leader_and_isr, std::ref(configs))),
-          api::route(handle_stop_replica), api::route(handle_update_metadata),
+          api::route(handle_stop_replica),
+          api::route_to<wire::UpdateMetadataRequest>(
+              std::bind_front(handle_update_metadata, std::ref(last_controller))),
           api::route(handle_controlled_shutdown)};
 }
 

@@ -6,6 +6,7 @@
 
 namespace brokerlab::zookeeper {
 
-[[nodiscard]] api::Routes mode_routes(ConfigWatcher& configs);
+// `last_controller` gets the controller's addresses from each UpdateMetadata that has them.
+[[nodiscard]] api::Routes mode_routes(ConfigWatcher& configs, BrokerInfo& last_controller);
 
 }  // namespace brokerlab::zookeeper

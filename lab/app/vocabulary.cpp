@@ -4,7 +4,7 @@
 #include "lab/app/portable/commands.h"
 #include "lab/app/portable/rewindable_run.h"
 #include "lab/app/run.h"
-#include "lab/backends/process/gateway/server.h"
+#include "lab/backends/process/gateway_server.h"
 #include "lab/backends/process/keeper.h"
 #include "lab/backends/process/load_worker.h"
 #include "lab/backends/process/process_backend.h"

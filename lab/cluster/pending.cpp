@@ -173,9 +173,7 @@ Pending pending_election(const Snapshot& cluster, const PartitionStatus& partiti
 
 bool can_ask_controller(const Snapshot& cluster, const BrokerStatus& broker) {
   if (cluster.is_kraft()) return cluster.beats(broker);
-  // A broker finds the controller's address only among the registered brokers.
   return broker.view->controller == cluster.controller &&
-         contains(broker.view->live_brokers, cluster.controller) &&
          can_call(cluster, broker.id, cluster.controller);
 }
 

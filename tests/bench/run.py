@@ -10,7 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 USUAL = ["versus", "basics", "course", "grading", "page", "browser", "journals"]
-ALL = [*USUAL, "build", "chaos", "long_cut", "scale", "steadiness", "tap"]
+ALL = [*USUAL, "build", "chaos", "gateway", "long_cut", "scale", "steadiness", "tap"]
 
 
 def main():

@@ -50,7 +50,12 @@ quit
 
 def test_curators_leader_latch_passes_the_lead_on_after_a_pause_and_a_close(lab, address):
     def join(name, count):
-        command = ["java", "-XX:TieredStopAtLevel=1", "-cp", f"{CLIENTS}/curator:{CLIENTS}/curator/*"]
+        command = [
+            "java",
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            f"{CLIENTS}/curator:{CLIENTS}/curator/*",
+        ]
         options = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         child = lab.spawn([*command, "Latch", address, name], **options)
         wait_for(lambda: lab.get("children:/app/latch") == count, "its znode", 90)

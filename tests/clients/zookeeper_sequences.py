@@ -5,7 +5,6 @@ write that fails uses one only on ZooKeeper. A time is compared by the write tha
 """
 
 import random
-import socket
 import subprocess
 import tempfile
 import time
@@ -39,7 +38,7 @@ def real_zookeeper(kafka):
         def serves():
             try:
                 return "Mode" in zk.four_letters(address, b"srvr")
-            except (ConnectionError, socket.timeout):
+            except (TimeoutError, ConnectionError):
                 return False
 
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as jvm:
@@ -57,7 +56,9 @@ def random_path(dice, root):
 def random_write(dice, root, is_in_multi):
     path, data = random_path(dice, root), dice.choice([None, b"", b"x", b"\0\xff" * 40])
     version = dice.choice([-1, -1, -1, 0, 0, 1, 2])
-    kind = dice.choices(["create", "odd", "set", "delete", "check"], [10, 1, 5, 5, 3 * is_in_multi])[0]
+    kind = dice.choices(
+        ["create", "odd", "set", "delete", "check"], [10, 1, 5, 5, 3 * is_in_multi]
+    )[0]
     if kind == "create":
         mode = dice.choice([0, 0, 0, 1, 1, 2, 3, zk.CONTAINER])
         path = f"{root}/{dice.choice(['s-', '', 'a/s-'])}" if mode & zk.SEQUENTIAL else path
@@ -65,7 +66,9 @@ def random_write(dice, root, is_in_multi):
         return zk.create(path, data, mode, zk.CREATE_CONTAINER if mode == zk.CONTAINER else op)
     if kind == "odd":
         bad = f"{root}/{dice.choice(['', '.', '..', chr(1), chr(0x85), chr(0xE000), '😀'])}"
-        return dice.choice([zk.create(bad), zk.set_data(bad, data), zk.create(path, acls=zk.number(0))])
+        return dice.choice(
+            [zk.create(bad), zk.set_data(bad, data), zk.create(path, acls=zk.number(0))]
+        )
     if kind == "set":
         return zk.set_data(path, data, version)
     path = f"{root}/a" if path == root and kind == "delete" else path

@@ -14,7 +14,8 @@ BACKENDS = pytest.mark.parametrize("words", [[], ["--sim"]], ids=["processes", "
 @BACKENDS
 def test_writes_have_zookeepers_versions_numbers_and_errors(tmp_path, words):
     play_text(
-        tmp_path, UP
+        tmp_path,
+        UP
         + """
 fails NoNode registry create /a/b
 registry create /a/b one --parents
@@ -46,7 +47,8 @@ expect controller-epoch == 1
 @BACKENDS
 def test_a_client_is_stopped_paused_and_isolated_as_a_broker_is(tmp_path, words):
     result = play_text(
-        tmp_path, UP
+        tmp_path,
+        UP
         + """
 registry hold /x hello --as a
 fails NodeExists registry hold /x --as b
@@ -117,6 +119,7 @@ def test_mistakes_name_the_next_step(cluster):
         ("registry hold /a", 1, "--wait"),
         ("registry hold /b --as 'a b'", 2, "as in alice"),
         ("kill client:anna", 1, "This lab has ana."),
+        ("kill ana", 2, "write client:ana"),
         ("kill 1 client:ana", 2, "either brokers or clients"),
         ("wipe client:ana", 2, "goes with stop"),
         ("get exists:a", 2, "exists:/PATH"),
@@ -160,7 +163,16 @@ SHAPES = {
 }
 NUMBERS = [1, 2, 3, 1, 2, 3, 1, 2, 3, 0, 9, -1, -7, 2**31 - 1, 2**63 - 1]
 JUNK = ["", "nonsense", "{}", "[]", "null", "1e999", "[" * 5000, '{"partitions":5}']
-LOOKS = ["status", "why t", "why 2", "why t-0", "topic list", "topic describe t", "audit t", "metrics"]
+LOOKS = [
+    "status",
+    "why t",
+    "why 2",
+    "why t-0",
+    "topic list",
+    "topic describe t",
+    "audit t",
+    "metrics",
+]
 LOOKS += ["replicas t-0", "get healthy", "get config:t:segment.bytes", "registry sessions"]
 ACTS = ["registry delete /controller", "kill 2", "start all", "produce t x --timeout 0.2session"]
 ACTS += ["topic create u", "topic delete t", "elect preferred", "registry hold /brokers/ids/8"]
@@ -175,7 +187,8 @@ def nonsense(seed, steps):
         data = SHAPES[path].format(*dice.choices(NUMBERS, k=5))
         words = shlex.join([path, dice.choice([data, data, dice.choice(JUNK)])])
         if dice.random() < 0.2:
-            yield f"registry delete {shlex.quote(dice.choice([path, path.rpartition('/')[0] or path]))} --recursive"
+            top = dice.choice([path, path.rpartition("/")[0] or path])
+            yield f"registry delete {shlex.quote(top)} --recursive"
         else:
             yield from (f"registry create {words}", f"registry set {words}")
         yield dice.choice(ACTS)

@@ -54,7 +54,11 @@ def test_a_client_and_ctl_see_one_tree_with_true_stats(lab, address):
     assert (data, stat.version, stat.cversion, stat.length, stat.children) == (b"hello", 1, 1, 5, 1)
     assert before <= stat.ctime <= stat.mtime <= time.time_ns() // 10**6
     shown = lab.json("registry get /a")
-    assert (shown["czxid"], shown["pzxid"], shown["mtime_ms"]) == (stat.czxid, stat.pzxid, stat.mtime)
+    assert (shown["czxid"], shown["pzxid"], shown["mtime_ms"]) == (
+        stat.czxid,
+        stat.pzxid,
+        stat.mtime,
+    )
     sessions = {each["owner"]: int(each["id"], 16) for each in lab.json("registry sessions")}
     assert client.do(zk.read(zk.EXISTS, "/brokers/ids/2")).owner == sessions["broker-2"]
     assert sessions[f"client@127.0.0.1:{client.socket.getsockname()[1]}"] == client.session
@@ -272,7 +276,9 @@ def test_the_lab_keeps_its_port_until_it_is_told_otherwise(lab, tmp_path):
 
 def test_kraft_mode_and_the_simulator_have_no_such_port(lab, tmp_path):
     assert "no ZooKeeper" in lab.refused("up --mode kraft --zookeeper-port auto", status=2)
-    assert "has no port" in play_text(tmp_path, "up --zookeeper-port auto", "--sim", status=2).stderr
+    assert (
+        "has no port" in play_text(tmp_path, "up --zookeeper-port auto", "--sim", status=2).stderr
+    )
 
 
 def test_a_broker_finds_the_lab_by_its_port_even_without_the_gateway(lab, address, tmp_path):

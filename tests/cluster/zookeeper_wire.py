@@ -156,7 +156,9 @@ class Connection:
 
     def send(self, request):
         self.xid += 1
-        self.send_frame(struct.pack(">ii", -2 if request[0] == PING else self.xid, request[0]) + request[1])
+        self.send_frame(
+            struct.pack(">ii", -2 if request[0] == PING else self.xid, request[0]) + request[1]
+        )
 
     def receive(self, op):
         """The next reply. The notifications that come before it are added to `events`."""

@@ -1,8 +1,8 @@
 """Compares Brokerlab with real Kafka, and rewrites the tables in docs/fidelity.md.
 
 Usage: run.py [zookeeper|kraft|registry|replies|lessons|rules|random|LESSON|RULE|random-SEED]...
-A mode, or `registry`, compares all of that, and writes its tables. Any other name compares only that, and
-writes nothing. For KRaft mode, put kraft- before each name except a rule's.
+A mode, or `registry`, compares all of that, and writes its tables. Any other name compares only
+that, and writes nothing. For KRaft mode, put kraft- before each name except a rule's.
 """
 
 import math

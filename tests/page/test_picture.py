@@ -143,3 +143,13 @@ def test_under_a_load_the_write_that_is_stuck_is_followed(simulated, page):
     steps = page.get_by_role("list", name="The steps of one record")
     expect(steps).to_contain_text("Broker 2 gets a copy")
     expect(steps).to_contain_text("The producer has had no answer yet")
+
+
+def test_a_clients_znode_is_drawn_until_its_session_ends_and_its_path_stays_text(simulated, page):
+    path = "/" + HOSTILE
+    simulated(f"registry hold '{path}' --as ana", "freeze", "kill client:ana")
+    row = page.get_by_role("list", name="Ephemeral nodes").get_by_text(f"ana: {path}")
+    expect(row.locator("..")).to_contain_text("ends in")
+    expect(page.locator(".lanes .actor", has_text="ana")).to_be_visible()
+    simulated("step 1.1session")
+    expect(row).to_have_count(0)

@@ -84,6 +84,11 @@ Output run_powercut(Context& context, const Arguments& arguments) {
   const LabLock lock(context);
   const Snapshot cluster = context.snapshot();
   const BrokerList targets = select_brokers(cluster, arguments.all("BROKER"));
+  for (const BrokerId id : targets) {
+    if (cluster.broker(id).log_dir.empty())
+      throw Refused(
+          fmt::format("The lab knows only the znode of broker {}, and not its disk.", id));
+  }
   kill_brokers(context, cluster, targets, event::Powercut{},
                "lost its power, and all that it had not flushed.");
   std::int64_t lost = 0;

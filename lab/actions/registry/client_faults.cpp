@@ -5,12 +5,14 @@
 #include <map>
 
 #include "brokerd/base/text.h"
+#include "brokerd/config/value_check.h"
 #include "brokerd/events/registry.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/registry/client_names.h"
 #include "lab/cluster/faults.h"
 #include "lab/cluster/metadata.h"
 #include "lab/cluster/registry_snapshot.h"
+#include "lab/cluster/selectors.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
@@ -131,7 +133,15 @@ std::vector<Command> also_for_znode_clients(std::vector<Command> commands) {
     if (!client_verbs().contains(command.words)) continue;
     command.parameters.at(0).type.check =
         [check = command.parameters[0].type.check](const std::string& text) {
-          if (clients_named({text}).empty()) check(text);
+          try {
+            if (clients_named({text}).empty()) check(text);
+          } catch (const BadUsage& mistake) {
+            if (!is_made_of(text, "_") || parse_integer(text) ||
+                closest(lower_case(text), selector_names()))
+              throw;
+            throw BadUsage(fmt::format("{} For a client of the registry, write client:{}.",
+                                       mistake.what(), text));
+          }
         };
     command.check = [check = command.check](const Arguments& arguments) {
       if (!clients_named(arguments.all("BROKER")).empty()) return check_client_words(arguments);

@@ -49,9 +49,9 @@ Output run_resource_write(Context& context, const Arguments& arguments) {
                   write.token ? fmt::format("the token {}", *write.token) : "no token");
   context.record({.what = write, .text = text});
   if (!write.accepted) {
-    throw Refused(
-        wrap(fmt::format("StaleToken: {} It has already accepted the token {}.", text, highest)),
-        {"StaleToken"});
+    throw Refused(fmt::format("StaleToken: the token {} is lower than {}, which it has accepted.",
+                              *write.token, highest),
+                  {"StaleToken"});
   }
   return {wrap(text),
           Json::object({{"client", name}, {"value", write.value}, {"token", write.token}})};

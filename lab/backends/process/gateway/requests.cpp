@@ -322,12 +322,18 @@ void Requests::find_watches(Client& client, OpCode op, wire::Reader& body, const
   body.field(which);
   if (!body.ok() || which < Which::kChildren || which > Which::kBoth)
     return reply.fail(Status::kMarshallingError);
-  const bool of_data = which != Which::kChildren && client.watches.of_nodes().contains(path.bytes);
-  const bool of_children =
-      which != Which::kData && client.watches.of_children().contains(path.bytes);
-  if (op == OpCode::kRemoveWatches && of_data) client.watches.remove_node(path.bytes);
-  if (op == OpCode::kRemoveWatches && of_children) client.watches.remove_children(path.bytes);
-  of_data || of_children ? reply.succeed() : reply.fail(Status::kNoWatcher);
+  const auto has_watch = [&](const Client* each) {
+    return (which != Which::kChildren && each->watches.of_nodes().contains(path.bytes)) ||
+           (which != Which::kData && each->watches.of_children().contains(path.bytes));
+  };
+  // ZooKeeper 3.8 answers a check with yes if any client has such a watch.
+  if (op == OpCode::kCheckWatches)
+    return std::ranges::any_of(clients_, has_watch) ? reply.succeed()
+                                                    : reply.fail(Status::kNoWatcher);
+  if (!has_watch(&client)) return reply.fail(Status::kNoWatcher);
+  if (which != Which::kChildren) client.watches.remove_node(path.bytes);
+  if (which != Which::kData) client.watches.remove_children(path.bytes);
+  reply.succeed();
 }
 
 bool Requests::add_watch(Client& client, const std::string& path, bool of_children) {

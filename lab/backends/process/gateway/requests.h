@@ -48,7 +48,7 @@ class Requests {
   [[nodiscard]] EventId record_changes(const Client& client, const std::vector<shm::Op>& ops);
 
   void set_watches_again(Client& client, wire::Reader& body, const Reply& reply);
-  static void find_watches(Client& client, OpCode op, wire::Reader& body, const Reply& reply);
+  void find_watches(Client& client, OpCode op, wire::Reader& body, const Reply& reply);
   [[nodiscard]] bool add_watch(Client& client, const std::string& path, bool of_children);
   void drop_unwanted_watches();
 

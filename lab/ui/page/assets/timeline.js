@@ -169,7 +169,11 @@ export function timelineView({ events }, scene, actions, tabs) {
         h('marker', head, h('path', { d: 'M0,-4 L8,0 L0,4 Z' })),
         actors.map((actor) => [
           h('line', { x1: LANES.left, x2: room.width, y1: yOf(actor), y2: yOf(actor) }),
-          h('text', { class: 'actor', y: yOf(actor) + 4 }, names.get(actor) ?? actor.replace(/^client:/, '')),
+          h(
+            'text',
+            { class: 'actor', y: yOf(actor) + 4 },
+            names.get(actor) ?? actor.replace(/^client:/, ''),
+          ),
         ]),
         marks.map(arrow),
         marks.map(box),

@@ -1,4 +1,4 @@
-#include "lab/backends/process/gateway/server.h"
+#include "lab/backends/process/gateway_server.h"
 
 #include <fmt/core.h>
 
