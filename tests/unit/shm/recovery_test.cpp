@@ -208,7 +208,7 @@ TEST_CASE("A log whose tail is wiped is not taken for a shorter one", "[shm][rec
   count_up(registry, 4);
   Disk disk = copy_disk(scratch.home(kFirstBoot));
   std::string& log = disk.at("log.1");
-  std::fill(log.begin() + 200, log.begin() + 208, '\0');  // The first record's link.
+  std::fill(log.begin() + 192, log.begin() + 200, '\0');  // The first record's link.
   restore_disk(scratch, disk);
   CHECK(mentions(refusal_of([&] { Registry(scratch.folder(), kFirstBoot); }), "before zxid 5"));
 }
@@ -230,7 +230,7 @@ TEST_CASE("A record is stored as docs/registry.md shows it", "[shm][recovery]") 
   Registry registry(scratch.folder(), kFirstBoot);
   REQUIRE(registry.multi(kNoSession, {create("/a", "hi")}, EventId{7}).code == Code::kOk);
   std::string hex;
-  for (const unsigned char byte : copy_disk(scratch.home(kFirstBoot)).at("log.1").substr(200, 82)) {
+  for (const unsigned char byte : copy_disk(scratch.home(kFirstBoot)).at("log.1").substr(192, 82)) {
     hex += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
   }
   CHECK(hex ==
