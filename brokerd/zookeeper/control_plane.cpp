@@ -102,6 +102,7 @@ void ZooKeeperControlPlane::leave(EventId cause) { broker_.platform.registry.clo
 // It keeps the address of a controller whose own registration has been deleted.
 const BrokerInfo* ZooKeeperControlPlane::find_controller() const {
   const BrokerId id = broker_.metadata.controller();
+  if (const BrokerInfo* const registered = broker_.metadata.find(id)) return registered;
   return id != kNoBroker && id == last_controller_.id ? &last_controller_ : nullptr;
 }
 

@@ -18,6 +18,7 @@ NOT_PASSED_ON = {"--timeout", "--all", "--prometheus", "--serve", "--help", "--j
 # No recap can follow these.
 NEVER_END = {"metrics --port", "consume --follow", "logs --follow", "quorum log --follow"}
 ONLY_FOR_A_LAB = {"load start --max-size", "up --allow-other-users", "up --refuse-other-users"}
+ONLY_FOR_A_LAB |= {"up --zookeeper-port"}
 NOT_RUN = NEVER_END | ONLY_FOR_A_LAB
 
 

@@ -270,7 +270,7 @@ def test_the_lab_keeps_its_port_until_it_is_told_otherwise(lab, tmp_path):
     assert zk.four_letters(lab.json("registry serve")["zookeeper"], b"ruok") == "imok"
     lab.ctl("registry serve none")
     lab.ctl("down")
-    assert lab.json("up")["zookeeper"] is None
+    assert "zookeeper" not in lab.json("up")
     assert "no ZooKeeper port" in lab.refused("bootstrap --zookeeper")
 
 

@@ -64,8 +64,8 @@ BUGS = {
     "same-controller-epoch": Bug(
         "A new controller keeps the old one's epoch",
         "brokerd/zookeeper/candidacy.cpp",
-        "parse_integer(epoch_node.data).value_or(0)",
-        "0",
+        "znode::parse_controller_epoch(epoch_node.data).value_or(ControllerEpoch{0})",
+        "ControllerEpoch{0}",
     ),
     "zombie-shrinks-isr": Bug(
         "The controller lets a replaced leader change the ISR",

@@ -338,8 +338,8 @@ Output report_up(Context& context, const BrokerList& brokers,
                          {"controllers", cluster.voters()},
                          {"mode", mode_name(cluster.mode)},
                          {"bootstrap", cluster.bootstrap()},
-                         {"zookeeper", zookeeper},
                          {"timing", context.settings().timing}};
+  if (zookeeper) fields.emplace_back("zookeeper", zookeeper);
   if (!imported) return {text, Json::object(fields)};
   fields.emplace_back("config", imported->json());
   return {imported->table() + "\n\n" + text, Json::object(fields)};

@@ -140,8 +140,11 @@ void write_registry_get(Recipe& recipe) {
 
 void write_registry_create(Recipe& recipe) {
   const Arguments& arguments = recipe.arguments;
-  if (arguments.has("--parents"))
-    recipe.note("First create each missing node above it, in the same way.");
+  const std::string& path = arguments.text("PATH");
+  // A parent may exist already.
+  for (auto end = path.find('/', 1); arguments.has("--parents") && end != path.npos;
+       end = path.find('/', end + 1))
+    recipe.run(zookeeper_shell("create " + shell_word(path.substr(0, end))) + " || true");
   recipe.run(zookeeper_shell(
       fmt::format("create {}{}{}", arguments.has("--sequential") ? "-s " : "", recipe.word("PATH"),
                   arguments.has("DATA") ? " " + recipe.word("DATA") : "")));

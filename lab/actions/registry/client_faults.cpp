@@ -152,8 +152,7 @@ std::vector<Command> also_for_znode_clients(std::vector<Command> commands) {
       const std::vector<std::string> names = clients_named(arguments.all("BROKER"));
       return names.empty() ? run(context, arguments) : act_on_clients(context, word, names);
     };
-    command.details =
-        "It also takes client:NAME, for a client of `registry hold` or `registry follow`.";
+    command.details = "It also takes client:NAME, for a client of `registry hold` or `follow`.";
   }
   return commands;
 }

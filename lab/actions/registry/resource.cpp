@@ -79,7 +79,7 @@ Command resource_command() {
           .run = run_resource_write,
           .details =
               "The client writes if it believes that it holds its node. The resource refuses a\n"
-              "token that is lower than one which it has accepted. To read it: ctl get resource"};
+              "token that is lower than one it has accepted. To read it: ctl get resource"};
 }
 
 FactDefinition resource_definition() {

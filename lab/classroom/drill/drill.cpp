@@ -244,7 +244,7 @@ Command drill_command() {
           "It prints the value of each record that it processes, until it gets SIGTERM.\n"
           "Its faults: {}.\n\n"
           "A lock gets ZooKeeper's address, as its last argument or as {{zookeeper}}. Three\n"
-          "copies run. Each prints its fencing token again and again while it has the lock.\n"
+          "copies run. Whichever has the lock prints its fencing token again and again.\n"
           "Its faults: {}.",
           join(faults_of(DrillRole::kProducer), ", "), join(faults_of(DrillRole::kConsumer), ", "),
           join(faults_of(DrillRole::kLock), ", "))};

@@ -81,7 +81,7 @@ TEST_CASE("A value reaches its command as it was typed", "[lab]") {
 TEST_CASE("A mistake is named, with what was probably meant", "[lab]") {
   const std::pair<const char*, const char*> mistakes[] = {
       {"stauts", "Did you mean 'status'?"},
-      {"registry", "ls, get, watch or sessions"},
+      {"registry", "ls, get, watch, sessions, create"},
       {"registry sesions", "Did you mean 'sessions'?"},
       {"isolate 1 --inbund", "Did you mean '--inbound'?"},
       {"isolate 1 --from peer", "Did you mean 'peers'?"},
