@@ -1,7 +1,6 @@
 #include "brokerd/zookeeper/controller_store.h"
 
 #include <algorithm>
-#include <cassert>
 
 #include "brokerd/base/text.h"
 #include "brokerd/zookeeper/read_image.h"
@@ -109,15 +108,27 @@ void ControllerStore::read_states(NewTopics topics, std::function<void(NewTopics
       reads.push_back({znode::partition_state(record->partition)});
     }
   }
+  for (const auto& [name, topic] : topics)
+    reads.push_back({znode::partitions(name), Read::What::kChildren});
   auto add_states = [this, ids = std::move(ids), topics = std::move(topics),
                      done](const Readings& nodes) mutable {
+    for (std::size_t i = ids.size(); const auto& [name, topic] : topics) {
+      const Reading& listing = nodes[i++];
+      if (!listing.exists) continue;
+      PartitionNodes& stored = partition_nodes_[name];
+      stored.folders = {listing.children.begin(), listing.children.end()};
+    }
+    std::set<std::string> unreadable;
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (!nodes[i].exists) continue;
-      state_nodes_[ids[i].topic].insert(ids[i].index);
-      std::ranges::move(
-          records_in(znode::partition_state(ids[i]), nodes[i].data, nodes[i].stat, image_),
-          std::back_inserter(topics.at(ids[i].topic).records));
+      partition_nodes_[ids[i].topic].states.insert(ids[i].index);
+      MetadataRecords state =
+          records_in(znode::partition_state(ids[i]), nodes[i].data, nodes[i].stat, image_);
+      if (state.empty()) unreadable.insert(ids[i].topic);
+      std::ranges::move(state, std::back_inserter(topics.at(ids[i].topic).records));
     }
+    // To elect a first leader for such a partition could give up its records.
+    for (const std::string& name : unreadable) topics.erase(name);
     done(std::move(topics));
   };
   platform_.registry.read(std::move(reads), lifetime_.guard(std::move(add_states)));
@@ -219,23 +230,22 @@ std::vector<shm::Op> ControllerStore::ops_for(const LeaderAndIsrRecord& record) 
   const std::int32_t version = raw(record.state.partition_epoch);
   if (version > 0) return {set_node(znode::partition_state(id), std::move(payload), version - 1)};
   std::vector<shm::Op> ops;
-  if (!state_nodes_.contains(id.topic)) ops.push_back(create_node(znode::partitions(id.topic)));
-  state_nodes_[id.topic].insert(id.index);
-  ops.push_back(create_node(znode::partition(id)));
+  if (!partition_nodes_.contains(id.topic)) ops.push_back(create_node(znode::partitions(id.topic)));
+  PartitionNodes& stored = partition_nodes_[id.topic];
+  if (stored.folders.insert(std::to_string(id.index)).second)
+    ops.push_back(create_node(znode::partition(id)));
+  stored.states.insert(id.index);
   ops.push_back(create_node(znode::partition_state(id), std::move(payload)));
   return ops;
 }
 
 void ControllerStore::add_removal(Transactions& transactions, const std::string& name) {
-  if (const auto stored = state_nodes_.extract(name)) {
-    assert(!stored.mapped().empty());
-    for (const std::int32_t index : stored.mapped()) {
-      add(transactions, {delete_node(znode::partition_state({name, index})),
-                         delete_node(znode::partition({name, index}))});
-    }
-    // It goes in one transaction with the last state. Otherwise the next controller could find no
-    // state, and conclude wrongly that this znode is gone too.
-    transactions.back().push_back(delete_node(znode::partitions(name)));
+  if (const auto stored = partition_nodes_.extract(name)) {
+    for (const std::int32_t index : stored.mapped().states)
+      add(transactions, {delete_node(znode::partition_state({name, index}))});
+    for (const std::string& folder : stored.mapped().folders)
+      add(transactions, {delete_node(znode::child(znode::partitions(name), folder))});
+    add(transactions, {delete_node(znode::partitions(name))});
   }
   add(transactions,
       {delete_node(znode::topic(name)), delete_node(znode::config(znode::topic_entity(name))),

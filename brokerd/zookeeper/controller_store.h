@@ -64,9 +64,12 @@ class ControllerStore {
   Platform platform_;
   const MetadataImage& image_;
   std::int32_t epoch_node_version_;
-  // For each topic, the partitions that have a state znode. No set is empty, and a topic has an
-  // entry exactly when its znode "partitions" exists.
-  std::map<std::string, std::set<std::int32_t>> state_nodes_;
+  struct PartitionNodes {
+    std::set<std::string> folders;  // The children of the topic's znode "partitions".
+    std::set<std::int32_t> states;  // Those of them that have a state znode.
+  };
+  // A topic has an entry exactly when its znode "partitions" exists.
+  std::map<std::string, PartitionNodes> partition_nodes_;
   // The marks of deletion that the next write need not create, and those that it must delete.
   std::set<std::string> found_marks_;
   std::set<std::string> stray_marks_;

@@ -43,7 +43,8 @@ void create_broker_node(Platform platform, const BrokerInfo& self, EventId cause
       return register_broker(platform, self, cause, done);
     done({.refusal = fmt::format("the registry answered {} for {}. Another process has this id, or "
                                  "a killed one's session has yet to expire. Wait for that, or "
-                                 "choose another broker.id.",
+                                 "choose another broker.id. If somebody has made that znode by "
+                                 "hand, delete it.",
                                  name_of(outcome.code), path)});
   };
   platform.registry.write(

@@ -206,7 +206,8 @@ Pending first_pending(const Snapshot& cluster) {
     if (cluster.faults.outage) return std::nullopt;  // Nothing can be decided, and no session ends.
     if (Pending change = pending_membership(cluster)) return change;
     if (Pending change = pending_znode_clients(cluster)) return change;
-    if (cluster.live().empty()) return std::nullopt;
+    // What the brokers will make of such a znode is not known.
+    if (cluster.live().empty() || !cluster.unreadable_znodes.empty()) return std::nullopt;
     if (Pending change = pending_control(cluster)) return change;
   }
   for (const auto& [name, topic] : cluster.topics) {

@@ -27,6 +27,16 @@ Snapshot recorded_snapshot(const shm::Tree& registry) {
   std::vector<std::string> unreadable;
   Snapshot cluster =
       recorded_snapshot(zookeeper::read_image(registry, &unreadable), registry.last_zxid());
+  // A broker takes up the controller's work only when it has created that znode itself.
+  if (const shm::Node* const node = registry.find(znode::kController);
+      node != nullptr && cluster.controller != kNoBroker) {
+    const auto owner = registry.sessions().find(node->stat.ephemeral_owner);
+    if (owner == registry.sessions().end() ||
+        broker_of_actor(owner->second.owner) != cluster.controller) {
+      cluster.controller = kNoBroker;
+      unreadable.insert(unreadable.begin(), znode::kController);
+    }
+  }
   cluster.unreadable_znodes = std::move(unreadable);
   return cluster;
 }

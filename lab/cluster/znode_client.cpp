@@ -8,6 +8,17 @@
 #include "brokerd/events/registry.h"
 
 namespace brokerlab::lab {
+namespace {
+
+// The digits that end the name of a sequential znode. It is empty for any other name.
+std::string_view number_of(std::string_view name) {
+  constexpr std::size_t kDigits = 10;
+  if (name.size() < kDigits) return {};
+  name.remove_prefix(name.size() - kDigits);
+  return name.find_first_not_of("0123456789") == std::string_view::npos ? name : "";
+}
+
+}  // namespace
 
 void ZnodeClient::start(EventId cause) {
   registry_.connect(plan_.session, {std::bind_front(&ZnodeClient::on_expired, this),
@@ -49,12 +60,12 @@ void ZnodeClient::find_place_in_queue(EventId cause) {
   const std::string folder = plan_.path.substr(0, plan_.path.rfind('/') + 1);
   read({std::string(shm::parent_of(plan_.path)), Read::What::kChildren},
        [this, folder, cause](const Reading& parent) {
+         // The parent numbers all its children with one counter, whatever their names begin with.
          std::vector<std::string> queue;
          for (const std::string& name : parent.children) {
-           const std::string path = folder + name;
-           if (path.starts_with(plan_.path) && path.size() == view_.node.size())
-             queue.push_back(path);
+           if (!number_of(name).empty()) queue.push_back(folder + name);
          }
+         std::ranges::stable_sort(queue, {}, number_of);
          const auto own = std::ranges::find(queue, view_.node);
          if (own == queue.end()) return create(cause);  // Somebody has deleted it.
          own == queue.begin() ? hold(cause) : await_deletion(*std::prev(own), cause);

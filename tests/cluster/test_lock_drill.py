@@ -39,6 +39,12 @@ def test_the_time_of_day_is_no_token():
     assert not drill("--only", "isolate", *starter("lock", changes), status=1)["safety"]
 
 
+def test_a_program_that_takes_no_lock_is_unsafe():
+    program = "import time\nwhile True: print(time.time_ns(), flush=True); time.sleep(0.1)"
+    words = ["--lock", "--", sys.executable, "-c", program]
+    assert not drill("--only", "isolate", *words, status=1)["safety"]
+
+
 def test_a_token_that_falls_makes_no_progress():
     changes = {"token = 1\n": f"token = 10**6 - {CZXID}\n"}
     result = drill("--only", "crash", "--patience", "8s", *starter("lock", changes), status=1)

@@ -100,6 +100,47 @@ def test_status_why_and_settle_know_a_broker_whose_znode_was_deleted(cluster):
     cluster.expect("under-replicated == 0 within 30s")
 
 
+def test_a_queue_has_one_holder_whatever_its_znodes_are_called(tmp_path):
+    script = """
+registry create /q
+registry hold /q/z- --as ana --wait --sequential
+registry hold /q/long-name- --as ben --wait --sequential
+expect holders:/q == ana
+stop client:ana
+expect holders:/q == ben within 1session
+"""
+    play_text(tmp_path, UP + script, "--sim")
+
+
+@pytest.mark.parametrize(
+    "edit", ["set {}/0/state x", "delete {}/0/state", "delete {}/0 --recursive"]
+)
+def test_a_broken_state_znode_costs_one_controller_and_no_more(tmp_path, edit):
+    script = f"""
+topic create t --assignment 1:2:3
+registry {edit.format("/brokers/topics/t/partitions")}
+registry delete /controller
+wait 2session
+settle
+expect controller-epoch == 2
+topic create other --assignment 2:3
+expect leader:other-0 == 2 within 1session
+"""
+    if edit.startswith("delete"):
+        script += "expect leader:t-0 == 1\ntopic delete t\nexpect controller-epoch == 2\n"
+    play_text(tmp_path, UP + script, "--sim")
+
+
+def test_a_controller_znode_that_names_another_broker_makes_no_controller(cluster):
+    other = int(cluster.get("controller")) % 3 + 1
+    cluster.ctl("registry set /controller", f'{{"version":2,"brokerid":{other}}}')
+    assert cluster.get("controller") == "none"
+    answer = " ".join(cluster.ctl(f"why {other}").stdout.split())
+    assert "ctl sets /controller" in answer and "registry delete /controller" in answer
+    cluster.ctl("registry delete /controller")
+    cluster.expect("controller != none within 30s")
+
+
 def test_down_ends_the_clients_and_up_forgets_them(cluster):
     cluster.ctl("registry hold /a")
     cluster.ctl("registry hold /b")

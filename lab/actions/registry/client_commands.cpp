@@ -169,7 +169,8 @@ std::vector<Command> znode_client_commands() {
        .example = "registry hold /leader --as alice --wait",
        .traits = {.on_page = true},
        .needs = {Feature::kOwnRegistry},
-       .on_kafka = {.remark = "In a zookeeper-shell.sh that stays open: create -e PATH"},
+       .on_kafka = {.remark = "In a zookeeper-shell.sh that stays open: create -e PATH. For "
+                              "--sequential, add -s."},
        .parameters = {{"PATH", path_type(), "The znode", Count::kOne},
                       {"DATA", text_type("DATA"), "Its data"},
                       name,

@@ -22,6 +22,7 @@ struct LockCopy {
   gateway::KnownClient client;
   std::optional<UserProgram> program;
   std::size_t started_in = 0;            // The number of the phase.
+  bool is_deposed = false;               // It has lost the lock, and cannot have got it again.
   bool is_delayed = false;               // Its writes do not reach the resource yet.
   std::vector<std::int64_t> on_the_way;  // The tokens of those writes.
 };
@@ -92,6 +93,18 @@ class LockDrill {
     return is_accepted;
   }
 
+  void write_as_deposed(const LockCopy& copy, std::int64_t token) {
+    const std::int64_t before = highest_;
+    LockPhase& phase = record_.phases.back();
+    if (!write(token) || phase.deposed_accepted++ > 0 || !record_.verdict.unsafe.empty()) return;
+    record_.verdict.unsafe.push_back(fmt::format(
+        "In \"{}\", the resource accepted the token {} from copy {}, which had lost its session, "
+        "after it had accepted {} from copy {}. Take the token when you get the lock, and keep it "
+        "for as long as you hold it. It must be higher for each holder, as the czxid of the "
+        "lock's node is.",
+        phase.name, token, copy.number, before, writer_->number));
+  }
+
   // Two pipes do not tell which line came first. So the lines of one look go in order of token.
   void look() {
     std::vector<std::pair<std::int64_t, LockCopy*>> writes;
@@ -118,6 +131,8 @@ class LockDrill {
     for (const auto& [token, copy] : writes) {
       if (copy->is_delayed) {
         copy->on_the_way.push_back(token);
+      } else if (copy->is_deposed) {
+        write_as_deposed(*copy, token);
       } else if (write(token)) {
         writer_ = copy;
       }
@@ -137,7 +152,7 @@ class LockDrill {
     bool runs = false;
     for (LockCopy& copy : copies_) {
       const bool has_ended = copy.program->exit_status().has_value();
-      const bool may_start = !copy.is_delayed && copy.started_in < record_.phases.size();
+      const bool may_start = !copy.is_deposed && copy.started_in < record_.phases.size();
       if (has_ended && may_start) start(copy);
       runs = runs || !has_ended || may_start;
     }
@@ -154,12 +169,13 @@ class LockDrill {
     if (writer_ != nullptr) return true;
     std::string reason = fmt::format(
         "nobody wrote for {}. The holder must print its token again and again, and flush each "
-        "line.",
+        "line. A copy that has lost its session must end, or ask for the lock again.",
         format_duration(options_.patience));
     if (record_.phases.back().refused > refused_before) {
       reason = fmt::format(
           "the resource refused every write, because it had accepted the token {}. Each holder's "
-          "token must be higher than that of the holder before it.",
+          "token must be higher than that of the holder before it. A copy that has lost its "
+          "session must stop writing, and ask for the lock again.",
           highest_);
     } else if (!keep_running()) {
       reason = fmt::format("every copy had ended, the first with {}.",
@@ -192,7 +208,7 @@ class LockDrill {
       return play("heal");
     }
     // Its latest write may have reached the resource already. A network can also deliver it twice.
-    victim.is_delayed = true;
+    victim.is_deposed = victim.is_delayed = true;
     victim.on_the_way = {highest_};
     change_faults(context_, [&](shm::FaultTable& table) {
       put_fault(table, {.subject = victim.client.owner.party, .target = shm::kRegistry});
@@ -204,33 +220,16 @@ class LockDrill {
     if (await_accepted_write(fmt::format("After copy {} had lost its session in \"{}\"",
                                          victim.number, fault.name))) {
       if (fault.name == "pause") victim.program->signal(SIGCONT);
-      deliver_late_writes(victim, fault);
+      victim.is_delayed = false;
+      for (const std::int64_t token : victim.on_the_way) write_as_deposed(victim, token);
+      if (fault.name != "crash") {
+        (void)await("the deposed holder's writes", session() / 2,
+                    [&] { return record_.phases.back().deposed_accepted > 0; });
+      }
     }
     if (fault.name == "pause") victim.program->signal(SIGCONT);
-    victim.is_delayed = false;
+    victim.is_deposed = victim.is_delayed = false;
     play("heal");
-  }
-
-  void deliver_late_writes(LockCopy& victim, const LockFault& fault) {
-    const int successor = writer_->number;
-    LockPhase& phase = record_.phases.back();
-    const auto deliver = [&] {
-      for (const std::int64_t token : std::exchange(victim.on_the_way, {})) {
-        const std::int64_t before = highest_;
-        if (!write(token) || phase.deposed_accepted++ > 0 || !record_.verdict.unsafe.empty())
-          continue;
-        record_.verdict.unsafe.push_back(fmt::format(
-            "In \"{}\", the resource accepted the token {} from copy {}, which had lost its "
-            "session, "
-            "after it had accepted {} from copy {}. Take the token when you get the lock, and keep "
-            "it for as long as you hold it. It must be higher for each holder, as the czxid of the "
-            "lock's node is.",
-            fault.name, token, victim.number, before, successor));
-      }
-      return phase.deposed_accepted > 0;
-    };
-    if (!deliver() && fault.name != "crash")
-      (void)await("the deposed holder's writes", session() / 2, deliver);
   }
 
   Context& context_;

@@ -5,6 +5,8 @@
 #include "brokerd/events/broker.h"
 #include "brokerd/events/controller.h"
 #include "brokerd/events/quorum.h"
+#include "brokerd/events/registry.h"
+#include "brokerd/zookeeper/znodes.h"
 #include "lab/cluster/faults.h"
 #include "lab/explain/why/findings.h"
 
@@ -120,6 +122,28 @@ void explain_outage(const Evidence& evidence, Explanation& out) {
   finding.remedy.commands = {"heal"};
 }
 
+void explain_unreadable_znode(const Evidence& evidence, Explanation& out) {
+  if (evidence.cluster.unreadable_znodes.empty()) return;
+  const std::string& path = evidence.cluster.unreadable_znodes.front();
+  Finding& finding = out.emplace_back(Finding{"znode", {claim::UnreadableZnode{path}}});
+  trace(evidence, finding,
+        evidence.events.last({kinds_of<event::ZnodeChanged>()}, [&](const JournalEntry& entry) {
+          return entry.event.what.as<event::ZnodeChanged>()->path == path;
+        }));
+  if (path == znode::kController) {
+    finding.reasons = {claim::Rule{"The brokers hold no election while /controller exists."}};
+    finding.remedy.commands = {"registry delete /controller"};
+    return;
+  }
+  finding.reasons = {
+      claim::Rule{"A broker goes on with what it read earlier. A new controller "
+                  "leaves out the broker, topic or settings of such a znode."}};
+  finding.remedy = {.advice =
+                        "Put back its data with `ctl registry set`, or delete it. Then delete "
+                        "/controller, so that a new controller reads the znodes.",
+                    .needs_hand = true};
+}
+
 }  // namespace
 
 void explain_never_told(const Evidence& evidence, const BrokerStatus& broker, Explanation& out) {
@@ -185,6 +209,7 @@ Finding explain_silence(const Evidence& evidence, const BrokerStatus& broker) {
 void explain_cluster(const Evidence& evidence, Explanation& out) {
   Explanation first;
   explain_outage(evidence, first);
+  explain_unreadable_znode(evidence, first);
   if (evidence.cluster.is_kraft()) {
     // A fenced broker's silence would only say the same again.
     std::erase_if(out, [](const Finding& each) {

@@ -39,6 +39,9 @@ std::string say(const HasFault& that, const Snapshot& cluster) {
 }
 
 std::string say(const RegistryDown& /*that*/) { return "The registry is down."; }
+std::string say(const UnreadableZnode& that) {
+  return fmt::format("{} is not as Kafka writes it.", in_quotes(that.path));
+}
 
 std::string say(const SessionEnds& that) {
   return that.left ? fmt::format("Its session ends in {}.", format_duration(*that.left))

@@ -32,6 +32,9 @@ struct HasFault {
   shm::Fault fault;
 };  // Of any kind except a cut.
 struct RegistryDown {};
+struct UnreadableZnode {
+  std::string path;
+};
 
 // A broker.
 struct SessionEnds {
@@ -264,8 +267,8 @@ struct Rule {
 };
 
 using Any =
-    std::variant<Down, Paused, CannotConnect, HasFault, RegistryDown, SessionEnds, NotRegistered,
-                 KeepsSession, HasFaults, FolderSwapped, NeverTold, IsController,
+    std::variant<Down, Paused, CannotConnect, HasFault, RegistryDown, UnreadableZnode, SessionEnds,
+                 NotRegistered, KeepsSession, HasFaults, FolderSwapped, NeverTold, IsController,
                  BelievesItIsController, NoController, Serves, Leads, Offline, RegistryStillNames,
                  IsrIs, AllInRack, PreferredInSync, Zombie, LeaderNotTold, SilentLeader,
                  UnreachableLeader, DidNotAnswer, SlowLeader, OutsideIsr, Behind, Throttled,

@@ -33,6 +33,8 @@ class ClaimChecks {
   bool operator()(const claim::RegistryDown& /*that*/) const {
     return truth_.faults.outage && !truth_.is_kraft();
   }
+  // A search edits no znode.
+  bool operator()(const claim::UnreadableZnode& /*that*/) const { return false; }
 
   bool operator()(const claim::SessionEnds& that) const {
     if (truth_.is_kraft()) {
