@@ -30,7 +30,7 @@ export function sessionRow(path, { session }, { sessions_stand_still: standsStil
   return h(
     'li',
     { class: standsStill ? 'still' : session?.ending ? 'ending' : '' },
-    h('code', {}, path),
+    h('code', { title: path }, path),
     h('span', { class: 'gauge' }, h('span', { style: `width:${Math.min(share, 1) * 100}%` })),
     h(
       'span',
