@@ -60,6 +60,23 @@ const Fault* FaultTable::find(Fault::Kind kind, Party subject) const {
   return nullptr;
 }
 
+const Fault* FaultTable::find_delay(Party sender, Party receiver) const {
+  for (const Fault& fault : faults) {
+    if (fault.kind == Fault::Kind::kDelay && fault.subject == sender && fault.target == receiver) {
+      return &fault;
+    }
+  }
+  return nullptr;
+}
+
+std::int64_t FaultTable::round_trip_delay_ns(Party one, Party other) const {
+  std::int64_t total = 0;
+  for (const Fault* delay : {find_delay(one, other), find_delay(other, one)}) {
+    if (delay != nullptr) total += delay->delay_ns;
+  }
+  return total;
+}
+
 bool FaultTable::reaches_registry(Party broker) const {
   return !outage && find_cut(broker, kRegistry) == nullptr;
 }

@@ -30,12 +30,12 @@ struct Voters {
 };
 
 struct Fault {
-  enum class Kind : std::int32_t { kCut, kSlow, kDiskFull, kDiskBroken, kDiskSlow, kTrap };
+  enum class Kind : std::int32_t { kCut, kSlow, kDiskFull, kDiskBroken, kDiskSlow, kTrap, kDelay };
   enum class Action : std::int32_t { kHangup, kKill, kPause, kIsolate };
 
   Kind kind = Kind::kCut;
   Party subject = 0;  // The broker that has the fault. For a cut, whoever opens the connection.
-  Party target = 0;   // For a cut, whoever would accept it.
+  Party target = 0;   // For a cut, whoever would accept it. For a delay, the node that receives.
   std::int32_t request_key = 0;       // The kind of request that springs a trap.
   Action action = Action::kHangup;    // What the trap does.
   std::int32_t after_handling = 0;    // 1: the trap springs when the reply would be sent.
@@ -44,6 +44,8 @@ struct Fault {
   std::int64_t after_bytes = 0;       // A disk fault begins once this much more has been written.
   EventId cause = EventId::kNone;
   bool operator==(const Fault&) const = default;
+
+  [[nodiscard]] bool has_target() const { return kind == Kind::kCut || kind == Kind::kDelay; }
 };
 
 // All that is known of a kind of fault. Real disks and simulated ones take their errors from here,
@@ -66,6 +68,7 @@ inline constexpr FaultKind kFaultKinds[] = {
     {Fault::Kind::kDiskBroken, "disk-broken", "disk broken", EIO, EIO},
     {Fault::Kind::kDiskSlow, "disk-slow", "disk slow"},
     {Fault::Kind::kTrap, "trap", "trap"},
+    {Fault::Kind::kDelay, "delay", "delay"},
 };
 
 [[nodiscard]] const FaultKind& kind_of(const Fault& fault);
@@ -84,6 +87,10 @@ struct FaultTable {
   // there is one.
   [[nodiscard]] const Fault* find_cut(Party opener, Party acceptor) const;
   [[nodiscard]] const Fault* find(Fault::Kind kind, Party subject) const;
+  // The delay of all that one node sends to another, whichever of them has opened the connection.
+  [[nodiscard]] const Fault* find_delay(Party sender, Party receiver) const;
+  // What delays add to a request from one of these nodes to the other, and to its reply.
+  [[nodiscard]] std::int64_t round_trip_delay_ns(Party one, Party other) const;
   // The fault that makes this broker's writes fail now, or its reads, and the error that they get.
   struct DiskFailure {
     int error = 0;

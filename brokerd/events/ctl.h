@@ -99,8 +99,23 @@ struct Split {
   }
 };
 
+// The two lists pair up: what `senders[i]` sends to `receivers[i]` is delayed.
+struct DelayedLinks {
+  BrokerList senders;
+  BrokerList receivers;
+  static void describe(auto& facts, auto& self) {
+    facts.field("senders", self.senders);
+    facts.field("receivers", self.receivers);
+  }
+};
+
 struct Slow : FaultOptions {
   static constexpr std::string_view kName = "slow";
+  std::optional<DelayedLinks> links;  // Only if it delays links, and not all that one node sends.
+  static void describe(auto& facts, auto& self) {
+    FaultOptions::describe(facts, self);
+    facts.shared(self.links);
+  }
 };
 
 struct DiskFault : FaultOptions {

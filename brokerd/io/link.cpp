@@ -47,6 +47,7 @@ void Link::send_and_tell(wire::Frame frame, OnLeaving on_leaving) {
   for (const Bytes& piece : frame) bytes += piece.size();
   Instant due = passage_ends(links_.sending_until, bytes);
   if (const shm::Fault* slow = slowness()) due += Duration{slow->delay_ns};
+  if (const shm::Fault* far = delay()) due += Duration{far->delay_ns};
   outbox_.push_back({std::move(frame), due, std::move(on_leaving)});
   send_what_is_due();
 }
@@ -68,6 +69,11 @@ const shm::Fault* Link::slowness() const {
   return links_.loop.controls().faults().find(shm::Fault::Kind::kSlow, raw(links_.self));
 }
 
+const shm::Fault* Link::delay() const {
+  const shm::Party other_end = accepted_ ? opener_ : acceptor_;
+  return links_.loop.controls().faults().find_delay(raw(links_.self), other_end);
+}
+
 Instant Link::passage_ends(Instant& busy_until, std::size_t bytes) const {
   const Instant now = links_.loop.now();
   const shm::Fault* slow = slowness();
@@ -79,7 +85,7 @@ Instant Link::passage_ends(Instant& busy_until, std::size_t bytes) const {
 
 // If not, it looks again when it is.
 bool Link::is_due(Instant due) {
-  if (slowness() == nullptr || due <= links_.loop.now()) return true;
+  if (due <= links_.loop.now() || (slowness() == nullptr && delay() == nullptr)) return true;
   advance_at(due);
   return false;
 }

@@ -57,6 +57,7 @@ class Link : public Connection {
   Link(Links& links, std::size_t frame_bytes_max);
   [[nodiscard]] bool is_cut() const;
   [[nodiscard]] const shm::Fault* slowness() const;
+  [[nodiscard]] const shm::Fault* delay() const;
   [[nodiscard]] Instant passage_ends(Instant& busy_until, std::size_t bytes) const;
   [[nodiscard]] bool is_due(Instant due);
   void advance_at(Instant time);

@@ -66,6 +66,17 @@ EventDetails event_of_fault(const shm::Fault& fault) {
   return event::Slow{options};
 }
 
+void put_delays(shm::FaultTable& table, const event::Slow& delay, EventId cause) {
+  const auto [senders, receivers] = delay.links.value_or(event::DelayedLinks{});
+  for (std::size_t i = 0; i < std::min(senders.size(), receivers.size()); ++i) {
+    put_fault(table, {.kind = shm::Fault::Kind::kDelay,
+                      .subject = raw(senders[i]),
+                      .target = raw(receivers[i]),
+                      .delay_ns = delay.delay_ns,
+                      .cause = cause});
+  }
+}
+
 void replay_faults(shm::FaultTable& table, const JournalEntry& entry) {
   const EventDetails& what = entry.event.what;
   if (what.is<event::TrapSprung>()) spring_trap(table, entry);
@@ -75,7 +86,9 @@ void replay_faults(shm::FaultTable& table, const JournalEntry& entry) {
   for (std::size_t i = 0; i < std::min(openers.size(), acceptors.size()); ++i) {
     put_fault(table, {.subject = raw(openers[i]), .target = raw(acceptors[i]), .cause = entry.id});
   }
-  if (auto fault = fault_in(what)) {
+  if (const auto slow = what.as<event::Slow>(); slow && slow->links) {
+    put_delays(table, *slow, entry.id);
+  } else if (auto fault = fault_in(what)) {
     fault->subject = raw(subject_of(entry));
     fault->cause = entry.id;
     put_fault(table, *fault);

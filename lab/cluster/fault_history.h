@@ -13,8 +13,11 @@ struct DirectedLink {
 };
 
 [[nodiscard]] event::CutLinks cut_links_of(const std::vector<DirectedLink>& links);
-// For any kind of fault except a cut.
+// For any kind of fault except a cut or a delay.
 [[nodiscard]] EventDetails event_of_fault(const shm::Fault& fault);
+
+// Adds the delays that this event tells of.
+void put_delays(shm::FaultTable& table, const event::Slow& delay, EventId cause);
 
 // Changes `table` as that event did.
 void replay_faults(shm::FaultTable& table, const JournalEntry& entry);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "brokerd/wire/api_key.h"
 #include "lab/cluster/nodes.h"
@@ -59,6 +60,19 @@ void describe_links(const shm::FaultTable& table, shm::Party node, const shm::Vo
   if (!one_way.empty()) phrases.push_back("cannot connect to " + name_parties(one_way, voters));
 }
 
+void describe_delays(const shm::FaultTable& table, shm::Party node, const shm::Voters& voters,
+                     std::vector<std::string>& phrases) {
+  std::map<std::int64_t, BrokerList> receivers_by_delay;
+  for (const Fault& fault : table.faults) {
+    if (fault.kind == Fault::Kind::kDelay && fault.subject == node)
+      receivers_by_delay[fault.delay_ns].push_back(BrokerId{fault.target});
+  }
+  for (const auto& [delay_ns, receivers] : receivers_by_delay) {
+    phrases.push_back(fmt::format("{} delay to {}", format_duration(Duration(delay_ns)),
+                                  name_parties(receivers, voters)));
+  }
+}
+
 std::string describe_slowness(const Fault& fault) {
   std::vector<std::string> parts;
   if (fault.delay_ns > 0) parts.push_back(format_duration(Duration(fault.delay_ns)) + " delay");
@@ -88,7 +102,7 @@ void put_fault(shm::FaultTable& table, const Fault& fault) {
 void lift_faults(shm::FaultTable& table, const BrokerList& brokers) {
   std::erase_if(table.faults, [&](const Fault& fault) {
     return contains(brokers, BrokerId{fault.subject}) ||
-           (fault.kind == Fault::Kind::kCut && contains(brokers, BrokerId{fault.target}));
+           (fault.has_target() && contains(brokers, BrokerId{fault.target}));
   });
 }
 
@@ -129,8 +143,9 @@ std::vector<std::string> describe_faults(const shm::FaultTable& table, BrokerId 
   std::vector<std::string> phrases;
   describe_isolation(table, raw(node), voters, phrases);
   describe_links(table, raw(node), voters, phrases);
+  describe_delays(table, raw(node), voters, phrases);
   for (const Fault& fault : table.faults) {
-    if (fault.kind != Fault::Kind::kCut && fault.subject == raw(node)) {
+    if (!fault.has_target() && fault.subject == raw(node)) {
       phrases.push_back(describe_fault(fault));
     }
   }

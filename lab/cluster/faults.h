@@ -28,7 +28,7 @@ void blame_silence(Context& context, const Snapshot& cluster, BrokerId broker, E
 // A phrase for each of the node's faults, such as "inbound connections dropped".
 [[nodiscard]] std::vector<std::string> describe_faults(const shm::FaultTable& table, BrokerId node,
                                                        const shm::Voters& voters = {});
-// For any kind of fault except a cut.
+// For any kind of fault except a cut or a delay.
 [[nodiscard]] std::string describe_fault(const shm::Fault& fault);
 
 // In the order of shm::Fault::Action.

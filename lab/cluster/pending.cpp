@@ -32,7 +32,13 @@ bool slowed(const Snapshot& cluster, BrokerId broker) {
   const auto& session = cluster.broker(broker).session;
   const bool is_only_far = link != nullptr && link->bytes_per_second == 0 && session &&
                            Duration{link->delay_ns} <= session->timeout / 20;
+  const auto is_long_delay = [&](const shm::Fault& fault) {
+    return fault.kind == shm::Fault::Kind::kDelay &&
+           (fault.subject == raw(broker) || fault.target == raw(broker)) &&
+           (!session || Duration{fault.delay_ns} > session->timeout / 20);
+  };
   return (link != nullptr && !is_only_far) ||
+         std::ranges::any_of(cluster.faults.faults, is_long_delay) ||
          cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(broker)) != nullptr;
 }
 

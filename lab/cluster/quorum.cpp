@@ -31,6 +31,14 @@ bool has_hopeless_disk(const Snapshot& cluster, const BrokerStatus& voter) {
          is_past("controller.quorum.election.timeout.ms");
 }
 
+// A request between two nodes that takes this long is given up before its reply comes.
+bool is_too_far(const Snapshot& cluster, const BrokerStatus& node, BrokerId other) {
+  const Duration round_trip{cluster.faults.round_trip_delay_ns(raw(node.id), raw(other))};
+  if (round_trip == Duration::zero()) return false;
+  const auto timeout = timer_setting(node, "controller.quorum.request.timeout.ms");
+  return timeout && round_trip >= *timeout;
+}
+
 bool can_take_part(const Snapshot& cluster, const BrokerStatus& voter) {
   return is_running_voter(voter) &&
          (cluster.controllers.size() == 1 ||
@@ -76,7 +84,8 @@ bool is_delayed_past(const Snapshot& cluster, const BrokerStatus& node, const st
 bool has_working_controller(const Snapshot& cluster) {
   const BrokerStatus* const active = cluster.find(cluster.controller);
   return active != nullptr && has_majority(cluster, *active, [&](BrokerId voter) {
-           return cluster.reaches_controller(voter, active->id);
+           return cluster.reaches_controller(voter, active->id) &&
+                  !is_too_far(cluster, *active, voter);
          });
 }
 
@@ -84,7 +93,8 @@ bool can_elect_controller(const Snapshot& cluster) {
   return std::ranges::any_of(cluster.controllers, [&](const BrokerStatus& candidate) {
     return has_majority(cluster, candidate, [&](BrokerId voter) {
       return cluster.reaches_controller(voter, candidate.id) &&
-             cluster.reaches_controller(candidate.id, voter);
+             cluster.reaches_controller(candidate.id, voter) &&
+             !is_too_far(cluster, candidate, voter);
     });
   });
 }
@@ -104,6 +114,8 @@ std::optional<std::string> obstacle_to_controller(const Snapshot& cluster,
                                                   const BrokerStatus& node) {
   if (auto obstacle = quorum_obstacle(cluster)) return obstacle;
   if (has_working_controller(cluster)) {
+    if (is_too_far(cluster, node, cluster.controller))
+      return "its link to the active controller is too slow";
     if (cluster.reaches_controller(node.id, cluster.controller)) return std::nullopt;
     return "it cannot reach the active controller";
   }

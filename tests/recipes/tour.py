@@ -71,6 +71,13 @@ def delayed(broker, delay):
     return check
 
 
+def sends_through_class(broker):
+    """What it sends to the first node that it has a delay to goes through a class of its own."""
+    return lambda hosts, _: re.search(
+        r"class htb 1:2 .*\n Sent [1-9]", hosts.ask(f"broker{broker}", "tc -s class show dev eth0")
+    )
+
+
 def unshaped(broker):
     return lambda hosts, _: "htb" not in hosts.ask(f"broker{broker}", "tc qdisc show dev eth0")
 
@@ -213,6 +220,8 @@ FAULTS = [
     ("heal", drops(), live(1, 2, 3), placed("t", (2, [2, 3], [2, 3]))),
     ("slow 3 --rate 1MB/s", shaped(3, r"rate 8\d*[KM]bit")),
     ("slow 3 0.02lag", delayed(3, "200ms"), shaped(3, "rate 10Gbit")),
+    ("heal", unshaped(3)),
+    ("delay 3 1 0.02lag --one-way", sends_through_class(3)),
     ("heal", unshaped(3)),
     ("outage", drops("1>z 2>z 3>z")),
     ("heal", drops(), live(1, 2, 3)),

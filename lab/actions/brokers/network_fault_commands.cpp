@@ -1,5 +1,5 @@
-// isolate, cut, split, slow, outage and heal. They only edit the fault table: each broker's I/O
-// layer does the rest.
+// isolate, cut, split, slow, delay, outage and heal. They only edit the fault table: each broker's
+// I/O layer does the rest.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -249,13 +249,39 @@ Output run_slow(Context& context, const Arguments& arguments) {
   return give_fault(context, arguments, fault);
 }
 
-void check_slow(const Arguments& arguments) {
+bool has_delay_above_zero(const Arguments& arguments) {
   const TimeUnits any_units{Milliseconds(1), Milliseconds(1)};
-  if (arguments.has("--rate") ||
-      (arguments.has("DELAY") && parse_duration(arguments.text("DELAY"), any_units).count() > 0)) {
-    return;
-  }
+  return arguments.has("DELAY") && parse_duration(arguments.text("DELAY"), any_units).count() > 0;
+}
+
+void check_slow(const Arguments& arguments) {
+  if (arguments.has("--rate") || has_delay_above_zero(arguments)) return;
   throw BadUsage("Give a delay above zero, a --rate or both, as in: ctl slow 2 300ms");
+}
+
+Output run_delay(Context& context, const Arguments& arguments) {
+  const Snapshot cluster = context.snapshot();
+  const auto sides = select_sides(cluster, {arguments.text("A"), arguments.text("B")});
+  const bool one_way = arguments.has("--one-way");
+  const Duration length = context.duration(arguments.text("DELAY"));
+  std::vector<DirectedLink> links;
+  add_links(links, sides[0], sides[1]);
+  if (!one_way) add_links(links, sides[1], sides[0]);
+  const auto [senders, receivers] = cut_links_of(links);
+  const event::Slow delay{{.fault = "delay", .delay_ns = length.count()},
+                          event::DelayedLinks{senders, receivers}};
+  const std::string text =
+      fmt::format("Messages {} {} {} {} take {} longer{}.", one_way ? "from" : "between",
+                  cluster.name(sides[0]), one_way ? "to" : "and", cluster.name(sides[1]),
+                  format_duration(length), one_way ? "" : " each way");
+  const EventId cause = context.record({.what = delay, .text = text});
+  change_faults(context, [&](shm::FaultTable& table) { put_delays(table, delay, cause); });
+  return {wrap(text), Json::object({{"from", sides[0]}, {"to", sides[1]}, {"one_way", one_way}})};
+}
+
+void check_delay(const Arguments& arguments) {
+  if (has_delay_above_zero(arguments)) return;
+  throw BadUsage("Give a delay above zero, as in: ctl delay 1 2 40ms. To lift a delay: ctl heal");
 }
 
 Output run_outage(Context& context, const Arguments&) {
@@ -330,11 +356,11 @@ std::vector<Command> network_fault_commands() {
                       {"--outbound", flag_type(), "Only drop those that it opens to peers"}},
        .run = run_isolate},
       {.words = "cut",
-       .summary = "Cut the link between two brokers or controllers",
+       .summary = "Cut the links between two nodes, or two racks",
        .example = "cut 1 2 --one-way",
        .traits = kActsOnCluster,
        .on_kafka = {write_faults},
-       .parameters = {{"A", broker_type(), "A broker or a controller", Count::kOne},
+       .parameters = {{"A", broker_type(), "A broker, a controller or rack:NAME", Count::kOne},
                       {"B", broker_type(), "Another", Count::kOne},
                       {"--one-way", flag_type(), "Only drop connections that A opens to B"}},
        .run = run_cut},
@@ -360,6 +386,18 @@ std::vector<Command> network_fault_commands() {
                       {"--rate", rate_type(), "The most that it can send"}},
        .check = check_slow,
        .run = run_slow},
+      {.words = "delay",
+       .summary = "Delay the messages between two nodes, or two racks",
+       .example = "delay rack:a rack:b 40ms",
+       .traits = kActsOnCluster,
+       .needs = {Feature::kDelays},
+       .on_kafka = {write_faults},
+       .parameters = {{"A", broker_type(), "A broker, a controller or rack:NAME", Count::kOne},
+                      {"B", broker_type(), "Another", Count::kOne},
+                      {"DELAY", duration_type(), "Added in each direction", Count::kOne},
+                      {"--one-way", flag_type(), "Only delay what A sends to B"}},
+       .check = check_delay,
+       .run = run_delay},
       {.words = "outage",
        .summary = "Put the registry, or the controllers, out of reach",
        .example = "outage",

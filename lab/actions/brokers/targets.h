@@ -29,7 +29,7 @@ EventId record_action(Context& context, EventDetails what, BrokerId broker,
                                    const BrokerList& brokers, std::string_view more = "");
 
 // Gives the fault to each broker named by BROKER, and records an event. The fault must not be a
-// cut.
+// cut or a delay.
 [[nodiscard]] Output give_fault(Context& context, const Arguments& arguments, shm::Fault fault);
 
 // Sends SIGKILL to all these brokers at once, and returns when they are gone.

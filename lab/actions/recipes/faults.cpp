@@ -68,22 +68,26 @@ std::vector<HostFault> rules_of_cut(const Recipe& recipe, const shm::Fault& cut)
   return rules;
 }
 
+// A class of tc, with the rate of `slow`, if there is that fault, and this delay.
+void add_class(HostFault& rule, int number, const shm::Fault* slow, std::int64_t delay_ns) {
+  const bool has_rate = slow != nullptr && slow->bytes_per_second > 0;
+  rule.make.push_back(
+      fmt::format("tc class add dev eth0 parent 1: classid 1:{} htb rate {} quantum 1514", number,
+                  has_rate ? fmt::format("{}bit", 8 * slow->bytes_per_second) : "10gbit"));
+  if (delay_ns == 0) return;
+  rule.make.push_back(fmt::format("tc qdisc add dev eth0 parent 1:{} netem delay {}ms", number,
+                                  std::chrono::ceil<Milliseconds>(Duration{delay_ns}).count()));
+}
+
 // As in the lab, the heartbeats to ZooKeeper are not delayed. Those to KRaft's controllers are.
-HostFault rule_of_slow(const Recipe& recipe, const shm::Fault& slow) {
-  const BrokerId broker{slow.subject};
-  const std::string rate =
-      slow.bytes_per_second > 0 ? fmt::format("{}bit", 8 * slow.bytes_per_second) : "10gbit";
-  HostFault rule{
-      recipe.real.host(broker),
-      {"tc qdisc add dev eth0 root handle 1: htb",
-       fmt::format("tc class add dev eth0 parent 1: classid 1:1 htb rate {} quantum 1514", rate)},
-      {"tc qdisc del dev eth0 root"}};
+void add_slowness(const Recipe& recipe, HostFault& rule, const shm::Fault& slow) {
+  add_class(rule, 1, &slow, slow.delay_ns);
   const auto send_through_class = [&](const char* end, std::int32_t port) {
     rule.make.push_back(fmt::format(
         "tc filter add dev eth0 parent 1: protocol ip u32 match ip {} {} 0xffff flowid 1:1", end,
         port));
   };
-  send_through_class("sport", recipe.real.port(broker));
+  send_through_class("sport", recipe.real.port(BrokerId{slow.subject}));
   std::set<std::int32_t> ports;
   for (const BrokerStatus& peer : recipe.after.brokers) ports.insert(recipe.real.port(peer.id));
   if (recipe.after.is_kraft()) {
@@ -91,11 +95,27 @@ HostFault rule_of_slow(const Recipe& recipe, const shm::Fault& slow) {
     ports.insert(kRealControllerPort);
   }
   for (const std::int32_t port : ports) send_through_class("dport", port);
-  if (slow.delay_ns > 0) {
-    rule.make.push_back(
-        fmt::format("tc qdisc add dev eth0 parent 1:1 netem delay {}ms",
-                    std::chrono::ceil<Milliseconds>(Duration{slow.delay_ns}).count()));
+}
+
+// A device has one queue at its root, so one rule holds a node's `slow` and all its delays.
+std::optional<HostFault> rule_of_delays(const Recipe& recipe, BrokerId node) {
+  const shm::FaultTable& table = recipe.after.faults;
+  const shm::Fault* const slow = table.find(shm::Fault::Kind::kSlow, raw(node));
+  HostFault rule{recipe.real.host(node),
+                 {"tc qdisc add dev eth0 root handle 1: htb"},
+                 {"tc qdisc del dev eth0 root"}};
+  if (slow != nullptr) add_slowness(recipe, rule, *slow);
+  int number = 1;
+  for (const shm::Fault& delay : table.faults) {
+    if (delay.kind != shm::Fault::Kind::kDelay || delay.subject != raw(node)) continue;
+    add_class(rule, ++number, slow, delay.delay_ns + (slow != nullptr ? slow->delay_ns : 0));
+    rule.make.push_back(fmt::format("to=$(getent hosts {} | cut -d' ' -f1)",
+                                    recipe.real.host(BrokerId{delay.target})));
+    rule.make.push_back(fmt::format(
+        "tc filter add dev eth0 parent 1: protocol ip prio 1 u32 match ip dst $to flowid 1:{}",
+        number));
   }
+  if (rule.make.size() == 1) return std::nullopt;
   return rule;
 }
 
@@ -105,8 +125,10 @@ bool has_rule(const std::vector<HostFault>& rules, const HostFault& rule) {
 
 std::vector<HostFault> wanted_rules(const Recipe& recipe) {
   std::vector<HostFault> rules = rules_of_controllers(recipe);
+  for (const BrokerStatus* const node : recipe.after.nodes()) {
+    if (auto rule = rule_of_delays(recipe, node->id)) rules.push_back(std::move(*rule));
+  }
   for (const shm::Fault& fault : recipe.after.faults.faults) {
-    if (fault.kind == shm::Fault::Kind::kSlow) rules.push_back(rule_of_slow(recipe, fault));
     if (fault.kind != shm::Fault::Kind::kCut) continue;
     for (HostFault& rule : rules_of_cut(recipe, fault)) {
       if (!has_rule(rules, rule)) rules.push_back(std::move(rule));

@@ -125,6 +125,10 @@ class SimulatedNetwork::Link : public std::enable_shared_from_this<Link> {
   // A slowed broker's delay applies to what it sends, and its rate applies to both directions.
   [[nodiscard]] Duration slowness(Side from, std::size_t bytes) const {
     Duration extra{};
+    auto [sender, receiver] = parties_;
+    if (from == kAcceptor) std::swap(sender, receiver);
+    if (const shm::Fault* far = network_.conditions_.faults.find_delay(raw(sender), raw(receiver)))
+      extra += Duration{far->delay_ns};
     for (const Side side : {kOpener, kAcceptor}) {
       const BrokerId party = side == kOpener ? parties_.first : parties_.second;
       const shm::Fault* slow =

@@ -100,6 +100,7 @@ constexpr Phrase kPhrases[] = {
 
     {"reconnect|connect|unblock|unisolate|uncut|fix|repair|restore|undo", "heal"},
     {"delay|latency|throttle", "slow"},
+    {"latency", "delay"},
     {"erase|format", "wipe"},
     {"poweroff", "powercut"},
     {"ps|jps|ls|list|show|info|state|health|describe|broker|node|cluster|partition", "status"},

@@ -49,7 +49,7 @@ void explain_faults(const Evidence& evidence, const BrokerStatus& broker, Explan
                   {claim::HasFaults{
                       broker.id, describe_faults(table, broker.id, voters_of(evidence.cluster))}}};
   for (const shm::Fault& fault : table.faults) {
-    const bool is_end = fault.kind == shm::Fault::Kind::kCut && fault.target == raw(broker.id);
+    const bool is_end = fault.has_target() && fault.target == raw(broker.id);
     if (fault.subject == raw(broker.id) || is_end)
       trace(evidence, finding, evidence.events.find(fault.cause));
   }

@@ -34,6 +34,11 @@ std::string say(const CannotConnect& that) {
 }
 
 std::string say(const HasFault& that, const Snapshot& cluster) {
+  if (that.fault.kind == shm::Fault::Kind::kDelay) {
+    return fmt::format(
+        "What {} sends to {} is delayed by {}.", cluster.name(BrokerId{that.fault.subject}),
+        cluster.name(BrokerId{that.fault.target}), format_duration(Duration{that.fault.delay_ns}));
+  }
   return fmt::format("{} has a fault: {}.", capitalized(cluster.name(BrokerId{that.fault.subject})),
                      describe_fault(that.fault));
 }

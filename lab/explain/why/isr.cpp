@@ -118,8 +118,9 @@ void explain_presence(const Evidence& evidence, const PartitionStatus& partition
   } else {
     // The slowness of the leader has a finding of its own.
     const auto is_leaders = [&](const Obstacle& each) {
-      return each.only_slows() &&
-             std::get<claim::HasFault>(each.claim).fault.subject == raw(partition.leader());
+      const auto* const slow = std::get_if<claim::HasFault>(&each.claim);
+      return slow != nullptr && !slow->fault.has_target() &&
+             slow->fault.subject == raw(partition.leader());
     };
     const bool is_stuck = has_missed_epoch(evidence, partition, id) && is_told_all(evidence, id);
     if (std::ranges::all_of(obstacles, is_leaders) && !is_stuck) return;

@@ -78,8 +78,10 @@ Obstacles ObstacleFinder::against_voters() const {
     found = found + halts;
     if (is_present_ && !halts.empty()) listening = without(listening, voter);
   }
-  for (const BrokerId voter : listening)
-    found = found + cut_from(voter, without(listening, voter)) + slowing(voter);
+  for (const BrokerId voter : listening) {
+    const BrokerList others = without(listening, voter);
+    found = found + cut_from(voter, others) + slowing(voter) + delaying(voter, others);
+  }
   return found;
 }
 
@@ -89,7 +91,8 @@ Obstacles ObstacleFinder::against_leader(BrokerId leader) const {
   std::size_t unhindered = 1;
   std::size_t fetching = 1;
   for (const BrokerId voter : without(cluster.voters(), leader)) {
-    const Obstacles own = halting(voter) + cut_from(voter, {leader}) + slowing(voter);
+    const Obstacles own =
+        halting(voter) + cut_from(voter, {leader}) + slowing(voter) + delaying(voter, {leader});
     unhindered += own.empty() ? 1 : 0;
     fetching += only_slow(own) ? 1 : 0;
     of_followers = of_followers + own;
@@ -111,7 +114,8 @@ Obstacles ObstacleFinder::against_quorum() const {
   if (!is_present_) return leaders.empty() || !only_slow(found) ? found + against_voters() : found;
   if (has_working_controller(cluster)) return found;
   // Any voter may win the election, so the slowness of each counts.
-  for (const BrokerId voter : cluster.voters()) found = found + slowing(voter);
+  for (const BrokerId voter : cluster.voters())
+    found = found + slowing(voter) + delaying(voter, cluster.voters());
   return found;
 }
 

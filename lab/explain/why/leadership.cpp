@@ -164,7 +164,7 @@ void explain_slow_leader(const Evidence& evidence, const PartitionStatus& partit
 void explain_waiting_faults(const Evidence& evidence, BrokerId leader, Explanation& out) {
   using enum shm::Fault::Kind;
   for (const shm::Fault& fault : evidence.cluster.faults.faults) {
-    if (fault.subject != raw(leader) || fault.kind == kCut || fault.kind == kSlow ||
+    if (fault.subject != raw(leader) || fault.has_target() || fault.kind == kSlow ||
         fault.kind == kDiskSlow)
       continue;
     Finding& finding = out.emplace_back(Finding{"fault", {claim::HasFault{fault}}});

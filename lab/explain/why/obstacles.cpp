@@ -155,6 +155,19 @@ Obstacles ObstacleFinder::slowing(BrokerId broker) const {
   return found;
 }
 
+Obstacles ObstacleFinder::delaying(BrokerId node, const BrokerList& others) const {
+  Obstacles found;
+  for (const shm::FaultTable& table : tables_) {
+    for (const BrokerId other : others) {
+      for (const shm::Fault* fault :
+           {table.find_delay(raw(node), raw(other)), table.find_delay(raw(other), raw(node))}) {
+        if (fault != nullptr) add_once(found, {claim::HasFault{*fault}, fault->cause});
+      }
+    }
+  }
+  return found;
+}
+
 Obstacles ObstacleFinder::outage() const {
   const Claim what =
       evidence_.cluster.is_kraft() ? Claim(claim::ControllersOutOfReach{}) : claim::RegistryDown{};
@@ -187,14 +200,16 @@ Obstacles ObstacleFinder::silencing(BrokerId broker) const {
 
 Obstacles ObstacleFinder::telling(BrokerId controller, BrokerId broker) const {
   if (!evidence_.cluster.is_kraft()) return between(controller, broker);
-  return halting(broker) + cut_from_active(broker) + against_quorum() + slowing(broker);
+  return halting(broker) + cut_from_active(broker) + against_quorum() + slowing(broker) +
+         delaying(broker, quorum_leaders());
 }
 
 Obstacles ObstacleFinder::between(shm::Party opener, BrokerId acceptor) const {
   Obstacles found = halting(acceptor) + waiting_to_register(acceptor) + cut(opener, raw(acceptor)) +
                     slowing(acceptor);
   if (opener == shm::kClients || opener == raw(acceptor)) return found;
-  return halting(BrokerId{opener}) + found + slowing(BrokerId{opener});
+  return halting(BrokerId{opener}) + found + slowing(BrokerId{opener}) +
+         delaying(BrokerId{opener}, {acceptor});
 }
 
 }  // namespace brokerlab::lab

@@ -40,6 +40,7 @@ class ObstacleFinder {
 
   [[nodiscard]] Obstacles halting(BrokerId broker) const;  // It is down or paused.
   [[nodiscard]] Obstacles slowing(BrokerId broker) const;  // Its network or disk is slow.
+  [[nodiscard]] Obstacles delaying(BrokerId node, const BrokerList& others) const;  // Either way.
   [[nodiscard]] Obstacles outage() const;
   // To its heartbeats.
   [[nodiscard]] Obstacles silencing(BrokerId broker) const;
@@ -58,7 +59,7 @@ class ObstacleFinder {
   [[nodiscard]] Obstacles against_voters() const;  // To any of them, or to any link between them.
   [[nodiscard]] Obstacles to_controller(BrokerId node, BrokerId controller) const {
     return halting(node) + halting(controller) + cut_from(node, {controller}) + slowing(node) +
-           slowing(controller);
+           slowing(controller) + delaying(node, {controller});
   }
   [[nodiscard]] Obstacles cut_from(BrokerId node, const BrokerList& controllers) const;
   [[nodiscard]] Obstacles waiting_to_register(BrokerId broker) const;  // Only for the present.

@@ -77,6 +77,7 @@ Finding explain_lack_of_controller(const Evidence& evidence) {
   }
   const bool is_any_slow = std::ranges::any_of(cluster.voters(), [&](BrokerId voter) {
     return cluster.faults.find(shm::Fault::Kind::kSlow, raw(voter)) != nullptr ||
+           !ObstacleFinder(evidence).delaying(voter, cluster.voters()).empty() ||
            cluster.faults.find(shm::Fault::Kind::kDiskSlow, raw(voter)) != nullptr;
   });
   for (const BrokerStatus& voter : cluster.controllers) {

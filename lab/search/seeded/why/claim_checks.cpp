@@ -54,7 +54,7 @@ class ClaimChecks {
   bool operator()(const claim::HasFaults& that) const {
     return std::ranges::any_of(truth_.faults.faults, [&](const shm::Fault& fault) {
       return fault.subject == raw(that.broker) ||
-             (fault.kind == shm::Fault::Kind::kCut && fault.target == raw(that.broker));
+             (fault.has_target() && fault.target == raw(that.broker));
     });
   }
   bool operator()(const claim::FolderSwapped& that) const {
