@@ -43,6 +43,11 @@ using AllKinds = Kinds<
     struct MemberDropped, struct RebalanceStarted, struct GenerationStarted, struct GroupStable,
     struct GroupEmpty, struct CommitFailed, struct OffsetsRewound, struct OffsetsDeleted,
     struct GroupDeleted, struct OffsetsTopicNeeded, struct OffsetsTopicRefused,
+    // transaction.h
+    struct ProducerInitialized, struct TransactionChanged, struct ProducerFenced,
+    struct ProducerRefused, struct TransactionLoaded, struct TransactionUnloaded,
+    struct TransactionalIdExpired, struct MarkerRefused, struct TransactionTopicNeeded,
+    struct TransactionTopicRefused,
     // registry.h
     struct ZnodeChanged, struct ClientAction, struct ClientSession, struct ClientHolds,
     struct ClientWatches, struct ClientNotified, struct ClientRefused, struct ResourceWrite,

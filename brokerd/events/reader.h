@@ -15,6 +15,7 @@
 #include "brokerd/events/quorum.h"
 #include "brokerd/events/registry.h"
 #include "brokerd/events/replica.h"
+#include "brokerd/events/transaction.h"
 
 namespace brokerlab::event {
 

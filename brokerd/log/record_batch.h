@@ -38,6 +38,8 @@ struct BatchHeader {
 
   [[nodiscard]] Offset last_offset() const { return base_offset + last_offset_delta; }
   [[nodiscard]] Offset end_offset() const { return last_offset() + 1; }
+  [[nodiscard]] bool is_transactional() const { return (attributes & kTransactional) != 0; }
+  [[nodiscard]] bool is_control() const { return (attributes & kControl) != 0; }
   [[nodiscard]] Compression compression() const {
     return static_cast<Compression>(attributes & kCompressionMask);
   }

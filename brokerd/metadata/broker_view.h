@@ -36,6 +36,20 @@ struct EpochView {
   }
 };
 
+inline constexpr std::size_t kOpenTransactionsViewedMax = 8;
+
+struct OpenTransactionView {
+  std::int64_t producer_id = -1;
+  std::int16_t producer_epoch = -1;
+  Offset first_offset{0};
+
+  static void describe(auto& wire, auto& self) {
+    wire.field(self.producer_id);
+    wire.field(self.producer_epoch);
+    wire.field(self.first_offset);
+  }
+};
+
 struct ReplicaView {
   TopicPartition partition;
   Role role = Role::kNone;
@@ -47,6 +61,13 @@ struct ReplicaView {
   Offset high_watermark{0};
   Offset log_end{0};
   std::vector<EpochView> epochs;  // The latest that wrote to its log.
+  // Each of these two is set only if there is something to tell.
+  std::optional<Offset> stable_below_watermark;
+  std::optional<std::vector<OpenTransactionView>> open_transactions;  // The oldest, in order.
+
+  [[nodiscard]] Offset last_stable_offset() const {
+    return stable_below_watermark.value_or(high_watermark);
+  }
 
   static void describe(auto& wire, auto& self) {
     wire.field(self.partition.topic);
@@ -60,6 +81,8 @@ struct ReplicaView {
     wire.field(self.high_watermark);
     wire.field(self.log_end);
     wire.field(self.epochs);
+    wire.tagged(0, self.stable_below_watermark);
+    wire.tagged(1, self.open_transactions);
   }
 };
 

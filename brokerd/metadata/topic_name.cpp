@@ -30,7 +30,7 @@ bool names_collide(std::string_view left, std::string_view right) {
 }
 
 bool is_internal_topic(std::string_view name) {
-  return name == kOffsetsTopic || name == "__transaction_state";
+  return name == kOffsetsTopic || name == kTransactionTopic;
 }
 
 }  // namespace brokerlab

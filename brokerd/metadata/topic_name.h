@@ -8,6 +8,7 @@
 namespace brokerlab {
 
 inline constexpr const char* kOffsetsTopic = "__consumer_offsets";
+inline constexpr const char* kTransactionTopic = "__transaction_state";
 
 // What is wrong with the name, or nothing.
 [[nodiscard]] std::optional<std::string> check_topic_name(std::string_view name);

@@ -1,4 +1,4 @@
-// Kafka's error codes, as far as a broker without transactions or security can meet them.
+// Kafka's error codes, as far as a broker without security can meet them.
 #pragma once
 #include <cstdint>
 #include <optional>
@@ -52,6 +52,12 @@ enum class Error : std::int16_t {
   kOutOfOrderSequenceNumber = 45,
   kDuplicateSequenceNumber = 46,
   kInvalidProducerEpoch = 47,
+  kInvalidTxnState = 48,
+  kInvalidProducerIdMapping = 49,
+  kInvalidTransactionTimeout = 50,
+  kConcurrentTransactions = 51,
+  kTransactionCoordinatorFenced = 52,
+  kOperationNotAttempted = 55,
   kKafkaStorageError = 56,
   kUnknownProducerId = 59,
   kReassignmentInProgress = 60,
@@ -75,6 +81,8 @@ enum class Error : std::int16_t {
   kNoReassignmentInProgress = 85,
   kGroupSubscribedToTopic = 86,
   kInvalidRecord = 87,
+  kUnstableOffsetCommit = 88,
+  kProducerFenced = 90,
   kInconsistentVoterSet = 94,
   kInvalidUpdateVersion = 95,
   kSnapshotNotFound = 98,
@@ -84,12 +92,14 @@ enum class Error : std::int16_t {
   kBrokerIdNotRegistered = 102,
   kInconsistentTopicId = 103,
   kInconsistentClusterId = 104,
+  kTransactionalIdNotFound = 105,
   kFetchSessionTopicIdError = 106,
   kIneligibleReplica = 107,
   kNewLeaderElected = 108,
   kMismatchedEndpointType = 114,
   kUnsupportedEndpointType = 115,
   kInvalidRegistration = 119,
+  kTransactionAbortable = 120,
   kInvalidVoterKey = 125,
   kRebootstrapRequired = 129,
 };

@@ -1,4 +1,4 @@
-// FindCoordinator: asks any broker which broker coordinates a group.
+// FindCoordinator: asks any broker which broker coordinates a group or a transactional id.
 #pragma once
 #include "brokerd/wire/message.h"
 

@@ -23,7 +23,7 @@ using Cause = std::optional<shm::EventId>;
 
 inline constexpr std::int32_t kOperationsNotAsked = INT32_MIN;
 
-// With no transactions, both levels read the same. Kafka throws at any other.
+// Kafka throws at any other level.
 enum class Isolation : std::int8_t { kReadUncommitted = 0, kReadCommitted = 1 };
 [[nodiscard]] inline bool is_known(Isolation level) {
   return level == Isolation::kReadUncommitted || level == Isolation::kReadCommitted;
@@ -47,6 +47,16 @@ struct Topic {
     for (const std::int32_t index : topic.partitions) partitions.insert({topic.name, index});
   }
   return partitions;
+}
+
+[[nodiscard]] inline std::vector<Topic<std::int32_t>> by_topic(
+    const std::set<TopicPartition>& partitions) {
+  std::vector<Topic<std::int32_t>> topics;
+  for (const TopicPartition& id : partitions) {
+    if (topics.empty() || topics.back().name != id.topic) topics.push_back({id.topic});
+    topics.back().partitions.push_back(id.index);
+  }
+  return topics;
 }
 
 // The entry for a topic, added if it is not the last one. For building a message from partitions

@@ -1,5 +1,5 @@
-// InitProducerId: an idempotent producer asks any broker for an id. AllocateProducerIds: that
-// broker asks the controller for a block of them.
+// InitProducerId: an idempotent producer asks any broker for an id, and a transactional one asks
+// its coordinator. AllocateProducerIds: that broker asks the controller for a block of them.
 #pragma once
 #include "brokerd/wire/message.h"
 

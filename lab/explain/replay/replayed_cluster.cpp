@@ -153,14 +153,17 @@ struct ReplayedCluster::EventReader {
       event::MemberDropped, event::RebalanceStarted, event::GenerationStarted, event::GroupStable,
       event::GroupEmpty, event::MemberRejoined, event::CommitFailed, event::OffsetsRewound,
       event::OffsetsDeleted, event::GroupDeleted, event::OffsetsTopicNeeded,
-      event::OffsetsTopicRefused, event::Start, event::Stop, event::Isolate, event::Cut,
-      event::Split, event::Slow, event::DiskFault, event::Trap, event::Outage, event::Heal,
-      event::Glitch, event::Speed, event::TopicRequested, event::PartitionsRequested,
-      event::DeletionRequested, event::ConfigRequested, event::ElectionRequested,
-      event::ReassignmentRequested, event::ThrottleRequested, event::ThrottleLifted,
-      event::LoadStarted, event::LoadStopped, event::WriterReplaced, event::App, event::Hidden,
-      event::ClientAction, event::ClientSession, event::ClientHolds, event::ClientWatches,
-      event::ClientNotified, event::ClientRefused, event::ResourceWrite>;
+      event::OffsetsTopicRefused, event::ProducerInitialized, event::TransactionChanged,
+      event::ProducerFenced, event::ProducerRefused, event::TransactionLoaded,
+      event::TransactionUnloaded, event::TransactionalIdExpired, event::MarkerRefused,
+      event::TransactionTopicNeeded, event::TransactionTopicRefused, event::Start, event::Stop,
+      event::Isolate, event::Cut, event::Split, event::Slow, event::DiskFault, event::Trap,
+      event::Outage, event::Heal, event::Glitch, event::Speed, event::TopicRequested,
+      event::PartitionsRequested, event::DeletionRequested, event::ConfigRequested,
+      event::ElectionRequested, event::ReassignmentRequested, event::ThrottleRequested,
+      event::ThrottleLifted, event::LoadStarted, event::LoadStopped, event::WriterReplaced,
+      event::App, event::Hidden, event::ClientAction, event::ClientSession, event::ClientHolds,
+      event::ClientWatches, event::ClientNotified, event::ClientRefused, event::ResourceWrite>;
 
   // Processes and sessions.
   void on(const event::BrokerStarting& /*event*/) {

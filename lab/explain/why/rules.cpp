@@ -43,23 +43,27 @@ std::string_view rule_of_election(ElectionStrategy strategy, bool is_kraft) {
 
 struct RuleReader {
   // `why` shows these without a rule.
-  using PassedOver = Kinds<
-      BrokerStarting, BrokerRegistered, StartRefused, LogRecovered, SessionLost, ShutdownRequested,
-      ShutdownTryFailed, BrokerStopped, TrapSprung, Crashed, Warning, ReachabilityReported,
-      ControllerResigned, ControllerFenced, IsrExpanded, ReassignmentFinished, TopicDeleting,
-      TopicDeleted, LeaderEpochRaised, BecameLeader, BecameFollower, IsrChangeRefused,
-      FollowerFenced, LogRestarted, RecordsDeleted, LogCompacted, ProducersExpired, ReplicaDeleted,
-      GroupCreated, GroupLoaded, GroupUnloaded, MemberJoined, MemberReplaced, MemberLeft,
-      MemberExpired, MemberDropped, RebalanceStarted, GenerationStarted, GroupStable, GroupEmpty,
-      MemberRejoined, CommitFailed, OffsetsRewound, OffsetsDeleted, GroupDeleted,
-      OffsetsTopicNeeded, OffsetsTopicRefused, LabUp, LabDown, Start, Stop, Kill, Pause, Resume,
-      Wipe, Swap, Powercut, Isolate, Cut, Split, Slow, DiskFault, Trap, Outage, Heal, Glitch,
-      Freeze, Thaw, Speed, TopicRequested, PartitionsRequested, DeletionRequested, ConfigRequested,
-      ElectionRequested, ReassignmentRequested, ThrottleRequested, ThrottleLifted, LoadStarted,
-      LoadStopped, WriterReplaced, App, Hidden, CandidacyStarted, VoteRefused, ControllerFound,
-      MetadataAppended, MetadataTruncated, MetadataSnapshotFetched, BrokerFenced,
-      BrokerShuttingDown, RegistrationRefused, ReplicaSetAside, ClientAction, ClientSession,
-      ClientHolds, ClientWatches, ClientNotified, ClientRefused, ResourceWrite>;
+  using PassedOver =
+      Kinds<BrokerStarting, BrokerRegistered, StartRefused, LogRecovered, SessionLost,
+            ShutdownRequested, ShutdownTryFailed, BrokerStopped, TrapSprung, Crashed, Warning,
+            ReachabilityReported, ControllerResigned, ControllerFenced, IsrExpanded,
+            ReassignmentFinished, TopicDeleting, TopicDeleted, LeaderEpochRaised, BecameLeader,
+            BecameFollower, IsrChangeRefused, FollowerFenced, LogRestarted, RecordsDeleted,
+            LogCompacted, ProducersExpired, ReplicaDeleted, GroupCreated, GroupLoaded,
+            GroupUnloaded, MemberJoined, MemberReplaced, MemberLeft, MemberExpired, MemberDropped,
+            RebalanceStarted, GenerationStarted, GroupStable, GroupEmpty, MemberRejoined,
+            CommitFailed, OffsetsRewound, OffsetsDeleted, GroupDeleted, OffsetsTopicNeeded,
+            OffsetsTopicRefused, ProducerInitialized, TransactionChanged, ProducerFenced,
+            ProducerRefused, TransactionLoaded, TransactionUnloaded, TransactionalIdExpired,
+            MarkerRefused, TransactionTopicNeeded, TransactionTopicRefused, LabUp, LabDown, Start,
+            Stop, Kill, Pause, Resume, Wipe, Swap, Powercut, Isolate, Cut, Split, Slow, DiskFault,
+            Trap, Outage, Heal, Glitch, Freeze, Thaw, Speed, TopicRequested, PartitionsRequested,
+            DeletionRequested, ConfigRequested, ElectionRequested, ReassignmentRequested,
+            ThrottleRequested, ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, App,
+            Hidden, CandidacyStarted, VoteRefused, ControllerFound, MetadataAppended,
+            MetadataTruncated, MetadataSnapshotFetched, BrokerFenced, BrokerShuttingDown,
+            RegistrationRefused, ReplicaSetAside, ClientAction, ClientSession, ClientHolds,
+            ClientWatches, ClientNotified, ClientRefused, ResourceWrite>;
 
   void on(const LeaderElected& election) {
     if (election.strategy) rule = rule_of_election(*election.strategy, is_kraft);

@@ -16,11 +16,13 @@ struct StyleReader {
             ReplicaDeleted, GroupCreated, GroupLoaded, GroupUnloaded, MemberJoined, MemberReplaced,
             MemberLeft, MemberExpired, MemberDropped, RebalanceStarted, GenerationStarted,
             GroupStable, GroupEmpty, MemberRejoined, CommitFailed, OffsetsRewound, OffsetsDeleted,
-            GroupDeleted, OffsetsTopicNeeded, OffsetsTopicRefused, LabUp, LabDown, Swap, Trap,
-            Glitch, Freeze, Thaw, Speed, TopicRequested, PartitionsRequested, DeletionRequested,
-            ConfigRequested, ElectionRequested, ReassignmentRequested, ThrottleRequested,
-            ThrottleLifted, LoadStarted, LoadStopped, WriterReplaced, App, Hidden, ClientAction,
-            ClientSession>;
+            GroupDeleted, OffsetsTopicNeeded, OffsetsTopicRefused, ProducerInitialized,
+            TransactionChanged, ProducerFenced, ProducerRefused, TransactionLoaded,
+            TransactionUnloaded, TransactionalIdExpired, MarkerRefused, TransactionTopicNeeded,
+            TransactionTopicRefused, LabUp, LabDown, Swap, Trap, Glitch, Freeze, Thaw, Speed,
+            TopicRequested, PartitionsRequested, DeletionRequested, ConfigRequested,
+            ElectionRequested, ReassignmentRequested, ThrottleRequested, ThrottleLifted,
+            LoadStarted, LoadStopped, WriterReplaced, App, Hidden, ClientAction, ClientSession>;
 
   void on(const SessionExpired& kind) { label(kind.kName, "expired"); }
   void on(const BrokerLeft& kind) { label(kind.kName, "sees it go"); }
