@@ -84,7 +84,7 @@ PORTABLE_FOLDERS := $(filter-out brokerd/io,$(call folders,shm brokerd)) $(PORTA
 LARGE_UNITS := $(addprefix large/,broker-base broker-control broker-requests kraft simulator \
   lab-cluster lab-actions lab-scripts lab-native)
 large/broker-control := $(addprefix brokerd/,controller replication server zookeeper)
-large/broker-requests := $(addprefix brokerd/,admin api coordinator)
+large/broker-requests := $(addprefix brokerd/,admin api coordinator transactions)
 large/kraft := $(call folders,brokerd/raft brokerd/kraft)
 large/broker-base := $(filter-out $(large/broker-control) $(large/broker-requests) $(large/kraft) \
   brokerd/io brokerd/options,$(call folders,shm brokerd))

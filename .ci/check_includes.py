@@ -10,8 +10,8 @@ from pathlib import Path
 LAYERS = """shm
     brokerd/base brokerd/events brokerd/options brokerd/wire brokerd/config brokerd/seam
     brokerd/metadata brokerd/controller brokerd/log brokerd/net brokerd/raft brokerd/context
-    brokerd/replication brokerd/admin brokerd/coordinator brokerd/api brokerd/zookeeper
-    brokerd/kraft brokerd/server brokerd/io brokerd/main.cpp
+    brokerd/replication brokerd/admin brokerd/coordinator brokerd/transactions
+    brokerd/api brokerd/zookeeper brokerd/kraft brokerd/server brokerd/io brokerd/main.cpp
     lab/command lab/cluster lab/explain lab/actions lab/script lab/course
     lab/backends/sim lab/backends/process lab/backends/kafka
     lab/search lab/ui lab/classroom lab/app ctl tests""".split()

@@ -13,7 +13,9 @@
 
 namespace brokerlab {
 class GroupCoordinator;
-}
+class TransactionCoordinator;
+class TransactionVerifier;
+}  // namespace brokerlab
 
 namespace brokerlab::api {
 
@@ -23,6 +25,8 @@ struct Services {
   ReplicaManager& replicas;
   ProducerIdSource& producer_ids;
   GroupCoordinator& groups;
+  TransactionCoordinator& transactions;
+  TransactionVerifier& verifier;
 };
 
 // A handler that answers later keeps the pointer.

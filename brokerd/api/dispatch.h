@@ -14,7 +14,7 @@ class Dispatcher : public Router {
 [[nodiscard]] BoundRoute as_in_kafka_4(BoundRoute route);
 
 // Each is defined beside its handlers.
-[[nodiscard]] Routes produce_routes();
+[[nodiscard]] Routes produce_routes(ClusterMode mode);
 [[nodiscard]] Routes producer_id_routes();
 [[nodiscard]] Routes fetch_routes(ClusterMode mode);
 [[nodiscard]] Routes offset_routes();
@@ -26,7 +26,10 @@ class Dispatcher : public Router {
 [[nodiscard]] Routes alter_config_routes();
 [[nodiscard]] Routes controller_routes();
 [[nodiscard]] Routes group_member_routes();
-[[nodiscard]] Routes group_offset_routes();
+[[nodiscard]] Routes group_offset_routes(ClusterMode mode);
 [[nodiscard]] Routes group_admin_routes(ClusterMode mode);
+[[nodiscard]] Routes transaction_routes(ClusterMode mode);
+[[nodiscard]] Routes marker_routes(ClusterMode mode);
+[[nodiscard]] Routes transaction_admin_routes();
 
 }  // namespace brokerlab::api

@@ -1,5 +1,6 @@
-// Fetch. A consumer reads below the high watermark, and a follower up to the log's end. If there is
-// too little to read, the request waits. Kafka: ReplicaManager.fetchMessages.
+// Fetch. A consumer reads below the high watermark, or with read_committed below the last stable
+// offset. A follower reads up to the log's end. If there is too little to read, the request waits.
+// Kafka: ReplicaManager.fetchMessages.
 #include "brokerd/wire/fetch.h"
 
 #include <algorithm>
@@ -15,6 +16,10 @@ using Asked = wire::FetchRequest::Partition;
 using Fetched = wire::FetchResponse::Partition;
 
 bool is_from_follower(const FetchCall& call) { return call.request.replica_id >= BrokerId{0}; }
+
+bool reads_committed(const FetchCall& call) {
+  return !is_from_follower(call) && call.request.isolation_level == wire::Isolation::kReadCommitted;
+}
 
 bool has_topic_ids(const FetchCall& call) { return call.version() >= 13; }
 
@@ -38,12 +43,14 @@ bool is_from_earlier_process(const MetadataCache& cache, const FetchCall& call) 
 
 Offset read_limit(const FetchCall& call, const Partition& partition) {
   const Log& log = partition.log();
+  if (reads_committed(call)) return log.last_stable_offset();
   if (!is_from_follower(call)) return log.high_watermark();
   return partition.is_throttled_for(call.request.replica_id) ? log.start() : log.end();
 }
 
 void describe_log(const Log& log, Fetched& result) {
-  result.high_watermark = result.last_stable_offset = log.high_watermark();
+  result.high_watermark = log.high_watermark();
+  result.last_stable_offset = log.last_stable_offset();
   result.log_start = log.start();
 }
 
@@ -127,7 +134,20 @@ bool is_worth_answering(Services services, FetchCall& call) {
          (call.request.topics.empty() && call.response.session_id == 0);
 }
 
-// The list is always empty here. This says only where Kafka gives one, and not null.
+// The broker does not filter. The consumer drops the records of these transactions.
+void add_aborted_transactions(const Log& log, Offset from, Fetched& result) {
+  Offset to = from;
+  std::string_view rest = result.records.view();
+  while (const auto header = parse_batch_header(rest)) {
+    to = header->end_offset();
+    rest.remove_prefix(std::min<std::int64_t>(header->size, std::ssize(rest)));
+  }
+  if (to == from) return;
+  for (const AbortedTransaction& aborted : log.aborted().overlapping(from, to))
+    result.aborted_transactions->push_back({aborted.producer_id, aborted.first_offset});
+}
+
+// This says where Kafka gives a list, even an empty one, and not null.
 bool lists_aborted_transactions(const FetchCall& call, bool is_readable, Error error) {
   if (is_readable) return call.request.isolation_level == wire::Isolation::kReadCommitted;
   return error == Error::kUnknownTopicOrPartition || error == Error::kUnknownTopicId ||
@@ -155,6 +175,7 @@ void answer(Services services, FetchCall& call) {
       result.records =
           log.read(asked.fetch_offset, read_limit(call, *partition),
                    std::min<std::int64_t>(asked.bytes_max, budget - spent), spent == 0);
+      if (reads_committed(call)) add_aborted_transactions(log, asked.fetch_offset, result);
       spent += std::ssize(result.records);
       if (result.records.empty() && asked.fetch_offset < log.end()) unserved.push_back(log.id());
       if (is_from_follower(call)) {

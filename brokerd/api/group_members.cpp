@@ -1,6 +1,7 @@
 // FindCoordinator, JoinGroup, SyncGroup, Heartbeat and LeaveGroup: a member's life in its group.
 #include "brokerd/api/dispatch.h"
 #include "brokerd/coordinator/group_coordinator.h"
+#include "brokerd/transactions/transaction_coordinator.h"
 
 namespace brokerlab::api {
 namespace {
@@ -13,20 +14,14 @@ GroupCoordinator::Lookup find_group_of_member(Services services, const std::stri
   return found;
 }
 
-// librdkafka, which asks in version 2 at most, takes any answer but "not authorized" as a temporary
-// fault and asks again for ever. It does show the message.
-wire::FindCoordinatorResponse refuse_transactions(std::int16_t version) {
-  constexpr Error kTransactionalIdAuthorizationFailed{53};
-  return {.error = version <= 2 ? kTransactionalIdAuthorizationFailed : Error::kUnsupportedVersion,
-          .error_message = "Transactions are not supported by Brokerlab. Unset transactional.id."};
-}
-
 void handle_find_coordinator(Services services, Call<wire::FindCoordinatorRequest>::Pointer call) {
   switch (call->request.type) {
     case wire::CoordinatorType::kGroup:
-      return call->reply(services.groups.locate(call->request.key, call->responder.listener()));
+      return call->reply(
+          services.groups.topic().locate(call->request.key, call->responder.listener()));
     case wire::CoordinatorType::kTransaction:
-      return call->reply(refuse_transactions(call->version()));
+      return call->reply(
+          services.transactions.topic().locate(call->request.key, call->responder.listener()));
   }
   call->reply({.error = Error::kInvalidRequest, .error_message = "No such kind of coordinator."});
 }

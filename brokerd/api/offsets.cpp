@@ -27,7 +27,9 @@ wire::ListOffsetsResponse::Partition list_offset(Services services, const ListCa
   if (asked.timestamp == wire::kEarliestTimestamp) return found_at({.offset = log.start()});
 
   const bool is_client = call.request.replica_id == kNoBroker;
-  const Offset limit = is_client ? log.high_watermark() : log.end();
+  const bool reads_committed = call.request.isolation_level == wire::Isolation::kReadCommitted;
+  const Offset readable_end = reads_committed ? log.last_stable_offset() : log.high_watermark();
+  const Offset limit = is_client ? readable_end : log.end();
   if (asked.timestamp != wire::kLatestTimestamp) {
     const bool wants_newest = asked.timestamp == wire::kMaxTimestamp && call.version() >= 7;
     if (asked.timestamp < 0 && !wants_newest) return {asked.index, Error::kUnsupportedVersion};
@@ -36,7 +38,7 @@ wire::ListOffsetsResponse::Partition list_offset(Services services, const ListCa
     if (at && at->offset < limit) return found_at(*at);
   }
   // A new leader's high watermark may be behind one that the old leader has already reported.
-  if (is_client && limit < partition->leadership()->epoch_start) {
+  if (is_client && log.high_watermark() < partition->leadership()->epoch_start) {
     return {asked.index,
             call.version() >= 5 ? Error::kOffsetNotAvailable : Error::kLeaderNotAvailable};
   }

@@ -172,6 +172,20 @@ constexpr ConfigKey kConfigKeys[] = {
      .min = 1},
     floored(14, int_key("offsets.topic.segment.bytes", "104857600", 1)),
 
+    // Transactions.
+    int_key("transaction.max.timeout.ms", "900000", 1),
+    int_key("transaction.abort.timed.out.transaction.cleanup.interval.ms", "10000", 1),
+    int_key("transactional.id.expiration.ms", "604800000", 1),
+    int_key("transaction.remove.expired.transaction.cleanup.interval.ms", "3600000", 1),
+    while_running(flag_key("transaction.partition.verification.enable", "true")),
+    int_key("transaction.state.log.num.partitions", "50", 1),
+    {.name = "transaction.state.log.replication.factor",
+     .type = Type::kShort,
+     .default_value = "3",
+     .min = 1},
+    int_key("transaction.state.log.min.isr", "2", 1),
+    floored(14, int_key("transaction.state.log.segment.bytes", "104857600", 1)),
+
     // Not Kafka 3.9.
     flag_key("lab.history.drop.idle.followers", "false"),
     flag_key("lab.history.commit.below.min.isr", "false"),
@@ -217,6 +231,10 @@ constexpr ConfigKey kKraftKeys[] = {
               long_key("log.message.timestamp.after.max.ms", "3600000", 0)),
     per_topic("message.timestamp.before.max.ms",
               long_key("log.message.timestamp.before.max.ms", kNever, 0)),
+
+    // Transactions.
+    int_key("add.partitions.to.txn.retry.backoff.ms", "20", 1),
+    int_key("add.partitions.to.txn.retry.backoff.max.ms", "100", 0),
 
     // Not Kafka 4.4.
     text_key("lab.folder"),

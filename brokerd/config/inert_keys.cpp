@@ -23,7 +23,7 @@ constexpr KeysOfOneKind kInertKeys[] = {
     // Changeable while running.
     {{.type = Type::kBoolean, .dynamic = true},
      "log.message.downconversion.enable/message.downconversion.enable "
-     "log.preallocate/preallocate transaction.partition.verification.enable"},
+     "log.preallocate/preallocate"},
     {{.type = Type::kDouble, .dynamic = true},
      "log.cleaner.io.buffer.load.factor log.cleaner.io.max.bytes.per.second "
      "sasl.kerberos.ticket.renew.jitter sasl.kerberos.ticket.renew.window.factor "
@@ -125,11 +125,7 @@ constexpr KeysOfOneKind kInertKeys[] = {
      "remote.log.manager.fetch.quota.window.size.seconds remote.log.manager.thread.pool.size "
      "remote.log.reader.max.pending.tasks remote.log.reader.threads replication.quota.window.num "
      "replication.quota.window.size.seconds socket.listen.backlog.size telemetry.max.bytes "
-     "transaction.abort.timed.out.transaction.cleanup.interval.ms transaction.max.timeout.ms "
-     "transaction.remove.expired.transaction.cleanup.interval.ms "
-     "transaction.state.log.load.buffer.size transaction.state.log.min.isr "
-     "transaction.state.log.num.partitions transaction.state.log.segment.bytes "
-     "transactional.id.expiration.ms zookeeper.max.in.flight.requests "
+     "transaction.state.log.load.buffer.size zookeeper.max.in.flight.requests "
      "zookeeper.metadata.migration.min.batch.size"},
     {{.type = Type::kInt, .min = 1, .form = Form::kOrMinusOne},
      "remote.log.manager.copier.thread.pool.size remote.log.manager.expiration.thread.pool.size"},
@@ -167,7 +163,6 @@ constexpr KeysOfOneKind kInertKeys[] = {
      "remote.log.manager.task.interval.ms remote.log.manager.task.retry.backoff.max.ms "
      "remote.log.manager.task.retry.backoff.ms unclean.leader.election.interval.ms"},
     {{.type = Type::kShort, .min = -1}, "offsets.commit.required.acks=-1"},
-    {{.type = Type::kShort, .min = 1}, "transaction.state.log.replication.factor"},
     {{.type = Type::kShort, .min = 1, .max = 100}, "group.share.max.groups"},
     {{.type = Type::kShort, .min = 10, .max = 1000}, "group.share.max.size"},
     {{.type = Type::kString},
@@ -229,10 +224,10 @@ constexpr KeysOfOneKind kInertKraftKeys[] = {
     {{.type = Type::kInt}, "internal.metadata.max.batch.size.in.bytes"},
     {{.type = Type::kInt, .min = -1}, "group.coordinator.append.linger.ms"},
     {{.type = Type::kInt, .min = 0},
-     "add.partitions.to.txn.retry.backoff.max.ms controller.quorum.append.linger.ms "
+     "controller.quorum.append.linger.ms "
      "controller.quorum.election.backoff.max.ms"},
     {{.type = Type::kInt, .min = 1},
-     "add.partitions.to.txn.retry.backoff.ms controller.quorum.fetch.max.bytes "
+     "controller.quorum.fetch.max.bytes "
      "controller.quorum.fetch.snapshot.max.bytes group.coordinator.background.threads"},
     {{.type = Type::kInt, .min = 1, .max = 1000}, "group.share.max.size"},
     {{.type = Type::kInt, .min = 1000, .max = 3600000},

@@ -1,11 +1,9 @@
-// This broker's part in consumer groups. There is no election of coordinators: a group belongs to
-// a partition of __consumer_offsets, and whoever leads that partition coordinates the group. So a
-// coordinator fails over, and can be replaced without knowing it, exactly like any leader. Kafka:
-// GroupCoordinator.
+// This broker's part in consumer groups. It coordinates the groups of each partition of
+// __consumer_offsets that it leads. So a coordinator fails over, and can be replaced without
+// knowing it, exactly like any leader. Kafka: GroupCoordinator.
 #pragma once
-#include "brokerd/base/lifetime.h"
+#include "brokerd/coordinator/coordinator_topic.h"
 #include "brokerd/coordinator/offsets_partition.h"
-#include "brokerd/wire/find_coordinator.h"
 
 namespace brokerlab {
 
@@ -20,9 +18,7 @@ class GroupCoordinator {
 
   GroupCoordinator(BrokerContext& broker, ReplicaManager& replicas);
 
-  // From the metadata cache, so any broker can answer. The first call creates the offsets topic.
-  [[nodiscard]] wire::FindCoordinatorResponse locate(const std::string& group,
-                                                     const std::string& listener);
+  [[nodiscard]] CoordinatorTopic& topic() { return topic_; }
   [[nodiscard]] Lookup find(const std::string& group);
   [[nodiscard]] Lookup find_or_create(const std::string& group);
   [[nodiscard]] const std::map<std::int32_t, OffsetsPartition>& partitions() const { return led_; }
@@ -31,18 +27,15 @@ class GroupCoordinator {
   // used only if the replica is gone.
   void follow_role(const TopicPartition& id, EventId cause = EventId::kNone);
   void forget_offsets_of(const std::set<TopicPartition>& deleted);
+  // Call it when a marker in any partition has been replicated.
+  void end_transaction(const TopicPartition& id, const Marker& marker);
 
  private:
-  [[nodiscard]] std::string create_offsets_topic();
-  [[nodiscard]] std::int32_t partition_of(const std::string& group) const;
-
   BrokerContext& broker_;
   ReplicaManager& replicas_;
   std::map<std::int32_t, OffsetsPartition> led_;
-  std::string last_hindrance_;  // Clients ask again and again, and the journal is told once.
-  std::optional<Refusal> controller_refusal_;  // With KRaft, of the last try to create the topic.
+  CoordinatorTopic topic_;
   Timer expiry_check_;
-  Lifetime lifetime_;
 };
 
 }  // namespace brokerlab

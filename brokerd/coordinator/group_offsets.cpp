@@ -62,11 +62,25 @@ void GroupOffsets::settle(Serial serial, const CommittedOffsets& offsets, const 
       }
       committed_[partition] = committed;
       others.erase(others.begin(), others.lower_bound(serial));
+      pending_.drop_earlier(partition, serial);
     }
     if (others.empty()) open_.erase(open);
   }
   if (succeeded) recorded_failures_.erase(member);
   if (!lowered_from.empty()) record_rewind(lowered_from, member);
+}
+
+void GroupOffsets::add_pending(std::int64_t producer_id, const CommittedOffsets& offsets) {
+  const Serial serial = ++commits_begun_;
+  for (const auto& [partition, committed] : offsets)
+    pending_.add(producer_id, partition, {committed, serial});
+}
+
+void GroupOffsets::end_transaction(std::int64_t producer_id, bool commit) {
+  for (const auto& [partition, pending] : pending_.end_transaction(producer_id, commit)) {
+    open_[partition].insert(pending.serial);
+    settle(pending.serial, {{partition, pending.committed}}, "", true);
+  }
 }
 
 void GroupOffsets::record_rewind(const PartitionOffsets& previous, const std::string& member) {
@@ -112,7 +126,9 @@ PartitionOffsets GroupOffsets::committed_for(const std::vector<TopicPartition>& 
 std::size_t GroupOffsets::remove(const std::vector<TopicPartition>& partitions) {
   std::vector<std::string> keys;
   for (const TopicPartition& partition : partitions) {
-    if (committed_.erase(partition) + open_.erase(partition) == 0) continue;
+    if (committed_.erase(partition) + open_.erase(partition) + pending_.drop_earlier(partition) ==
+        0)
+      continue;
     keys.push_back(offset_key(group_, partition));
   }
   home_.erase(keys);
@@ -124,6 +140,9 @@ std::vector<TopicPartition> GroupOffsets::partitions() const {
   for (const auto& [partition, committed] : committed_) all.push_back(partition);
   for (const auto& [partition, open] : open_) {
     if (!committed_.contains(partition)) all.push_back(partition);
+  }
+  for (const TopicPartition& partition : pending_.partitions()) {
+    if (!committed_.contains(partition) && !open_.contains(partition)) all.push_back(partition);
   }
   return all;
 }

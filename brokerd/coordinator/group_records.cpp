@@ -1,6 +1,8 @@
 #include "brokerd/coordinator/group_records.h"
 
 #include "brokerd/coordinator/group_rules.h"
+#include "brokerd/log/markers.h"
+#include "brokerd/log/records.h"
 #include "brokerd/wire/headers.h"
 
 namespace brokerlab {
@@ -118,6 +120,27 @@ std::optional<GroupMetadata> parse_group_value(const std::string& id, std::strin
   return group;
 }
 
+bool holds_nothing(const StoredGroup& group) {
+  return !group.metadata && group.offsets.empty() && group.pending.empty();
+}
+
+bool replay_pending_offset(StoredGroups& groups, std::int64_t producer_id, const Record& record) {
+  const auto key = decode_stored<RecordKey>(*record.key);
+  const auto committed = record.value ? parse_offset_value(*record.value) : std::nullopt;
+  if (!key || key->version < 0 || key->version > kOffsetKeyVersion || !committed) return false;
+  PendingOffsets& pending = groups[key->group].pending;
+  pending.add(producer_id, key->partition, {*committed, pending.latest_serial() + 1});
+  return true;
+}
+
+void replay_marker(StoredGroups& groups, const Marker& marker) {
+  for (auto& [id, group] : groups) {
+    for (auto& [partition, each] : group.pending.end_transaction(marker.producer_id, marker.commit))
+      group.offsets[partition] = std::move(each.committed);
+  }
+  std::erase_if(groups, [](const auto& entry) { return holds_nothing(entry.second); });
+}
+
 }  // namespace
 
 std::string offset_key(const std::string& group, const TopicPartition& partition) {
@@ -165,9 +188,25 @@ bool replay_record(StoredGroups& groups, std::string_view key_bytes,
   } else {
     groups[key->group].offsets.erase(key->partition);
   }
-  const StoredGroup& group = groups[key->group];
-  if (!group.metadata && group.offsets.empty()) groups.erase(key->group);
+  StoredGroup& group = groups[key->group];
+  if (key->version != kGroupKeyVersion) group.pending.drop_earlier(key->partition);
+  if (holds_nothing(group)) groups.erase(key->group);
   return true;
+}
+
+std::int64_t replay_batch(StoredGroups& groups, const BatchHeader& header, std::string_view batch) {
+  if (const auto marker = parse_marker(header, batch)) replay_marker(groups, *marker);
+  if (header.is_control()) return 0;
+  std::int64_t skipped = 0;
+  RecordReader reader(header, batch);
+  while (const Record* each = reader.next()) {
+    const bool is_known =
+        each->key &&
+        (header.is_transactional() ? replay_pending_offset(groups, header.producer_id, *each)
+                                   : replay_record(groups, *each->key, each->value));
+    if (!is_known) ++skipped;
+  }
+  return skipped;
 }
 
 }  // namespace brokerlab

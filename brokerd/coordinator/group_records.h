@@ -2,14 +2,13 @@
 // value, and one with no value deletes it, so the topic can be compacted. docs/groups.md has the
 // layouts.
 #pragma once
-#include "brokerd/coordinator/group_metadata.h"
+#include "brokerd/coordinator/coordinator_record.h"
+#include "brokerd/coordinator/pending_offsets.h"
+#include "brokerd/log/record_batch.h"
 
 namespace brokerlab {
 
-struct GroupRecord {
-  std::string key;
-  std::optional<std::string> value;
-};
+using GroupRecord = CoordinatorRecord;
 
 [[nodiscard]] std::string offset_key(const std::string& group, const TopicPartition& partition);
 [[nodiscard]] std::string offset_value(const CommittedOffset& committed);
@@ -20,11 +19,15 @@ struct GroupRecord {
 struct StoredGroup {
   std::optional<GroupMetadata> metadata;
   CommittedOffsets offsets;
+  PendingOffsets pending;
 };
 using StoredGroups = std::map<std::string, StoredGroup>;
 
 // False, with nothing changed, if the record is in no layout that is known here.
 [[nodiscard]] bool replay_record(StoredGroups& groups, std::string_view key,
                                  std::optional<std::string_view> value);
+// The same for a whole batch, which may belong to a transaction or be a marker. Returns how many
+// records it has skipped.
+std::int64_t replay_batch(StoredGroups& groups, const BatchHeader& header, std::string_view batch);
 
 }  // namespace brokerlab

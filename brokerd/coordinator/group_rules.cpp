@@ -128,6 +128,14 @@ Error check_commit(const GroupMetadata& group, const wire::MemberClaim& claim) {
                                                          : Error::kNone;
 }
 
+// An older producer does not say for which member it commits, so the group cannot fence it.
+Error check_commit_in_transaction(const GroupMetadata& group, const wire::MemberClaim& claim) {
+  const bool names_nobody = claim.id.empty() && !claim.instance_id;
+  if (claim.generation < 0 && (names_nobody || group.state == GroupState::kEmpty))
+    return Error::kNone;
+  return check_claim(group, claim);
+}
+
 // A member that asks the same again has probably lost the answer. But joining again is also how
 // the leader of a stable group says that it wants to assign anew, as when a topic has grown.
 bool rejoin_needs_rebalance(const GroupMetadata& group, const std::string& member_id,

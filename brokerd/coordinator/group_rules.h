@@ -32,6 +32,8 @@ inline constexpr std::size_t kGroupProtocolsMax = 16;           // INCONSISTENT_
 [[nodiscard]] Error check_join(const GroupMetadata& group, const wire::JoinGroupRequest& request,
                                std::size_t size_max);
 [[nodiscard]] Error check_sync(const GroupMetadata& group, const wire::SyncGroupRequest& request);
+[[nodiscard]] Error check_commit_in_transaction(const GroupMetadata& group,
+                                                const wire::MemberClaim& claim);
 [[nodiscard]] Error check_commit(const GroupMetadata& group, const wire::MemberClaim& claim);
 
 // Whether a member that joins again has to wait for a new generation.

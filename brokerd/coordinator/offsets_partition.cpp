@@ -7,14 +7,9 @@
 #include "brokerd/coordinator/group_rules.h"
 #include "brokerd/coordinator/offsets_text.h"
 #include "brokerd/events/group.h"
-#include "brokerd/log/batch_check.h"
-#include "brokerd/log/records.h"
 
 namespace brokerlab {
 namespace {
-
-constexpr std::int64_t kLoadStepBytes = 256 << 10;
-constexpr std::size_t kTombstonesPerBatch = 100;
 
 using DeletionReason = event::OffsetsDeleted::Reason;
 
@@ -35,38 +30,11 @@ OffsetsPartition::OffsetsPartition(BrokerContext& broker, ReplicaManager& replic
       elected_(leader.role_event()),
       config_{broker.settings.milliseconds("group.initial.rebalance.delay.ms"),
               static_cast<std::size_t>(broker.settings.number("group.max.size"))},
-      next_step_(broker.platform.clock) {
-  next_step_.start(Duration::zero(), [this] { load_more(); });
-}
-
-// It reads to the log's end, not to the high watermark: a new leader's watermark lags, and commits
-// that the old coordinator acknowledged may lie above it.
-void OffsetsPartition::load_more() {
-  const Partition* leader = replicas_.find_leader(id_).partition;
-  if (leader == nullptr) return;  // The disk has failed, and the broker is about to halt.
-  Log& log = leader->log();
-  const Bytes batches =
-      log.read(std::max(loaded_to_, log.start()), log.end(), kLoadStepBytes, true);
-  std::string_view rest = batches.view();
-  while (const auto header = parse_batch_header(rest)) {
-    if (header->size > std::ssize(rest)) break;
-    RecordReader reader(*header, rest.substr(0, header->size));
-    while (const Record* each = reader.next()) {
-      if (!each->key || !replay_record(stored_, *each->key, each->value)) ++records_skipped_;
-    }
-    loaded_to_ = header->end_offset();
-    rest.remove_prefix(header->size);
-  }
-  if (rest.size() == batches.size()) return take_over_groups();
-  next_step_.start(Duration::zero(), [this] { load_more(); });
+      log_(broker, replicas, leader.id()) {
+  log_.load(std::bind_front(replay_batch, std::ref(stored_)), [this] { take_over_groups(); });
 }
 
 void OffsetsPartition::take_over_groups() {
-  if (records_skipped_ > 0) {
-    broker_.platform.journal.warn(fmt::format(
-        "Skipped {} of an unknown layout in {}.",
-        counted(static_cast<std::int64_t>(records_skipped_), "record"), to_string(id_)));
-  }
   for (auto& [id, stored] : std::exchange(stored_, {})) {
     const std::int64_t members = stored.metadata ? std::ssize(stored.metadata->members) : 0;
     const std::int64_t generation = stored.metadata ? stored.metadata->generation : 0;
@@ -174,25 +142,26 @@ Offset OffsetsPartition::committed(const std::string& group, const TopicPartitio
   return found != nullptr ? found->offsets.committed_for({id}).at(id) : kNoOffset;
 }
 
-// An ordinary acks=all write, which can fail like any other.
 void OffsetsPartition::store(const std::vector<GroupRecord>& records,
                              std::function<void(Error)> done) {
-  const auto [leader, error] = replicas_.find_leader(id_);
-  if (leader == nullptr) return done(error);
-  if (leader->is_under_min_isr()) return done(Error::kNotEnoughReplicas);
-  const Bytes batch = batch_of(records);
-  if (const auto refusal = admit_batch(batch, leader->log().config(), clock().unix_time_ms())) {
-    return done(refusal->error);
-  }
-  const Offset end = leader->append(batch).end_offset();
-  const auto outcome = [&replicas = replicas_, id = id_, end]() -> std::optional<Error> {
-    const ReplicaManager::Lookup found = replicas.find_leader(id);
-    return found.partition != nullptr ? found.partition->acks_all_outcome(end) : found.error;
-  };
-  replicas_.purgatory().park(
-      {[outcome] { return outcome().has_value(); },
-       [outcome, done = std::move(done)] { done(outcome().value_or(Error::kRequestTimedOut)); }},
-      {id_}, broker_.settings.milliseconds("offsets.commit.timeout.ms"));
+  log_.store(records, broker_.settings.milliseconds("offsets.commit.timeout.ms"), std::move(done));
+}
+
+// A write that times out is in the log all the same, so a commit marker would make it count.
+void OffsetsPartition::commit_in_transaction(Group& group, const BatchHeader& producer,
+                                             const CommittedOffsets& offsets,
+                                             std::function<void(Error)> done) {
+  std::vector<GroupRecord> records;
+  for (const auto& [partition, committed] : offsets)
+    records.push_back({offset_key(group.metadata().id, partition), offset_value(committed)});
+  const Duration timeout = broker_.settings.milliseconds("offsets.commit.timeout.ms");
+  if (log_.store(records, timeout, std::move(done), producer))
+    group.offsets.add_pending(producer.producer_id, offsets);
+}
+
+void OffsetsPartition::end_transaction(const Marker& committed) {
+  for (auto& [id, group] : groups_)
+    group.offsets.end_transaction(committed.producer_id, committed.commit);
 }
 
 // The note lets the lab tell later whether a new coordinator lacks an acknowledged commit.
@@ -213,27 +182,6 @@ void OffsetsPartition::store_commit(const std::string& group,
   });
 }
 
-// As in Kafka, what was deleted comes back if this leader dies before its followers have fetched.
-void OffsetsPartition::erase(const std::vector<std::string>& keys) {
-  Partition* leader = replicas_.find_leader(id_).partition;
-  if (leader == nullptr) return;
-  std::vector<GroupRecord> tombstones;
-  for (const std::string& key : keys) {
-    tombstones.push_back({key, std::nullopt});
-    if (tombstones.size() == kTombstonesPerBatch || &key == &keys.back()) {
-      leader->append(batch_of(std::exchange(tombstones, {})));
-    }
-  }
-}
-
-Bytes OffsetsPartition::batch_of(const std::vector<GroupRecord>& records) {
-  const std::int64_t now_ms = clock().unix_time_ms();
-  std::vector<Record> numbered;
-  numbered.reserve(records.size());
-  for (const auto& [key, value] : records) {
-    numbered.push_back({Offset{std::ssize(numbered)}, now_ms, key, value});
-  }
-  return build_batch({}, numbered);
-}
+void OffsetsPartition::erase(const std::vector<std::string>& keys) { log_.erase(keys); }
 
 }  // namespace brokerlab

@@ -1,17 +1,16 @@
 // The groups of one partition of __consumer_offsets, for as long as this broker leads it. They are
-// rebuilt from the log, in small steps between which the broker serves.
-// Kafka: GroupMetadataManager.
+// rebuilt from the log. Kafka: GroupMetadataManager.
 #pragma once
+#include "brokerd/coordinator/coordinator_log.h"
 #include "brokerd/coordinator/group_offsets.h"
 #include "brokerd/coordinator/membership.h"
-#include "brokerd/replication/replica_manager.h"
 
 namespace brokerlab {
 
 struct Group {
   Group(GroupHome& home, const std::string& id, StoredGroup stored, EventId cause)
       : membership(home, std::move(stored.metadata).value_or(GroupMetadata{.id = id}), cause),
-        offsets(home, id, std::move(stored.offsets)) {}
+        offsets(home, id, std::move(stored.offsets), std::move(stored.pending)) {}
   [[nodiscard]] const GroupMetadata& metadata() const { return membership.group(); }
 
   Membership membership;
@@ -24,10 +23,15 @@ class OffsetsPartition : public GroupHome {
   // Call it before destroying this, so that no member is left waiting.
   void resign(EventId cause);
 
-  [[nodiscard]] bool is_loading() const { return next_step_.running(); }
+  [[nodiscard]] bool is_loading() const { return log_.is_loading(); }
   [[nodiscard]] const std::map<std::string, Group>& groups() const { return groups_; }
   [[nodiscard]] Group* find(const std::string& id);
   Group& create(const std::string& id);
+
+  // `producer` is a header with the producer's id and epoch. The offsets count after its marker.
+  void commit_in_transaction(Group& group, const BatchHeader& producer,
+                             const CommittedOffsets& offsets, std::function<void(Error)> done);
+  void end_transaction(const Marker& committed);
 
   // Each also forgets a group that is then left with neither members nor offsets. With KRaft, the
   // first two leave that to the next expire_offsets().
@@ -49,9 +53,7 @@ class OffsetsPartition : public GroupHome {
 
  private:
   void forget_if_unused(Group& group, EventId cause);
-  void load_more();
   void take_over_groups();
-  [[nodiscard]] Bytes batch_of(const std::vector<GroupRecord>& records);
 
   BrokerContext& broker_;
   ReplicaManager& replicas_;
@@ -59,11 +61,8 @@ class OffsetsPartition : public GroupHome {
   EventId elected_;
   GroupConfig config_;
   std::map<std::string, Group> groups_;
-
-  Offset loaded_to_{0};  // These are used only while loading.
-  StoredGroups stored_;
-  std::int64_t records_skipped_ = 0;
-  Timer next_step_;
+  StoredGroups stored_;  // It is used only while loading.
+  CoordinatorLog log_;
 };
 
 }  // namespace brokerlab

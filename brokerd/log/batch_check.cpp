@@ -37,8 +37,11 @@ std::optional<Refusal> check_header_fields(const BatchHeader& header) {
   if (header.record_count < 1 || header.record_count - 1 != header.last_offset_delta) {
     return Refusal{Error::kInvalidRecord, "The batch's record count does not match its offsets."};
   }
-  if ((header.attributes & (BatchHeader::kControl | BatchHeader::kTransactional)) != 0) {
-    return Refusal{Error::kInvalidRecord, "This broker has no transactions."};
+  if (header.is_control()) {
+    return Refusal{Error::kInvalidRecord, "A producer may not write a control batch."};
+  }
+  if (header.is_transactional() && header.producer_id <= kNoProducerId) {
+    return Refusal{Error::kInvalidRecord, "A batch in a transaction needs a producer id."};
   }
   if (header.producer_id > kNoProducerId && header.base_sequence < 0) {
     return Refusal{Error::kInvalidRecord, "A batch with a producer id needs a sequence number."};

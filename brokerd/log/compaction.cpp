@@ -29,7 +29,7 @@ std::optional<Offset> Compaction::worthwhile_end(Log& log, Ages ages) {
     const bool is_too_young =
         config.compaction_lag_min_ms > 0 &&
         segment.max_timestamp > ages.timestamp_at_age(config.compaction_lag_min_ms);
-    if (segment.end > log.high_watermark() || is_too_young) break;
+    if (segment.end > log.last_stable_offset() || is_too_young) break;
     end = std::max(end, segment.end);
   }
   const auto dirty = static_cast<double>(log.bytes_between(log.compacted_to(), end));
@@ -49,6 +49,8 @@ Compaction::Compaction(Log& log, Offset end, Platform platform, std::function<vo
       end_(end),
       position_(log.compacted_to()),
       next_step_(platform.clock) {
+  for (const AbortedTransaction& each : log.aborted().overlapping(Offset{0}, end))
+    aborted_[{each.producer_id, each.marker_offset}] = each.first_offset;
   go_on_with(&Compaction::map_keys);
 }
 
@@ -81,6 +83,7 @@ bool Compaction::for_next_batches(Offset limit, const BatchVisitor& visit) {
 
 void Compaction::map_keys() {
   const bool ok = for_next_batches(end_, [&](const BatchHeader& header, std::string_view batch) {
+    if (header.is_control() || is_aborted(header)) return;
     RecordReader reader(header, batch);
     while (const Record* record = reader.next()) {
       if (record->key &&
@@ -126,6 +129,9 @@ void Compaction::copy_batches() {
   if (!ok) return finish();
   if (position_ < group_end_) return go_on_with(&Compaction::copy_batches);
   copy_->write_indexes();
+  // A consumer that is told of an aborted transaction skips its producer's records until it meets
+  // the marker. So the entry must leave the disk before the marker does.
+  log_.save_aborted();
   platform_.disk.sync_later(copy_->paths(),
                             lifetime_.guard([this] { go_on_with(&Compaction::swap_in_copy); }));
 }
@@ -148,6 +154,12 @@ void Compaction::swap_in_copy() {
 
 // Nothing, if the batch can go altogether.
 Bytes Compaction::without_outdated(BatchHeader header, std::string_view batch) {
+  if (header.is_control()) {
+    if (unended_.erase(header.producer_id) > 0) return Bytes::copy_of(batch);
+    log_.forget_aborted(header.base_offset);
+  } else if (header.is_transactional()) {
+    unended_.insert(header.producer_id);
+  }
   std::vector<Record> kept;
   bool keeps_tombstone = false;
   RecordReader reader(header, batch);
@@ -157,7 +169,7 @@ Bytes Compaction::without_outdated(BatchHeader header, std::string_view batch) {
       continue;
     }
     kept.push_back(*record);
-    keeps_tombstone = keeps_tombstone || !record->value;
+    keeps_tombstone = keeps_tombstone || !record->value || header.is_control();
   }
   if (keeps_tombstone && (header.attributes & BatchHeader::kDeleteHorizon) == 0) {
     // A slow consumer gets this long to see that the key was deleted.
@@ -175,11 +187,23 @@ Bytes Compaction::without_outdated(BatchHeader header, std::string_view batch) {
 }
 
 bool Compaction::is_outdated(const BatchHeader& header, const Record& record) const {
-  if (!record.key) return true;
+  if (header.is_control()) return is_past_horizon(header);
+  if (!record.key || is_aborted(header)) return true;
   const auto latest = latest_.find(std::string(*record.key));
   if (latest != latest_.end() && latest->second > record.offset) return true;
+  return !record.value && is_past_horizon(header);
+}
+
+bool Compaction::is_aborted(const BatchHeader& header) const {
+  if (!header.is_transactional()) return false;
+  const auto next = aborted_.lower_bound({header.producer_id, header.base_offset});
+  return next != aborted_.end() && next->first.first == header.producer_id &&
+         next->second <= header.base_offset;
+}
+
+bool Compaction::is_past_horizon(const BatchHeader& header) const {
   const bool has_horizon = (header.attributes & BatchHeader::kDeleteHorizon) != 0;
-  return !record.value && has_horizon && header.base_timestamp <= horizon_passed_ms_;
+  return has_horizon && header.base_timestamp <= horizon_passed_ms_;
 }
 
 }  // namespace brokerlab

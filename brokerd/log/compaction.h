@@ -3,7 +3,10 @@
 //
 // It first maps each key in the not yet compacted part to its latest offset, and then copies the
 // log without the outdated records, merging small segments. Both go in small steps, between which
-// the broker serves. The active segment and all that is uncommitted stay as they are.
+// the broker serves. The active segment and all from the last stable offset on stay as they are.
+//
+// The records of an aborted transaction are removed, and make no other record outdated. A marker
+// stays while any batch of its transaction does, and is then treated like a tombstone.
 // Kafka: LogCleaner.
 #pragma once
 #include <optional>
@@ -39,6 +42,8 @@ class Compaction {
   [[nodiscard]] bool for_next_batches(Offset limit, const BatchVisitor& visit);
   [[nodiscard]] Bytes without_outdated(BatchHeader header, std::string_view batch);
   [[nodiscard]] bool is_outdated(const BatchHeader& header, const Record& record) const;
+  [[nodiscard]] bool is_aborted(const BatchHeader& header) const;
+  [[nodiscard]] bool is_past_horizon(const BatchHeader& header) const;
 
   Log& log_;
   Platform platform_;
@@ -50,6 +55,10 @@ class Compaction {
   Offset end_;
   Offset position_;
   std::unordered_map<std::string, Offset> latest_;
+  // The first offset of each aborted transaction, by its producer and its marker's offset.
+  std::map<std::pair<std::int64_t, Offset>, Offset> aborted_;
+  std::set<std::int64_t>
+      unended_;  // The producers of which a batch was met since their last marker.
   std::size_t key_bytes_ = 0;
   Offset group_end_{0};  // Of the segments being merged into `copy_`.
   std::optional<Segment> copy_;

@@ -66,7 +66,7 @@ void Log::append(const BatchHeader& header, std::string_view batch) {
     roll(outgrows_index ? header.base_offset : end());
   if (epochs_.assign(header.leader_epoch, header.base_offset)) save_epochs();
   active().append(header, batch);
-  producers_.note(header);
+  note_producer(header, batch);
   if (header.max_timestamp < 0) untimed_append_ms_ = platform_.clock.unix_time_ms();
 }
 
@@ -77,6 +77,16 @@ bool Log::is_too_old_for(const BatchHeader& header) {
   if (header.max_timestamp - first <= config_.segment_ms) return false;
   const Ages at_that_record{header.max_timestamp, platform_.clock.ages().time_off};
   return first < at_that_record.timestamp_at_age(config_.segment_ms);
+}
+
+void Log::roll_if_older_than(std::int64_t timestamp) {
+  const std::int64_t first = active().first_timestamp();
+  if (active().size() > 0 && first >= 0 && first < timestamp) roll(end());
+}
+
+std::int64_t Log::first_timestamp_from(Offset offset) {
+  const auto header = segment_from(offset)->second.header_from(offset);
+  return header ? header->max_timestamp : kNoTimestamp;
 }
 
 // By default this is the only time that Kafka syncs a running log. It relies on replicas instead.
@@ -200,10 +210,20 @@ void Log::delete_below(Offset offset) {
   recovery_point_ = std::max(recovery_point_, start_);
   remove_segments(segments_.begin(), segment_from(start_));
   drop_useless_snapshots();
+  aborted_.remove_markers_in(Offset{0}, segments_.begin()->first);
   if (epochs_.truncate_from_start(start_)) save_epochs();
 }
 
-void Log::set_high_watermark(Offset offset) { high_watermark_ = std::clamp(offset, start_, end()); }
+void Log::set_high_watermark(Offset offset) {
+  high_watermark_ = std::clamp(offset, start_, end());
+  producers_.note_high_watermark(high_watermark_);
+}
+
+// One open transaction holds it back for all readers, however much is committed after its start.
+Offset Log::last_stable_offset() const {
+  const Offset unstable = producers_.first_unstable_offset().value_or(high_watermark_);
+  return std::min(std::max(unstable, start_), high_watermark_);
+}
 
 std::vector<SegmentSummary> Log::summarize_segments() const {
   std::vector<SegmentSummary> summaries;

@@ -1,8 +1,9 @@
 // One replica's records on disk: a row of segments, of which only the last grows.
 //
-//   start <= high watermark <= end
+//   start <= last stable offset <= high watermark <= end
 //
-// Below the high watermark records are committed, and consumers may read them. Kafka: UnifiedLog.
+// Below the high watermark records are committed, and consumers may read them. Below the last
+// stable offset each transaction has also ended. Kafka: UnifiedLog.
 #pragma once
 #include <map>
 #include <optional>
@@ -76,6 +77,12 @@ class Log {
   [[nodiscard]] std::function<bool()> watch_old_records() const { return old_records_.witness(); }
   // The segments in [base, end) are replaced by one, whose files are renamed from `paths`.
   void replace_segments(Offset base, Offset end, const std::vector<std::string>& paths);
+  // For an abort marker that has no batch of its transaction left before it.
+  void forget_aborted(Offset marker) { aborted_.remove_markers_in(marker, after(marker)); }
+  void save_aborted();
+  // Begins a new segment, if the active one has a record that is older than `timestamp`.
+  void roll_if_older_than(std::int64_t timestamp);
+  [[nodiscard]] std::int64_t first_timestamp_from(Offset offset);  // Of the batch there.
   void set_compacted_to(Offset offset) { compacted_to_ = offset; }
   [[nodiscard]] Offset compacted_to() const { return std::max(compacted_to_, start_); }
 
@@ -85,9 +92,11 @@ class Log {
 
   [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] ProducerStates& producers() { return producers_; }
+  [[nodiscard]] const AbortedIndex& aborted() const { return aborted_; }
   [[nodiscard]] const TopicPartition& id() const { return id_; }
   [[nodiscard]] const TopicConfig& config() const { return config_; }
   [[nodiscard]] Offset start() const { return start_; }
+  [[nodiscard]] Offset last_stable_offset() const;
   [[nodiscard]] Offset high_watermark() const { return high_watermark_; }
   [[nodiscard]] Offset end() const { return segments_.rbegin()->second.end(); }
   [[nodiscard]] Offset recovery_point() const { return recovery_point_; }
@@ -119,7 +128,9 @@ class Log {
   void find_snapshots(const std::vector<std::string>& file_names);
   void save_snapshot();
   void drop_useless_snapshots();
+  void load_aborted();
   void rebuild_producers();
+  void note_producer(const BatchHeader& header, std::string_view batch);
 
   TopicPartition id_;
   std::string folder_;
@@ -130,6 +141,7 @@ class Log {
   std::set<Offset> unchecked_;  // Segments that were loaded without a check, and not read since.
   LeaderEpochCache epochs_;
   ProducerStates producers_;
+  AbortedIndex aborted_;
   std::set<Offset> snapshots_;
   Offset start_{0};
   Offset high_watermark_{0};

@@ -86,6 +86,7 @@ std::int64_t Log::load(const Checkpoints& checkpoints) {
   compacted_to_ = std::min(checkpoints.compacted_to, active().base());
   untimed_append_ms_ = platform_.clock.unix_time_ms();
   find_snapshots(file_names);
+  load_aborted();
   rebuild_producers();
   return bytes_cut;
 }

@@ -9,6 +9,20 @@
 #include "brokerd/metadata/topic_name.h"
 
 namespace brokerlab {
+namespace {
+
+void add_transactions_to_view(Log& log, ReplicaView& view) {
+  if (log.last_stable_offset() < log.high_watermark())
+    view.stable_below_watermark = log.last_stable_offset();
+  for (const auto& [start, producer_id] : log.producers().open_transactions()) {
+    if (!view.open_transactions) view.open_transactions.emplace();
+    if (view.open_transactions->size() == kOpenTransactionsViewedMax) break;
+    view.open_transactions->push_back(
+        {producer_id, log.producers().find(producer_id)->epoch, start});
+  }
+}
+
+}  // namespace
 
 ReplicaManager::ReplicaManager(BrokerContext& broker, LogManager& logs)
     : broker_(broker),
@@ -40,6 +54,7 @@ std::vector<Error> ReplicaManager::assume_roles(const std::vector<RoleChange>& c
   results.reserve(changes.size());
   for (const RoleChange& change : changes) results.push_back(assume_role(change));
   drop_idle_fetchers();
+  for (const RoleChange& change : changes) on_role_change(change.partition, change.cause);
   return results;
 }
 
@@ -115,6 +130,7 @@ std::vector<Error> ReplicaManager::stop_replicas(const std::vector<ReplicaStop>&
   results.reserve(stops.size());
   for (const ReplicaStop& stop : stops) results.push_back(stop_replica(stop));
   drop_idle_fetchers();
+  for (const ReplicaStop& stop : stops) on_role_change(stop.partition, stop.cause);
   return results;
 }
 
@@ -163,6 +179,18 @@ ReplicaManager::Lookup ReplicaManager::find_leader(const TopicPartition& id, Lea
   return {.error = Error::kNotLeaderOrFollower};
 }
 
+void ReplicaManager::await_replication(const TopicPartition& id, Offset end, Duration timeout,
+                                       std::function<void(Error)> done) {
+  const auto outcome = [this, id, end]() -> std::optional<Error> {
+    const Lookup found = find_leader(id);
+    return found.partition != nullptr ? found.partition->acks_all_outcome(end) : found.error;
+  };
+  purgatory_.park(
+      {[outcome] { return outcome().has_value(); },
+       [outcome, done = std::move(done)] { done(outcome().value_or(Error::kRequestTimedOut)); }},
+      {id}, timeout);
+}
+
 void ReplicaManager::add_to_view(BrokerView& view, Metrics& metrics) const {
   metrics.purgatory_size = static_cast<std::int64_t>(purgatory_.size());
   for (const auto& [id, partition] : partitions_) partition.add_to(metrics);
@@ -180,6 +208,7 @@ void ReplicaManager::add_to_view(BrokerView& view, Metrics& metrics) const {
     for (const auto [epoch, start] : epochs.last(std::min(epochs.size(), kEpochsViewedMax))) {
       view.replicas.back().epochs.push_back({epoch, start});
     }
+    add_transactions_to_view(*log, view.replicas.back());
   }
 }
 

@@ -46,6 +46,9 @@ class ReplicaManager {
 
   [[nodiscard]] Lookup find_replica(const TopicPartition& id, LeaderEpoch claimed = kNoLeaderEpoch);
   [[nodiscard]] Lookup find_leader(const TopicPartition& id, LeaderEpoch claimed = kNoLeaderEpoch);
+  // Calls `done` with the outcome of an acks=all write that ends at `end`, perhaps at once.
+  void await_replication(const TopicPartition& id, Offset end, Duration timeout,
+                         std::function<void(Error)> done);
   [[nodiscard]] Purgatory& purgatory() { return purgatory_; }
   [[nodiscard]] FetchSessions& sessions() { return sessions_; }
   [[nodiscard]] LogManager& logs() { return logs_; }
@@ -56,6 +59,9 @@ class ReplicaManager {
   }
   [[nodiscard]] ControllerEpoch controller_epoch() const { return broker_.controller_epoch; }
   void add_to_view(BrokerView& view, Metrics& metrics) const;
+
+  // It is called for each replica that assume_roles() or stop_replicas() was asked about.
+  std::function<void(const TopicPartition&, EventId cause)> on_role_change = [](auto&&...) {};
 
  private:
   [[nodiscard]] Error assume_role(const RoleChange& change);

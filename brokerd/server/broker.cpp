@@ -68,6 +68,10 @@ void Broker::open_logs() {
   replicas_.emplace(context_, logs_);
   producer_ids_.emplace(context_);
   groups_.emplace(context_, *replicas_);
+  transactions_.emplace(context_, *replicas_, *producer_ids_);
+  verifier_.emplace(context_, *replicas_, transactions_->topic());
+  replicas_->on_role_change =
+      std::bind_front(&TransactionCoordinator::follow_role, &*transactions_);
   cleaner_.emplace(platform_, context_.settings, logs_);
   if (mode_.on_logs_open) mode_.on_logs_open(*replicas_, *groups_);
   mode_.control_plane->join(start_event_);
@@ -83,9 +87,9 @@ bool Broker::open_ports() {
 void Broker::start_serving() {
   if (state_ != BrokerState::kRecovery || (context_.is_kraft() && !open_ports())) return;
   state_ = BrokerState::kRunning;
-  dispatcher_.emplace(
-      api::Services{context_, *mode_.control_plane, *replicas_, *producer_ids_, *groups_},
-      mode_.routes);
+  dispatcher_.emplace(api::Services{context_, *mode_.control_plane, *replicas_, *producer_ids_,
+                                    *groups_, *transactions_, *verifier_},
+                      mode_.routes);
   dispatcher_->describe_features = mode_.describe_features;
   server_.serve(std::bind_front(&api::Dispatcher::dispatch, &*dispatcher_));
 }
@@ -125,6 +129,8 @@ void Broker::drop_parts() {
   add_to_view(view, metrics);
   last_replicas_ = std::move(view.replicas);
   dispatcher_.reset();
+  verifier_.reset();
+  transactions_.reset();
   groups_.reset();
   producer_ids_.reset();
   replicas_.reset();

@@ -19,6 +19,8 @@
 #include "brokerd/net/socket_server.h"
 #include "brokerd/replication/replica_manager.h"
 #include "brokerd/server/mode.h"
+#include "brokerd/transactions/transaction_coordinator.h"
+#include "brokerd/transactions/transaction_verifier.h"
 
 namespace brokerlab {
 
@@ -71,6 +73,8 @@ class Broker {
   std::optional<ReplicaManager> replicas_;
   std::optional<ProducerIdSource> producer_ids_;
   std::optional<GroupCoordinator> groups_;
+  std::optional<TransactionCoordinator> transactions_;
+  std::optional<TransactionVerifier> verifier_;
   std::optional<api::Dispatcher> dispatcher_;
   std::vector<ReplicaView> last_replicas_;  // As they were when drop_parts() was called.
   // It comes last, so that it is destroyed first: a controller then answers its waiting requests.

@@ -55,6 +55,7 @@ constexpr std::pair<Error, std::string_view> kErrorNames[] = {
     {Error::kInvalidTransactionTimeout, "INVALID_TRANSACTION_TIMEOUT"},
     {Error::kConcurrentTransactions, "CONCURRENT_TRANSACTIONS"},
     {Error::kTransactionCoordinatorFenced, "TRANSACTION_COORDINATOR_FENCED"},
+    {Error::kTransactionalIdAuthorizationFailed, "TRANSACTIONAL_ID_AUTHORIZATION_FAILED"},
     {Error::kOperationNotAttempted, "OPERATION_NOT_ATTEMPTED"},
     {Error::kKafkaStorageError, "KAFKA_STORAGE_ERROR"},
     {Error::kUnknownProducerId, "UNKNOWN_PRODUCER_ID"},

@@ -57,6 +57,7 @@ enum class Error : std::int16_t {
   kInvalidTransactionTimeout = 50,
   kConcurrentTransactions = 51,
   kTransactionCoordinatorFenced = 52,
+  kTransactionalIdAuthorizationFailed = 53,
   kOperationNotAttempted = 55,
   kKafkaStorageError = 56,
   kUnknownProducerId = 59,

@@ -88,7 +88,7 @@ struct OffsetFetchRequest {
 
   std::string group;
   std::optional<std::vector<Topic<std::int32_t>>> topics;  // Null asks for all.
-  bool require_stable = false;                             // Only transactions make unstable ones.
+  bool require_stable = false;  // Refuse an offset that an open transaction may change.
   static void describe(auto& wire, auto& self) {
     wire.field(self.group);
     wire.field(self.topics);

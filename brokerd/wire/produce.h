@@ -15,6 +15,25 @@ struct ProduceResponse {
       wire.field(self.message);
     }
   };
+  struct CurrentLeader {
+    BrokerId id = kNoBroker;
+    LeaderEpoch epoch = kNoLeaderEpoch;
+    static void describe(auto& wire, auto& self) {
+      wire.field(self.id);
+      wire.field(self.epoch);
+    }
+  };
+  struct Address {
+    BrokerId id = kNoBroker;
+    Endpoint endpoint;
+    std::optional<std::string> rack;
+    static void describe(auto& wire, auto& self) {
+      wire.field(self.id);
+      wire.field(self.endpoint.host);
+      wire.field(self.endpoint.port);
+      wire.field(self.rack);
+    }
+  };
   struct Partition {
     std::int32_t index = 0;
     Error error = Error::kNone;
@@ -23,6 +42,7 @@ struct ProduceResponse {
     Offset log_start = kNoOffset;
     std::vector<RecordError> record_errors;
     std::optional<std::string> error_message;
+    std::optional<CurrentLeader> current_leader;  // It saves the client a Metadata request.
     static void describe(auto& wire, auto& self) {
       wire.field(self.index);
       wire.field(self.error);
@@ -31,13 +51,16 @@ struct ProduceResponse {
       if (wire.version() >= 5) wire.field(self.log_start);
       if (wire.version() >= 8) wire.field(self.record_errors);
       if (wire.version() >= 8) wire.field(self.error_message);
+      if (wire.version() >= 10) wire.tagged(0, self.current_leader);
     }
   };
   std::vector<Topic<Partition>> topics;
   std::int32_t throttle_time_ms = 0;
+  std::optional<std::vector<Address>> leaders;
   static void describe(auto& wire, auto& self) {
     wire.field(self.topics);
     if (wire.version() >= 1) wire.field(self.throttle_time_ms);
+    if (wire.version() >= 10) wire.tagged(0, self.leaders);
   }
 };
 

@@ -5,6 +5,9 @@
 
 namespace brokerlab::wire {
 
+inline constexpr std::int16_t kKraftWriteTxnMarkersVersion = 2;
+inline constexpr std::int8_t kNewerTransactionVersion = 2;  // Of the feature transaction.version.
+
 struct WriteTxnMarkersResponse {
   struct Marker {
     std::int64_t producer_id = -1;
@@ -29,12 +32,14 @@ struct WriteTxnMarkersRequest {
     bool commit = false;
     std::vector<Topic<std::int32_t>> topics;
     std::int32_t coordinator_epoch = -1;  // The leader epoch of the coordinator's own partition.
+    std::int8_t transaction_version = 0;
     static void describe(auto& wire, auto& self) {
       wire.field(self.producer_id);
       wire.field(self.producer_epoch);
       wire.field(self.commit);
       wire.field(self.topics);
       wire.field(self.coordinator_epoch);
+      if (wire.version() >= 2) wire.field(self.transaction_version);
     }
   };
   std::vector<Marker> markers;

@@ -270,7 +270,9 @@ BrokerInfo Registration::info() const {
 const std::vector<wire::SupportedFeature>& supported_features() {
   // Level 33 is 4.4-IV2.
   static const std::vector<wire::SupportedFeature> features = {
-      {"metadata.version", 33, 33}, {"eligible.leader.replicas.version", 1, 1}};
+      {"metadata.version", 33, 33},
+      {"eligible.leader.replicas.version", 1, 1},
+      {"transaction.version", 2, 2}};
   return features;
 }
 
