@@ -32,6 +32,9 @@ namespace brokerlab::lab {
 [[nodiscard]] std::vector<Command> load_commands();
 [[nodiscard]] std::vector<Command> consumer_group_commands();
 [[nodiscard]] std::vector<FactDefinition> consumer_group_facts();
+[[nodiscard]] std::vector<Command> transaction_commands();
+[[nodiscard]] std::vector<FactDefinition> transaction_facts();
+[[nodiscard]] Command copy_command();
 
 // registry/
 [[nodiscard]] std::vector<Command> registry_read_commands();

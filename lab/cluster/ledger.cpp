@@ -50,6 +50,10 @@ void decode_run(const std::string& folder, std::int64_t run,
 
 void apply_entry(LedgerRun& run, const LedgerEntry& entry) {
   if (entry.kind == LedgerEntry::Kind::kRead) return;
+  if (entry.kind == LedgerEntry::Kind::kTransaction) {
+    run.transactions[std::ssize(run.writes)] = entry.label;
+    return;
+  }
   if (entry.kind == LedgerEntry::Kind::kSent) {
     run.writes.push_back({.sent_at = entry.time, .partition = entry.partition});
     if (run.header.first_number == 0) run.labels.emplace_back(entry.label);
@@ -128,6 +132,19 @@ void LedgerWriter::read(Instant now, std::int32_t partition, Offset offset,
                {LedgerEntry::Kind::kRead, now, id.value_or(RecordId{}), partition, offset});
 }
 
+void LedgerWriter::transaction(Instant now, std::int64_t producer_id, std::int16_t epoch,
+                               std::int64_t serial) {
+  const std::string name = fmt::format("{}:{}:{}", producer_id, epoch, serial);
+  append_entry(unwritten_, position_,
+               {.kind = LedgerEntry::Kind::kTransaction, .time = now, .label = name});
+}
+
+void LedgerWriter::own_transaction(Instant now) {
+  const std::string name = to_string(RecordId{position_.run, position_.sent});
+  append_entry(unwritten_, position_,
+               {.kind = LedgerEntry::Kind::kTransaction, .time = now, .label = name});
+}
+
 void LedgerWriter::flush() {
   while (!unwritten_.empty()) {
     const ssize_t size = ::write(file_.get(), unwritten_.data(), unwritten_.size());
@@ -138,6 +155,11 @@ void LedgerWriter::flush() {
 
 std::string LedgerRun::value(std::int64_t index) const {
   return header.first_number == 0 ? labels.at(index) : std::to_string(header.first_number + index);
+}
+
+const std::string* LedgerRun::transaction_of(std::int64_t index) const {
+  const auto later = transactions.upper_bound(index);
+  return later == transactions.begin() ? nullptr : &std::prev(later)->second;
 }
 
 Ledger read_ledger(const std::string& folder) {

@@ -26,6 +26,11 @@ class LedgerWriter {
   void acked(Instant now, std::int64_t index, BrokerId broker, Offset offset);
   void failed(Instant now, std::int64_t index, Error error);
   void read(Instant now, std::int32_t partition, Offset offset, std::optional<RecordId> id);
+  // The writes that follow belong to that transaction. `serial` counts the transactions of one
+  // producer id and epoch, so several runs can write in the same one.
+  void transaction(Instant now, std::int64_t producer_id, std::int16_t epoch, std::int64_t serial);
+  // The same, for a transaction in which only this run writes.
+  void own_transaction(Instant now);
   void flush();
 
  private:
@@ -54,9 +59,12 @@ struct LedgerRun {
   bool open = false;  // Its process is still at work. Only then can a write be pending.
   std::deque<LedgerWrite> writes;
   std::vector<std::string> labels;  // One for each write, unless values are numbered.
+  std::map<std::int64_t, std::string> transactions;  // Their names, by their first write.
 
   // For a long value, only its beginning.
   [[nodiscard]] std::string value(std::int64_t index) const;
+  // The name of the transaction that this write is in, or null.
+  [[nodiscard]] const std::string* transaction_of(std::int64_t index) const;
 };
 
 using Ledger = std::map<std::int64_t, LedgerRun>;  // By the run's number.

@@ -59,13 +59,15 @@ std::optional<RecordId> id_of_record(const Record& record) {
 
 std::string encode_run_header(const RunHeader& header) {
   std::string out(kLedgerMagic);
-  put_number(out, kLedgerVersion);
+  const bool is_transactional = !header.transactional_id.empty();
+  put_number(out, is_transactional ? kTransactionalLedgerVersion : kLedgerVersion);
   put_number(out, raw(header.tool));
   put_number(out, header.acks);
   put_number(out, header.idempotent ? 1 : 0);
   put_number(out, header.first_number);
   put_number(out, static_cast<std::int64_t>(header.event));
   put_text(out, header.group);
+  if (is_transactional) put_text(out, header.transactional_id);
   return out;
 }
 
@@ -94,6 +96,9 @@ void append_entry(std::string& out, LedgerPosition& position, const LedgerEntry&
       put_number(out, entry.id.run);
       put_step(out, position.read_index, entry.id.index);
       break;
+    case EntryKind::kTransaction:
+      put_text(out, entry.label);
+      break;
   }
 }
 
@@ -107,9 +112,10 @@ RunDecoder::RunDecoder(std::int64_t run, std::string_view bytes) : position_{.ru
   if (kLedgerMagic.starts_with(bytes)) return;  // The file's writer has only just created it.
   if (!bytes.starts_with(kLedgerMagic)) throw std::runtime_error("it is not a ledger");
   rest_ = bytes.substr(kLedgerMagic.size());
-  if (const std::int64_t version = take_number(); version != kLedgerVersion) {
-    throw std::runtime_error(
-        fmt::format("it has format {}, and this ctl reads format {}", version, kLedgerVersion));
+  const std::int64_t version = take_number();
+  if (version != kLedgerVersion && version != kTransactionalLedgerVersion) {
+    throw std::runtime_error(fmt::format("it has format {}, and this ctl reads formats up to {}",
+                                         version, kTransactionalLedgerVersion));
   }
   position_.header = {.tool = static_cast<Tool>(take_number()),
                       .acks = static_cast<std::int16_t>(take_number()),
@@ -117,6 +123,7 @@ RunDecoder::RunDecoder(std::int64_t run, std::string_view bytes) : position_{.ru
                       .first_number = take_number(),
                       .event = static_cast<EventId>(take_number()),
                       .group = std::string(take_text())};
+  if (version == kTransactionalLedgerVersion) position_.header.transactional_id = take_text();
 }
 
 std::optional<LedgerEntry> RunDecoder::next() {
@@ -147,11 +154,15 @@ std::optional<LedgerEntry> RunDecoder::next() {
       entry.offset = Offset{take_step(position_.read_offset)};
       entry.id = {take_number(), take_step(position_.read_index)};
       break;
+    case EntryKind::kTransaction:
+      if (header().transactional_id.empty()) throw_damaged_ledger();
+      entry.label = take_text();
+      break;
     default:
       throw_damaged_ledger();
   }
   if (cut_short_) return std::nullopt;
-  if (entry.kind == EntryKind::kRead) return entry;
+  if (entry.kind == EntryKind::kRead || entry.kind == EntryKind::kTransaction) return entry;
   if (writes_ago < 1 || writes_ago > position_.sent || entry.partition < 0) throw_damaged_ledger();
   entry.id.index = position_.sent - writes_ago;
   return entry;

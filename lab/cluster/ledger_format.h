@@ -15,7 +15,9 @@
 namespace brokerlab::lab {
 
 inline constexpr std::string_view kLedgerMagic = "BLLG";
+// Only a run that writes in transactions needs the second format.
 inline constexpr int kLedgerVersion = 1;
+inline constexpr int kTransactionalLedgerVersion = 2;
 // How much of a value is stored, which is enough to name the record.
 inline constexpr std::size_t kLabelBytesMax = 40;
 
@@ -37,11 +39,12 @@ struct RunHeader {
   std::int64_t first_number = 0;   // If values are numbered, the first number. Otherwise 0.
   EventId event = EventId::kNone;  // The event that reports the run, if there is one.
   std::string group;               // The consumer group of its reader.
+  std::string transactional_id;    // Empty unless it writes in transactions.
   bool operator==(const RunHeader&) const = default;
 };
 
 struct LedgerEntry {
-  enum class Kind : std::uint8_t { kSent = 1, kAcked, kFailed, kRead };
+  enum class Kind : std::uint8_t { kSent = 1, kAcked, kFailed, kRead, kTransaction };
   Kind kind = Kind::kSent;
   Instant time;                 // Kept to the microsecond.
   RecordId id;                  // For kRead, run 0 means a record that is not ours.
@@ -49,7 +52,7 @@ struct LedgerEntry {
   Offset offset = kNoOffset;    // kAcked and kRead. With acks=0 there is none.
   BrokerId broker = kNoBroker;  // kAcked.
   Error error = Error::kNone;   // kFailed.
-  std::string_view label;       // kSent, unless values are numbered.
+  std::string_view label;       // kSent, unless values are numbered. kTransaction: its name.
   bool operator==(const LedgerEntry&) const = default;
 };
 

@@ -31,13 +31,13 @@ Selector parse_selector(std::string_view text) {
       selector.name == "all" || selector.name == "controller" || selector.name == "controllers";
   const bool known = std::ranges::count(selector_names(), selector.name) > 0;
   if (!known || stands_alone != selector.subject.empty()) {
-    throw BadUsage(
-        fmt::format("{} names no broker.{} Give an id, controller, controllers, leader:TOPIC-P, "
-                    "follower:TOPIC-P, coordinator:GROUP, rack:NAME or all.{}",
-                    in_quotes(text), known ? "" : did_you_mean(selector.name, selector_names()),
-                    selector.name == "client"
-                        ? " A client:NAME goes with stop, kill, pause, resume, isolate and heal."
-                        : ""));
+    throw BadUsage(fmt::format(
+        "{} names no broker.{} Give an id, controller, controllers, leader:TOPIC-P, "
+        "follower:TOPIC-P, coordinator:GROUP, transaction-coordinator:ID, rack:NAME or all.{}",
+        in_quotes(text), known ? "" : did_you_mean(selector.name, selector_names()),
+        selector.name == "client"
+            ? " A client:NAME goes with stop, kill, pause, resume, isolate and heal."
+            : ""));
   }
   if (selector.name == "leader" || selector.name == "follower") {
     (void)parse_partition(selector.subject);
@@ -62,16 +62,27 @@ BrokerId first_follower(const Snapshot& cluster, const PartitionStatus& partitio
   return kNoBroker;
 }
 
-BrokerId coordinator_of(const Snapshot& cluster, const std::string& group) {
-  const PartitionStatus* const home = home_of_group(cluster, group);
+BrokerId leader_of_home(const PartitionStatus* home) {
   return home != nullptr ? home->leader() : kNoBroker;
+}
+
+// Kafka hashes the name of a group and a transactional id in the same way.
+const PartitionStatus* home_in(const Snapshot& cluster, const char* topic_name,
+                               const std::string& key) {
+  const auto topic = cluster.topics.find(topic_name);
+  if (topic == cluster.topics.end() || topic->second.partitions.empty()) return nullptr;
+  const auto& partitions = topic->second.partitions;
+  return &partitions[offsets_partition_for(key, static_cast<std::int32_t>(partitions.size()))];
 }
 
 BrokerList match_selector(const Snapshot& cluster, const Selector& selector) {
   if (selector.id) return {*selector.id};
   if (selector.name == "controllers" && cluster.is_kraft()) return cluster.voters();
   if (selector.name == "controller" || selector.name == "controllers") return {cluster.controller};
-  if (selector.name == "coordinator") return {coordinator_of(cluster, selector.subject)};
+  if (selector.name == "coordinator")
+    return {leader_of_home(home_of_group(cluster, selector.subject))};
+  if (selector.name == "transaction-coordinator")
+    return {leader_of_home(home_of_transaction(cluster, selector.subject))};
   if (selector.name == "leader" || selector.name == "follower") {
     const PartitionStatus& partition = cluster.partition(parse_partition(selector.subject));
     return {selector.name == "leader" ? partition.leader() : first_follower(cluster, partition)};
@@ -86,15 +97,17 @@ BrokerList match_selector(const Snapshot& cluster, const Selector& selector) {
 }  // namespace
 
 const PartitionStatus* home_of_group(const Snapshot& cluster, const std::string& group) {
-  const auto topic = cluster.topics.find(kOffsetsTopic);
-  if (topic == cluster.topics.end() || topic->second.partitions.empty()) return nullptr;
-  const auto& partitions = topic->second.partitions;
-  return &partitions[offsets_partition_for(group, static_cast<std::int32_t>(partitions.size()))];
+  return home_in(cluster, kOffsetsTopic, group);
+}
+
+const PartitionStatus* home_of_transaction(const Snapshot& cluster, const std::string& id) {
+  return home_in(cluster, kTransactionTopic, id);
 }
 
 const std::vector<std::string>& selector_names() {
-  static const std::vector<std::string> names = {"controller",  "controllers", "leader", "follower",
-                                                 "coordinator", "rack",        "all"};
+  static const std::vector<std::string> names = {
+      "controller", "controllers", "leader", "follower", "coordinator", "transaction-coordinator",
+      "rack",       "all"};
   return names;
 }
 

@@ -1,5 +1,6 @@
 // Ways to name brokers: an id, `controller`, `leader:orders-0`, `follower:orders-0`,
-// `coordinator:GROUP`, `rack:a` or `all`, or several of these with commas between.
+// `coordinator:GROUP`, `transaction-coordinator:ID`, `rack:a` or `all`, or several of these with
+// commas between.
 #pragma once
 #include <string>
 #include <vector>
@@ -15,6 +16,11 @@ inline constexpr int kBrokerIdMax = 254;
 [[nodiscard]] Type broker_type();
 [[nodiscard]] const std::vector<std::string>& selector_names();
 [[nodiscard]] bool selects_all(const std::vector<std::string>& selectors);  // One of them is `all`.
+
+// The partition of __transaction_state whose leader coordinates that transactional id. Null if the
+// topic does not exist.
+[[nodiscard]] const PartitionStatus* home_of_transaction(const Snapshot& cluster,
+                                                         const std::string& id);
 
 // The partition whose leader is the group's coordinator. Null if __consumer_offsets does not exist
 // yet.

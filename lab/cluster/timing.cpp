@@ -29,6 +29,8 @@ constexpr TimerRow kTimers[] = {
     {"group.min.session.timeout.ms",                  {  2000,  200,   6000}},
     {"log.retention.check.interval.ms",               {  5000,  500, 300000}},
     {"log.cleaner.backoff.ms",                        {  5000,  500,  15000}},
+    {"transaction.abort.timed.out.transaction.cleanup.interval.ms",
+                                                      {  1000,  100,  10000}},
 };
 constexpr TimerRow kZooKeeperTimers[] = {
     {kSessionTimeoutKey,                              {  6000,  600,  18000}},

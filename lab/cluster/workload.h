@@ -22,6 +22,9 @@ struct ClientOptions {
   bool idempotent = false;
   std::optional<std::int64_t> retries;
   std::string group;
+  bool reads_committed = false;
+  std::string transactional_id;  // Empty unless it writes in transactions.
+  Duration transaction_timeout{};
 };
 
 // An error that a client has met, even if it then tried again.
@@ -89,6 +92,8 @@ struct ConsumeResult {
 
 // The session.timeout.ms of a reader in a group.
 [[nodiscard]] Duration member_session(const TimeUnits& units);
+// A transactional load begins a transaction at most this often.
+inline constexpr Milliseconds kLoadTransactionInterval{100};
 // A load that is stopped waits this long for the answers to its last writes, which is enough for a
 // failover.
 [[nodiscard]] inline Duration load_drain_time(const TimeUnits& units) { return 2 * units.session; }

@@ -27,7 +27,9 @@ const TopicStatus* topic_counted_by(const Query& query, const Snapshot& cluster)
   const std::string& fact = query.fact->name;
   const TopicStatus* found = nullptr;
   for (const auto& [name, topic] : cluster.topics) {
-    if ((fact == "readable" || fact == "lost") && name == query.subject.topic) return &topic;
+    if ((fact == "readable" || fact == "read-committed" || fact == "lost") &&
+        name == query.subject.topic)
+      return &topic;
     if (fact != "consumed" || name.starts_with("__")) continue;
     if (found != nullptr) return nullptr;
     found = &topic;

@@ -285,6 +285,26 @@ def live_at_3(*brokers):
     return lambda hosts, _: hosts.live(via=3) == list(brokers)
 
 
+TRANSACTIONS = [
+    (UP, live(1, 2, 3)),
+    ("topic create t --assignment 1:2:3", placed("t", (1, ALL, ALL))),
+    ("topic create u --assignment 1:2:3", placed("u", (1, ALL, ALL))),
+    (
+        "produce t a b --transactional-id shop --transaction-timeout 5m --end commit --producer new",
+        holds("t", "a", "b"),
+    ),
+    ("transaction list", says(r"^shop\s.*CompleteCommit")),
+    ("consume t --isolation read_committed", reads("a", "b")),
+    ("produce u c --transactional-id shop --end open", remark),
+    ("transaction commit shop", remark),
+    ("copy t u", remark),
+    (
+        "load start u --transactional-id load --transaction-timeout 5m --isolation read_committed",
+        wrote("client/consumer-u.out", "^10$"),
+    ),
+    ("load stop u", wrote("client/producer-u.out", "tool_data")),
+]
+
 KRAFT_UP = "up --mode kraft --set auto.leader.rebalance.enable=false"
 KRAFT = [
     (f"{KRAFT_UP} --controllers 3 --racks a,b", live(1, 2, 3), caught_up(1, 2, 3, 101, 102, 103)),
@@ -316,7 +336,13 @@ COMBINED = [
 ]
 
 KRAFT_TOURS = {"kraft": KRAFT, "combined": COMBINED}  # These run on Kafka 4.
-TOURS = {"data": DATA, "faults": FAULTS, "moves": MOVES, **KRAFT_TOURS}
+TOURS = {
+    "data": DATA,
+    "faults": FAULTS,
+    "moves": MOVES,
+    "transactions": TRANSACTIONS,
+    **KRAFT_TOURS,
+}
 
 
 def still_copying(hosts, _):

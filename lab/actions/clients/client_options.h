@@ -14,7 +14,12 @@ namespace brokerlab::lab {
 
 [[nodiscard]] Parameter via_parameter();
 [[nodiscard]] Parameter group_parameter();
-// `parameters`, then --acks, --idempotence, --retries and --via.
+[[nodiscard]] Parameter isolation_parameter();
+[[nodiscard]] Type transactional_id_type();
+
+inline constexpr std::chrono::seconds kTransactionTimeoutDefault{60};  // As in Kafka's clients.
+
+// `parameters`, then --acks, --idempotence, --retries, --via and the options of a transaction.
 [[nodiscard]] std::vector<Parameter> with_producer_parameters(std::vector<Parameter> parameters);
 void check_producer_arguments(const Arguments& arguments);
 

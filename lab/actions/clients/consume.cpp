@@ -9,6 +9,7 @@
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/workload.h"
+#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -34,6 +35,21 @@ std::string advice_after_timeout(Context& context, const std::string& group) {
   return (obstacle ? *obstacle + "\n" : "") + "Look at `ctl status`.";
 }
 
+// A consumer is told nothing of this: to it, the log just seems to end there.
+void note_open_transactions(Context& context, const ReadPlan& plan) {
+  const Snapshot cluster = context.snapshot();
+  std::set<std::int32_t> held;
+  for (const std::int32_t index : plan.partitions) {
+    const TopicPartition id{plan.options.topic, index};
+    const ReplicaView* const leader = cluster.replica(cluster.partition(id).leader(), id);
+    if (leader != nullptr && leader->stable_below_watermark) held.insert(index);
+  }
+  if (held.empty()) return;
+  context.console.note(
+      wrap(fmt::format("An open transaction holds back the rest of {}. See: ctl why {}",
+                       name_partitions(plan.options.topic, held), plan.options.topic)));
+}
+
 Output consume(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   ReadPlan plan{.options = client_options(context, cluster, arguments),
@@ -54,6 +70,8 @@ Output consume(Context& context, const Arguments& arguments) {
   LedgerWriter ledger(ledger_folder(context.folder, topic.id),
                       {.tool = Tool::kConsume, .group = plan.options.group});
   auto [records_read, awaited, waited, troubles] = context.clients().consume(context, ledger, plan);
+  if (awaited.empty() && plan.options.reads_committed && !plan.follows)
+    note_open_transactions(context, plan);
   if (awaited.empty()) return {.streamed = true};
   const std::string message =
       fmt::format("Read {}, then timed out after {} of waiting for {} (REQUEST_TIMED_OUT).{}\n{}",
@@ -76,6 +94,7 @@ Command consume_command() {
           .parameters = {topic_parameter(),
                          {"--partition", integer_type(0, INT32_MAX), "Only this partition"},
                          group_parameter(),
+                         isolation_parameter(),
                          follow_parameter("Wait for more, until Ctrl-C"),
                          timeout_parameter("How long to wait with no progress"),
                          via_parameter()},

@@ -42,8 +42,9 @@ Output start_load(Context& context, const Arguments& arguments) {
   }
 
   const std::string text =
-      fmt::format("Started a load on {}: {} a second with {}, and a reader.", topic,
-                  counted(plan.rate, "numbered record"), acks_name(plan.options.acks));
+      fmt::format("Started a load on {}: {} a second with {}{}, and a reader.", topic,
+                  counted(plan.rate, "numbered record"), acks_name(plan.options.acks),
+                  plan.options.transactional_id.empty() ? "" : " in transactions");
   plan.event = context.record({.what = event::LoadStarted{topic, plan.rate}, .text = text});
   const std::optional<std::int32_t> pid = context.clients().start_load(context, plan);
   note_slow_start(context, plan);
@@ -85,6 +86,7 @@ std::vector<Parameter> load_parameters() {
       {topic_parameter(),
        {"--rate", integer_type(1, kLoadRateMax), "Records a second", Count::kOptional, "100"},
        group_parameter(),
+       isolation_parameter(),
        {"--max-size", size_type(), "Stop once the topic's files have grown by this",
         Count::kOptional, "1GB"},
        timeout_parameter("How long a write may go unanswered before it fails", "5session")});

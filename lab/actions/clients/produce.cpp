@@ -6,6 +6,7 @@
 
 #include "lab/actions/clients/client_options.h"
 #include "lab/actions/clients/direct_write.h"
+#include "lab/actions/clients/transactional_producer.h"
 #include "lab/actions/clients/value_source.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/clients.h"
@@ -72,9 +73,9 @@ class RecordMaker : public RecordSource {
         records.push_back(std::move(record));
       }
       if (records.size() > kPendingWritesMax || bytes > kPendingBytesMax) {
-        throw BadUsage(
-            fmt::format("With --to or --sim, one command writes at most {} records and {}.",
-                        kPendingWritesMax, format_size(kPendingBytesMax)));
+        throw BadUsage(fmt::format(
+            "With --to, --sim or a transaction, one command writes at most {} records and {}.",
+            kPendingWritesMax, format_size(kPendingBytesMax)));
       }
     }
     return records;
@@ -103,7 +104,8 @@ std::string describe_partition_writes(const std::string& topic, std::int32_t ind
   return text + fmt::format(", at offsets {}-{}.", writes.first_offset, writes.last_offset);
 }
 
-Output describe_produce_result(const ProduceResult& result, const ClientOptions& options) {
+Output describe_produce_result(const ProduceResult& result, const ClientOptions& options,
+                               const Json& transaction = {}) {
   std::vector<std::string> lines;
   std::vector<Json> partitions;
   const auto known = [](Offset offset) { return offset == kNoOffset ? Json() : Json(offset); };
@@ -127,7 +129,8 @@ Output describe_produce_result(const ProduceResult& result, const ClientOptions&
                                            {"acked", total.acked},
                                            {"failed", total.sent - total.acked},
                                            {"errors", error_names(result.troubles)},
-                                           {"partitions", Json::array(partitions)}})};
+                                           {"partitions", Json::array(partitions)},
+                                           {"transaction", transaction}})};
 }
 
 [[noreturn]] void throw_unacknowledged(ProduceResult result, const std::string& topic,
@@ -156,6 +159,38 @@ ValueSource value_source(Context& context, const Arguments& arguments, std::int6
   return ValueSource(STDIN_FILENO);
 }
 
+Output produce_in_transaction(Context& context, const Arguments& arguments,
+                              const ClientOptions& options, const RunHeader& header,
+                              const std::vector<NewRecord>& records) {
+  using enum TransactionalProducer::Which;
+  const std::string& who = arguments.text("--producer");
+  const std::string& ending = arguments.text("--end");
+  ProduceResult result;
+  if (records.empty()) return describe_produce_result(result, options);
+  DirectClient client(context, timeout_of(context, arguments));
+  TransactionalProducer producer(client, options.transactional_id,
+                                 who == "new"    ? kNew
+                                 : who == "same" ? kSame
+                                                 : kZombie,
+                                 options.transaction_timeout);
+  const TopicStatus topic = context.snapshot().topic(options.topic);
+  LedgerWriter ledger(ledger_folder(context.folder, topic.id), header);
+  try {
+    producer.write(ledger, topic, options.topic, records, result.writes);
+    if (ending != "open") producer.end(ending == "commit");
+  } catch (const RequestFailed&) {
+    if (total_of(result.writes).acked > 0)
+      context.console.emit(describe_produce_result(result, options));
+    throw;
+  }
+  const char* const state = ending == "open"     ? "open"
+                            : ending == "commit" ? "committed"
+                                                 : "aborted";
+  Output output = describe_produce_result(result, options, producer.json(state));
+  output.text += "\n" + producer.describe(state);
+  return output;
+}
+
 Output produce(Context& context, const Arguments& arguments) {
   const Snapshot cluster = context.snapshot();
   const ClientOptions options = client_options(context, cluster, arguments);
@@ -164,9 +199,12 @@ Output produce(Context& context, const Arguments& arguments) {
   const bool numbered = arguments.has("--count") && !arguments.has("VALUE");
   const RunHeader header{.acks = options.acks,
                          .idempotent = options.idempotent,
-                         .first_number = numbered ? next_value_number(folder) : 0};
+                         .first_number = numbered ? next_value_number(folder) : 0,
+                         .transactional_id = options.transactional_id};
   RecordMaker maker(context, cluster, arguments,
                     value_source(context, arguments, header.first_number));
+  if (!options.transactional_id.empty())
+    return produce_in_transaction(context, arguments, options, header, maker.take_all());
   ProduceResult result;
   if (arguments.has("--to")) {
     const BrokerStatus& broker = select_broker(cluster, arguments.text("--to"));
@@ -192,8 +230,20 @@ Output produce(Context& context, const Arguments& arguments) {
   return output;
 }
 
+void check_transaction_arguments(const Arguments& arguments) {
+  if (!arguments.has("--transactional-id")) {
+    if (!arguments.has("--end") && !arguments.has("--producer")) return;
+    throw BadUsage("--end and --producer are for a transaction. Add a --transactional-id.");
+  }
+  if (arguments.has("--to") || arguments.has("--via"))
+    throw BadUsage("A transaction goes to the leaders on record, so --to and --via do not apply.");
+  if (arguments.has("--transaction-timeout") && arguments.text("--producer") != "new")
+    throw BadUsage("Only a new producer can choose its --transaction-timeout.");
+}
+
 void check_produce_arguments(const Arguments& arguments) {
   check_producer_arguments(arguments);
+  check_transaction_arguments(arguments);
   const auto values = std::ssize(arguments.all("VALUE"));
   if (arguments.has("--count") && arguments.integer("--count") < values) {
     throw BadUsage(fmt::format("--count is less than the {} values. Leave it out.", values));
@@ -223,7 +273,11 @@ Command produce_command() {
                {"--partition", integer_type(0, INT32_MAX), "The partition (default: each in turn)"},
                {"--key", text_type("KEY"), "The key of every record, which picks the partition"},
                timeout_parameter("How long a write may go unanswered"),
-               {"--to", broker_type(), "Send one request to this broker, leader or not"}}),
+               {"--to", broker_type(), "Send one request to this broker, leader or not"},
+               {"--end", choice_type({"commit", "abort", "open"}),
+                "What becomes of the transaction", Count::kOptional, "commit"},
+               {"--producer", choice_type({"new", "same", "zombie"}),
+                "A new one, the id's latest, or the one before", Count::kOptional, "new"}}),
           .check = check_produce_arguments,
           .run = produce};
 }

@@ -7,6 +7,7 @@
 #include "lab/explain/audit/gaps.h"
 #include "lab/explain/audit/outside_report.h"
 #include "lab/explain/audit/report.h"
+#include "lab/explain/audit/transaction_report.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -88,6 +89,22 @@ Answer readable_fact(const Audit& audit) {
   return count_with_detail(audit.findings.counts.readable, describe_unreadable(audit));
 }
 
+Answer read_committed_fact(const Audit& audit) {
+  return count_with_detail(audit.transactions.read_committed, describe_unreadable(audit));
+}
+
+template <std::int64_t TransactionFindings::*count>
+Answer ending_fact(const Audit& audit) {
+  if (!audit.unreadable.empty()) return Answer::unknown(describe_unreadable(audit));
+  return Answer::of(audit.transactions.*count);
+}
+
+Answer torn_fact(const Audit& audit) {
+  if (const auto count = audit.torn()) return count_with_detail(*count, describe_torn(audit));
+  return Answer::unknown(audit.transactions.has_outside_transactions ? describe_torn(audit)
+                                                                     : describe_verdict(audit, {}));
+}
+
 }  // namespace
 
 Command audit_command() {
@@ -111,7 +128,14 @@ std::vector<FactDefinition> audit_facts() {
           log_fact("duplicated", "Extra copies of records in the log", duplicated_fact),
           log_fact("unavailable", "Acknowledged records on partitions that cannot be read",
                    unavailable_fact),
-          log_fact("readable", "Records that a consumer can read now", readable_fact)};
+          log_fact("readable", "Records that a consumer can read now", readable_fact),
+          log_fact("read-committed", "Records that a consumer with read_committed can read now",
+                   read_committed_fact),
+          log_fact("aborted", "Records of aborted transactions",
+                   ending_fact<&TransactionFindings::aborted>),
+          log_fact("open", "Records of transactions that have not ended",
+                   ending_fact<&TransactionFindings::open>),
+          log_fact("torn", "Transactions of which only a part is committed", torn_fact)};
 }
 
 }  // namespace brokerlab::lab

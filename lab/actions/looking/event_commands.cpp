@@ -86,8 +86,7 @@ class EventPrinter {
 
   void tell_of_filter() {
     if (query_.group || std::exchange(told_of_filter_, true)) return;
-    context_.console.note(
-        "Partitions of __consumer_offsets with no group are left out: see --all.");
+    context_.console.note("Unused partitions of Kafka's own topics are left out: see --all.");
   }
 
   // This is no error, because with --follow the group may be about to begin.
@@ -162,7 +161,7 @@ std::vector<Command> event_commands() {
                       {"--partition", partition_type(), "Only this partition's"},
                       {"--broker", broker_type(), "Only those by or about this broker"},
                       {"--group", text_type("GROUP"), "Only this consumer group's"},
-                      {"--all", flag_type(), "Also idle partitions of __consumer_offsets"},
+                      {"--all", flag_type(), "Also idle partitions of Kafka's own topics"},
                       {"--last", integer_type(0, INT32_MAX), "Show only this many past events"}},
        .run = run_events},
       {.words = "logs",

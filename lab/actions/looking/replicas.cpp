@@ -24,6 +24,7 @@ struct ReplicaColumn {
   bool in_isr = false;
   std::optional<Offset> high_watermark;
   bool from_checkpoint = false;
+  std::optional<Offset> stable_below_watermark;
   LogComparison::Log log;
 };
 
@@ -46,6 +47,7 @@ ReplicaColumn describe_replica(const Snapshot& cluster, const PartitionStatus& s
                                              : "stale leader";
   }
   column.from_checkpoint = view == nullptr;
+  if (view != nullptr) column.stable_below_watermark = view->stable_below_watermark;
   column.high_watermark =
       view ? view->high_watermark : saved_high_watermark(broker->log_dir, status.partition);
   return column;
@@ -90,6 +92,12 @@ std::string side_by_side(const Console& console, const std::vector<ReplicaColumn
     if (!it.high_watermark) return std::string("none saved");
     return fmt::format("{}{}", *it.high_watermark, it.from_checkpoint ? " as last saved" : "");
   });
+  if (std::ranges::any_of(columns, [](Column it) { return !!it.stable_below_watermark; })) {
+    add("last stable offset", [](Column it) {
+      if (it.from_checkpoint) return std::string("unknown");
+      return fmt::format("{}", it.stable_below_watermark.value_or(*it.high_watermark));
+    });
+  }
   add("log end", [](Column it) {
     const std::int64_t torn = it.log.torn_bytes;
     return fmt::format("{}{}", it.log.end, torn > 0 ? ", then " + format_size(torn) + " torn" : "");

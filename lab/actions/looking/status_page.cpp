@@ -6,6 +6,7 @@
 #include <map>
 
 #include "brokerd/base/text.h"
+#include "brokerd/metadata/topic_name.h"
 #include "lab/actions/looking/status_panel.h"
 #include "lab/actions/looking/status_remarks.h"
 #include "lab/cluster/protocol/offsets_topic.h"
@@ -34,7 +35,10 @@ class StatusPage {
     StatusList partitions = choice.partitions;
     std::vector<std::string> blocks = {headline(), brokers_table()};
     std::vector<std::string> lines = remarks();
-    if (choice.every_topic && !choice.all) fold_idle_offsets(partitions, lines);
+    if (choice.every_topic && !choice.all) {
+      fold_idle(kOffsetsTopic, partitions, lines);
+      fold_idle(kTransactionTopic, partitions, lines);
+    }
     if (cluster_.frozen) {
       lines.insert(lines.begin(), remark(Style::kWarning, "FROZEN",
                                          "The clock stands still until `ctl step` or `ctl thaw`."));
@@ -241,17 +245,17 @@ class StatusPage {
                        total - partitions.size());
   }
 
-  // One remark replaces the rows of the partitions of __consumer_offsets that are not in use.
-  void fold_idle_offsets(StatusList& partitions, std::vector<std::string>& lines) const {
+  // One remark replaces the rows of the partitions of an internal topic that are not in use.
+  void fold_idle(const char* topic, StatusList& partitions, std::vector<std::string>& lines) const {
     std::map<std::string, int> troubles;
     const std::size_t idle = std::erase_if(partitions, [&](const PartitionStatus* each) {
-      if (!is_idle_offsets_partition(cluster_, each->partition)) return false;
+      if (each->partition.topic != topic || !is_idle_offsets_partition(cluster_, each->partition))
+        return false;
       ++troubles[trouble(*each)];
       return true;
     });
     if (idle == 0) return;
-    std::string text =
-        fmt::format("{} of __consumer_offsets", counted(std::int64_t(idle), "partition"));
+    std::string text = fmt::format("{} of {}", counted(std::int64_t(idle), "partition"), topic);
     for (const auto& [what, count] : troubles) {
       if (!what.empty()) text += fmt::format(", {} {}", count, what);
     }

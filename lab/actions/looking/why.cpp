@@ -6,12 +6,14 @@
 #include "lab/explain/why/findings.h"
 #include "lab/explain/why/group.h"
 #include "lab/explain/why/report.h"
+#include "lab/explain/why/transactions.h"
 
 namespace brokerlab::lab {
 namespace {
 
 constexpr std::string_view kTopicPrefix = "topic:";
 constexpr std::string_view kGroupPrefix = "group:";
+constexpr std::string_view kTransactionPrefix = "transaction:";
 
 bool is_accepted(const Type& type, const std::string& text) {
   try {
@@ -28,12 +30,13 @@ std::string without_prefix(const std::string& subject) {
 
 void check_subject(const std::string& subject) {
   if (subject.starts_with(kGroupPrefix) && subject != kGroupPrefix) return;
+  if (subject.starts_with(kTransactionPrefix) && subject != kTransactionPrefix) return;
   if (is_accepted(broker_type(), subject) || is_accepted(partition_type(), subject) ||
       !check_topic_name(without_prefix(subject)))
     return;
   throw BadUsage(in_quotes(subject) +
                  " is not a topic, a partition, a broker or a group. Write it as in orders, "
-                 "orders-0, 2, controller or group:billing.");
+                 "orders-0, 2, controller, group:billing or transaction:ID.");
 }
 
 bool has_topic(const Snapshot& cluster, const std::string& name) {
@@ -81,6 +84,14 @@ Output run_why(Context& context, const Arguments& arguments) {
     if (findings.empty()) refuse_unknown_group(evidence.events, group.name);
     return report(evidence, findings);
   }
+  if (subject.starts_with(kTransactionPrefix)) {
+    const std::string id = subject.substr(kTransactionPrefix.size());
+    const Evidence evidence(context, {});
+    const Explanation findings = explain_transactional_id(evidence, id);
+    if (!findings.empty()) return report(evidence, findings);
+    throw Refused("The journals have no transactional id " + in_quotes(id) +
+                  ". `ctl transaction list` shows them all.");
+  }
   if (is_accepted(broker_type(), subject)) {
     const Evidence evidence(context, {});
     Explanation findings;
@@ -105,19 +116,20 @@ Output run_why(Context& context, const Arguments& arguments) {
 }  // namespace
 
 Command why_command() {
-  return {
-      .words = "why",
-      .summary = "Explain the state of a topic, partition, broker or group",
-      .example = "why orders-0",
-      .use = Command::Use::kLooks,
-      .traits = {.in_answers = true, .on_page = true, .reveals_mystery = true},
-      .needs = {Feature::kJournals},
-      .parameters = {{"SUBJECT",
-                      {"TOPIC|TOPIC-P|BROKER|group:G", check_subject},
-                      "What to explain",
-                      Count::kOne}},
-      .run = run_why,
-      .details = "For a topic whose name could be a broker's or a partition's, write topic:NAME."};
+  return {.words = "why",
+          .summary = "Explain the state of a topic, partition, broker or group",
+          .example = "why orders-0",
+          .use = Command::Use::kLooks,
+          .traits = {.in_answers = true, .on_page = true, .reveals_mystery = true},
+          .needs = {Feature::kJournals},
+          .parameters = {{"SUBJECT",
+                          {"TOPIC|TOPIC-P|BROKER|group:G", check_subject},
+                          "What to explain",
+                          Count::kOne}},
+          .run = run_why,
+          .details =
+              "For a topic whose name could be a broker's or a partition's, write topic:NAME. For "
+              "a transactional id, write transaction:ID."};
 }
 
 }  // namespace brokerlab::lab

@@ -53,9 +53,28 @@ std::optional<std::int32_t> partition_to_write(const Recipe& recipe) {
 
 std::string console_consumer(const Recipe& recipe, const std::string& bootstrap) {
   return fmt::format(
-      "kafka-console-consumer.sh --bootstrap-server {} --topic {} --from-beginning{}{}", bootstrap,
-      recipe.word("TOPIC"), recipe.option("--partition", "--partition"),
-      recipe.option("--group", "--group"));
+      "kafka-console-consumer.sh --bootstrap-server {} --topic {} --from-beginning{}{}{}",
+      bootstrap, recipe.word("TOPIC"), recipe.option("--partition", "--partition"),
+      recipe.option("--group", "--group"), recipe.option("--isolation-level", "--isolation"));
+}
+
+// kcat makes one transaction of all its input, and commits it at the end.
+void write_transaction(Recipe& recipe) {
+  const Arguments& arguments = recipe.arguments;
+  if (arguments.text("--end") != "commit" || arguments.text("--producer") != "new") {
+    return recipe.note(
+        "Kafka's tools have no counterpart to this. It takes a program of your own, whose producer "
+        "has a transactional.id.");
+  }
+  const std::optional<std::int32_t> partition = partition_to_write(recipe);
+  recipe.note("Kafka's console producer cannot use a transaction, and kcat can.");
+  recipe.run(fmt::format(
+      "{} | kcat -P -b {} -t {}{}{} -X transactional.id={} -X transaction.timeout.ms={}",
+      print_values(arguments), recipe.bootstrap(), recipe.word("TOPIC"),
+      partition ? fmt::format(" -p {}", *partition) : "", recipe.option("-k", "--key"),
+      recipe.word("--transactional-id"),
+      parse_duration(arguments.text("--transaction-timeout"), recipe.settings.units()) /
+          Milliseconds{1}));
 }
 
 std::string load_stem(const char* role, const std::string& topic) {
@@ -70,6 +89,7 @@ void write_metadata(Recipe& recipe) {
 
 void write_produce(Recipe& recipe) {
   const Arguments& arguments = recipe.arguments;
+  if (arguments.has("--transactional-id")) return write_transaction(recipe);
   const std::optional<std::int32_t> partition = partition_to_write(recipe);
   std::string bootstrap = recipe.bootstrap();
   if (arguments.has("--to")) {
@@ -101,11 +121,17 @@ void write_consume(Recipe& recipe) {
                          std::max(timeout_ms(recipe), kJoinMs)));
 }
 
+void write_transaction_list(Recipe& recipe) {
+  recipe.run(fmt::format("kafka-transactions.sh --bootstrap-server {} list", recipe.bootstrap()));
+}
+
 void write_load_start(Recipe& recipe) {
   if (recipe.fails) return;
   const std::string& topic = recipe.arguments.text("TOPIC");
   const std::string writer = load_stem("producer", topic);
   recipe.note("Unlike the lab's load, this one does not stop at any size.");
+  if (recipe.arguments.has("--transactional-id"))
+    recipe.note("Kafka's verifiable producer cannot use transactions, so this one writes without.");
   recipe.run(write_properties(writer_settings(recipe), writer + ".properties"));
   recipe.run(in_background(
       fmt::format("kafka-verifiable-producer.sh --bootstrap-server {} --topic={} --throughput {} "

@@ -50,6 +50,7 @@ void write_reassign(Recipe& recipe);
 void write_metadata(Recipe& recipe);
 void write_produce(Recipe& recipe);
 void write_consume(Recipe& recipe);
+void write_transaction_list(Recipe& recipe);
 void write_load_start(Recipe& recipe);
 void write_load_stop(Recipe& recipe);
 

@@ -109,25 +109,26 @@ bool passes_filter(const PartitionMetadata& partition, const std::vector<Setting
          (arguments.has("--under-min-isr") && (offline || std::ssize(partition.isr) < isr_min));
 }
 
-// Unless __consumer_offsets is asked for by name, the text lists only its leaderless partitions.
+// Unless an internal topic is asked for by name, the text lists only its leaderless partitions.
 bool is_folded(const TopicMetadata& topic, const PartitionMetadata& partition,
                const Arguments& arguments) {
-  return topic.name == kOffsetsTopic && !arguments.has("TOPIC") && !has_filter(arguments) &&
-         partition.leader != kNoBroker;
+  return is_internal_topic(topic.name.value_or("")) && !arguments.has("TOPIC") &&
+         !has_filter(arguments) && partition.leader != kNoBroker;
 }
 
 void note_folded(Context& context, const BrokerAnswer& answer, const Arguments& arguments) {
-  std::int64_t folded = 0, under_replicated = 0;
   for (const TopicMetadata& topic : answer.metadata.topics) {
+    std::int64_t folded = 0, under_replicated = 0;
     for (const PartitionMetadata& partition : topic.partitions) {
       if (!is_folded(topic, partition, arguments)) continue;
       ++folded;
       under_replicated += partition.isr.size() < partition.replicas.size() ? 1 : 0;
     }
+    if (folded == 0) continue;
+    context.console.note(
+        fmt::format("Not shown: {} of {}, {} under-replicated. Name it to see them.",
+                    counted(folded, "partition"), *topic.name, under_replicated));
   }
-  if (folded == 0) return;
-  context.console.note(fmt::format("Not shown: {} of {}, {} under-replicated. Name it to see them.",
-                                   counted(folded, "partition"), kOffsetsTopic, under_replicated));
 }
 
 // As kafka-topics prints it: with a filter, only the lines of the partitions that pass.

@@ -32,12 +32,13 @@ std::vector<CommandGroup> portable_commands(MetricsServer serve_metrics) {
                                   describe_commands(),
                                   topic_change_commands(),
                                   config_commands(),
-                                  {produce_command(), consume_command()},
+                                  {produce_command(), consume_command(), copy_command()},
                                   load_commands(),
                                   {audit_command(), replicas_command()},
                                   elect_commands(),
                                   reassign_commands(),
-                                  consumer_group_commands()})},
+                                  consumer_group_commands(),
+                                  transaction_commands()})},
       {"Looking", joined({expect_commands(),
                           event_commands(),
                           quorum_commands(),
@@ -67,6 +68,7 @@ const std::vector<FactDefinition>& fact_definitions() {
               {serving_definition(), config_definition(), metric_definition()},
               audit_facts(),
               consumer_group_facts(),
+              transaction_facts(),
               registry_facts(),
               {resource_definition()}});
   return facts;

@@ -19,13 +19,15 @@ Properties consumer_settings(const ClientOptions& options, bool follows, bool fr
   const int session_ms = std::min(in_milliseconds(options.units.session), 60'000);
   // On a frozen clock even the shortest wait never ends.
   const int wait_ms = follows ? session_ms / 12 : frozen ? 0 : 1;
-  Properties settings{{"auto.offset.reset", "earliest"},
-                      {"enable.partition.eof", "true"},
-                      {"check.crcs", "true"},
-                      {"fetch.wait.max.ms", std::to_string(wait_ms)},
-                      {"socket.timeout.ms", std::to_string(std::max(session_ms, 1100))},
-                      // Otherwise a full queue makes librdkafka pause for a second.
-                      {"queued.min.messages", "10000000"}};
+  Properties settings{
+      {"auto.offset.reset", "earliest"},
+      {"enable.partition.eof", "true"},
+      {"check.crcs", "true"},
+      {"isolation.level", options.reads_committed ? "read_committed" : "read_uncommitted"},
+      {"fetch.wait.max.ms", std::to_string(wait_ms)},
+      {"socket.timeout.ms", std::to_string(std::max(session_ms, 1100))},
+      // Otherwise a full queue makes librdkafka pause for a second.
+      {"queued.min.messages", "10000000"}};
   if (options.group.empty()) return settings;
   settings.insert(
       {{"group.id", options.group},
@@ -156,6 +158,9 @@ bool Consumer::poll(Duration wait, const OnRecord& on_record) {
 
 bool Consumer::take(const rd_kafka_message_t& message, const OnRecord& on_record) {
   if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+    // Otherwise the commit would stop before a last marker, and the group would seem to lag.
+    if (in_group_ && message.rkt != nullptr && read_from_.erase(message.partition) > 0)
+      rd_kafka_offset_store(message.rkt, message.partition, message.offset - 1);
     return unfinished_.erase(message.partition) > 0;
   }
   if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
@@ -174,6 +179,7 @@ bool Consumer::take(const rd_kafka_message_t& message, const OnRecord& on_record
   refused_ = !on_record(message.partition, record);
   if (refused_) return false;
   ++records_read_;
+  read_from_.insert(message.partition);
   const auto id = id_of_message(message);
   ledger_.read(context_.now(), message.partition, offset, id ? *id : outside_id(record));
   if (in_group_) rd_kafka_offset_store(message.rkt, message.partition, message.offset);

@@ -50,6 +50,7 @@ class Consumer {
   Duration heard_at_;
   std::set<std::int32_t> partitions_;
   std::set<std::int32_t> unfinished_;
+  std::set<std::int32_t> read_from_;  // Those that have given a record since their last end.
   std::int64_t records_read_ = 0;
   KafkaClient client_;
   rd_kafka_queue_t* queue_ = nullptr;

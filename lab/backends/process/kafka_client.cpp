@@ -77,6 +77,8 @@ Error kafka_error(rd_kafka_resp_err_t code) {
     case RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION:
     case RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC:
       return Error::kUnknownTopicOrPartition;
+    case RD_KAFKA_RESP_ERR__FENCED:
+      return Error::kProducerFenced;
     case RD_KAFKA_RESP_ERR__UNSUPPORTED_FEATURE:
       return Error::kUnsupportedVersion;
     default:

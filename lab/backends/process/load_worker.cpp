@@ -12,6 +12,7 @@
 #include "lab/backends/process/load_files.h"
 #include "lab/backends/process/process_clock.h"
 #include "lab/backends/process/producer.h"
+#include "lab/backends/process/transaction_cycle.h"
 #include "lab/cluster/load_report.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/workload.h"
@@ -20,6 +21,7 @@ namespace brokerlab::lab {
 namespace {
 
 constexpr Milliseconds kLoadPoll{20};
+constexpr Milliseconds kTransactionPoll{5};
 constexpr Milliseconds kLoadReportInterval{100};
 constexpr Milliseconds kReaderCatchUpMax{500};  // How long to wait while no new record arrives.
 
@@ -31,25 +33,32 @@ class LoadWorker {
         partition_count_(std::ssize(topic.partitions)),
         report_{.topic = options.topic, .rate = rate, .acks = options.acks},
         first_number_(next_value_number(ledger_folder(context.folder, topic.id))),
-        ledger_(
-            ledger_folder(context.folder, topic.id),
-            {Tool::kLoad, options.acks, options.idempotent, first_number_, event, options.group}),
+        ledger_(ledger_folder(context.folder, topic.id),
+                {Tool::kLoad, options.acks, options.idempotent, first_number_, event, options.group,
+                 options.transactional_id}),
         producer_(context, ledger_, options, write_timeout),
         reader_(context, ledger_, options, all_partitions(topic), true),
-        next_write_at_(context.now()) {}
+        next_write_at_(context.now()) {
+    if (!options.transactional_id.empty()) transactions_.emplace(context, ledger_, producer_);
+  }
 
   void work() {
     send_what_is_due();
     LabClock& clock = context_.clock();
-    const auto rest =
+    auto rest =
         std::chrono::duration_cast<Duration>((next_write_at_ - clock.now()) / clock.speed());
+    // Writes that are due may have to wait for the next transaction.
+    if (transactions_) rest = std::max<Duration>(rest, kTransactionPoll);
     take_answers(clock.frozen() ? kLoadPoll : std::min<Duration>(rest, kLoadPoll));
-    if (const auto cause = producer_.replace_failed_client()) record_replacement(*cause);
+    if (const auto cause = producer_.replace_failed_client()) {
+      record_replacement(*cause);
+      if (transactions_) transactions_->restart();
+    }
   }
 
   void finish() {
     const Duration deadline = real_time() + load_drain_time(context_.units());
-    while (producer_.pending() > 0 && real_time() < deadline) take_answers(kLoadPoll);
+    while (has_unfinished_writes() && real_time() < deadline) take_answers(kLoadPoll);
     producer_.give_up();
     for (Duration read_at = real_time(); reader_is_behind();) {
       if (read(kLoadPoll)) read_at = real_time();
@@ -70,6 +79,10 @@ class LoadWorker {
   }
 
  private:
+  [[nodiscard]] bool has_unfinished_writes() const {
+    return producer_.pending() > 0 || (transactions_ && transactions_->is_open());
+  }
+
   // A zombie's log lacks the latest writes, so it finds a gap where there is none.
   void record_replacement(const ClientError& cause) {
     std::optional<TopicPartition> partition;
@@ -92,6 +105,7 @@ class LoadWorker {
     // After a stall of our own, such as a laptop's sleep, we do not send all the writes that we
     // missed.
     next_write_at_ = std::max(next_write_at_, now - std::chrono::seconds(1));
+    if (transactions_ && (next_write_at_ > now || !transactions_->begin())) return;
     std::vector<NewRecord> records;
     for (; next_write_at_ <= now; ++sent_) {
       records.push_back({.partition = static_cast<std::int32_t>(sent_ % partition_count_),
@@ -103,6 +117,7 @@ class LoadWorker {
 
   void take_answers(Duration wait) {
     producer_.poll(wait);
+    if (transactions_) transactions_->advance();
     read(Duration::zero());
     const bool starting = report_.acked < partition_count_;  // `load start` is waiting for this.
     if (starting || real_time() - posted_at_ > kLoadReportInterval) post_report();
@@ -139,6 +154,7 @@ class LoadWorker {
   std::int64_t first_number_;
   LedgerWriter ledger_;
   Producer producer_;
+  std::optional<TransactionCycle> transactions_;
   Consumer reader_;
   Instant next_write_at_;
   std::int64_t sent_ = 0;
@@ -188,6 +204,12 @@ std::vector<std::string> load_worker_arguments(const LoadPlan& plan) {
   if (options.retries) words.push_back(fmt::format("--retries={}", *options.retries));
   if (options.via) words.push_back(fmt::format("--via={}", *options.via));
   if (!options.group.empty()) words.push_back("--group=" + options.group);
+  if (options.reads_committed) words.emplace_back("--isolation=read_committed");
+  if (!options.transactional_id.empty()) {
+    words.push_back("--transactional-id=" + options.transactional_id);
+    words.push_back(
+        fmt::format("--transaction-timeout={:.6f}s", in_seconds(options.transaction_timeout)));
+  }
   words.insert(words.end(), {"--", options.topic});
   return words;
 }

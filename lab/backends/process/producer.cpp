@@ -32,6 +32,13 @@ Properties producer_settings(const ClientOptions& options, std::optional<Duratio
   // One request at a time makes that rare.
   if (options.idempotent) settings["max.in.flight.requests.per.connection"] = "1";
   if (options.retries) settings["retries"] = std::to_string(*options.retries);
+  if (options.transactional_id.empty()) return settings;
+  // librdkafka takes no timeout of a transaction that is below one second, or below the others.
+  const int transaction_ms = std::max(in_milliseconds(options.transaction_timeout), 1000);
+  settings["transactional.id"] = options.transactional_id;
+  settings["transaction.timeout.ms"] = std::to_string(transaction_ms);
+  for (const char* key : {"message.timeout.ms", "socket.timeout.ms"})
+    settings[key] = std::to_string(std::min(std::stoi(settings[key]), transaction_ms - 100));
   return settings;
 }
 

@@ -30,12 +30,13 @@ struct NoAnswer : Refused {
 
 template <class Request>
 [[nodiscard]] typename Request::Response call(Context& context, const BrokerStatus& broker,
-                                              const Request& request, const CallOptions& patience) {
+                                              const Request& request, const CallOptions& patience,
+                                              std::int16_t version = Request::kApi.version_max) {
   constexpr wire::Api kApi = Request::kApi;
-  const wire::Frame frame = wire::encode_request(request, kApi.version_max, 1, kClientId);
+  const wire::Frame frame = wire::encode_request(request, version, 1, kClientId);
   const Bytes reply = exchange(context, broker, kApi.key, frame, patience);
   if (!patience.expects_reply) return {};
-  auto response = wire::decode_response<Request>(reply, kApi.version_max);
+  auto response = wire::decode_response<Request>(reply, version);
   if (!response) throw_garbled_reply(broker);
   return std::move(*response);
 }

@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "brokerd/config/value_check.h"
+#include "brokerd/events/transaction.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/wire/find_coordinator.h"
 #include "lab/cluster/protocol/routing.h"
 #include "lab/cluster/selectors.h"
+#include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -20,11 +22,22 @@ constexpr Milliseconds kOffsetsTopicRest{10};
 }  // namespace
 
 Properties fit_offsets_topic(Context& context, const Properties& chosen, std::size_t broker_count) {
-  if (broker_count >= kOffsetsFactorDefault || chosen.contains(kOffsetsFactorKey)) return {};
-  context.console.note(
-      fmt::format("Lowered {} from {} to {}, the number of brokers, so that consumer groups work.",
-                  kOffsetsFactorKey, kOffsetsFactorDefault, broker_count));
-  return {{kOffsetsFactorKey, std::to_string(broker_count)}};
+  if (broker_count >= kOffsetsFactorDefault) return {};
+  Properties lowered;
+  std::vector<std::string> keys;
+  const auto lower = [&](const char* key) {
+    if (chosen.contains(key)) return;
+    lowered[key] = std::to_string(broker_count);
+    keys.emplace_back(key);
+  };
+  lower(kOffsetsFactorKey);
+  lower("transaction.state.log.replication.factor");
+  if (broker_count == 1) lower("transaction.state.log.min.isr");
+  if (keys.empty()) return {};
+  context.console.note(wrap(fmt::format(
+      "Lowered {} to {}, the number of brokers, so that consumer groups and transactions work.",
+      listed(keys, "and"), broker_count)));
+  return lowered;
 }
 
 std::int64_t offsets_factor_in(const Properties& settings) {
@@ -81,7 +94,7 @@ std::optional<std::string> coordinator_obstacle(const Snapshot& cluster, const s
 }
 
 bool is_idle_offsets_partition(const Snapshot& cluster, const TopicPartition& id) {
-  return id.topic == kOffsetsTopic &&
+  return is_internal_topic(id.topic) &&
          std::ranges::none_of(cluster.brokers, [&](const BrokerStatus& broker) {
            const ReplicaView* const replica = broker.replica(id);
            return replica != nullptr && replica->log_end > Offset{0};
@@ -94,14 +107,15 @@ OffsetsTopicFilter::OffsetsTopicFilter(const GroupHomes& known) {
 
 std::size_t OffsetsTopicFilter::apply(Timeline& news) {
   for (const JournalEntry& entry : news) {
-    if (entry.event.partition && group_of(entry.event)) with_groups_.insert(*entry.event.partition);
+    const bool is_use = group_of(entry.event) || entry.event.what.shared<event::TransactionOwner>();
+    if (entry.event.partition && is_use) with_groups_.insert(*entry.event.partition);
   }
   return std::erase_if(news, [&](const JournalEntry& entry) { return leaves_out(entry); });
 }
 
 bool OffsetsTopicFilter::leaves_out(const JournalEntry& entry) const {
   const auto& partition = entry.event.partition;
-  return partition && partition->topic == kOffsetsTopic && !with_groups_.contains(*partition);
+  return partition && is_internal_topic(partition->topic) && !with_groups_.contains(*partition);
 }
 
 }  // namespace brokerlab::lab

@@ -1,5 +1,5 @@
-// What the lab does about __consumer_offsets, so that groups work at once and its 50 partitions do
-// not fill every listing.
+// What the lab does about __consumer_offsets and __transaction_state, so that groups and
+// transactions work at once and the 50 partitions of each do not fill every listing.
 #pragma once
 #include <set>
 
@@ -8,8 +8,8 @@
 
 namespace brokerlab::lab {
 
-// Kafka will not create the topic with fewer replicas than it is told to, so in a small lab no
-// group would ever work. Returns the setting that fixes this, if one is needed, and says so.
+// Kafka will not create these topics with fewer replicas than it is told to, so in a small lab no
+// group and no transaction would ever work. Returns the settings that fix this, and says so.
 [[nodiscard]] Properties fit_offsets_topic(Context& context, const Properties& chosen,
                                            std::size_t broker_count);
 
@@ -24,11 +24,12 @@ void prepare_offsets_topic(Context& context, const std::string& group);
 [[nodiscard]] std::optional<std::string> coordinator_obstacle(const Snapshot& cluster,
                                                               const std::string& group);
 
-// A partition of it to which no group has written, as far as the running brokers know.
+// A partition of either topic to which nothing has been written, as far as the running brokers
+// know.
 [[nodiscard]] bool is_idle_offsets_partition(const Snapshot& cluster, const TopicPartition& id);
 
-// Removes from a growing timeline the events of the partitions of __consumer_offsets that hold no
-// group.
+// Removes from a growing timeline the events of the partitions of those topics that hold no group
+// and no transactional id.
 class OffsetsTopicFilter {
  public:
   explicit OffsetsTopicFilter(const GroupHomes& known = {});

@@ -87,22 +87,48 @@ Reasons find_unreadable(Context& context, const Snapshot& cluster, const std::st
   return reasons;
 }
 
+// All that counts while the records of the logs go by.
+struct Tallies {
+  Tally own;
+  RetryFinder retries;
+  TransactionTally transactions;
+};
+
+void tally_record(Tallies& tallies, const ReplicaView& view, const LogCursor& log,
+                  StoredTransactions& transactions) {
+  const std::int32_t partition = view.partition.index;
+  const Record& record = *log.record();
+  const BatchHeader& batch = log.header();
+  if (batch.is_control()) {
+    tallies.own.add_marker(partition, record.offset);
+    if (const auto marker = log.marker())
+      tallies.transactions.add({partition, record.offset, batch.leader_epoch, marker->commit});
+    return;
+  }
+  const std::optional<RecordId> id = id_of_record(record);
+  const Ending ending = transactions.ending_of(batch);
+  tallies.own.add(partition, record.offset, record.offset < view.high_watermark, id,
+                  {batch.producer_id, batch.producer_epoch});
+  tallies.transactions.add(record.offset, ending, id);
+  // An application writes again what it has aborted, and that makes no duplicate.
+  if (!id && ending != Ending::kAborted && ending != Ending::kOpen)
+    tallies.retries.add(partition, batch, record);
+}
+
 // False if the files hold less than their broker says that they do.
-bool tally_log(Context& context, Tally& tally, RetryFinder& retries, LogHistory& history,
-               const BrokerStatus& leader, const ReplicaView& view) {
-  LogCursor log(leader.log_dir, view.partition);
+bool tally_log(Context& context, Tallies& tallies, LogHistory& history, const BrokerStatus& leader,
+               const ReplicaView& view) {
+  LogCursor log(leader.log_dir, view.partition, LogCursor::Markers::kVisit);
+  StoredTransactions transactions(leader.log_dir, view.partition, view.high_watermark);
+  tallies.transactions.begin(view.high_watermark, view.last_stable_offset());
   for (; log.record() != nullptr; log.advance()) {
-    const Record& record = *log.record();
     history.add_batch(log.header().leader_epoch, log.header().base_offset,
                       log.header().end_offset());
-    if (record.offset < view.log_start) continue;
-    const std::optional<RecordId> id = id_of_record(record);
-    tally.add(view.partition.index, record.offset, record.offset < view.high_watermark, id,
-              {log.header().producer_id, log.header().producer_epoch});
-    if (!id) retries.add(view.partition.index, log.header(), record);
+    if (log.record()->offset < view.log_start) continue;
+    tally_record(tallies, view, log, transactions);
     context.throw_if_interrupted();
   }
-  tally.close(view.partition.index, std::max(view.log_start, log.start()), log.end());
+  tallies.own.close(view.partition.index, std::max(view.log_start, log.start()), log.end());
   history.close(leader.id, log.end());
   return log.end() >= view.log_end;
 }
@@ -137,8 +163,8 @@ void list_ranges(LogHistories& histories, Audit& audit) {
 Reasons read_logs(Context& context, const Snapshot& cluster, const OutsideNotes& outside,
                   Audit& audit) {
   context.logs().export_logs();
-  Tally tally(audit.ledger);
-  RetryFinder retries(outside.counted);
+  Tallies tallies{Tally(audit.ledger), RetryFinder(outside.counted),
+                  TransactionTally(audit.ledger)};
   LogHistories histories;
   std::map<std::int32_t, Offset> high_watermarks;
   Reasons spoiled;
@@ -150,7 +176,7 @@ Reasons read_logs(Context& context, const Snapshot& cluster, const OutsideNotes&
     LogHistory& history = histories[status.partition.index];
     const ReplicaView& view = *leader_view(cluster, status);
     high_watermarks[status.partition.index] = view.high_watermark;
-    if (tally_log(context, tally, retries, history, leader, view)) continue;
+    if (tally_log(context, tallies, history, leader, view)) continue;
     spoiled[status.partition.index] = fmt::format("the log on broker {} is damaged", leader.id);
   }
   // A leader never truncates, so a log whose leader has not changed has only grown meanwhile.
@@ -164,13 +190,14 @@ Reasons read_logs(Context& context, const Snapshot& cluster, const OutsideNotes&
     histories[note.partition].add_note(note);
   }
   audit.outside = audit_outside_clients(outside.counted, histories, high_watermarks);
-  if (!audit.shared.empty()) retries.report(histories, audit.outside);
+  if (!audit.shared.empty()) tallies.retries.report(histories, audit.outside);
   audit.outside_doubts = audit.outside.doubts;
   for (const TapNote& note : outside.uncounted) {
     if (audit.unreadable.contains(note.partition) || histories[note.partition].kept(note)) continue;
     audit.outside_doubts.push_back(note);
   }
-  judge_writes(context, tally, histories, audit);
+  judge_writes(context, tallies.own, histories, audit);
+  audit.transactions = tallies.transactions.findings(audit.findings.lost);
   list_ranges(histories, audit);
   return spoiled;
 }
@@ -229,6 +256,12 @@ std::optional<std::int64_t> Audit::unavailable() const {
   if (std::ranges::any_of(uncounted, is_unreadable)) return std::nullopt;
   if (misses_clients && !unreadable.empty()) return std::nullopt;
   return findings.counts.unavailable + outside.total(&OutsideProducer::unavailable);
+}
+
+std::optional<std::int64_t> Audit::torn() const {
+  if (!unreadable.empty() || transactions.has_outside_transactions) return std::nullopt;
+  if (transactions.committed > 0 && findings.counts.unexplained > 0) return std::nullopt;
+  return std::ssize(transactions.torn);
 }
 
 bool has_writes_to_audit(Context& context, const Uuid& topic) {

@@ -14,6 +14,7 @@
 #include "lab/command/console.h"
 #include "lab/explain/audit/outside_clients.h"
 #include "lab/explain/audit/tally.h"
+#include "lab/explain/audit/transaction_tally.h"
 #include "lab/explain/audit/write_range.h"
 
 namespace brokerlab::lab {
@@ -25,6 +26,7 @@ struct Audit {
   Instant time;            // Of the reading of the ledger.
   AuditFindings findings;  // About the lab's own clients.
   OutsideAudit outside;
+  TransactionFindings transactions;
   std::map<std::int32_t, std::string> unreadable;  // Partitions, each with the reason.
   std::set<std::int32_t> shared;  // The partitions to which outside clients have written.
   // Those of them in which brokers of release 1.1.0 acknowledged writes, and noted no count.
@@ -47,6 +49,7 @@ struct Audit {
   [[nodiscard]] std::optional<std::int64_t> lost() const;
   [[nodiscard]] std::optional<std::int64_t> duplicated() const;
   [[nodiscard]] std::optional<std::int64_t> unavailable() const;
+  [[nodiscard]] std::optional<std::int64_t> torn() const;
 };
 
 [[nodiscard]] inline const LedgerWrite& write_of(const Audit& audit, const RecordId& id) {

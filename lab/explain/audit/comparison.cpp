@@ -28,6 +28,11 @@ std::optional<Offset> lowest_offset(const Cursors& cursors) {
   return lowest;
 }
 
+std::string shown_value(const LogCursor& cursor) {
+  if (const auto marker = cursor.marker()) return marker->commit ? "<COMMIT>" : "<ABORT>";
+  return std::string(cursor.record()->value.value_or("").substr(0, kValueBytesKept));
+}
+
 // What each log has at `offset`. Those that have it move on.
 Stretch take_offset(Cursors& cursors, Offset offset) {
   Stretch stretch{offset, offset + 1, std::vector<std::optional<Stretch::Cell>>(cursors.size())};
@@ -36,7 +41,7 @@ Stretch take_offset(Cursors& cursors, Offset offset) {
     if (record == nullptr || record->offset != offset) continue;
     std::size_t twin = 0;
     while (twin < i && !(stretch.cells[twin] && in_same_batch(cursors[twin], cursors[i]))) ++twin;
-    const std::string value(record->value.value_or("").substr(0, kValueBytesKept));
+    const std::string value = shown_value(cursors[i]);
     stretch.cells[i] = {cursors[i].header().leader_epoch, twin, value, value};
   }
   for (std::size_t i = 0; i < cursors.size(); ++i) {
@@ -72,7 +77,8 @@ bool Stretch::conflicts() const {
 LogComparison compare_logs(const std::vector<std::string>& log_dirs,
                            const TopicPartition& partition) {
   Cursors cursors;
-  for (const std::string& log_dir : log_dirs) cursors.emplace_back(log_dir, partition);
+  for (const std::string& log_dir : log_dirs)
+    cursors.emplace_back(log_dir, partition, LogCursor::Markers::kVisit);
   LogComparison comparison;
   std::vector<Stretch> singles;
   while (const auto offset = lowest_offset(cursors)) {

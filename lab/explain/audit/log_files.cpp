@@ -22,7 +22,8 @@ std::int64_t size_of_file(const std::string& path) {
 
 }  // namespace
 
-LogCursor::LogCursor(const std::string& log_dir, const TopicPartition& partition) {
+LogCursor::LogCursor(const std::string& log_dir, const TopicPartition& partition, Markers markers)
+    : markers_(markers) {
   if (log_dir.empty()) return;  // Of a broker that was assigned replicas, but never started.
   const std::string folder = log_dir + "/" + to_string(partition) + "/";
   for (const std::string& name : list_folder(folder)) {
@@ -38,7 +39,10 @@ LogCursor::LogCursor(const std::string& log_dir, const TopicPartition& partition
 
 void LogCursor::advance() {
   record_ = reader_ ? reader_->next() : nullptr;
-  while (record_ == nullptr && next_batch()) record_ = reader_.emplace(header_, batch_).next();
+  while (record_ == nullptr && next_batch()) {
+    if (header_.is_control() && markers_ == Markers::kSkip) continue;
+    record_ = reader_.emplace(header_, batch_).next();
+  }
 }
 
 bool LogCursor::next_batch() {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "brokerd/log/markers.h"
 #include "brokerd/log/records.h"
 #include "lab/cluster/files.h"
 
@@ -13,13 +14,17 @@ namespace brokerlab::lab {
 
 class LogCursor {
  public:
+  enum class Markers { kSkip, kVisit };  // In a batch, a marker has the form of a record.
+
   // It stands at the first record. A log that has no folder is empty.
-  LogCursor(const std::string& log_dir, const TopicPartition& partition);
+  LogCursor(const std::string& log_dir, const TopicPartition& partition,
+            Markers markers = Markers::kSkip);
 
   // Null after the last record. These three are valid until the next `advance`.
   [[nodiscard]] const Record* record() const { return record_; }
   [[nodiscard]] const BatchHeader& header() const { return header_; }
   [[nodiscard]] std::string_view batch() const { return batch_; }
+  [[nodiscard]] std::optional<Marker> marker() const { return parse_marker(header_, batch_); }
   void advance();
 
   [[nodiscard]] Offset start() const { return start_; }  // Of the first segment.
@@ -34,6 +39,7 @@ class LogCursor {
   [[nodiscard]] std::string_view buffered(std::int64_t wanted);
   void give_up_the_rest();
 
+  Markers markers_;
   std::vector<std::string> segments_;  // Those yet to be opened, the next one last.
   std::string path_;
   Descriptor file_;

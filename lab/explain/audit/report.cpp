@@ -12,6 +12,7 @@
 #include "lab/command/table.h"
 #include "lab/explain/audit/gaps.h"
 #include "lab/explain/audit/outside_report.h"
+#include "lab/explain/audit/transaction_report.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -220,6 +221,7 @@ Json audit_json(const Audit& audit, const std::vector<Gap>& gaps, const std::set
        {"uncommitted", counts.uncommitted + audit.outside.total(&OutsideProducer::uncommitted)},
        {"removed", counts.removed},
        {"readable", counts.readable},
+       {"transactions", transactions_json(audit)},
        {"failures", Json::object(failures)},
        {"unreadable", Json::array(unreadable)},
        {"gaps", gaps_json(gaps)},
@@ -315,6 +317,7 @@ Output report_audit(const Console& console, const Audit& audit, Duration gap_min
         fmt::format("Neither `ctl produce` nor `ctl load` has written to {}.", audit.topic));
   }
   if (!outside.empty()) sections.push_back(outside);
+  if (audit.transactions.has_any()) sections.push_back(describe_transactions(console, audit));
   if (sent > 0 || !audit.shared.empty() || audit.misses_clients) {
     sections.push_back(verdict_of(console, audit, seen));
   }

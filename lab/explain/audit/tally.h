@@ -54,6 +54,8 @@ class Tally {
   // is never closed is unavailable, and must have no records added.
   void add(std::int32_t partition, Offset offset, bool committed, std::optional<RecordId> id,
            Numbering numbering = {});
+  // A marker takes up an offset, but nobody wrote it as a record, and nobody reads it as one.
+  void add_marker(std::int32_t partition, Offset offset) { add(partition, offset, false, {}); }
   void close(std::int32_t partition, Offset log_start, Offset log_end);
 
   // `explain` is asked about each acknowledged write with an offset that is missing. Others

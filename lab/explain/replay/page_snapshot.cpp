@@ -124,6 +124,7 @@ Json drawn_replica(const Snapshot& cluster, const TopicPartition& partition, Bro
                        {"epoch", view.leader_epoch},
                        {"start", view.log_start},
                        {"high_watermark", view.high_watermark},
+                       {"stable", view.stable_below_watermark},
                        {"end", view.log_end},
                        {"epochs", epochs}});
 }
@@ -167,7 +168,12 @@ Json drawn_clients(const std::string& topic, const ClientCounts& counts) {
                                     {"acked", producer.acked},
                                     {"lost", producer.lost}}));
   }
+  std::vector<Json> markers;
+  markers.reserve(counts.markers.size());
+  for (const auto& [partition, offset, epoch, commit] : counts.markers)
+    markers.push_back(Json::array({partition, offset, epoch, commit}));
   return Json::object({{"topic", topic},
+                       {"markers", markers},
                        {"acked", counts.acked},
                        {"failed", counts.failed},
                        {"lost", counts.lost},

@@ -8,6 +8,7 @@
 #include "lab/cluster/load_report.h"
 #include "lab/cluster/snapshot.h"
 #include "lab/explain/audit/outside_clients.h"
+#include "lab/explain/audit/transaction_tally.h"
 
 namespace brokerlab::lab {
 
@@ -30,6 +31,7 @@ struct ClientCounts {
   std::optional<std::int64_t> read;
   std::optional<LoadReport> load;
   std::vector<ProducerCounts> outside;  // These are part of `acked` and `lost`.
+  std::vector<SeenMarker> markers;      // The latest in the leaders' logs.
 };
 
 struct PageSnapshot {

@@ -334,6 +334,7 @@ std::string say(const CauseUnknown& that, const Snapshot& cluster) {
 
 std::string say(const Rule& that) { return std::string(that.sentence); }
 std::string say(const OfGroup& that) { return say_of_group(that); }
+std::string say(const OfTransaction& that) { return say_of_transaction(that); }
 std::string say(const OfKraft& that, const Snapshot& cluster) {
   return say_of_kraft(that, cluster);
 }

@@ -13,6 +13,7 @@
 #include "lab/explain/audit/write_range.h"
 #include "lab/explain/why/group_claims.h"
 #include "lab/explain/why/kraft_claims.h"
+#include "lab/explain/why/transaction_claims.h"
 #include "shm/faults.h"
 
 namespace brokerlab::lab::claim {
@@ -273,7 +274,7 @@ using Any =
                  IsrChangeOpen, RefusesAcksAll, BelowMinIsr, Lost, MoreLost, MaybeLost,
                  BeganWithout, ElectedUnclean, LostItsData, DidNotLead, TakenBack, LeftDuplicates,
                  StillHolds, Unreadable, RecordsUnknown, Duplicated, Moving, Deleting, Healthy,
-                 FromOutside, JournalsEnd, CauseUnknown, Rule, OfGroup, OfKraft>;
+                 FromOutside, JournalsEnd, CauseUnknown, Rule, OfGroup, OfKraft, OfTransaction>;
 
 }  // namespace brokerlab::lab::claim
 

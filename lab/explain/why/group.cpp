@@ -10,6 +10,7 @@
 #include "brokerd/metadata/topic_name.h"
 #include "lab/cluster/protocol/offsets_topic.h"
 #include "lab/cluster/selectors.h"
+#include "lab/explain/why/transactions.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -239,6 +240,10 @@ Explanation explain_group(const Evidence& evidence, const GroupEvidence& group) 
   explain_coordinator(evidence, group, *home, out);
   if (out.empty() && is_unknown_group(evidence, group)) return {};
   explain_read_partitions(evidence, group, out);
+  for (const TopicPartition& id : group.partitions_read) {
+    if (const PartitionStatus* read = find_read_partition(evidence.cluster, id))
+      explain_open_transaction(evidence, *read, out);
+  }
   explain_commits_out_of_range(evidence, group, out);
   explain_leaving(evidence, group, out);
   if (evidence.leader_view(*home) != nullptr && !evidence.cluster.offline(*home)) {

@@ -11,6 +11,7 @@
 #include "lab/cluster/ledger.h"
 #include "lab/cluster/selectors.h"
 #include "lab/explain/audit/log_files.h"
+#include "lab/explain/audit/transaction_index.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -40,7 +41,8 @@ GroupLog read_group_log(Context& context, const BrokerStatus& broker, const Topi
   context.logs().export_logs();
   GroupLog found;
   StoredGroups groups;
-  LogCursor log(broker.log_dir, home);
+  LogCursor log(broker.log_dir, home, LogCursor::Markers::kVisit);
+  StoredTransactions transactions(broker.log_dir, home, Offset{INT64_MAX});
   for (; log.record() != nullptr; log.advance()) {
     const BatchHeader& batch = log.header();
     const auto span =
@@ -49,6 +51,8 @@ GroupLog read_group_log(Context& context, const BrokerStatus& broker, const Topi
     const Record& record = *log.record();
     // Most records of other groups are passed over without being decoded.
     if (!record.key || record.key->find(group) == std::string_view::npos) continue;
+    const Ending ending = transactions.ending_of(batch);
+    if (batch.is_control() || ending == Ending::kOpen || ending == Ending::kAborted) continue;
     static_cast<void>(replay_record(groups, *record.key, record.value));
     context.throw_if_interrupted();
   }

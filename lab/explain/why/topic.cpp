@@ -6,6 +6,7 @@
 #include "brokerd/events/ctl.h"
 #include "brokerd/events/replica.h"
 #include "lab/explain/why/findings.h"
+#include "lab/explain/why/transactions.h"
 
 namespace brokerlab::lab {
 namespace {
@@ -22,10 +23,13 @@ Explanation troubles_of(const Evidence& evidence, const PartitionStatus& partiti
   explain_leadership(evidence, partition, out);
   explain_move(evidence, partition, out);
   explain_isr(evidence, partition, out);
+  explain_open_transaction(evidence, partition, out);
+  explain_refused_producer(evidence, partition, out);
   const auto audit = evidence.audits.find(partition.partition.topic);
   if (audit == evidence.audits.end()) return out;
   explain_records(evidence, audit->second, partition, out);
   explain_losses(evidence, audit->second, partition, out);
+  explain_torn(evidence, audit->second, partition, out);
   return out;
 }
 

@@ -48,7 +48,8 @@ Audits audit_for_page(Context& context) {
                     .failed = counts.failed,
                     .lost = audit.lost(),
                     .load = load_as_audited(context.clients().load_on(name), audit.ledger),
-                    .outside = producers_to_draw(audit.outside)};
+                    .outside = producers_to_draw(audit.outside),
+                    .markers = audit.transactions.latest_markers};
   }
   return audits;
 }

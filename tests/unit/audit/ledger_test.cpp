@@ -99,7 +99,7 @@ TEST_CASE("Zeros where a crash of the host took the tail end the run", "[ledger]
 TEST_CASE("A file that cannot be read is named, with the cause", "[ledger]") {
   const auto [bytes, cause] = GENERATE(table<std::string, std::string>({
       {"hello", "it is not a ledger"},
-      {"BLLG\x04", "it has format 2, and this ctl reads format 1"},
+      {"BLLG\x06", "it has format 3, and this ctl reads formats up to 2"},
       {kExampleRun + "\x09\x02", "it is damaged"},
       {kExampleRun + "\x02\x02\x08\x02\x02", "it is damaged"},  // Acknowledges what was never sent.
       {kExampleRun + "\x01" + std::string(20, '\xff'), "it is damaged"},

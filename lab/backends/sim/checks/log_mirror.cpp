@@ -23,6 +23,7 @@ bool StoredRecords::keeps(Offset offset, const StoredRecords& other) const {
   const StoredRecord* const wanted = other.at(offset);
   if (wanted == nullptr || offset < start) return true;
   if (const StoredRecord* held = at(offset)) return held->fingerprint == wanted->fingerprint;
+  if (wanted->is_transactional && offset < end()) return true;
   return has_later(offset, wanted->key) || other.has_later(offset, wanted->key);
 }
 
@@ -60,7 +61,8 @@ bool LogMirror::add(std::string_view batches) {
     while (const Record* record = reader.next()) {
       StoredRecord stored{.key = record->key ? hash(*record->key) : 0,
                           .producer_id = header->producer_id,
-                          .id = lab::id_of_record(*record).value_or(lab::RecordId{})};
+                          .id = lab::id_of_record(*record).value_or(lab::RecordId{}),
+                          .is_transactional = header->is_transactional()};
       for (const std::size_t part :
            {stored.key, hash(record->value.value_or("")), std::size_t(stored.id.run),
             std::size_t(stored.id.index), std::size_t(raw(header->leader_epoch))}) {

@@ -14,6 +14,8 @@ struct StoredRecord {
   std::size_t key = 0;          // 0 if it has none.
   std::int64_t producer_id = kNoProducerId;
   lab::RecordId id;  // Its run is 0 unless the lab's clients wrote it.
+  // Compaction removes aborted records and old markers, even if no later record has their key.
+  bool is_transactional = false;
 };
 
 // The records of one log, by offset. Some offsets may have none.

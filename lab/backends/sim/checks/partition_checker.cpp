@@ -185,7 +185,8 @@ void PartitionChecker::commit(BrokerId leader, Offset from, Offset to) {
 
 // A broker forgets a producer once retention has taken all that it wrote.
 void PartitionChecker::check_order(Offset offset, const StoredRecord& record) {
-  if (record.producer_id == kNoProducerId) return;
+  // Markers and the offsets that a transaction commits have a producer id, but none of our ids.
+  if (record.producer_id == kNoProducerId || record.id.run == 0) return;
   const auto [entry, is_first] = last_by_producer_.try_emplace(record.producer_id);
   const auto [last_offset, last_id] = std::exchange(entry->second, {offset, record.id});
   if (is_first || last_id < record.id || last_offset < retained_from_) return;

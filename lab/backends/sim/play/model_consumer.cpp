@@ -5,6 +5,7 @@
 #include "brokerd/wire/fetch.h"
 #include "brokerd/wire/list_offsets.h"
 #include "lab/cluster/protocol/call.h"
+#include "lab/cluster/protocol/fetched_records.h"
 
 namespace brokerlab::sim {
 
@@ -27,6 +28,8 @@ class ModelConsumer::Reader : public PartitionClient {
     const wire::FetchRequest request{
         .wait_max_ms = is_at_end ? lab::in_milliseconds(run_.options.units.session * 2 / 5) : 0,
         .bytes_min = 1,
+        .isolation_level = run_.options.reads_committed ? wire::Isolation::kReadCommitted
+                                                        : wire::Isolation::kReadUncommitted,
         .topics = {{partition_.topic, {asked}}}};
     call(leader, request, [this](const auto& response) { on_fetched(answer_in(response)); });
   }
@@ -46,16 +49,10 @@ class ModelConsumer::Reader : public PartitionClient {
   void on_fetched(const wire::FetchResponse::Partition& answer) {
     if (answer.error == Error::kOffsetOutOfRange) position_ = kNoOffset;
     if (answer.error != Error::kNone) return start_over(answer.error);
-    std::string_view batches = answer.records.view();
-    while (const auto header = parse_intact_batch(batches)) {
-      RecordReader reader(*header, batches.substr(0, header->size));
-      while (const Record* record = reader.next()) {
-        if (record->offset >= position_) take(*record);
-      }
-      position_ = header->end_offset();
-      batches.remove_prefix(header->size);
-    }
-    is_at_end = position_ >= answer.high_watermark;
+    position_ =
+        lab::visit_fetched_records(answer, position_, [&](const Record& each) { take(each); });
+    is_at_end = position_ >=
+                (run_.options.reads_committed ? answer.last_stable_offset : answer.high_watermark);
     // An empty answer may mean that this broker no longer leads and does not know it.
     answer.records.empty() ? start_over(Error::kNone) : go_on();
   }

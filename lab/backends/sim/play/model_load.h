@@ -2,6 +2,7 @@
 #pragma once
 #include "lab/backends/sim/play/model_consumer.h"
 #include "lab/backends/sim/play/model_producer.h"
+#include "lab/backends/sim/play/model_transactions.h"
 #include "lab/cluster/clients.h"
 
 namespace brokerlab::sim {
@@ -22,15 +23,17 @@ class ModelLoad {
   [[nodiscard]] ModelConsumer& reader() { return reader_; }
 
  private:
-  void write_next();
+  [[nodiscard]] lab::NewRecord next_record();
+  void write_what_is_due();
 
   lab::LoadPlan plan_;
   std::int64_t first_number_;
   std::int64_t sent_ = 0;
-  double due_ = 0;  // How many writes are due.
+  double due_ = 1;  // How many writes are due.
   lab::LedgerWriter ledger_;
   ClientRun run_;
   ModelProducer producer_;
+  std::optional<ModelTransactions> transactions_;
   ModelConsumer reader_;
   Timer pace_;
 };

@@ -21,7 +21,9 @@ Duration replication_wait(const lab::TimeUnits& units) {
 bool is_worth_a_retry(Error error) {
   using enum Error;
   return error != kMessageTooLarge && error != kRecordListTooLarge && error != kInvalidRecord &&
-         error != kCorruptMessage && error != kInvalidTopicException;
+         error != kCorruptMessage && error != kInvalidTopicException &&
+         error != kInvalidProducerEpoch && error != kInvalidTxnState &&
+         error != kInvalidProducerIdMapping;
 }
 
 }  // namespace
@@ -49,6 +51,11 @@ class ModelProducer::PartitionWriter : public PartitionClient {
     while (!queue_.empty()) time_out();
   }
 
+  void begin_epoch() {
+    sequence_ = 0;
+    has_failed_ = false;
+  }
+
   [[nodiscard]] Duration oldest_wait() const {
     return queue_.empty() ? Duration::zero()
                           : owner_.now() + owner_.timeout_ - queue_.front().deadline;
@@ -74,13 +81,17 @@ class ModelProducer::PartitionWriter : public PartitionClient {
   }
 
   void send(const BrokerInfo& leader) override {
+    // After a failed write the transaction will be aborted, so nothing more is sent in it.
+    while (owner_.identity_ && has_failed_ && !queue_.empty()) fail_batch(last_error_);
     if (queue_.empty()) return;
-    if (run_.options.idempotent && producer_id_ == kNoProducerId) return ask_for_id(leader);
+    if (run_.options.idempotent && !owner_.identity_ && producer_id_ == kNoProducerId)
+      return ask_for_id(leader);
     if (in_batch_ == 0) fill_batch();
-    const wire::ProduceRequest request{
+    wire::ProduceRequest request{
         .acks = run_.options.acks,
         .timeout_ms = lab::in_milliseconds(replication_wait(run_.options.units)),
         .topics = {{partition_.topic, {{partition_.index, batch_}}}}};
+    if (owner_.identity_) request.transactional_id = run_.options.transactional_id;
     if (request.acks == 0) return send_and_forget(leader, request);
     call(leader, request, [this](const auto& response) { on_answer(answer_in(response)); });
   }
@@ -126,6 +137,11 @@ class ModelProducer::PartitionWriter : public PartitionClient {
     BatchHeader header;
     if (run_.options.idempotent)
       header = {.producer_id = producer_id_, .producer_epoch = 0, .base_sequence = sequence_};
+    if (owner_.identity_) {
+      header.attributes = BatchHeader::kTransactional;
+      header.producer_id = owner_.identity_->id;
+      header.producer_epoch = owner_.identity_->epoch;
+    }
     batch_ = build_batch(header, records);
   }
 
@@ -163,6 +179,7 @@ class ModelProducer::PartitionWriter : public PartitionClient {
       run_.ledger.failed(run_.lab_now(), queue_.front().id.index, error);
     }
     counts_.failed += in_batch_;
+    has_failed_ = true;
     producer_id_ = kNoProducerId;
     end_batch();
   }
@@ -181,6 +198,7 @@ class ModelProducer::PartitionWriter : public PartitionClient {
   Error last_error_ = Error::kRequestTimedOut;
   std::int64_t producer_id_ = kNoProducerId;
   std::int32_t sequence_ = 0;
+  bool has_failed_ = false;  // In this epoch.
   std::unique_ptr<Connection> one_way_;
   Timer deadline_;
 };
@@ -197,6 +215,11 @@ void ModelProducer::write(std::vector<lab::NewRecord> records) {
     writer->add(std::move(record));
   }
   for (const auto& [index, writer] : writers_) writer->wake();
+}
+
+void ModelProducer::take_identity(Identity identity) {
+  identity_ = identity;
+  for (const auto& [index, writer] : writers_) writer->begin_epoch();
 }
 
 void ModelProducer::note_wait(Duration wait) {

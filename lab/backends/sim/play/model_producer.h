@@ -11,10 +11,17 @@ class ModelProducer {
  public:
   enum class TimeoutClock { kClient, kLab };
 
+  struct Identity {
+    std::int64_t id = kNoProducerId;
+    std::int16_t epoch = 0;
+  };
+
   ModelProducer(ClientRun& run, Duration timeout, TimeoutClock clock);
   ~ModelProducer();
 
   void write(std::vector<lab::NewRecord> records);
+  // For a transactional producer, from its coordinator. No write may be pending.
+  void take_identity(Identity identity);
   void give_up();  // Fails every write that is pending.
 
   [[nodiscard]] std::int64_t pending() const { return pending_; }
@@ -35,6 +42,7 @@ class ModelProducer {
   ClientRun& run_;
   Duration timeout_;
   TimeoutClock clock_;
+  std::optional<Identity> identity_;
   ClosingMap<std::int32_t, std::unique_ptr<PartitionWriter>> writers_;  // By partition.
   lab::WritesByPartition writes_;
   std::int64_t pending_ = 0;

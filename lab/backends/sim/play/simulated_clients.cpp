@@ -2,10 +2,30 @@
 
 #include <algorithm>
 
+#include "brokerd/wire/transactions.h"
 #include "lab/backends/sim/play/model_load.h"
 #include "lab/backends/sim/play/simulation.h"
 
 namespace brokerlab::sim {
+namespace {
+
+// The checker would take an offset that it has not seen committed for a bug of the coordinator.
+template <class Request>
+void note_commits_in(InvariantChecker& checker, const wire::Frame& frame) {
+  const Bytes bytes = as_received(frame);
+  wire::Reader reader(bytes, 0, false);
+  const wire::RequestHeader header = wire::read_request_header(reader);
+  if (header.key != Request::kApi.key) return;
+  const Request request =
+      wire::decode<Request>(wire::request_reader(Request::kApi, header.version, reader.rest()))
+          .value();
+  for (const auto& topic : request.topics) {
+    for (const auto& each : topic.partitions)
+      checker.note_commit_sent(request.group, {topic.name, each.index}, each.offset);
+  }
+}
+
+}  // namespace
 
 SimulatedClients::SimulatedClients(Simulation& simulation) : simulation_(simulation) {}
 
@@ -18,6 +38,8 @@ lab::CallResult SimulatedClients::exchange(lab::Context& context, const lab::Bro
   const Scheduler& scheduler = simulation_.world.scheduler;
   const auto connection =
       cluster.clients().network.connect(broker.id, cluster.address_of(broker.id).endpoint);
+  note_commits_in<wire::OffsetCommitRequest>(simulation_.checker, request);
+  note_commits_in<wire::TxnOffsetCommitRequest>(simulation_.checker, request);
   connection->send(request);
   if (!options.expects_reply) return {Bytes{}};
 

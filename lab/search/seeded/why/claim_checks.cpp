@@ -292,6 +292,9 @@ class ClaimChecks {
   bool operator()(const claim::Rule& /*that*/) const { return true; }
   bool operator()(const claim::OfGroup& that) const { return holds_of_group(truth_, that); }
   bool operator()(const claim::OfKraft& that) const { return holds_of_kraft(truth_, that); }
+  bool operator()(const claim::OfTransaction& /*that*/) const {
+    return false;  // The search begins no transaction, so nothing can be true of one.
+  }
 
  private:
   [[nodiscard]] const PartitionImage& recorded(const auto& that) const {

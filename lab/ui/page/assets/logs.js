@@ -2,7 +2,7 @@
 import { sizeOfBox } from './boxes.js';
 import { h } from './dom.js';
 import { openMenu, rovingGroup, rovingItem } from './menu.js';
-import { holdsBack } from './panels.js';
+import { holdsBack, INTERNAL_TOPICS } from './panels.js';
 
 const EPOCH_COLOURS = 6;
 const TRUNCATION_SHOWN_MS = 8000;
@@ -50,8 +50,15 @@ function spanOf({ replicas }, cuts, cells) {
   return { first: Math.max(Math.ceil(last / step) - cells, 0) * step, step, cells };
 }
 
-/** @type {(replica: Replica, offset: number, step: number, cut: Truncation | undefined) => VNode} */
-function cell(replica, offset, step, cut) {
+/** @type {(scene: Scene, name: string) => Clients['markers']} */
+function markersOf(scene, name) {
+  return scene.clients.flatMap(({ topic, markers }) =>
+    markers.filter(([index]) => `${topic}-${index}` === name),
+  );
+}
+
+/** @type {(replica: Replica, offset: number, step: number, cut: Truncation | undefined, markers: Clients['markers']) => VNode} */
+function cell(replica, offset, step, cut, markers) {
   const isCut = !!cut && offset + step > cut.to && offset < cut.from;
   if (offset >= replica.end || offset + step <= replica.start) {
     return h('i', { class: isCut ? 'gone' : 'empty' }, isCut && '✕');
@@ -60,7 +67,11 @@ function cell(replica, offset, step, cut) {
   const epoch = epochAt(replica, newest);
   const colour = epoch === null ? '' : `e${epoch % EPOCH_COLOURS}`;
   const looks = [colour, newest >= replica.high_watermark && 'open', isCut && 'rewritten'];
-  return h('i', { class: looks.filter(Boolean).join(' ') }, epoch === null ? '' : epoch % 100);
+  // Two logs that have one leader epoch at an offset have the same record there.
+  const marker = step === 1 && markers.find(([, at, of]) => at === offset && of === epoch);
+  if (marker) looks.push('marker');
+  const label = marker ? (marker[3] ? 'C' : 'A') : epoch === null ? '' : epoch % 100;
+  return h('i', { class: looks.filter(Boolean).join(' ') }, label);
 }
 
 /** @type {(replica: Replica, partition: Partition, process: string, judges: boolean) => [string, string]} */
@@ -83,6 +94,8 @@ function replicaRow(replica, partition, state, scene, { first, step, cells }, cu
   const isIn = (/** @type {number[]} */ brokers) => brokers.includes(replica.broker);
   const round = replica.high_watermark >= replica.end ? Math.ceil : Math.floor;
   const mark = round((replica.high_watermark - first) / step) / cells;
+  const stable = Math.max(Math.floor(((replica.stable ?? 0) - first) / step), 0) / cells;
+  const markers = markersOf(scene, partition.name);
   return h(
     'div',
     { class: `replica ${process}` },
@@ -92,8 +105,11 @@ function replicaRow(replica, partition, state, scene, { first, step, cells }, cu
     h(
       'span',
       { class: 'cells', 'aria-hidden': 'true' },
-      Array.from({ length: cells }, (_, index) => cell(replica, first + index * step, step, cut)),
+      Array.from({ length: cells }, (_, index) =>
+        cell(replica, first + index * step, step, cut, markers),
+      ),
       mark >= 0 && h('em', { style: `left:${Math.min(mark, 1) * 100}%` }),
+      replica.stable !== null && h('em', { class: 'stable', style: `left:${stable * 100}%` }),
     ),
     h('span', { class: 'ends' }, `${doubt}${replica.high_watermark} / ${doubt}${replica.end}`),
     cut && !holdsBack(state, 'lost')
@@ -115,7 +131,7 @@ function asShown(partition, state) {
 function partitionChoices({ name, replicas }) {
   const [, topic, index] = /^(.*)-(\d+)$/.exec(name) ?? [];
   const writes = replicas
-    .filter(({ role }) => role === 'leader' && topic !== '__consumer_offsets')
+    .filter(({ role }) => role === 'leader' && !INTERNAL_TOPICS.includes(topic))
     .flatMap(({ broker }) =>
       ['all', '1'].map((acks) => ({
         label: `Write to broker ${broker} with acks=${acks}`,
@@ -156,12 +172,14 @@ function partitionBox({ name, trouble, grave }, look, order, press, heading, bod
 function partitionCard(partition, order, state, scene, cuts, cells, actions) {
   const { name, leader, epoch, isr, elr } = partition;
   const span = spanOf(partition, cuts, cells);
+  const stable = partition.replicas.find(({ broker }) => broker === leader)?.stable ?? null;
   const heading = [
     h(
       'span',
       { class: 'record' },
       `leader ${leader ?? 'none'} · epoch ${epoch} · ISR ${isr.join(',') || 'empty'}`,
       elr.length > 0 && ` · ELR ${elr.join(',')}`,
+      stable !== null && ` · last stable offset ${stable}`,
     ),
     span.step > 1 && h('span', { class: 'scale' }, `1 cell = ${span.step}`),
   ];
@@ -217,6 +235,9 @@ export function logsView(state, scene, actions) {
   const places = [...cards, ...sorted.filter((each) => !cards.includes(each))];
   const { scale, cells, isNarrow } = fitCards(cards, many);
   const total = all.length + scene.partitions_not_drawn;
+  const hasTransactions =
+    scene.clients.some(({ markers }) => markers.length > 0) ||
+    all.some(({ replicas }) => replicas.some(({ stable }) => stable !== null));
   const troubled = scene.troubled_not_drawn + all.filter(({ trouble }) => trouble).length;
   return [
     h(
@@ -256,6 +277,7 @@ export function logsView(state, scene, actions) {
         ? 'Filled: leader. Dashed: not in the ISR. Click a name for its logs.'
         : all.length > 0 &&
             'Cell: leader epoch. Hollow: not committed. Bar: high watermark. Numbers: high watermark / log end.',
+      hasTransactions && ' C, A: commit or abort marker. Dotted bar: last stable offset.',
     ),
   ];
 }

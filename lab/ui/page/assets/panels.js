@@ -3,6 +3,8 @@ import { h, seconds } from './dom.js';
 import { openMenu } from './menu.js';
 import { followRecord } from './trail.js';
 
+export const INTERNAL_TOPICS = ['__consumer_offsets', '__transaction_state'];
+
 /** True while a lesson has still to ask for it. @type {(state: PictureState, what: 'belief' | 'lost') => boolean} */
 export function holdsBack({ heldBack }, what) {
   return heldBack.includes(what);
@@ -81,7 +83,7 @@ export function registryView(scene) {
 export function clientsView(state, scene, actions) {
   const { clients, partitions } = scene;
   const topics = new Set(partitions.map(({ name }) => name.replace(/-\d+$/, '')));
-  topics.delete('__consumer_offsets');
+  for (const name of INTERNAL_TOPICS) topics.delete(name);
   /** @type {(count: number | null | undefined, word: string, alarm?: string) => VNode} */
   const tally = (count, word, alarm = '') =>
     h('span', { class: count ? alarm : '' }, h('b', {}, count ?? '?'), ` ${word}`);

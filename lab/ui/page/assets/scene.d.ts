@@ -39,6 +39,8 @@ interface Replica {
   epoch: number;
   start: number;
   high_watermark: number;
+  /** The last stable offset, if an open transaction holds it below the high watermark. */
+  stable: number | null;
   end: number;
   epochs: [epoch: number, start: number][];
 }
@@ -60,6 +62,7 @@ interface Clients {
   failed: number;
   lost: number | null;
   read: number | null;
+  markers: [partition: number, offset: number, epoch: number, commit: boolean][];
   outside: { client: string; acks: number; acked: number; lost: number | null }[];
   load: { rate: number; acks: number; pending: number } | null;
 }
