@@ -60,7 +60,8 @@ StoredProducers read_producers(const std::string& lab_folder, const std::string&
   const auto text = read_file(path);
   if (!text) return {};
   try {
-    Properties stored = parse_properties(*text);
+    Properties stored;  // parse_properties would change the capitals in a topic's id.
+    for (const PropertyLine& line : property_lines(*text)) stored[line.key] = line.value;
     if (stored["version"] != kProducersVersion)
       throw std::runtime_error(fmt::format("it does not have format {}", kProducersVersion));
     return {take_memory(stored, "latest."), take_memory(stored, "zombie.")};

@@ -148,7 +148,7 @@ Output create_topic(Context& context, const Arguments& arguments) {
   const Duration timeout = timeout_of(context, arguments);
   const Duration deadline = context.client_time() + timeout;
   request_topic(context, topic, timeout);
-  if (topic.name.find_first_of("._") != std::string::npos) {
+  if (topic.name.find_first_of("._") != std::string::npos && topic.name != kTransactionTopic) {
     context.console.note(
         "Warning: '.' and '_' look the same in metric names, so topic names that differ only in "
         "them collide. Keep to one of the two.");
