@@ -12,6 +12,7 @@
 #include "brokerd/events/ctl.h"
 #include "brokerd/log/record_batch.h"
 #include "brokerd/metadata/placement.h"
+#include "brokerd/metadata/topic_name.h"
 #include "brokerd/wire/create_topics.h"
 #include "lab/actions/commands.h"
 #include "lab/cluster/protocol/routing.h"

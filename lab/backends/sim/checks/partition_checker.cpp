@@ -189,6 +189,8 @@ void PartitionChecker::check_order(Offset offset, const StoredRecord& record) {
   if (record.producer_id == kNoProducerId || record.id.run == 0) return;
   const auto [entry, is_first] = last_by_producer_.try_emplace(record.producer_id);
   const auto [last_offset, last_id] = std::exchange(entry->second, {offset, record.id});
+  // A transactional id keeps its producer id from one run to another, and runs have no order.
+  if (last_id.run != record.id.run) return;
   if (is_first || last_id < record.id || last_offset < retained_from_) return;
   report("once-in-order",
          fmt::format("{} has an idempotent producer's record {} at offset {}, after its record {} "
