@@ -290,13 +290,13 @@ TRANSACTIONS = [
     ("topic create t --assignment 1:2:3", placed("t", (1, ALL, ALL))),
     ("topic create u --assignment 1:2:3", placed("u", (1, ALL, ALL))),
     (
-        "produce t a b --transactional-id shop --transaction-timeout 5m --end commit --producer new",
+        "produce t a b --transactional-id pay --transaction-timeout 5m --end commit --producer new",
         holds("t", "a", "b"),
     ),
-    ("transaction list", says(r"^shop\s.*CompleteCommit")),
+    ("transaction list", says(r"^pay\s.*CompleteCommit")),
     ("consume t --isolation read_committed", reads("a", "b")),
-    ("produce u c --transactional-id shop --end open", remark),
-    ("transaction commit shop", remark),
+    ("produce u c --transactional-id pay --end open", remark),
+    ("transaction commit pay", remark),
     ("copy t u", remark),
     (
         "load start u --transactional-id load --transaction-timeout 5m --isolation read_committed",

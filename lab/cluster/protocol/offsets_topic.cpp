@@ -22,21 +22,20 @@ constexpr Milliseconds kOffsetsTopicRest{10};
 }  // namespace
 
 Properties fit_offsets_topic(Context& context, const Properties& chosen, std::size_t broker_count) {
-  if (broker_count >= kOffsetsFactorDefault) return {};
   Properties lowered;
-  std::vector<std::string> keys;
-  const auto lower = [&](const char* key) {
-    if (chosen.contains(key)) return;
+  std::vector<std::string> changes;
+  const auto lower = [&](const char* key, std::size_t standard) {
+    if (broker_count >= standard || chosen.contains(key)) return;
     lowered[key] = std::to_string(broker_count);
-    keys.emplace_back(key);
+    changes.push_back(fmt::format("{} from {} to {}", key, standard, broker_count));
   };
-  lower(kOffsetsFactorKey);
-  lower("transaction.state.log.replication.factor");
-  if (broker_count == 1) lower("transaction.state.log.min.isr");
-  if (keys.empty()) return {};
+  lower(kOffsetsFactorKey, kOffsetsFactorDefault);
+  lower("transaction.state.log.replication.factor", 3);
+  lower("transaction.state.log.min.isr", 2);
+  if (changes.empty()) return {};
   context.console.note(wrap(fmt::format(
-      "Lowered {} to {}, the number of brokers, so that consumer groups and transactions work.",
-      listed(keys, "and"), broker_count)));
+      "Lowered {}, the number of brokers, so that consumer groups and transactions work.",
+      listed(changes, "and"))));
   return lowered;
 }
 
