@@ -6,6 +6,10 @@
     join GROUP TOPIC              leave GROUP
     members GROUP                 committed GROUP            delete-group GROUP
 
+Java and franz-go also have a transactional producer. Only Java has send-offset.
+
+    begin ID     send TOPIC FIRST LAST     send-offset GROUP TOPIC OFFSET     commit ID     abort ID
+
 It answers each with "ok RESULT" or "error TEXT". Record N has the key key-N, the value value-N and
 a header N. For each record that a member gets, it prints "read MEMBER KEY VALUE HEADER".
 """

@@ -3,13 +3,16 @@
 Field names are those of Kafka's schemas. A request names the fields of all its versions.
 """
 
+from functools import partial
 from itertools import count
 
 from harness import wait_for
+from transaction_requests import TransactionalProducer
 
 NO_ID = "AAAAAAAAAAAAAAAAAAAAAA"
 TIMEOUT = {"timeoutMs": 30_000}
 TOPIC, ELECTION_NOT_NEEDED, MEMBER_ID_REQUIRED = 2, 84, 79
+LOAD_IN_PROGRESS = 14
 EXCHANGES = {}
 names = (f"name-{n}" for n in count())
 
@@ -289,6 +292,92 @@ def delete_groups(call, lab, version):
     group = commit(call)
     call({"groupsNames": [group]})
     assert lab.get(f"members:{group}") == "none"
+
+
+def new_producer(call, lab):
+    if lab.get("leader:__transaction_state-0") == "none":
+        lab.ctl("topic create __transaction_state --assignment 1")
+    producer = TransactionalProducer(next(names), new_topic(lab))
+    init = partial(call, producer.init(), LOAD_IN_PROGRESS, api="InitProducerId", version=4)
+    wait_for(lambda: producer.take(init()).id != -1, "the coordinator")
+    return producer
+
+
+def open_transaction(call, lab, version=3):
+    producer = new_producer(call, lab)
+    call(producer.add(version), api="AddPartitionsToTxn", version=version)
+    call(producer.write(), api="Produce", version=9)
+    return producer
+
+
+def stable_offset(call, producer):
+    reply = call(producer.fetch(), api="Fetch", version=11)
+    return reply["responses"][0]["partitions"][0]["lastStableOffset"]
+
+
+@exchange("AddPartitionsToTxn")
+def add_partitions_to_txn(call, lab, version):
+    assert stable_offset(call, open_transaction(call, lab, version)) == 0
+
+
+@exchange("EndTxn")
+def end_txn(call, lab, version):
+    producer = open_transaction(call, lab)
+    assert producer.take(call(producer.end(True))).epoch == (1 if version >= 5 else 0)
+    wait_for(lambda: stable_offset(call, producer) == 2, "the marker")
+
+
+@exchange("WriteTxnMarkers")
+def write_txn_markers(call, lab, version):
+    producer = open_transaction(call, lab)
+    call(producer.marker(False))
+    assert stable_offset(call, producer) == 2
+
+
+def commit_in_transaction(call, lab, add_version=3, commit_version=3):
+    producer = new_producer(call, lab)
+    if commit_version < 5:
+        call(producer.add_offsets(), api="AddOffsetsToTxn", version=add_version)
+    call(producer.commit_offset(2), api="TxnOffsetCommit", version=commit_version)
+    call(producer.end(True), api="EndTxn", version=3)
+
+    def offset():
+        reply = call(producer.fetch_offset(False), api="OffsetFetch", version=7)
+        return reply["topics"][0]["partitions"][0]["committedOffset"]
+
+    wait_for(lambda: offset() == 2, "the marker")
+
+
+@exchange("AddOffsetsToTxn")
+def add_offsets_to_txn(call, lab, version):
+    commit_in_transaction(call, lab, add_version=version)
+
+
+@exchange("TxnOffsetCommit")
+def txn_offset_commit(call, lab, version):
+    commit_in_transaction(call, lab, commit_version=version)
+
+
+@exchange("DescribeTransactions")
+def describe_transactions(call, lab, version):
+    producer = open_transaction(call, lab)
+    [state] = call(producer.describe())["transactionStates"]
+    assert (state["transactionState"], state["topics"][0]["topic"]) == ("Ongoing", producer.topic)
+
+
+@exchange("ListTransactions")
+def list_transactions(call, lab, version):
+    producer = open_transaction(call, lab)
+    request = {"stateFilters": ["Ongoing"], "producerIdFilters": [producer.id]}
+    [listed] = call(request | {"durationFilter": -1})["transactionStates"]
+    assert listed["transactionalId"] == producer.name
+
+
+@exchange("DescribeProducers")
+def describe_producers(call, lab, version):
+    producer = open_transaction(call, lab)
+    [state] = call(producer.describe_producers())["topics"][0]["partitions"][0]["activeProducers"]
+    assert (state["producerId"], state["currentTxnStartOffset"]) == (producer.id, 0)
 
 
 # Brokers send these to each other, so here only an order that must be refused can be tried.

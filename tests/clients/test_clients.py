@@ -96,7 +96,7 @@ def test_what_is_missing_fails_with_javas_own_error(lab, release, mode):
     lab.up(UP_IN[mode])
     lab.ctl("topic create ftest")
     client = Driver(lab, f"java-{release}")
-    for feature in ("transactions", "consumer-protocol", "acls", "quotas", "kraft"):
+    for feature in ("consumer-protocol", "acls", "quotas", "kraft"):
         answer = client.attempt(f"try {feature}")
         if feature == mode:
             assert answer.startswith("ok"), answer

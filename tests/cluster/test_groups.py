@@ -4,7 +4,7 @@ import os
 import struct
 
 import pytest
-from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, TopicPartition
 from harness import wait_for
 from kafka.protocol.commit import OffsetCommitRequest, OffsetFetchRequest
 from kafka.protocol.group import JoinGroupRequest
@@ -262,14 +262,6 @@ def test_a_small_lab_lowers_the_replication_factor_unless_the_user_set_it(lab):
     lab.ctl("topic create t --replication-factor 2")
     refusal = lab.refused("consume t --group g")
     assert "COORDINATOR_NOT_AVAILABLE" in refusal and key in refusal
-
-
-def test_a_transactional_producer_fails_at_once(start):
-    address = start(brokers=1).broker(1)["address"]
-    producer = Producer({"bootstrap.servers": address, "transactional.id": "x", "log_level": 0})
-    with pytest.raises(KafkaException, match="Transactions are not supported") as failure:
-        producer.init_transactions(30)
-    assert failure.value.args[0].fatal()
 
 
 def test_a_member_that_leaves_as_soon_as_it_has_joined_ends(start):

@@ -16,14 +16,6 @@ def single(lab):
     return lab
 
 
-def test_transactions(single):
-    producer = confluent_kafka.Producer(librdkafka_settings(single, transactional_id="t"))
-    with pytest.raises(confluent_kafka.KafkaException) as caught:
-        producer.init_transactions(SECONDS_MAX)
-    assert "not supported" in caught.value.args[0].str()
-    assert caught.value.args[0].fatal()
-
-
 @pytest.mark.parametrize(
     ("security", "complaint"),
     [

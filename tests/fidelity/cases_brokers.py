@@ -1,5 +1,6 @@
 """Requests that brokers send to each other. They come last, for they mislead the cluster."""
 
+import cases_transactions  # noqa: F401  # Its cases must come before these.
 from cases_admin import UNKNOWN_ID
 from conversation import cases
 from exchanges import STALE

@@ -81,11 +81,6 @@ WITH_ZOOKEEPER = [
         "Clients choose from what is advertised. See [clients.md](clients.md).",
     ),
     Deliberate(
-        r"^(FindCoordinator \d transaction|InitProducerId \d transactional): errorCode",
-        "A transactional client gets an error that it does not retry",
-        "There are no transactions, and it should say so at once.",
-    ),
-    Deliberate(
         r"^Fetch \d+ new session: sessionId is 0 here",
         "Only brokers get fetch sessions",
         "The protocol allows that, and a client's fetch then says all that it wants.",

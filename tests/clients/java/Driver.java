@@ -18,8 +18,10 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.quota.ClientQuotaFilter;
@@ -31,6 +33,7 @@ public final class Driver {
   private final Admin admin;
   private final Map<String, KafkaProducer<String, String>> producerByCodec = new HashMap<>();
   private final List<Future<?>> members = new ArrayList<>();
+  private KafkaProducer<String, String> transactional;
   private volatile boolean leaving;
 
   private Driver(String bootstrap) {
@@ -78,6 +81,8 @@ public final class Driver {
       case "committed" -> admin.listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata().get()
           .values().stream().mapToLong(committed -> committed.offset()).sum();
       case "delete-group" -> admin.deleteConsumerGroups(List.of(name)).all().get();
+      case "send" -> send(transactional, name, number(words[2]), number(words[3]));
+      case "begin", "send-offset", "commit", "abort" -> transact(words);
       case "try" -> tryFeature(name);
       default -> throw new IllegalArgumentException("Unknown command " + words[0]);
     };
@@ -102,6 +107,31 @@ public final class Driver {
   private Object produce(String topic, int first, int last, String codec) throws Exception {
     var producer =
         producerByCodec.computeIfAbsent(codec, unused -> newProducer("compression.type", codec));
+    return send(producer, topic, first, last);
+  }
+
+  private Object transact(String[] words) {
+    if (transactional == null) {
+      transactional = newProducer("transactional.id", words[1]);
+      transactional.initTransactions();
+    }
+    switch (words[0]) {
+      case "begin" -> transactional.beginTransaction();
+      case "commit" -> transactional.commitTransaction();
+      case "abort" -> transactional.abortTransaction();
+      default -> {
+        try (var consumer = newConsumer(words[1], "classic")) {
+          transactional.sendOffsetsToTransaction(
+              Map.of(new TopicPartition(words[2], 0), new OffsetAndMetadata(number(words[3]))),
+              consumer.groupMetadata());
+        }
+      }
+    }
+    return null;
+  }
+
+  private static Object send(KafkaProducer<String, String> producer, String topic, int first, int last)
+      throws Exception {
     var acknowledgements = new ArrayList<Future<?>>();
     for (int n = first; n <= last; n++) {
       var record = new ProducerRecord<>(topic, "key-" + n, "value-" + n);
@@ -142,11 +172,6 @@ public final class Driver {
   // Each of these is something that Brokerlab lacks.
   private Object tryFeature(String feature) throws Exception {
     switch (feature) {
-      case "transactions" -> {
-        try (var producer = newProducer("transactional.id", "payments")) {
-          producer.initTransactions();
-        }
-      }
       case "consumer-protocol" -> {
         try (var consumer = newConsumer("modern", "consumer")) {
           consumer.subscribe(List.of("ftest"));

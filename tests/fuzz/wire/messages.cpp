@@ -34,8 +34,11 @@
 #include "brokerd/wire/quorum_epoch.h"
 #include "brokerd/wire/reassignments.h"
 #include "brokerd/wire/stop_replica.h"
+#include "brokerd/wire/transaction_admin.h"
+#include "brokerd/wire/transactions.h"
 #include "brokerd/wire/update_metadata.h"
 #include "brokerd/wire/vote.h"
+#include "brokerd/wire/write_txn_markers.h"
 #include "tests/fuzz/target.h"
 
 namespace brokerlab::fuzz {
@@ -134,6 +137,10 @@ const std::vector<Messages>& all_messages() {
       MetadataRequest, OffsetCommitRequest, OffsetDeleteRequest, OffsetFetchRequest,
       OffsetForLeaderEpochRequest, ProduceRequest, StopReplicaRequest, SyncGroupRequest,
       UpdateMetadataRequest,
+      // Transactions.
+      AddOffsetsToTxnRequest, AddPartitionsToTxnRequest, DescribeProducersRequest,
+      DescribeTransactionsRequest, EndTxnRequest, ListTransactionsRequest, TxnOffsetCommitRequest,
+      WriteTxnMarkersRequest,
       // Only KRaft mode has the rest.
       AssignReplicasToDirsRequest, BeginQuorumEpochRequest, BrokerHeartbeatRequest,
       BrokerRegistrationRequest, DescribeQuorumRequest, DescribeTopicPartitionsRequest,

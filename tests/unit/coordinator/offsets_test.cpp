@@ -24,6 +24,34 @@ struct TestOffsets {
 
 }  // namespace
 
+TEST_CASE_METHOD(TestOffsets, "An offset in a transaction shows only after a commit marker",
+                 "[groups][transactions]") {
+  offsets->add_pending(1, {{partition, {Offset{7}}}});
+  CHECK(offsets->is_pending(partition));
+  CHECK(shown() == -1);
+  SECTION("it commits") {
+    offsets->end_transaction(1, true);
+    CHECK(shown() == 7);
+  }
+  SECTION("it aborts") {
+    offsets->end_transaction(1, false);
+    CHECK(offsets->empty());
+  }
+  SECTION("a plain commit has a later record") {
+    commit(9);
+    home.finish_writes();
+    offsets->end_transaction(1, true);
+    CHECK(shown() == 9);
+  }
+  SECTION("another transaction has a later record and an earlier marker") {
+    offsets->add_pending(2, {{partition, {Offset{9}}}});
+    offsets->end_transaction(2, true);
+    offsets->end_transaction(1, true);
+    CHECK(shown() == 9);
+  }
+  CHECK_FALSE(offsets->is_pending(partition));
+}
+
 TEST_CASE_METHOD(TestOffsets, "A commit shows only once it is replicated", "[groups]") {
   commit(7);
   CHECK(shown() == -1);

@@ -33,6 +33,13 @@ type Client interface {
 	DeleteGroup(group string) error
 }
 
+// Transactor is a Client that also has a transactional producer.
+type Transactor interface {
+	Begin(id string) error
+	Send(topic string, records []Record) error
+	End(commit bool) error
+}
+
 type member struct {
 	stop context.CancelFunc
 	left chan error
@@ -75,6 +82,12 @@ func (s *session) obey(words []string) (any, error) {
 		return "", s.Delete(name)
 	case "produce":
 		return "", s.Produce(name, words[4], numbered(number(words[2]), number(words[3])))
+	case "begin":
+		return "", s.Client.(Transactor).Begin(name)
+	case "send":
+		return "", s.Client.(Transactor).Send(name, numbered(number(words[2]), number(words[3])))
+	case "commit", "abort":
+		return "", s.Client.(Transactor).End(words[0] == "commit")
 	case "join":
 		s.join(name, words[2])
 		return "", nil

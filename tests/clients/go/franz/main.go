@@ -25,13 +25,14 @@ type franz struct {
 	seeds           kgo.Opt
 	admin           *kadm.Client
 	producerByCodec map[string]*kgo.Client
+	transactional   *kgo.Client
 }
 
 func main() {
 	driver.Run(func(brokers []string) (driver.Client, error) {
 		seeds := kgo.SeedBrokers(brokers...)
 		admin, err := kadm.NewOptClient(seeds, logged)
-		return &franz{seeds, admin, map[string]*kgo.Client{}}, err
+		return &franz{seeds, admin, map[string]*kgo.Client{}, nil}, err
 	})
 }
 
@@ -88,12 +89,33 @@ func (f *franz) Produce(topic, codec string, records []driver.Record) error {
 		}
 		f.producerByCodec[codec] = producer
 	}
+	return produce(f.producerByCodec[codec], topic, records)
+}
+
+func (f *franz) Begin(id string) (err error) {
+	if f.transactional == nil {
+		if f.transactional, err = kgo.NewClient(f.seeds, logged, kgo.TransactionalID(id)); err != nil {
+			return err
+		}
+	}
+	return f.transactional.BeginTransaction()
+}
+
+func (f *franz) Send(topic string, records []driver.Record) error {
+	return produce(f.transactional, topic, records)
+}
+
+func (f *franz) End(commit bool) error {
+	return f.transactional.EndTransaction(forever, kgo.TransactionEndTry(commit))
+}
+
+func produce(producer *kgo.Client, topic string, records []driver.Record) error {
 	var batch []*kgo.Record
 	for _, r := range records {
 		headers := []kgo.RecordHeader{{Key: driver.Header, Value: r.Header}}
 		batch = append(batch, &kgo.Record{Topic: topic, Key: r.Key, Value: r.Value, Headers: headers})
 	}
-	return f.producerByCodec[codec].ProduceSync(forever, batch...).FirstErr()
+	return producer.ProduceSync(forever, batch...).FirstErr()
 }
 
 func (f *franz) Consume(ctx context.Context, group, topic string, read func(driver.Record)) error {
