@@ -40,7 +40,7 @@ def test_transactions_go_on_through_the_kill_of_a_leader_and_of_each_coordinator
         assert client.do("committed g") == "3"
     if name == f"java-{KAFKA_RELEASES[-1]}":  # With KRaft, each transaction has its own epoch.
         changes = [x for x in lab.events("--all") if x["kind"] == "transaction-changed"]
-        assert max(x["producer_epoch"] for x in changes) == (4 if mode == "kraft" else 0)
+        assert max(x["facts"]["producer_epoch"] for x in changes) == (4 if mode == "kraft" else 0)
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,8 @@ def await_committed(lab, *values):
 
 
 def events_of(lab, kind):
-    return [event for event in lab.events("--all") if event["kind"] == kind]
+    """The facts of each."""
+    return [event["facts"] for event in lab.events("--all") if event["kind"] == kind]
 
 
 def states(lab):
@@ -224,7 +225,7 @@ def test_a_new_coordinator_finishes_a_commit_that_the_old_one_prepared(start):
     lab = start(brokers=4)
     producer = ByHand(lab)
     coordinator = lab.get(f"leader:{STATE}-0")
-    [leader] = {"1", "2", "3", "4"} - {str(each) for each in lab.json(f"get replicas:{STATE}-0")}
+    [leader] = {1, 2, 3, 4} - set(lab.json(f"get replicas:{STATE}-0")["value"])
     lab.ctl(f"topic create far --assignment {leader}")
     assert (producer.add("far"), producer.write(b"a", 0, "far")) == (0, 0)
     lab.ctl(f"stop {leader}")
