@@ -79,16 +79,6 @@ bool Log::is_too_old_for(const BatchHeader& header) {
   return first < at_that_record.timestamp_at_age(config_.segment_ms);
 }
 
-void Log::roll_if_older_than(std::int64_t timestamp) {
-  const std::int64_t first = active().first_timestamp();
-  if (active().size() > 0 && first >= 0 && first < timestamp) roll(end());
-}
-
-std::int64_t Log::first_timestamp_from(Offset offset) {
-  const auto header = segment_from(offset)->second.header_from(offset);
-  return header ? header->max_timestamp : kNoTimestamp;
-}
-
 // By default this is the only time that Kafka syncs a running log. It relies on replicas instead.
 void Log::roll(Offset base) {
   active().write_indexes();

@@ -80,9 +80,6 @@ class Log {
   // For an abort marker that has no batch of its transaction left before it.
   void forget_aborted(Offset marker) { aborted_.remove_markers_in(marker, after(marker)); }
   void save_aborted();
-  // Begins a new segment, if the active one has a record that is older than `timestamp`.
-  void roll_if_older_than(std::int64_t timestamp);
-  [[nodiscard]] std::int64_t first_timestamp_from(Offset offset);  // Of the batch there.
   void set_compacted_to(Offset offset) { compacted_to_ = offset; }
   [[nodiscard]] Offset compacted_to() const { return std::max(compacted_to_, start_); }
 
