@@ -295,7 +295,7 @@ def delete_groups(call, lab, version):
 
 
 def new_producer(call, lab):
-    if lab.get("leader:__transaction_state-0") == "none":
+    if "__transaction_state" not in lab.ctl("topic list").stdout:
         lab.ctl("topic create __transaction_state --assignment 1")
     producer = TransactionalProducer(next(names), new_topic(lab))
     init = partial(call, producer.init(), LOAD_IN_PROGRESS, api="InitProducerId", version=4)

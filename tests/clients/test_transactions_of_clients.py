@@ -61,7 +61,7 @@ def test_kafkas_tool_finds_a_hanging_transaction_and_aborts_it(lab, release, mod
     assert len(transactions(find).splitlines()) == 1
 
     lab.ctl(f"topic delete {STATE}")  # No coordinator knows the transaction any more.
-    lab.expect(f"leader:{STATE}-0 == none within 30s")
+    wait_for(lambda: not list(lab.folder.glob(f"broker-*/data/{STATE}-0")), "the deletion")
     lab.ctl("produce t value-4")
     assert read_committed(lab) == []
     assert transactions(find).splitlines()[1].split()[:2] == ["t", "0"]
