@@ -57,7 +57,7 @@ void explain_way_of_marker(const Evidence& evidence, const std::string& id,
   finding.remedy = repair.remedy();
 }
 
-Finding explain_fenced(const Evidence& evidence, const event::TransactionOwner& fenced) {
+Finding explain_fenced_producer(const Evidence& evidence, const event::TransactionOwner& fenced) {
   const auto is_same = [&](const event::TransactionOwner& owner) {
     return owner.producer_id == fenced.producer_id && owner.producer_epoch == fenced.producer_epoch;
   };
@@ -162,7 +162,7 @@ void explain_refused_producer(const Evidence& evidence, const PartitionStatus& p
                               Explanation& out) {
   const JournalEntry* const refusal =
       evidence.events.last(evidence.about(partition.partition, kinds_of<event::ProducerRefused>()));
-  if (refusal != nullptr) out.push_back(explain_fenced(evidence, owner_in(*refusal)));
+  if (refusal != nullptr) out.push_back(explain_fenced_producer(evidence, owner_in(*refusal)));
 }
 
 Explanation explain_transactional_id(const Evidence& evidence, const std::string& id) {
@@ -187,7 +187,7 @@ Explanation explain_transactional_id(const Evidence& evidence, const std::string
   const JournalEntry* const fencing = last_of_owner(
       evidence, {kinds_of<ProducerFenced, ProducerRefused>()},
       [&](const TransactionOwner& owner) { return owner.producer_id == producer_id; });
-  if (fencing != nullptr) out.push_back(explain_fenced(evidence, owner_in(*fencing)));
+  if (fencing != nullptr) out.push_back(explain_fenced_producer(evidence, owner_in(*fencing)));
   out.push_back({"coordinator", {coordinator_claim(evidence, id, *home)}});
   return out;
 }
