@@ -31,13 +31,13 @@ Selector parse_selector(std::string_view text) {
       selector.name == "all" || selector.name == "controller" || selector.name == "controllers";
   const bool known = std::ranges::count(selector_names(), selector.name) > 0;
   if (!known || stands_alone != selector.subject.empty()) {
-    throw BadUsage(fmt::format(
-        "{} names no broker.{} Give an id, controller, controllers, leader:TOPIC-P, "
-        "follower:TOPIC-P, coordinator:GROUP, transaction-coordinator:ID, rack:NAME or all.{}",
-        in_quotes(text), known ? "" : did_you_mean(selector.name, selector_names()),
-        selector.name == "client"
-            ? " A client:NAME goes with stop, kill, pause, resume, isolate and heal."
-            : ""));
+    throw BadUsage(
+        fmt::format("{} names no broker.{} Give an id, controller, controllers, leader:TOPIC-P, "
+                    "follower:TOPIC-P, coordinator:GROUP, txn-coordinator:ID, rack:NAME or all.{}",
+                    in_quotes(text), known ? "" : did_you_mean(selector.name, selector_names()),
+                    selector.name == "client"
+                        ? " A client:NAME goes with stop, kill, pause, resume, isolate and heal."
+                        : ""));
   }
   if (selector.name == "leader" || selector.name == "follower") {
     (void)parse_partition(selector.subject);
@@ -81,7 +81,7 @@ BrokerList match_selector(const Snapshot& cluster, const Selector& selector) {
   if (selector.name == "controller" || selector.name == "controllers") return {cluster.controller};
   if (selector.name == "coordinator")
     return {leader_of_home(home_of_group(cluster, selector.subject))};
-  if (selector.name == "transaction-coordinator")
+  if (selector.name == "txn-coordinator")
     return {leader_of_home(home_of_transaction(cluster, selector.subject))};
   if (selector.name == "leader" || selector.name == "follower") {
     const PartitionStatus& partition = cluster.partition(parse_partition(selector.subject));
@@ -105,9 +105,9 @@ const PartitionStatus* home_of_transaction(const Snapshot& cluster, const std::s
 }
 
 const std::vector<std::string>& selector_names() {
-  static const std::vector<std::string> names = {
-      "controller", "controllers", "leader", "follower", "coordinator", "transaction-coordinator",
-      "rack",       "all"};
+  static const std::vector<std::string> names = {"controller", "controllers", "leader",
+                                                 "follower",   "coordinator", "txn-coordinator",
+                                                 "rack",       "all"};
   return names;
 }
 

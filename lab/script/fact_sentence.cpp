@@ -99,7 +99,7 @@ const FactWording* wording_of(const Query& query, ClusterMode mode) {
       {"transaction",
        {kAnyValue, "the state of the transaction of {1} is {2}",
         "the transactional id {1} is not in use"}},
-      {"transaction-coordinator",
+      {"txn-coordinator",
        {kOneBroker, "the transaction coordinator of {1} is broker {2}",
         "the transactional id {1} has no coordinator"}},
       {"consumed", {kNumber, "group {1} has read {3}", nullptr, "record"}},

@@ -121,7 +121,7 @@ expect failed:strict == 50
 def test_a_transactional_load_goes_on_after_its_coordinator_dies(tmp_path, words, mode):
     story = """load start t --transactional-id load --isolation read_committed --timeout 20session
 expect read-committed:t > 10 within 30session
-kill transaction-coordinator:load
+kill txn-coordinator:load
 settle
 let before = get readable:t
 expect read-committed:t > $before within 50session

@@ -102,7 +102,7 @@ Answer last_stable_offset_fact(Context& context, const Snapshot& cluster, const 
 
 Command ending_command(const std::string& verb) {
   return {
-      .words = "transaction " + verb,
+      .words = fmt::format("transaction {}", verb),
       .summary = fmt::format("{} the transaction that `produce` has left open", capitalized(verb)),
       .example = fmt::format("transaction {} pay", verb),
       .traits = kActsOnCluster,
@@ -132,11 +132,10 @@ std::vector<Command> transaction_commands() {
 }
 
 std::vector<FactDefinition> transaction_facts() {
-  return {
-      {"lso", Subject::Kind::kPartition, "The last stable offset", last_stable_offset_fact,
-       kTransactionFactPoll},
-      {"transaction", Subject::Kind::kName, "The state of that transactional id, such as Ongoing",
-       transaction_state, kTransactionFactPoll}};
+  return {{"lso", Subject::Kind::kPartition, "The last stable offset", last_stable_offset_fact,
+           kTransactionFactPoll},
+          {"transaction", Subject::Kind::kName, "The state of that transactional id",
+           transaction_state, kTransactionFactPoll}};
 }
 
 }  // namespace brokerlab::lab

@@ -129,7 +129,7 @@ std::vector<FactDefinition> audit_facts() {
           log_fact("unavailable", "Acknowledged records on partitions that cannot be read",
                    unavailable_fact),
           log_fact("readable", "Records that a consumer can read now", readable_fact),
-          log_fact("read-committed", "Records that a consumer with read_committed can read now",
+          log_fact("read-committed", "Records that can be read now with read_committed",
                    read_committed_fact),
           log_fact("aborted", "Records of aborted transactions",
                    ending_fact<&TransactionFindings::aborted>),

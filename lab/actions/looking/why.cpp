@@ -128,8 +128,8 @@ Command why_command() {
                           Count::kOne}},
           .run = run_why,
           .details =
-              "For a topic whose name could be a broker's or a partition's, write topic:NAME. For "
-              "a transactional id, write transaction:ID."};
+              "For a topic whose name could be a broker's or a partition's, write topic:NAME.\n"
+              "For a transactional id, write transaction:ID."};
 }
 
 }  // namespace brokerlab::lab

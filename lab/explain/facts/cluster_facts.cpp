@@ -159,8 +159,7 @@ std::vector<FactDefinition> cluster_facts() {
       selector_fact("all", Kind::kNone, "Every broker, live or not"),
       selector_fact("rack", Kind::kName, "The brokers in that rack"),
       selector_fact("coordinator", Kind::kName, "That group's coordinator"),
-      selector_fact("transaction-coordinator", Kind::kName,
-                    "The coordinator of that transactional id"),
+      selector_fact("txn-coordinator", Kind::kName, "The coordinator of that transactional id"),
       counting_fact("under-replicated", "How many partitions lack a replica in their ISR",
                     [](const Snapshot&, const PartitionStatus& partition) {
                       return partition.under_replicated();
