@@ -71,6 +71,13 @@ def delayed(broker, delay):
     return check
 
 
+def sends_through_class(broker):
+    """What it sends to the first node that it has a delay to goes through a class of its own."""
+    return lambda hosts, _: re.search(
+        r"class htb 1:2 .*\n Sent [1-9]", hosts.ask(f"broker{broker}", "tc -s class show dev eth0")
+    )
+
+
 def unshaped(broker):
     return lambda hosts, _: "htb" not in hosts.ask(f"broker{broker}", "tc qdisc show dev eth0")
 
@@ -221,6 +228,8 @@ FAULTS = [
     ("slow 3 --rate 1MB/s", shaped(3, r"rate 8\d*[KM]bit")),
     ("slow 3 0.02lag", delayed(3, "200ms"), shaped(3, "rate 10Gbit")),
     ("heal", unshaped(3)),
+    ("delay 3 1 0.02lag --one-way", sends_through_class(3)),
+    ("heal", unshaped(3)),
     ("outage", drops("1>z 2>z 3>z")),
     ("heal", drops(), live(1, 2, 3)),
     "settle",
@@ -283,6 +292,26 @@ def live_at_3(*brokers):
     return lambda hosts, _: hosts.live(via=3) == list(brokers)
 
 
+TRANSACTIONS = [
+    (UP, live(1, 2, 3)),
+    ("topic create t --assignment 1:2:3", placed("t", (1, ALL, ALL))),
+    ("topic create u --assignment 1:2:3", placed("u", (1, ALL, ALL))),
+    (
+        "produce t a b --transactional-id pay --transaction-timeout 5m --end commit --producer new",
+        holds("t", "a", "b"),
+    ),
+    ("transaction list", says(r"^pay\s.*CompleteCommit")),
+    ("consume t --isolation read_committed", reads("a", "b")),
+    ("produce u c --transactional-id pay --end open", remark),
+    ("transaction commit pay", remark),
+    ("copy t u", remark),
+    (
+        "load start u --transactional-id load --transaction-timeout 5m --isolation read_committed",
+        wrote("client/consumer-u.out", "^10$"),
+    ),
+    ("load stop u", wrote("client/producer-u.out", "tool_data")),
+]
+
 KRAFT_UP = "up --mode kraft --set auto.leader.rebalance.enable=false"
 KRAFT = [
     (f"{KRAFT_UP} --controllers 3 --racks a,b", live(1, 2, 3), caught_up(1, 2, 3, 101, 102, 103)),
@@ -314,7 +343,13 @@ COMBINED = [
 ]
 
 KRAFT_TOURS = {"kraft": KRAFT, "combined": COMBINED}  # These run on Kafka 4.
-TOURS = {"data": DATA, "faults": FAULTS, "moves": MOVES, **KRAFT_TOURS}
+TOURS = {
+    "data": DATA,
+    "faults": FAULTS,
+    "moves": MOVES,
+    "transactions": TRANSACTIONS,
+    **KRAFT_TOURS,
+}
 
 
 def still_copying(hosts, _):

@@ -56,7 +56,7 @@ class ClaimChecks {
   bool operator()(const claim::HasFaults& that) const {
     return std::ranges::any_of(truth_.faults.faults, [&](const shm::Fault& fault) {
       return fault.subject == raw(that.broker) ||
-             (fault.kind == shm::Fault::Kind::kCut && fault.target == raw(that.broker));
+             (fault.has_target() && fault.target == raw(that.broker));
     });
   }
   bool operator()(const claim::FolderSwapped& that) const {
@@ -294,6 +294,9 @@ class ClaimChecks {
   bool operator()(const claim::Rule& /*that*/) const { return true; }
   bool operator()(const claim::OfGroup& that) const { return holds_of_group(truth_, that); }
   bool operator()(const claim::OfKraft& that) const { return holds_of_kraft(truth_, that); }
+  bool operator()(const claim::OfTransaction& /*that*/) const {
+    return false;  // The search begins no transaction, so nothing can be true of one.
+  }
 
  private:
   [[nodiscard]] const PartitionImage& recorded(const auto& that) const {
