@@ -16,7 +16,8 @@ def new_producer(talk, label="x"):
     for name in (STATE, "__consumer_offsets"):
         if talk.describe(name)["errorCode"]:
             topic = {"name": name, "numPartitions": -1, "replicationFactor": -1, "configs": []}
-            topic["assignments"] = [{"partitionIndex": 0, "brokerIds": [1]}]
+            # Kafka expects as many partitions as its setting says, until it restarts.
+            topic["assignments"] = [{"partitionIndex": i, "brokerIds": [1]} for i in range(50)]
             talk.prepare("CreateTopics", 2, {"topics": [topic], "validateOnly": False} | TIMEOUT)
     producer = TransactionalProducer(talk.name(label), talk.new_topic(label))
     return producer.take(talk.prepare("InitProducerId", 4, producer.init()))
