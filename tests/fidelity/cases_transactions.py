@@ -20,6 +20,7 @@ def new_producer(talk, label="x"):
             topic["assignments"] = [{"partitionIndex": i, "brokerIds": [1]} for i in range(50)]
             talk.prepare("CreateTopics", 2, {"topics": [topic], "validateOnly": False} | TIMEOUT)
     producer = TransactionalProducer(talk.name(label), talk.new_topic(label))
+    talk.prepare("DescribeProducers", 0, producer.describe_producers())  # Broker 1 leads it.
     return producer.take(talk.prepare("InitProducerId", 4, producer.init()))
 
 
