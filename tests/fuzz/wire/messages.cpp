@@ -112,6 +112,12 @@ std::string sample_body(std::int16_t version, bool flexible, sim::Dice& dice, co
 wire::Api with_all_versions(wire::Api api) {
   if (api.key == wire::ApiKey::kFetch) api.version_max = 18;
   if (api.key == wire::ApiKey::kDescribeGroups) api.version_max = 6;
+  if (api.key == wire::ApiKey::kProduce) api.version_max = wire::kNewerProduceVersion;
+  if (api.key == wire::ApiKey::kEndTxn) api.version_max = wire::kNewerEndTxnVersion;
+  if (api.key == wire::ApiKey::kTxnOffsetCommit)
+    api.version_max = wire::kNewerTxnOffsetCommitVersion;
+  if (api.key == wire::ApiKey::kWriteTxnMarkers)
+    api.version_max = wire::kKraftWriteTxnMarkersVersion;
   return api;
 }
 
