@@ -22,8 +22,30 @@ CLICKS = "reassign clicks-0 2,3 --wait"
 IN_TURN = "restart 1; settle; restart 2; settle; restart 3"
 MOVES = "reassign orders-0 1,2,4; reassign orders-1 2,4,1; reassign orders-2 4,1,2"
 RACK = "topic create orders --config min.insync.replicas="
+SHOP = "produce orders x --transactional-id shop --timeout 10session"
+TRANSFER = (
+    "produce transfers a --partition 0 --transactional-id bank --end open --timeout 10session; "
+    "produce transfers b --partition 1 --transactional-id bank --producer same"
+)
+UNCLEAN = "kill 2; start 3; settle; elect unclean transfers-1"
 
 ANSWERS = {
+    "free-the-readers": Answers(
+        right=[f"restart 1; settle; transaction commit bank --timeout 10session; {SHOP}"],
+        wrong=[
+            f"{SHOP}; produce orders x --transactional-id bank",
+            "transaction commit bank; restart 1",
+            SHOP,
+        ],
+    ),
+    "tear-a-transaction": Answers(
+        right=[f"kill 3; settle; {TRANSFER}; {UNCLEAN}"],
+        wrong=[
+            f"{TRANSFER}; stop 3; {UNCLEAN}",
+            f"stop 3; {TRANSFER} --end abort; {UNCLEAN}",
+            f"stop 3; produce transfers a --partition 1 --transactional-id bank; {UNCLEAN}",
+        ],
+    ),
     "share-the-lead": Answers(
         right=[
             "elect preferred orders-1; reassign orders-2 3,2,1; settle; elect preferred orders-2",

@@ -51,6 +51,14 @@ const std::vector<TypedAttempts> kTypedAttempts = {
      "start 1 2;elect unclean orders-0;start 3"},
     {"mystery-quorum", "course answer cause=pause;resume 102 103",
      "course answer cause=pause;heal"},
+    {"free-the-readers", "transaction commit bank;produce orders x --transactional-id shop",
+     "transaction commit bank"},
+    {"tear-a-transaction",
+     "stop 3;produce transfers a --partition 0 --transactional-id bank --end open;"
+     "produce transfers b --partition 1 --transactional-id bank --producer same;"
+     "stop 2;start 3;elect unclean transfers-1",
+     "stop 3;produce transfers a --partition 1 --transactional-id bank;"
+     "stop 2;start 3;elect unclean transfers-1"},
 };
 
 class SimulatedStudent {
