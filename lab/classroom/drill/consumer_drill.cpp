@@ -5,59 +5,31 @@
 #include <algorithm>
 #include <csignal>
 
-#include "brokerd/config/settings.h"
 #include "brokerd/metadata/topic_name.h"
-#include "brokerd/wire/group_member.h"
 #include "lab/classroom/drill/faults.h"
-#include "lab/cluster/protocol/group_report.h"
+#include "lab/classroom/drill/group_drill.h"
 #include "lab/cluster/throwaway.h"
 #include "lab/command/table.h"
 
 namespace brokerlab::lab {
 namespace {
 
-constexpr const char* kDrillGroup = "drill";
 // Clients commit automatically every 5 s, unless they are told otherwise.
 constexpr std::chrono::seconds kCommitWait{7};
 constexpr std::chrono::seconds kFurtherValueInterval{2};
-constexpr const char* kAdviceOnFirstOffset =
-    "A group with no commit begins where auto.offset.reset says. Set that to earliest.";
 
-class ConsumerDrill : public DrillRun {
+class ConsumerDrill : public GroupDrill {
  public:
   ConsumerDrill(Context& lab, const DrillOptions& chosen)
-      : DrillRun(lab, chosen, names_of_faults(kConsumerFaults)), state_(lab.console) {}
+      : GroupDrill(lab, chosen, names_of_faults(kConsumerFaults)), state_(lab.console) {}
   ConsumerDrill(const ConsumerDrill&) = delete;
   ConsumerDrill& operator=(const ConsumerDrill&) = delete;
   ~ConsumerDrill() override { program.reset(); }  // It must end before its folder is deleted.
 
  private:
-  // With one partition of offsets, we know the coordinator, whatever the program calls its group.
-  void begin(const std::vector<int>& replicas) override {
-    const Settings settings(context.settings().broker_settings());
-    std::vector<std::string> holders;
-    for (const int replica : replicas) holders.insert(holders.begin(), std::to_string(replica));
-    holders.resize(std::min<std::int64_t>(settings.number("offsets.topic.replication.factor"),
-                                          kDrillReplicas));
-    play(fmt::format(
-        "topic create {} --assignment {} --config cleanup.policy=compact --config segment.bytes={}",
-        kOffsetsTopic, join(holders, ":"), settings.number("offsets.topic.segment.bytes")));
-    if (settings.number("min.insync.replicas") > kConsumerMinIsrMax)
-      play(fmt::format("config topic {} min.insync.replicas={}", kDrillTopic, kConsumerMinIsrMax));
-    write(add_phase({.name = "before its start", .advice = kAdviceOnFirstOffset}));
-    start();
-  }
-
-  void start() {
+  void start() override {
     start_program({.values = {{"group", kDrillGroup}, {"state", state_.path()}}},
                   {"bootstrap", "topic", "group"});
-  }
-
-  void write(const std::vector<DrillValue>& values) {
-    std::string line = fmt::format("produce {} --via {} --idempotence on --timeout 20session",
-                                   kDrillTopic, kDrillBrokers);
-    for (const DrillValue& value : values) line += " " + value.text;
-    play(line);
   }
 
   void calm(const std::string& name) override {
@@ -98,7 +70,7 @@ class ConsumerDrill : public DrillRun {
   void inject(std::size_t index) override {
     using Program = ConsumerFault::Program;
     const ConsumerFault& fault = kConsumerFaults[index];
-    const BrokerId coordinator_id = coordinator().id;
+    const BrokerId coordinator_id = leader_of(kOffsetsTopic).id;
     player.variables()["coordinator"] = to_string(BrokerList{coordinator_id});
     const std::string story = announce(fault.name, fault.story);
     for (DrillValue* const value : all_values()) value->is_old = false;
@@ -157,28 +129,6 @@ class ConsumerDrill : public DrillRun {
     for (DrillValue* const value : all_values()) value->is_old = value->prints > 0;
   }
 
-  void end() override {
-    program->signal(SIGTERM);
-    (void)await("the program to end", 2 * session(), [] { return false; });
-  }
-
-  [[nodiscard]] BrokerStatus coordinator() const {
-    const Snapshot cluster = context.snapshot();
-    return cluster.broker(cluster.partition({kOffsetsTopic, 0}).leader());
-  }
-
-  // Every group in this lab is the program's. Throws Refused if the coordinator cannot answer.
-  std::vector<GroupReport> groups() {
-    std::vector<GroupReport> reports;
-    const auto listing = call(context, coordinator(), wire::ListGroupsRequest{}, {session()});
-    if (listing.error != Error::kNone) throw_refusal("ListGroups", listing.error, std::nullopt);
-    reports.reserve(listing.groups.size());
-    for (const auto& group : listing.groups) {
-      reports.push_back(ask_coordinator(context, context.snapshot(), group.id, session()));
-    }
-    return reports;
-  }
-
   // How many records lie beyond the furthest commit. It is very large if we know of no commit.
   std::int64_t lag() {
     std::int64_t least = INT64_MAX;
@@ -190,32 +140,6 @@ class ConsumerDrill : public DrillRun {
       // The next look asks again.
     }
     return least;
-  }
-
-  // The group would wait for a killed member until its session ends, which by default takes 45 s.
-  void remove_members() {
-    const auto try_to_remove = [&] {
-      bool are_all_empty = true;
-      try {
-        for (const GroupReport& report : groups()) {
-          wire::LeaveGroupRequest request{.group = report.group.id};
-          for (const auto& member : report.group.members) {
-            request.members.push_back({member.id, member.instance_id});
-          }
-          if (request.members.empty()) continue;
-          are_all_empty = false;
-          (void)call(context, coordinator(), request, {session()});
-        }
-      } catch (const Refused&) {
-        return false;
-      }
-      return are_all_empty;
-    };
-    if (!context.wait_until({"the group to be empty", 20 * session(), false, Milliseconds(10)},
-                            try_to_remove)) {
-      throw std::runtime_error(
-          "The lab has failed, not the program. The group kept its old member.");
-    }
   }
 
   TemporaryFolder state_;

@@ -12,6 +12,7 @@
 #include "lab/classroom/drill/consumer_drill.h"
 #include "lab/classroom/drill/faults.h"
 #include "lab/classroom/drill/lock_drill.h"
+#include "lab/classroom/drill/processor_drill.h"
 #include "lab/classroom/drill/producer_drill.h"
 #include "lab/classroom/drill/report.h"
 #include "lab/classroom/drill/starters.h"
@@ -26,17 +27,19 @@ namespace {
 
 DrillRole role_in(const Arguments& arguments) {
   if (arguments.has("--lock")) return DrillRole::kLock;
+  if (arguments.has("--processor")) return DrillRole::kProcessor;
   return arguments.has("--consumer") ? DrillRole::kConsumer : DrillRole::kProducer;
 }
 
 // In the order of DrillRole.
 const std::vector<std::string>& role_names() {
-  static const std::vector<std::string> names = {"producer", "consumer", "lock"};
+  static const std::vector<std::string> names = {"producer", "consumer", "lock", "processor"};
   return names;
 }
 
 std::vector<std::string> faults_of(DrillRole role) {
   if (role == DrillRole::kLock) return names_of_faults(kLockFaults);
+  if (role == DrillRole::kProcessor) return names_of_faults(kProcessorFaults);
   return role == DrillRole::kProducer ? names_of_faults(kProducerFaults)
                                       : names_of_faults(kConsumerFaults);
 }
@@ -64,10 +67,15 @@ void check_drill(const Arguments& arguments) {
         "  ctl drill --starter producer > producer.py\n"
         "  ctl drill -- python3 producer.py");
   }
-  for (const char* option : {"--consumer", "--no-duplicates", "--config"}) {
+  for (const char* option : {"--consumer", "--processor", "--no-duplicates", "--config"}) {
     if (arguments.has("--lock") && arguments.has(option))
       throw BadUsage(
           fmt::format("The drill of a lock uses only the registry. Leave out {}.", option));
+  }
+  for (const char* option : {"--consumer", "--config"}) {
+    if (arguments.has("--processor") && arguments.has(option))
+      throw BadUsage(
+          fmt::format("The drill of a processor does not take {}. Leave it out.", option));
   }
   if (arguments.has("--lock") && arguments.has("--mode") &&
       parse_mode(arguments.text("--mode")) == ClusterMode::kKraft)
@@ -175,8 +183,10 @@ DrillResult drill_in_role(Context& context, const Arguments& arguments) {
     return {record.verdict, record.errors,
             [record](const Console& console) { return show_lock_drill(console, record); }};
   }
-  DrillRecord record =
-      (role == DrillRole::kProducer ? drill_producer : drill_consumer)(context, options);
+  const auto drill = role == DrillRole::kProducer   ? drill_producer
+                     : role == DrillRole::kConsumer ? drill_consumer
+                                                    : drill_processor;
+  DrillRecord record = drill(context, options);
   if (imported) record.config = imported->json();
   const DrillVerdict verdict = verdict_on(role, record, arguments.has("--no-duplicates"));
   return {verdict, record.errors,
@@ -215,11 +225,12 @@ Output run_drill(Context& outer, const Arguments& arguments) {
 Command drill_command() {
   return {
       .words = "drill",
-      .summary = "Try your own producer, consumer or lock under faults",
+      .summary = "Try a program of your own under faults",
       .example = "drill --seed 7 -- python3 producer.py",
       .traits = kTakesOver,
       .parameters = {{"PROGRAM", text_type("PROGRAM"), "After --, with its arguments", Count::kAny},
                      {"--consumer", flag_type(), "The program is a consumer"},
+                     {"--processor", flag_type(), "The program copies one topic to another"},
                      {"--lock", flag_type(), "The program takes a lock in the registry"},
                      {"--starter", choice_type(role_names()), "Only print a program to begin with"},
                      {"--only", text_type("FAULTS"), "Only these, with commas between",
@@ -243,11 +254,14 @@ Command drill_command() {
           "A consumer also gets a group, as a third argument or in the place of {{group}}.\n"
           "It prints the value of each record that it processes, until it gets SIGTERM.\n"
           "Its faults: {}.\n\n"
+          "A processor also gets a topic for its output, as a fourth argument or {{output}}.\n"
+          "It must copy each committed value there exactly once.\n"
+          "Its faults: {}.\n\n"
           "A lock gets ZooKeeper's address, as its last argument or as {{zookeeper}}. Three\n"
           "copies run. Whichever has the lock prints its fencing token again and again.\n"
           "Its faults: {}.",
           join(faults_of(DrillRole::kProducer), ", "), join(faults_of(DrillRole::kConsumer), ", "),
-          join(faults_of(DrillRole::kLock), ", "))};
+          join(faults_of(DrillRole::kProcessor), ", "), join(faults_of(DrillRole::kLock), ", "))};
 }
 
 }  // namespace brokerlab::lab

@@ -47,11 +47,7 @@ DrillRecord DrillRun::run() {
   play(fmt::format(
       "up --brokers {}{}", kDrillBrokers,
       context.settings().is_kraft() ? "" : fmt::format(" --controller {}", kDrillBrokers)));
-  // Whatever the brokers' defaults are, no record may expire, or it would seem to be lost.
-  play(
-      fmt::format("topic create {} --assignment {}:{}:{} --config cleanup.policy=delete "
-                  "--config retention.ms=-1 --config retention.bytes=-1",
-                  kDrillTopic, replicas[0], replicas[1], replicas[2]));
+  create_values_topic(kDrillTopic, replicas);
   begin(replicas);
   await_health();
   calm("calm at first");
@@ -90,6 +86,14 @@ void DrillRun::play(std::string_view script) {
   }
 }
 
+void DrillRun::create_values_topic(std::string_view name, const std::vector<int>& replicas) {
+  // Whatever the brokers' defaults are, no record may expire, or it would seem to be lost.
+  play(
+      fmt::format("topic create {} --assignment {}:{}:{} --config cleanup.policy=delete "
+                  "--config retention.ms=-1 --config retention.bytes=-1",
+                  name, replicas[0], replicas[1], replicas[2]));
+}
+
 // It also gives the variables of the faults their values.
 void DrillRun::await_health() {
   play("expect under-replicated == 0 within 20lag\nsettle");
@@ -116,9 +120,13 @@ void DrillRun::start_program(ProgramPlan plan, const std::vector<std::string>& a
   program.emplace(context.folder, plan);
 }
 
-void DrillRun::read_output() {
+void DrillRun::read_values() {
   for (const std::string& line : program->output().take_lines()) count_line(trim(line));
   has_lost_lines_ = has_lost_lines_ || program->output().has_lost_lines();
+}
+
+void DrillRun::read_output() {
+  read_values();
   for (const std::string& line : program->errors().take_lines()) {
     context.console.note(last_lines(line, 1));
     keep_error_line(record.errors, line);
@@ -142,8 +150,12 @@ void DrillRun::count_line(std::string_view line) {
 std::optional<std::string> DrillRun::problem_of_printing() {
   if (!wrapped_print_ || std::ranges::any_of(all_values(), &DrillValue::prints))
     return std::nullopt;
+  return complaint_about_form(*wrapped_print_);
+}
+
+std::string DrillRun::complaint_about_form(const std::string& how) const {
   return fmt::format("It printed {}. Print each value on a line of its own, with nothing else.",
-                     *wrapped_print_);
+                     how);
 }
 
 bool DrillRun::await(std::string what, Duration timeout, const std::function<bool()>& done) {

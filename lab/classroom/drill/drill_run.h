@@ -1,4 +1,4 @@
-// What the drills of a producer and of a consumer have in common.
+// What the drills of a producer, a consumer and a processor have in common.
 //
 // Phases with no fault and phases with a fault alternate, and each has a few values. A phase with
 // no fault lasts until its values have arrived, so a slow program meets every fault just as a quick
@@ -45,8 +45,12 @@ class DrillRun {
     return std::nullopt;
   }
 
+  virtual void read_values();  // It passes each value that the program has put out to `count_line`.
+  [[nodiscard]] virtual std::string complaint_about_form(const std::string& how) const;
+
   [[nodiscard]] Duration session() const { return context.units().session; }
   void play(std::string_view script);
+  void create_values_topic(std::string_view name, const std::vector<int>& replicas);
   // Prints the story of a fault, with the brokers' ids in it, and returns it.
   std::string announce(std::string_view name, std::string_view story);
 
@@ -54,6 +58,7 @@ class DrillRun {
   // placeholder. The plan gets the address and the topic here.
   void start_program(ProgramPlan plan, const std::vector<std::string>& arguments);
   void read_output();
+  void count_line(std::string_view line);
   // Returns false if the time runs out, or the program ends.
   bool await(std::string what, Duration timeout, const std::function<bool()>& done);
 
@@ -73,7 +78,6 @@ class DrillRun {
 
  private:
   void await_health();
-  void count_line(std::string_view line);
 
   std::vector<std::string> faults_;
   std::mt19937_64 random_;

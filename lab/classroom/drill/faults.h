@@ -94,4 +94,46 @@ inline constexpr ConsumerFault kConsumerFaults[] = {
      "another thread, and then it does not wait for that."},
 };
 
+// Here $leader leads the output. $groups and $transactions are the two coordinators.
+struct ProcessorFault {
+  enum class Kind {
+    kGoesOn,
+    kKilled,        // The program gets SIGKILL once it has met the fault, and is started again.
+    kAbortedInput,  // An aborted transaction comes before the fault's values.
+  };
+  std::string_view name;
+  std::string_view story;
+  Kind kind;
+  std::string_view inject;
+  std::string_view recover;
+  std::string_view advice;  // For a program that skips the fault's values.
+};
+
+inline constexpr ProcessorFault kProcessorFaults[] = {
+    {"crash", "Broker $leader, the output's leader, is killed", ProcessorFault::Kind::kGoesOn,
+     "kill $leader", "start $leader",
+     "After an abort, go back to the group's committed offsets, or end."},
+    {"coordinator", "Broker $transactions dies when it has stored a commit, and before it answers",
+     ProcessorFault::Kind::kGoesOn, "trap $transactions EndTxn kill --after",
+     "heal\n"
+     "try start $transactions",
+     "After an abort, go back to the group's committed offsets, or end."},
+    {"unwritten", "Broker $leader dies before it stores a copy, and the program is killed",
+     ProcessorFault::Kind::kKilled, "trap $leader Produce kill",
+     "heal\n"
+     "try start $leader",
+     "Do not commit an offset before its copy is committed."},
+    {"uncommitted",
+     "Broker $groups dies at an offset commit outside a transaction, and the program is killed",
+     ProcessorFault::Kind::kKilled, "trap $groups OffsetCommit kill",
+     "heal\n"
+     "try start $groups"},
+    {"open", "Broker $transactions dies before it stores a commit, and the program is killed",
+     ProcessorFault::Kind::kKilled, "trap $transactions EndTxn kill",
+     "heal\n"
+     "try start $transactions",
+     "Commit the offsets inside the transaction, so that its abort takes them back."},
+    {"aborted", "The input has an aborted transaction", ProcessorFault::Kind::kAbortedInput},
+};
+
 }  // namespace brokerlab::lab

@@ -28,7 +28,7 @@ struct DrillPhase {
   std::string name;
   std::string story;  // What the fault was. Empty if there was none.
   bool calm = false;
-  std::string advice;  // For a consumer that skips values of this phase.
+  std::string advice;  // For a program that skips values of this phase.
   std::vector<DrillValue> values;
 };
 
@@ -53,7 +53,8 @@ struct DrillRecord {
   std::string errors;                 // The last lines of its standard error.
   std::optional<Json> config;         // What became of the file of --config.
   std::optional<DrillWrites> writes;  // Nothing for a consumer, or if the notes cannot be read.
-  std::vector<std::string> untested;  // Sentences on what a phase could not test.
+  std::vector<std::string> copied_though_aborted;  // For a processor.
+  std::vector<std::string> untested;               // Sentences on what a phase could not test.
 };
 
 struct DrillVerdict {

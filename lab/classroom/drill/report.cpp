@@ -153,8 +153,7 @@ std::vector<std::string> dangers_of_producer(const DrillRecord& record, bool for
   return reasons;
 }
 
-std::vector<std::string> dangers_of_consumer(const DrillRecord& record, bool forbids_duplicates) {
-  const DrillCounts total = count_values(record, record.phases);
+std::vector<std::string> dangers_of_skips(const DrillRecord& record, const DrillCounts& total) {
   std::vector<std::string> reasons;
   if (!total.skipped.empty()) {
     std::vector<std::string> parts = {fmt::format("It skipped {}, such as {}.",
@@ -166,6 +165,28 @@ std::vector<std::string> dangers_of_consumer(const DrillRecord& record, bool for
     }
     reasons.push_back(join(parts, " "));
   }
+  return reasons;
+}
+
+std::vector<std::string> dangers_of_processor(const DrillRecord& record) {
+  const DrillCounts total = count_values(record, record.phases);
+  std::vector<std::string> reasons = dangers_of_skips(record, total);
+  if (total.repeated > 0) {
+    reasons.push_back(fmt::format(
+        "The output has {}. Write the copies and commit the offsets in one transaction.",
+        counted(total.repeated, "repeat")));
+  }
+  if (!record.copied_though_aborted.empty()) {
+    reasons.push_back(
+        fmt::format("It copied {}, which was aborted. Read with isolation.level=read_committed.",
+                    record.copied_though_aborted.front()));
+  }
+  return reasons;
+}
+
+std::vector<std::string> dangers_of_consumer(const DrillRecord& record, bool forbids_duplicates) {
+  const DrillCounts total = count_values(record, record.phases);
+  std::vector<std::string> reasons = dangers_of_skips(record, total);
   if (!total.repeated_when_old.empty()) {
     reasons.push_back(fmt::format(
         "It repeated {} that it had printed well before a clean stop, such as {}. Use the same "
@@ -187,7 +208,7 @@ struct PhaseLine {
 
 PhaseLine show_counts(DrillRole role, const DrillRecord& record, const DrillCounts& counts) {
   using std::to_string;
-  if (role == DrillRole::kConsumer) {
+  if (role != DrillRole::kProducer) {
     return {{to_string(counts.given), to_string(counts.printed), to_string(counts.skipped.size()),
              to_string(counts.repeated)},
             {{"given", counts.given},
@@ -222,13 +243,17 @@ DrillVerdict verdict_on(DrillRole role, const DrillRecord& record, bool forbids_
   // While the format is wrong, the counts would blame the program for what it has not done.
   if (!record.format_problems.empty()) return {.misformed = record.format_problems};
   const bool is_producer = role == DrillRole::kProducer;
-  DrillVerdict verdict{.unsafe = is_producer ? dangers_of_producer(record, forbids_duplicates)
-                                             : dangers_of_consumer(record, forbids_duplicates)};
+  const bool is_processor = role == DrillRole::kProcessor;
+  DrillVerdict verdict{.unsafe = is_producer    ? dangers_of_producer(record, forbids_duplicates)
+                                 : is_processor ? dangers_of_processor(record)
+                                                : dangers_of_consumer(record, forbids_duplicates)};
   if (!record.stall.empty()) verdict.stuck.push_back(record.stall);
   if (const auto lack = lack_of_progress(record); lack && is_producer)
     verdict.stuck.push_back(*lack);
   if (!verdict.stuck.empty() && !record.stray.empty()) {
-    verdict.stuck.push_back("It printed " + in_quotes(record.stray) + ", which is not a value.");
+    verdict.stuck.push_back(fmt::format("It {} {}, which is not a value.",
+                                        is_processor ? "wrote" : "printed",
+                                        in_quotes(record.stray)));
   }
   return verdict;
 }
@@ -266,6 +291,7 @@ Output show_drill(const Console& console, DrillRole role, const DrillRecord& rec
   const bool is_producer = role == DrillRole::kProducer;
   std::vector<Row> rows = {is_producer ? Row{"PHASE", "GIVEN", "CONFIRMED", "LOST", "DUPLICATED"}
                                        : Row{"PHASE", "WRITTEN", "PRINTED", "SKIPPED", "REPEATED"}};
+  if (role == DrillRole::kProcessor) rows[0][2] = "COPIED";
   for (std::string& title : rows[0]) title = console.styled(Style::kFaint, title);
   std::vector<Json> phases;
   for (const DrillPhase& phase : record.phases) {

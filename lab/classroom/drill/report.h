@@ -8,7 +8,7 @@
 
 namespace brokerlab::lab {
 
-enum class DrillRole { kProducer, kConsumer, kLock };
+enum class DrillRole { kProducer, kConsumer, kLock, kProcessor };
 
 [[nodiscard]] DrillVerdict verdict_on(DrillRole role, const DrillRecord& record,
                                       bool forbids_duplicates);
