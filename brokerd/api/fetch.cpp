@@ -6,7 +6,10 @@
 #include <algorithm>
 
 #include "brokerd/api/dispatch.h"
+#include "brokerd/base/text.h"
+#include "brokerd/log/recompression.h"
 #include "brokerd/replication/divergence.h"
+#include "brokerd/replication/nearest_replica.h"
 
 namespace brokerlab::api {
 namespace {
@@ -54,6 +57,22 @@ void describe_log(const Log& log, Fetched& result) {
   result.log_start = log.start();
 }
 
+// Only the leader sends a consumer elsewhere. The consumer comes back to it after an error, or
+// after its metadata.max.age.ms.
+std::optional<BrokerId> nearer_replica(const BrokerContext& broker, const FetchCall& call,
+                                       const Partition& partition, Offset fetch_offset) {
+  if (call.request.rack.empty() || is_from_follower(call) || !partition.is_leader() ||
+      trim(broker.settings.text("replica.selector.class")) != kRackAwareSelector) {
+    return std::nullopt;
+  }
+  const auto is_in_rack = [&](BrokerId id) {
+    const BrokerInfo* const live = broker.metadata.find(id);
+    return live != nullptr && live->rack == call.request.rack;
+  };
+  if (is_in_rack(broker.id)) return std::nullopt;
+  return nearest_follower(*partition.leadership(), fetch_offset, is_in_rack);
+}
+
 // The partition, if it can be read as asked. Otherwise `result` says why not.
 Partition* find_readable(Services services, const FetchCall& call,
                          const wire::FetchTopic<Asked>& topic, const Asked& asked,
@@ -81,6 +100,13 @@ Partition* find_readable(Services services, const FetchCall& call,
 
   const Log& log = partition->log();
   if (has_topic_ids(call) && log.topic_id() != topic.id) return refuse(Error::kInconsistentTopicId);
+  if (call.version() < 10 && codec_of(log.config()) == Compression::kZstd)
+    return refuse(Error::kUnsupportedCompressionType);
+  if (const auto nearer = nearer_replica(services.broker, call, *partition, asked.fetch_offset)) {
+    describe_log(log, result);
+    result.preferred_read_replica = *nearer;
+    return nullptr;
+  }
   if (asked.fetch_offset < log.start()) return refuse(Error::kOffsetOutOfRange);
   if (asked.last_fetched_epoch != kNoLeaderEpoch) {
     const auto here = log.epochs().end_of(asked.last_fetched_epoch, log.end());

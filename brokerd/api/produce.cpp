@@ -9,6 +9,7 @@
 #include "brokerd/api/dispatch.h"
 #include "brokerd/log/batch_check.h"
 #include "brokerd/log/legacy_messages.h"
+#include "brokerd/log/recompression.h"
 #include "brokerd/metadata/topic_name.h"
 #include "brokerd/transactions/transaction_journal.h"
 #include "brokerd/transactions/transaction_verifier.h"
@@ -58,7 +59,14 @@ std::optional<BatchRefusal> check_write(const Partition& leader, const ProduceCa
     if (!converted) return BatchRefusal{{Error::kCorruptMessage}};
     batch = *converted;
   }
-  return admit_batch(batch, leader.log().config(), unix_time_ms);
+  const TopicConfig& config = leader.log().config();
+  if (auto refusal = admit_batch(batch, config, unix_time_ms)) return refusal;
+  batch = in_codec_of(config, batch);
+  if (std::ssize(batch) <= config.batch_bytes_max) return std::nullopt;
+  return BatchRefusal{
+      {Error::kMessageTooLarge,
+       fmt::format("With compression.type={} the batch has {} bytes, and max.message.bytes is {}.",
+                   config.compression, batch.size(), config.batch_bytes_max)}};
 }
 
 // What a producer is told if the coordinator has not confirmed its transaction.

@@ -102,6 +102,7 @@ constexpr ConfigKey kConfigKeys[] = {
     floored(0, int_key("replica.fetch.min.bytes", "1")),
     int_key("replica.fetch.max.bytes", "1048576", 0),
     int_key("replica.fetch.response.max.bytes", "10485760", 0),
+    text_key("replica.selector.class"),
     long_key("replica.high.watermark.checkpoint.interval.ms", "5000"),
     per_topic("min.insync.replicas", int_key("min.insync.replicas", "1", 1)),
     while_running(floored(1, long_key("leader.replication.throttled.rate", kNever, 0))),
@@ -136,6 +137,14 @@ constexpr ConfigKey kConfigKeys[] = {
     long_key("log.initial.task.delay.ms", "30000", 0),
     per_topic("message.timestamp.type", text_key("log.message.timestamp.type", "CreateTime"),
               "CreateTime,LogAppendTime"),
+    per_topic("message.timestamp.after.max.ms",
+              long_key("log.message.timestamp.after.max.ms", kNever, 0)),
+    per_topic("message.timestamp.before.max.ms",
+              long_key("log.message.timestamp.before.max.ms", kNever, 0)),
+    per_topic("message.timestamp.difference.max.ms",
+              long_key("log.message.timestamp.difference.max.ms", kNever, 0)),
+    per_topic("compression.type", text_key("compression.type", "producer"),
+              "uncompressed,zstd,lz4,snappy,gzip,producer"),
 
     // Retention and compaction.
     per_topic("cleanup.policy", list_key("log.cleanup.policy", "delete"), "delete,compact"),
@@ -145,6 +154,7 @@ constexpr ConfigKey kConfigKeys[] = {
     per_topic("retention.bytes", long_key("log.retention.bytes", "-1")),
     per_topic("delete.retention.ms", long_key("log.cleaner.delete.retention.ms", "86400000", 0)),
     per_topic("min.compaction.lag.ms", long_key("log.cleaner.min.compaction.lag.ms", "0", 0)),
+    per_topic("max.compaction.lag.ms", long_key("log.cleaner.max.compaction.lag.ms", kNever, 1)),
     per_topic("min.cleanable.dirty.ratio", {.name = "log.cleaner.min.cleanable.ratio",
                                             .type = Type::kDouble,
                                             .default_value = "0.5",
@@ -229,8 +239,6 @@ constexpr ConfigKey kKraftKeys[] = {
     per_topic(kSmallSegmentKey, int_key("", "", 14)),
     per_topic("message.timestamp.after.max.ms",
               long_key("log.message.timestamp.after.max.ms", "3600000", 0)),
-    per_topic("message.timestamp.before.max.ms",
-              long_key("log.message.timestamp.before.max.ms", kNever, 0)),
 
     // Transactions.
     int_key("add.partitions.to.txn.retry.backoff.ms", "20", 1),

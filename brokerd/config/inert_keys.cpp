@@ -53,13 +53,9 @@ constexpr KeysOfOneKind kInertKeys[] = {
      "log.local.retention.bytes/local.retention.bytes=-2 "
      "log.local.retention.ms/local.retention.ms=-2"},
     {{.type = Type::kLong, .min = 0, .dynamic = true},
-     "log.message.timestamp.after.max.ms/message.timestamp.after.max.ms "
-     "log.message.timestamp.before.max.ms/message.timestamp.before.max.ms "
-     "log.message.timestamp.difference.max.ms/message.timestamp.difference.max.ms "
      "log.roll.jitter.ms/segment.jitter.ms log.segment.delete.delay.ms/file.delete.delay.ms "
      "replica.alter.log.dirs.io.max.bytes.per.second"},
     {{.type = Type::kLong, .min = 1, .dynamic = true},
-     "log.cleaner.max.compaction.lag.ms/max.compaction.lag.ms=9223372036854775807 "
      "remote.log.index.file.cache.total.size.bytes remote.log.manager.copy.max.bytes.per.second "
      "remote.log.manager.fetch.max.bytes.per.second"},
     {{.type = Type::kShort, .dynamic = true},
@@ -73,10 +69,6 @@ constexpr KeysOfOneKind kInertKeys[] = {
      "ssl.truststore.location ssl.truststore.password ssl.truststore.type"},
     {{.type = Type::kString, .choices = "required,requested,none", .dynamic = true},
      "ssl.client.auth"},
-    {{.type = Type::kString,
-      .choices = "uncompressed,zstd,lz4,snappy,gzip,producer",
-      .dynamic = true},
-     "compression.type/compression.type"},
     {{.type = Type::kString, .form = Form::kClassName, .dynamic = true},
      "principal.builder.class ssl.engine.factory.class"},
     {{.type = Type::kString, .form = Form::kHostLimits, .dynamic = true},
@@ -171,7 +163,7 @@ constexpr KeysOfOneKind kInertKeys[] = {
      "metadata.log.dir password.encoder.cipher.algorithm "
      "password.encoder.keyfactory.algorithm password.encoder.old.secret password.encoder.secret "
      "remote.log.metadata.manager.class.path remote.log.storage.manager.class.path "
-     "replica.selector.class sasl.mechanism.controller.protocol sasl.oauthbearer.expected.issuer "
+     "sasl.mechanism.controller.protocol sasl.oauthbearer.expected.issuer "
      "sasl.oauthbearer.jwks.endpoint.url sasl.oauthbearer.scope.claim.name "
      "sasl.oauthbearer.sub.claim.name sasl.oauthbearer.token.endpoint.url security.providers "
      "ssl.principal.mapping.rules zookeeper.clientCnxnSocket "

@@ -131,18 +131,26 @@ TopicConfig Settings::resolve(const std::string& topic) const {
       .log_append_time = lower_case(text_in(value("message.timestamp.type"))) == "logappendtime",
       .deletes = policy.find("delete") != policy.npos,
       .compacts = policy.find("compact") != policy.npos,
+      .compression = std::string(text_in(value("compression.type"))),
+      .timestamp_ahead_max_ms = as_number(value("message.timestamp.after.max.ms")),
+      .timestamp_behind_max_ms = as_number(value("message.timestamp.before.max.ms")),
       .segment_ms = as_number(value("segment.ms")),
       .retention_ms = as_number(value("retention.ms")),
       .retention_bytes = as_number(value("retention.bytes")),
       .tombstone_retention_ms = as_number(value("delete.retention.ms")),
       .compaction_lag_min_ms = as_number(value("min.compaction.lag.ms")),
+      .compaction_lag_max_ms = as_number(value("max.compaction.lag.ms")),
       .dirty_ratio_min = decimal_in(value("min.cleanable.dirty.ratio")).value_or(0),
       .throttled_leaders = replicas("leader.replication.throttled.replicas"),
       .throttled_followers = replicas("follower.replication.throttled.replicas")};
-  if (mode_ == ClusterMode::kZooKeeper) return config;
-  config.segment_bytes = integer_in(value(kSmallSegmentKey)).value_or(config.segment_bytes);
-  config.timestamp_ahead_max_ms = as_number(value("message.timestamp.after.max.ms"));
-  config.timestamp_behind_max_ms = as_number(value("message.timestamp.before.max.ms"));
+  if (mode_ == ClusterMode::kKraft) {
+    config.segment_bytes = integer_in(value(kSmallSegmentKey)).value_or(config.segment_bytes);
+    return config;
+  }
+  // Kafka 3.9 still has this older setting, which counts where the newer ones set no limit.
+  for (std::int64_t* limit : {&config.timestamp_ahead_max_ms, &config.timestamp_behind_max_ms}) {
+    if (*limit == INT64_MAX) *limit = as_number(value("message.timestamp.difference.max.ms"));
+  }
   return config;
 }
 

@@ -27,13 +27,15 @@ struct TopicConfig {
   bool log_append_time = false;
   bool deletes = true;  // These two are cleanup.policy.
   bool compacts = false;
-  std::int64_t timestamp_ahead_max_ms = INT64_MAX;  // These two have an effect only with KRaft.
+  std::string compression = "producer";
+  std::int64_t timestamp_ahead_max_ms = INT64_MAX;
   std::int64_t timestamp_behind_max_ms = INT64_MAX;
   std::int64_t segment_ms = INT64_MAX;
   std::int64_t retention_ms = -1;  // Here and below, less than 0 is no limit.
   std::int64_t retention_bytes = -1;
   std::int64_t tombstone_retention_ms = 0;
   std::int64_t compaction_lag_min_ms = 0;
+  std::int64_t compaction_lag_max_ms = INT64_MAX;
   double dirty_ratio_min = 0;
   ThrottledReplicas throttled_leaders;
   ThrottledReplicas throttled_followers;

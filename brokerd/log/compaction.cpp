@@ -34,7 +34,10 @@ std::optional<Offset> Compaction::worthwhile_end(Log& log, Ages ages) {
   }
   const auto dirty = static_cast<double>(log.bytes_between(log.compacted_to(), end));
   const auto all = static_cast<double>(log.bytes_between(log.start(), end));
-  if (dirty <= config.dirty_ratio_min * all) return std::nullopt;
+  const bool is_overdue = dirty > 0 && config.compaction_lag_max_ms != INT64_MAX &&
+                          log.first_timestamp_from(log.compacted_to()) <
+                              ages.timestamp_at_age(config.compaction_lag_max_ms);
+  if (dirty <= config.dirty_ratio_min * all && !is_overdue) return std::nullopt;
   return end;
 }
 

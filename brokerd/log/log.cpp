@@ -74,9 +74,17 @@ void Log::append(const BatchHeader& header, std::string_view batch) {
 bool Log::is_too_old_for(const BatchHeader& header) {
   const std::int64_t first = active().first_timestamp();
   if (active().size() == 0 || first < 0 || header.max_timestamp <= first) return false;
-  if (header.max_timestamp - first <= config_.segment_ms) return false;
+  // Compaction never touches the active segment, so its longest lag also limits that segment's age.
+  const std::int64_t age_max_ms =
+      std::min(config_.segment_ms, config_.compacts ? config_.compaction_lag_max_ms : INT64_MAX);
+  if (header.max_timestamp - first <= age_max_ms) return false;
   const Ages at_that_record{header.max_timestamp, platform_.clock.ages().time_off};
-  return first < at_that_record.timestamp_at_age(config_.segment_ms);
+  return first < at_that_record.timestamp_at_age(age_max_ms);
+}
+
+std::int64_t Log::first_timestamp_from(Offset offset) {
+  const auto header = segment_from(offset)->second.header_from(offset);
+  return header ? header->max_timestamp : kNoTimestamp;
 }
 
 // By default this is the only time that Kafka syncs a running log. It relies on replicas instead.

@@ -80,6 +80,7 @@ class Log {
   // For an abort marker that has no batch of its transaction left before it.
   void forget_aborted(Offset marker) { aborted_.remove_markers_in(marker, after(marker)); }
   void save_aborted();
+  [[nodiscard]] std::int64_t first_timestamp_from(Offset offset);  // Of the batch there.
   void set_compacted_to(Offset offset) { compacted_to_ = offset; }
   [[nodiscard]] Offset compacted_to() const { return std::max(compacted_to_, start_); }
 
