@@ -53,8 +53,8 @@ std::map<BrokerId, std::set<TopicPartition>> MarkerSender::take_sendable(Job& jo
       try_again_soon();
       continue;
     }
-    const auto client = clients_.find(state->leader);
-    const bool is_free = client == clients_.end() || !client->second->busy();
+    const auto channel = channels_.find(state->leader);
+    const bool is_free = channel == channels_.end() || !channel->second.client.busy();
     if (is_free && job.on_their_way.insert(id).second) sendable[state->leader].insert(id);
   }
   return sendable;
@@ -66,9 +66,8 @@ void MarkerSender::call_leader(BrokerId leader, const std::vector<Sent>& sent) {
     request.markers.push_back(jobs_.at(each.transactional_id).marker);
     request.markers.back().topics = wire::by_topic(each.partitions);
   }
-  std::unique_ptr<PeerClient>& client = clients_[leader];
-  if (!client) client.reset(new PeerClient(broker_.make_client("request.timeout.ms")));
-  client->call(
+  PeerClient& client = channels_.try_emplace(leader, broker_).first->second.client;
+  client.call(
       *broker_.metadata.find(leader), request,
       [this, sent](const auto& response) { on_answer(sent, response); },
       broker_.is_kraft() ? wire::kKraftWriteTxnMarkersVersion : Request::kApi.version_max);

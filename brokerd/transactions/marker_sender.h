@@ -34,6 +34,10 @@ class MarkerSender {
     std::set<TopicPartition> on_their_way;
     std::function<void()> done;
   };
+  struct Channel {
+    explicit Channel(BrokerContext& broker) : client(broker.make_client("request.timeout.ms")) {}
+    PeerClient client;
+  };
   // What one marker of a request is about.
   struct Sent {
     std::string transactional_id;
@@ -51,7 +55,7 @@ class MarkerSender {
   BrokerContext& broker_;
   std::map<std::string, Job> jobs_;  // By transactional id.
   std::uint64_t jobs_begun_ = 0;
-  ClosingMap<BrokerId, std::unique_ptr<PeerClient>> clients_;
+  ClosingMap<BrokerId, Channel> channels_;
   Backoff backoff_;
   Timer next_round_;
 };
