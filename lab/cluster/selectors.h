@@ -1,5 +1,5 @@
 // Ways to name brokers: an id, `controller`, `leader:orders-0`, `follower:orders-0`,
-// `coordinator:GROUP`, `transaction-coordinator:ID`, `rack:a` or `all`, or several of these with
+// `coordinator:GROUP`, `txn-coordinator:ID`, `rack:a` or `all`, or several of these with
 // commas between.
 #pragma once
 #include <string>
