@@ -148,6 +148,18 @@ expect torn:t == 0
 
 
 @BACK_ENDS
+def test_a_load_starts_and_waits_while_it_has_no_coordinator(tmp_path, words):
+    story = """kill 3
+settle
+load start t --transactional-id load
+expect acked:t == 0
+start 3
+expect read-committed:t > 0 within 50session
+"""
+    play(tmp_path, UP + story, *words)
+
+
+@BACK_ENDS
 def test_a_consumer_continues_where_a_copy_has_committed(tmp_path, words):
     story = """topic create out --assignment 3:1:2
 produce t --count 4
@@ -216,6 +228,9 @@ def test_one_broker_has_transactions_and_status_stays_short(lab):
         "state"
     ] == ("committed")
     assert "49 partitions of __transaction_state" in lab.ctl("status").stdout
+    events = [each for each in lab.events() if each.get("topic") == "__transaction_state"]
+    assert "producer-initialized" in {each["kind"] for each in events}
+    assert len({each["partition"] for each in events}) == 1
     assert [each["state"] for each in lab.json("transaction list")["transactions"]] == [
         "CompleteCommit"
     ]
@@ -234,9 +249,9 @@ def test_what_makes_no_sense_is_refused_with_the_next_step(lab):
     }.items():
         assert advice in lab.refused(line, status=2)
     assert "started no producer" in lab.refused("transaction commit a")
-    assert "transaction.max.timeout.ms" in lab.refused(
-        "produce t a --transactional-id a --transaction-timeout 1h"
-    )
+    for command in ("produce t a", "load start t"):
+        line = f"{command} --transactional-id a --transaction-timeout 1h"
+        assert "transaction.max.timeout.ms" in lab.refused(line)
     lab.ctl("produce t a --transactional-id a")
     assert "no open transaction" in lab.refused("transaction abort a")
     assert "no zombie" in " ".join(lab.refused("transaction commit a --zombie").split())

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/config/config_keys.h"
+#include "brokerd/config/value_check.h"
 #include "brokerd/events/ctl.h"
 #include "lab/actions/clients/client_options.h"
 #include "lab/actions/commands.h"
@@ -28,6 +30,21 @@ void note_slow_start(Context& context, const LoadPlan& plan) {
   }
 }
 
+// A load keeps trying after any error, so one that can never pass is refused beforehand.
+void check_transaction_timeout(const Snapshot& cluster, const ClientOptions& options) {
+  constexpr const char* kKey = "transaction.max.timeout.ms";
+  for (const BrokerStatus& broker : cluster.brokers) {
+    const auto given = broker.settings.find(kKey);
+    const auto limit_ms = integer_in(given != broker.settings.end()
+                                         ? given->second
+                                         : std::string(find_broker_key(kKey)->default_value));
+    if (!limit_ms || options.transaction_timeout <= Milliseconds(*limit_ms)) continue;
+    throw_refusal("The load cannot start", Error::kInvalidTransactionTimeout,
+                  fmt::format("--transaction-timeout may be at most the brokers' {}, which is {}.",
+                              kKey, *limit_ms));
+  }
+}
+
 Output start_load(Context& context, const Arguments& arguments) {
   LoadPlan plan = plan_load(context, arguments);
   const std::string& topic = plan.options.topic;
@@ -35,6 +52,7 @@ Output start_load(Context& context, const Arguments& arguments) {
     throw Refused(fmt::format("A load needs a topic whose name has at most {} characters.",
                               kLoadTopicBytesMax));
   }
+  check_transaction_timeout(context.snapshot(), plan.options);
   const LabLock lock(context);
   if (context.clients().load_on(topic)) {
     throw Refused(

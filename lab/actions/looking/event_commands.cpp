@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brokerd/base/text.h"
+#include "brokerd/events/transaction.h"
 #include "lab/actions/brokers/targets.h"
 #include "lab/actions/commands.h"
 #include "lab/actions/stream.h"
@@ -44,6 +45,12 @@ class EventPrinter {
   void print_past(const EventSearch& events, std::optional<std::int64_t> last) {
     const GroupHomes groups = events.groups();
     filter_ = OffsetsTopicFilter(groups);
+    // From these the filter learns which partitions hold a transactional id.
+    events.for_each({kinds_of<event::ProducerInitialized, event::TransactionLoaded>()},
+                    [&](const JournalEntry& entry) {
+                      Timeline one{entry};
+                      filter_.apply(one);
+                    });
     if (query_.group && !groups.contains(*query_.group)) tell_of_unknown_group(groups);
     if (last == 0) return;
     EventQuery shown = query_;

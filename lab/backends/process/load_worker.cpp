@@ -144,7 +144,9 @@ class LoadWorker {
     report_.failed = total.failed;
     report_.read = reader_.records_read();
     report_.wait_us = producer_.take_worst_wait() / std::chrono::microseconds(1);
-    if (report_ != last) post_load_report(context_.folder, report_);
+    // A transactional load sends nothing until it has a coordinator, and yet it has started.
+    const bool is_first = posted_at_ == Duration::zero();
+    if (is_first || report_ != last) post_load_report(context_.folder, report_);
     posted_at_ = real_time();
   }
 
