@@ -21,11 +21,14 @@ std::string checked_mark(const std::string& folder) { return folder + "/settings
 
 bool had_no_effect(const std::string& name) {
   static const std::set<std::string> have_one_now = {
-      "log.flush.scheduler.interval.ms", "log.initial.task.delay.ms",
-      "zookeeper.connection.timeout.ms", "inter.broker.listener.name",
-      "control.plane.listener.name",     "security.inter.broker.protocol",
-      "listener.security.protocol.map"};
-  return is_inert_broker_key(name) || have_one_now.contains(name);
+      "log.flush.scheduler.interval.ms",     "log.initial.task.delay.ms",
+      "zookeeper.connection.timeout.ms",     "inter.broker.listener.name",
+      "control.plane.listener.name",         "security.inter.broker.protocol",
+      "listener.security.protocol.map",      "compression.type",
+      "log.cleaner.max.compaction.lag.ms",   "log.message.timestamp.after.max.ms",
+      "log.message.timestamp.before.max.ms", "log.message.timestamp.difference.max.ms"};
+  return is_inert_broker_key(name) || have_one_now.contains(name) ||
+         name.starts_with("transaction");
 }
 
 // The value, with each of the key's choices spelled as Kafka spells it.
