@@ -71,7 +71,6 @@ std::optional<std::string> why_ignored(const std::string& key, ClusterMode mode)
   if (is_secure) return "The lab has no TLS or SASL.";
   if (begins_with_one_of(key, "authorizer. super.users allow.everyone. principal. delegation."))
     return "The lab has no users or ACLs.";
-  if (begins_with_one_of(key, "transaction. transactional.")) return "The lab has no transactions.";
   if (begins_with_one_of(key, "config.providers")) return "The lab loads no plug-ins.";
   if (is_inert_broker_key(key, mode) || is_key_of_one_listener(key))
     return "It has no effect here.";
