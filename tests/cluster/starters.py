@@ -23,7 +23,7 @@ EXACT_CONSUMER = SAFE_CONSUMER | {
 
 TRANSACTIONAL_PROCESSOR = {
     '{"enable.idempotence": True})': '{"transactional.id": "copy"})\nproducer.init_transactions()',
-    "    for message in messages:": "    producer.begin_transaction()\n    for message in messages:",
+    "for message in messages:": "producer.begin_transaction()\n    for message in messages:",
     "producer.flush()": "producer.send_offsets_to_transaction("
     "consumer.position(consumer.assignment()), consumer.consumer_group_metadata())",
     "consumer.commit(asynchronous=False)": "producer.commit_transaction()",
