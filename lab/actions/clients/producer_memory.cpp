@@ -28,8 +28,9 @@ void put_memory(Properties& stored, const std::string& prefix, const ProducerMem
   stored[prefix + "open"] = memory.is_open ? "1" : "0";
   stored[prefix + "failed"] = memory.has_failed ? "1" : "0";
   for (const auto& [partition, sequence] : memory.next_sequences)
-    stored[prefix + "sequence." + partition] = std::to_string(sequence);
-  for (const std::string& partition : memory.added) stored[prefix + "added." + partition] = "1";
+    stored[fmt::format("{}sequence.{}", prefix, partition)] = std::to_string(sequence);
+  for (const std::string& partition : memory.added)
+    stored[fmt::format("{}added.{}", prefix, partition)] = "1";
 }
 
 std::optional<ProducerMemory> take_memory(const Properties& stored, const std::string& prefix) {
