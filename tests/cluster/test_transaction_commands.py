@@ -166,6 +166,7 @@ produce t --count 4
 copy t out --group g --guarantee exactly-once --timeout 10session
 produce t --count 2
 copy t out --group g --guarantee exactly-once --crash
+fails transaction commit g
 copy t out --group g --guarantee exactly-once
 expect read-committed:out == 6 within 5session
 expect lag:g == 0

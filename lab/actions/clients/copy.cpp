@@ -51,7 +51,8 @@ class Copier {
                                    kTransactionTimeoutDefault);
     if (!read()) return;
     write(&producer);
-    if (crash()) return;
+    // Its memory ends with it, so that nobody can commit the output without the offsets.
+    if (crash()) return store_producers(context_.folder, group_, {});
     producer.commit_offsets(group_, positions_);
     producer.end(true);
     steps_.emplace_back("Committed the output and the offsets together, in one transaction.");

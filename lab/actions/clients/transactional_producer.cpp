@@ -54,8 +54,8 @@ TransactionalProducer::TransactionalProducer(DirectClient& client, std::string t
         "ctl has started {} producer with the transactional id {}{}. Start {} with: ctl produce "
         "TOPIC VALUE --transactional-id {} --end open",
         stored.latest ? "only one" : "no", in_quotes(transactional_id_),
-        stored.latest ? ", so there is no zombie" : "", stored.latest ? "a second" : "one",
-        transactional_id_)));
+        stored.latest ? ", so there is no zombie" : " that still runs",
+        stored.latest ? "a second" : "one", transactional_id_)));
   }
   memory_ = *earlier;
 }

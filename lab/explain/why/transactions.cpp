@@ -126,9 +126,12 @@ void explain_open_transaction(const Evidence& evidence, const PartitionStatus& p
   finding.reasons.emplace_back(claim::Rule{
       "A transaction ends in a partition when its coordinator has a marker written there. That "
       "happens when its producer commits or aborts it, when a new producer starts with the same "
-      "transactional id, or when it times out."});
+      "transactional id, or when it times out. But if the coordinator has finished it, and a later "
+      "leader lacks the marker, it hangs: no timeout ends it."});
   if (finding.remedy.commands.empty() && finding.remedy.advice.empty())
-    finding.remedy.advice = "See what the coordinator knows of it: ctl transaction list";
+    finding.remedy.advice =
+        "See what the coordinator knows of it: ctl transaction list. It hangs if that does not "
+        "name this partition. Kafka's tool kafka-transactions can then abort it.";
   out.push_back(finding);
 }
 
