@@ -112,7 +112,7 @@ BUGS = {
     "forget-producers": Bug(
         "A broker keeps no producer's sequence numbers",
         "brokerd/log/producer_states.cpp",
-        "if (appended.producer_id <= kNoProducerId) return;",
+        "if (appended.producer_id <= kNoProducerId || appended.is_control()) return;",
         "return;",
     ),
     "commit-offset-at-once": Bug(
