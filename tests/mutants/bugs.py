@@ -117,7 +117,7 @@ BUGS = {
     ),
     "commit-offset-at-once": Bug(
         "A group's commit is answered before it is replicated",
-        "brokerd/coordinator/offsets_partition.cpp",
+        "brokerd/replication/replica_manager.cpp",
         "found.partition->acks_all_outcome(end)",
         "found.partition->acks_all_outcome(Offset{0})",
     ),
